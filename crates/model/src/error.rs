@@ -1,0 +1,66 @@
+//! The one error type. Each failure has a cause and a next step, in words that suit a page, a terminal and an agent.
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Error {
+    /// The caller asked for something that cannot be meant.
+    #[error("{cause}")]
+    Invalid { cause: String, hint: String },
+    /// Also the answer for anything that the caller may not see.
+    #[error("there is no {what}")]
+    NotFound { what: String, hint: String },
+    #[error("{what} is over the limit of {limit}")]
+    TooLarge { what: String, limit: String },
+    #[error("you are not signed in")]
+    SignedOut,
+    #[error("only the library's owner may {action}")]
+    OwnerOnly { action: String },
+    #[error("cannot use {path}: {cause}")]
+    File { path: String, cause: String },
+    #[error("the library's database failed: {cause}")]
+    Database { cause: String },
+    #[error("this library has format {found}, and this Skilltree reads up to format {supported}")]
+    NewerFormat { found: i64, supported: i64 },
+    #[error("Skilltree did not answer: {cause}")]
+    Unreachable { cause: String },
+}
+
+impl Error {
+    pub fn invalid(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Invalid { cause: cause.into(), hint: hint.into() }
+    }
+
+    pub fn not_found(what: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::NotFound { what: what.into(), hint: hint.into() }
+    }
+
+    pub fn too_large(what: impl Into<String>, limit: impl Into<String>) -> Self {
+        Self::TooLarge { what: what.into(), limit: limit.into() }
+    }
+
+    pub fn file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
+        Self::File { path: path.display().to_string(), cause: cause.to_string() }
+    }
+
+    pub fn database(cause: impl std::fmt::Display) -> Self {
+        Self::Database { cause: cause.to_string() }
+    }
+
+    /// Says what to do next.
+    pub fn hint(&self) -> &str {
+        match self {
+            Self::Invalid { hint, .. } | Self::NotFound { hint, .. } => hint,
+            Self::TooLarge { .. } => "make it smaller and try again; nothing was changed",
+            Self::SignedOut => "run `skilltree open` in a terminal",
+            Self::OwnerOnly { .. } => "ask the owner to do it in the website or with the `skilltree` command",
+            Self::File { .. } => "check that the path exists and that you may use it",
+            Self::Database { .. } => "check that the database is reachable and the disk has room, then try again",
+            Self::NewerFormat { .. } => "upgrade Skilltree; the library was not changed",
+            Self::Unreachable { .. } => "check that `skilltree serve` is running, then try again",
+        }
+    }
+}

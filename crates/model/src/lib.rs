@@ -1,0 +1,28 @@
+//! Skilltree's typed models and their rules. No I/O, so the server and the wasm client share them.
+
+mod access;
+mod activity;
+mod error;
+mod id;
+mod import;
+pub mod limits;
+mod path;
+mod route;
+mod skill;
+pub mod taxonomy;
+mod text;
+mod tree;
+
+pub use access::{KeyInfo, NewKey};
+pub use activity::{ActivityPage, ActivityQuery, AgentReport, Event, EventDetail, EventType, Outcome};
+pub use error::{Error, Result};
+pub use id::{ContentHash, RevisionId, SkillId, SkillRef, slug};
+pub use import::{ImportProgress, ImportReport, Problem};
+pub use path::BundlePath;
+pub use route::{Candidate, JevReport, JevStatus, Level, Provider, Route, RouteRequest, RouteStatus, TraceStep};
+pub use skill::{
+    Encoding, FileContent, FileInfo, Filing, Scope, ScopeFilter, Skill, SkillPage, SkillQuery, SkillState, SkillSummary,
+};
+pub use taxonomy::Placement;
+pub use text::{count_of, first_sentence, percent, shorten};
+pub use tree::{NodeType, TreeNode, TreeQuery};

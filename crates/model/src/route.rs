@@ -1,0 +1,118 @@
+//! The answer to "which skill suits this task?", with how it was reached.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::word_enum;
+use crate::{ScopeFilter, SkillId};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RouteRequest {
+    pub query: String,
+    pub scope: ScopeFilter,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Route {
+    /// The id of the event that records this route.
+    pub id: String,
+    pub status: RouteStatus,
+    /// Who decided.
+    pub provider: Provider,
+    /// Null unless matched.
+    pub selected_skill: Option<SkillId>,
+    /// The lowest confidence along the trace.
+    pub confidence: f64,
+    /// From category to skill. It stops at the first level that falls below [`Route::GATE`].
+    pub trace: Vec<TraceStep>,
+    /// The best five, best first, under every status.
+    pub candidates: Vec<Candidate>,
+    /// The probability that no skill fits.
+    pub none_fits: f64,
+    /// The task's words that counted most for the best candidate.
+    pub words: Vec<String>,
+    pub jev: JevReport,
+    pub message: String,
+    pub duration_ms: f64,
+}
+
+impl Route {
+    /// The confidence that each level needs.
+    pub const GATE: f64 = 0.65;
+    pub const CANDIDATES: usize = 5;
+}
+
+word_enum! {
+    RouteStatus as "a route's status" {
+        Matched = "matched",
+        NeedsClarification = "needs_clarification",
+        NoMatch = "no_match",
+    }
+}
+
+word_enum! {
+    Provider as "a provider" {
+        Local = "local",
+        Jev = "jev",
+    }
+}
+
+word_enum! {
+    Level as "a level of the tree" {
+        Category = "category",
+        Branch = "branch",
+        Skill = "skill",
+    }
+}
+
+/// The choice at one level of the tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TraceStep {
+    pub level: Level,
+    /// The leading option, by its id in the tree: `build`, `build/debugging` or a skill's.
+    pub id: String,
+    pub confidence: f64,
+    /// The leading options' shares, by id.
+    pub probabilities: BTreeMap<String, f64>,
+}
+
+impl TraceStep {
+    /// The options, best first.
+    pub fn options(&self) -> Vec<(&str, f64)> {
+        let mut options: Vec<_> = self.probabilities.iter().map(|(id, share)| (id.as_str(), *share)).collect();
+        options.sort_by(|a, b| b.1.total_cmp(&a.1));
+        options
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub id: SkillId,
+    pub description: String,
+    pub probability: f64,
+    pub category: String,
+    pub branch: String,
+}
+
+/// What became of asking Jev.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JevReport {
+    pub status: JevStatus,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl JevReport {
+    pub fn unavailable(reason: impl Into<String>) -> Self {
+        Self { status: JevStatus::Unavailable, reason: Some(reason.into()) }
+    }
+}
+
+word_enum! {
+    JevStatus as "a status of Jev" {
+        Ok = "ok",
+        Unavailable = "unavailable",
+    }
+}

@@ -1,0 +1,117 @@
+//! The subjects that every library starts with, and a skill's place among them.
+
+use serde::{Deserialize, Serialize};
+
+/// The id of the category, and of its one branch, where skills without a place wait.
+pub const UNFILED: &str = "unfiled";
+/// The branch of a skill that names only its category.
+pub const GENERAL: &str = "general";
+
+/// A built-in category or branch.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject {
+    /// `build` for a category, `build/debugging` for a branch.
+    pub id: &'static str,
+    pub name: &'static str,
+}
+
+const fn subject(id: &'static str, name: &'static str) -> Subject {
+    Subject { id, name }
+}
+
+pub const CATEGORIES: &[Subject] = &[
+    subject("build", "Build"),
+    subject("content", "Content"),
+    subject("life", "Life"),
+    subject("operate", "Operate"),
+    subject("research", "Research"),
+    subject("review", "Review"),
+];
+
+pub const BRANCHES: &[Subject] = &[
+    subject("build/apis", "APIs"),
+    subject("build/debugging", "Debugging"),
+    subject("build/testing", "Testing"),
+    subject("content/documentation", "Documentation"),
+    subject("content/presentations", "Presentations"),
+    subject("content/writing", "Writing"),
+    subject("life/food", "Food"),
+    subject("life/learning", "Learning"),
+    subject("life/money", "Money"),
+    subject("life/travel", "Travel"),
+    subject("operate/deployment", "Deployment"),
+    subject("operate/incidents", "Incidents"),
+    subject("research/data-analysis", "Data analysis"),
+    subject("research/literature", "Literature"),
+    subject("review/accessibility", "Accessibility"),
+    subject("review/code-review", "Code review"),
+    subject("review/security", "Security"),
+];
+
+/// A category and a branch within it, each by its id.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Placement {
+    pub category: String,
+    pub branch: String,
+}
+
+impl Placement {
+    pub fn unfiled() -> Self {
+        Self { category: UNFILED.to_owned(), branch: UNFILED.to_owned() }
+    }
+
+    /// The branch's id in the tree, as in `build/debugging`.
+    pub fn branch_id(&self) -> String {
+        format!("{}/{}", self.category, self.branch)
+    }
+}
+
+/// The id for a category or branch as someone typed it. Letters of any script are kept.
+pub fn subject_id(name: &str) -> Option<String> {
+    let lower = name.to_lowercase();
+    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let id: String = words.join("-").chars().take(64).collect();
+    Some(id.trim_end_matches('-').to_owned()).filter(|id| !id.is_empty())
+}
+
+/// How a typed category or branch reads in the tree: `e2e-testing` and `BigData` become `E2e testing` and `Big Data`.
+pub fn subject_name(typed: &str) -> String {
+    let typed = crate::shorten(typed.trim(), 64);
+    let is_run_together = !typed.contains(' ') && typed.chars().count() > 8;
+    let mut name = String::new();
+    let mut previous: Option<char> = None;
+    for c in typed.chars() {
+        match previous {
+            None => name.extend(c.to_uppercase()),
+            Some(_) if matches!(c, '-' | '_') || c.is_control() => name.push(' '),
+            Some(before) if is_run_together && before.is_lowercase() && c.is_uppercase() => name.extend([' ', c]),
+            Some(_) => name.push(c),
+        }
+        previous = Some(c);
+    }
+    name
+}
+
+/// The name of a built-in category or branch.
+pub fn built_in_name(id: &str) -> Option<&'static str> {
+    CATEGORIES.iter().chain(BRANCHES).find(|subject| subject.id == id).map(|subject| subject.name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_subjects_get_an_id_and_a_readable_name() {
+        for (typed, id, name) in [
+            ("home-lab", "home-lab", "Home lab"),
+            ("DevOps", "devops", "DevOps"),
+            ("BigDataAndAnalytics", "bigdataandanalytics", "Big Data And Analytics"),
+            ("CI / CD", "ci-cd", "CI / CD"),
+            ("写作", "写作", "写作"),
+        ] {
+            assert_eq!((subject_id(typed).unwrap().as_str(), subject_name(typed).as_str()), (id, name));
+        }
+        assert_eq!(subject_id(" / "), None);
+    }
+}

@@ -1,0 +1,59 @@
+//! The library as category → branch → skill. An edge is a subject, not an order of execution.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::word_enum;
+use crate::{ScopeFilter, SkillId};
+
+word_enum! {
+    NodeType as "a kind of node" {
+        Root = "root",
+        Category = "category",
+        Branch = "branch",
+        Skill = "skill",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TreeNode {
+    /// `root`, a category, `category/branch`, or a skill's id.
+    pub id: String,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: NodeType,
+    /// The number of skills beneath; absent on a skill.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<usize>,
+    /// The opening of a skill's description.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    /// Absent where `count` stands in for them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub children: Option<Vec<TreeNode>>,
+    /// Where the next page of a long branch begins.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+impl TreeNode {
+    pub const ROOT: &str = "root";
+
+    pub fn children(&self) -> &[TreeNode] {
+        self.children.as_deref().unwrap_or_default()
+    }
+}
+
+/// Which part of the tree to return.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TreeQuery {
+    pub scope: ScopeFilter,
+    /// A category or branch; the root if absent.
+    pub node: Option<String>,
+    /// The most nodes to return. Whole levels are replaced by counts to fit, and a long branch is paged.
+    pub max_nodes: Option<usize>,
+    /// How many of a branch's skills to pass over.
+    pub offset: usize,
+    /// Skills that a branch lists before its others, such as a route's candidates.
+    pub first: Vec<SkillId>,
+}
