@@ -1,0 +1,119 @@
+//! The saved index: one segment's records, then its directory and stamp, then a footer.
+//!
+//! The footer is the records' length, a checksum of everything before the checksum, and [`FORMAT`].
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::merge::merge;
+use super::records::{RecordWriter, Records, read_exact_at};
+use super::{Dictionary, Directory, Segment};
+use crate::Stamp;
+
+/// Raise the number when the layout, the terms or their impacts change.
+const FORMAT: &[u8] = b"skilltree words 1";
+const FOOTER_BYTES: usize = 8 + 4 + FORMAT.len();
+const BUFFER_BYTES: usize = 128 * 1024;
+
+/// Checks the whole file, because this is the moment at which the caller can still rebuild it.
+pub fn open(path: &Path) -> Option<(Segment, Stamp)> {
+    let file = File::open(path).ok()?;
+    let footer_start = file.metadata().ok()?.len().checked_sub(FOOTER_BYTES as u64)?;
+    let mut footer = [0; FOOTER_BYTES];
+    read_exact_at(&file, &mut footer, footer_start).ok()?;
+    let mut footer = Decoder(&footer);
+    let (records_length, expected) = (u64::from_le_bytes(footer.array()?), footer.array()?);
+    if footer.0 != FORMAT || checksum(&file, footer_start + 8).ok()? != expected {
+        return None;
+    }
+    let mut encoded = vec![0; usize::try_from(footer_start.checked_sub(records_length)?).ok()?];
+    read_exact_at(&file, &mut encoded, records_length).ok()?;
+    let (directory, stamp) = decode(&encoded, records_length)?;
+    Some((Segment::new(directory, Records::File(file)), stamp))
+}
+
+/// Replaces the file at `path` with the merger of `segments`, and returns that as a segment.
+pub fn save(segments: &[&Segment], path: &Path, stamp: &Stamp) -> io::Result<Segment> {
+    // One name is enough under the caller's lock, and it leaves no litter after a crash.
+    let temporary = path.with_added_extension("tmp");
+    let saved = write(segments, &temporary, stamp).and_then(|segment| fs::rename(&temporary, path).map(|()| segment));
+    if saved.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    saved
+}
+
+/// Does not sync: a file torn by a power cut fails its checksum and is rebuilt.
+fn write(segments: &[&Segment], path: &Path, stamp: &Stamp) -> io::Result<Segment> {
+    let file = File::options().read(true).write(true).create(true).truncate(true).open(path)?;
+    let RecordWriter { mut output, directory } = merge(segments, BufWriter::with_capacity(BUFFER_BYTES, &file))?;
+    encode(&directory, stamp, &mut output)?;
+    output.write_all(&directory.record_ends.last().unwrap_or(&0).to_le_bytes())?;
+    output.flush()?;
+    // Reading to the end also leaves the cursor there on Windows, where reads move it.
+    output.write_all(&checksum(&file, file.metadata()?.len())?)?;
+    output.write_all(FORMAT)?;
+    output.flush()?;
+    drop(output);
+    Ok(Segment::new(directory, Records::File(file)))
+}
+
+fn checksum(file: &File, length: u64) -> io::Result<[u8; 4]> {
+    let mut hasher = crc32fast::Hasher::new();
+    let mut buffer = vec![0; BUFFER_BYTES];
+    for start in (0..length).step_by(BUFFER_BYTES) {
+        let chunk = &mut buffer[..(length - start).min(BUFFER_BYTES as u64) as usize];
+        read_exact_at(file, chunk, start)?;
+        hasher.update(chunk);
+    }
+    Ok(hasher.finalize().to_le_bytes())
+}
+
+fn encode(directory: &Directory, stamp: &Stamp, output: &mut impl Write) -> io::Result<()> {
+    encode_list(&directory.keys, u64::to_le_bytes, output)?;
+    encode_list(&directory.record_ends, u64::to_le_bytes, output)?;
+    encode_list(&directory.terms.ends, u32::to_le_bytes, output)?;
+    encode_list(directory.terms.text.as_bytes(), u8::to_le_bytes, output)?;
+    encode_list(stamp.library.as_bytes(), u8::to_le_bytes, output)?;
+    output.write_all(&stamp.change.to_le_bytes())
+}
+
+fn encode_list<T: Copy, const N: usize>(
+    items: &[T],
+    to_bytes: impl Fn(T) -> [u8; N],
+    output: &mut impl Write,
+) -> io::Result<()> {
+    output.write_all(&(items.len() as u64).to_le_bytes())?;
+    items.iter().try_for_each(|item| output.write_all(&to_bytes(*item)))
+}
+
+fn decode(encoded: &[u8], records_length: u64) -> Option<(Directory, Stamp)> {
+    let mut decoder = Decoder(encoded);
+    let keys = decoder.list(u64::from_le_bytes)?;
+    let record_ends = decoder.list(u64::from_le_bytes)?;
+    let terms = Dictionary { ends: decoder.list(u32::from_le_bytes)?, text: decoder.text()? };
+    let stamp = Stamp { library: decoder.text()?, change: u64::from_le_bytes(decoder.array()?) };
+    let is_consistent =
+        record_ends.len() == keys.len() + terms.ends.len() && record_ends.iter().all(|&end| end <= records_length);
+    is_consistent.then_some((Directory { keys, terms, record_ends }, stamp))
+}
+
+/// The bytes that are still to be decoded.
+struct Decoder<'a>(&'a [u8]);
+
+impl Decoder<'_> {
+    fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.0.split_off(..N)?.try_into().ok()
+    }
+
+    fn list<T, const N: usize>(&mut self, from_bytes: impl Fn([u8; N]) -> T) -> Option<Vec<T>> {
+        let count = usize::try_from(u64::from_le_bytes(self.array()?)).ok()?;
+        let bytes = self.0.split_off(..count.checked_mul(N)?)?;
+        Some(bytes.as_chunks().0.iter().map(|item| from_bytes(*item)).collect())
+    }
+
+    fn text(&mut self) -> Option<String> {
+        String::from_utf8(self.list(u8::from_le_bytes)?).ok()
+    }
+}
