@@ -1,4 +1,4 @@
-//! BM25F: how much a term says about a skill, and how much it says in a task.
+//! BM25F: how much a term says about a skill.
 //!
 //! Lengths are compared with those of a typical published skill, not with the library's own averages. A term's
 //! impact then depends on its skill alone, so it is computed once and no edit elsewhere makes it stale.
@@ -40,16 +40,4 @@ pub fn occurrence_weights(lengths: PerField<u32>) -> PerField<f32> {
 /// From 0 to 1, with diminishing returns.
 pub fn impact(weighted_count: f32, saturation: f32) -> f32 {
     weighted_count / (weighted_count + saturation)
-}
-
-/// The weight of a term that a task has `repeats` times and that `holders` of the pool's skills have.
-pub fn task_weight(repeats: u32, holders: usize, pool: usize) -> f32 {
-    let rarity = ((pool.max(holders) as f32 + 1.0) / (holders as f32 + 0.5)).ln();
-    rarity * (repeats as f32).sqrt()
-}
-
-/// The weight of a keyword that `holders` skills have. A search is not told the pool's size, so it assumes one.
-pub fn keyword_weight(holders: usize) -> f32 {
-    const ASSUMED_POOL: f32 = 1000.0;
-    (1.0 + ASSUMED_POOL / (holders as f32 + 0.5)).ln()
 }

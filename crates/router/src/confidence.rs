@@ -1,19 +1,23 @@
 //! Turns word scores into calibrated probabilities: a softmax over the best skills and "none fits".
+//!
+//! The four weights were fitted together by maximum likelihood, on short and long tasks and on pools of 1 to 1,763
+//! skills. They hold only for these scores: refit them when the scoring changes.
 
-pub struct Evidence<'a> {
-    /// The best skills' word scores, best first.
-    pub scores: &'a [f64],
-    /// How many distinct stems the task has.
-    pub task_terms: usize,
-    pub pool_size: usize,
-}
+const EVIDENCE_WEIGHT: f64 = 13.0;
+const NONE_BASE: f64 = 2.0;
+/// A longer task and a larger pool each give more chances of an accidental match.
+const NONE_PER_LOG_STEMS: f64 = 1.43;
+const NONE_PER_LOG_POOL: f64 = 0.9;
+/// Few of the fitted tasks were longer, so length beyond this earns no more confidence.
+const MOST_STEMS: usize = 150;
 
-/// Each skill's probability, and that of none.
-pub fn probabilities(evidence: &Evidence<'_>) -> (Vec<f64>, f64) {
-    let length = (evidence.task_terms.max(1) as f64).ln();
-    let size = (evidence.pool_size.max(1) as f64).ln();
-    let skills: Vec<f64> = evidence.scores.iter().map(|score| 25.0 * score).collect();
-    softmax(&skills, 2.5 - 0.6 * length + 0.7 * size)
+/// Each skill's probability and that of none, for a task with this many distinct stems.
+pub fn probabilities(scores: &[f64], stems: usize, pool_size: usize) -> (Vec<f64>, f64) {
+    let stems = stems.clamp(1, MOST_STEMS) as f64;
+    // A score is a share of the task, and the same share of a longer task is more evidence.
+    let skills: Vec<f64> = scores.iter().map(|score| EVIDENCE_WEIGHT * (score * stems.sqrt()).sqrt()).collect();
+    let none = NONE_BASE + NONE_PER_LOG_STEMS * (stems + 2.0).ln() + NONE_PER_LOG_POOL * (pool_size as f64 + 2.0).ln();
+    softmax(&skills, none)
 }
 
 fn softmax(skill_logits: &[f64], none_logit: f64) -> (Vec<f64>, f64) {

@@ -32,8 +32,9 @@ pub fn decide(candidates: &[Candidate], none_fits: f64) -> Decision {
         trace: Vec::new(),
         message: "No skill fits this task. Go ahead without one, or describe the task in other words.".to_owned(),
     };
-    let mut remaining: Vec<&Candidate> = candidates.iter().collect();
-    remaining.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    let mut ranked: Vec<&Candidate> = candidates.iter().collect();
+    ranked.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    let mut remaining = ranked.clone();
 
     for level in [Level::Category, Level::Branch, Level::Skill] {
         let choices = choices(level, &remaining);
@@ -50,7 +51,7 @@ pub fn decide(candidates: &[Candidate], none_fits: f64) -> Decision {
         }
         if decision.confidence < Route::GATE {
             decision.status = RouteStatus::NeedsClarification;
-            decision.message = question(level, &choices, &remaining);
+            decision.message = question(level, &choices, &ranked);
             break;
         }
         if level == Level::Skill {
@@ -94,6 +95,8 @@ fn node_id(level: Level, candidate: &Candidate) -> String {
 }
 
 /// Names the rival skills, each with its place when the rivals' places differ.
+///
+/// Rivals come from the whole tree, since a strong one may be filed elsewhere.
 fn question(level: Level, choices: &[Choice<'_>], candidates: &[&Candidate]) -> String {
     let least = candidates.first().map_or(0.0, |best| best.probability * RIVAL_SHARE);
     // The two leading options are each represented, even when one of them holds all the best skills.

@@ -9,6 +9,7 @@ mod index;
 mod pairs;
 mod pool;
 mod rank;
+mod rarity;
 mod search;
 mod segment;
 mod terms;

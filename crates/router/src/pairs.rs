@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::bm25::{self, PerField};
 use crate::pool::{Pool, Scored};
+use crate::rarity;
 
 /// Pairs further into a field did not improve the ranking.
 const OPENING_STEMS: usize = 500;
@@ -41,7 +42,7 @@ pub fn scores(pool: &Pool<'_>, task: &[Code], shortlist: &[Scored], pool_size: u
     let mut total_weight = 0.0;
     for (pair, &repeats) in pairs.repeats.iter().enumerate() {
         let holders = counts.iter().filter(|counts| counts[pair] > 0.0).count();
-        let weight = bm25::task_weight(repeats, holders, pool_size);
+        let weight = rarity::pair_weight(repeats, holders, pool_size);
         total_weight += weight;
         for (score, counts) in scores.iter_mut().zip(&counts) {
             *score += weight * bm25::impact(counts[pair], bm25::PAIR_SATURATION);

@@ -2,11 +2,10 @@
 
 use foldhash::HashMap;
 
-use crate::confidence::{self, Evidence};
 use crate::pool::{Holder, Pool, Scored, Slot};
 use crate::terms::{self, Kind};
 use crate::words::for_each_word;
-use crate::{bm25, pairs, typos};
+use crate::{confidence, pairs, rarity, typos};
 
 const SHORTLIST: usize = 30;
 const RANKED: usize = 10;
@@ -34,8 +33,7 @@ pub fn rank(pool: &mut Pool<'_>, text: &str, pool_size: usize) -> Ranking {
     let mut skills = shortlist(pool, &task, pool_size);
     skills.truncate(RANKED);
     let scores: Vec<f64> = skills.iter().map(|skill| f64::from(skill.score)).collect();
-    let (probabilities, none_fits) =
-        confidence::probabilities(&Evidence { scores: &scores, task_terms: task.terms.len(), pool_size });
+    let (probabilities, none_fits) = confidence::probabilities(&scores, task.terms.len(), pool_size);
     Ranking {
         skills: skills.iter().map(|skill| skill.key).zip(probabilities).collect(),
         none_fits,
@@ -77,7 +75,7 @@ struct Task {
 
 struct Term {
     typed: String,
-    code: pairs::Code,
+    stem: String,
     repeats: u32,
     trust: f32,
     holders: Vec<Holder>,
@@ -105,7 +103,7 @@ impl Task {
                 task.terms.len() - 1
             });
             task.terms[number].repeats += 1;
-            task.codes.push(task.terms[number].code);
+            task.codes.push(pairs::code(&task.terms[number].stem));
         });
         task
     }
@@ -124,10 +122,10 @@ impl Task {
 impl Term {
     fn look_up(pool: &mut Pool<'_>, stem: &str, typed: &str) -> Self {
         let holders = pool.holders(&Kind::Stem.term(stem));
-        Self { typed: typed.to_owned(), code: pairs::code(stem), repeats: 0, trust: 1.0, holders }
+        Self { typed: typed.to_owned(), stem: stem.to_owned(), repeats: 0, trust: 1.0, holders }
     }
 
     fn weight(&self, pool_size: usize) -> f32 {
-        bm25::task_weight(self.repeats, self.holders.len(), pool_size)
+        rarity::stem_weight(&self.stem, self.repeats, self.holders.len(), pool_size)
     }
 }

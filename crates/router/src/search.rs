@@ -3,7 +3,7 @@
 use crate::pool::{Holder, Pool};
 use crate::terms::{self, Kind};
 use crate::words::for_each_word;
-use crate::{bm25, typos};
+use crate::{rarity, typos};
 
 /// What a word's beginning and a part of a name count for, next to a whole word.
 const BEGINNING: f32 = 0.7;
@@ -28,7 +28,7 @@ pub fn search(pool: &mut Pool<'_>, text: &str, limit: usize) -> Hits {
     for keyword in &keywords {
         let impacts = impacts(pool, keyword);
         let holders = impacts.iter().filter(|&&impact| impact > 0.0).count();
-        let weight = bm25::keyword_weight(holders);
+        let weight = rarity::keyword_weight(holders);
         for ((score, held), impact) in scores.iter_mut().zip(&mut keywords_held).zip(impacts) {
             *score += weight * impact;
             *held += u8::from(impact > 0.0);
@@ -74,8 +74,15 @@ fn impacts(pool: &mut Pool<'_>, keyword: &str) -> Vec<f32> {
 
     credit(&mut impacts, &stem_holders(pool, keyword), 1.0);
     pool.scan(&Kind::SummaryWord.term(keyword), |_| true, |_, holders| credit(&mut impacts, holders, BEGINNING));
-    let names_to_scan = Kind::NameWord.term(if keyword.len() < SHORTEST_NAME_PART { keyword } else { "" });
-    pool.scan(&names_to_scan, |word| word.contains(keyword), |_, holders| credit(&mut impacts, holders, NAME_PART));
+
+    // Credit for the name comes on top, because people expect to see those skills first.
+    let mut in_name = vec![0.0; pool.slots()];
+    pool.scan(
+        &Kind::NameWord.term(if keyword.len() < SHORTEST_NAME_PART { keyword } else { "" }),
+        |word| word.contains(keyword),
+        |word, holders| credit(&mut in_name, holders, if word.starts_with(keyword) { BEGINNING } else { NAME_PART }),
+    );
+    impacts.iter_mut().zip(in_name).for_each(|(impact, extra)| *impact += extra);
 
     if impacts.iter().all(|&impact| impact == 0.0)
         && let Some(correction) = typos::correct(pool, keyword)
