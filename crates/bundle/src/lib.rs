@@ -1,1 +1,28 @@
+//! Reads skills from folders and archives. It never knows the database, and never changes what it reads.
+//!
+//! [`discover`] finds the skills in a source, and [`read_all`] turns each into a [`Bundle`]. Whatever is repaired or
+//! left out on the way, clutter apart, comes back as a [`Problem`](skilltree_model::Problem).
 
+mod archive;
+mod bundle;
+mod discovery;
+mod document;
+mod exclusion;
+mod folder;
+mod hash;
+mod header;
+mod layout;
+mod listing;
+mod member;
+mod reading;
+mod repair;
+mod version;
+mod yaml;
+
+pub use bundle::Bundle;
+pub use discovery::{Discovery, discover};
+pub use document::{decode, split_frontmatter};
+pub use hash::{Hasher, hash_bytes, revision_id};
+pub use header::Header;
+pub use reading::{Location, Reading, read_all};
+pub use version::compare_versions;

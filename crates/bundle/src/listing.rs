@@ -1,0 +1,137 @@
+//! The files of one skill before they are read, held to the same rules wherever they come from.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use skilltree_model::{BundlePath, Error, Problem, Result, count_of, limits, shorten};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::exclusion::secret_by_name;
+use crate::layout::is_instructions;
+use crate::member::Member;
+
+pub(crate) struct Listing {
+    pub(crate) origin: String,
+    pub(crate) folder_name: String,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) problems: Vec<Problem>,
+    bytes: u64,
+}
+
+pub(crate) struct Entry {
+    pub(crate) path: BundlePath,
+    pub(crate) bytes: u64,
+    pub(crate) executable: bool,
+    pub(crate) content: Content,
+}
+
+/// Where a file's bytes are.
+#[derive(Clone)]
+pub(crate) enum Content {
+    Memory(Arc<[u8]>),
+    Disk(PathBuf),
+    Archive(Member),
+}
+
+impl Content {
+    pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match self {
+            Self::Memory(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
+            Self::Disk(path) => Box::new(File::open(path)?),
+            Self::Archive(member) => Box::new(member.open()?),
+        })
+    }
+}
+
+impl Listing {
+    pub(crate) fn new(origin: String, folder_name: String) -> Self {
+        Self { origin, folder_name, entries: Vec::new(), problems: Vec::new(), bytes: 0 }
+    }
+
+    /// Adds a file, or reports why it is left out. An error refuses the whole skill.
+    pub(crate) fn add(&mut self, path: &str, bytes: u64, executable: bool, content: Content) -> Result<()> {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        if let Some(reason) = secret_by_name(name) {
+            self.leave_out(path, reason);
+            return Ok(());
+        }
+        let path: BundlePath = match path.parse() {
+            Ok(path) => path,
+            Err(error) => {
+                self.leave_out(path, &error.to_string());
+                return Ok(());
+            }
+        };
+        self.check_limits(&path, bytes)?;
+        if is_instructions(name) && !path.is_instructions() {
+            self.report(path.as_str(), "kept as a file of the skill around it; import its folder to make it a skill");
+        }
+        self.bytes += bytes;
+        self.entries.push(Entry { path, bytes, executable, content });
+        Ok(())
+    }
+
+    pub(crate) fn leave_out(&mut self, path: &str, reason: &str) {
+        self.report(path, &format!("left out: {reason}"));
+    }
+
+    pub(crate) fn report(&mut self, path: &str, message: &str) {
+        self.problems.push(problem(&format!("{}/{path}", self.origin.trim_end_matches('/')), message));
+    }
+
+    /// Refuses names that macOS and Windows would write over each other.
+    pub(crate) fn check_collisions(&self) -> Result<()> {
+        let mut seen = HashMap::new();
+        for entry in &self.entries {
+            let path = entry.path.as_str();
+            let folders = path.match_indices('/').map(|(end, _)| &path[..=end]);
+            for name in folders.chain([path]) {
+                let folded: String = name.trim_end_matches('/').to_lowercase().nfc().collect();
+                if let Some(other) = seen.insert(folded, name)
+                    && (other != name || name == path)
+                {
+                    return Err(Error::invalid(
+                        format!("`{other}` and `{name}` collide on a disk that ignores letter case"),
+                        "rename one of them",
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self, path: &BundlePath, bytes: u64) -> Result<()> {
+        let limit = if path.is_instructions() { limits::SKILL_MD_BYTES } else { limits::FILE_BYTES };
+        if bytes > limit {
+            Err(Error::too_large(format!("`{path}`"), mebibytes(limit)))
+        } else if self.bytes + bytes > limits::SKILL_BYTES {
+            Err(Error::too_large("the skill", mebibytes(limits::SKILL_BYTES)))
+        } else if self.entries.len() >= limits::SKILL_FILES {
+            Err(Error::too_large("the skill", count_of(limits::SKILL_FILES, "file")))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// A problem that is safe to print and to store, though strangers chose the names in it.
+pub(crate) fn problem(path: &str, message: &str) -> Problem {
+    let printable = |text: &str| text.replace(char::is_control, "\u{fffd}");
+    Problem { path: printable(path), message: printable(message) }
+}
+
+/// Reports that nothing at this path was imported, with the cause and the next step.
+pub(crate) fn refusal(path: &str, error: &Error) -> Problem {
+    problem(path, &format!("not imported: {error}; {}", error.hint()))
+}
+
+pub(crate) fn too_deep(path: &str) -> Error {
+    Error::too_large(format!("the depth of `{}`", shorten(path, 200)), count_of(limits::FOLDER_DEPTH, "folder"))
+}
+
+pub(crate) fn mebibytes(bytes: u64) -> String {
+    format!("{} MiB", bytes >> 20)
+}

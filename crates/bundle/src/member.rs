@@ -1,0 +1,131 @@
+//! The zip format: an archive's index, and a stream over each member. Nothing is unpacked to disk.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flate2::CrcReader;
+use flate2::read::DeflateDecoder;
+use skilltree_model::{Error, Result, count_of, limits};
+use zip::read::ZipArchiveMetadata;
+use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
+
+use crate::listing::mebibytes;
+
+/// The index is loaded before its entries can be counted. This leaves over 300 bytes for each that is allowed.
+const INDEX_BYTES: u64 = 64 * 1024 * 1024;
+
+/// A file in an archive.
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    /// With `/` between its parts. Not yet known to be safe.
+    pub(crate) name: String,
+    pub(crate) bytes: u64,
+    pub(crate) executable: bool,
+    pub(crate) is_link: bool,
+    archive: Arc<Archive>,
+    position: usize,
+}
+
+#[derive(Debug)]
+struct Archive {
+    path: PathBuf,
+    index: Arc<ZipArchiveMetadata>,
+}
+
+/// The files in an archive that is whole and within the limits.
+pub(crate) fn members(path: &Path) -> Result<Vec<Member>> {
+    let damaged = |cause| {
+        Error::invalid(format!("{} is not a whole zip archive ({cause})", path.display()), "download or pack it again")
+    };
+    let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
+    let index =
+        ZipArchive::new(Rationed { file: BufReader::new(file), left: INDEX_BYTES }).map_err(damaged)?.metadata();
+    if index.len() > limits::ARCHIVE_ENTRIES {
+        return Err(Error::too_large("the archive", count_of(limits::ARCHIVE_ENTRIES, "entry")));
+    }
+    if index.has_duplicate_names() {
+        return Err(Error::invalid("the archive holds two members of the same name", "pack it again"));
+    }
+    let archive = Arc::new(Archive { path: path.to_owned(), index });
+    let mut members = Vec::new();
+    for position in 0..archive.index.len() {
+        let entry = archive.index.entry(position).map_err(damaged)?;
+        if !entry.is_dir() {
+            members.push(Member {
+                name: entry.name().map_err(damaged)?.replace('\\', "/").trim_start_matches("./").to_owned(),
+                bytes: entry.size(),
+                executable: entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0),
+                is_link: entry.is_symlink(),
+                archive: Arc::clone(&archive),
+                position,
+            });
+        }
+    }
+    // These sizes are only claims, but reading holds each member to its own.
+    if members.iter().fold(0, |total, member| member.bytes.saturating_add(total)) > limits::ARCHIVE_BYTES {
+        return Err(Error::too_large("the unpacked archive", mebibytes(limits::ARCHIVE_BYTES)));
+    }
+    Ok(members)
+}
+
+impl Member {
+    /// A reader that owns its file, which the zip crate's own readers cannot do.
+    pub(crate) fn open(&self) -> io::Result<impl Read + Send + use<>> {
+        let mut file = File::open(&self.archive.path)?;
+        let entry = self.archive.index.entry(self.position)?;
+        let (method, packed_bytes, checksum) = (entry.compression(), entry.compressed_size(), entry.crc32());
+        // This also refuses encryption, and every method but the two below.
+        let start = entry.with_reader(&mut file, ZipReadOptions::new())?.data_start();
+        file.seek(SeekFrom::Start(start.ok_or(io::ErrorKind::InvalidData)?))?;
+        let packed = file.take(packed_bytes);
+        let unpacked: Box<dyn Read + Send> = match method {
+            CompressionMethod::Stored => Box::new(packed),
+            _ => Box::new(DeflateDecoder::new(packed)),
+        };
+        Ok(Checked { reader: CrcReader::new(unpacked), checksum })
+    }
+}
+
+/// Fails at the end of a member whose bytes are not the ones that were packed.
+struct Checked<R> {
+    reader: CrcReader<R>,
+    checksum: u32,
+}
+
+impl<R: Read> Read for Checked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        if count == 0 && !buffer.is_empty() && self.reader.crc().sum() != self.checksum {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, "the archive is damaged: wrong checksum"));
+        }
+        Ok(count)
+    }
+}
+
+/// A file of which only so much may be read, wherever in it.
+struct Rationed {
+    file: BufReader<File>,
+    left: u64,
+}
+
+impl Read for Rationed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        let exhausted = || io::Error::other(format!("no index within the limit of {}", mebibytes(INDEX_BYTES)));
+        self.left = self.left.checked_sub(count as u64).ok_or_else(exhausted)?;
+        Ok(count)
+    }
+}
+
+impl Seek for Rationed {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.file.seek(position)
+    }
+
+    // The default seeks, which would throw the buffer away at every entry.
+    fn stream_position(&mut self) -> io::Result<u64> {
+        self.file.stream_position()
+    }
+}

@@ -1,0 +1,73 @@
+//! Rewrites invalid frontmatter as its author meant it, one field at a time, so that one slip spoils no other field.
+
+use crate::document::lines;
+use crate::yaml::{Fault, Fields};
+
+/// Deep enough for `metadata.skillport.category`.
+const NESTED_LEVELS: usize = 2;
+/// Keys that are unlikely to be prose when they turn up in the middle of a line.
+const TELLING_KEYS: &[&str] =
+    &["description:", "license:", "compatibility:", "metadata:", "allowed-tools:", "argument-hint:"];
+
+/// YAML in which each field that was invalid has become quoted text.
+pub(crate) fn repair(yaml: &str) -> String {
+    let lines: Vec<&str> = lines(yaml).map(str::trim_end).collect();
+    repair_mapping(&lines, NESTED_LEVELS).join("\n")
+}
+
+fn repair_mapping(lines: &[&str], levels: usize) -> Vec<String> {
+    let lines = dedent(lines);
+    let fields = lines.chunk_by(|_, next| split_key(next).is_none());
+    fields.flat_map(|field| repair_field(field[0], &field[1..], levels)).collect()
+}
+
+fn repair_field(first: &str, rest: &[&str], levels: usize) -> Vec<String> {
+    let Some((key, value)) = split_key(first) else { return Vec::new() };
+    let field = [&[first], rest].concat().join("\n");
+    if !matches!(Fields::parse(&field), Err(Fault::Syntax(_))) {
+        return field.lines().map(str::to_owned).collect();
+    }
+    if let Some(deeper) = levels.checked_sub(1) {
+        if let Some(start) = next_key_on_line(value) {
+            let own = repair_field(&format!("{key}: {}", &value[..start]), &[], deeper);
+            return [own, repair_field(&value[start..], rest, deeper)].concat();
+        }
+        let holds_fields = value.is_empty() && key != "description";
+        if holds_fields {
+            let nested = repair_mapping(rest, deeper).into_iter().map(|line| format!("  {line}"));
+            return std::iter::once(format!("{key}:")).chain(nested).collect();
+        }
+    }
+    vec![format!("{key}: '{}'", literal_text(value, rest).replace('\'', "''"))]
+}
+
+fn literal_text(value: &str, rest: &[&str]) -> String {
+    let is_block_marker = matches!(value, ">" | ">-" | ">+" | "|" | "|-" | "|+");
+    let continued = rest.iter().filter(|line| !line.starts_with('#')).map(|line| line.trim());
+    let text = (!is_block_marker).then_some(value).into_iter().chain(continued).collect::<Vec<_>>().join(" ");
+    let text = text.trim();
+    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text).to_owned()
+}
+
+/// Where the next field starts, if the line break before it was lost.
+fn next_key_on_line(value: &str) -> Option<usize> {
+    let Some(quote) = value.chars().next().filter(|c| matches!(c, '"' | '\'')) else {
+        return TELLING_KEYS.iter().filter_map(|key| value.find(key)).min();
+    };
+    let after = value[1..].split_once(quote)?.1.trim_start();
+    split_key(after).map(|_| value.len() - after.len())
+}
+
+fn split_key(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':')?;
+    let is_key = key.starts_with(|c: char| c.is_ascii_alphabetic())
+        && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+        && !value.starts_with("//");
+    is_key.then(|| (key, value.trim()))
+}
+
+fn dedent<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+    let first = lines.iter().find(|line| !line.is_empty()).copied().unwrap_or_default();
+    let indent = &first[..first.len() - first.trim_start().len()];
+    lines.iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect()
+}
