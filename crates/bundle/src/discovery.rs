@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use skilltree_model::{Error, Problem, Result, limits, slug};
+use skilltree_model::{Error, Problem, Result, SkillId, limits};
 
 use crate::archive;
 use crate::folder::{Child, SkillFolder, children, name_of};
@@ -69,10 +69,9 @@ fn search_beside(instructions: &Path, found: &mut Discovery) -> io::Result<()> {
     let mut children = children(&folder)?;
     let mut text = Vec::new();
     File::open(instructions)?.take(limits::SKILL_MD_BYTES).read_to_end(&mut text)?;
-    let folder_name = name_of(&folder);
-    let owns_folder = identify(&text, &folder_name).is_ok_and(|skill| {
-        skill.declares_name && slug(&skill.header.title) == slug(&folder_name) && !slug(&folder_name).is_empty()
-    });
+    let folder_id = SkillId::from_name(&name_of(&folder));
+    // Without a folder to fall back on, an id that equals the folder's can only come from the skill's own name.
+    let owns_folder = identify(&text, "").is_ok_and(|skill| Some(skill.id) == folder_id);
     if !owns_folder && children.len() > 1 {
         children.retain(Child::is_instructions);
         let message =

@@ -36,7 +36,6 @@ pub struct Header {
 pub(crate) struct Identity {
     pub(crate) id: SkillId,
     pub(crate) header: Header,
-    pub(crate) declares_name: bool,
     pub(crate) repairs: Vec<String>,
 }
 
@@ -44,9 +43,7 @@ pub(crate) fn identify(instructions: &[u8], folder_name: &str) -> Result<Identit
     let mut repairs = Vec::new();
     let text = read_text(instructions, &mut repairs)?;
     let (fields, body) = read_frontmatter(&text, &mut repairs)?;
-    let name = field(&fields, &[], "name");
-    let declares_name = name.is_some();
-    let title = name.unwrap_or_else(|| one_line(folder_name));
+    let title = field(&fields, &[], "name").unwrap_or_else(|| one_line(folder_name));
     let id = choose_id(&title, folder_name, &mut repairs)?;
     let description = field(&fields, &[], "description").unwrap_or_else(|| describe(body, &title, &mut repairs));
     let (category, branch) = placement(&fields);
@@ -64,7 +61,7 @@ pub(crate) fn identify(instructions: &[u8], folder_name: &str) -> Result<Identit
         hints: hints.join(" "),
         model_may_invoke: !is_manual,
     };
-    Ok(Identity { id, header, declares_name, repairs })
+    Ok(Identity { id, header, repairs })
 }
 
 fn read_text<'a>(instructions: &'a [u8], repairs: &mut Vec<String>) -> Result<Cow<'a, str>> {

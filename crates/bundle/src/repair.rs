@@ -5,9 +5,8 @@ use crate::yaml::{Fault, Fields};
 
 /// Deep enough for `metadata.skillport.category`.
 const NESTED_LEVELS: usize = 2;
-/// Keys that are unlikely to be prose when they turn up in the middle of a line.
-const TELLING_KEYS: &[&str] =
-    &["description:", "license:", "compatibility:", "metadata:", "allowed-tools:", "argument-hint:"];
+const KNOWN_KEYS: &[&str] =
+    &["description:", "license:", "compatibility:", "metadata:", "allowed-tools:", "argument-hint:", "version:"];
 
 /// YAML in which each field that was invalid has become quoted text.
 pub(crate) fn repair(yaml: &str) -> String {
@@ -28,7 +27,7 @@ fn repair_field(first: &str, rest: &[&str], levels: usize) -> Vec<String> {
         return field.lines().map(str::to_owned).collect();
     }
     if let Some(deeper) = levels.checked_sub(1) {
-        if let Some(start) = next_key_on_line(value) {
+        if let Some(start) = next_key_on_line(key, value) {
             let own = repair_field(&format!("{key}: {}", &value[..start]), &[], deeper);
             return [own, repair_field(&value[start..], rest, deeper)].concat();
         }
@@ -50,9 +49,11 @@ fn literal_text(value: &str, rest: &[&str]) -> String {
 }
 
 /// Where the next field starts, if the line break before it was lost.
-fn next_key_on_line(value: &str) -> Option<usize> {
+fn next_key_on_line(key: &str, value: &str) -> Option<usize> {
     let Some(quote) = value.chars().next().filter(|c| matches!(c, '"' | '\'')) else {
-        return TELLING_KEYS.iter().filter_map(|key| value.find(key)).min();
+        // Within a sentence, as in "Reads PDF metadata: title and author", a key is only a word.
+        let ends_value = |&start: &usize| key == "name" || value[..start].trim_end().ends_with('.');
+        return KNOWN_KEYS.iter().filter_map(|known| value.rfind(known)).filter(ends_value).min();
     };
     let after = value[1..].split_once(quote)?.1.trim_start();
     split_key(after).map(|_| value.len() - after.len())

@@ -1,0 +1,14 @@
+//! Reads folders and archives through the public API, as an import does.
+
+mod archives;
+mod disputed;
+mod files;
+mod fixture;
+mod frontmatter;
+mod identity;
+mod layout;
+#[cfg(unix)]
+mod links;
+mod properties;
+mod refused;
+mod revision;
