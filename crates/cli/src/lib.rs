@@ -1,1 +1,13 @@
+//! The command line: arguments, settings and terminal output. It knows no SQL and no web page.
 
+mod arguments;
+mod commands;
+mod output;
+mod progress;
+mod render;
+mod settings;
+
+pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ServeArguments};
+pub use commands::run;
+pub use output::{Output, report_error};
+pub use settings::Settings;

@@ -1,1 +1,120 @@
+//! The store and every operation on it. Web, MCP and CLI call these operations and say who is calling.
 
+mod access;
+mod activity;
+mod caller;
+mod catalog;
+mod examples;
+mod file_lock;
+mod import;
+mod index;
+mod placement;
+mod routing;
+mod skills;
+mod store;
+mod tree;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use secrecy::{ExposeSecret, SecretString};
+pub use skilltree_bundle::split_frontmatter;
+use skilltree_model::{ContentHash, Error, Result};
+
+pub use crate::access::{READER_PROFILE, SESSION_LIFETIME, new_token};
+pub use crate::caller::Caller;
+use crate::catalog::Catalog;
+pub use crate::import::ImportOptions;
+use crate::index::Index;
+use crate::store::Store;
+
+/// Where a library lives and how it is reached.
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub data_dir: PathBuf,
+    /// A PostgreSQL address; SQLite in `data_dir` if absent.
+    pub database_url: Option<SecretString>,
+    /// A bearer token that may read, route and report.
+    pub token: Option<SecretString>,
+}
+
+impl Config {
+    pub fn in_folder(data_dir: impl Into<PathBuf>) -> Self {
+        Self { data_dir: data_dir.into(), ..Self::default() }
+    }
+}
+
+/// A handle on one library. Clones are cheap, and any number of processes may hold the same library open.
+#[derive(Clone)]
+pub struct Library(Arc<Shared>);
+
+struct Shared {
+    id: String,
+    store: Store,
+    token_hash: Option<ContentHash>,
+    catalog: tokio::sync::Mutex<Arc<Catalog>>,
+    index: Index,
+}
+
+impl Library {
+    /// Opens a library. A new one is created, readable by its owner only, and shows the examples.
+    pub async fn open(config: &Config) -> Result<Self> {
+        create_private_folder(&config.data_dir).map_err(|cause| Error::file(&config.data_dir, cause))?;
+        let store = Store::open(config).await?;
+        let (id, examples) = store.identity().await?;
+        let library = Self(Arc::new(Shared {
+            index: Index::new(&config.data_dir, &id),
+            token_hash: config.token.as_ref().map(|token| access::hash(token.expose_secret())),
+            catalog: tokio::sync::Mutex::default(),
+            id,
+            store,
+        }));
+        if examples == examples::NOT_SEEDED {
+            library.seed_examples().await?;
+        }
+        Ok(library)
+    }
+
+    /// Tells this library from every other.
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    /// Succeeds while the database answers.
+    pub async fn check_health(&self) -> Result<()> {
+        self.store().last_change().await?;
+        Ok(())
+    }
+
+    /// Loads what the first request would otherwise wait for.
+    pub async fn warm_up(&self) -> Result<()> {
+        let catalog = self.catalog().await?;
+        self.0.index.ask(self.store(), &catalog, |_| ()).await
+    }
+
+    /// Closes the database's connections, which folds SQLite's log into its file.
+    pub async fn close(&self) {
+        self.store().close().await;
+    }
+
+    fn store(&self) -> &Store {
+        &self.0.store
+    }
+}
+
+fn create_private_folder(path: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Runs work that would stall other requests on a thread of its own.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(value) => value,
+        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+        // The runtime is shutting down, and is about to drop this task too.
+        Err(_) => std::future::pending().await,
+    }
+}

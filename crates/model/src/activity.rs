@@ -32,7 +32,7 @@ pub struct Event {
     pub at: Timestamp,
     /// `owner`, or the name that an agent gives itself.
     pub actor: String,
-    /// `web`, `cli`, `stdio` or `http`.
+    /// `web`, `cli`, `stdio`, `http` or `webmcp`.
     pub channel: String,
     pub skill_id: Option<SkillId>,
     /// What happened, in one line.

@@ -50,6 +50,16 @@ impl Error {
         Self::Database { cause: cause.to_string() }
     }
 
+    /// The cause and the next step on one line.
+    pub fn with_hint(&self) -> String {
+        format!("{self}; {}", self.hint())
+    }
+
+    /// The cause and the next step, as a tool returns them.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({ "error": self.to_string(), "hint": self.hint() })
+    }
+
     /// Says what to do next.
     pub fn hint(&self) -> &str {
         match self {

@@ -12,6 +12,8 @@ pub struct ImportReport {
     pub unchanged: Vec<SkillId>,
     /// Everything that was repaired, renamed or left out.
     pub problems: Vec<Problem>,
+    /// Copies that were passed over for an identical one or a higher version.
+    pub duplicates: Vec<Problem>,
     /// The examples that made way for the owner's first skills.
     pub archived_examples: Vec<SkillId>,
     /// False after a dry run, and after a strict import that met a problem.

@@ -2,6 +2,7 @@
 
 mod access;
 mod activity;
+mod arguments;
 mod error;
 mod id;
 mod import;
@@ -15,14 +16,13 @@ mod tree;
 
 pub use access::{KeyInfo, NewKey};
 pub use activity::{ActivityPage, ActivityQuery, AgentReport, Event, EventDetail, EventType, Outcome};
+pub use arguments::Arguments;
 pub use error::{Error, Result};
 pub use id::{ContentHash, RevisionId, SkillId, SkillRef, slug};
 pub use import::{ImportProgress, ImportReport, Problem};
 pub use path::BundlePath;
 pub use route::{Candidate, JevReport, JevStatus, Level, Provider, Route, RouteRequest, RouteStatus, TraceStep};
-pub use skill::{
-    Encoding, FileContent, FileInfo, Filing, Scope, ScopeFilter, Skill, SkillPage, SkillQuery, SkillState, SkillSummary,
-};
+pub use skill::{FileInfo, Filing, Scope, ScopeFilter, Skill, SkillPage, SkillQuery, SkillState, SkillSummary};
 pub use taxonomy::Placement;
 pub use text::{count_of, first_sentence, percent, shorten};
 pub use tree::{NodeType, TreeNode, TreeQuery};

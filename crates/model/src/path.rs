@@ -17,6 +17,10 @@ impl BundlePath {
         self.0.eq_ignore_ascii_case("SKILL.md")
     }
 
+    pub fn is_markdown(&self) -> bool {
+        self.0.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"))
+    }
+
     /// Where a relative link in this file leads, unless that is outside the skill.
     pub fn resolve(&self, link: &str) -> Option<Self> {
         if link.starts_with('/') {

@@ -42,6 +42,19 @@ impl Route {
     /// The confidence that each level needs.
     pub const GATE: f64 = 0.65;
     pub const CANDIDATES: usize = 5;
+
+    /// The question in the message of an unsure route, without the directions that follow it for an agent.
+    pub fn question(&self) -> &str {
+        self.message.split_inclusive('?').next().unwrap_or_default()
+    }
+
+    /// Who decided, and why not Jev.
+    pub fn decided_by(&self) -> String {
+        match &self.jev.reason {
+            Some(reason) => format!("{}; Jev is unavailable: {reason}", self.provider.name()),
+            None => self.provider.name().to_owned(),
+        }
+    }
 }
 
 word_enum! {
@@ -56,6 +69,15 @@ word_enum! {
     Provider as "a provider" {
         Local = "local",
         Jev = "jev",
+    }
+}
+
+impl Provider {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Local => "the local router",
+            Self::Jev => "Jev",
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{BundlePath, ContentHash, RevisionId, SkillId};
+use crate::{BundlePath, ContentHash, Placement, RevisionId, SkillId};
 
 word_enum! {
     /// Which part of life a skill belongs to.
@@ -14,6 +14,16 @@ word_enum! {
         Personal = "personal",
         #[default]
         Both = "both",
+    }
+}
+
+impl Scope {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Work => "Work",
+            Self::Personal => "Personal",
+            Self::Both => "Work and personal",
+        }
     }
 }
 
@@ -55,6 +65,16 @@ word_enum! {
     }
 }
 
+impl Filing {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Unfiled => "Not yet",
+            Self::Declared => "As its frontmatter says",
+            Self::Owner => "By you",
+        }
+    }
+}
+
 /// One line of the catalog.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -74,6 +94,16 @@ pub struct SkillSummary {
     /// The folder in which agents get this skill; everywhere if absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
+}
+
+impl SkillSummary {
+    pub fn placement(&self) -> Placement {
+        Placement { category: self.category.clone(), branch: self.branch.clone() }
+    }
+
+    pub fn place(&mut self, placement: Placement, filing: Filing) {
+        (self.category, self.branch, self.filing) = (placement.category, placement.branch, filing);
+    }
 }
 
 /// One revision of a skill, whole.
@@ -98,26 +128,6 @@ pub struct FileInfo {
     pub bytes: u64,
     pub sha256: ContentHash,
     pub executable: bool,
-}
-
-word_enum! {
-    Encoding as "an encoding" {
-        Utf8 = "utf8",
-        Base64 = "base64",
-    }
-}
-
-/// A stretch of a file. `bytes` and `sha256` describe the whole file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct FileContent {
-    #[serde(flatten)]
-    pub file: FileInfo,
-    pub content: String,
-    pub encoding: Encoding,
-    /// The byte at which the rest begins, if the file goes on.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub next_offset: Option<u64>,
 }
 
 /// Which skills to list: by id, or best first when there are words to look for.

@@ -71,7 +71,12 @@ pub fn subject_id(name: &str) -> Option<String> {
     let lower = name.to_lowercase();
     let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let id: String = words.join("-").chars().take(64).collect();
-    Some(id.trim_end_matches('-').to_owned()).filter(|id| !id.is_empty())
+    match id.trim_end_matches('-') {
+        "" => None,
+        // The tree's own root has this id.
+        crate::TreeNode::ROOT => Some("root-1".to_owned()),
+        id => Some(id.to_owned()),
+    }
 }
 
 /// How a typed category or branch reads in the tree: `e2e-testing` and `BigData` become `E2e testing` and `Big Data`.
@@ -90,6 +95,15 @@ pub fn subject_name(typed: &str) -> String {
         previous = Some(c);
     }
     name
+}
+
+/// The name of a category or branch that nobody has named.
+pub fn default_name(id: &str) -> String {
+    built_in_name(id).map_or_else(|| subject_name(id.rsplit('/').next().unwrap_or(id)), str::to_owned)
+}
+
+pub fn built_in_ids<'a>() -> impl Iterator<Item = &'a str> {
+    CATEGORIES.iter().chain(BRANCHES).map(|subject| subject.id)
 }
 
 /// The name of a built-in category or branch.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{ScopeFilter, SkillId};
+use crate::{Arguments, Result, ScopeFilter, SkillId};
 
 word_enum! {
     NodeType as "a kind of node" {
@@ -50,10 +50,25 @@ pub struct TreeQuery {
     pub scope: ScopeFilter,
     /// A category or branch; the root if absent.
     pub node: Option<String>,
+    /// How many levels below the node to return; all if absent.
+    pub depth: Option<usize>,
     /// The most nodes to return. Whole levels are replaced by counts to fit, and a long branch is paged.
     pub max_nodes: Option<usize>,
     /// How many of a branch's skills to pass over.
     pub offset: usize,
     /// Skills that a branch lists before its others, such as a route's candidates.
     pub first: Vec<SkillId>,
+}
+
+impl TreeQuery {
+    /// The query of a tool, whose result must fit in an agent's context.
+    pub fn for_agent(arguments: &Arguments) -> Result<Self> {
+        Ok(Self {
+            scope: arguments.or_default("scope")?,
+            node: arguments.optional("node")?,
+            offset: arguments.or_default("cursor")?,
+            max_nodes: Some(140),
+            ..Self::default()
+        })
+    }
 }

@@ -1,0 +1,205 @@
+//! Every command and flag.
+
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use skilltree_library::READER_PROFILE;
+use skilltree_model::{EventType, Scope, ScopeFilter, SkillId, SkillRef};
+
+/// Keeps your Agent Skills, routes a task to the right one, and hands it to any agent.
+///
+/// With no command, serves the website and MCP on 127.0.0.1:4783.
+#[derive(Debug, Parser)]
+#[command(name = "skilltree", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// Speak MCP on standard input and output, for an agent that starts Skilltree itself
+    #[arg(long, conflicts_with = "ServeArguments")]
+    pub stdio: bool,
+
+    /// With --stdio: the folder whose project's skills the agent gets [default: the working folder]
+    #[arg(long, value_name = "DIR", requires = "stdio")]
+    pub project: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub serve: ServeArguments,
+
+    /// The library's folder [env: SKILL_TREE_DATA_DIR]
+    #[arg(long, value_name = "DIR", global = true, help_heading = "Global options")]
+    pub data_dir: Option<PathBuf>,
+
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+}
+
+impl Cli {
+    /// Parses this process's arguments, and exits with status 2 on misuse.
+    pub fn from_process() -> Self {
+        let cli = Self::parse();
+        if cli.command.is_some() && (cli.stdio || cli.serve != ServeArguments::default()) {
+            let message = "--stdio takes no command, and --host, --port and --no-open go after one";
+            Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        }
+        cli
+    }
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Serve the website, /mcp and /healthz
+    Serve(ServeArguments),
+    /// Try the examples in a temporary library, without touching your own
+    Demo(DemoArguments),
+    /// Open the running website, signed in
+    Open {
+        /// Only print the one-time link
+        #[arg(long)]
+        no_open: bool,
+    },
+    #[command(flatten)]
+    Library(LibraryCommand),
+}
+
+#[derive(Debug, Default, PartialEq, Args)]
+pub struct ServeArguments {
+    /// The address to listen on [default: 127.0.0.1]
+    #[arg(long)]
+    pub host: Option<String>,
+    /// The port to listen on; 0 picks a free one [default: 4783]
+    #[arg(long)]
+    pub port: Option<u16>,
+    /// Do not open a browser
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct DemoArguments {
+    /// The port to listen on; 0 picks a free one
+    #[arg(long, default_value_t = 4784)]
+    pub port: u16,
+    /// Do not open a browser
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum LibraryCommand {
+    /// Bring in every skill below a folder; the originals are not touched
+    Import(ImportArguments),
+    /// List skills, or search them by keywords
+    List {
+        /// Keywords; the best matches come first
+        query: Vec<String>,
+        #[command(flatten)]
+        filter: ScopeArgument,
+        /// Only this category
+        #[arg(long)]
+        category: Option<String>,
+        /// At most this many
+        #[arg(long)]
+        limit: Option<usize>,
+    },
+    /// Draw the library as category, branch and skill
+    Tree {
+        /// A category or branch, such as build/testing
+        node: Option<String>,
+        #[command(flatten)]
+        filter: ScopeArgument,
+        /// How many levels to draw
+        #[arg(long)]
+        depth: Option<usize>,
+    },
+    /// Print a skill's details, files and instructions
+    Show {
+        #[arg(value_name = "ID[@REV]")]
+        skill: SkillRef,
+    },
+    /// Find the skill for a task
+    Route {
+        /// The task, in your own words
+        #[arg(required = true)]
+        task: Vec<String>,
+        #[command(flatten)]
+        filter: ScopeArgument,
+    },
+    /// List routes, handoffs, reports and imports, newest first
+    Activity {
+        /// route, handoff, agent_report, import or change
+        #[arg(long = "type", value_name = "TYPE")]
+        kind: Option<EventType>,
+        /// Only this skill's
+        #[arg(long, value_name = "ID")]
+        skill: Option<SkillId>,
+        /// At most this many, up to 1,000 [default: 30]
+        #[arg(long)]
+        limit: Option<usize>,
+        /// Only events older than the one with this id
+        #[arg(long, value_name = "ID")]
+        before: Option<String>,
+    },
+    /// File a skill in the tree; a new category or branch is added
+    Move {
+        id: SkillId,
+        /// Such as build/testing, or "Home lab/Backups"
+        #[arg(value_name = "CATEGORY[/BRANCH]")]
+        place: String,
+    },
+    /// Show or archive the built-in examples
+    Examples { switch: Switch },
+    /// Manage the keys that agents use over HTTP
+    #[command(subcommand)]
+    Key(KeyCommand),
+}
+
+#[derive(Debug, Args)]
+pub struct ScopeArgument {
+    /// all, work or personal
+    #[arg(long, default_value_t)]
+    pub scope: ScopeFilter,
+}
+
+#[derive(Debug, Args)]
+pub struct ImportArguments {
+    /// A folder, a SKILL.md, or a .zip or .skill file
+    #[arg(required = true, value_name = "SOURCE")]
+    pub sources: Vec<PathBuf>,
+    /// work, personal or both [default: as each skill declares, else both]
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// Give these skills only to agents that work in this folder
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Update a skill of the same name from another source, instead of keeping both
+    #[arg(long)]
+    pub replace: bool,
+    /// Import nothing if there is any problem
+    #[arg(long)]
+    pub strict: bool,
+    /// Say what would happen, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum KeyCommand {
+    /// Create a key, and print it this once
+    Create {
+        /// What the key may do; a reader may read, route and report
+        #[arg(default_value = READER_PROFILE)]
+        profile: String,
+    },
+    /// List the keys' ids
+    List,
+    /// Stop a key from working
+    Revoke { id: String },
+}

@@ -1,0 +1,48 @@
+//! Results go to stdout, everything else to stderr.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use skilltree_model::{Error, Result};
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints a result as JSON or, for a person, as `render` words it.
+    pub fn show<T: Serialize>(self, result: &T, render: impl FnOnce(&T) -> String) -> Result<()> {
+        let mut text = match self.json {
+            true => serde_json::to_string(result).expect("results are plain data with text keys"),
+            false => printable(&render(result)),
+        };
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        match std::io::stdout().lock().write_all(text.as_bytes()) {
+            // A reader such as `head` has seen enough.
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::file(Path::new("standard output"), cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Tells a person something that JSON would have told in the result.
+    pub fn remark(self, text: &str) {
+        if !self.json {
+            eprintln!("{}", printable(text));
+        }
+    }
+}
+
+pub fn report_error(error: &Error) {
+    eprintln!("{}", printable(&format!("error: {error}\nhint: {}", error.hint())));
+}
+
+/// Skills are strangers' text, and must not be able to send commands to a terminal.
+fn printable(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}

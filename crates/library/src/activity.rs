@@ -1,0 +1,79 @@
+//! Reading the activity, and agents' reports.
+
+use skilltree_model::{ActivityPage, ActivityQuery, AgentReport, Error, Event, EventDetail, Result, limits, shorten};
+
+use crate::catalog::Catalog;
+use crate::store::{EventFilter, StoredEvent};
+use crate::{Caller, Library};
+
+const DEFAULT_EVENTS: usize = 30;
+const MOST_EVENTS: usize = 1000;
+
+impl Library {
+    /// Events, newest first. The owner sees all of them, and an agent its own.
+    pub async fn activity(&self, caller: &Caller, query: &ActivityQuery) -> Result<ActivityPage> {
+        let catalog = self.catalog().await?;
+        let filter = EventFilter {
+            kind: query.kind,
+            skill: query.skill.as_ref().map(|id| catalog.find(caller, id)).transpose()?.map(|skill| skill.key),
+            before: query.before.as_deref().map(event_number).transpose()?,
+            ..visible_to(caller)
+        };
+        let limit = query.limit.unwrap_or(DEFAULT_EVENTS).clamp(1, MOST_EVENTS);
+        let mut events = self.store().events(&filter, limit + 1).await?;
+        let next_cursor = (events.len() > limit).then(|| events[limit - 1].id.to_string());
+        events.truncate(limit);
+        Ok(ActivityPage { events: events.into_iter().map(|event| describe(event, &catalog)).collect(), next_cursor })
+    }
+
+    pub async fn event(&self, caller: &Caller, id: &str) -> Result<Event> {
+        let catalog = self.catalog().await?;
+        let filter = EventFilter { id: Some(event_number(id)?), ..visible_to(caller) };
+        let event = self.store().events(&filter, 1).await?.pop();
+        let event = event.ok_or_else(|| Error::not_found(format!("event {id}"), "take an id from the activity"))?;
+        Ok(describe(event, &catalog))
+    }
+
+    /// Two numbers, one of which moves whenever anything happens, so that a page can tell when to look again.
+    pub async fn pulse(&self, caller: &Caller) -> Result<(i64, i64)> {
+        caller.require_owner("watch the library")?;
+        Ok((self.catalog().await?.change, self.store().last_event().await?))
+    }
+
+    /// Records what an agent says became of using a skill.
+    pub async fn report(&self, caller: &Caller, report: AgentReport) -> Result<Event> {
+        if report.summary.chars().nth(limits::REPORT_CHARS).is_some() {
+            return Err(Error::too_large("the summary", "4,000 characters"));
+        }
+        let catalog = self.catalog().await?;
+        let skill = catalog.find(caller, &report.skill)?.key;
+        let detail = EventDetail::AgentReport { outcome: report.outcome, summary: report.summary, verified: false };
+        let event = self.store().record(&caller.named(&report.agent), Some(skill), detail).await?;
+        Ok(describe(event, &catalog))
+    }
+}
+
+/// The detail of an event that records one of the owner's changes.
+pub(crate) fn change(verb: &str, object: impl Into<String>) -> EventDetail {
+    EventDetail::Change { verb: verb.to_owned(), object: object.into() }
+}
+
+fn visible_to(caller: &Caller) -> EventFilter<'_> {
+    EventFilter { audience: (!caller.is_owner()).then_some(&caller.audience), ..EventFilter::default() }
+}
+
+fn event_number(id: &str) -> Result<i64> {
+    id.parse().map_err(|_| {
+        Error::invalid(format!("`{}` is not an event's id", shorten(id, 40)), "take an id or cursor from the activity")
+    })
+}
+
+fn describe(event: StoredEvent, catalog: &Catalog) -> Event {
+    let StoredEvent { id, at, actor, channel, skill, mut detail } = event;
+    // A route is stored before its event has an id.
+    if let EventDetail::Route { route, .. } = &mut detail {
+        route.id = id.to_string();
+    }
+    let skill_id = skill.and_then(|key| catalog.by_key(key)).map(|skill| skill.summary.id.clone());
+    Event { id: id.to_string(), at, actor, channel, title: detail.title(skill_id.as_ref()), skill_id, detail }
+}

@@ -1,0 +1,168 @@
+//! Every skill's record in memory, kept current from the table of changes, and the views that callers get of it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use skilltree_model::{Error, Placement, Result, ScopeFilter, SkillId, SkillState, taxonomy};
+
+use crate::caller::Sight;
+use crate::store::{SkillKey, SkillRecord};
+use crate::{Caller, Library};
+
+/// The library as of one change. A request keeps its snapshot while later ones get a newer.
+#[derive(Default)]
+pub struct Catalog {
+    pub change: i64,
+    /// By key, since keys are small and dense.
+    records: Vec<Option<Arc<SkillRecord>>>,
+    keys: BTreeMap<SkillId, SkillKey>,
+    subjects: HashMap<String, String>,
+    views: Mutex<HashMap<(Sight, ScopeFilter, Purpose), Arc<View>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Browsing,
+    /// Leaves out skills that are not active, or that only a person may start.
+    Routing,
+}
+
+/// The skills that one kind of caller is offered in one scope.
+pub struct View {
+    /// In order of id.
+    pub skills: Vec<Arc<SkillRecord>>,
+    members: Vec<bool>,
+    branches: OnceLock<BTreeMap<Placement, Vec<Arc<SkillRecord>>>>,
+}
+
+impl Library {
+    /// The catalog with every acknowledged change, whichever process made it.
+    pub(crate) async fn catalog(&self) -> Result<Arc<Catalog>> {
+        self.refreshed_catalog(true).await
+    }
+
+    /// The catalog with every committed change. Inside a write, that is the whole truth.
+    pub(crate) async fn latest_catalog(&self) -> Result<Arc<Catalog>> {
+        self.refreshed_catalog(false).await
+    }
+
+    async fn refreshed_catalog(&self, may_trail_import: bool) -> Result<Arc<Catalog>> {
+        let store = self.store();
+        let change = store.last_change().await?;
+        let mut catalog = self.0.catalog.lock().await;
+        if change <= catalog.change {
+            return Ok(catalog.clone());
+        }
+        // Agents go on with the library as it was, rather than wait while a large import is indexed.
+        if may_trail_import && self.0.index.is_absorbing_import(store, &catalog).await? {
+            return Ok(catalog.clone());
+        }
+        let records = store.skills_changed_since(catalog.change).await?;
+        let subjects = store.subjects().await?;
+        Arc::make_mut(&mut catalog).apply(change, records, subjects);
+        Ok(catalog.clone())
+    }
+}
+
+impl Catalog {
+    /// The skill with this id. One that the caller may not see looks exactly like one that does not exist.
+    pub fn find(&self, caller: &Caller, id: &SkillId) -> Result<&SkillRecord> {
+        self.by_id(id).filter(|skill| caller.sight.includes(&skill.summary)).ok_or_else(|| {
+            Error::not_found(format!("skill `{id}`"), "list the skills, or route the task, to get a skill's id")
+        })
+    }
+
+    pub fn view(&self, caller: &Caller, scope: ScopeFilter, purpose: Purpose) -> Arc<View> {
+        let mut views = self.views.lock().unwrap_or_else(PoisonError::into_inner);
+        let view = views.entry((caller.sight.clone(), scope, purpose)).or_insert_with(|| {
+            let is_offered = |skill: &&Arc<SkillRecord>| {
+                let suits = match purpose {
+                    Purpose::Browsing => skill.summary.state != SkillState::Archived,
+                    Purpose::Routing => skill.summary.state == SkillState::Active && skill.model_may_invoke,
+                };
+                suits && scope.admits(skill.summary.scope) && caller.sight.includes(&skill.summary)
+            };
+            let skills: Vec<_> = self.all().filter(is_offered).cloned().collect();
+            let mut members = vec![false; self.records.len()];
+            for skill in &skills {
+                members[skill.key.0 as usize] = true;
+            }
+            Arc::new(View { skills, members, branches: OnceLock::new() })
+        });
+        view.clone()
+    }
+
+    /// Every skill, unfiltered, in order of id.
+    pub fn all(&self) -> impl Iterator<Item = &Arc<SkillRecord>> {
+        self.keys.values().filter_map(|key| self.records[key.0 as usize].as_ref())
+    }
+
+    pub fn by_id(&self, id: &SkillId) -> Option<&SkillRecord> {
+        self.by_key(*self.keys.get(id)?)
+    }
+
+    pub fn by_key(&self, key: SkillKey) -> Option<&SkillRecord> {
+        self.records.get(key.0 as usize)?.as_deref()
+    }
+
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// The lowest key that no skill has had.
+    pub fn next_key(&self) -> SkillKey {
+        SkillKey(self.records.len() as i64)
+    }
+
+    /// The name of a category (`id`) or branch (`category/id`).
+    pub fn subject_name(&self, id: &str) -> String {
+        self.subjects.get(id).cloned().unwrap_or_else(|| taxonomy::default_name(id))
+    }
+
+    fn apply(&mut self, change: i64, records: Vec<SkillRecord>, subjects: Vec<(String, String)>) {
+        // All old ids go first, since one skill may have taken another's.
+        for record in &records {
+            if let Some(Some(old)) = self.records.get(record.key.0 as usize) {
+                self.keys.remove(&old.summary.id);
+            }
+        }
+        for record in records {
+            let slot = record.key.0 as usize;
+            self.records.resize(self.records.len().max(slot + 1), None);
+            self.keys.insert(record.summary.id.clone(), record.key);
+            self.records[slot] = Some(Arc::new(record));
+        }
+        self.change = change;
+        self.subjects = subjects.into_iter().collect();
+        self.views = Mutex::default();
+    }
+}
+
+impl Clone for Catalog {
+    fn clone(&self) -> Self {
+        let Self { change, records, keys, subjects, views: _ } = self;
+        Self {
+            change: *change,
+            records: records.clone(),
+            keys: keys.clone(),
+            subjects: subjects.clone(),
+            views: Mutex::default(),
+        }
+    }
+}
+
+impl View {
+    pub fn contains(&self, key: u64) -> bool {
+        self.members.get(key as usize).copied().unwrap_or(false)
+    }
+
+    pub fn branches(&self) -> &BTreeMap<Placement, Vec<Arc<SkillRecord>>> {
+        self.branches.get_or_init(|| {
+            let mut branches: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            for skill in &self.skills {
+                branches.entry(skill.summary.placement()).or_default().push(skill.clone());
+            }
+            branches
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! Whether an imported copy is a skill that the library has, and which id it gets if not.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use skilltree_model::SkillId;
+
+use super::Found;
+use crate::catalog::Catalog;
+use crate::examples;
+use crate::store::{SkillKey, SkillRecord};
+
+/// The library's skills, by what an import can recognise them by.
+pub struct Known<'catalog> {
+    by_origin: HashMap<&'catalog str, &'catalog SkillRecord>,
+    by_name: HashMap<&'catalog SkillId, Vec<&'catalog SkillRecord>>,
+}
+
+impl<'catalog> Known<'catalog> {
+    pub fn new(catalog: &'catalog Catalog) -> Self {
+        let mut by_name: HashMap<_, Vec<&SkillRecord>> = HashMap::new();
+        for skill in catalog.all().filter(|skill| !skill.is_example()) {
+            by_name.entry(&skill.name).or_default().push(skill);
+        }
+        Self { by_origin: catalog.all().map(|skill| (skill.origin.as_str(), &**skill)).collect(), by_name }
+    }
+
+    pub fn at_origin(&self, copy: &Found) -> Option<&'catalog SkillRecord> {
+        self.by_origin.get(copy.origin.as_str()).copied()
+    }
+
+    /// For each copy, the skill that it continues.
+    ///
+    /// A folder stays the same skill whatever its name becomes. A namesake in another folder is the same skill only
+    /// if it is identical or from the same source, so that a stranger's copy never displaces the owner's.
+    pub fn recognise(
+        &self,
+        copies: &[Found],
+        project: Option<&str>,
+        replace: bool,
+    ) -> Vec<Option<&'catalog SkillRecord>> {
+        let mut matches: Vec<_> = copies.iter().map(|copy| self.at_origin(copy)).collect();
+        let mut claimed: HashSet<SkillKey> = matches.iter().flatten().map(|skill| skill.key).collect();
+        let in_project = |skill: &SkillRecord| skill.summary.project.as_deref() == project;
+        let rules: [&dyn Fn(&Found, &SkillRecord) -> bool; 3] = [
+            &|copy, skill| skill.summary.revision == copy.revision && in_project(skill),
+            &|copy, skill| skill.source == copy.source || Path::new(&skill.origin).starts_with(&copy.source),
+            &|_, skill| replace && in_project(skill),
+        ];
+        for is_same in rules {
+            for (copy, matched) in copies.iter().zip(&mut matches) {
+                if matched.is_none() && copy.source != examples::SOURCE {
+                    let mut namesakes = self.by_name.get(&copy.name).into_iter().flatten().copied();
+                    *matched = namesakes.find(|skill| is_same(copy, skill) && claimed.insert(skill.key));
+                }
+            }
+        }
+        matches
+    }
+}
+
+/// The first free id among the name qualified by each enclosing folder, nearest first, and then by a number.
+pub fn qualified_id(name: &SkillId, origin: &str, is_free: impl Fn(&SkillId) -> bool) -> SkillId {
+    let tells_apart =
+        |folder: &&str| SkillId::from_name(folder).is_some_and(|id| id != *name && id.as_str() != "skills");
+    let mut by_folder = origin.rsplit(['/', '\\']).filter(tells_apart).map(|folder| name.qualified(folder));
+    by_folder.find(&is_free).unwrap_or_else(|| numbered_id(name, is_free))
+}
+
+fn numbered_id(name: &SkillId, is_free: impl Fn(&SkillId) -> bool) -> SkillId {
+    let mut number = 2_u64;
+    loop {
+        let id = name.qualified(&number.to_string());
+        if is_free(&id) {
+            return id;
+        }
+        number += 1;
+    }
+}

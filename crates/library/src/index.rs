@@ -1,0 +1,172 @@
+//! Keeps the word index in step with the store.
+//!
+//! The index is derived. Whoever holds its lock saves it with the last change that it covers; every process opens
+//! that file and applies the few later changes in memory.
+
+use std::path::{Path, PathBuf};
+
+use skilltree_model::{Error, ImportProgress, Result};
+use skilltree_router::{Document, Stamp, WordIndex};
+use tokio::sync::RwLock;
+
+use crate::blocking;
+use crate::catalog::Catalog;
+use crate::file_lock::FileLock;
+use crate::store::{SkillKey, SkillText, Store};
+
+const SKILLS_PER_BATCH: usize = 128;
+
+pub struct Index {
+    library: String,
+    file: PathBuf,
+    lock_file: PathBuf,
+    loaded: RwLock<Loaded>,
+}
+
+#[derive(Default)]
+struct Loaded {
+    words: WordIndex,
+    change: i64,
+}
+
+impl Index {
+    pub fn new(data_dir: &Path, library: &str) -> Self {
+        Self {
+            library: library.to_owned(),
+            file: data_dir.join("words.index"),
+            lock_file: data_dir.join("index.lock"),
+            loaded: RwLock::default(),
+        }
+    }
+
+    /// Asks the index, once it covers at least the catalog.
+    pub async fn ask<T>(&self, store: &Store, catalog: &Catalog, question: impl Fn(&WordIndex) -> T) -> Result<T> {
+        let answer = |loaded: &Loaded| {
+            let answer = (loaded.change >= catalog.change).then(|| question(&loaded.words));
+            // A file that was damaged after it was opened shows only when it is read.
+            answer.filter(|_| !loaded.words.is_damaged())
+        };
+        if let Some(answer) = answer(&*self.loaded.read().await) {
+            return Ok(answer);
+        }
+        let mut loaded = self.loaded.write().await;
+        if loaded.change < catalog.change || loaded.words.is_damaged() {
+            // If this request is cancelled half way, the next one starts from the saved file.
+            let outdated = Some(std::mem::take(&mut *loaded)).filter(|loaded| !loaded.words.is_damaged());
+            *loaded = self.catch_up(store, catalog, outdated.unwrap_or_default()).await?;
+        }
+        answer(&loaded.downgrade()).ok_or_else(|| Error::file(&self.file, "it is damaged, and will be rebuilt"))
+    }
+
+    /// Whether so many changes are worth saving the index for, rather than being applied by every process.
+    pub fn is_worth_saving(changed: usize, catalog: &Catalog) -> bool {
+        changed > (catalog.len() / 256).max(16)
+    }
+
+    /// Whether an import that this catalog lacks is being indexed at this moment.
+    pub async fn is_absorbing_import(&self, store: &Store, catalog: &Catalog) -> Result<bool> {
+        Ok(catalog.change > 0
+            && FileLock::is_held(&self.lock_file)
+            && Self::is_worth_saving(store.count_texts_changed_since(catalog.change).await?, catalog))
+    }
+
+    pub async fn lock(&self) -> Result<FileLock> {
+        FileLock::acquire(self.lock_file.clone()).await
+    }
+
+    /// Brings the saved file up to date, while requests go on using what is loaded.
+    pub async fn save(&self, store: &Store, lock: FileLock, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
+        self.saved_up_to_date(store, lock, progress).await.map(drop)
+    }
+
+    async fn catch_up(&self, store: &Store, catalog: &Catalog, mut loaded: Loaded) -> Result<Loaded> {
+        let change = store.last_change().await?;
+        if let Some(saved) = self.open(change).filter(|saved| saved.change > loaded.change) {
+            loaded = saved;
+        }
+        let changed = store.texts_changed_since(loaded.change).await?;
+        if Self::is_worth_saving(loaded.words.unsaved() + changed.len(), catalog) {
+            return self.saved_up_to_date(store, self.lock().await?, &|_| {}).await;
+        }
+        Ok(Loaded { words: reindex(loaded.words, store, &changed, &|_| {}).await?, change })
+    }
+
+    async fn saved_up_to_date(
+        &self,
+        store: &Store,
+        _lock: FileLock,
+        progress: &(dyn Fn(ImportProgress) + Sync),
+    ) -> Result<Loaded> {
+        let change = store.last_change().await?;
+        let saved = self.open(change).unwrap_or_default();
+        let changed = store.texts_changed_since(saved.change).await?;
+        let mut words = reindex(saved.words, store, &changed, progress).await?;
+        if !changed.is_empty() {
+            let (file, stamp) = (self.file.clone(), Stamp { library: self.library.clone(), change: change as u64 });
+            words = blocking(move || {
+                // The index is whole in memory, so a full disk costs only the next start's time.
+                if let Err(cause) = words.save(&file, &stamp) {
+                    tracing::warn!("cannot save the search index to {}: {cause}", file.display());
+                }
+                words
+            })
+            .await;
+        }
+        Ok(Loaded { words, change })
+    }
+
+    /// The saved index, if it is sound and belongs to this library's past.
+    fn open(&self, last_change: i64) -> Option<Loaded> {
+        let (words, stamp) = WordIndex::open(&self.file)?;
+        let change = stamp.change as i64;
+        (stamp.library == self.library && change <= last_change).then_some(Loaded { words, change })
+    }
+}
+
+/// Indexes one batch of skills while the next is read.
+async fn reindex(
+    mut words: WordIndex,
+    store: &Store,
+    keys: &[SkillKey],
+    progress: &(dyn Fn(ImportProgress) + Sync),
+) -> Result<WordIndex> {
+    let mut batches = keys.chunks(SKILLS_PER_BATCH);
+    let mut batch = batches.next();
+    let mut texts = read(store, batch).await?;
+    let mut done = 0;
+    while let Some(keys_of_batch) = batch.map(<[SkillKey]>::to_vec) {
+        done += keys_of_batch.len();
+        batch = batches.next();
+        let (indexed, next) =
+            tokio::join!(blocking(move || replace(words, &keys_of_batch, &texts)), read(store, batch));
+        (words, texts) = (indexed, next?);
+        progress(ImportProgress { stage: "Indexing", done, total: keys.len() });
+    }
+    Ok(words)
+}
+
+async fn read(store: &Store, batch: Option<&[SkillKey]>) -> Result<Vec<SkillText>> {
+    Ok(match batch {
+        Some(keys) => store.texts(keys).await?,
+        None => Vec::new(),
+    })
+}
+
+/// Indexes the texts, and removes the skills that have none because they are no longer active.
+fn replace(mut words: WordIndex, keys: &[SkillKey], texts: &[SkillText]) -> WordIndex {
+    for key in keys.iter().filter(|key| texts.iter().all(|text| text.key != **key)) {
+        words.remove(key.0 as u64);
+    }
+    words.upsert(&texts.iter().map(document).collect::<Vec<_>>());
+    words
+}
+
+fn document(text: &SkillText) -> Document<'_> {
+    Document {
+        key: text.key.0 as u64,
+        name: &text.name,
+        description: &text.description,
+        notes: &text.hints,
+        body: skilltree_bundle::split_frontmatter(&text.instructions).1,
+    }
+}

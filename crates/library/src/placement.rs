@@ -1,0 +1,57 @@
+//! Where a skill stands in the tree.
+
+use skilltree_model::{Error, Filing, Placement, Result, SkillId, SkillSummary, taxonomy};
+
+use crate::activity::change;
+use crate::store::Touch;
+use crate::{Caller, Library};
+
+/// A placement as someone typed it.
+pub struct TypedPlacement {
+    pub placement: Placement,
+    /// The ids and names of its category and branch, where those are not built in.
+    pub subjects: Vec<(String, String)>,
+}
+
+impl TypedPlacement {
+    pub fn new(category: &str, branch: Option<&str>) -> Option<Self> {
+        let category_id = taxonomy::subject_id(category)?;
+        if category_id == taxonomy::UNFILED {
+            return Some(Self { placement: Placement::unfiled(), subjects: Vec::new() });
+        }
+        let branch = branch.and_then(|name| Some((taxonomy::subject_id(name)?, name)));
+        let (branch_id, branch) = branch.unwrap_or((taxonomy::GENERAL.to_owned(), taxonomy::GENERAL));
+        let placement = Placement { category: category_id, branch: branch_id };
+        let subjects = [(placement.category.clone(), category), (placement.branch_id(), branch)]
+            .into_iter()
+            .filter(|(id, _)| taxonomy::built_in_name(id).is_none())
+            .map(|(id, name)| (id, taxonomy::subject_name(name)))
+            .collect();
+        Some(Self { placement, subjects })
+    }
+}
+
+impl Library {
+    /// Files a skill, adding the category and branch if they are new. No import moves it again.
+    pub async fn move_skill(
+        &self,
+        caller: &Caller,
+        id: &SkillId,
+        category: &str,
+        branch: Option<&str>,
+    ) -> Result<SkillSummary> {
+        caller.require_owner("move a skill")?;
+        let TypedPlacement { placement, subjects } = TypedPlacement::new(category, branch).ok_or_else(|| {
+            Error::invalid("the category has no letter or digit", "name a category and a branch, as in `build/testing`")
+        })?;
+        let mut write = self.store().write().await?;
+        let mut skill = self.latest_catalog().await?.find(caller, id)?.clone();
+        write.record(caller, Some(skill.key), change("Moved", format!("to {}", placement.branch_id()))).await?;
+        skill.summary.place(placement, Filing::Owner);
+        let summary = skill.summary.clone();
+        write.add_subjects(subjects).await?;
+        write.put_skills(&[(skill, Touch::Record)]).await?;
+        write.commit().await?;
+        Ok(summary)
+    }
+}

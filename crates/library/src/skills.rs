@@ -1,0 +1,118 @@
+//! Reading skills: lists, whole skills and their files.
+
+use std::ops::Range;
+
+use jiff::Timestamp;
+use skilltree_model::{
+    BundlePath, Error, EventDetail, FileInfo, Result, RevisionId, Skill, SkillPage, SkillQuery, SkillRef, SkillSummary,
+    shorten, taxonomy,
+};
+
+use crate::catalog::Purpose;
+use crate::store::{SkillKey, SkillRecord};
+use crate::{Caller, Library, routing};
+
+impl Library {
+    /// Lists the skills that are not archived.
+    pub async fn list(&self, caller: &Caller, query: &SkillQuery) -> Result<SkillPage> {
+        let catalog = self.catalog().await?;
+        let view = catalog.view(caller, query.scope, Purpose::Browsing);
+        let category = query.category.as_deref().map(taxonomy::subject_id);
+        let in_category =
+            |skill: &SkillRecord| category.as_ref().is_none_or(|id| id.as_ref() == Some(&skill.summary.category));
+        let limit = query.limit.unwrap_or(usize::MAX);
+
+        let (skills, total): (Vec<&SkillRecord>, usize) = match query.words.as_deref().map(str::trim) {
+            None | Some("") => {
+                let skills: Vec<_> =
+                    view.skills.iter().map(|skill| &**skill).filter(|skill| in_category(skill)).collect();
+                let total = skills.len();
+                (skills, total)
+            }
+            Some(words) => {
+                routing::check_length(words)?;
+                let record = |key: u64| catalog.by_key(SkillKey(key as i64));
+                let admits = |key| view.contains(key) && (category.is_none() || record(key).is_some_and(in_category));
+                let wanted = query.offset.saturating_add(limit).min(catalog.len());
+                let hits =
+                    self.0.index.ask(self.store(), &catalog, |index| index.search(words, &admits, wanted)).await?;
+                (hits.keys.into_iter().filter_map(record).collect(), hits.total)
+            }
+        };
+        let skills = skills.into_iter().skip(query.offset).take(limit).map(|skill| skill.summary.clone()).collect();
+        Ok(SkillPage { skills, total })
+    }
+
+    /// A skill to look at. Nothing is recorded.
+    pub async fn show(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
+        let catalog = self.catalog().await?;
+        self.whole_skill(caller, catalog.find(caller, &wanted.id)?, wanted).await
+    }
+
+    /// A skill to act on. The handoff is recorded.
+    pub async fn hand_off(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
+        let catalog = self.catalog().await?;
+        let record = catalog.find(caller, &wanted.id)?;
+        let skill = self.whole_skill(caller, record, wanted).await?;
+        let handoff = EventDetail::Handoff { revision: skill.summary.revision.clone() };
+        self.store().record(caller, Some(record.key), handoff).await?;
+        Ok(skill)
+    }
+
+    /// A file's entry in the manifest, and those of its bytes that lie in `range`.
+    pub async fn read_file(
+        &self,
+        caller: &Caller,
+        wanted: &SkillRef,
+        path: &BundlePath,
+        range: Range<u64>,
+    ) -> Result<(FileInfo, Vec<u8>)> {
+        let catalog = self.catalog().await?;
+        let (revision, _) = self.resolve_revision(catalog.find(caller, &wanted.id)?, wanted).await?;
+        let files = self.store().manifest(&revision).await?;
+        let is_wanted = |file: &FileInfo| file.path == *path || (path.is_instructions() && file.path.is_instructions());
+        let file = files.into_iter().find(is_wanted).ok_or_else(|| {
+            Error::not_found(format!("file `{path}` in `{wanted}`"), "use a path from the skill's list of files")
+        })?;
+        if range.start > file.bytes {
+            let cause = format!("`{path}` has {} bytes, so it has no offset {}", file.bytes, range.start);
+            return Err(Error::invalid(cause, "start at 0, and go on from each `nextOffset`"));
+        }
+        let bytes = self.store().read_file(&file, range).await?;
+        Ok((file, bytes))
+    }
+
+    async fn whole_skill(&self, caller: &Caller, record: &SkillRecord, wanted: &SkillRef) -> Result<Skill> {
+        let (id, updated_at) = self.resolve_revision(record, wanted).await?;
+        let revision = self.store().revision(&id).await?;
+        Ok(Skill {
+            summary: SkillSummary {
+                revision: id,
+                description: revision.description,
+                version: revision.version,
+                ..record.summary.clone()
+            },
+            instructions: revision.instructions,
+            files: revision.files,
+            updated_at,
+            origin: (caller.is_owner() && !record.is_example()).then(|| record.origin.clone()),
+        })
+    }
+
+    /// Only the skill's own history is searched, so a revision is no way to another skill's files.
+    async fn resolve_revision(&self, record: &SkillRecord, wanted: &SkillRef) -> Result<(RevisionId, Timestamp)> {
+        let current = &record.summary.revision;
+        let Some(prefix) = wanted.revision.as_deref().filter(|prefix| *prefix != current.as_str()) else {
+            return Ok((current.clone(), record.updated_at));
+        };
+        let mut history = self.store().history(record.key).await?;
+        history.retain(|(revision, _)| prefix.len() >= 4 && revision.as_str().starts_with(prefix));
+        match history.first() {
+            Some(found) if history.iter().all(|(revision, _)| *revision == found.0) => Ok(found.clone()),
+            _ => Err(Error::not_found(
+                format!("single revision `{}` of `{}`", shorten(prefix, 80), wanted.id),
+                format!("give more of its digits, or leave it out to get the current one, {}", current.short()),
+            )),
+        }
+    }
+}

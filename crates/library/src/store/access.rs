@@ -1,0 +1,82 @@
+//! Agents' keys and the owner's passes, by hash.
+
+use jiff::Timestamp;
+use skilltree_model::{ContentHash, KeyInfo};
+
+use super::{Result, Store, Write, now, timestamp};
+
+#[derive(Clone, Copy)]
+pub enum PassKind {
+    Link,
+    Session,
+}
+
+impl PassKind {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Link => "link",
+            Self::Session => "session",
+        }
+    }
+}
+
+impl Store {
+    /// The id of the key with this hash.
+    pub async fn find_key(&self, hash: &ContentHash) -> Result<Option<String>> {
+        let query = sqlx::query_scalar("SELECT id FROM keys WHERE hash = $1").bind(hash.as_str());
+        Ok(query.fetch_optional(&self.readers).await?)
+    }
+
+    pub async fn keys(&self) -> Result<Vec<KeyInfo>> {
+        let query = sqlx::query_as("SELECT id, profile, created_at FROM keys ORDER BY created_at DESC");
+        let rows: Vec<(String, String, i64)> = query.fetch_all(&self.readers).await?;
+        rows.into_iter().map(|(id, profile, at)| Ok(KeyInfo { id, profile, created_at: timestamp(at)? })).collect()
+    }
+
+    pub async fn add_pass(&self, kind: PassKind, hash: &ContentHash, expires_at: Timestamp) -> Result<()> {
+        sqlx::query("DELETE FROM passes WHERE expires_at <= $1")
+            .bind(now().as_millisecond())
+            .execute(&self.writer)
+            .await?;
+        sqlx::query("INSERT INTO passes (hash, kind, expires_at) VALUES ($1, $2, $3)")
+            .bind(hash.as_str())
+            .bind(kind.as_str())
+            .bind(expires_at.as_millisecond())
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn has_pass(&self, kind: PassKind, hash: &ContentHash) -> Result<bool> {
+        let query = sqlx::query("SELECT hash FROM passes WHERE hash = $1 AND kind = $2 AND expires_at > $3");
+        let query = query.bind(hash.as_str()).bind(kind.as_str()).bind(now().as_millisecond());
+        Ok(query.fetch_optional(&self.readers).await?.is_some())
+    }
+
+    /// Uses a pass up. Of several who try at once, one succeeds.
+    pub async fn take_pass(&self, kind: PassKind, hash: &ContentHash) -> Result<bool> {
+        let query = sqlx::query("DELETE FROM passes WHERE hash = $1 AND kind = $2 AND expires_at > $3");
+        let query = query.bind(hash.as_str()).bind(kind.as_str()).bind(now().as_millisecond());
+        Ok(query.execute(&self.synced_writer).await?.rows_affected() == 1)
+    }
+}
+
+impl Write {
+    pub async fn add_key(&mut self, id: &str, hash: &ContentHash, profile: &str) -> Result<()> {
+        sqlx::query("INSERT INTO keys (id, hash, profile, created_at) VALUES ($1, $2, $3, $4)")
+            .bind(id)
+            .bind(hash.as_str())
+            .bind(profile)
+            .bind(now().as_millisecond())
+            .execute(&mut *self.transaction)
+            .await?;
+        self.note(vec![("key", None)]).await
+    }
+
+    /// Says whether there was such a key.
+    pub async fn remove_key(&mut self, id: &str) -> Result<bool> {
+        let removed = sqlx::query("DELETE FROM keys WHERE id = $1").bind(id).execute(&mut *self.transaction).await?;
+        self.note(vec![("key", None)]).await?;
+        Ok(removed.rows_affected() == 1)
+    }
+}

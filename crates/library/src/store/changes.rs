@@ -1,0 +1,85 @@
+//! Writes, and the table of changes that tells each process what to refresh.
+
+use sqlx::{Any, Transaction};
+
+use super::rows::{self, Value};
+use super::{Result, SkillKey, Store};
+
+/// What a write did to a skill.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Touch {
+    /// Its record, but nothing that the router reads.
+    Record,
+    /// Its revision or its state, so that it must be indexed anew.
+    Text,
+}
+
+/// One change to the library. Writes take turns, so changes are numbered in the order in which they commit.
+pub struct Write {
+    pub(super) transaction: Transaction<'static, Any>,
+    change: i64,
+}
+
+impl Store {
+    pub async fn write(&self) -> Result<Write> {
+        let mut transaction = self.begin(&self.synced_writer).await?;
+        let change = sqlx::query_scalar("UPDATE library SET last_change = last_change + 1 RETURNING last_change")
+            .fetch_one(&mut *transaction)
+            .await?;
+        Ok(Write { transaction, change })
+    }
+
+    pub async fn last_change(&self) -> Result<i64> {
+        Ok(sqlx::query_scalar("SELECT last_change FROM library").fetch_one(&self.readers).await?)
+    }
+
+    /// The skills that must be indexed anew after a change, in order of key.
+    pub async fn texts_changed_since(&self, change: i64) -> Result<Vec<SkillKey>> {
+        let keys: Vec<i64> =
+            sqlx::query_scalar("SELECT DISTINCT skill FROM changes WHERE change > $1 AND kind = 'text' ORDER BY skill")
+                .bind(change)
+                .fetch_all(&self.readers)
+                .await?;
+        Ok(keys.into_iter().map(SkillKey).collect())
+    }
+
+    pub async fn count_texts_changed_since(&self, change: i64) -> Result<usize> {
+        let count: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM changes WHERE change > $1 AND kind = 'text'")
+            .bind(change)
+            .fetch_one(&self.readers)
+            .await?;
+        Ok(count as usize)
+    }
+}
+
+impl Write {
+    pub async fn commit(self) -> Result<()> {
+        Ok(self.transaction.commit().await?)
+    }
+
+    pub async fn examples(&mut self) -> Result<String> {
+        Ok(sqlx::query_scalar("SELECT examples FROM library").fetch_one(&mut *self.transaction).await?)
+    }
+
+    pub async fn set_examples(&mut self, examples: &str) -> Result<()> {
+        sqlx::query("UPDATE library SET examples = $1").bind(examples).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
+    pub(super) async fn note(&mut self, changes: Vec<(&str, Option<SkillKey>)>) -> Result<()> {
+        let row = |(kind, skill): (&str, Option<SkillKey>)| {
+            [Value::integer(self.change), Value::text(kind), Value::Integer(skill.map(|key| key.0))]
+        };
+        let rows = changes.into_iter().map(row).collect();
+        rows::insert(&mut self.transaction, "changes (change, kind, skill)", "", rows).await
+    }
+}
+
+impl Touch {
+    pub(super) fn kind(self) -> &'static str {
+        match self {
+            Self::Record => "record",
+            Self::Text => "text",
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! All of the SQL, each query written once for SQLite and PostgreSQL.
+
+mod access;
+mod changes;
+mod connect;
+mod events;
+mod files;
+mod migrate;
+mod revisions;
+mod rows;
+mod skills;
+
+use jiff::Timestamp;
+use sqlx::{Any, AnyPool, Transaction};
+
+pub use self::access::PassKind;
+pub use self::changes::{Touch, Write};
+pub use self::events::{EventFilter, StoredEvent};
+pub use self::files::Staging;
+pub use self::revisions::SkillText;
+pub use self::skills::{SkillKey, SkillRecord};
+
+pub struct Store {
+    dialect: Dialect,
+    readers: AnyPool,
+    /// For activity and staged files, which must survive a killed process but need not wait for the disk.
+    writer: AnyPool,
+    /// For changes, which are on disk before they are acknowledged.
+    synced_writer: AnyPool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+impl Store {
+    /// The library's id, and what has become of its examples.
+    pub async fn identity(&self) -> Result<(String, String)> {
+        Ok(sqlx::query_as("SELECT id, examples FROM library").fetch_one(&self.readers).await?)
+    }
+
+    pub async fn close(&self) {
+        for pool in [&self.readers, &self.writer, &self.synced_writer] {
+            pool.close().await;
+        }
+    }
+
+    async fn begin(&self, pool: &AnyPool) -> Result<Transaction<'static, Any>> {
+        Ok(match self.dialect {
+            // A deferred transaction fails at once, without waiting, if another process writes first.
+            Dialect::Sqlite => pool.begin_with("BEGIN IMMEDIATE").await?,
+            Dialect::Postgres => pool.begin().await?,
+        })
+    }
+}
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+/// Lets `?` turn a failure of the driver into the model's error, which knows no driver.
+pub struct StoreError(skilltree_model::Error);
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        Self(skilltree_model::Error::database(error))
+    }
+}
+
+impl From<serde_json::Error> for StoreError {
+    fn from(error: serde_json::Error) -> Self {
+        Self(skilltree_model::Error::database(error))
+    }
+}
+
+impl From<skilltree_model::Error> for StoreError {
+    fn from(error: skilltree_model::Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<StoreError> for skilltree_model::Error {
+    fn from(error: StoreError) -> Self {
+        error.0
+    }
+}
+
+/// Times are stored as milliseconds since 1970, since the two databases share no type for them.
+fn timestamp(milliseconds: i64) -> Result<Timestamp> {
+    Ok(Timestamp::from_millisecond(milliseconds).map_err(skilltree_model::Error::database)?)
+}
+
+/// The present, as precisely as it is stored.
+pub fn now() -> Timestamp {
+    let now = Timestamp::now();
+    Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
+}

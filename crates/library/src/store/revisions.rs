@@ -1,0 +1,125 @@
+//! Immutable revisions, and each skill's numbered history of them.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use skilltree_bundle::Bundle;
+use skilltree_model::{Error, FileInfo, RevisionId};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::rows::{self, Value};
+use super::{Result, SkillKey, Store, timestamp};
+
+pub(super) const TARGET: &str = "revisions (id, description, version, hints, model_may_invoke, instructions, manifest)";
+
+pub(super) fn row(bundle: &Bundle) -> Result<[Value; 7]> {
+    Ok([
+        Value::text(&bundle.revision),
+        Value::text(&bundle.header.description),
+        Value::Text(bundle.header.version.clone()),
+        Value::text(&bundle.header.hints),
+        Value::integer(bundle.header.model_may_invoke),
+        Value::text(&instructions_file(&bundle.files)?.sha256),
+        Value::text(serde_json::to_string(&bundle.files)?),
+    ])
+}
+
+pub struct Revision {
+    pub description: String,
+    pub version: Option<String>,
+    pub files: Vec<FileInfo>,
+    pub instructions: String,
+}
+
+/// What the router reads of an active skill.
+pub struct SkillText {
+    pub key: SkillKey,
+    pub name: String,
+    pub description: String,
+    pub hints: String,
+    pub instructions: String,
+}
+
+impl Store {
+    /// Those of the revisions that are stored already.
+    pub async fn known_revisions(&self, ids: Vec<&RevisionId>) -> Result<HashSet<String>> {
+        if ids.is_empty() {
+            return Ok(HashSet::new());
+        }
+        let sql = format!("SELECT id FROM revisions WHERE id IN {}", rows::placeholders(0, ids.len()));
+        let query = rows::bound(sql, ids.into_iter().map(Value::text));
+        query.fetch_all(&self.readers).await?.iter().map(|row| Ok(row.try_get(0)?)).collect()
+    }
+
+    pub async fn manifest(&self, id: &RevisionId) -> Result<Vec<FileInfo>> {
+        let query = sqlx::query_scalar("SELECT manifest FROM revisions WHERE id = $1").bind(id.as_str());
+        let manifest: String = query.fetch_one(&self.readers).await?;
+        Ok(serde_json::from_str(&manifest)?)
+    }
+
+    pub async fn revision(&self, id: &RevisionId) -> Result<Revision> {
+        let row = sqlx::query(
+            "SELECT manifest, bytes, description, version
+             FROM revisions LEFT JOIN chunks ON hash = instructions WHERE id = $1",
+        )
+        .bind(id.as_str())
+        .fetch_one(&self.readers)
+        .await?;
+        Ok(Revision {
+            files: serde_json::from_str(row.try_get(0)?)?,
+            instructions: self.instructions(&row).await?,
+            description: row.try_get(2)?,
+            version: row.try_get(3)?,
+        })
+    }
+
+    /// The texts of those of the skills that are active.
+    pub async fn texts(&self, keys: &[SkillKey]) -> Result<Vec<SkillText>> {
+        let sql = format!(
+            "SELECT manifest, bytes, key, title, description, hints
+             FROM skills JOIN revisions ON revisions.id = revision LEFT JOIN chunks ON hash = instructions
+             WHERE state = 'active' AND key IN {}",
+            rows::placeholders(0, keys.len())
+        );
+        let query = rows::bound(sql, keys.iter().map(|key| Value::integer(key.0)));
+        let mut texts = Vec::with_capacity(keys.len());
+        for row in query.fetch_all(&self.readers).await? {
+            texts.push(SkillText {
+                instructions: self.instructions(&row).await?,
+                key: SkillKey(row.try_get(2)?),
+                name: row.try_get(3)?,
+                description: row.try_get(4)?,
+                hints: row.try_get(5)?,
+            });
+        }
+        Ok(texts)
+    }
+
+    /// A skill's revisions and when each became current, newest first.
+    pub async fn history(&self, skill: SkillKey) -> Result<Vec<(RevisionId, Timestamp)>> {
+        let rows: Vec<(String, i64)> =
+            sqlx::query_as("SELECT revision, at FROM history WHERE skill = $1 ORDER BY number DESC")
+                .bind(skill.0)
+                .fetch_all(&self.readers)
+                .await?;
+        rows.into_iter().map(|(revision, at)| Ok((revision.try_into()?, timestamp(at)?))).collect()
+    }
+
+    /// `SKILL.md` from a row that begins with a manifest and, if the file is a single chunk, its bytes.
+    async fn instructions(&self, row: &AnyRow) -> Result<String> {
+        let bytes = match row.try_get::<Option<Vec<u8>>, _>(1)? {
+            Some(bytes) => bytes,
+            None => {
+                let files: Vec<FileInfo> = serde_json::from_str(row.try_get(0)?)?;
+                self.read_file(instructions_file(&files)?, 0..u64::MAX).await?
+            }
+        };
+        Ok(skilltree_bundle::decode(&bytes)?.into_owned())
+    }
+}
+
+fn instructions_file(files: &[FileInfo]) -> Result<&FileInfo> {
+    let file = files.iter().find(|file| file.path.is_instructions());
+    Ok(file.ok_or_else(|| Error::database("a revision has no SKILL.md"))?)
+}

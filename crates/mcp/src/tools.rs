@@ -1,0 +1,142 @@
+//! Each tool: arguments in, one operation, a page of JSON out.
+
+use serde::Serialize;
+use skilltree_library::{Caller, Library};
+use skilltree_model::{
+    ActivityQuery, AgentReport, Arguments, EventDetail, Result, Route, RouteRequest, SkillQuery, SkillRef,
+    SkillSummary, TreeQuery, shorten,
+};
+
+use crate::paging::{FilePage, PAGE_BYTES, SkillPage, keep_fitting, to_json};
+
+const SEARCH_RESULTS: usize = 10;
+/// More than fit on a page.
+const MOST_SKILLS: usize = 150;
+/// A task can be as long as a page.
+const EVENT_TASK_CHARS: usize = 1_000;
+
+pub struct Tools<'server> {
+    pub library: &'server Library,
+    pub caller: Caller,
+}
+
+impl Tools<'_> {
+    /// The result as JSON; none if there is no such tool.
+    pub async fn call(&self, name: &str, arguments: &Arguments) -> Option<Result<String>> {
+        Some(match name {
+            "route_query" => self.route_query(arguments).await,
+            "get_skill" => self.get_skill(arguments).await,
+            "get_skill_file" => self.get_skill_file(arguments).await,
+            "list_skills" => self.list_skills(arguments).await,
+            "get_skill_tree" => self.get_skill_tree(arguments).await,
+            "get_activity" => self.get_activity(arguments).await,
+            "report_skill_activity" => self.report_skill_activity(arguments).await,
+            _ => return None,
+        })
+    }
+
+    async fn route_query(&self, arguments: &Arguments) -> Result<String> {
+        #[derive(Serialize)]
+        struct Loaded {
+            #[serde(flatten)]
+            route: Route,
+            skill: SkillPage,
+        }
+
+        let request = RouteRequest { query: arguments.required("query")?, scope: arguments.or_default("scope")? };
+        let load: bool = arguments.or_default("load")?;
+        let mut route = self.library.route(&self.caller, &request).await?;
+        let Some(id) = route.selected_skill.clone().filter(|_| load) else { return Ok(to_json(&route)) };
+        route.message = format!("{id} fits this task. Follow the instructions in `skill`.");
+        let skill = self.library.hand_off(&self.caller, &id.into()).await?;
+        let skill = SkillPage::new(skill, 0, PAGE_BYTES.saturating_sub(to_json(&route).len()));
+        Ok(to_json(&Loaded { route, skill }))
+    }
+
+    async fn get_skill(&self, arguments: &Arguments) -> Result<String> {
+        let wanted = skill_ref(arguments)?;
+        let first_file = arguments.or_default("cursor")?;
+        let skill = match first_file {
+            0 => self.library.hand_off(&self.caller, &wanted).await?,
+            _ => self.library.show(&self.caller, &wanted).await?,
+        };
+        Ok(to_json(&SkillPage::new(skill, first_file, PAGE_BYTES)))
+    }
+
+    async fn get_skill_file(&self, arguments: &Arguments) -> Result<String> {
+        let path: String = arguments.required("path")?;
+        // Instructions often write their links this way.
+        let path = path.trim_start_matches("./").parse()?;
+        let offset: u64 = arguments.or_default("offset")?;
+        let range = offset..offset.saturating_add(PAGE_BYTES as u64);
+        let (file, bytes) = self.library.read_file(&self.caller, &skill_ref(arguments)?, &path, range).await?;
+        Ok(to_json(&FilePage::new(file, offset, &bytes)))
+    }
+
+    pub async fn list_skills(&self, arguments: &Arguments) -> Result<String> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Listing {
+            skills: Vec<SkillSummary>,
+            total: usize,
+            next_cursor: Option<String>,
+        }
+
+        let words: Option<String> = arguments.optional("query")?;
+        let limit = arguments.optional("limit")?.or(words.as_ref().map(|_| SEARCH_RESULTS));
+        let query = SkillQuery {
+            words,
+            scope: arguments.or_default("scope")?,
+            category: arguments.optional("category")?,
+            offset: arguments.or_default("cursor")?,
+            limit: Some(limit.unwrap_or(MOST_SKILLS).clamp(1, MOST_SKILLS)),
+        };
+        let mut page = self.library.list(&self.caller, &query).await?;
+        keep_fitting(&mut page.skills, PAGE_BYTES);
+        let next = query.offset.saturating_add(page.skills.len());
+        let next_cursor = (next < page.total).then(|| next.to_string());
+        Ok(to_json(&Listing { skills: page.skills, total: page.total, next_cursor }))
+    }
+
+    async fn get_skill_tree(&self, arguments: &Arguments) -> Result<String> {
+        Ok(to_json(&self.library.tree(&self.caller, &TreeQuery::for_agent(arguments)?).await?))
+    }
+
+    async fn get_activity(&self, arguments: &Arguments) -> Result<String> {
+        let query = ActivityQuery {
+            kind: arguments.optional("type")?,
+            before: arguments.optional("cursor")?,
+            limit: arguments.optional("limit")?,
+            skill: None,
+        };
+        let mut page = self.library.activity(&self.caller, &query).await?;
+        for event in &mut page.events {
+            if let EventDetail::Route { query, route, .. } = &mut event.detail {
+                *query = shorten(query, EVENT_TASK_CHARS);
+                route
+                    .candidates
+                    .iter_mut()
+                    .for_each(|candidate| candidate.description = shorten(&candidate.description, 80));
+            }
+        }
+        if keep_fitting(&mut page.events, PAGE_BYTES) {
+            page.next_cursor = page.events.last().map(|event| event.id.clone());
+        }
+        Ok(to_json(&page))
+    }
+
+    async fn report_skill_activity(&self, arguments: &Arguments) -> Result<String> {
+        let report = AgentReport {
+            skill: arguments.required("skillId")?,
+            outcome: arguments.required("outcome")?,
+            summary: arguments.required("summary")?,
+            agent: arguments.or_default("agent")?,
+        };
+        Ok(to_json(&self.library.report(&self.caller, report).await?))
+    }
+}
+
+fn skill_ref(arguments: &Arguments) -> Result<SkillRef> {
+    let wanted: SkillRef = arguments.required("id")?;
+    Ok(SkillRef { revision: arguments.optional("revision")?.or(wanted.revision), id: wanted.id })
+}
