@@ -1,1 +1,66 @@
-fn main() {}
+//! The one binary: the website and MCP over HTTP, MCP on stdio, and the command line.
+
+mod address;
+mod http;
+mod serve;
+mod stdio;
+
+use std::process::ExitCode;
+
+use skilltree_cli::{Cli, Command, Output, Settings};
+use skilltree_library::Library;
+use skilltree_model::Result;
+use tokio::runtime::Builder;
+
+fn main() -> ExitCode {
+    let cli = Cli::from_process();
+    // On stdio, stdout carries the protocol and nothing else.
+    tracing_subscriber::fmt()
+        .with_max_level(tracing::Level::WARN)
+        .with_target(false)
+        .with_writer(std::io::stderr)
+        .init();
+
+    // With one client, handing work from thread to thread costs more than it gains.
+    let serves_many = matches!(cli.command, None | Some(Command::Serve(_) | Command::Demo(_))) && !cli.stdio;
+    let mut builder = if serves_many { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+    let runtime = builder.enable_all().build().expect("the system can start a thread");
+    let result = runtime.block_on(run(cli));
+    // A read of stdin cannot be cancelled, and must not hold the exit up.
+    runtime.shutdown_background();
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            skilltree_cli::report_error(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(cli: Cli) -> Result<()> {
+    let output = Output { json: cli.json };
+    let settings = || Settings::load(cli.data_dir);
+    match cli.command {
+        None if cli.stdio => stdio::serve(&settings()?, cli.project).await,
+        None => serve::library(settings()?, cli.serve, output).await,
+        Some(Command::Serve(arguments)) => serve::library(settings()?, arguments, output).await,
+        Some(Command::Demo(arguments)) => serve::demo(arguments, output).await,
+        Some(Command::Open { no_open }) => serve::open(&settings()?, no_open, output).await,
+        Some(Command::Library(command)) => {
+            let library = Library::open(&settings()?.library).await?;
+            let result = skilltree_cli::run(&library, command, output).await;
+            library.close().await;
+            result
+        }
+    }
+}
+
+/// Loads the catalog and index while the first client is still connecting.
+fn warm_up(library: &Library) {
+    let library = library.clone();
+    tokio::spawn(async move {
+        if let Err(error) = library.warm_up().await {
+            tracing::warn!("{}", error.with_hint());
+        }
+    });
+}

@@ -1,0 +1,11 @@
+//! Pieces that several pages share. Each takes the model's types and fetches nothing.
+
+mod controls;
+mod decision;
+mod frame;
+mod timeline;
+
+pub use controls::{CopyButton, Segment, Segments, Snippet};
+pub use decision::{DecisionDetail, SubjectNames, Verdict};
+pub use frame::{Failure, FormError, Header, Loaded};
+pub use timeline::{Timeline, ago};

@@ -1,0 +1,53 @@
+//! The model's error, as server functions carry it.
+
+use http::StatusCode;
+use leptos::server_fn::codec::JsonEncoding;
+use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
+use serde::{Deserialize, Serialize};
+use skilltree_model::Error;
+
+pub type PageResult<T> = Result<T, PageError>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PageError(pub Error);
+
+impl From<Error> for PageError {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl std::fmt::Display for PageError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0.with_hint())
+    }
+}
+
+impl FromServerFnError for PageError {
+    type Encoder = JsonEncoding;
+
+    fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
+        Self(match error {
+            ServerFnErrorErr::Args(cause) | ServerFnErrorErr::MissingArg(cause) => {
+                Error::invalid(cause, "reload the page and try again")
+            }
+            other => Error::Unreachable { cause: other.to_string() },
+        })
+    }
+
+    fn status_code(&self) -> StatusCode {
+        status_of(&self.0)
+    }
+}
+
+pub fn status_of(error: &Error) -> StatusCode {
+    match error {
+        Error::Invalid { .. } => StatusCode::BAD_REQUEST,
+        Error::NotFound { .. } => StatusCode::NOT_FOUND,
+        Error::TooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
+        Error::SignedOut => StatusCode::UNAUTHORIZED,
+        Error::OwnerOnly { .. } => StatusCode::FORBIDDEN,
+        Error::File { .. } | Error::NewerFormat { .. } => StatusCode::INTERNAL_SERVER_ERROR,
+        Error::Database { .. } | Error::Unreachable { .. } => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}

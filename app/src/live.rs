@@ -1,0 +1,61 @@
+//! Keeps pages current: the browser asks whether anything has happened, and pages load again when it has.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::error::{PageError, PageResult};
+
+const INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+pub struct Live {
+    /// Moves when skills do.
+    pub skills: RwSignal<i64>,
+    /// Moves when the activity does.
+    pub activity: RwSignal<i64>,
+    /// Why the server is not answering.
+    pub trouble: RwSignal<Option<PageError>>,
+}
+
+impl Live {
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// Tracks both skills and activity.
+    pub fn anything(self) -> (i64, i64) {
+        (self.skills.get(), self.activity.get())
+    }
+}
+
+pub fn provide() {
+    let live = Live { skills: RwSignal::new(0), activity: RwSignal::new(0), trouble: RwSignal::new(None) };
+    provide_context(live);
+    let check = move || {
+        if !document().hidden() {
+            spawn_local(async move {
+                let answer = pulse().await;
+                set_if_changed(live.trouble, answer.clone().err());
+                if let Ok((skills, activity)) = answer {
+                    set_if_changed(live.skills, skills);
+                    set_if_changed(live.activity, activity);
+                }
+            });
+        }
+    };
+    Effect::new(move || drop(set_interval(check, INTERVAL)));
+}
+
+fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
+    if *signal.read_untracked() != value {
+        signal.set(value);
+    }
+}
+
+#[server(endpoint = "pulse")]
+async fn pulse() -> PageResult<(i64, i64)> {
+    let visit = crate::Visit::current()?;
+    Ok(visit.library.pulse(&visit.caller).await?)
+}

@@ -1,0 +1,172 @@
+//! Configuration that connects an agent to this installation, and the keys that HTTP needs.
+
+#[cfg(feature = "ssr")]
+mod recipes;
+
+use jiff::Timestamp;
+use leptos::prelude::*;
+use leptos_meta::Title;
+use serde::{Deserialize, Serialize};
+use skilltree_model::{KeyInfo, NewKey};
+
+use crate::components::{FormError, Loaded, Snippet, ago};
+use crate::error::PageResult;
+
+/// How to set one agent up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    agent: String,
+    /// Where the text goes.
+    place: String,
+    text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Connection {
+    stdio: Vec<Recipe>,
+    http: Vec<Recipe>,
+    url: String,
+    has_token: bool,
+    uses_postgres: bool,
+    new_key: Option<NewKey>,
+}
+
+#[server(endpoint = "connect_page")]
+async fn connect_page() -> PageResult<Connection> {
+    let crate::Visit { installation, new_key, .. } = crate::Visit::current()?;
+    let url = format!("{}/mcp", installation.public_origin.as_ref().unwrap_or(&installation.origin));
+    Ok(Connection {
+        stdio: installation.stdio_command.as_deref().map(recipes::stdio).unwrap_or_default(),
+        http: recipes::http(&url, new_key.as_ref().map(|new| new.key.as_str())),
+        url,
+        has_token: installation.has_token,
+        uses_postgres: installation.uses_postgres,
+        new_key,
+    })
+}
+
+#[server(endpoint = "keys")]
+async fn keys() -> PageResult<(Vec<KeyInfo>, Timestamp)> {
+    let visit = crate::Visit::current()?;
+    Ok((visit.library.keys(&visit.caller).await?, Timestamp::now()))
+}
+
+#[server(endpoint = "revoke_key")]
+async fn revoke_key(id: String) -> PageResult<()> {
+    let visit = crate::Visit::current()?;
+    Ok(visit.library.revoke_key(&visit.caller, &id).await?)
+}
+
+#[component]
+pub fn ConnectPage() -> impl IntoView {
+    let revoke = ServerAction::<RevokeKey>::new();
+    // Never loaded again, since a new key is in the first answer only.
+    let setup = Resource::new(|| (), |()| connect_page());
+    let keys = Resource::new(move || revoke.version().get(), |_| keys());
+    // Reloading would otherwise send the form again, and create another key.
+    Effect::new(|| {
+        let _ = window().history().and_then(|history| history.replace_state(&history.state()?, ""));
+    });
+    view! {
+        <Title text="Connect an agent" />
+        <div class="page">
+            <h1>"Connect an agent"</h1>
+            <p class="quiet">
+                "A connected agent asks Skilltree which skill fits before it starts a task. It can read skills, route and \
+                 report. It cannot change anything."
+            </p>
+            <Loaded data=setup view=|setup| view! { <OnThisMachine setup=setup.clone() /> <OverHttp setup /> }.into_any() />
+            <Loaded data=keys view=move |(keys, now)| view! { <Keys keys now revoke /> }.into_any() />
+            <FormError result=revoke.value() />
+        </div>
+    }
+}
+
+#[component]
+fn OnThisMachine(setup: Connection) -> impl IntoView {
+    let postgres = setup
+        .uses_postgres
+        .then_some(" Keep SKILL_TREE_DATABASE_URL in the data folder's .env, where it looks for it.");
+    (!setup.stdio.is_empty()).then(|| {
+        view! {
+            <section>
+                <h2>"On this machine"</h2>
+                <p>"The agent starts Skilltree itself. It needs no key and no running server." {postgres}</p>
+                <Recipes group="stdio" recipes=setup.stdio />
+            </section>
+        }
+    })
+}
+
+#[component]
+fn OverHttp(setup: Connection) -> impl IntoView {
+    let key = match setup.new_key {
+        Some(NewKey { id, key }) => view! {
+            <div class="new-key" role="status">
+                <p><strong>{format!("Key {id} is shown only this once.")}</strong> " It is filled in below. Skilltree keeps only its hash."</p>
+                <Snippet text=key />
+            </div>
+        }
+        .into_any(),
+        None => {
+            let text = match setup.has_token {
+                true => "This server accepts its SKILL_TREE_TOKEN. Set the same variable where the agent runs, or give the agent a key of its own.",
+                false => "Create a key, and it is filled in below. A key that you already have goes in SKILL_TREE_TOKEN where the agent runs.",
+            };
+            view! {
+                <p>{text}</p>
+                <form method="post" action="/connect#http">
+                    <button class="button" class:primary=!setup.has_token>"Create a read-only key"</button>
+                </form>
+            }
+            .into_any()
+        }
+    };
+    view! {
+        <section id="http">
+            <h2>"Over HTTP"</h2>
+            <p>"The endpoint is " <code>{setup.url}</code> ". Every request needs a bearer token."</p>
+            {key}
+            <Recipes group="http" recipes=setup.http />
+        </section>
+    }
+}
+
+#[component]
+fn Recipes(group: &'static str, recipes: Vec<Recipe>) -> impl IntoView {
+    let recipe = |(place, recipe): (usize, Recipe)| {
+        view! {
+            <details name=group open=place == 0>
+                <summary>{recipe.agent}</summary>
+                <p class="quiet">{recipe.place}</p>
+                <Snippet text=recipe.text />
+            </details>
+        }
+    };
+    view! { <div class="recipes">{recipes.into_iter().enumerate().map(recipe).collect_view()}</div> }
+}
+
+#[component]
+fn Keys(keys: Vec<KeyInfo>, now: Timestamp, revoke: ServerAction<RevokeKey>) -> impl IntoView {
+    let row = move |KeyInfo { id, profile, created_at }| {
+        let label = format!("Revoke key {id}");
+        view! {
+            <li>
+                <code>{id.clone()}</code>
+                <span class="quiet">{format!("{profile} · created {}", ago(created_at, now))}</span>
+                <ActionForm action=revoke>
+                    <input type="hidden" name="id" value=id />
+                    <button class="button" aria-label=label>"Revoke"</button>
+                </ActionForm>
+            </li>
+        }
+    };
+    (!keys.is_empty()).then(|| {
+        view! {
+            <section>
+                <h2>"Keys"</h2>
+                <ul class="keys">{keys.into_iter().map(row).collect_view()}</ul>
+            </section>
+        }
+    })
+}

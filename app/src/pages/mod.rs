@@ -1,0 +1,11 @@
+//! One module for each page, with the server functions that feed it.
+
+mod activity;
+mod connect;
+mod skill;
+mod tree;
+
+pub use activity::ActivityPage;
+pub use connect::ConnectPage;
+pub use skill::SkillPage;
+pub use tree::TreePage;

@@ -1,0 +1,76 @@
+//! What a skill's page asks of the server.
+
+use jiff::Timestamp;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+use skilltree_model::{Event, FileInfo, Skill, SkillId};
+
+use crate::components::SubjectNames;
+use crate::error::PageResult;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SkillData {
+    /// Without its instructions, which are in `content` when they are the open file.
+    pub skill: Skill,
+    pub file: FileInfo,
+    pub content: Content,
+    pub names: SubjectNames,
+    pub recent: Vec<Event>,
+    pub now: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Content {
+    /// Sanitized HTML.
+    Rendered(String),
+    Text(String),
+    Picture,
+    /// Too large, or not text.
+    DownloadOnly,
+}
+
+#[server(endpoint = "skill_page", input = Json)]
+pub async fn skill_page(id: String, file: Option<String>, as_source: bool) -> PageResult<SkillData> {
+    use skilltree_model::{ActivityQuery, BundlePath, SkillRef, limits};
+
+    use crate::server::{picture_type, render_markdown};
+
+    let visit = crate::Visit::current()?;
+    let (library, caller) = (&visit.library, &visit.caller);
+    let wanted = SkillRef::from(id.parse::<SkillId>()?);
+    let mut skill = library.show(caller, &wanted).await?;
+    let instructions = std::mem::take(&mut skill.instructions);
+    let path: BundlePath = file.as_deref().unwrap_or("SKILL.md").parse()?;
+    let (file, bytes) = library.read_file(caller, &wanted, &path, 0..limits::SKILL_MD_BYTES).await?;
+
+    let text = match path.is_instructions() {
+        true => Some(instructions),
+        false => String::from_utf8(bytes).ok().filter(|text| text.len() as u64 == file.bytes && !text.contains('\0')),
+    };
+    let content = match text {
+        _ if picture_type(&path).is_some() => Content::Picture,
+        Some(text) if path.is_markdown() && !as_source => {
+            let (_, body) = skilltree_library::split_frontmatter(&text);
+            Content::Rendered(render_markdown(body, &id, &path, &skill.files))
+        }
+        Some(text) => Content::Text(text),
+        None => Content::DownloadOnly,
+    };
+    let recent = ActivityQuery { skill: Some(wanted.id), limit: Some(4), ..ActivityQuery::default() };
+    Ok(SkillData {
+        skill,
+        file,
+        content,
+        names: SubjectNames::of(&visit.outline(Default::default()).await?),
+        recent: library.activity(caller, &recent).await?.events,
+        now: Timestamp::now(),
+    })
+}
+
+#[server(endpoint = "move_skill")]
+pub async fn move_skill(id: SkillId, category: String, branch: String) -> PageResult<()> {
+    let visit = crate::Visit::current()?;
+    visit.library.move_skill(&visit.caller, &id, &category, Some(&branch)).await?;
+    Ok(())
+}

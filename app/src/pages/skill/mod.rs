@@ -1,0 +1,84 @@
+//! A skill: its rendered instructions, its files, and what is known about it.
+
+mod data;
+mod sidebar;
+
+use leptos::prelude::*;
+use leptos_meta::Title;
+use leptos_router::hooks::{use_params_map, use_query_map};
+use skilltree_model::{FileInfo, SkillState};
+
+use self::data::{Content, MoveSkill, SkillData, skill_page};
+use self::sidebar::Sidebar;
+use crate::components::{Loaded, Segment, Segments};
+use crate::links::{self, TreeAddress, parameter};
+use crate::live::Live;
+
+#[component]
+pub fn SkillPage() -> impl IntoView {
+    let (path, query, live) = (use_params_map(), use_query_map(), Live::get());
+    let move_skill = ServerAction::<MoveSkill>::new();
+    let wanted = move || {
+        let query = query.read();
+        (path.read().get("id").unwrap_or_default(), parameter(&query, "file"), query.get_str("view") == Some("source"))
+    };
+    let data = Resource::new(
+        move || (wanted(), live.anything(), move_skill.version().get()),
+        |((id, file, as_source), ..)| skill_page(id, file, as_source),
+    );
+    let page = move |data: SkillData| {
+        let skill = data.skill.summary.clone();
+        let on_tree = TreeAddress::default().opening(&skill.placement().branch_id()).href();
+        let state = (skill.state != SkillState::Active)
+            .then(|| view! { <p class="badges"><span class="badge unsure">{format!("{}: agents do not get it", skill.state)}</span></p> });
+        view! {
+            <Title text=skill.title.clone() />
+            <div class="skill-page">
+                <div class="skill-main">
+                    <p class="quiet"><a href=on_tree>{data.names.path(&skill.placement())}</a></p>
+                    <h1>{skill.title}</h1>
+                    {state}
+                    <p class="lead">{skill.description}</p>
+                    <FileView id=skill.id.to_string() file=data.file.clone() content=data.content.clone() />
+                </div>
+                <Sidebar data move_skill />
+            </div>
+        }
+        .into_any()
+    };
+    view! { <Loaded data view=page /> }
+}
+
+#[component]
+fn FileView(id: String, file: FileInfo, content: Content) -> impl IntoView {
+    let raw = links::raw_file(&id, &file.path);
+    let is_source = matches!(content, Content::Text(_));
+    let views = (file.path.is_markdown() && content != Content::DownloadOnly).then(|| {
+        let segment = |(source, label)| Segment {
+            label,
+            href: links::skill_file(&id, &file.path, source),
+            is_current: source == is_source,
+        };
+        view! { <Segments label="View" segments=[(false, "Rendered"), (true, "Source")].map(segment).into() /> }
+    });
+    let body = match content {
+        Content::Rendered(html) => view! { <div class="prose" inner_html=html></div> }.into_any(),
+        Content::Text(text) => view! { <pre class="source" tabindex="0"><code>{text}</code></pre> }.into_any(),
+        Content::Picture => {
+            view! { <div class="prose"><img src=raw.clone() alt=file.path.to_string() /></div> }.into_any()
+        }
+        Content::DownloadOnly => {
+            view! { <p class="message quiet">"This file is not text, or is too long to show here."</p> }.into_any()
+        }
+    };
+    view! {
+        <article class="file">
+            <header>
+                <code>{file.path.to_string()}</code>
+                {views}
+                <a class="button" href=raw download="">"Download"</a>
+            </header>
+            {body}
+        </article>
+    }
+}

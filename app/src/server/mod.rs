@@ -1,0 +1,63 @@
+//! What only the server does: the page's frame, Markdown, and calling the library.
+
+mod markdown;
+mod shell;
+
+use std::sync::Arc;
+
+use leptos::prelude::use_context;
+use skilltree_library::{Caller, Library};
+use skilltree_model::{BundlePath, Error, NewKey, TreeNode, TreeQuery};
+
+pub use self::markdown::render_markdown;
+pub use self::shell::{MISSING_CLIENT, SignedOut, content_security_policy, shell, signed_out_page};
+use crate::error::PageResult;
+
+/// What pages say about the server that they come from.
+#[derive(Clone, Debug)]
+pub struct Installation {
+    pub origin: String,
+    pub public_origin: Option<String>,
+    /// The program and arguments with which an agent starts this library.
+    pub stdio_command: Option<Vec<String>>,
+    /// Whether the owner set `SKILL_TREE_TOKEN`.
+    pub has_token: bool,
+    pub uses_postgres: bool,
+    pub is_demo: bool,
+    /// Whether the wasm client was built in.
+    pub has_client: bool,
+    /// The address below which styles, fonts and the client are served.
+    pub assets: String,
+}
+
+/// One request's library and caller. The server provides it only once the visitor is signed in.
+#[derive(Clone)]
+pub struct Visit {
+    pub library: Library,
+    pub caller: Caller,
+    pub installation: Arc<Installation>,
+    /// The key that this very request created.
+    pub new_key: Option<NewKey>,
+}
+
+impl Visit {
+    pub(crate) fn current() -> PageResult<Self> {
+        Ok(use_context().ok_or(Error::SignedOut)?)
+    }
+
+    /// The categories and their branches, without their skills.
+    pub(crate) async fn outline(&self, query: TreeQuery) -> PageResult<TreeNode> {
+        Ok(self.library.tree(&self.caller, &TreeQuery { depth: Some(2), ..query }).await?)
+    }
+}
+
+/// The media type of a picture that cannot carry a script. SVG can, and so is only ever downloaded.
+pub fn picture_type(path: &BundlePath) -> Option<&'static str> {
+    match path.as_str().rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+        "png" => Some("image/png"),
+        "jpg" | "jpeg" => Some("image/jpeg"),
+        "gif" => Some("image/gif"),
+        "webp" => Some("image/webp"),
+        _ => None,
+    }
+}

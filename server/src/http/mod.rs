@@ -1,0 +1,84 @@
+//! The axum router: the website, `/mcp` and `/healthz` on one port.
+
+pub mod assets;
+mod files;
+mod guard;
+mod mcp;
+mod pages;
+mod session;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::middleware::from_fn_with_state;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get, post};
+use skilltree_app::Installation;
+use skilltree_library::Library;
+use skilltree_model::Error;
+use tower_http::limit::RequestBodyLimitLayer;
+
+/// Room for the longest task in any script, percent-encoded.
+const FORM_BYTES: usize = 1 << 20;
+
+#[derive(Clone)]
+struct Site {
+    library: Library,
+    installation: Arc<Installation>,
+}
+
+/// `host` is the name or address that the server was told to listen on.
+pub fn router(library: Library, installation: Installation, host: &str) -> Router {
+    // It fails only if it was done before.
+    any_spawner::Executor::init_tokio().ok();
+    let guard = guard::Guard::new(host, installation.public_origin.as_deref());
+    let site = Site { library, installation: Arc::new(installation) };
+    let owners_only = Router::new()
+        .route("/api/{function}", post(pages::server_function))
+        .route("/raw/{id}/{*path}", get(files::raw))
+        .route("/connect", get(pages::page).post(pages::page_with_new_key))
+        .route("/sign-out", post(session::sign_out))
+        .fallback(get(pages::page))
+        .layer(RequestBodyLimitLayer::new(FORM_BYTES))
+        .layer(from_fn_with_state(site.clone(), session::require_owner));
+    Router::new()
+        .route("/healthz", get(health))
+        .route("/sign-in", get(session::sign_in))
+        .route("/assets/{version}/{*name}", get(assets::serve))
+        .route_service("/mcp", mcp::service(&site))
+        // After a 401, MCP clients look here for OAuth, and must not be given a page.
+        .route("/.well-known/{*rest}", any(StatusCode::NOT_FOUND))
+        .merge(owners_only)
+        .layer(from_fn_with_state(Arc::new(guard), guard::check))
+        .with_state(site)
+}
+
+async fn health(State(site): State<Site>) -> Response {
+    match site.library.check_health().await {
+        Ok(()) => "ok\n".into_response(),
+        Err(error) => Failure(error).into_response(),
+    }
+}
+
+/// An error as plain text.
+struct Failure(Error);
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let status = skilltree_app::status_of(&self.0);
+        if status.is_server_error() {
+            // The cause may name the database, and the caller may be anyone.
+            tracing::error!("{}", self.0.with_hint());
+            return (status, "the library is unavailable; the server's log has the cause\n").into_response();
+        }
+        (status, self.0.with_hint()).into_response()
+    }
+}

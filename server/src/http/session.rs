@@ -1,0 +1,93 @@
+//! The owner's sign-in: a one-time link, traded for a cookie.
+
+use axum::extract::{Query, Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use cookie::time::Duration;
+use cookie::{Cookie, SameSite};
+use serde::Deserialize;
+use skilltree_app::{PageError, SignedOut};
+use skilltree_library::{Caller, SESSION_LIFETIME};
+use skilltree_model::Error;
+
+use super::{Failure, Site};
+
+#[derive(Deserialize)]
+pub struct Link {
+    #[serde(default)]
+    token: String,
+}
+
+pub async fn sign_in(
+    State(site): State<Site>,
+    Query(link): Query<Link>,
+    headers: HeaderMap,
+) -> Result<Response, Failure> {
+    match site.library.sign_in(&link.token).await {
+        Ok(secret) => Ok(go_home_with_cookie(&site, &headers, secret, Duration::seconds(SESSION_LIFETIME.as_secs()))),
+        // The link was opened for the owner, who then clicked it too.
+        Err(Error::SignedOut) if visitor(&site, &headers).await?.is_some() => Ok(Redirect::to("/").into_response()),
+        Err(Error::SignedOut) => Ok(signed_out_page(&site, SignedOut::SpentLink)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub async fn sign_out(State(site): State<Site>, headers: HeaderMap) -> Result<Response, Failure> {
+    if let Some(secret) = secret(&site, &headers) {
+        site.library.sign_out(&secret).await?;
+    }
+    Ok(go_home_with_cookie(&site, &headers, String::new(), Duration::ZERO))
+}
+
+pub async fn require_owner(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Failure> {
+    let Some(caller) = visitor(&site, request.headers()).await? else {
+        let wants_page =
+            request.headers().get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
+        return Ok(match request.uri().path().starts_with("/api/") && !wants_page {
+            true => (StatusCode::UNAUTHORIZED, axum::Json(PageError(Error::SignedOut))).into_response(),
+            false => signed_out_page(&site, SignedOut::NoSession),
+        });
+    };
+    request.extensions_mut().insert(caller);
+    Ok(next.run(request).await)
+}
+
+async fn visitor(site: &Site, headers: &HeaderMap) -> Result<Option<Caller>, Error> {
+    match secret(site, headers) {
+        _ if site.installation.is_demo => Ok(Some(Caller::owner_in_browser())),
+        Some(secret) => site.library.resume_session(&secret).await,
+        None => Ok(None),
+    }
+}
+
+/// Browsers share cookies between ports, so each library names its own.
+fn cookie_name(site: &Site) -> String {
+    format!("skilltree-{}", site.library.id())
+}
+
+fn secret(site: &Site, headers: &HeaderMap) -> Option<String> {
+    let name = cookie_name(site);
+    // Other programs on this host set cookies too, not always in ASCII.
+    let lines = headers.get_all(header::COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+    cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
+}
+
+fn go_home_with_cookie(site: &Site, headers: &HeaderMap, secret: String, lifetime: Duration) -> Response {
+    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
+    let secure_host = site.installation.public_origin.as_deref().and_then(|origin| origin.strip_prefix("https://"));
+    let cookie = Cookie::build((cookie_name(site), secret))
+        .path("/")
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(secure_host.is_some() && secure_host == host)
+        .max_age(lifetime);
+    ([(header::SET_COOKIE, cookie.to_string())], Redirect::to("/")).into_response()
+}
+
+fn signed_out_page(site: &Site, reason: SignedOut) -> Response {
+    let policy = [(header::CONTENT_SECURITY_POLICY, skilltree_app::content_security_policy(None))];
+    let page = Html(skilltree_app::signed_out_page(&site.installation, reason));
+    (StatusCode::UNAUTHORIZED, policy, page).into_response()
+}

@@ -1,0 +1,176 @@
+//! `serve`, `demo` and `open`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use secrecy::ExposeSecret;
+use serde::Serialize;
+use skilltree_app::{Installation, MISSING_CLIENT};
+use skilltree_cli::{DemoArguments, Output, ServeArguments, Settings};
+use skilltree_library::{Caller, Library};
+use skilltree_model::{Error, Result};
+use tokio::net::TcpListener;
+
+use crate::{address, http};
+
+const DEFAULT_HOST: &str = "127.0.0.1";
+const DEFAULT_PORT: u16 = 4783;
+/// How long requests under way may take to finish after a signal.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// What a server prints when it is ready.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Started {
+    url: String,
+    mcp: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sign_in: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    token: Option<String>,
+}
+
+impl Started {
+    fn at(origin: &str) -> Self {
+        Self { url: origin.to_owned(), mcp: format!("{origin}/mcp"), sign_in: None, token: None }
+    }
+
+    fn announce(&self, no_open: bool, output: Output) -> Result<()> {
+        output.show(self, |started| {
+            let mut lines = vec![format!("Skilltree is at {}", started.url)];
+            lines.extend(started.sign_in.iter().map(|link| format!("Sign in (once, within ten minutes): {link}")));
+            lines.push(format!("MCP endpoint: {}", started.mcp));
+            lines.extend(started.token.iter().map(|token| format!("Bearer token: {token}")));
+            lines.join("\n")
+        })?;
+        if !no_open && let Err(cause) = open::that_detached(self.sign_in.as_ref().unwrap_or(&self.url)) {
+            output.remark(&format!("No browser could be opened ({cause}), so open the link yourself."));
+        }
+        Ok(())
+    }
+}
+
+pub async fn library(settings: Settings, arguments: ServeArguments, output: Output) -> Result<()> {
+    let host = arguments.host.as_deref().unwrap_or(DEFAULT_HOST);
+    let (listener, address) = listen(host, arguments.port.unwrap_or(DEFAULT_PORT)).await?;
+    if !address.ip().is_loopback() {
+        eprintln!("warning: other machines can reach {address}, over plain HTTP; put a TLS proxy in front of it");
+    }
+    let library = Library::open(&settings.library).await?;
+    let origin = origin(address);
+    let _announcement = address::announce(&settings.library.data_dir, address.port(), &origin)?;
+    let started = Started { sign_in: Some(sign_in_link(&library, &origin).await?), ..Started::at(&origin) };
+    let installation = describe(&settings, &origin, false);
+    run(listener, library, installation, host, || started.announce(arguments.no_open, output)).await
+}
+
+pub async fn demo(arguments: DemoArguments, output: Output) -> Result<()> {
+    let (listener, address) = listen(DEFAULT_HOST, arguments.port).await?;
+    let folder = tempfile::Builder::new().prefix("skilltree-demo-").tempdir();
+    let folder = folder.map_err(|cause| Error::file(&std::env::temp_dir(), cause))?;
+    let mut settings = Settings::for_demo(&folder.path().join("library"));
+    let origin = origin(address);
+    let installation = describe(&settings, &origin, true);
+    let mut started = Started::at(&origin);
+    if settings.library.token.is_none() {
+        let token = settings.library.token.insert(skilltree_library::new_token()?.into());
+        started.token = Some(token.expose_secret().to_owned());
+    }
+    let library = Library::open(&settings.library).await?;
+    run(listener, library, installation, DEFAULT_HOST, || started.announce(arguments.no_open, output)).await
+}
+
+pub async fn open(settings: &Settings, no_open: bool, output: Output) -> Result<()> {
+    let origin = address::find(&settings.library.data_dir).ok_or_else(|| {
+        Error::not_found("server running on this library", "start one with `skilltree serve`, which also signs you in")
+    })?;
+    let library = Library::open(&settings.library).await?;
+    let sign_in = Some(sign_in_link(&library, &origin).await?);
+    Started { sign_in, ..Started::at(&origin) }.announce(no_open, output)
+}
+
+async fn run(
+    listener: TcpListener,
+    library: Library,
+    installation: Installation,
+    host: &str,
+    announce: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    if !installation.has_client {
+        eprintln!("warning: {MISSING_CLIENT}");
+    }
+    crate::warm_up(&library);
+    let router = http::router(library.clone(), installation, host);
+    // Small replies would otherwise wait for the client's delayed acknowledgement.
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+    let server =
+        tokio::spawn(axum::serve(listener, router).with_graceful_shutdown(async { drop(stopped.await) }).into_future());
+    let signal = stop_signal();
+    announce()?;
+    signal.await;
+    drop(stop);
+    if tokio::time::timeout(GRACE, server).await.is_ok() {
+        library.close().await;
+    }
+    Ok(())
+}
+
+/// Listens from the moment that it is called, so that no signal is missed.
+#[cfg(unix)]
+fn stop_signal() -> impl Future<Output = ()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let [mut interrupt, mut terminate] = [SignalKind::interrupt(), SignalKind::terminate()]
+        .map(|kind| signal(kind).expect("these signals can be caught"));
+    async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+#[cfg(not(unix))]
+async fn stop_signal() {
+    tokio::signal::ctrl_c().await.expect("Ctrl-C can be caught");
+}
+
+async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr)> {
+    let refusal = |cause: std::io::Error| {
+        let hint =
+            "if Skilltree is running already, use `skilltree open`; otherwise choose another `--port` or `--host`";
+        Error::invalid(format!("cannot listen on {host}:{port}: {cause}"), hint)
+    };
+    let listener = TcpListener::bind((host, port)).await.map_err(refusal)?;
+    let address = listener.local_addr().map_err(refusal)?;
+    Ok((listener, address))
+}
+
+fn origin(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}")
+}
+
+async fn sign_in_link(library: &Library, origin: &str) -> Result<String> {
+    Ok(format!("{origin}/sign-in?token={}", library.create_sign_in(&Caller::owner()).await?))
+}
+
+fn describe(settings: &Settings, origin: &str, is_demo: bool) -> Installation {
+    let program = std::env::current_exe().map_or_else(|_| "skilltree".to_owned(), |path| path.display().to_string());
+    // The demo tells its visitors nothing about the host.
+    let stdio_command = (!is_demo)
+        .then(|| vec![program, "--stdio".into(), "--data-dir".into(), settings.library.data_dir.display().to_string()]);
+    Installation {
+        origin: origin.to_owned(),
+        public_origin: settings.public_origin.as_ref().map(|url| url.origin().ascii_serialization()),
+        stdio_command,
+        has_token: settings.library.token.is_some(),
+        uses_postgres: settings.library.database_url.is_some(),
+        is_demo,
+        has_client: http::assets::has_client(),
+        assets: http::assets::ROOT.to_owned(),
+    }
+}

@@ -1,0 +1,26 @@
+//! MCP on standard input and output.
+
+use std::path::PathBuf;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use skilltree_cli::Settings;
+use skilltree_library::{Caller, Library};
+use skilltree_mcp::McpServer;
+use skilltree_model::{Error, Result};
+
+pub async fn serve(settings: &Settings, project: Option<PathBuf>) -> Result<()> {
+    let caller = Caller::stdio(&project.unwrap_or_else(|| PathBuf::from(".")))?;
+    let library = Library::open(&settings.library).await?;
+    crate::warm_up(&library);
+    let server = McpServer::for_caller(library, caller);
+    match server.serve(rmcp::transport::io::stdio_pipes()).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(failure),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(cause) => Err(failure(cause)),
+    }
+}
+
+fn failure(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("the MCP connection failed: {cause}"), "let an MCP client start `skilltree --stdio`")
+}

@@ -1,0 +1,151 @@
+//! Finds each tool, or installs it and says so. Where it cannot, it names the command that will.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use which::which;
+
+use crate::process::{is_root, run};
+use crate::toolchain::{WASM_TARGET, WasmToolchain, installed_folder, target_folder};
+use crate::workspace;
+
+const CONDA_RUST: &str = "1.96.0";
+const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
+
+pub fn wasm_toolchain() -> Result<WasmToolchain> {
+    let find = || WasmToolchain::find(&workspace());
+    let packages = [format!("rust={CONDA_RUST}"), format!("rust-std-{WASM_TARGET}={CONDA_RUST}")];
+    find()
+        .or_else(|| install("Rust's wasm target", "rustup", &["target", "add", WASM_TARGET]).and_then(|()| find()))
+        .or_else(|| {
+            conda(&installed_folder(&workspace()), &packages.each_ref().map(String::as_str)).and_then(|()| find())
+        })
+        .with_context(|| format!("no Rust toolchain here builds for wasm; run `rustup target add {WASM_TARGET}`"))
+}
+
+/// The folder of `initdb` and `pg_ctl`.
+pub fn postgres() -> Result<PathBuf> {
+    let own = tools().join("postgres");
+    let find = || {
+        let on_path = which("initdb").ok().and_then(|program| Some(program.canonicalize().ok()?.parent()?.to_owned()));
+        let debian =
+            fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|entry| entry.path().join("bin"));
+        on_path.into_iter().chain(debian).chain([own.join("bin")]).find(|folder| folder.join("pg_ctl").exists())
+    };
+    find()
+        .or_else(|| apt("postgresql").and_then(|()| find()))
+        .or_else(|| conda(&own, &["postgresql"]).and_then(|()| find()))
+        .context(
+            "PostgreSQL is missing; run `sudo apt-get install postgresql` or `brew install postgresql`, or set \
+         SKILL_TREE_TEST_POSTGRES to the address of a server on which the tests may create databases",
+        )
+}
+
+/// The browser for the stories; none if it is the one that Playwright keeps for itself.
+pub fn chromium(node: &Node) -> Result<Option<PathBuf>> {
+    let find = || {
+        let names = ["chromium", "chromium-browser", "google-chrome"];
+        std::env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| names.iter().find_map(|name| which(name).ok()))
+    };
+    if let Some(browser) = find().or_else(|| apt("chromium").and_then(|()| find())) {
+        return Ok(Some(browser));
+    }
+    eprintln!("xtask: installing Chromium with Playwright");
+    run(&mut node.script("install-browser"))
+        .context("Chromium is missing; run `sudo apt-get install chromium`, or set CHROMIUM to a browser's path")?;
+    Ok(None)
+}
+
+pub struct Node {
+    npm: PathBuf,
+    path: OsString,
+}
+
+impl Node {
+    /// Node.js, with the packages that `end2end/package-lock.json` names.
+    pub fn with_packages() -> Result<Self> {
+        let own = tools().join("node");
+        let find = || which("npm").or_else(|_| which(own.join("bin/npm"))).ok();
+        let npm = find()
+            .or_else(|| conda(&own, &["nodejs=24"]).and_then(|()| find()))
+            .or_else(|| apt("npm").and_then(|()| find()))
+            .context("Node.js 20 or later is missing; run `sudo apt-get install npm` or `brew install node`")?;
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let node =
+            Self { npm, path: std::env::join_paths(std::env::split_paths(&inherited).chain([own.join("bin")]))? };
+
+        let folder = workspace().join("end2end");
+        let (lock, installed) =
+            (fs::read(folder.join("package-lock.json"))?, folder.join("node_modules/.installed-lock"));
+        if fs::read(&installed).ok().as_ref() != Some(&lock) {
+            eprintln!("xtask: installing the Node packages in end2end/");
+            run(node.npm().arg("ci"))?;
+            fs::write(installed, lock)?;
+        }
+        Ok(node)
+    }
+
+    /// A script of `end2end/package.json`.
+    pub fn script(&self, name: &str) -> Command {
+        let mut command = self.npm();
+        command.args(["run", "--silent", name]);
+        command
+    }
+
+    fn npm(&self) -> Command {
+        let mut command = Command::new(&self.npm);
+        command.current_dir(workspace().join("end2end")).env("PATH", &self.path);
+        command
+    }
+}
+
+/// A Python that has the linters for the examples' script.
+pub fn python_linters() -> Result<PathBuf> {
+    let environment = tools().join("python");
+    let (python, installed) = (environment.join("bin/python"), environment.join("installed"));
+    let wanted = PYTHON_LINTERS.join(" ");
+    if fs::read_to_string(&installed).ok().as_ref() != Some(&wanted) {
+        eprintln!("xtask: installing {wanted} in {}", environment.display());
+        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&environment))
+            .context("Python is missing; run `sudo apt-get install python3-venv` or `brew install python`")?;
+        run(Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(PYTHON_LINTERS))?;
+        fs::write(installed, wanted)?;
+    }
+    Ok(python)
+}
+
+fn tools() -> PathBuf {
+    target_folder(&workspace()).join("tools")
+}
+
+/// Only as root: we ask nobody for a password.
+fn apt(package: &str) -> Option<()> {
+    is_root().then_some(())?;
+    install("the package lists", "apt-get", &["update", "-qq"])?;
+    install(package, "apt-get", &["install", "-qq", "--yes", package])
+}
+
+fn conda(folder: &Path, packages: &[&str]) -> Option<()> {
+    let what = format!("{} in {}", packages.join(" and "), folder.display());
+    let arguments =
+        ["create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix", folder.to_str()?];
+    ["micromamba", "mamba", "conda"]
+        .iter()
+        .find_map(|program| install(&what, program, &[&arguments, packages].concat()))
+}
+
+/// None if the installer is missing or fails, so that the next can be tried.
+fn install(what: &str, installer: &str, arguments: &[&str]) -> Option<()> {
+    let program = which(installer).ok()?;
+    eprintln!("xtask: installing {what} with {installer}");
+    let output = Command::new(program).args(arguments).output().ok()?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let cause = complaint.lines().find(|line| line.to_lowercase().starts_with('e')).or(complaint.lines().last());
+        eprintln!("xtask: {installer} could not: {}", cause.unwrap_or("it gave no reason"));
+    }
+    output.status.success().then_some(())
+}
