@@ -2,7 +2,7 @@
 
 use skilltree_model::{
     Event, EventDetail, ImportReport, KeyInfo, Route, RouteStatus, Skill, SkillId, SkillSummary, TreeNode, count_of,
-    first_sentence, percent, shorten,
+    first_sentence, grouped, percent, shorten,
 };
 
 const SUMMARY_CHARS: usize = 70;
@@ -89,15 +89,18 @@ pub fn import(report: &ImportReport) -> String {
         "{} {}: {} added, {} updated, {} unchanged.",
         if report.applied { "Imported" } else { "Would import" },
         count_of(report.skill_count(), "skill"),
-        report.added.len(),
-        report.updated.len(),
-        report.unchanged.len(),
+        grouped(report.added.len()),
+        grouped(report.updated.len()),
+        grouped(report.unchanged.len()),
     )];
     for (verb, ids) in [("added", &report.added), ("updated", &report.updated)] {
         if !ids.is_empty() {
             let named: Vec<&str> = ids.iter().take(IDS_NAMED).map(SkillId::as_str).collect();
-            let rest =
-                if ids.len() > IDS_NAMED { format!(" and {} more", ids.len() - IDS_NAMED) } else { String::new() };
+            let rest = if ids.len() > IDS_NAMED {
+                format!(" and {} more", grouped(ids.len() - IDS_NAMED))
+            } else {
+                String::new()
+            };
             lines.push(format!("  {verb}: {}{rest}", named.join(", ")));
         }
     }

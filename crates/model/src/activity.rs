@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{RevisionId, Route, RouteStatus, ScopeFilter, SkillId, count_of};
+use crate::{RevisionId, Route, RouteStatus, ScopeFilter, SkillId, count_of, grouped};
 
 word_enum! {
     EventType as "a type of event" {
@@ -96,7 +96,7 @@ impl EventDetail {
                 (format!("Reported {outcome}"), "(the agent's own report, not verified)".into())
             }
             Self::Import { added, updated, .. } => {
-                ("Imported".into(), format!("{} ({added} new, {updated} updated)", count_of(added + updated, "skill")))
+                ("Imported".into(), format!("{}, {} of them new", count_of(added + updated, "skill"), grouped(*added)))
             }
             Self::Change { verb, object } => (verb.clone(), object.clone()),
         }

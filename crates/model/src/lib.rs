@@ -24,5 +24,5 @@ pub use path::BundlePath;
 pub use route::{Candidate, JevReport, JevStatus, Level, Provider, Route, RouteRequest, RouteStatus, TraceStep};
 pub use skill::{FileInfo, Filing, Scope, ScopeFilter, Skill, SkillPage, SkillQuery, SkillState, SkillSummary};
 pub use taxonomy::Placement;
-pub use text::{count_of, first_sentence, percent, shorten};
+pub use text::{count_of, first_sentence, grouped, percent, shorten};
 pub use tree::{NodeType, TreeNode, TreeQuery};

@@ -58,6 +58,15 @@ pub fn first_sentence(text: &str) -> &str {
 
 /// A count with its noun, as in `1 skill` and `1,763 skills`.
 pub fn count_of(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o']))) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{} {stem}ies", grouped(count)),
+        (_, None) => format!("{} {noun}s", grouped(count)),
+    }
+}
+
+/// A number with commas between its thousands.
+pub fn grouped(count: usize) -> String {
     let digits = count.to_string();
     let mut grouped = String::new();
     for (place, digit) in digits.chars().enumerate() {
@@ -66,11 +75,7 @@ pub fn count_of(count: usize, noun: &str) -> String {
         }
         grouped.push(digit);
     }
-    match (count, noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o']))) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{grouped} {stem}ies"),
-        (_, None) => format!("{grouped} {noun}s"),
-    }
+    grouped
 }
 
 /// A probability as a whole percentage. An estimate is never shown as certain or as impossible.

@@ -62,13 +62,16 @@ pub async fn tree_page(address: TreeAddress) -> PageResult<TreeData> {
     Ok(TreeData { address, outline, open, list, route, recent, now: Timestamp::now() })
 }
 
-/// The branch of a route's best candidate; with no route, the first, so that a newcomer sees all three levels.
+/// The branch of a route's best candidate; with no route, a full one, so that a newcomer sees all three levels.
 #[cfg(feature = "ssr")]
 fn opened_by_default(outline: &TreeNode, route: Option<&Route>) -> String {
     let branch = match route {
         Some(route) if route.status == skilltree_model::RouteStatus::NoMatch => None,
         Some(route) => route.candidates.first().map(|best| format!("{}/{}", best.category, best.branch)),
-        None => outline.children().first().and_then(|category| category.children().first()).map(|it| it.id.clone()),
+        None => {
+            let branches = outline.children().first().map(TreeNode::children).unwrap_or_default();
+            branches.iter().rev().max_by_key(|branch| branch.count).map(|branch| branch.id.clone())
+        }
     };
     branch.unwrap_or_else(|| TreeNode::ROOT.to_owned())
 }

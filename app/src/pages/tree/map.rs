@@ -57,7 +57,7 @@ impl<'a> Drawing<'a> {
             });
             view! {
                 {self.edges(node)}
-                <ul>{node.children().iter().map(|child| self.row(child, &node.id)).collect_view()} {pager}</ul>
+                <ul>{self.ordered(node).into_iter().map(|child| self.row(child, &node.id)).collect_view()} {pager}</ul>
             }
         });
         view! {
@@ -101,7 +101,7 @@ impl<'a> Drawing<'a> {
         let start = self.anchor(node);
         let mut top = 0;
         let mut curves: Vec<(&str, String)> = Vec::new();
-        for child in node.children() {
+        for child in self.ordered(node) {
             let end = top + self.anchor(child);
             top += self.height(child);
             curves.push((self.tone(child), format!("M0 {start}C55 {start} 45 {end} 100 {end}")));
@@ -115,6 +115,15 @@ impl<'a> Drawing<'a> {
             </svg>
         }
         .into_any()
+    }
+
+    /// A node's children. In a long column the route's options come first, so that its path is on the screen.
+    fn ordered<'node>(&self, node: &'node TreeNode) -> Vec<&'node TreeNode> {
+        let mut children: Vec<_> = node.children().iter().collect();
+        if children.len() > BRANCH_PAGE {
+            children.sort_by(|a, b| self.share(b).unwrap_or(0.0).total_cmp(&self.share(a).unwrap_or(0.0)));
+        }
+        children
     }
 
     fn is_open(&self, node: &TreeNode) -> bool {

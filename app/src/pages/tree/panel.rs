@@ -43,7 +43,7 @@ fn answer(task: &str, route: &Route) -> AnyView {
         format!("Load the skill `{}` from Skilltree with get_skill, and follow it for this task:\n\n{task}", chosen.id);
     view! {
         <h2>{chosen.id.to_string()}</h2>
-        <p>{shorten(&chosen.description, 260)}</p>
+        <p>{shorten(&chosen.description, 200)}</p>
         <p class="actions">
             <a class="button primary" href=links::skill(chosen.id.as_str())>"Open skill"</a>
             <CopyButton text=prompt label="Copy prompt" />

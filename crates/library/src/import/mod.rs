@@ -65,9 +65,6 @@ impl Library {
             let path = source.clone();
             match blocking(move || skilltree_bundle::discover(&path)).await {
                 Ok(discovery) => {
-                    if discovery.skills.is_empty() && discovery.problems.is_empty() {
-                        problems.push(Problem::new(source, "there is no SKILL.md here or in any folder below"));
-                    }
                     problems.extend(discovery.problems);
                     let bundles = Batches { library: self, root: &discovery.root, options, progress };
                     bundles.stage(&discovery.skills, &mut found, &mut problems).await?;

@@ -1,0 +1,13 @@
+//! The operations, on a real database: SQLite, or PostgreSQL when `SKILL_TREE_TEST_POSTGRES` names a server.
+
+#![allow(clippy::unwrap_used)]
+
+mod access;
+mod activity;
+mod examples;
+mod identity;
+mod import;
+mod processes;
+mod reading;
+mod support;
+mod visibility;

@@ -1,0 +1,127 @@
+//! A library of its own for each test, and folders to import into it.
+
+use std::fs;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use secrecy::ExposeSecret;
+use skilltree_library::{Caller, Config, ImportOptions, Library};
+use skilltree_model::{ImportReport, Route, RouteRequest, Skill, SkillId, SkillQuery};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use tempfile::TempDir;
+
+pub struct Home {
+    pub config: Config,
+    folder: TempDir,
+}
+
+impl Home {
+    pub async fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        // Characters that mean something in a database address.
+        let mut config = Config::in_folder(folder.path().join("my data?#%41"));
+        if let Ok(server) = std::env::var("SKILL_TREE_TEST_POSTGRES") {
+            let name = format!("test_{}", skilltree_library::new_token().unwrap());
+            execute(&server, &format!("CREATE DATABASE {name}")).await;
+            let separator = if server.contains('?') { '&' } else { '?' };
+            config.database_url = Some(format!("{server}{separator}dbname={name}").into());
+        }
+        Self { config, folder }
+    }
+
+    /// A handle with connections, a catalog and an index of its own, like another process's.
+    pub async fn open(&self) -> Library {
+        Library::open(&self.config).await.unwrap()
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.folder.path().canonicalize().unwrap().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// Writes a skill that is named after its folder. `extra` is more frontmatter.
+    pub fn skill(&self, folder: &str, description: &str, extra: &str) {
+        let name = Path::new(folder).file_name().unwrap().to_str().unwrap();
+        let text = format!("---\nname: {name}\ndescription: {description}\n{extra}\n---\n\n{description}\n");
+        self.write(&format!("{folder}/SKILL.md"), text);
+    }
+
+    /// Reaches past the library, to set up what no operation can.
+    pub async fn execute(&self, sql: &str) {
+        let file = self.config.data_dir.join("library.sqlite").display().to_string();
+        let sqlite =
+            format!("sqlite:{}", percent_encoding::utf8_percent_encode(&file, percent_encoding::NON_ALPHANUMERIC));
+        execute(self.config.database_url.as_ref().map_or(&sqlite, |url| url.expose_secret()), sql).await;
+    }
+}
+
+async fn execute(url: &str, sql: &str) {
+    sqlx::any::install_default_drivers();
+    let mut connection = AnyConnection::connect(url).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
+    connection.close().await.unwrap();
+}
+
+pub struct Fixture {
+    pub home: Home,
+    pub library: Library,
+}
+
+impl Deref for Fixture {
+    type Target = Home;
+
+    fn deref(&self) -> &Home {
+        &self.home
+    }
+}
+
+impl Fixture {
+    pub async fn new() -> Self {
+        let home = Home::new().await;
+        Self { library: home.open().await, home }
+    }
+
+    pub async fn import(&self, folder: &str) -> ImportReport {
+        self.import_with(folder, ImportOptions::default()).await
+    }
+
+    pub async fn import_with(&self, folder: &str, options: ImportOptions) -> ImportReport {
+        self.library.import(&Caller::owner(), &[self.path(folder)], &options, &|_| {}).await.unwrap()
+    }
+
+    pub async fn show(&self, wanted: &str) -> Skill {
+        self.library.show(&Caller::owner(), &wanted.parse().unwrap()).await.unwrap()
+    }
+
+    pub async fn ids(&self) -> Vec<String> {
+        listed(&self.library, &Caller::owner()).await
+    }
+
+    /// An agent on stdio, in a folder below the test's own.
+    pub fn agent_in(&self, folder: &str) -> Caller {
+        fs::create_dir_all(self.path(folder)).unwrap();
+        Caller::stdio(&self.path(folder)).unwrap()
+    }
+}
+
+pub async fn listed(library: &Library, caller: &Caller) -> Vec<String> {
+    let page = library.list(caller, &SkillQuery::default()).await.unwrap();
+    page.skills.into_iter().map(|skill| skill.id.to_string()).collect()
+}
+
+pub async fn route(library: &Library, caller: &Caller, task: &str) -> Route {
+    library.route(caller, &RouteRequest { query: task.to_owned(), ..RouteRequest::default() }).await.unwrap()
+}
+
+pub fn id(id: &str) -> SkillId {
+    id.parse().unwrap()
+}
+
+pub fn names(ids: &[SkillId]) -> Vec<&str> {
+    ids.iter().map(SkillId::as_str).collect()
+}

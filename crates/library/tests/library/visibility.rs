@@ -1,0 +1,88 @@
+//! A skill that a caller may not see looks exactly like one that does not exist.
+
+use skilltree_library::{Caller, ImportOptions, Library, READER_PROFILE};
+use skilltree_model::{AgentReport, Error, Outcome, SkillQuery, TreeQuery};
+
+use crate::support::{Fixture, id, route};
+
+/// What each way of reading says about the skill `ledger`.
+async fn glimpses(library: &Library, caller: &Caller) -> Vec<String> {
+    let ledger = "ledger".parse().unwrap();
+    let search = SkillQuery { words: Some("ledger".into()), ..Default::default() };
+    let branch = TreeQuery { node: Some("accounts".into()), ..Default::default() };
+    let report = AgentReport { skill: id("ledger"), outcome: Outcome::Started, summary: "x".into(), agent: "x".into() };
+    let routed = route(library, caller, "reconcile the ledger").await;
+    vec![
+        format!("{:?}", library.list(caller, &SkillQuery::default()).await),
+        format!("{:?}", library.list(caller, &search).await),
+        format!("{:?}", library.tree(caller, &TreeQuery::default()).await),
+        format!("{:?}", library.tree(caller, &branch).await),
+        format!("{:?}", library.show(caller, &ledger).await),
+        format!("{:?}", library.hand_off(caller, &ledger).await),
+        format!("{:?}", library.read_file(caller, &ledger, &"SKILL.md".parse().unwrap(), 0..10).await),
+        format!("{:?}", library.report(caller, report).await),
+        format!("{:?}", (routed.candidates, routed.trace, routed.words, routed.none_fits)),
+    ]
+}
+
+#[tokio::test]
+async fn a_projects_skill_exists_only_in_that_project() {
+    let it = Fixture::new().await;
+    it.skill("global/notes", "Reconcile meeting notes", "category: content\nbranch: writing");
+    it.import("global").await;
+    let key = it.library.create_key(&Caller::owner(), READER_PROFILE).await.unwrap();
+    let over_http = it.library.authenticate(&key.key).await.unwrap().unwrap();
+    let outsiders = [it.agent_in("elsewhere"), it.agent_in("shop-2"), it.agent_in(""), over_http];
+    let insiders = [it.agent_in("shop"), it.agent_in("shop/src/deep"), Caller::owner()];
+    let before = glimpses(&it.library, &outsiders[0]).await;
+
+    it.skill("shop/skills/ledger", "Reconcile the ledger", "category: accounts");
+    it.import_with("shop", ImportOptions { project: Some(it.path("shop")), ..Default::default() }).await;
+
+    for outsider in &outsiders {
+        assert_eq!(glimpses(&it.library, outsider).await, before, "{outsider:?}");
+    }
+    for insider in &insiders {
+        let seen = glimpses(&it.library, insider).await;
+        assert!(
+            seen.iter().zip(&before).all(|(now, then)| now != then && !now.starts_with("Err")),
+            "{insider:?}: {seen:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_archived_skill_is_the_owners_alone() {
+    let it = Fixture::new().await;
+    it.library.set_examples(&Caller::owner(), false).await.unwrap();
+    let wanted = "plan-trip".parse().unwrap();
+    assert!(it.library.show(&Caller::owner(), &wanted).await.is_ok());
+    assert!(matches!(it.library.hand_off(&it.agent_in("work"), &wanted).await, Err(Error::NotFound { .. })));
+}
+
+#[tokio::test]
+async fn a_revision_is_no_way_to_another_skill() {
+    let it = Fixture::new().await;
+    let other = it.show("plan-trip").await.summary.revision;
+    let result = it.library.show(&it.agent_in("work"), &format!("copy-edit@{other}").parse().unwrap()).await;
+    assert!(matches!(result, Err(Error::NotFound { .. })));
+}
+
+#[tokio::test]
+async fn an_agent_changes_nothing_and_learns_no_path() {
+    let it = Fixture::new().await;
+    it.skill("in/mine", "My own", "");
+    it.import("in").await;
+    let (library, agent) = (&it.library, &it.agent_in("work"));
+    assert_eq!(library.show(agent, &id("mine").into()).await.unwrap().origin, None);
+    let refusals = [
+        library.import(agent, &[it.path("in")], &ImportOptions::default(), &|_| {}).await.err(),
+        library.move_skill(agent, &id("mine"), "build", None).await.err(),
+        library.set_examples(agent, true).await.err(),
+        library.create_key(agent, READER_PROFILE).await.err(),
+        library.keys(agent).await.err(),
+        library.revoke_key(agent, "any").await.err(),
+        library.create_sign_in(agent).await.err(),
+    ];
+    assert!(refusals.iter().all(|refusal| matches!(refusal, Some(Error::OwnerOnly { .. }))), "{refusals:?}");
+}

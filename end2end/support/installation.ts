@@ -1,0 +1,92 @@
+// One Skilltree in a temporary home: its commands, its server, and agents that connect to it.
+
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+
+const BINARY: string = process.env.SKILL_TREE_BINARY ?? resolve("../target/debug/skilltree");
+
+/** What a server prints when it is ready. */
+export interface Started {
+  url: string;
+  mcp: string;
+  signIn?: string;
+  token?: string;
+}
+
+/** `modern` is revision 2026-07-28; `legacy` starts with `initialize`. */
+export type Era = "modern" | "legacy";
+
+export class Installation {
+  readonly home: string = realpathSync(mkdtempSync(join(tmpdir(), "skilltree-story-")));
+  readonly env: Record<string, string> = { HOME: this.home, SKILL_TREE_DATA_DIR: join(this.home, "data") };
+  private server?: ChildProcess;
+  private readonly clients: Client[] = [];
+
+  write(path: string, content: string | Uint8Array): void {
+    mkdirSync(dirname(join(this.home, path)), { recursive: true });
+    writeFileSync(join(this.home, path), content);
+  }
+
+  run<Result = unknown>(...args: string[]): Result {
+    return JSON.parse(execFileSync(BINARY, [...args, "--json"], { env: this.env, cwd: this.home, encoding: "utf8" }));
+  }
+
+  async start(command: "serve" | "demo" = "serve", port = 0): Promise<Started> {
+    const args = [command, "--port", String(port), "--no-open", "--json"];
+    const server = spawn(BINARY, args, { env: this.env, cwd: this.home, stdio: ["ignore", "pipe", "inherit"] });
+    this.server = server;
+    for await (const line of createInterface(server.stdout)) {
+      return JSON.parse(line);
+    }
+    throw new Error(`skilltree ${command} stopped before it was ready`);
+  }
+
+  async stop(): Promise<void> {
+    if (this.server?.kill()) {
+      await once(this.server, "exit");
+    }
+    this.server = undefined;
+  }
+
+  agentOnStdio(era: Era, command = BINARY, args = ["--stdio"], env = this.env): Promise<Agent> {
+    return this.connect(era, new StdioClientTransport({ command, args, env, cwd: this.home }));
+  }
+
+  agentOverHttp(era: Era, url: string, headers: Record<string, string>): Promise<Agent> {
+    return this.connect(era, new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+  }
+
+  async remove(): Promise<void> {
+    await Promise.all(this.clients.map((client) => client.close()));
+    await this.stop();
+    rmSync(this.home, { recursive: true, force: true });
+  }
+
+  private async connect(era: Era, transport: Parameters<Client["connect"]>[0]): Promise<Agent> {
+    const options = era === "modern" ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {};
+    const client = new Client({ name: "story-agent", version: "1.0.0" }, options);
+    this.clients.push(client);
+    await client.connect(transport);
+    return new Agent(client);
+  }
+}
+
+/** The official TypeScript client. */
+export class Agent {
+  constructor(readonly client: Client) {}
+
+  async call<Result = Record<string, unknown>>(name: string, args: Record<string, unknown>): Promise<Result> {
+    const result = await this.client.callTool({ name, arguments: args });
+    const [block] = result.content;
+    if (result.isError || block?.type !== "text") {
+      throw new Error(`${name} failed: ${JSON.stringify(result)}`);
+    }
+    return JSON.parse(block.text);
+  }
+}

@@ -1,0 +1,8 @@
+//! The real binary: its commands, its guards, and several of it at once.
+
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod guards;
+mod processes;
+mod support;
