@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use skilltree_library::READER_PROFILE;
-use skilltree_model::{EventType, Scope, ScopeFilter, SkillId, SkillRef};
+use skilltree_model::{EventType, ScopeFilter, SkillId, SkillRef};
+
+use crate::routing::RoutingCommand;
+use crate::sources::SourceCommand;
 
 /// Keeps your Agent Skills, routes a task to the right one, and hands it to any agent.
 ///
@@ -88,8 +91,8 @@ pub struct DemoArguments {
 
 #[derive(Debug, Subcommand)]
 pub enum LibraryCommand {
-    /// Bring in every skill below a folder; the originals are not touched
-    Import(ImportArguments),
+    #[command(flatten)]
+    Sources(SourceCommand),
     /// List skills, or search them by keywords
     List {
         /// Keywords; the best matches come first
@@ -118,14 +121,8 @@ pub enum LibraryCommand {
         #[arg(value_name = "ID[@REV]")]
         skill: SkillRef,
     },
-    /// Find the skill for a task
-    Route {
-        /// The task, in your own words
-        #[arg(required = true)]
-        task: Vec<String>,
-        #[command(flatten)]
-        filter: ScopeArgument,
-    },
+    #[command(flatten)]
+    Routing(RoutingCommand),
     /// List routes, handoffs, reports and imports, newest first
     Activity {
         /// route, handoff, agent_report, import or change
@@ -160,28 +157,6 @@ pub struct ScopeArgument {
     /// all, work or personal
     #[arg(long, default_value_t)]
     pub scope: ScopeFilter,
-}
-
-#[derive(Debug, Args)]
-pub struct ImportArguments {
-    /// A folder, a SKILL.md, or a .zip or .skill file
-    #[arg(required = true, value_name = "SOURCE")]
-    pub sources: Vec<PathBuf>,
-    /// work, personal or both [default: as each skill declares, else both]
-    #[arg(long)]
-    pub scope: Option<Scope>,
-    /// Give these skills only to agents that work in this folder
-    #[arg(long, value_name = "DIR")]
-    pub project: Option<PathBuf>,
-    /// Update a skill of the same name from another source, instead of keeping both
-    #[arg(long)]
-    pub replace: bool,
-    /// Import nothing if there is any problem
-    #[arg(long)]
-    pub strict: bool,
-    /// Say what would happen, and change nothing
-    #[arg(long)]
-    pub dry_run: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

@@ -1,17 +1,17 @@
 //! Each command: arguments in, one operation, a result out.
 
-use skilltree_library::{Caller, ImportOptions, Library};
-use skilltree_model::{ActivityQuery, Error, Result, RouteRequest, SkillQuery, TreeQuery, count_of};
+use skilltree_library::{Caller, Library};
+use skilltree_model::{ActivityQuery, Result, SkillQuery, TreeQuery, count_of};
 
-use crate::arguments::{ImportArguments, KeyCommand, LibraryCommand, Switch};
-use crate::progress::Progress;
-use crate::{Output, render};
+use crate::arguments::{KeyCommand, LibraryCommand, Switch};
+use crate::{Output, render, routing, sources};
 
 /// Runs a command as the owner.
 pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> Result<()> {
     let owner = &Caller::owner();
     match command {
-        LibraryCommand::Import(arguments) => import(library, arguments, output).await,
+        LibraryCommand::Sources(command) => sources::run(library, command, output).await,
+        LibraryCommand::Routing(command) => routing::run(library, command, output).await,
         LibraryCommand::List { query, filter, category, limit } => {
             let query = SkillQuery { words: Some(query.join(" ")), scope: filter.scope, category, offset: 0, limit };
             let page = library.list(owner, &query).await?;
@@ -25,10 +25,6 @@ pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> 
             output.show(&library.tree(owner, &query).await?, render::tree)
         }
         LibraryCommand::Show { skill } => output.show(&library.show(owner, &skill).await?, render::skill),
-        LibraryCommand::Route { task, filter } => {
-            let request = RouteRequest { query: task.join(" "), scope: filter.scope };
-            output.show(&library.route(owner, &request).await?, render::route)
-        }
         LibraryCommand::Activity { kind, skill, limit, before } => {
             let page = library.activity(owner, &ActivityQuery { kind, skill, before, limit }).await?;
             output.show(&page, |page| render::events(&page.events))?;
@@ -61,28 +57,4 @@ pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> 
             output.show(&serde_json::json!({ "id": id }), |_| format!("Revoked key {id}."))
         }
     }
-}
-
-async fn import(library: &Library, arguments: ImportArguments, output: Output) -> Result<()> {
-    let ImportArguments { sources, scope, project, replace, strict, dry_run } = arguments;
-    let options = ImportOptions { scope, project, replace, strict, dry_run };
-    let bar = Progress::new();
-    let report = library.import(&Caller::owner(), &sources, &options, &|progress| bar.update(progress)).await?;
-    drop(bar);
-
-    for problem in &report.problems {
-        output.remark(&format!("problem: {}: {}", problem.path, problem.message));
-    }
-    for copy in &report.duplicates {
-        output.remark(&format!("passed over: {}: {}", copy.path, copy.message));
-    }
-    let failure = if strict && !report.problems.is_empty() {
-        let cause = format!("nothing was imported, because of {}", count_of(report.problems.len(), "problem"));
-        Some(Error::invalid(cause, "mend what is listed, or import without `--strict`"))
-    } else {
-        let hint = "give a folder that has a SKILL.md somewhere below it, and mend what is listed";
-        (report.skill_count() == 0).then(|| Error::invalid("nothing could be imported", hint))
-    };
-    output.show(&report, |report| if failure.is_some() { String::new() } else { render::import(report) })?;
-    failure.map_or(Ok(()), Err)
 }

@@ -5,7 +5,9 @@ mod commands;
 mod output;
 mod progress;
 mod render;
+mod routing;
 mod settings;
+mod sources;
 
 pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ServeArguments};
 pub use commands::run;

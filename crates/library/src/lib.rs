@@ -24,7 +24,7 @@ use skilltree_model::{ContentHash, Error, Result};
 pub use crate::access::{READER_PROFILE, SESSION_LIFETIME, new_token};
 pub use crate::caller::Caller;
 use crate::catalog::Catalog;
-pub use crate::import::ImportOptions;
+pub use crate::import::*;
 use crate::index::Index;
 use crate::store::Store;
 

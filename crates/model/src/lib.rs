@@ -19,7 +19,7 @@ pub use activity::{ActivityPage, ActivityQuery, AgentReport, Event, EventDetail,
 pub use arguments::Arguments;
 pub use error::{Error, Result};
 pub use id::{ContentHash, RevisionId, SkillId, SkillRef, slug};
-pub use import::{ImportProgress, ImportReport, Problem};
+pub use import::*;
 pub use path::BundlePath;
 pub use route::{Candidate, JevReport, JevStatus, Level, Provider, Route, RouteRequest, RouteStatus, TraceStep};
 pub use skill::{FileInfo, Filing, Scope, ScopeFilter, Skill, SkillPage, SkillQuery, SkillState, SkillSummary};

@@ -51,6 +51,7 @@ CREATE TABLE skills (
     scope TEXT NOT NULL,
     owner_set_scope BIGINT NOT NULL,
     project TEXT,
+    routing_notes TEXT NOT NULL,
     source TEXT NOT NULL,
     origin TEXT NOT NULL,
     updated_at BIGINT NOT NULL

@@ -93,7 +93,8 @@ impl<'catalog> Plan<'catalog> {
         };
         let with_touch = |skill: SkillRecord| {
             let reads_alike = |old: &SkillRecord| {
-                (old.summary.state, &old.summary.title) == (skill.summary.state, &skill.summary.title)
+                (old.summary.state, &old.summary.title, &old.routing_notes)
+                    == (skill.summary.state, &skill.summary.title, &skill.routing_notes)
             };
             let is_indexed = !is_revised(&skill) && catalog.by_key(skill.key).is_some_and(reads_alike);
             (skill, if is_indexed { Touch::Record } else { Touch::Text })
@@ -160,6 +161,7 @@ impl<'catalog> Plan<'catalog> {
             revision_number: 1,
             model_may_invoke: header.model_may_invoke,
             owner_set_scope: self.options.scope.is_some(),
+            routing_notes: String::new(),
             source,
             origin,
             updated_at: now(),

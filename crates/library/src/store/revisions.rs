@@ -77,7 +77,7 @@ impl Store {
     /// The texts of those of the skills that are active.
     pub async fn texts(&self, keys: &[SkillKey]) -> Result<Vec<SkillText>> {
         let sql = format!(
-            "SELECT manifest, bytes, key, title, description, hints
+            "SELECT manifest, bytes, key, title, description, hints || ' ' || routing_notes
              FROM skills JOIN revisions ON revisions.id = revision LEFT JOIN chunks ON hash = instructions
              WHERE state = 'active' AND key IN {}",
             rows::placeholders(0, keys.len())

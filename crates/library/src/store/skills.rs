@@ -23,6 +23,8 @@ pub struct SkillRecord {
     pub model_may_invoke: bool,
     /// Whether the scope outranks the one in the frontmatter.
     pub owner_set_scope: bool,
+    /// What the owner or a manifest adds for the router, without touching the files.
+    pub routing_notes: String,
     /// What was imported, and the skill's own folder within that.
     pub source: String,
     pub origin: String,
@@ -33,7 +35,8 @@ macro_rules! select_skills {
     ($filter:literal) => {
         concat!(
             "SELECT key, skills.id, name, title, revision, revision_number, state, category, branch, filing, scope,
-                    owner_set_scope, project, source, origin, updated_at, description, version, model_may_invoke
+                    owner_set_scope, project, source, origin, updated_at, description, version, model_may_invoke,
+                    routing_notes
              FROM skills JOIN revisions ON revisions.id = revision ",
             $filter
         )
@@ -67,12 +70,13 @@ impl Write {
         rows::insert(
             &mut self.transaction,
             "skills (key, id, name, title, revision, revision_number, state, category, branch, filing, scope,
-                     owner_set_scope, project, source, origin, updated_at)",
+                     owner_set_scope, project, source, origin, updated_at, routing_notes)",
             "ON CONFLICT (key) DO UPDATE SET id = excluded.id, name = excluded.name, title = excluded.title,
                 revision = excluded.revision, revision_number = excluded.revision_number, state = excluded.state,
                 category = excluded.category, branch = excluded.branch, filing = excluded.filing,
                 scope = excluded.scope, owner_set_scope = excluded.owner_set_scope, project = excluded.project,
-                source = excluded.source, origin = excluded.origin, updated_at = excluded.updated_at",
+                source = excluded.source, origin = excluded.origin, updated_at = excluded.updated_at,
+                routing_notes = excluded.routing_notes",
             skills.iter().map(|(skill, _)| row(skill)).collect(),
         )
         .await?;
@@ -102,7 +106,7 @@ impl Write {
     }
 }
 
-fn row(skill: &SkillRecord) -> [Value; 16] {
+fn row(skill: &SkillRecord) -> [Value; 17] {
     let summary = &skill.summary;
     [
         Value::integer(skill.key.0),
@@ -121,6 +125,7 @@ fn row(skill: &SkillRecord) -> [Value; 16] {
         Value::text(&skill.source),
         Value::text(&skill.origin),
         Value::integer(skill.updated_at.as_millisecond()),
+        Value::text(&skill.routing_notes),
     ]
 }
 
@@ -149,5 +154,6 @@ fn record(row: &AnyRow) -> Result<SkillRecord> {
         origin: row.try_get(14)?,
         updated_at: timestamp(number(15)?)?,
         model_may_invoke: number(18)? != 0,
+        routing_notes: row.try_get(19)?,
     })
 }
