@@ -10,6 +10,9 @@ use crate::catalog::Catalog;
 use crate::examples;
 use crate::store::{SkillKey, SkillRecord};
 
+/// Whether a copy continues a namesake.
+type Rule<'a> = &'a dyn Fn(&Found, &SkillRecord) -> bool;
+
 /// The library's skills, by what an import can recognise them by.
 pub struct Known<'catalog> {
     by_origin: HashMap<&'catalog str, &'catalog SkillRecord>,
@@ -42,7 +45,7 @@ impl<'catalog> Known<'catalog> {
         let mut matches: Vec<_> = copies.iter().map(|copy| self.at_origin(copy)).collect();
         let mut claimed: HashSet<SkillKey> = matches.iter().flatten().map(|skill| skill.key).collect();
         let in_project = |skill: &SkillRecord| skill.summary.project.as_deref() == project;
-        let rules: [&dyn Fn(&Found, &SkillRecord) -> bool; 3] = [
+        let rules: [Rule<'_>; 3] = [
             &|copy, skill| skill.summary.revision == copy.revision && in_project(skill),
             &|copy, skill| skill.source == copy.source || Path::new(&skill.origin).starts_with(&copy.source),
             &|_, skill| replace && in_project(skill),
