@@ -2,12 +2,13 @@
 
 use skilltree_model::{Candidate, Level, Route, RouteStatus, SkillId, TraceStep};
 
+pub(crate) const LEVELS: [Level; 3] = [Level::Category, Level::Branch, Level::Skill];
 /// From this probability that none fits, no skill is proposed.
 const NO_MATCH: f64 = 0.5;
 const OPTIONS_PER_STEP: usize = 5;
-const MOST_RIVALS: usize = 3;
+pub(crate) const MOST_RIVALS: usize = 3;
 /// An option with less than this part of the leader's share is not worth asking about.
-const RIVAL_SHARE: f64 = 0.1;
+pub(crate) const RIVAL_SHARE: f64 = 0.1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
@@ -25,6 +26,28 @@ pub struct Decision {
 /// Shares are of the whole, "none fits" included, so they only fall on the way down and a match's confidence is its
 /// skill's own probability.
 pub fn decide(candidates: &[Candidate], none_fits: f64) -> Decision {
+    let mut ranked: Vec<&Candidate> = candidates.iter().collect();
+    ranked.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    let mut remaining = ranked.clone();
+
+    let path = LEVELS.into_iter().map_while(|level| {
+        let choices = choices(level, &remaining);
+        let step = step(level, choices.first()?.share, choices.into_iter().map(|it| (it.id, it.share)))?;
+        remaining.retain(|candidate| node_id(level, candidate) == step.id);
+        Some(step)
+    });
+    conclude(path, &ranked, none_fits)
+}
+
+/// Records the choice among options that come best first.
+pub(crate) fn step(level: Level, confidence: f64, options: impl Iterator<Item = (String, f64)>) -> Option<TraceStep> {
+    let mut options = options.take(OPTIONS_PER_STEP).map(|(id, share)| (id, round(share))).peekable();
+    let id = options.peek()?.0.clone();
+    Some(TraceStep { level, id, confidence: round(confidence), probabilities: options.collect() })
+}
+
+/// Follows the leading path as far as the gate allows. The candidates come best first.
+pub(crate) fn conclude(path: impl IntoIterator<Item = TraceStep>, ranked: &[&Candidate], none_fits: f64) -> Decision {
     let mut decision = Decision {
         status: RouteStatus::NoMatch,
         selected_skill: None,
@@ -32,34 +55,26 @@ pub fn decide(candidates: &[Candidate], none_fits: f64) -> Decision {
         trace: Vec::new(),
         message: "No skill fits this task. Go ahead without one, or describe the task in other words.".to_owned(),
     };
-    let mut ranked: Vec<&Candidate> = candidates.iter().collect();
-    ranked.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-    let mut remaining = ranked.clone();
+    let mut remaining = ranked.to_vec();
 
-    for level in [Level::Category, Level::Branch, Level::Skill] {
-        let choices = choices(level, &remaining);
-        let Some(leader) = choices.first() else { break };
-        decision.confidence = round(leader.share);
-        decision.trace.push(TraceStep {
-            level,
-            id: leader.id.clone(),
-            confidence: decision.confidence,
-            probabilities: choices.iter().take(OPTIONS_PER_STEP).map(|it| (it.id.clone(), round(it.share))).collect(),
-        });
+    for step in path {
+        let (level, leader) = (step.level, step.id.clone());
+        decision.confidence = decision.trace.iter().map(|it| it.confidence).fold(step.confidence, f64::min);
+        decision.trace.push(step);
         if none_fits >= NO_MATCH {
             break;
         }
         if decision.confidence < Route::GATE {
             decision.status = RouteStatus::NeedsClarification;
-            decision.message = question(level, &choices, &ranked);
+            decision.message = question(level, &choices(level, &remaining), ranked);
             break;
         }
-        if level == Level::Skill {
+        remaining.retain(|candidate| node_id(level, candidate) == leader);
+        if let (Level::Skill, Some(skill)) = (level, remaining.first()) {
             decision.status = RouteStatus::Matched;
-            decision.selected_skill = Some(leader.best.id.clone());
-            decision.message = format!("{} fits this task. Load it with get_skill and follow it.", leader.id);
+            decision.selected_skill = Some(skill.id.clone());
+            decision.message = format!("{leader} fits this task. Load it with get_skill and follow it.");
         }
-        remaining.retain(|candidate| node_id(level, candidate) == leader.id);
     }
     decision
 }
@@ -123,6 +138,6 @@ fn question(level: Level, choices: &[Choice<'_>], candidates: &[&Candidate]) -> 
     }
 }
 
-fn round(probability: f64) -> f64 {
+pub(crate) fn round(probability: f64) -> f64 {
     (probability * 10_000.0).round() / 10_000.0
 }
