@@ -6,6 +6,7 @@ mod bm25;
 mod confidence;
 mod decision;
 mod index;
+pub mod jev;
 mod pairs;
 mod pool;
 mod rank;

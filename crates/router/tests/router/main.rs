@@ -2,6 +2,7 @@
 
 mod decisions;
 mod equivalence;
+mod jev;
 mod ranking;
 mod saving;
 mod searching;
