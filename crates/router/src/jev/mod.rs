@@ -19,7 +19,7 @@ use skilltree_model::SkillId;
 
 pub use route::{JevRoute, Shortlist};
 pub use score::{JevScores, Scored};
-pub use settings::{JevProvider, JevSettings};
+pub use settings::{JevProvider, JevSettings, VARIABLES};
 pub use unavailable::Unavailable;
 
 /// The client. Share one per process: it holds the cache, the callers' quotas and the limit on calls at once.

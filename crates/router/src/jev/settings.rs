@@ -12,6 +12,18 @@ const ENV_FILE: &str = "TYPESAFE_ENV_FILE";
 const BASE_URL: &str = "TYPESAFE_BASE_URL";
 const PER_MINUTE: &str = "JEV_REQUESTS_PER_MINUTE";
 
+/// Every setting that [`JevSettings::from_lookup`] may ask for.
+pub const VARIABLES: [&str; 8] = [
+    PROVIDER,
+    ENV_FILE,
+    BASE_URL,
+    PER_MINUTE,
+    "JEV_MODEL",
+    "TYPESAFE_API_KEY",
+    "OPENROUTER_API_KEY",
+    "AI_GATEWAY_API_KEY",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JevProvider {
     TypeSafe,
@@ -21,7 +33,17 @@ pub enum JevProvider {
 }
 
 impl JevProvider {
-    const ALL: [Self; 4] = [Self::TypeSafe, Self::OpenRouter, Self::Vercel, Self::Local];
+    pub const ALL: [Self; 4] = [Self::TypeSafe, Self::OpenRouter, Self::Vercel, Self::Local];
+
+    pub fn named(name: &str) -> Result<Self, Unavailable> {
+        let provider = Self::ALL.into_iter().find(|provider| provider.as_str().eq_ignore_ascii_case(name));
+        provider.ok_or_else(|| Unavailable::misconfigured(PROVIDER, "must be typesafe, openrouter, vercel or local"))
+    }
+
+    /// The variable that holds its key, if it takes one.
+    pub fn key_variable(self) -> Option<&'static str> {
+        self.defaults().2
+    }
 
     /// The value of `JEV_PROVIDER` that chooses it.
     pub fn as_str(self) -> &'static str {
@@ -63,7 +85,7 @@ impl JevSettings {
     /// Reads the settings by name; a blank one is absent. `None` means that the owner has not set Jev up.
     pub fn from_lookup(get: &dyn Fn(&str) -> Option<String>) -> Result<Option<Self>, Unavailable> {
         let get = |name: &str| get(name).and_then(filled);
-        let chosen = get(PROVIDER).map(|name| provider_named(&name)).transpose()?;
+        let chosen = get(PROVIDER).map(|name| JevProvider::named(&name)).transpose()?;
         let provider = chosen.unwrap_or(JevProvider::TypeSafe);
         let (base_url, model, key_variable) = provider.defaults();
 
@@ -95,11 +117,6 @@ impl JevSettings {
 
 fn filled(value: String) -> Option<String> {
     Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn provider_named(name: &str) -> Result<JevProvider, Unavailable> {
-    let provider = JevProvider::ALL.into_iter().find(|provider| provider.as_str().eq_ignore_ascii_case(name));
-    provider.ok_or_else(|| Unavailable::misconfigured(PROVIDER, "must be typesafe, openrouter, vercel or local"))
 }
 
 fn checked_key(variable: &'static str, key: String) -> Result<SecretString, Unavailable> {
