@@ -41,3 +41,8 @@ pub fn occurrence_weights(lengths: PerField<u32>) -> PerField<f32> {
 pub fn impact(weighted_count: f32, saturation: f32) -> f32 {
     weighted_count / (weighted_count + saturation)
 }
+
+/// The impact that an indexed word would have had with another saturation.
+pub fn resaturate(impact: f32, saturation: f32) -> f32 {
+    impact / (impact + (1.0 - impact) * (saturation / WORD_SATURATION))
+}

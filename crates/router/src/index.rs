@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::pool::Pool;
 use crate::segment::{self, Segment};
-use crate::{Hits, Ranking, rank, search};
+use crate::{Hits, Query, Ranking, Recommendation, Task, rank, recommend, search};
 
 /// Fewer skills than this are not worth a thread; more would make its working memory large.
 const SKILLS_PER_THREAD: (usize, usize) = (16, 256);
@@ -25,7 +25,7 @@ pub struct Document<'a> {
     pub key: u64,
     pub name: &'a str,
     pub description: &'a str,
-    /// Routing notes, example tasks and tags. They weigh like the description.
+    /// Routing notes and tags. Their words weigh like the description's; they are not embedded.
     pub notes: &'a str,
     pub body: &'a str,
 }
@@ -101,9 +101,16 @@ impl WordIndex {
         search::search(&mut self.pool(admits), words, limit)
     }
 
-    /// Ranks the admitted skills, of which there are `pool`, for a task.
-    pub fn rank(&self, task: &str, admits: &dyn Fn(u64) -> bool, pool: usize) -> Ranking {
-        rank::rank(&mut self.pool(admits), task, pool)
+    /// Ranks the admitted skills for a task.
+    pub fn rank(&self, query: &Query<'_>) -> Ranking {
+        rank::rank(&mut self.pool(query.admits), query)
+    }
+
+    /// Chooses several skills for one task, best first, and none if nothing fits.
+    ///
+    /// Each of the task's [`Task::parts`] can add a skill of its own.
+    pub fn recommend(&self, query: &Query<'_>, parts: &[Task]) -> Vec<Recommendation> {
+        recommend::recommend(&mut self.pool(query.admits), query, parts)
     }
 
     fn pool<'a>(&'a self, admits: &'a dyn Fn(u64) -> bool) -> Pool<'a> {

@@ -1,23 +1,40 @@
 //! Ranks skills for a task and says how sure it is. It never knows the database or who is asking.
 //!
-//! A [`WordIndex`] ranks skills by their words. [`decide`] turns a ranking into a walk down the tree.
+//! A [`WordIndex`] ranks skills for a [`Task`] by their words and, given the [`Vectors`] that a [`Model`] made, by
+//! their meaning. [`decide`] turns a ranking into a walk down the tree, and a [`Filer`] finds a skill its place there.
 
 mod bm25;
 mod confidence;
 mod decision;
+mod disk;
+mod examples;
+mod filing;
+mod http;
 mod index;
 pub mod jev;
+mod meaning;
+mod model;
 mod pairs;
 mod pool;
 mod rank;
 mod rarity;
+mod recommend;
 mod search;
 mod segment;
+mod task;
 mod terms;
 mod typos;
+mod vectors;
+mod wording;
 mod words;
 
 pub use decision::{Decision, decide};
+pub use examples::Example;
+pub use filing::{Filer, file_by_words};
 pub use index::{Document, Stamp, WordIndex};
-pub use rank::Ranking;
+pub use model::{Model, ModelError, Pace};
+pub use rank::{Query, Ranking};
+pub use recommend::Recommendation;
 pub use search::Hits;
+pub use task::Task;
+pub use vectors::{ContentDigest, Embedded, Stage, Vector, Vectors};

@@ -65,6 +65,17 @@ impl<'a> Pool<'a> {
         self.is_member.len()
     }
 
+    /// Every skill's slot and key.
+    pub fn members(&mut self) -> Vec<(Slot, u64)> {
+        let mut members = Vec::new();
+        for source in 0..self.segments.len() {
+            let (first, segment) = self.segments[source];
+            let skills = (first..).zip(segment.keys().iter().copied());
+            members.extend(skills.filter(|(slot, _)| self.is_member(first, segment, slot - first)));
+        }
+        members
+    }
+
     pub fn holders(&mut self, term: &str) -> Vec<Holder> {
         let mut holders = Vec::new();
         for source in 0..self.segments.len() {
@@ -121,12 +132,16 @@ impl<'a> Pool<'a> {
         let (first, segment) = self.segments[source];
         let read = segment.for_each_posting(term, |posting| {
             let ordinal = posting.ordinal();
-            let ask = || segment.is_live(ordinal) && (self.admits)(segment.keys()[ordinal]);
-            if *self.is_member[first + ordinal].get_or_insert_with(ask) {
+            if self.is_member(first, segment, ordinal) {
                 holders.push(Holder { slot: (first + ordinal) as u32, impact: posting.impact() });
             }
         });
         self.note_damage(read);
+    }
+
+    fn is_member(&mut self, first: Slot, segment: &Segment, ordinal: usize) -> bool {
+        let ask = || segment.is_live(ordinal) && (self.admits)(segment.keys()[ordinal]);
+        *self.is_member[first + ordinal].get_or_insert_with(ask)
     }
 
     fn note_damage<T>(&self, read: io::Result<T>) -> Option<T> {

@@ -10,6 +10,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{JevSettings, Unavailable};
+use crate::http;
 
 const CALLS_AT_ONCE: usize = 2;
 const RETRIES: u32 = 2;
@@ -83,10 +84,7 @@ impl Transport {
 }
 
 fn client(settings: &JevSettings) -> Option<Client> {
-    // This fails only when a provider is already installed, which serves as well.
-    #[allow(deprecated, reason = "ring, the workspace's one TLS provider, lacks post-quantum key exchange")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = Client::builder().redirect(redirect::Policy::none());
+    let mut builder = http::client_builder().redirect(redirect::Policy::none());
     if settings.endpoint.scheme() == "http" {
         // A proxy would see the key, and loading the system's certificates would be wasted time.
         builder = builder.no_proxy().tls_certs_only([]);

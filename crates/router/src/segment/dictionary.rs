@@ -8,7 +8,7 @@ pub struct Dictionary {
 
 impl Dictionary {
     /// Adds a term that sorts after all the others.
-    pub(super) fn push(&mut self, term: &str) {
+    pub fn push(&mut self, term: &str) {
         self.text.push_str(term);
         self.ends.push(self.text.len() as u32);
     }

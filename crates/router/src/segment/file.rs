@@ -2,14 +2,15 @@
 //!
 //! The footer is the records' length, a checksum of everything before the checksum, and [`FORMAT`].
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::merge::merge;
-use super::records::{RecordWriter, Records, read_exact_at};
+use super::records::{RecordWriter, Records};
 use super::{Dictionary, Directory, Segment};
 use crate::Stamp;
+use crate::disk::{Replacement, read_exact_at};
 
 /// Raise the number when the layout, the terms or their impacts change.
 const FORMAT: &[u8] = b"skilltree words 1";
@@ -35,18 +36,14 @@ pub fn open(path: &Path) -> Option<(Segment, Stamp)> {
 
 /// Replaces the file at `path` with the merger of `segments`, and returns that as a segment.
 pub fn save(segments: &[&Segment], path: &Path, stamp: &Stamp) -> io::Result<Segment> {
-    // One name is enough under the caller's lock, and it leaves no litter after a crash.
-    let temporary = path.with_added_extension("tmp");
-    let saved = write(segments, &temporary, stamp).and_then(|segment| fs::rename(&temporary, path).map(|()| segment));
-    if saved.is_err() {
-        let _ = fs::remove_file(&temporary);
-    }
-    saved
+    let (replacement, file) = Replacement::begin(path)?;
+    let segment = write(segments, file, stamp)?;
+    replacement.commit()?;
+    Ok(segment)
 }
 
 /// Does not sync: a file torn by a power cut fails its checksum and is rebuilt.
-fn write(segments: &[&Segment], path: &Path, stamp: &Stamp) -> io::Result<Segment> {
-    let file = File::options().read(true).write(true).create(true).truncate(true).open(path)?;
+fn write(segments: &[&Segment], file: File, stamp: &Stamp) -> io::Result<Segment> {
     let RecordWriter { mut output, directory } = merge(segments, BufWriter::with_capacity(BUFFER_BYTES, &file))?;
     encode(&directory, stamp, &mut output)?;
     output.write_all(&directory.record_ends.last().unwrap_or(&0).to_le_bytes())?;

@@ -9,8 +9,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::{Directory, Segment};
-
-const CHECKSUM_BYTES: usize = 4;
+use crate::disk::{CHECKSUM_BYTES, checked, checksum, read_exact_at};
 
 pub enum Records {
     Memory(Vec<u8>),
@@ -26,9 +25,7 @@ impl Records {
             Self::File(file) => {
                 let mut record = vec![0; length + CHECKSUM_BYTES];
                 read_exact_at(file, &mut record, span.start)?;
-                if record[length..] != checksum(&record[..length]) {
-                    return Err(damaged());
-                }
+                checked(&record).ok_or_else(damaged)?;
                 record.truncate(length);
                 Ok(Cow::Owned(record))
             }
@@ -72,27 +69,6 @@ impl RecordWriter<Vec<u8>> {
     }
 }
 
-fn checksum(record: &[u8]) -> [u8; CHECKSUM_BYTES] {
-    crc32fast::hash(record).to_le_bytes()
-}
-
 pub fn damaged() -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, "the word index is damaged")
-}
-
-#[cfg(unix)]
-pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
-}
-
-#[cfg(windows)]
-pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    let mut filled = 0;
-    while filled < buffer.len() {
-        match std::os::windows::fs::FileExt::seek_read(file, &mut buffer[filled..], offset + filled as u64)? {
-            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            count => filled += count,
-        }
-    }
-    Ok(())
 }

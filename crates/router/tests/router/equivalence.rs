@@ -8,7 +8,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use skilltree_router::{Document, WordIndex};
 
-use crate::{everyone, index_of, stamp};
+use crate::{everyone, index_of, rank_by_words, stamp};
 
 const KEYS: u64 = 80;
 
@@ -81,7 +81,7 @@ proptest! {
         skills.retain(|key, _| admits(*key));
         let fresh = index_of(&skills.iter().map(|(key, fields)| document(*key, fields)).collect::<Vec<_>>());
         for task in &tasks {
-            prop_assert_eq!(index.rank(task, &admits, skills.len()), fresh.rank(task, &everyone, skills.len()));
+            prop_assert_eq!(rank_by_words(&index, task, &admits, skills.len()), rank_by_words(&fresh, task, &everyone, skills.len()));
             prop_assert_eq!(index.search(task, &admits, 7), fresh.search(task, &everyone, 7));
         }
         prop_assert!(!index.is_damaged());

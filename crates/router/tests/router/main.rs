@@ -1,13 +1,22 @@
 //! The router through its public interface.
 
 mod decisions;
+mod download;
+mod embedding;
 mod equivalence;
+mod examples;
+mod filing;
 mod jev;
+mod meaning;
+mod model;
 mod ranking;
+mod recommending;
 mod saving;
 mod searching;
+mod vectors;
 
-use skilltree_router::{Document, Stamp, WordIndex};
+use skilltree_model::Route;
+use skilltree_router::{Document, Query, Ranking, Stamp, Task, WordIndex};
 
 /// Name, description and body. A skill's key is its position.
 const SKILLS: &[[&str; 3]] = &[
@@ -30,8 +39,20 @@ fn index_of(documents: &[Document<'_>]) -> WordIndex {
     index
 }
 
+fn documents() -> Vec<Document<'static>> {
+    (0..).zip(SKILLS).map(|(key, skill)| document(key, *skill)).collect()
+}
+
 fn library() -> WordIndex {
-    index_of(&(0..).zip(SKILLS).map(|(key, skill)| document(key, *skill)).collect::<Vec<_>>())
+    index_of(&documents())
+}
+
+fn rank_by_words(index: &WordIndex, task: &str, admits: &dyn Fn(u64) -> bool, pool: usize) -> Ranking {
+    index.rank(&Query::new(&Task::new(task, None), admits, pool))
+}
+
+fn matched(ranking: &Ranking) -> Option<u64> {
+    ranking.skills.first().filter(|(_, probability)| *probability >= Route::GATE).map(|(key, _)| *key)
 }
 
 fn everyone(_: u64) -> bool {

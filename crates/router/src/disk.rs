@@ -1,0 +1,59 @@
+//! File operations that the word index, the vectors and the model's cache share.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A file's next version. It takes the file's place in one step, or is removed when dropped.
+///
+/// Only one may exist for a file at a time. That allows a fixed name, which leaves no litter after a crash.
+pub struct Replacement {
+    temporary: PathBuf,
+    destination: PathBuf,
+}
+
+impl Replacement {
+    pub fn begin(destination: &Path) -> io::Result<(Self, File)> {
+        let temporary = destination.with_added_extension("tmp");
+        let file = File::options().read(true).write(true).create(true).truncate(true).open(&temporary)?;
+        Ok((Self { temporary, destination: destination.to_owned() }, file))
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        fs::rename(&self.temporary, &self.destination)
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.temporary);
+    }
+}
+
+pub const CHECKSUM_BYTES: usize = 4;
+
+pub fn checksum(record: &[u8]) -> [u8; CHECKSUM_BYTES] {
+    crc32fast::hash(record).to_le_bytes()
+}
+
+/// A record without the checksum that it ends in, if the two agree.
+pub fn checked(record: &[u8]) -> Option<&[u8]> {
+    record.split_last_chunk().filter(|(content, sum)| checksum(content) == **sum).map(|(content, _)| content)
+}
+
+#[cfg(unix)]
+pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
+}
+
+#[cfg(windows)]
+pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match std::os::windows::fs::FileExt::seek_read(file, &mut buffer[filled..], offset + filled as u64)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            count => filled += count,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! Places a skill in a built-in branch. A placement depends on that skill alone, never on the rest of the library.
+
+mod keywords;
+mod topics;
+
+use skilltree_model::Placement;
+
+use crate::task::is_readable_by_model;
+use crate::{Document, Model, ModelError, Pace, Vector, Vectors};
+use topics::{TOPICS, Topic};
+
+/// Keywords alone decide when a topic scores this much, and leads by this much.
+const SURE_SCORE: f32 = 2.5;
+const SURE_LEAD: f32 = 1.0;
+/// The most that keywords add to a similarity, and the score at which they add half of that.
+const KEYWORD_WEIGHT: f32 = 0.45;
+const KEYWORD_SATURATION: f32 = 6.0;
+
+/// A provisional place, if the skill's keywords leave little doubt. `within` restricts it to a built-in category.
+pub fn file_by_words(skill: &Document<'_>, within: Option<&str>) -> Option<Placement> {
+    match ranked(keywords::scores(skill), within)[..] {
+        [(topic, best), (_, second), ..] if best >= SURE_SCORE && best - second >= SURE_LEAD => Some(topic.placement()),
+        _ => None,
+    }
+}
+
+/// Places skills by their meaning and their keywords.
+pub struct Filer {
+    /// In the order of the topics.
+    profiles: Vec<Profile>,
+}
+
+struct Profile {
+    prototypes: Vec<Vector>,
+    centre: Vector,
+}
+
+impl Filer {
+    /// Embeds the branches' prototypes, which takes a moment: make one when there is a skill to file, and keep it.
+    pub fn new(model: &Model, pace: Pace) -> Result<Self, ModelError> {
+        let phrases: Vec<&str> = TOPICS.iter().flat_map(|topic| &topic.prototypes).copied().collect();
+        let mut vectors = model.embed_phrases(&phrases, pace)?.into_iter();
+        let profile = |topic: &Topic| {
+            let prototypes: Vec<Vector> = vectors.by_ref().take(topic.prototypes.len()).collect();
+            Profile { centre: Vector::centre(&prototypes), prototypes }
+        };
+        Ok(Self { profiles: TOPICS.iter().map(profile).collect() })
+    }
+
+    /// The best place for a skill whose summary is embedded. `within` restricts it to a built-in category.
+    ///
+    /// A skill in a script that the model cannot read is placed by its keywords, or not at all.
+    pub fn file(&self, skill: &Document<'_>, vectors: &Vectors, within: Option<&str>) -> Option<Placement> {
+        let summary = vectors.summary(skill.key)?;
+        if !is_readable_by_model(&[skill.name, skill.description].join(" ")) {
+            return file_by_words(skill, within);
+        }
+        let scores = self.profiles.iter().zip(keywords::scores(skill)).map(|(profile, keywords)| {
+            profile.similarity(summary) + KEYWORD_WEIGHT * keywords / (keywords + KEYWORD_SATURATION)
+        });
+        ranked(scores, within).first().map(|(topic, _)| topic.placement())
+    }
+}
+
+impl Profile {
+    fn similarity(&self, skill: &Vector) -> f32 {
+        let closest = self.prototypes.iter().map(|prototype| prototype.similarity(skill)).fold(-1.0, f32::max);
+        closest.midpoint(self.centre.similarity(skill))
+    }
+}
+
+/// The allowed topics with their scores, best first.
+fn ranked(scores: impl IntoIterator<Item = f32>, within: Option<&str>) -> Vec<(&'static Topic, f32)> {
+    let is_allowed = |topic: &Topic| within.is_none_or(|category| category == topic.category);
+    let mut ranked: Vec<_> = TOPICS.iter().zip(scores).filter(|(topic, _)| is_allowed(topic)).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranked
+}

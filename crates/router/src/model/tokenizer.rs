@@ -1,0 +1,112 @@
+//! BERT's uncased WordPiece tokenizer, which reads no more of a text than the model will see.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
+use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+
+use crate::segment::Dictionary;
+use crate::terms;
+
+const UNKNOWN: i32 = 100;
+const START: i32 = 101;
+const END: i32 = 102;
+/// In characters. A longer word is unknown.
+const LONGEST_WORD: usize = 100;
+
+pub struct Tokenizer {
+    pieces: Dictionary,
+    /// By position in `pieces`.
+    ids: Vec<u16>,
+    fillers: HashSet<u16>,
+}
+
+#[derive(Deserialize)]
+struct TokenizerFile {
+    model: Vocabulary,
+}
+
+#[derive(Deserialize)]
+struct Vocabulary {
+    vocab: BTreeMap<String, u16>,
+}
+
+impl Tokenizer {
+    pub fn parse(json: &[u8]) -> serde_json::Result<Self> {
+        let mut tokenizer = Self { pieces: Dictionary::default(), ids: Vec::new(), fillers: HashSet::default() };
+        for (piece, id) in serde_json::from_slice::<TokenizerFile>(json)?.model.vocab {
+            if terms::is_stop_word(&piece) || !piece.ends_with(char::is_alphanumeric) {
+                tokenizer.fillers.insert(id);
+            }
+            tokenizer.pieces.push(&piece);
+            tokenizer.ids.push(id);
+        }
+        Ok(tokenizer)
+    }
+
+    /// At most `limit` tokens, counting the two that mark the start and the end.
+    pub fn encode(&self, text: &str, limit: usize) -> Vec<i32> {
+        let mut tokens = vec![START];
+        let mut word = String::new();
+        let visible = text.chars().filter(|&c| !is_invisible(c));
+        let unaccented = visible.nfd().filter(|c| c.general_category() != GeneralCategory::NonspacingMark);
+        for c in unaccented.flat_map(char::to_lowercase).chain([' ']) {
+            if tokens.len() >= limit {
+                break;
+            } else if c.is_whitespace() {
+                self.end_word(&mut word, &mut tokens);
+            } else if stands_alone(c) {
+                self.end_word(&mut word, &mut tokens);
+                word.push(c);
+                self.end_word(&mut word, &mut tokens);
+            } else {
+                word.push(c);
+            }
+        }
+        tokens.truncate(limit - 1);
+        tokens.push(END);
+        tokens
+    }
+
+    /// Whether a token is a stop word, a punctuation mark or a marker.
+    pub fn is_filler(&self, token: i32) -> bool {
+        self.fillers.contains(&(token as u16))
+    }
+
+    fn end_word(&self, word: &mut String, tokens: &mut Vec<i32>) {
+        tokens.extend(self.split(word).unwrap_or_else(|| vec![UNKNOWN]));
+        word.clear();
+    }
+
+    /// Takes the longest known piece again and again.
+    fn split(&self, word: &str) -> Option<Vec<i32>> {
+        if word.chars().nth(LONGEST_WORD).is_some() {
+            return None;
+        }
+        let (mut tokens, mut start) = (Vec::new(), 0);
+        while start < word.len() {
+            let mark = if start == 0 { "" } else { "##" };
+            let rest = [mark, &word[start..]].concat();
+            let mut ends = (mark.len() + 1..=rest.len()).rev();
+            let (end, position) = ends.find_map(|end| Some((end, self.pieces.position(rest.get(..end)?)?)))?;
+            tokens.push(i32::from(self.ids[position]));
+            start += end - mark.len();
+        }
+        Some(tokens)
+    }
+}
+
+fn is_invisible(c: char) -> bool {
+    use GeneralCategory::{Control, Format, PrivateUse};
+    !matches!(c, '\t' | '\n' | '\r')
+        && (c == '\u{FFFD}' || matches!(c.general_category(), Control | Format | PrivateUse))
+}
+
+/// Punctuation and Han characters are words of their own.
+fn stands_alone(c: char) -> bool {
+    c.is_ascii_punctuation()
+        || c.general_category_group() == GeneralCategoryGroup::Punctuation
+        || matches!(c, '\u{3400}'..='\u{4DBF}' | '\u{4E00}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FA1F}')
+}

@@ -1,0 +1,45 @@
+//! Chooses several skills for one task.
+//!
+//! In a route, skills compete for one probability. Here each is weighed alone against "none fits".
+
+use crate::pool::Pool;
+use crate::{Query, Task, confidence, rank};
+
+/// How far a skill may trail the best one, in logits.
+const GREATEST_GAP: f32 = 3.0;
+/// A skill is as likely to fit as not.
+const LEAST_RELEVANCE: f64 = 0.5;
+/// A part was cut out by rule of thumb and has lost its context, so it must be clearer.
+const LEAST_RELEVANCE_TO_PART: f64 = 0.65;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Recommendation {
+    pub key: u64,
+    /// From 0.5 to 1, for the task or for the part that the skill serves. It is not a calibrated probability.
+    pub relevance: f64,
+}
+
+pub fn recommend(pool: &mut Pool<'_>, query: &Query<'_>, parts: &[Task]) -> Vec<Recommendation> {
+    let for_whole = relevant(pool, query);
+    let for_parts = parts.iter().filter_map(|task| relevant(pool, &Query { task, ..*query }).into_iter().next());
+    let for_parts = for_parts.filter(|best| best.relevance >= LEAST_RELEVANCE_TO_PART);
+
+    // When the limit is tight, a part's best skill matters more than the whole task's runners-up.
+    let mut chosen: Vec<Recommendation> = Vec::new();
+    for skill in for_whole.first().copied().into_iter().chain(for_parts).chain(for_whole.iter().copied()) {
+        if chosen.len() < query.limit && chosen.iter().all(|earlier| earlier.key != skill.key) {
+            chosen.push(skill);
+        }
+    }
+    chosen.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+    chosen
+}
+
+fn relevant(pool: &mut Pool<'_>, query: &Query<'_>) -> Vec<Recommendation> {
+    let evidence = rank::weigh(pool, query);
+    let least_logit = evidence.skills.first().map_or(0.0, |best| best.score - GREATEST_GAP);
+    let close = evidence.skills.iter().take_while(|skill| skill.score >= least_logit);
+    let relevance = |logit| 1.0 - confidence::softmax(&[logit], evidence.none).1;
+    let weighed = close.map(|skill| Recommendation { key: skill.key, relevance: relevance(skill.score) });
+    weighed.take_while(|skill| skill.relevance >= LEAST_RELEVANCE).collect()
+}

@@ -1,0 +1,43 @@
+use skilltree_model::Placement;
+use skilltree_router::{Filer, Pace, file_by_words};
+
+use crate::embedding::{LIBRARY, Library, MODEL};
+use crate::{SKILLS, document, documents};
+
+fn branch(placement: Option<Placement>) -> String {
+    placement.unwrap_or_else(Placement::unfiled).branch_id()
+}
+
+#[test]
+fn keywords_file_only_what_is_clear() {
+    let audit = ["audit-postgresql", "Check a PostgreSQL database's SQL for vulnerability to injection threats.", ""];
+    for (skill, within, expected) in [
+        (SKILLS[1], None, "life/food"),
+        (audit, None, "build/databases"),
+        (audit, Some("review"), "review/security"),
+        (audit, Some("home-lab"), "unfiled/unfiled"),
+        (["tidy", "Put things where they belong.", ""], None, "unfiled/unfiled"),
+    ] {
+        assert_eq!(branch(file_by_words(&document(0, skill), within)), expected);
+    }
+}
+
+#[test]
+fn meaning_files_whatever_the_model_has_read() {
+    let filer = Filer::new(&MODEL, Pace::Foreground).unwrap();
+    for (key, within, expected) in [
+        (1, None, "life/food"),
+        (2, None, "life/money"),
+        (2, Some("operate"), "operate/finance"),
+        (4, None, "life/career"),
+        (5, None, "unfiled/unfiled"),
+    ] {
+        assert_eq!(branch(filer.file(&documents()[key], &LIBRARY.vectors, within)), expected);
+    }
+
+    let skill = document(0, ["loaf", "Knead sourdough and bake it until the crust is golden.", ""]);
+    let mut library = Library::new(&[skill]);
+    assert_eq!((file_by_words(&skill, None), filer.file(&skill, &library.vectors, None)), (None, None));
+    library.embed_the_rest();
+    assert_eq!(branch(filer.file(&skill, &library.vectors, None)), "life/food");
+}

@@ -1,0 +1,65 @@
+use std::fs;
+
+use skilltree_router::{Model, ModelError, Pace, Stage, Task, Vector};
+
+use crate::documents;
+use crate::embedding::{LIBRARY, Library, MODEL, MODEL_FOLDER, digest};
+
+#[test]
+fn tokens_are_those_of_the_reference_tokenizer() {
+    for (text, expected) in [
+        (
+            "Fix the flaky CI/CD build_step!",
+            &[8081, 1996, 13109, 4817, 2100, 25022, 1013, 3729, 3857, 1035, 3357, 999][..],
+        ),
+        ("Résumé naïve Straße", &[13746, 15743, 2358, 27807]),
+        ("用Rust写周报。", &[100, 18399, 100, 100, 100, 1636]),
+        ("データを 회의", &[1713, 30265, 30235, 30216, 100]),
+        ("zero\u{200b}width\0 “ok”—✔️ a🙂", &[5717, 9148, 11927, 2232, 1523, 7929, 1524, 1517, 100, 100]),
+        (&format!("{} b", "a".repeat(101)), &[100, 1038]),
+        (&"b ".repeat(500), &[1038; 126]),
+        ("", &[]),
+    ] {
+        assert_eq!(MODEL.tokens(text), [&[101], expected, &[102]].concat(), "{text}");
+    }
+}
+
+#[test]
+fn a_vector_survives_being_stored() {
+    let task = Task::new("plan a trip", Some(&MODEL));
+    let vector = task.vector().unwrap();
+    assert!((vector.similarity(vector) - 1.0).abs() < 1e-5);
+    assert_eq!(Task::with_vector("plan a trip", Vector::from_bytes(&vector.to_bytes())), task);
+    assert_eq!(Vector::from_bytes(&vector.to_bytes()[1..]), None);
+}
+
+#[test]
+fn neither_pace_nor_batch_changes_a_vector() {
+    let mut library = Library::new(&documents());
+    for stage in Stage::ALL {
+        for skill in documents() {
+            let batch = MODEL.embed_skills(stage, &[(digest(&skill), skill)], Pace::Background).unwrap();
+            library.vectors.append(&batch).unwrap();
+        }
+    }
+    assert_eq!(library.rank("what shall we eat"), LIBRARY.rank("what shall we eat"));
+}
+
+#[test]
+fn loading_names_the_file_at_fault_and_accepts_the_published_layout() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let fault = || Model::load(folder.path()).err();
+    assert_eq!(fault(), Some(ModelError::Missing { path: path("tokenizer.json") }));
+
+    fs::copy(MODEL_FOLDER.join("tokenizer.json"), path("tokenizer.json")).unwrap();
+    assert_eq!(fault(), Some(ModelError::Missing { path: path("model_quantized.onnx") }));
+
+    let weights = path("onnx/model_quantized.onnx");
+    fs::create_dir(path("onnx")).unwrap();
+    fs::write(&weights, "a pointer to a large file").unwrap();
+    assert_eq!(fault(), Some(ModelError::Damaged { path: weights.clone() }));
+
+    fs::copy(MODEL_FOLDER.join("model_quantized.onnx"), weights).unwrap();
+    assert_eq!(fault(), None);
+}
