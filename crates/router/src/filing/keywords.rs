@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::topics::TOPICS;
+use super::topics::{TOPICS, is_hint};
 use crate::Document;
 use crate::words::for_each_word;
 
@@ -65,7 +65,7 @@ impl Keywords {
             phrase = [phrase[1], phrase[2], *self.numbers.entry(singular(word).to_owned()).or_insert(next)];
         });
         let weight = match phrase {
-            _ if keyword.starts_with('~') => HINT_WEIGHT,
+            _ if is_hint(keyword) => HINT_WEIGHT,
             [0, 0, _] => 1.0,
             _ => PHRASE_WEIGHT,
         };

@@ -13,7 +13,7 @@ use topics::{TOPICS, Topic};
 const SURE_SCORE: f32 = 2.5;
 const SURE_LEAD: f32 = 1.0;
 /// The most that keywords add to a similarity, and the score at which they add half of that.
-const KEYWORD_WEIGHT: f32 = 0.45;
+const KEYWORD_WEIGHT: f32 = 0.55;
 const KEYWORD_SATURATION: f32 = 6.0;
 
 /// A provisional place, if the skill's keywords leave little doubt. `within` restricts it to a built-in category.
@@ -38,7 +38,7 @@ struct Profile {
 impl Filer {
     /// Embeds the branches' prototypes, which takes a moment: make one when there is a skill to file, and keep it.
     pub fn new(model: &Model, pace: Pace) -> Result<Self, ModelError> {
-        let phrases: Vec<&str> = TOPICS.iter().flat_map(|topic| &topic.prototypes).copied().collect();
+        let phrases: Vec<&str> = TOPICS.iter().flat_map(|topic| &topic.prototypes).map(String::as_str).collect();
         let mut vectors = model.embed_phrases(&phrases, pace)?.into_iter();
         let profile = |topic: &Topic| {
             let prototypes: Vec<Vector> = vectors.by_ref().take(topic.prototypes.len()).collect();

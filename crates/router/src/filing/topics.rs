@@ -10,7 +10,8 @@ use skilltree_model::Placement;
 pub struct Topic {
     pub category: &'static str,
     branch: &'static str,
-    pub prototypes: Vec<&'static str>,
+    /// The typical skills and, as one more, the keywords that are more than hints.
+    pub prototypes: Vec<String>,
     pub keywords: Vec<&'static str>,
 }
 
@@ -26,9 +27,15 @@ impl Topic {
 
     fn parse([id, prototypes, keywords]: &[&'static str; 3]) -> Option<Self> {
         let (category, branch) = id.split_once('/')?;
-        let (prototypes, keywords) = (prototypes.split(" | ").collect(), keywords.split(", ").collect());
+        let keywords: Vec<&str> = keywords.split(", ").collect();
+        let telling: Vec<&str> = keywords.iter().copied().filter(|keyword| !is_hint(keyword)).collect();
+        let prototypes = prototypes.split(" | ").map(str::to_owned).chain([telling.join(", ")]).collect();
         Some(Self { category, branch, prototypes, keywords })
     }
+}
+
+pub fn is_hint(keyword: &str) -> bool {
+    keyword.starts_with('~')
 }
 
 #[cfg(test)]
