@@ -47,7 +47,7 @@ impl<'a> Meaning<'a> {
         self.blend(word_score, SUMMARY_SHARE * summary + (1.0 - SUMMARY_SHARE) * passages)
     }
 
-    /// A skill that is not embedded yet is taken to be as similar as skills with its word score usually are.
+    /// A skill that is not embedded yet gets a guess from its words, since zero would bury it.
     fn summary_similarity(&self, slot: Slot, word_score: f32) -> f32 {
         match self.summaries[slot] {
             Some(similarity) => similarity,

@@ -36,6 +36,8 @@ pub struct Task {
 
 impl Task {
     /// Embeds the text, which takes milliseconds, if there is a model and it can read the script.
+    ///
+    /// A task without a vector, for whatever reason, is ranked by its words.
     pub fn new(text: &str, model: Option<&Model>) -> Self {
         let vector = model.filter(|_| is_readable_by_model(text)).and_then(|model| model.embed_task(text).ok());
         Self::with_vector(text, vector)

@@ -108,5 +108,6 @@ fn is_invisible(c: char) -> bool {
 fn stands_alone(c: char) -> bool {
     c.is_ascii_punctuation()
         || c.general_category_group() == GeneralCategoryGroup::Punctuation
-        || matches!(c, '\u{3400}'..='\u{4DBF}' | '\u{4E00}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FA1F}')
+        || matches!(c, '\u{3400}'..='\u{4DBF}' | '\u{4E00}'..='\u{9FFF}')
+        || matches!(c, '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FA1F}')
 }

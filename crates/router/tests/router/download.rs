@@ -66,7 +66,9 @@ async fn a_failure_gives_its_cause_and_leaves_no_file() {
         (Vec::new(), "connection closed"),
     ] {
         let (cache, (hub, _)) = (tempfile::tempdir().unwrap(), hub(move |_| answer.clone()));
-        let error = Model::download_from(&hub, cache.path(), &|_| {}).await.unwrap_err().to_string();
+        let path = cache.path().to_owned();
+        let download = tokio::spawn(async move { Model::download_from(&hub, &path, &|_| {}).await });
+        let error = download.await.unwrap().unwrap_err().to_string();
         assert!(error.starts_with("cannot download the model's tokenizer.json") && error.contains(cause), "{error}");
         assert_eq!(Model::cached(cache.path()), None);
         let files = fs::read_dir(cache.path().join("all-MiniLM-L6-v2")).unwrap();

@@ -81,7 +81,8 @@ proptest! {
         skills.retain(|key, _| admits(*key));
         let fresh = index_of(&skills.iter().map(|(key, fields)| document(*key, fields)).collect::<Vec<_>>());
         for task in &tasks {
-            prop_assert_eq!(rank_by_words(&index, task, &admits, skills.len()), rank_by_words(&fresh, task, &everyone, skills.len()));
+            let expected = rank_by_words(&fresh, task, &everyone, skills.len());
+            prop_assert_eq!(rank_by_words(&index, task, &admits, skills.len()), expected);
             prop_assert_eq!(index.search(task, &admits, 7), fresh.search(task, &everyone, 7));
         }
         prop_assert!(!index.is_damaged());

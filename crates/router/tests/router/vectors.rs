@@ -1,8 +1,8 @@
 use std::fs;
 
-use skilltree_router::{Stage, Vectors};
+use skilltree_router::{Pace, Stage, Vectors};
 
-use crate::embedding::{LIBRARY, Library, digest};
+use crate::embedding::{LIBRARY, Library, MODEL, digest};
 use crate::{SKILLS, document, documents};
 
 const TASK: &str = "what shall we eat";
@@ -88,4 +88,16 @@ fn sections_damaged_while_open_are_embedded_again() {
     assert_eq!(library.rank(TASK).skills[0].0, 1);
     library.vectors.refresh();
     assert_eq!(lacking(&library.vectors), [vec![], vec![1]]);
+}
+
+#[test]
+fn compacting_is_worthwhile_only_with_much_that_is_stale() {
+    let skill = document(0, SKILLS[0]);
+    let mut library = Library::embedded(&[skill]);
+    assert!(!library.vectors.is_worth_compacting());
+    let batch = MODEL.embed_skills(Stage::Summary, &[([7; 32], skill)], Pace::Foreground).unwrap();
+    library.vectors.append(&vec![batch[0].clone(); 300]).unwrap();
+    assert!(library.vectors.is_worth_compacting());
+    library.vectors.compact().unwrap();
+    assert_eq!((library.vectors.is_worth_compacting(), lacking(&library.vectors)), (false, nothing()));
 }
