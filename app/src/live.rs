@@ -24,6 +24,23 @@ impl Live {
         expect_context()
     }
 
+    /// Looks now, after this page has changed something.
+    pub fn check(self) {
+        spawn_local(async move {
+            let answer = pulse().await;
+            set_if_changed(self.trouble, answer.clone().err());
+            if let Ok((skills, activity)) = answer {
+                set_if_changed(self.skills, skills);
+                set_if_changed(self.activity, activity);
+            }
+        });
+    }
+
+    /// Looks each time that an action has finished.
+    pub fn check_after(self, finished: impl Fn() -> usize + 'static) {
+        Effect::watch(finished, move |_, _, _| self.check(), false);
+    }
+
     /// Tracks both skills and activity.
     pub fn anything(self) -> (i64, i64) {
         (self.skills.get(), self.activity.get())
@@ -35,14 +52,7 @@ pub fn provide() {
     provide_context(live);
     let check = move || {
         if !document().hidden() {
-            spawn_local(async move {
-                let answer = pulse().await;
-                set_if_changed(live.trouble, answer.clone().err());
-                if let Ok((skills, activity)) = answer {
-                    set_if_changed(live.skills, skills);
-                    set_if_changed(live.activity, activity);
-                }
-            });
+            live.check();
         }
     };
     Effect::new(move || drop(set_interval(check, INTERVAL)));

@@ -73,7 +73,10 @@ test("the Connect page's configuration works as shown, and its key is shown once
   const [stdio, http] = snippets.map((text) => JSON.parse(text).mcpServers.skilltree);
 
   const overHttp = await skilltree.agentOverHttp("modern", http.url, http.headers);
-  for (const agent of [await skilltree.agentOnStdio("legacy", stdio.command, stdio.args, {}), overHttp]) {
+  for (const agent of [
+    await skilltree.agentOnStdio("legacy", stdio.command, stdio.args, { SKILL_TREE_MODEL: "off" }),
+    overHttp,
+  ]) {
     await agent.call("get_skill", { id: "plan-trip" });
   }
   expect(skilltree.run<{ events: unknown[] }>("activity", "--type", "handoff").events).toHaveLength(2);

@@ -1,14 +1,18 @@
 import { expect, node, test } from "../support/story.ts";
 
+// Playwright learns of the tools a moment after the page has registered them.
+test.beforeEach(async ({ page, site: _ }) => {
+  const names = async (): Promise<string[]> => (await page.webmcp.tools()).map((tool) => tool.name);
+  await expect.poll(names).toEqual(expect.arrayContaining(["browse_skill_tree", "open_skill"]));
+});
+
 test("an agent in the browser browses the tree, and the page follows", async ({ page, site: _ }) => {
-  const names = (await page.webmcp.tools()).map((tool) => tool.name);
-  expect(names).toEqual(expect.arrayContaining(["browse_skill_tree", "open_skill"]));
   expect(await page.webmcp.callTool("browse_skill_tree", {})).toMatchObject({ id: "root", count: 24 });
 
   const branch = await page.webmcp.callTool("browse_skill_tree", { scope: "personal", node: "life/travel" });
   expect(branch).toMatchObject({ children: [{ id: "plan-trip", type: "skill" }] });
   await expect(node(page, "plan-trip")).toBeVisible();
-  await expect(page.getByRole("link", { name: "Personal" })).toHaveAttribute("aria-current");
+  await expect(page.getByRole("link", { name: "Personal", exact: true })).toHaveAttribute("aria-current");
 });
 
 test("an agent in the browser opens a skill, and the handoff is recorded", async ({ page, site: _ }) => {

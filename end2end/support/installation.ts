@@ -16,6 +16,7 @@ export interface Started {
   url: string;
   mcp: string;
   signIn?: string;
+  publicSignIn?: string;
   token?: string;
 }
 
@@ -24,9 +25,19 @@ export type Era = "modern" | "legacy";
 
 export class Installation {
   readonly home: string = realpathSync(mkdtempSync(join(tmpdir(), "skilltree-story-")));
-  readonly env: Record<string, string> = { HOME: this.home, SKILL_TREE_DATA_DIR: join(this.home, "data") };
+  readonly env: Record<string, string> = {
+    HOME: this.home,
+    SKILL_TREE_MODEL: "off",
+    SKILL_TREE_DATA_DIR: join(this.home, "data"),
+  };
   private server?: ChildProcess;
   private readonly clients: Client[] = [];
+
+  /** Uses the real embedding model, from the cache that the Rust tests fill. */
+  useModel(): void {
+    this.env.SKILL_TREE_MODEL = "";
+    this.env.SKILL_TREE_CACHE_DIR = process.env.SKILL_TREE_CACHE_DIR ?? resolve(BINARY, "../../tmp");
+  }
 
   write(path: string, content: string | Uint8Array): void {
     mkdirSync(dirname(join(this.home, path)), { recursive: true });

@@ -32,7 +32,10 @@ export const test = base.extend<Fixtures>({
       const complaints: string[] = [];
       page.on("pageerror", (error) => complaints.push(error.message));
       page.on("console", (message) => ["error", "warning"].includes(message.type()) && complaints.push(message.text()));
-      page.on("request", (request) => !request.url().startsWith("http://127.0.0.1:") && complaints.push(request.url()));
+      page.on(
+        "request",
+        (request) => !/^https?:\/\/127\.0\.0\.1:/.test(request.url()) && complaints.push(request.url()),
+      );
       await use(complaints);
       expect(complaints).toEqual([]);
     },

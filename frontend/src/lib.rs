@@ -16,11 +16,13 @@ pub fn hydrate() {
 }
 
 fn on_hydrated(navigate: Navigate) {
-    if let Err(error) = webmcp::register(&navigate) {
-        web_sys::console::warn_2(&"WebMCP tools were not registered:".into(), &error);
-    }
-    // The style sheet shows the controls that need a script only from now on.
-    if let Some(root) = document().document_element() {
-        let _ = root.set_attribute("data-hydrated", "");
-    }
+    leptos::task::spawn_local(async move {
+        if let Err(error) = webmcp::register(&navigate).await {
+            web_sys::console::warn_2(&"WebMCP tools were not registered:".into(), &error);
+        }
+        // The style sheet shows the controls that need a script only from now on.
+        if let Some(root) = document().document_element() {
+            let _ = root.set_attribute("data-hydrated", "");
+        }
+    });
 }

@@ -4,11 +4,11 @@ use leptos::prelude::document;
 use serde_json::Value;
 use skilltree_app::{Navigate, PageTool};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::js_sys::{Function, JSON, Promise, Reflect};
 
 /// Registers each tool, where the browser has WebMCP. Tools last until the page is reloaded.
-pub fn register(navigate: &Navigate) -> Result<(), JsValue> {
+pub async fn register(navigate: &Navigate) -> Result<(), JsValue> {
     let context = Reflect::get(&document(), &"modelContext".into())?;
     if context.is_undefined() {
         return Ok(());
@@ -22,7 +22,7 @@ pub fn register(navigate: &Navigate) -> Result<(), JsValue> {
         });
         let definition = to_js(&tool.definition())?;
         Reflect::set(&definition, &"execute".into(), &execute.into_js_value())?;
-        register_tool.call1(&context, &definition)?;
+        JsFuture::from(Promise::resolve(&register_tool.call1(&context, &definition)?)).await?;
     }
     Ok(())
 }

@@ -11,15 +11,16 @@ use skilltree_cli::{Cli, Command, Output, Settings};
 use skilltree_library::Library;
 use skilltree_model::Result;
 use tokio::runtime::Builder;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 fn main() -> ExitCode {
     let cli = Cli::from_process();
     // On stdio, stdout carries the protocol and nothing else.
-    tracing_subscriber::fmt()
-        .with_max_level(tracing::Level::WARN)
-        .with_target(false)
-        .with_writer(std::io::stderr)
-        .init();
+    let log = tracing_subscriber::fmt::layer().without_time().with_target(false).with_writer(std::io::stderr);
+    let levels = Targets::new().with_default(Level::WARN).with_target("skilltree", Level::INFO);
+    tracing_subscriber::registry().with(log).with(levels).init();
 
     // With one client, handing work from thread to thread costs more than it gains.
     let serves_many = matches!(cli.command, None | Some(Command::Serve(_) | Command::Demo(_))) && !cli.stdio;
@@ -55,12 +56,13 @@ async fn run(cli: Cli) -> Result<()> {
     }
 }
 
-/// Loads the catalog and index while the first client is still connecting.
+/// Loads the catalog, index and model while the first client is still connecting, then embeds whatever needs it.
 fn warm_up(library: &Library) {
     let library = library.clone();
     tokio::spawn(async move {
         if let Err(error) = library.warm_up().await {
             tracing::warn!("{}", error.with_hint());
         }
+        library.keep_embedding().await;
     });
 }

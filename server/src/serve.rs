@@ -27,19 +27,29 @@ struct Started {
     mcp: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     sign_in: Option<String>,
+    /// The same link, through the proxy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    public_sign_in: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     token: Option<String>,
 }
 
 impl Started {
     fn at(origin: &str) -> Self {
-        Self { url: origin.to_owned(), mcp: format!("{origin}/mcp"), sign_in: None, token: None }
+        Self { url: origin.to_owned(), mcp: format!("{origin}/mcp"), sign_in: None, public_sign_in: None, token: None }
+    }
+
+    async fn with_sign_in(library: &Library, origin: &str, settings: &Settings) -> Result<Self> {
+        let path = format!("/sign-in?token={}", library.create_sign_in(&Caller::owner()).await?);
+        let public_sign_in = settings.public_origin.as_ref().map(|public| format!("{public}{path}"));
+        Ok(Self { sign_in: Some(format!("{origin}{path}")), public_sign_in, ..Self::at(origin) })
     }
 
     fn announce(&self, no_open: bool, output: Output) -> Result<()> {
         output.show(self, |started| {
             let mut lines = vec![format!("Skilltree is at {}", started.url)];
             lines.extend(started.sign_in.iter().map(|link| format!("Sign in (once, within ten minutes): {link}")));
+            lines.extend(started.public_sign_in.iter().map(|link| format!("Or, through your proxy: {link}")));
             lines.push(format!("MCP endpoint: {}", started.mcp));
             lines.extend(started.token.iter().map(|token| format!("Bearer token: {token}")));
             lines.join("\n")
@@ -60,7 +70,7 @@ pub async fn library(settings: Settings, arguments: ServeArguments, output: Outp
     let library = Library::open(&settings.library).await?;
     let origin = origin(address);
     let _announcement = address::announce(&settings.library.data_dir, address.port(), &origin)?;
-    let started = Started { sign_in: Some(sign_in_link(&library, &origin).await?), ..Started::at(&origin) };
+    let started = Started::with_sign_in(&library, &origin, &settings).await?;
     let installation = describe(&settings, &origin, false);
     run(listener, library, installation, host, || started.announce(arguments.no_open, output)).await
 }
@@ -86,8 +96,7 @@ pub async fn open(settings: &Settings, no_open: bool, output: Output) -> Result<
         Error::not_found("server running on this library", "start one with `skilltree serve`, which also signs you in")
     })?;
     let library = Library::open(&settings.library).await?;
-    let sign_in = Some(sign_in_link(&library, &origin).await?);
-    Started { sign_in, ..Started::at(&origin) }.announce(no_open, output)
+    Started::with_sign_in(&library, &origin, settings).await?.announce(no_open, output)
 }
 
 async fn run(
@@ -105,8 +114,11 @@ async fn run(
     // Small replies would otherwise wait for the client's delayed acknowledgement.
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-    let server =
-        tokio::spawn(axum::serve(listener, router).with_graceful_shutdown(async { drop(stopped.await) }).into_future());
+    let server = tokio::spawn(
+        axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
+            .with_graceful_shutdown(async { drop(stopped.await) })
+            .into_future(),
+    );
     let signal = stop_signal();
     announce()?;
     signal.await;
@@ -154,10 +166,6 @@ fn origin(mut address: SocketAddr) -> String {
     format!("http://{address}")
 }
 
-async fn sign_in_link(library: &Library, origin: &str) -> Result<String> {
-    Ok(format!("{origin}/sign-in?token={}", library.create_sign_in(&Caller::owner()).await?))
-}
-
 fn describe(settings: &Settings, origin: &str, is_demo: bool) -> Installation {
     let program = std::env::current_exe().map_or_else(|_| "skilltree".to_owned(), |path| path.display().to_string());
     // The demo tells its visitors nothing about the host.
@@ -165,7 +173,8 @@ fn describe(settings: &Settings, origin: &str, is_demo: bool) -> Installation {
         .then(|| vec![program, "--stdio".into(), "--data-dir".into(), settings.library.data_dir.display().to_string()]);
     Installation {
         origin: origin.to_owned(),
-        public_origin: settings.public_origin.as_ref().map(|url| url.origin().ascii_serialization()),
+        public_origin: settings.public_origin.clone(),
+        tailscale_login: settings.tailscale_login.clone(),
         stdio_command,
         has_token: settings.library.token.is_some(),
         uses_postgres: settings.library.database_url.is_some(),

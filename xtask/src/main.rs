@@ -70,13 +70,18 @@ fn test() -> Result<()> {
     provide::wasm_toolchain()?;
     let node = provide::Node::with_packages()?;
     let chromium = provide::chromium(&node)?;
+    let nginx = provide::nginx()?;
     let postgres = Postgres::start()?;
 
     run(cargo().args(["test", "--locked"]))?;
     eprintln!("xtask: the library's tests again, on PostgreSQL");
     run(cargo().args(["test", "--locked", "--test", "library"]).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
     drop(postgres);
-    run(node.script("test").env("SKILL_TREE_BINARY", binary("debug")).envs(chromium.map(|path| ("CHROMIUM", path))))
+    run(node
+        .script("test")
+        .env("SKILL_TREE_BINARY", binary("debug"))
+        .env("NGINX_BINARY", nginx)
+        .envs(chromium.map(|path| ("CHROMIUM", path))))
 }
 
 fn lint() -> Result<()> {

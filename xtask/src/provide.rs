@@ -59,6 +59,22 @@ pub fn chromium(node: &Node) -> Result<Option<PathBuf>> {
     Ok(None)
 }
 
+/// The reverse proxy for the stories. Debian's package would also start a service, so conda-forge's comes first.
+pub fn nginx() -> Result<PathBuf> {
+    let own = tools().join("nginx");
+    let places = ["nginx".into(), "/usr/sbin/nginx".into(), own.join("sbin/nginx"), own.join("bin/nginx")];
+    let find = || places.iter().find_map(|place: &PathBuf| which(place).ok());
+    which("openssl")
+        .ok()
+        .map(drop)
+        .or_else(|| apt("openssl"))
+        .context("OpenSSL is missing; run `sudo apt-get install openssl`")?;
+    find()
+        .or_else(|| conda(&own, &["nginx"]).and_then(|()| find()))
+        .or_else(|| apt("nginx-light").and_then(|()| find()))
+        .context("nginx is missing; run `sudo apt-get install nginx-light` or `brew install nginx`")
+}
+
 pub struct Node {
     npm: PathBuf,
     path: OsString,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Level, Placement, Route, RouteStatus, TreeNode, percent, taxonomy};
+use skilltree_model::{JevStatus, Level, Placement, Route, RouteStatus, TreeNode, percent, taxonomy};
 
 use crate::links;
 
@@ -40,6 +40,7 @@ impl SubjectNames {
 /// Who decided what. Local numbers are never shown as Jev's.
 #[component]
 pub fn Verdict(route: Route) -> impl IntoView {
+    let is_unavailable = route.jev.status == JevStatus::Unavailable;
     let (tone, verdict) = match route.status {
         RouteStatus::Matched => ("badge good", "Matched by"),
         RouteStatus::NeedsClarification => ("badge unsure", "Not sure, says"),
@@ -48,7 +49,7 @@ pub fn Verdict(route: Route) -> impl IntoView {
     view! {
         <p class="badges">
             <span class=tone>{format!("{verdict} {}", route.provider.name())}</span>
-            {route.jev.reason.map(|reason| view! { <span class="badge">{format!("Jev unavailable: {reason}")}</span> })}
+            {is_unavailable.then(|| view! { <span class="badge">"Jev unavailable"</span> })}
         </p>
     }
 }
@@ -74,7 +75,11 @@ pub fn DecisionDetail(route: Route, names: SubjectNames) -> impl IntoView {
             </section>
         }
     });
-    view! { <div class="decision">{subjects.collect_view()} {shares("Skill", skills.chain([none]).collect())} {words}</div> }
+    let remarks = route.remarks().into_iter().map(|remark| view! { <li>{remark}</li> });
+    view! {
+        <div class="decision">{subjects.collect_view()} {shares("Skill", skills.chain([none]).collect())} {words}</div>
+        <ul class="remarks quiet">{remarks.collect_view()}</ul>
+    }
 }
 
 fn shares(title: &'static str, rows: Vec<AnyView>) -> AnyView {

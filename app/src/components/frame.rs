@@ -19,7 +19,12 @@ pub fn Header() -> impl IntoView {
         <header class="site-header">
             <a class="skip" href="#main" rel="external">"Skip to the content"</a>
             <a class="brand" href="/">"Skilltree"</a>
-            <nav aria-label="Pages">{tab("/", "Tree")} {tab("/activity", "Activity")} {tab("/connect", "Connect")}</nav>
+            <nav aria-label="Pages">
+                {tab("/", "Tree")}
+                {tab("/activity", "Activity")}
+                {tab("/connect", "Connect")}
+                {tab("/settings", "Settings")}
+            </nav>
         </header>
         {move || trouble.get().map(|error| view! { <p class="banner" role="alert">{sentence(&error.to_string())}</p> })}
     }

@@ -2,10 +2,12 @@
 
 mod controls;
 mod decision;
+mod example_tasks;
 mod frame;
 mod timeline;
 
 pub use controls::{CopyButton, Segment, Segments, Snippet};
 pub use decision::{DecisionDetail, SubjectNames, Verdict};
+pub use example_tasks::ExampleTasks;
 pub use frame::{Failure, FormError, Header, Loaded};
 pub use timeline::{Timeline, ago};

@@ -64,6 +64,11 @@ pub fn ago(then: Timestamp, now: Timestamp) -> String {
 fn more_about(detail: EventDetail, names: &SubjectNames, unfolded: RwSignal<BTreeSet<String>>) -> AnyView {
     match detail {
         EventDetail::Route { query, scope, route } => decision(&query, scope, *route, names, unfolded),
+        EventDetail::Recommendation { query, method, .. } => view! {
+            <blockquote>{shorten(&query, 600)}</blockquote>
+            <p class="quiet">{format!("Chosen by {}", method.name())}</p>
+        }
+        .into_any(),
         EventDetail::AgentReport { summary, .. } => view! { <blockquote>{summary}</blockquote> }.into_any(),
         EventDetail::Import { sources, problems, .. } => {
             let problems = (problems > 0).then(|| format!(", with {}", count_of(problems, "problem")));

@@ -15,9 +15,10 @@ use crate::error::PageResult;
 use crate::links::{self, parameter};
 use crate::live::Live;
 
-const FILTERS: [(Option<EventType>, &str); 6] = [
+const FILTERS: [(Option<EventType>, &str); 7] = [
     (None, "All"),
     (Some(EventType::Route), "Routes"),
+    (Some(EventType::Recommendation), "Recommendations"),
     (Some(EventType::Handoff), "Handoffs"),
     (Some(EventType::AgentReport), "Reports"),
     (Some(EventType::Import), "Imports"),

@@ -2,10 +2,12 @@
 
 mod activity;
 mod connect;
+mod settings;
 mod skill;
 mod tree;
 
 pub use activity::ActivityPage;
 pub use connect::ConnectPage;
+pub use settings::SettingsPage;
 pub use skill::SkillPage;
 pub use tree::TreePage;

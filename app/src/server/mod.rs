@@ -14,10 +14,12 @@ pub use self::shell::{MISSING_CLIENT, SignedOut, content_security_policy, shell,
 use crate::error::PageResult;
 
 /// What pages say about the server that they come from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Installation {
     pub origin: String,
     pub public_origin: Option<String>,
+    /// The Tailscale login that counts as the owner at the public origin.
+    pub tailscale_login: Option<String>,
     /// The program and arguments with which an agent starts this library.
     pub stdio_command: Option<Vec<String>>,
     /// Whether the owner set `SKILL_TREE_TOKEN`.

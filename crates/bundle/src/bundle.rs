@@ -1,5 +1,6 @@
 //! A skill that has been read and hashed.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 use std::path::Path;
@@ -50,6 +51,15 @@ impl Bundle {
         let index = index.map_err(|_| io::Error::new(io::ErrorKind::NotFound, "the skill has no such file"))?;
         // The file may have grown since it was hashed; one more byte is enough to show that.
         Ok(Box::new(self.contents[index].1.open()?.take(file.bytes.saturating_add(1))))
+    }
+
+    /// `SKILL.md` as text.
+    pub fn instructions(&self) -> Cow<'_, str> {
+        let text = self.contents.iter().find_map(|(path, content)| match content {
+            Content::Memory(bytes) if path.is_instructions() => crate::decode(bytes).ok(),
+            _ => None,
+        });
+        text.unwrap_or_default()
     }
 
     /// Reads the listed files, and adds to the listing's problems.

@@ -125,7 +125,7 @@ pub enum LibraryCommand {
     Routing(RoutingCommand),
     /// List routes, handoffs, reports and imports, newest first
     Activity {
-        /// route, handoff, agent_report, import or change
+        /// route, recommendation, handoff, agent_report, import or change
         #[arg(long = "type", value_name = "TYPE")]
         kind: Option<EventType>,
         /// Only this skill's

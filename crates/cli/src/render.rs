@@ -50,7 +50,9 @@ pub fn skill(skill: &Skill) -> String {
 pub fn events(events: &[Event]) -> String {
     table(events.iter().map(|event| {
         let quote = match &event.detail {
-            EventDetail::Route { query: text, .. } | EventDetail::AgentReport { summary: text, .. } => {
+            EventDetail::Route { query: text, .. }
+            | EventDetail::Recommendation { query: text, .. }
+            | EventDetail::AgentReport { summary: text, .. } => {
                 format!(": \"{}\"", shorten(&text.replace(char::is_whitespace, " "), SUMMARY_CHARS))
             }
             _ => String::new(),

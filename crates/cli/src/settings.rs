@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use secrecy::SecretString;
-use skilltree_library::Config;
+use skilltree_library::{Config, JEV_VARIABLES, ModelSource};
 use skilltree_model::{Error, Result};
 use url::Url;
 
 pub struct Settings {
     pub library: Config,
     /// The address at which a proxy serves this installation.
-    pub public_origin: Option<Url>,
+    pub public_origin: Option<String>,
+    /// The Tailscale login that counts as the owner at that address.
+    pub tailscale_login: Option<String>,
 }
 
 impl Settings {
@@ -26,20 +28,43 @@ impl Settings {
         let file = read_env_file(&data_dir.join(".env"))?;
         let get =
             |name: &str| from_environment(name).or_else(|| file.get(name).cloned().filter(|value| !value.is_empty()));
-        Ok(Self {
-            public_origin: get("SKILL_TREE_PUBLIC_ORIGIN").map(|origin| parse_origin(&origin)).transpose()?,
-            library: Config {
-                database_url: get("SKILL_TREE_DATABASE_URL").map(SecretString::from),
-                token: get("SKILL_TREE_TOKEN").map(SecretString::from),
-                data_dir,
-            },
-        })
+        let secret = |name: &str| get(name).map(SecretString::from);
+        let public_origin = get("SKILL_TREE_PUBLIC_ORIGIN").map(|origin| parse_origin(&origin)).transpose()?;
+        let tailscale_login = get("TAILSCALE_ALLOWED_LOGIN");
+        if tailscale_login.is_some() && public_origin.is_none() {
+            let hint = "set it to the address that `tailscale serve` prints";
+            return Err(Error::invalid("TAILSCALE_ALLOWED_LOGIN needs SKILL_TREE_PUBLIC_ORIGIN", hint));
+        }
+        let library = Config {
+            database_url: secret("SKILL_TREE_DATABASE_URL"),
+            token: secret("SKILL_TREE_TOKEN"),
+            model: model_source(&get, &data_dir),
+            jev: Some(JEV_VARIABLES.iter().filter_map(|name| Some((name.to_string(), secret(name)?))).collect()),
+            secret_key: secret("SKILL_TREE_SECRET_KEY"),
+            data_dir,
+        };
+        Ok(Self { library, public_origin, tailscale_login })
     }
 
-    /// The demo's settings. Of the user's own, only the token that they chose for it is read.
+    /// The demo's settings. Of the user's own, only the model and the token that they chose for it are read.
     pub fn for_demo(data_dir: &Path) -> Self {
         let token = from_environment("SKILL_TREE_TOKEN").map(SecretString::from);
-        Self { library: Config { token, ..Config::in_folder(data_dir) }, public_origin: None }
+        let library = Config { token, model: model_source(&from_environment, data_dir), ..Config::in_folder(data_dir) };
+        Self { library, public_origin: None, tailscale_login: None }
+    }
+}
+
+fn model_source(get: &dyn Fn(&str) -> Option<String>, data_dir: &Path) -> ModelSource {
+    match get("SKILL_TREE_MODEL") {
+        Some(off) if off.eq_ignore_ascii_case("off") => ModelSource::Off,
+        Some(folder) => ModelSource::Folder(folder.into()),
+        None => {
+            let platform =
+                || Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("skilltree"));
+            // A service may have no home folder.
+            let cache = get("SKILL_TREE_CACHE_DIR").map(PathBuf::from).or_else(platform);
+            ModelSource::Cache(cache.unwrap_or_else(|| data_dir.join("cache")))
+        }
     }
 }
 
@@ -71,9 +96,9 @@ fn read_env_file(path: &Path) -> Result<HashMap<String, String>> {
         .collect()
 }
 
-fn parse_origin(text: &str) -> Result<Url> {
+fn parse_origin(text: &str) -> Result<String> {
     let origin = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
-    origin.ok_or_else(|| {
+    origin.map(|url| url.origin().ascii_serialization()).ok_or_else(|| {
         Error::invalid(
             "SKILL_TREE_PUBLIC_ORIGIN is not an origin",
             "give a scheme and a host, as in https://skills.example.com",

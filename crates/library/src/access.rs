@@ -76,6 +76,15 @@ impl Library {
         Ok(())
     }
 
+    /// Ends every session, and voids every link that is not used yet.
+    pub async fn sign_out_everywhere(&self, caller: &Caller) -> Result<()> {
+        caller.require_owner("sign the browsers out")?;
+        let mut write = self.store().write().await?;
+        write.remove_passes().await?;
+        write.record(caller, None, change("Signed out", "every browser")).await?;
+        Ok(write.commit().await?)
+    }
+
     async fn create_pass(&self, kind: PassKind, lifetime: SignedDuration) -> Result<String> {
         let secret = random_hex::<24>()?;
         self.store().add_pass(kind, &hash(&secret), now() + lifetime).await?;
@@ -94,8 +103,12 @@ pub(crate) fn hash(secret: &str) -> ContentHash {
 }
 
 pub(crate) fn random_hex<const BYTES: usize>() -> Result<String> {
+    random_bytes::<BYTES>().map(hex::encode)
+}
+
+pub(crate) fn random_bytes<const BYTES: usize>() -> Result<[u8; BYTES]> {
     let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes)
         .map_err(|cause| Error::File { path: "the system's randomness".into(), cause: cause.to_string() })?;
-    Ok(hex::encode(bytes))
+    Ok(bytes)
 }

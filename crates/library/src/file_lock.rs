@@ -17,6 +17,16 @@ impl FileLock {
         .await
     }
 
+    /// None if another holds it.
+    pub fn try_acquire(path: &Path) -> Result<Option<Self>> {
+        let file = private_file(path).map_err(|cause| Error::file(path, cause))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(Error::file(path, cause)),
+        }
+    }
+
     pub fn is_held(path: &Path) -> bool {
         File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }

@@ -161,7 +161,7 @@ fn replace(mut words: WordIndex, keys: &[SkillKey], texts: &[SkillText]) -> Word
     words
 }
 
-fn document(text: &SkillText) -> Document<'_> {
+pub fn document(text: &SkillText) -> Document<'_> {
     Document {
         key: text.key.0 as u64,
         name: &text.name,

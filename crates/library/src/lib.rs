@@ -8,24 +8,30 @@ mod examples;
 mod file_lock;
 mod import;
 mod index;
+mod meaning;
 mod placement;
 mod routing;
 mod skills;
 mod store;
 mod tree;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use secrecy::{ExposeSecret, SecretString};
-pub use skilltree_bundle::split_frontmatter;
+pub use skilltree_bundle::{decode, split_frontmatter};
 use skilltree_model::{ContentHash, Error, Result};
+pub use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
 
 pub use crate::access::{READER_PROFILE, SESSION_LIFETIME, new_token};
 pub use crate::caller::Caller;
 use crate::catalog::Catalog;
 pub use crate::import::*;
 use crate::index::Index;
+use crate::meaning::Meaning;
+pub use crate::meaning::ModelSource;
+use crate::routing::JevSlot;
 use crate::store::Store;
 
 /// Where a library lives and how it is reached.
@@ -36,6 +42,11 @@ pub struct Config {
     pub database_url: Option<SecretString>,
     /// A bearer token that may read, route and report.
     pub token: Option<SecretString>,
+    pub model: ModelSource,
+    /// The values that those of [`JEV_VARIABLES`] have. With none at all, as in the demo, Jev cannot be set up.
+    pub jev: Option<HashMap<String, SecretString>>,
+    /// Encrypts providers' keys, in place of a file in `data_dir`.
+    pub secret_key: Option<SecretString>,
 }
 
 impl Config {
@@ -54,6 +65,8 @@ struct Shared {
     token_hash: Option<ContentHash>,
     catalog: tokio::sync::Mutex<Arc<Catalog>>,
     index: Index,
+    meaning: Meaning,
+    jev: JevSlot,
 }
 
 impl Library {
@@ -64,6 +77,8 @@ impl Library {
         let (id, examples) = store.identity().await?;
         let library = Self(Arc::new(Shared {
             index: Index::new(&config.data_dir, &id),
+            meaning: Meaning::new(config),
+            jev: JevSlot::new(config),
             token_hash: config.token.as_ref().map(|token| access::hash(token.expose_secret())),
             catalog: tokio::sync::Mutex::default(),
             id,
@@ -88,8 +103,12 @@ impl Library {
 
     /// Loads what the first request would otherwise wait for.
     pub async fn warm_up(&self) -> Result<()> {
-        let catalog = self.catalog().await?;
-        self.0.index.ask(self.store(), &catalog, |_| ()).await
+        let words = async {
+            let catalog = self.catalog().await?;
+            drop(self.knowledge(catalog.change).await?);
+            self.0.index.ask(self.store(), &catalog, |_| ()).await
+        };
+        tokio::join!(self.0.meaning.model.at_hand(), words).1
     }
 
     /// Closes the database's connections, which folds SQLite's log into its file.

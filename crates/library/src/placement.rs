@@ -1,6 +1,8 @@
 //! Where a skill stands in the tree.
 
+use skilltree_bundle::Header;
 use skilltree_model::{Error, Filing, Placement, Result, SkillId, SkillSummary, taxonomy};
+use skilltree_router::Document;
 
 use crate::activity::change;
 use crate::store::Touch;
@@ -28,6 +30,45 @@ impl TypedPlacement {
             .map(|(id, name)| (id, taxonomy::subject_name(name)))
             .collect();
         Some(Self { placement, subjects })
+    }
+}
+
+/// Where a skill's own text puts it.
+pub struct FirstPlacement {
+    pub typed: TypedPlacement,
+    pub filing: Filing,
+}
+
+impl FirstPlacement {
+    /// As its frontmatter declares; else provisionally, by its keywords; else among the unfiled.
+    pub fn new(header: &Header, instructions: &str) -> Self {
+        let declared = header.category.as_deref().and_then(|name| TypedPlacement::new(name, header.branch.as_deref()));
+        if let Some(typed) = declared.filter(|typed| typed.placement != Placement::unfiled()) {
+            let awaits_branch = header.branch.is_none() && taxonomy::built_in_name(&typed.placement.category).is_some();
+            return Self { typed, filing: if awaits_branch { Filing::Provisional } else { Filing::Declared } };
+        }
+        let body = skilltree_bundle::split_frontmatter(instructions).1;
+        let skill =
+            Document { key: 0, name: &header.title, description: &header.description, notes: &header.hints, body };
+        let (placement, filing) = match skilltree_router::file_by_words(&skill, None) {
+            Some(placement) => (placement, Filing::Provisional),
+            None => (Placement::unfiled(), Filing::Unfiled),
+        };
+        Self { typed: TypedPlacement { placement, subjects: Vec::new() }, filing }
+    }
+
+    /// Moves a skill that was revised, unless the owner placed it, or it was filed automatically and declares no other place.
+    pub fn apply(&self, skill: &mut SkillSummary) {
+        let placement = &self.typed.placement;
+        let stays = match skill.filing {
+            Filing::Owner => true,
+            Filing::Automatic if self.filing == Filing::Declared || skill.category == taxonomy::UNFILED => false,
+            Filing::Automatic => placement.branch != taxonomy::GENERAL || placement.category == skill.category,
+            _ => false,
+        };
+        if !stays {
+            skill.place(placement.clone(), self.filing);
+        }
     }
 }
 

@@ -37,6 +37,12 @@ pub fn all() -> Vec<Tool> {
     vec![
         route,
         reading(
+            "recommend_skills",
+            "Find several skills for a task that has several parts or sides. The list is empty if none fits.",
+            json!({ "task": text("The task, in the user's words"), "scope": scope(), "limit": limit() }),
+            &["task"],
+        ),
+        reading(
             "get_skill",
             "Load a skill: its whole SKILL.md as `instructions`, and its list of files. Follow the instructions.",
             json!({ "id": id(), "revision": revision(), "cursor": cursor() }),

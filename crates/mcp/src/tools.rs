@@ -3,8 +3,8 @@
 use serde::Serialize;
 use skilltree_library::{Caller, Library};
 use skilltree_model::{
-    ActivityQuery, AgentReport, Arguments, EventDetail, Result, Route, RouteRequest, SkillQuery, SkillRef,
-    SkillSummary, TreeQuery, shorten,
+    ActivityQuery, AgentReport, Arguments, EventDetail, RecommendRequest, Result, Route, RouteRequest, SkillQuery,
+    SkillRef, SkillSummary, TreeQuery, shorten,
 };
 
 use crate::paging::{FilePage, PAGE_BYTES, SkillPage, keep_fitting, to_json};
@@ -25,6 +25,7 @@ impl Tools<'_> {
     pub async fn call(&self, name: &str, arguments: &Arguments) -> Option<Result<String>> {
         Some(match name {
             "route_query" => self.route_query(arguments).await,
+            "recommend_skills" => self.recommend_skills(arguments).await,
             "get_skill" => self.get_skill(arguments).await,
             "get_skill_file" => self.get_skill_file(arguments).await,
             "list_skills" => self.list_skills(arguments).await,
@@ -51,6 +52,15 @@ impl Tools<'_> {
         let skill = self.library.hand_off(&self.caller, &id.into()).await?;
         let skill = SkillPage::new(skill, 0, PAGE_BYTES.saturating_sub(to_json(&route).len()));
         Ok(to_json(&Loaded { route, skill }))
+    }
+
+    async fn recommend_skills(&self, arguments: &Arguments) -> Result<String> {
+        let request = RecommendRequest {
+            task: arguments.required("task")?,
+            scope: arguments.or_default("scope")?,
+            limit: arguments.optional("limit")?,
+        };
+        Ok(to_json(&self.library.recommend(&self.caller, &request).await?))
     }
 
     async fn get_skill(&self, arguments: &Arguments) -> Result<String> {
@@ -111,8 +121,10 @@ impl Tools<'_> {
         };
         let mut page = self.library.activity(&self.caller, &query).await?;
         for event in &mut page.events {
-            if let EventDetail::Route { query, route, .. } = &mut event.detail {
+            if let EventDetail::Route { query, .. } | EventDetail::Recommendation { query, .. } = &mut event.detail {
                 *query = shorten(query, EVENT_TASK_CHARS);
+            }
+            if let EventDetail::Route { route, .. } = &mut event.detail {
                 route
                     .candidates
                     .iter_mut()

@@ -4,11 +4,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{RevisionId, Route, RouteStatus, ScopeFilter, SkillId, count_of, grouped};
+use crate::{Provider, RevisionId, Route, RouteStatus, ScopeFilter, SkillId, count_of, grouped};
 
 word_enum! {
     EventType as "a type of event" {
         Route = "route",
+        Recommendation = "recommendation",
         Handoff = "handoff",
         AgentReport = "agent_report",
         Import = "import",
@@ -50,6 +51,11 @@ pub enum EventDetail {
         #[serde(flatten)]
         route: Box<Route>,
     },
+    Recommendation {
+        query: String,
+        method: Provider,
+        skills: Vec<SkillId>,
+    },
     Handoff {
         revision: RevisionId,
     },
@@ -76,6 +82,7 @@ impl EventDetail {
     pub fn kind(&self) -> EventType {
         match self {
             Self::Route { .. } => EventType::Route,
+            Self::Recommendation { .. } => EventType::Recommendation,
             Self::Handoff { .. } => EventType::Handoff,
             Self::AgentReport { .. } => EventType::AgentReport,
             Self::Import { .. } => EventType::Import,
@@ -91,6 +98,10 @@ impl EventDetail {
                 RouteStatus::NeedsClarification => ("Asked for clarification".into(), String::new()),
                 RouteStatus::NoMatch => ("Found no skill that fits".into(), String::new()),
             },
+            Self::Recommendation { skills, .. } if skills.is_empty() => ("Recommended".into(), "no skill".into()),
+            Self::Recommendation { skills, .. } => {
+                ("Recommended".into(), skills.iter().map(SkillId::as_str).collect::<Vec<_>>().join(", "))
+            }
             Self::Handoff { revision } => ("Handed off".into(), format!("@ {}", revision.short())),
             Self::AgentReport { outcome, .. } => {
                 (format!("Reported {outcome}"), "(the agent's own report, not verified)".into())

@@ -33,6 +33,12 @@ pub struct Route {
     pub none_fits: f64,
     /// The task's words that counted most for the best candidate.
     pub words: Vec<String>,
+    /// Why the local router used words alone; absent when it used meaning too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub words_alone: Option<String>,
+    /// Whether one of the owner's example tasks lifted the best candidate.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub followed_example: bool,
     pub jev: JevReport,
     pub message: String,
     pub duration_ms: f64,
@@ -48,12 +54,21 @@ impl Route {
         self.message.split_inclusive('?').next().unwrap_or_default()
     }
 
-    /// Who decided, and why not Jev.
-    pub fn decided_by(&self) -> String {
-        match &self.jev.reason {
-            Some(reason) => format!("{}; Jev is unavailable: {reason}", self.provider.name()),
-            None => self.provider.name().to_owned(),
-        }
+    /// What a person should know about how this route was decided, in sentences.
+    pub fn remarks(&self) -> Vec<String> {
+        let jev = &self.jev;
+        let by_jev = |model: &String| {
+            let cached = if jev.cached { ", from the cache" } else { "" };
+            format!("Answered by {model}{cached}. Its confidence is a gate, not the chance of being right.")
+        };
+        let absence = if jev.status == JevStatus::Unavailable { "unavailable" } else { "not asked" };
+        let remarks = [
+            self.followed_example.then(|| "One of your example tasks is like this one.".to_owned()),
+            self.words_alone.as_ref().map(|reason| format!("By words alone: {reason}.")),
+            jev.reason.as_ref().map(|reason| format!("Jev {absence}: {reason}.")),
+            jev.model.as_ref().map(by_jev),
+        ];
+        remarks.into_iter().flatten().chain(jev.notes.iter().cloned()).collect()
     }
 }
 
@@ -124,11 +139,29 @@ pub struct JevReport {
     pub status: JevStatus,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The version that answered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
+    /// Whatever Jev was not shown whole, such as a level that was shortlisted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl JevReport {
     pub fn unavailable(reason: impl Into<String>) -> Self {
-        Self { status: JevStatus::Unavailable, reason: Some(reason.into()) }
+        Self {
+            status: JevStatus::Unavailable,
+            reason: Some(reason.into()),
+            model: None,
+            cached: false,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn skipped(reason: &str) -> Self {
+        Self { status: JevStatus::Skipped, ..Self::unavailable(reason) }
     }
 }
 
@@ -136,5 +169,6 @@ word_enum! {
     JevStatus as "a status of Jev" {
         Ok = "ok",
         Unavailable = "unavailable",
+        Skipped = "skipped",
     }
 }

@@ -58,6 +58,10 @@ word_enum! {
     /// Who put a skill where it is in the tree.
     Filing as "a way of filing" {
         Unfiled = "unfiled",
+        /// By keywords, or by a declared category alone, until the embedding model has seen the skill.
+        Provisional = "provisional",
+        /// By the skill's content. It stays there as the library grows.
+        Automatic = "automatic",
         /// The skill's own frontmatter.
         Declared = "declared",
         /// The owner, whom no import overrules.
@@ -69,6 +73,8 @@ impl Filing {
     pub fn label(self) -> &'static str {
         match self {
             Self::Unfiled => "Not yet",
+            Self::Provisional => "Automatically, for now",
+            Self::Automatic => "Automatically",
             Self::Declared => "As its frontmatter says",
             Self::Owner => "By you",
         }

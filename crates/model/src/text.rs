@@ -61,6 +61,7 @@ pub fn count_of(count: usize, noun: &str) -> String {
     match (count, noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o']))) {
         (1, _) => format!("1 {noun}"),
         (_, Some(stem)) => format!("{} {stem}ies", grouped(count)),
+        (_, None) if noun.ends_with("ch") => format!("{} {noun}es", grouped(count)),
         (_, None) => format!("{} {noun}s", grouped(count)),
     }
 }

@@ -42,6 +42,9 @@ impl Guard {
     }
 
     fn refusal(&self, request: &Request) -> Option<&'static str> {
+        if request.headers().contains_key("tailscale-funnel-request") {
+            return Some("Skilltree is not served to the public internet. Use `tailscale serve`, not Funnel.\n");
+        }
         let text = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let Some(host) = text(header::HOST).filter(|host| self.knows(host)) else {
             return Some("Skilltree does not answer to this Host. Behind a proxy, set SKILL_TREE_PUBLIC_ORIGIN.\n");

@@ -6,6 +6,7 @@ mod guard;
 mod mcp;
 mod pages;
 mod session;
+mod tailscale;
 
 use std::sync::Arc;
 
@@ -40,6 +41,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .route("/raw/{id}/{*path}", get(files::raw))
         .route("/connect", get(pages::page).post(pages::page_with_new_key))
         .route("/sign-out", post(session::sign_out))
+        .route("/sign-out-everywhere", post(session::sign_out_everywhere))
         .fallback(get(pages::page))
         .layer(RequestBodyLimitLayer::new(FORM_BYTES))
         .layer(from_fn_with_state(site.clone(), session::require_owner));

@@ -1,5 +1,6 @@
 //! The owner's sign-in: a one-time link, traded for a cookie.
 
+use axum::Extension;
 use axum::extract::{Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
@@ -11,7 +12,7 @@ use skilltree_app::{PageError, SignedOut};
 use skilltree_library::{Caller, SESSION_LIFETIME};
 use skilltree_model::Error;
 
-use super::{Failure, Site};
+use super::{Failure, Site, tailscale};
 
 #[derive(Deserialize)]
 pub struct Link {
@@ -40,8 +41,20 @@ pub async fn sign_out(State(site): State<Site>, headers: HeaderMap) -> Result<Re
     Ok(go_home_with_cookie(&site, &headers, String::new(), Duration::ZERO))
 }
 
+pub async fn sign_out_everywhere(
+    State(site): State<Site>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Redirect, Failure> {
+    site.library.sign_out_everywhere(&caller).await?;
+    Ok(Redirect::to("/"))
+}
+
 pub async fn require_owner(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Failure> {
-    let Some(caller) = visitor(&site, request.headers()).await? else {
+    let caller = match tailscale::is_owner(&site.installation, &request) {
+        true => Some(Caller::owner_in_browser()),
+        false => visitor(&site, request.headers()).await?,
+    };
+    let Some(caller) = caller else {
         let wants_page =
             request.headers().get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
         return Ok(match request.uri().path().starts_with("/api/") && !wants_page {
@@ -77,11 +90,13 @@ fn secret(site: &Site, headers: &HeaderMap) -> Option<String> {
 fn go_home_with_cookie(site: &Site, headers: &HeaderMap, secret: String, lifetime: Duration) -> Response {
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
     let secure_host = site.installation.public_origin.as_deref().and_then(|origin| origin.strip_prefix("https://"));
+    // Some proxies put our own address in `Host`.
+    let came_over_tls = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
     let cookie = Cookie::build((cookie_name(site), secret))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)
-        .secure(secure_host.is_some() && secure_host == host)
+        .secure(secure_host.is_some() && (secure_host == host || came_over_tls))
         .max_age(lifetime);
     ([(header::SET_COOKIE, cookie.to_string())], Redirect::to("/")).into_response()
 }

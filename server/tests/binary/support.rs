@@ -35,7 +35,7 @@ impl Home {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skilltree"));
-        command.args(arguments).current_dir(self.path("")).env_clear();
+        command.args(arguments).current_dir(self.path("")).env_clear().env("SKILL_TREE_MODEL", "off");
         command.env("HOME", self.path("")).env("TMPDIR", self.path("")).env("SKILL_TREE_DATA_DIR", self.path("data"));
         command
     }

@@ -15,6 +15,7 @@ pub struct SkillData {
     pub skill: Skill,
     pub file: FileInfo,
     pub content: Content,
+    pub teaching: skilltree_model::Teaching,
     pub names: SubjectNames,
     pub recent: Vec<Event>,
     pub now: Timestamp,
@@ -57,11 +58,13 @@ pub async fn skill_page(id: String, file: Option<String>, as_source: bool) -> Pa
         Some(text) => Content::Text(text),
         None => Content::DownloadOnly,
     };
+    let teaching = library.teaching(caller, Some(&wanted.id)).await?;
     let recent = ActivityQuery { skill: Some(wanted.id), limit: Some(4), ..ActivityQuery::default() };
     Ok(SkillData {
         skill,
         file,
         content,
+        teaching,
         names: SubjectNames::of(&visit.outline(Default::default()).await?),
         recent: library.activity(caller, &recent).await?.events,
         now: Timestamp::now(),

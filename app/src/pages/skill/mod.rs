@@ -1,6 +1,7 @@
 //! A skill: its rendered instructions, its files, and what is known about it.
 
 mod data;
+mod routing;
 mod sidebar;
 
 use leptos::prelude::*;

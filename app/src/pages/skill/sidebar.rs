@@ -4,13 +4,15 @@ use leptos::prelude::*;
 use skilltree_model::{FileInfo, SkillSummary, taxonomy};
 
 use super::data::{MoveSkill, SkillData};
+use super::routing::RoutingSection;
 use crate::components::{CopyButton, FormError, SubjectNames, Timeline, ago};
 use crate::links;
 
 #[component]
 pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl IntoView {
-    let SkillData { skill, file: open_file, names, recent, now, .. } = data;
+    let SkillData { skill, file: open_file, teaching, names, recent, now, .. } = data;
     let summary = skill.summary;
+    let routing = view! { <RoutingSection id=summary.id.clone() teaching /> };
     let id = summary.id.to_string();
     let mut files = skill.files;
     files.sort_by_key(|file| !file.path.is_instructions());
@@ -50,6 +52,7 @@ pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl Int
                 <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl>
                 <MoveForm skill=summary names action=move_skill />
             </section>
+            {routing}
             <section>
                 <h3><a href=links::address("/activity", &[("skill", Some(&id))])>"Activity"</a></h3>
                 <Timeline events=recent now />

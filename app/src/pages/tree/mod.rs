@@ -1,5 +1,6 @@
 //! The main screen: the route box, the tree as a map or a list, and the route's panel.
 
+mod correction;
 mod data;
 mod list;
 mod map;

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use skilltree_model::{Route, RouteStatus, shorten};
 
+use super::correction::Correction;
 use super::data::TreeData;
 use crate::components::{CopyButton, DecisionDetail, SubjectNames, Timeline, Verdict};
 use crate::links;
@@ -14,6 +15,7 @@ pub fn Panel(data: TreeData) -> impl IntoView {
         Some((task, route)) => view! {
             <Verdict route=route.clone() />
             {answer(&task, &route)}
+            <Correction route=route.clone() />
             <DecisionDetail route names />
         }
         .into_any(),

@@ -37,6 +37,9 @@ pub struct ImportArguments {
     /// Say what would happen, and change nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// Stop once the skills can be found by words; a running server or `skilltree embed` does the rest
+    #[arg(long)]
+    pub no_embed: bool,
 }
 
 pub async fn run(library: &Library, command: SourceCommand, output: Output) -> Result<()> {
@@ -46,7 +49,7 @@ pub async fn run(library: &Library, command: SourceCommand, output: Output) -> R
 }
 
 async fn import(library: &Library, arguments: ImportArguments, output: Output) -> Result<()> {
-    let ImportArguments { sources, scope, project, replace, strict, dry_run } = arguments;
+    let ImportArguments { sources, scope, project, replace, strict, dry_run, no_embed } = arguments;
     let options = ImportOptions { scope, project, replace, strict, dry_run };
     let bar = Progress::new();
     let report = library.import(&Caller::owner(), &sources, &options, &|progress| bar.update(progress)).await?;
@@ -66,6 +69,9 @@ async fn import(library: &Library, arguments: ImportArguments, output: Output) -
         (report.skill_count() == 0).then(|| Error::invalid("nothing could be imported", hint))
     };
     output.show(&report, |report| if failure.is_some() { String::new() } else { render_import(report) })?;
+    if report.applied && failure.is_none() && !no_embed {
+        crate::routing::embed_or_warn(library).await;
+    }
     failure.map_or(Ok(()), Err)
 }
 

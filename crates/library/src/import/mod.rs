@@ -13,6 +13,7 @@ use skilltree_model::{
 
 pub(crate) use self::plan::Plan;
 use crate::index::Index;
+use crate::placement::FirstPlacement;
 use crate::store::Staging;
 use crate::{Caller, Library, blocking, examples};
 
@@ -35,6 +36,7 @@ pub struct ImportOptions {
 pub(crate) struct Found {
     name: SkillId,
     header: Header,
+    place: FirstPlacement,
     revision: RevisionId,
     source: String,
     origin: String,
@@ -42,8 +44,9 @@ pub(crate) struct Found {
 
 impl Found {
     pub fn new(source: &str, bundle: Bundle) -> Self {
+        let place = FirstPlacement::new(&bundle.header, &bundle.instructions());
         let Bundle { id, header, revision, origin, .. } = bundle;
-        Self { name: id, header, revision, source: source.to_owned(), origin }
+        Self { name: id, header, place, revision, source: source.to_owned(), origin }
     }
 }
 

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use skilltree_model::{Filing, ImportReport, Placement, Problem, Result, SkillId, SkillState, SkillSummary};
+use skilltree_model::{ImportReport, Problem, Result, SkillId, SkillState, SkillSummary};
 
 use super::identity::{Known, qualified_id};
 use super::{Found, ImportOptions, copies};
 use crate::catalog::Catalog;
-use crate::placement::TypedPlacement;
 use crate::store::{SkillKey, SkillRecord, Touch, Write, now};
 use crate::{Caller, examples};
 
@@ -135,8 +134,8 @@ impl<'catalog> Plan<'catalog> {
     }
 
     fn add(&mut self, id: SkillId, copy: Found) {
-        let (placement, filing) = self.declared_placement(&copy);
-        let Found { name, header, revision, source, origin } = copy;
+        self.name_subjects(&copy);
+        let Found { name, header, place, revision, source, origin } = copy;
         let key = self.next_key;
         self.next_key = SkillKey(key.0 + 1);
         self.new_ids.insert(id.clone());
@@ -147,9 +146,9 @@ impl<'catalog> Plan<'catalog> {
             description: header.description,
             version: header.version,
             revision,
-            category: placement.category,
-            branch: placement.branch,
-            filing,
+            category: place.typed.placement.category,
+            branch: place.typed.placement.branch,
+            filing: place.filing,
             scope: self.options.scope.or(header.scope).unwrap_or_default(),
             state: SkillState::Active,
             project: self.project.clone(),
@@ -173,10 +172,8 @@ impl<'catalog> Plan<'catalog> {
         let mut new = old.clone();
         let is_revised = copy.revision != old.summary.revision;
         if is_revised {
-            if old.summary.filing != Filing::Owner {
-                let (placement, filing) = self.declared_placement(&copy);
-                new.summary.place(placement, filing);
-            }
+            self.name_subjects(&copy);
+            copy.place.apply(&mut new.summary);
             if !old.owner_set_scope {
                 new.summary.scope = copy.header.scope.unwrap_or_default();
             }
@@ -203,17 +200,9 @@ impl<'catalog> Plan<'catalog> {
         }
     }
 
-    fn declared_placement(&mut self, copy: &Found) -> (Placement, Filing) {
-        let declared =
-            copy.header.category.as_deref().and_then(|name| TypedPlacement::new(name, copy.header.branch.as_deref()));
-        match declared {
-            Some(TypedPlacement { placement, subjects }) if placement != Placement::unfiled() => {
-                for (id, name) in subjects {
-                    self.subjects.entry(id).or_insert(name);
-                }
-                (placement, Filing::Declared)
-            }
-            _ => (Placement::unfiled(), Filing::Unfiled),
+    fn name_subjects(&mut self, copy: &Found) {
+        for (id, name) in &copy.place.typed.subjects {
+            self.subjects.entry(id.clone()).or_insert_with(|| name.clone());
         }
     }
 }

@@ -62,6 +62,11 @@ impl Store {
 }
 
 impl Write {
+    pub async fn remove_passes(&mut self) -> Result<()> {
+        sqlx::query("DELETE FROM passes").execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
     pub async fn add_key(&mut self, id: &str, hash: &ContentHash, profile: &str) -> Result<()> {
         sqlx::query("INSERT INTO keys (id, hash, profile, created_at) VALUES ($1, $2, $3, $4)")
             .bind(id)

@@ -7,6 +7,7 @@ mod events;
 mod files;
 mod migrate;
 mod revisions;
+mod routing;
 mod rows;
 mod skills;
 
@@ -18,6 +19,7 @@ pub use self::changes::{Touch, Write};
 pub use self::events::{EventFilter, StoredEvent};
 pub use self::files::Staging;
 pub use self::revisions::SkillText;
+pub use self::routing::{SavedProvider, StoredExample};
 pub use self::skills::{SkillKey, SkillRecord};
 
 pub struct Store {

@@ -35,6 +35,7 @@ pub struct Revision {
 /// What the router reads of an active skill.
 pub struct SkillText {
     pub key: SkillKey,
+    pub digest: skilltree_router::ContentDigest,
     pub name: String,
     pub description: String,
     pub hints: String,
@@ -77,7 +78,7 @@ impl Store {
     /// The texts of those of the skills that are active.
     pub async fn texts(&self, keys: &[SkillKey]) -> Result<Vec<SkillText>> {
         let sql = format!(
-            "SELECT manifest, bytes, key, title, description, hints || ' ' || routing_notes
+            "SELECT manifest, bytes, key, title, description, hints || ' ' || routing_notes, instructions
              FROM skills JOIN revisions ON revisions.id = revision LEFT JOIN chunks ON hash = instructions
              WHERE state = 'active' AND key IN {}",
             rows::placeholders(0, keys.len())
@@ -88,6 +89,7 @@ impl Store {
             texts.push(SkillText {
                 instructions: self.instructions(&row).await?,
                 key: SkillKey(row.try_get(2)?),
+                digest: super::routing::digest(row.try_get(3)?, row.try_get(6)?),
                 name: row.try_get(3)?,
                 description: row.try_get(4)?,
                 hints: row.try_get(5)?,

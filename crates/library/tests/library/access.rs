@@ -25,10 +25,7 @@ async fn no_secret_is_written_to_the_data_folder() {
     let session = it.library.sign_in(&link).await.unwrap();
     let secrets = [it.library.create_key(&owner, READER_PROFILE).await.unwrap().key, link, session];
     it.library.close().await;
-    for file in std::fs::read_dir(&it.config.data_dir).unwrap() {
-        let text = String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).into_owned();
-        assert!(secrets.iter().all(|secret| !text.contains(secret)));
-    }
+    assert!(!secrets.iter().any(|secret| it.data_folder_contains(secret)));
 }
 
 #[tokio::test]

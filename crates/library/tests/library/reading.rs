@@ -31,7 +31,7 @@ async fn a_skill_stands_where_it_says_and_the_owners_move_wins() {
 }
 
 #[tokio::test]
-async fn a_skill_that_declares_no_category_waits_under_unfiled() {
+async fn a_skill_that_nothing_can_place_waits_under_unfiled() {
     let it = Fixture::new().await;
     it.skill("in/zzyzx", "Qwerty uiop", "");
     it.import("in").await;

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use secrecy::ExposeSecret;
-use skilltree_library::{Caller, Config, ImportOptions, Library};
+use skilltree_library::{Caller, Config, ImportOptions, Library, ModelSource};
 use skilltree_model::{ImportReport, Route, RouteRequest, Skill, SkillId, SkillQuery};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
@@ -51,6 +51,11 @@ impl Home {
         self.write(&format!("{folder}/SKILL.md"), text);
     }
 
+    pub fn data_folder_contains(&self, text: &str) -> bool {
+        let mut files = fs::read_dir(&self.config.data_dir).unwrap().flat_map(|file| fs::read(file.unwrap().path()));
+        files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+    }
+
     /// Reaches past the library, to set up what no operation can.
     pub async fn execute(&self, sql: &str) {
         let file = self.config.data_dir.join("library.sqlite").display().to_string();
@@ -82,7 +87,12 @@ impl Deref for Fixture {
 
 impl Fixture {
     pub async fn new() -> Self {
-        let home = Home::new().await;
+        Self::with(|_| {}).await
+    }
+
+    pub async fn with(configure: impl FnOnce(&mut Config)) -> Self {
+        let mut home = Home::new().await;
+        configure(&mut home.config);
         Self { library: home.open().await, home }
     }
 
@@ -116,6 +126,11 @@ pub async fn listed(library: &Library, caller: &Caller) -> Vec<String> {
 
 pub async fn route(library: &Library, caller: &Caller, task: &str) -> Route {
     library.route(caller, &RouteRequest { query: task.to_owned(), ..RouteRequest::default() }).await.unwrap()
+}
+
+/// The real model, which the first test to need it downloads.
+pub fn model_cache() -> ModelSource {
+    ModelSource::Cache(std::env::var_os("SKILL_TREE_CACHE_DIR").unwrap_or(env!("CARGO_TARGET_TMPDIR").into()).into())
 }
 
 pub fn id(id: &str) -> SkillId {

@@ -1,0 +1,132 @@
+//! The commands that route, and that improve and measure routing.
+
+mod evaluation;
+mod teach;
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use skilltree_library::{Caller, Library};
+use skilltree_model::{
+    RecommendRequest, Recommendations, Result, Route, RouteRequest, RouteStatus, count_of, grouped, percent,
+};
+
+use self::teach::TeachCommand;
+use crate::Output;
+use crate::arguments::ScopeArgument;
+use crate::progress::Progress;
+use crate::render::{summary, table};
+
+#[derive(Debug, Subcommand)]
+pub enum RoutingCommand {
+    /// Find the skill for a task
+    Route {
+        /// The task, in your own words
+        #[arg(required = true)]
+        task: Vec<String>,
+        #[command(flatten)]
+        filter: ScopeArgument,
+    },
+    /// Find several skills for one task
+    Recommend {
+        /// The task, in your own words
+        #[arg(required = true)]
+        task: Vec<String>,
+        #[command(flatten)]
+        filter: ScopeArgument,
+        /// At most this many, up to 20 [default: 5]
+        #[arg(long)]
+        limit: Option<usize>,
+    },
+    /// Tell the router which tasks belong to a skill, without touching its files
+    #[command(subcommand)]
+    Teach(TeachCommand),
+    /// Score the router on tasks whose right skills are known
+    Eval {
+        /// One {"query": "…", "expected": ["id"]} on each line; an empty list means that no skill fits
+        file: PathBuf,
+        #[command(flatten)]
+        filter: ScopeArgument,
+        /// Score Jev instead of the local router; every task is a request to your provider
+        #[arg(long)]
+        jev: bool,
+    },
+    /// Download the embedding model if it is missing, then embed and file the skills that need it
+    Embed,
+}
+
+pub async fn run(library: &Library, command: RoutingCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    match command {
+        RoutingCommand::Route { task, filter } => {
+            library.embed_if_quick().await?;
+            output.show(
+                &library.route(owner, &RouteRequest { query: task.join(" "), scope: filter.scope }).await?,
+                render_route,
+            )
+        }
+        RoutingCommand::Recommend { task, filter, limit } => {
+            library.embed_if_quick().await?;
+            let request = RecommendRequest { task: task.join(" "), scope: filter.scope, limit };
+            output.show(&library.recommend(owner, &request).await?, render_recommendations)
+        }
+        RoutingCommand::Teach(command) => teach::run(library, command, output).await,
+        RoutingCommand::Eval { file, filter, jev } => evaluation::run(library, &file, filter.scope, jev, output).await,
+        RoutingCommand::Embed => {
+            embed(library).await?;
+            output.show(&library.meaning_setup(owner).await?, |setup| match &setup.obstacle {
+                Some(obstacle) => format!("Routing uses words alone: {obstacle}."),
+                None => format!("Embedded {} of {}.", grouped(setup.embedded), count_of(setup.skills, "skill")),
+            })
+        }
+    }
+}
+
+async fn embed(library: &Library) -> Result<()> {
+    let bar = Progress::new();
+    library.embed(&|progress| bar.update(progress)).await
+}
+
+/// For a command whose own work stands without the model.
+pub async fn embed_or_warn(library: &Library) {
+    if let Err(error) = embed(library).await {
+        eprintln!("warning: routing uses words alone until `skilltree embed` succeeds: {}", error.with_hint());
+    }
+}
+
+pub fn render_route(route: &Route) -> String {
+    let verdict = match (&route.selected_skill, route.status) {
+        (Some(id), _) => format!("{id} ({})", percent(route.confidence)),
+        (None, RouteStatus::NoMatch) => "No skill fits.".to_owned(),
+        (None, _) => route.question().to_owned(),
+    };
+    let path: Vec<String> =
+        route.trace.iter().map(|step| format!("{} {}", step.id, percent(step.confidence))).collect();
+    let facts = [
+        ("path", path.join(" > ")),
+        ("words", route.words.join(", ")),
+        ("decided by", route.provider.name().to_owned()),
+    ];
+    let facts = facts
+        .into_iter()
+        .chain(route.remarks().into_iter().map(|remark| ("", remark)))
+        .chain([("route", route.id.clone())]);
+    let facts = table(facts.filter(|(_, value)| !value.is_empty()).map(|(name, value)| [name.to_owned(), value]));
+    let candidates = table(route.candidates.iter().map(|candidate| {
+        [format!("{:>4}", percent(candidate.probability)), candidate.id.to_string(), summary(&candidate.description)]
+    }));
+    paragraphs([verdict, candidates, facts])
+}
+
+pub fn render_recommendations(result: &Recommendations) -> String {
+    let skills = table(result.skills.iter().map(|skill| {
+        let rating = skill.relevance.map(|relevance| format!("{relevance:.1} of 4"));
+        [skill.id.to_string(), summary(&skill.description), rating.unwrap_or_default()]
+    }));
+    let fallback = result.fallback_reason.as_ref().map(|reason| format!("\nJev is unavailable: {reason}."));
+    paragraphs([skills, format!("{}{}", result.message, fallback.unwrap_or_default())])
+}
+
+fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}

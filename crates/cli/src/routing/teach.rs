@@ -1,0 +1,68 @@
+//! `skilltree teach`.
+
+use clap::Subcommand;
+use skilltree_library::{Caller, Library};
+use skilltree_model::{ExampleTask, Result, SkillId, Teaching, shorten};
+
+use crate::Output;
+use crate::render::table;
+
+#[derive(Debug, Subcommand)]
+pub enum TeachCommand {
+    /// Send a task, and tasks like it, to a skill
+    Task {
+        id: SkillId,
+        #[arg(required = true)]
+        task: Vec<String>,
+    },
+    /// Correct a route: send its task, and tasks like it, to the right skill
+    Route {
+        /// The id that `route` printed
+        route: String,
+        id: SkillId,
+    },
+    /// Replace a skill's routing notes, which count like its description; "" removes them
+    Notes { id: SkillId, text: String },
+    /// List the notes and example tasks
+    List { id: Option<SkillId> },
+    /// Remove an example task
+    Forget {
+        /// The id that `teach list` shows
+        example: String,
+    },
+}
+
+pub async fn run(library: &Library, command: TeachCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    let added =
+        |example: &ExampleTask| format!("Tasks like this now go to {} (example {}).", example.skill_id, example.id);
+    match command {
+        TeachCommand::Task { id, task } => {
+            output.show(&library.add_example_task(owner, &id, &task.join(" ")).await?, added)
+        }
+        TeachCommand::Route { route, id } => output.show(&library.correct_route(owner, &route, &id).await?.0, added),
+        TeachCommand::Notes { id, text } => output
+            .show(&library.set_routing_notes(owner, &id, &text).await?, |notes| {
+                format!("{} the routing notes of {id}.", if notes.text.is_empty() { "Removed" } else { "Saved" })
+            }),
+        TeachCommand::List { id } => {
+            let teaching = library.teaching(owner, id.as_ref()).await?;
+            if teaching == Teaching::default() {
+                output.remark("There are no routing notes or example tasks.");
+            }
+            output.show(&teaching, render)
+        }
+        TeachCommand::Forget { example } => {
+            library.remove_example_task(owner, &example).await?;
+            output.show(&serde_json::json!({ "id": example }), |_| format!("Removed example {example}."))
+        }
+    }
+}
+
+fn render(teaching: &Teaching) -> String {
+    let row = |kind: &str, skill: &SkillId, text: &str| {
+        [kind.to_owned(), skill.to_string(), shorten(&text.replace('\n', " "), 120)]
+    };
+    let notes = teaching.notes.iter().map(|notes| row("notes", &notes.skill_id, &notes.text));
+    table(notes.chain(teaching.example_tasks.iter().map(|example| row(&example.id, &example.skill_id, &example.task))))
+}

@@ -1,0 +1,168 @@
+//! Embedding whatever lacks a vector: every summary, then filing, then the sections.
+//!
+//! Each batch is saved as it is done, so the work can stop at any moment and any process can go on with it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use skilltree_model::{Error, ImportProgress, Result};
+use skilltree_router::{Model, Pace, Stage, Task};
+
+use super::model::model_error;
+use crate::file_lock::FileLock;
+use crate::index::document;
+use crate::store::SkillKey;
+use crate::{Library, blocking};
+
+const SKILLS_PER_BATCH: usize = 32;
+const POLL: Duration = Duration::from_millis(500);
+const FIRST_RETRY: Duration = Duration::from_secs(60);
+const LAST_RETRY: Duration = Duration::from_secs(3600);
+
+pub(super) struct Job<'a> {
+    pub library: &'a Library,
+    pub model: Arc<Model>,
+    pub pace: Pace,
+    pub progress: &'a (dyn Fn(ImportProgress) + Sync),
+}
+
+impl Library {
+    /// Gets the model, and embeds and files every skill that needs it, on all cores. With the model off, does nothing.
+    pub async fn embed(&self, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
+        if self.0.meaning.model.is_off() {
+            return Ok(());
+        }
+        let model = self.0.meaning.model.obtain(progress).await?;
+        // A server that is at the same work in the background sees this, and stands aside.
+        let _hurry = FileLock::acquire(self.hurry_lock()).await?;
+        let _turn = FileLock::acquire(self.turn_lock()).await?;
+        let job = Job { library: self, model, pace: Pace::Foreground, progress };
+        while !job.run().await? {}
+        Ok(())
+    }
+
+    /// Embeds what is left if that takes only a moment, for a command that will not be running long enough otherwise.
+    pub async fn embed_if_quick(&self) -> Result<()> {
+        if self.0.meaning.model.at_hand().await.is_ok() && !FileLock::is_held(&self.turn_lock()) {
+            let left = self.knowledge(self.catalog().await?.change).await?.vectors.lacking(Stage::Sections).len();
+            if (1..=SKILLS_PER_BATCH).contains(&left) {
+                self.embed(&|_| {}).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Does the same for as long as a server runs, giving way to requests and to other processes.
+    pub async fn keep_embedding(&self) {
+        let (mut covered, mut retry) = (0, FIRST_RETRY);
+        while !self.0.meaning.model.is_off() {
+            match self.embed_in_background(covered).await {
+                Ok(change) => {
+                    covered = change;
+                    tokio::time::sleep(POLL).await;
+                }
+                Err(error) => {
+                    tracing::warn!("routing may use words alone: {}", error.with_hint());
+                    tokio::time::sleep(retry).await;
+                    retry = (retry * 2).min(LAST_RETRY);
+                }
+            }
+        }
+    }
+
+    /// Returns the last change for which nothing is left to do.
+    async fn embed_in_background(&self, covered: i64) -> Result<i64> {
+        let change = self.catalog().await?.change;
+        if change == covered || FileLock::is_held(&self.hurry_lock()) {
+            return Ok(covered);
+        }
+        let model = self.0.meaning.model.obtain(&|_| {}).await?;
+        let Some(_turn) = FileLock::try_acquire(&self.turn_lock())? else { return Ok(covered) };
+        let job = Job { library: self, model, pace: Pace::Background, progress: &|_| {} };
+        Ok(if job.run().await? { change } else { covered })
+    }
+
+    fn turn_lock(&self) -> PathBuf {
+        self.0.meaning.folder.join("embedding.lock")
+    }
+
+    fn hurry_lock(&self) -> PathBuf {
+        self.0.meaning.folder.join("embedding-hurry.lock")
+    }
+}
+
+impl Job<'_> {
+    /// False if it stopped early, for a process in a hurry or for new skills, whose summaries come first.
+    async fn run(&self) -> Result<bool> {
+        self.embed_example_tasks().await?;
+        if !self.embed_stage(Stage::Summary).await? {
+            return Ok(false);
+        }
+        self.file_skills().await?;
+        if !self.embed_stage(Stage::Sections).await? {
+            return Ok(false);
+        }
+        let mut knowledge = self.library.knowledge(self.library.store().last_change().await?).await?;
+        if knowledge.vectors.is_worth_compacting() {
+            knowledge.vectors.compact().map_err(|cause| self.unwritable(cause))?;
+        }
+        Ok(true)
+    }
+
+    async fn embed_stage(&self, stage: Stage) -> Result<bool> {
+        let (library, store) = (self.library, self.library.store());
+        let change = store.last_change().await?;
+        let knowledge = library.knowledge(change).await?;
+        if stage == Stage::Sections && !knowledge.vectors.lacking(Stage::Summary).is_empty() {
+            return Ok(false);
+        }
+        let keys: Vec<SkillKey> =
+            knowledge.vectors.lacking(stage).into_iter().map(|key| SkillKey(key as i64)).collect();
+        drop(knowledge);
+
+        let name = if stage == Stage::Summary { "Summaries" } else { "Sections" };
+        for (number, batch) in keys.chunks(SKILLS_PER_BATCH).enumerate() {
+            (self.progress)(ImportProgress { stage: name, done: number * SKILLS_PER_BATCH, total: keys.len() });
+            let must_stand_aside = self.pace == Pace::Background && FileLock::is_held(&library.hurry_lock());
+            if must_stand_aside || (stage == Stage::Sections && store.count_texts_changed_since(change).await? > 0) {
+                return Ok(false);
+            }
+            let (texts, model, pace) = (store.texts(batch).await?, self.model.clone(), self.pace);
+            let embedded = blocking(move || {
+                model.embed_skills(
+                    stage,
+                    &texts.iter().map(|text| (text.digest, document(text))).collect::<Vec<_>>(),
+                    pace,
+                )
+            });
+            let embedded = embedded.await.map_err(model_error)?;
+            library.knowledge(change).await?.vectors.append(&embedded).map_err(|cause| self.unwritable(cause))?;
+        }
+        Ok(true)
+    }
+
+    /// Those that were recorded while there was no model.
+    async fn embed_example_tasks(&self) -> Result<()> {
+        let store = self.library.store();
+        for example in store.example_tasks().await?.into_iter().filter(|example| example.vector.is_none()) {
+            let vector = task_vector(example.task, self.model.clone()).await;
+            let mut write = store.write().await?;
+            write.set_example_vector(&example.id, vector).await?;
+            write.commit().await?;
+        }
+        Ok(())
+    }
+
+    fn unwritable(&self, cause: std::io::Error) -> Error {
+        Error::file(&self.library.0.meaning.folder, cause)
+    }
+}
+
+/// A task's vector as it is stored: empty if the model cannot read the task's script.
+pub async fn task_vector(task: String, model: Arc<Model>) -> Vec<u8> {
+    blocking(move || {
+        Task::new(&task, Some(&model)).vector().map(|vector| vector.to_bytes().to_vec()).unwrap_or_default()
+    })
+    .await
+}

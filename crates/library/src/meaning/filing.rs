@@ -1,0 +1,63 @@
+//! The tree files itself. A skill is placed once, by its own content, and stays there as the library grows.
+
+use std::sync::Arc;
+
+use skilltree_model::{Filing, ImportProgress, Result, SkillState, taxonomy};
+use skilltree_router::{Filer, Stage};
+
+use super::embedding::Job;
+use super::model::model_error;
+use crate::blocking;
+use crate::index::document;
+use crate::store::{SkillKey, SkillRecord, Touch};
+
+/// Routes wait while a batch is placed.
+const SKILLS_PER_BATCH: usize = 128;
+
+impl Job<'_> {
+    pub(super) async fn file_skills(&self) -> Result<()> {
+        let (library, store) = (self.library, self.library.store());
+        let catalog = library.latest_catalog().await?;
+        let waiting: Vec<&SkillRecord> =
+            catalog.all().map(|skill| &**skill).filter(|skill| is_waiting(skill)).collect();
+        let mut filed = Vec::new();
+        for (number, batch) in waiting.chunks(SKILLS_PER_BATCH).enumerate() {
+            (self.progress)(ImportProgress { stage: "Filing", done: number * SKILLS_PER_BATCH, total: waiting.len() });
+            let filer = self.filer().await?;
+            let texts = store.texts(&batch.iter().map(|skill| skill.key).collect::<Vec<SkillKey>>()).await?;
+            let knowledge = library.knowledge(catalog.change).await?;
+            for text in texts.iter().filter(|text| knowledge.vectors.has(text.key.0 as u64, Stage::Summary)) {
+                let Some(skill) = catalog.by_key(text.key) else { continue };
+                // A skill that declares a category but no branch is placed within that category.
+                let within = (skill.summary.branch == taxonomy::GENERAL).then_some(skill.summary.category.as_str());
+                filed.push((skill, filer.file(&document(text), &knowledge.vectors, within)));
+            }
+        }
+        if filed.is_empty() {
+            return Ok(());
+        }
+
+        let mut write = store.write().await?;
+        let latest = library.latest_catalog().await?;
+        // The owner may have moved or edited a skill meanwhile.
+        filed.retain(|(skill, _)| latest.by_key(skill.key) == Some(skill));
+        let place = |(skill, placement): (&SkillRecord, Option<_>)| {
+            let mut skill = skill.clone();
+            skill.summary.place(placement.unwrap_or_else(|| skill.summary.placement()), Filing::Automatic);
+            (skill, Touch::Record)
+        };
+        write.put_skills(&filed.into_iter().map(place).collect::<Vec<_>>()).await?;
+        Ok(write.commit().await?)
+    }
+
+    async fn filer(&self) -> Result<Arc<Filer>> {
+        let (model, pace) = (self.model.clone(), self.pace);
+        let filer =
+            self.library.0.meaning.filer.get_or_try_init(|| blocking(move || Filer::new(&model, pace).map(Arc::new)));
+        filer.await.cloned().map_err(model_error)
+    }
+}
+
+fn is_waiting(skill: &SkillRecord) -> bool {
+    skill.summary.state == SkillState::Active && matches!(skill.summary.filing, Filing::Unfiled | Filing::Provisional)
+}

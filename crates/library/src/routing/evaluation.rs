@@ -1,0 +1,79 @@
+//! Routing many labelled tasks, without recording them.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use skilltree_model::{Attempt, Error, Evaluation, ImportProgress, LabelledTask, Result, Route, ScopeFilter, SkillId};
+use skilltree_router::jev::{Jev, Unavailable};
+
+use super::local::Inquiry;
+use crate::catalog::Purpose;
+use crate::{Caller, Library};
+
+impl Library {
+    /// Scores the router on the tasks. Jev is asked only `with_jev`, and then must answer every one.
+    pub async fn evaluate(
+        &self,
+        caller: &Caller,
+        tasks: Vec<LabelledTask>,
+        scope: ScopeFilter,
+        with_jev: bool,
+        progress: &(dyn Fn(ImportProgress) + Sync),
+    ) -> Result<Evaluation> {
+        caller.require_owner("evaluate the router")?;
+        let catalog = self.catalog().await?;
+        let view = catalog.view(caller, scope, Purpose::Routing);
+        let jev = if with_jev { Some(self.jev(catalog.change).await?.map_err(jev_failure)?) } else { None };
+
+        let ids =
+            |task: &LabelledTask| task.expected.iter().filter_map(|name| SkillId::from_name(name)).collect::<Vec<_>>();
+        let is_offered = |id: &SkillId| catalog.by_id(id).is_some_and(|skill| view.contains(skill.key.0 as u64));
+        let (tasks, unscored): (Vec<_>, Vec<_>) =
+            tasks.into_iter().partition(|task| task.expected.is_empty() || ids(task).iter().any(is_offered));
+
+        let at_once = if with_jev { 1 } else { std::thread::available_parallelism().map_or(1, usize::from) };
+        let routes = stream::iter(tasks.iter().enumerate()).map(async |(done, task)| {
+            progress(ImportProgress { stage: "Routing", done, total: tasks.len() });
+            let inquiry = Inquiry::new(self, caller, &task.query, scope).await?;
+            match &jev {
+                Some(jev) => route_patiently(&inquiry, jev).await,
+                None => inquiry.route_locally().await,
+            }
+        });
+        let routes: Vec<Route> = routes.buffered(at_once).try_collect().await?;
+
+        let method =
+            match routes.iter().map(|route| route.words_alone.as_deref()).collect::<Option<Vec<_>>>().as_deref() {
+                _ if with_jev => "Jev".to_owned(),
+                Some([reason, ..]) => format!("the local router, by words alone ({reason})"),
+                _ => "the local router, by words and meaning".to_owned(),
+            };
+        let attempt = |(task, route): (&LabelledTask, Route)| Attempt {
+            set: task.set.clone(),
+            query: task.query.clone(),
+            expected: ids(task),
+            status: route.status,
+            probability: route.candidates.first().map_or(0.0, |best| best.probability),
+            candidates: route.candidates.into_iter().map(|candidate| candidate.id).collect(),
+        };
+        let attempts: Vec<Attempt> = tasks.iter().zip(routes).map(attempt).collect();
+        Ok(Evaluation::new(method, view.skills.len(), &attempts, unscored.into_iter().map(|task| task.query).collect()))
+    }
+}
+
+/// Waits out the quota. A local route must never be scored as Jev's.
+async fn route_patiently(inquiry: &Inquiry<'_>, jev: &Jev) -> Result<Route> {
+    loop {
+        match inquiry.route_with(jev).await? {
+            (route, None) => return Ok(route),
+            (_, Some(Unavailable::OverQuota { wait_seconds, .. })) => {
+                tokio::time::sleep(Duration::from_secs(wait_seconds.max(1))).await
+            }
+            (_, Some(reason)) => return Err(jev_failure(reason)),
+        }
+    }
+}
+
+fn jev_failure(reason: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("Jev is unavailable: {reason}"), "mend that, or leave `--jev` out to score the local router")
+}

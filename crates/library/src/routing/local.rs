@@ -1,0 +1,73 @@
+//! One task put to the local router.
+
+use std::sync::Arc;
+
+use skilltree_model::{Result, ScopeFilter};
+use skilltree_router::{Model, Query, Ranking, Recommendation, Task, WordIndex};
+
+use crate::catalog::{Catalog, Purpose, View};
+use crate::store::{SkillKey, SkillRecord};
+use crate::{Caller, Library, blocking};
+
+/// A task, and the skills that may be offered for it. Scope and grants apply here, before any ranking.
+pub struct Inquiry<'a> {
+    library: &'a Library,
+    pub caller: &'a Caller,
+    pub text: &'a str,
+    pub catalog: Arc<Catalog>,
+    pub view: Arc<View>,
+    task: Task,
+    model: Result<Arc<Model>, &'static str>,
+}
+
+impl<'a> Inquiry<'a> {
+    pub async fn new(library: &'a Library, caller: &'a Caller, task: &'a str, scope: ScopeFilter) -> Result<Self> {
+        let text = super::checked_task(task)?;
+        let embed = async {
+            let model = library.0.meaning.model.at_hand().await;
+            let task = match (model.clone(), text.to_owned()) {
+                (Ok(model), text) => blocking(move || Task::new(&text, Some(&model))).await,
+                (Err(_), _) => Task::new(text, None),
+            };
+            (model, task)
+        };
+        let ((model, task), catalog) = tokio::join!(embed, library.catalog());
+        let catalog = catalog?;
+        let view = catalog.view(caller, scope, Purpose::Routing);
+        Ok(Self { library, caller, text, catalog, view, task, model })
+    }
+
+    pub async fn rank(&self, limit: usize) -> Result<Ranking> {
+        self.ask(limit, |index, query| index.rank(query)).await
+    }
+
+    pub async fn recommend(&self, limit: usize) -> Result<Vec<Recommendation>> {
+        let (task, model) = (self.task.clone(), self.model.clone().ok());
+        let parts = blocking(move || task.parts(model.as_deref())).await;
+        self.ask(limit, |index, query| index.recommend(query, &parts)).await
+    }
+
+    pub fn skill(&self, key: u64) -> Option<&SkillRecord> {
+        self.catalog.by_key(SkillKey(key as i64))
+    }
+
+    /// For a ranking that did not use meaning.
+    pub fn why_words_alone(&self) -> &'static str {
+        match (&self.model, self.task.vector()) {
+            (Err(reason), _) => reason,
+            (Ok(_), None) => "the embedding model does not read this script",
+            (Ok(_), Some(_)) => "the skills are not embedded yet",
+        }
+    }
+
+    async fn ask<T>(&self, limit: usize, question: impl Fn(&WordIndex, &Query<'_>) -> T) -> Result<T> {
+        let library = self.library;
+        let knowledge = library.knowledge(self.catalog.change).await?;
+        let ask = |index: &WordIndex| {
+            let admits = |key| self.view.contains(key);
+            let query = Query::new(&self.task, &admits, self.view.skills.len());
+            question(index, &Query { vectors: Some(&knowledge.vectors), examples: &knowledge.examples, limit, ..query })
+        };
+        library.0.index.ask(library.store(), &self.catalog, ask).await
+    }
+}

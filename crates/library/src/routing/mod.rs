@@ -1,0 +1,118 @@
+//! Routing a task: the local router ranks, and Jev decides where the owner has set it up.
+
+mod evaluation;
+mod jev;
+mod local;
+mod provider_keys;
+mod recommend;
+mod teaching;
+
+use std::time::Instant;
+
+use skilltree_model::{
+    Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, limits, shorten,
+};
+use skilltree_router::Ranking;
+use skilltree_router::jev::{Jev, Unavailable};
+
+pub use self::jev::JevSlot;
+use self::local::Inquiry;
+use crate::{Caller, Library};
+
+/// Enough to choose by; the whole description comes with the skill.
+const DESCRIPTION_CHARS: usize = 400;
+/// The skills that share the local router's probability.
+const CONTENDERS: usize = 10;
+/// The most skills that Jev is told the local order of.
+const JEV_SHORTLIST: usize = 200;
+
+impl Library {
+    /// Chooses among the skills that the caller may use, and records the decision.
+    pub async fn route(&self, caller: &Caller, request: &RouteRequest) -> Result<Route> {
+        let started = Instant::now();
+        let inquiry = Inquiry::new(self, caller, &request.query, request.scope).await?;
+        let mut route = match self.jev(inquiry.catalog.change).await? {
+            Ok(jev) => inquiry.route_with(&jev).await?.0,
+            Err(reason) => Route { jev: JevReport::unavailable(reason), ..inquiry.route_locally().await? },
+        };
+        route.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
+
+        let selected = route.selected_skill.as_ref().and_then(|id| inquiry.catalog.by_id(id)).map(|skill| skill.key);
+        let detail =
+            EventDetail::Route { query: inquiry.text.to_owned(), scope: request.scope, route: Box::new(route.clone()) };
+        let event = self.store().record(caller, selected, detail).await?;
+        Ok(Route { id: event.id.to_string(), ..route })
+    }
+}
+
+impl Inquiry<'_> {
+    async fn route_locally(&self) -> Result<Route> {
+        Ok(self.local_route(&self.rank(CONTENDERS).await?))
+    }
+
+    /// Jev's route; or, with the reason that there is none, a separate local one. The two are never mixed.
+    async fn route_with(&self, jev: &Jev) -> Result<(Route, Option<Unavailable>)> {
+        let ranking = self.rank(JEV_SHORTLIST).await?;
+        let local = self.local_route(&ranking);
+        if local.followed_example && local.status == RouteStatus::Matched {
+            return Ok((Route { jev: JevReport::skipped("the owner's example task decided"), ..local }, None));
+        }
+        let offer = self.offer(&ranking);
+        Ok(match jev.route(offer.ask(&offer.skills())).await {
+            Ok(answer) => (jev::route_of(answer, local), None),
+            Err(reason) => (Route { jev: JevReport::unavailable(reason.to_string()), ..local }, Some(reason)),
+        })
+    }
+
+    fn local_route(&self, ranking: &Ranking) -> Route {
+        let candidate = |&(key, probability): &(u64, f64)| {
+            let skill = &self.skill(key)?.summary;
+            Some(Candidate {
+                id: skill.id.clone(),
+                description: shorten(&skill.description, DESCRIPTION_CHARS),
+                probability: rounded(probability),
+                category: skill.category.clone(),
+                branch: skill.branch.clone(),
+            })
+        };
+        let mut candidates: Vec<Candidate> = ranking.skills.iter().take(CONTENDERS).filter_map(candidate).collect();
+        let decision = skilltree_router::decide(&candidates, ranking.none_fits);
+        candidates.truncate(Route::CANDIDATES);
+        Route {
+            id: String::new(),
+            status: decision.status,
+            provider: Provider::Local,
+            selected_skill: decision.selected_skill,
+            confidence: decision.confidence,
+            trace: decision.trace,
+            candidates,
+            none_fits: rounded(ranking.none_fits),
+            words: ranking.words.clone(),
+            words_alone: (!ranking.used_meaning).then(|| self.why_words_alone().to_owned()),
+            followed_example: ranking.followed_example,
+            jev: JevReport::skipped("it was not asked"),
+            message: decision.message,
+            duration_ms: 0.0,
+        }
+    }
+}
+
+/// The task without the space around it, if it is one that can be routed.
+fn checked_task(task: &str) -> Result<&str> {
+    let task = task.trim();
+    if task.is_empty() {
+        return Err(Error::invalid("the task is empty", "say in a sentence what needs doing"));
+    }
+    check_length(task).map(|()| task)
+}
+
+pub(crate) fn check_length(task: &str) -> Result<()> {
+    match task.chars().nth(limits::TASK_CHARS) {
+        Some(_) => Err(Error::too_large("the task", "32,000 characters")),
+        None => Ok(()),
+    }
+}
+
+fn rounded(probability: f64) -> f64 {
+    (probability * 10_000.0).round() / 10_000.0
+}

@@ -1,0 +1,116 @@
+//! What routing keeps beside the skills: example tasks and Jev's provider.
+
+use jiff::Timestamp;
+use skilltree_router::ContentDigest;
+
+use super::{Result, SkillKey, Store, Write, timestamp};
+
+pub struct StoredExample {
+    pub id: String,
+    pub skill: SkillKey,
+    pub task: String,
+    /// None until the model has seen the task; empty if it could not read it.
+    pub vector: Option<Vec<u8>>,
+    pub created_at: Timestamp,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct SavedProvider {
+    pub provider: String,
+    /// A nonce, then the encrypted key.
+    pub sealed_key: Vec<u8>,
+}
+
+/// Stands for all that is embedded of a skill: its title, and its `SKILL.md` by hash.
+pub(super) fn digest(title: &str, instructions: &str) -> ContentDigest {
+    use sha2::Digest;
+    sha2::Sha256::new().chain_update(instructions).chain_update(title).finalize().into()
+}
+
+macro_rules! select_contents {
+    ($filter:literal) => {
+        concat!(
+            "SELECT key, state, title, instructions FROM skills JOIN revisions ON revisions.id = revision ",
+            $filter
+        )
+    };
+}
+
+impl Store {
+    /// The skills whose text changed after `change`, each with its content's digest while it is active.
+    pub async fn digests_changed_since(&self, change: i64) -> Result<Vec<(SkillKey, Option<ContentDigest>)>> {
+        let query = match change {
+            0 => sqlx::query_as(select_contents!("WHERE state = 'active'")),
+            _ => sqlx::query_as(select_contents!(
+                "WHERE key IN (SELECT skill FROM changes WHERE change > $1 AND kind = 'text')"
+            ))
+            .bind(change),
+        };
+        let rows: Vec<(i64, String, String, String)> = query.fetch_all(&self.readers).await?;
+        let entry = |(key, state, title, instructions): (i64, String, String, String)| {
+            (SkillKey(key), (state == "active").then(|| digest(&title, &instructions)))
+        };
+        Ok(rows.into_iter().map(entry).collect())
+    }
+
+    /// Oldest first.
+    pub async fn example_tasks(&self) -> Result<Vec<StoredExample>> {
+        let query =
+            sqlx::query_as("SELECT id, skill, task, vector, created_at FROM example_tasks ORDER BY created_at, id");
+        let rows = query.fetch_all(&self.readers).await?;
+        let example = |(id, skill, task, vector, at)| {
+            Ok(StoredExample { id, skill: SkillKey(skill), task, vector, created_at: timestamp(at)? })
+        };
+        rows.into_iter().map(example).collect()
+    }
+
+    pub async fn saved_provider(&self) -> Result<Option<SavedProvider>> {
+        let row = sqlx::query_as("SELECT provider, sealed_key FROM jev_provider").fetch_optional(&self.readers).await?;
+        Ok(row.map(|(provider, sealed_key)| SavedProvider { provider, sealed_key }))
+    }
+}
+
+impl Write {
+    /// Adds an example, in place of any other of the same task.
+    pub async fn put_example_task(&mut self, example: &StoredExample) -> Result<()> {
+        sqlx::query("DELETE FROM example_tasks WHERE task = $1")
+            .bind(&example.task)
+            .execute(&mut *self.transaction)
+            .await?;
+        sqlx::query("INSERT INTO example_tasks (id, skill, task, vector, created_at) VALUES ($1, $2, $3, $4, $5)")
+            .bind(&example.id)
+            .bind(example.skill.0)
+            .bind(&example.task)
+            .bind(example.vector.clone())
+            .bind(example.created_at.as_millisecond())
+            .execute(&mut *self.transaction)
+            .await?;
+        self.note(vec![("example", None)]).await
+    }
+
+    pub async fn set_example_vector(&mut self, id: &str, vector: Vec<u8>) -> Result<()> {
+        sqlx::query("UPDATE example_tasks SET vector = $1 WHERE id = $2")
+            .bind(vector)
+            .bind(id)
+            .execute(&mut *self.transaction)
+            .await?;
+        self.note(vec![("example", None)]).await
+    }
+
+    /// Returns the skill that the example belonged to.
+    pub async fn remove_example_task(&mut self, id: &str) -> Result<Option<SkillKey>> {
+        let query = sqlx::query_scalar("DELETE FROM example_tasks WHERE id = $1 RETURNING skill").bind(id);
+        let skill = query.fetch_optional(&mut *self.transaction).await?;
+        self.note(vec![("example", None)]).await?;
+        Ok(skill.map(SkillKey))
+    }
+
+    pub async fn set_provider(&mut self, saved: Option<&SavedProvider>) -> Result<()> {
+        sqlx::query("DELETE FROM jev_provider").execute(&mut *self.transaction).await?;
+        if let Some(saved) = saved {
+            let query = sqlx::query("INSERT INTO jev_provider (provider, sealed_key) VALUES ($1, $2)");
+            query.bind(&saved.provider).bind(saved.sealed_key.clone()).execute(&mut *self.transaction).await?;
+        }
+        self.note(vec![("provider", None)]).await
+    }
+}

@@ -1,0 +1,80 @@
+//! Routing notes and example tasks.
+
+use skilltree_library::Caller;
+use skilltree_model::{Error, RouteStatus};
+
+use crate::support::{Fixture, id, route};
+
+const TASK: &str = "draft the quarterly update for investors";
+
+async fn with_twins() -> Fixture {
+    let it = Fixture::new().await;
+    it.skill("in/updates-one", "Draft a quarterly update", "");
+    it.skill("in/updates-two", "Draft a quarterly update", "");
+    it.import("in").await;
+    assert_eq!(route(&it.library, &Caller::owner(), TASK).await.status, RouteStatus::NeedsClarification);
+    it
+}
+
+#[tokio::test]
+async fn notes_tell_twins_apart_without_a_revision_and_outlast_an_import() {
+    let it = with_twins().await;
+    let revision = it.show("updates-two").await.summary.revision;
+    it.open()
+        .await
+        .set_routing_notes(&Caller::owner(), &id("updates-two"), "For investors and the board")
+        .await
+        .unwrap();
+    assert_eq!(it.show("updates-two").await.summary.revision, revision);
+
+    it.write("in/updates-two/extra.md", "More");
+    it.import("in").await;
+    assert_eq!(route(&it.library, &it.agent_in("work"), TASK).await.selected_skill, Some(id("updates-two")));
+}
+
+#[tokio::test]
+async fn a_correction_holds_until_it_is_replaced_or_removed() {
+    let it = with_twins().await;
+    let (owner, other) = (Caller::owner(), it.open().await);
+    let wrong = route(&other, &it.agent_in("work"), TASK).await;
+    for right in ["updates-two", "updates-one"] {
+        it.library.correct_route(&owner, &wrong.id, &id(right)).await.unwrap();
+        for task in [TASK, "Draft our quarterly update for the investors!"] {
+            let again = route(&other, &owner, task).await;
+            assert_eq!((again.selected_skill, again.followed_example), (Some(id(right)), true), "{task}");
+        }
+    }
+
+    let examples = it.library.teaching(&owner, None).await.unwrap().example_tasks;
+    assert_eq!(
+        examples.iter().map(|it| (it.skill_id.as_str(), it.task.as_str())).collect::<Vec<_>>(),
+        [("updates-one", TASK)]
+    );
+    it.library.remove_example_task(&owner, &examples[0].id).await.unwrap();
+    assert_eq!(route(&other, &owner, TASK).await.status, RouteStatus::NeedsClarification);
+}
+
+#[tokio::test]
+async fn an_example_task_gives_no_way_round_a_scope() {
+    let it = with_twins().await;
+    it.skill("in/diary", "Keep a diary", "scope: personal");
+    it.import("in").await;
+    it.library.add_example_task(&Caller::owner(), &id("diary"), TASK).await.unwrap();
+    let at_work = skilltree_model::RouteRequest { query: TASK.into(), scope: skilltree_model::ScopeFilter::Work };
+    let routed = it.library.route(&Caller::owner(), &at_work).await.unwrap();
+    assert!(!routed.followed_example && routed.candidates.iter().all(|candidate| candidate.id != id("diary")));
+}
+
+#[tokio::test]
+async fn only_the_owner_teaches() {
+    let it = with_twins().await;
+    let (library, agent, skill) = (&it.library, &it.agent_in("work"), &id("updates-one"));
+    let refusals = [
+        library.teaching(agent, None).await.err(),
+        library.set_routing_notes(agent, skill, "Always").await.err(),
+        library.add_example_task(agent, skill, TASK).await.err(),
+        library.correct_route(agent, "1", skill).await.err(),
+        library.remove_example_task(agent, "any").await.err(),
+    ];
+    assert!(refusals.iter().all(|refusal| matches!(refusal, Some(Error::OwnerOnly { .. }))), "{refusals:?}");
+}
