@@ -15,7 +15,7 @@ impl Library {
     pub async fn tree(&self, caller: &Caller, query: &TreeQuery) -> Result<TreeNode> {
         let catalog = self.catalog().await?;
         let view = catalog.view(caller, query.scope, Purpose::Browsing);
-        let root = outline(&view);
+        let root = outline(&catalog, &view);
         let wanted = query.node.as_deref().unwrap_or(TreeNode::ROOT);
         let node = root.find(wanted).ok_or_else(|| {
             let hint = "leave `node` out to see the categories, then use an id such as `build` or `build/testing`";
@@ -36,7 +36,7 @@ struct Group<'view> {
     skills: &'view [Arc<SkillRecord>],
 }
 
-fn outline(view: &View) -> Group<'_> {
+fn outline<'view>(catalog: &Catalog, view: &'view View) -> Group<'view> {
     let group = |id: String, kind, skills| Group { id, kind, groups: Vec::new(), skills };
     let mut categories: Vec<Group<'_>> = Vec::new();
     for (placement, skills) in view.branches() {
@@ -46,6 +46,9 @@ fn outline(view: &View) -> Group<'_> {
             None => categories
                 .push(Group { groups: vec![branch], ..group(placement.category.clone(), NodeType::Category, &[]) }),
         }
+    }
+    for category in &mut categories {
+        category.groups.sort_by_cached_key(|branch| catalog.subject_name(&branch.id).to_lowercase());
     }
     // The built-in six, then the owner's own, then what waits to be filed.
     categories

@@ -62,18 +62,24 @@ pub async fn tree_page(address: TreeAddress) -> PageResult<TreeData> {
     Ok(TreeData { address, outline, open, list, route, recent, now: Timestamp::now() })
 }
 
-/// The branch of a route's best candidate; with no route, a full one, so that a newcomer sees all three levels.
+/// A route's path as far as it was sure; with no route, a full branch, so that a newcomer sees all three levels.
 #[cfg(feature = "ssr")]
 fn opened_by_default(outline: &TreeNode, route: Option<&Route>) -> String {
-    let branch = match route {
-        Some(route) if route.status == skilltree_model::RouteStatus::NoMatch => None,
-        Some(route) => route.candidates.first().map(|best| format!("{}/{}", best.category, best.branch)),
+    use skilltree_model::{Level, RouteStatus};
+
+    let node = match route {
+        Some(route) if route.status == RouteStatus::NoMatch => None,
+        Some(route) => route
+            .trace
+            .iter()
+            .rfind(|step| step.level != Level::Skill && step.confidence >= Route::GATE)
+            .map(|step| &step.id),
         None => {
             let branches = outline.children().first().map(TreeNode::children).unwrap_or_default();
-            branches.iter().rev().max_by_key(|branch| branch.count).map(|branch| branch.id.clone())
+            branches.iter().take(BRANCH_PAGE).rev().max_by_key(|branch| branch.count).map(|branch| &branch.id)
         }
     };
-    branch.unwrap_or_else(|| TreeNode::ROOT.to_owned())
+    node.map_or(TreeNode::ROOT, String::as_str).to_owned()
 }
 
 /// Routes a task and shows the recorded decision, so that reloading the page decides nothing again.

@@ -1,6 +1,7 @@
-//! The tree as nested lists, laid out by the style sheet and joined by curves.
+//! The tree as nested lists, drawn as columns and joined by curves.
 //!
-//! Rows have fixed heights, so the curves can be drawn on the server without measuring anything.
+//! Rows have fixed heights, so the server can lay the map out without measuring anything. The content security policy
+//! allows no inline style, so an empty picture of the right height pushes each column down.
 
 use std::collections::HashMap;
 
@@ -15,17 +16,25 @@ use crate::links::{self, TreeAddress};
 const SUBJECT_ROW: usize = 52;
 const SKILL_ROW: usize = 64;
 const PAGER_ROW: usize = 36;
-/// A node stands in the middle of its children, but no lower than half of this.
-const TALLEST_ANCHOR: usize = 620;
+/// A column is centred on its parent, but begins no more than half of this above it.
+const TALLEST_FAN: usize = 520;
+/// Leaves room above a few categories for the first one's branches and skills.
+const ROOT_MIDDLE: usize = 260;
 
 #[component]
 pub fn Map(data: TreeData) -> impl IntoView {
     let drawing = Drawing::new(&data);
+    let (root, bottom) = drawing.row(&data.outline, TreeNode::ROOT, ROOT_MIDDLE);
     view! {
         <div class="map">
-            <ul aria-label="Skill tree">{drawing.row(&data.outline, TreeNode::ROOT)}</ul>
+            <div class="column">{spacer(ROOT_MIDDLE - SUBJECT_ROW / 2)} <ul aria-label="Skill tree">{root}</ul></div>
+            {spacer(bottom)}
         </div>
     }
+}
+
+fn spacer(height: usize) -> impl IntoView {
+    view! { <svg class="spacer" height=height aria-hidden="true"></svg> }
 }
 
 struct Drawing<'a> {
@@ -47,26 +56,43 @@ impl<'a> Drawing<'a> {
         Self { address: &data.address, open: &data.open, route, shares: subjects.chain(skills).collect() }
     }
 
-    fn row(&self, node: &TreeNode, parent: &str) -> AnyView {
-        let children = self.is_open(node).then(|| {
-            let pager = self.has_pager(node).then(|| {
-                let (address, shown, total) =
-                    (self.address.opening(&node.id), node.children().len(), node.count.unwrap_or(0));
-                let address = TreeAddress { from: self.address.from, ..address };
-                view! { <li><Pager address page_size=BRANCH_PAGE shown total /></li> }
-            });
-            view! {
-                {self.edges(node)}
-                <ul>{self.ordered(node).into_iter().map(|child| self.row(child, &node.id)).collect_view()} {pager}</ul>
-            }
-        });
-        view! {
-            <li>
-                <div class="anchor">{self.card(node, parent)}</div>
-                {children}
-            </li>
+    /// A node whose middle is at `middle`, with whatever is unfolded beside it, and how far down all that reaches.
+    fn row(&self, node: &TreeNode, parent: &str, middle: usize) -> (AnyView, usize) {
+        let column = self.is_open(node).then(|| self.column(node, middle));
+        let bottom = column.as_ref().map_or(0, |(_, bottom)| *bottom).max(middle + SKILL_ROW / 2);
+        (view! { <li>{self.card(node, parent)} {column.map(|(column, _)| column)}</li> }.into_any(), bottom)
+    }
+
+    fn column(&self, node: &TreeNode, start: usize) -> (AnyView, usize) {
+        let children = self.ordered(node);
+        let row_height = if node.kind == NodeType::Branch { SKILL_ROW } else { SUBJECT_ROW };
+        let height = children.len() * row_height;
+        let top = start.saturating_sub(height.min(TALLEST_FAN) / 2);
+        let mut bottom = top + height + PAGER_ROW;
+        let (mut rows, mut curves) = (Vec::new(), Vec::new());
+        for (place, child) in children.into_iter().enumerate() {
+            let end = top + place * row_height + row_height / 2;
+            let (row, row_bottom) = self.row(child, &node.id, end);
+            bottom = bottom.max(row_bottom);
+            rows.push(row);
+            curves.push((self.tone(child), format!("M0 {start}C55 {start} 45 {end} 100 {end}")));
         }
-        .into_any()
+        // What is drawn last lies on top.
+        curves.sort_by_key(|(tone, _)| !tone.is_empty());
+        let total = node.count.unwrap_or_default();
+        let pager = (node.kind == NodeType::Branch && total != rows.len()).then(|| {
+            let address = TreeAddress { from: self.address.from, ..self.address.opening(&node.id) };
+            view! { <Pager address page_size=BRANCH_PAGE shown=rows.len() total /> }
+        });
+        let column = view! {
+            <div class="fan">
+                <svg class="edges" height=bottom viewBox=format!("0 0 100 {bottom}") preserveAspectRatio="none" aria-hidden="true">
+                    {curves.into_iter().map(|(tone, curve)| view! { <path class=tone d=curve /> }).collect_view()}
+                </svg>
+                <div class="column">{spacer(top)} <ul>{rows}</ul> {pager}</div>
+            </div>
+        };
+        (column.into_any(), bottom)
     }
 
     fn card(&self, node: &TreeNode, parent: &str) -> AnyView {
@@ -97,26 +123,6 @@ impl<'a> Drawing<'a> {
         .into_any()
     }
 
-    fn edges(&self, node: &TreeNode) -> AnyView {
-        let start = self.anchor(node);
-        let mut top = 0;
-        let mut curves: Vec<(&str, String)> = Vec::new();
-        for child in self.ordered(node) {
-            let end = top + self.anchor(child);
-            top += self.height(child);
-            curves.push((self.tone(child), format!("M0 {start}C55 {start} 45 {end} 100 {end}")));
-        }
-        // What is drawn last lies on top.
-        curves.sort_by_key(|(tone, _)| !tone.is_empty());
-        let height = self.height(node);
-        view! {
-            <svg class="edges" height=height viewBox=format!("0 0 100 {height}") preserveAspectRatio="none" aria-hidden="true">
-                {curves.into_iter().map(|(tone, curve)| view! { <path class=tone.to_owned() d=curve /> }).collect_view()}
-            </svg>
-        }
-        .into_any()
-    }
-
     /// A node's children. In a long column the route's options come first, so that its path is on the screen.
     fn ordered<'node>(&self, node: &'node TreeNode) -> Vec<&'node TreeNode> {
         let mut children: Vec<_> = node.children().iter().collect();
@@ -133,24 +139,6 @@ impl<'a> Drawing<'a> {
             NodeType::Branch => self.open == node.id,
             NodeType::Skill => false,
         }
-    }
-
-    fn has_pager(&self, node: &TreeNode) -> bool {
-        node.kind == NodeType::Branch && node.count != Some(node.children().len())
-    }
-
-    fn height(&self, node: &TreeNode) -> usize {
-        let own = if node.kind == NodeType::Skill { SKILL_ROW } else { SUBJECT_ROW };
-        if !self.is_open(node) {
-            return own;
-        }
-        let children: usize = node.children().iter().map(|child| self.height(child)).sum();
-        own.max(children + if self.has_pager(node) { PAGER_ROW } else { 0 })
-    }
-
-    /// How far below the top of its row a node's middle is.
-    fn anchor(&self, node: &TreeNode) -> usize {
-        self.height(node).min(TALLEST_ANCHOR) / 2
     }
 
     fn share(&self, node: &TreeNode) -> Option<f64> {
