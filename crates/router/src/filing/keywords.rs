@@ -9,10 +9,12 @@ use crate::Document;
 use crate::words::for_each_word;
 
 const HINT_WEIGHT: f32 = 0.4;
-const PHRASE_WEIGHT: f32 = 1.3;
+const PHRASE_WEIGHT: f32 = 1.6;
 /// In bytes. A description begins with what the skill is for, and goes on to details and exceptions.
 const LEAD: usize = 120;
 const BODY_OPENING: usize = 3000;
+/// From one of these to the end of its sentence, a description tells what the skill is not for.
+const DISCLAIMERS: [&str; 6] = ["not for ", "not when ", "not use ", "n't use ", "not trigger ", "not intended "];
 
 /// Up to three words by their numbers, which start from 1. A shorter phrase begins with zeros.
 type Phrase = [u16; 3];
@@ -27,10 +29,11 @@ struct Keywords {
 /// Each topic's score, in the order of [`TOPICS`].
 pub fn scores(skill: &Document<'_>) -> Vec<f32> {
     static KEYWORDS: LazyLock<Keywords> = LazyLock::new(Keywords::new);
-    let fields = [skill.name, opening(skill.description, LEAD), skill.description, opening(skill.body, BODY_OPENING)];
+    let description = without_disclaimers(skill.description);
+    let fields = [skill.name, opening(&description, LEAD), &description, opening(skill.body, BODY_OPENING)];
     let mut found = Vec::new();
     for (field, text) in fields.into_iter().enumerate() {
-        KEYWORDS.find(text, |phrase| found.push((phrase, field)));
+        found.extend(KEYWORDS.find(text).map(|phrase| (phrase, field)));
     }
     // A fixed order of addition keeps ties the same in every process.
     found.sort_unstable();
@@ -72,19 +75,35 @@ impl Keywords {
         self.topics.entry(phrase).or_default().push((topic, weight));
     }
 
-    fn find(&self, text: &str, mut visit: impl FnMut(Phrase)) {
+    /// The keywords in a text, except those inside a longer one: a "performance review" is not about performance.
+    fn find(&self, text: &str) -> impl Iterator<Item = Phrase> {
+        let mut found: Vec<(usize, Phrase)> = Vec::new();
         let mut recent = Phrase::default();
+        let mut words_read = 0;
         for_each_word(text, |word, _| {
+            words_read += 1;
             recent = self.numbers.get(singular(word)).map_or([0; 3], |&number| [recent[1], recent[2], number]);
-            let mut phrase = Phrase::default();
-            for at in (0..recent.len()).rev().take_while(|&at| recent[at] != 0) {
-                phrase[at] = recent[at];
-                if self.topics.contains_key(&phrase) {
-                    visit(phrase);
-                }
+            let [_, previous, last] = recent;
+            let endings = [recent, [0, previous, last], [0, 0, last]];
+            if last != 0
+                && let Some(phrase) = endings.into_iter().find(|phrase| self.topics.contains_key(phrase))
+            {
+                let start = words_read - phrase.iter().filter(|&&number| number != 0).count();
+                found.truncate(found.partition_point(|&(earlier, _)| earlier < start));
+                found.push((start, phrase));
             }
         });
+        found.into_iter().map(|(_, phrase)| phrase)
     }
+}
+
+fn without_disclaimers(description: &str) -> String {
+    let claims = description.split(". ").map(|sentence| {
+        let lower = sentence.to_ascii_lowercase();
+        let end = DISCLAIMERS.iter().filter_map(|disclaimer| lower.find(disclaimer)).min();
+        &sentence[..end.unwrap_or(sentence.len())]
+    });
+    claims.collect::<Vec<_>>().join(" ")
 }
 
 /// Stemming would go too far: it makes one word of "access" and "accessibility".

@@ -15,6 +15,9 @@ const SURE_LEAD: f32 = 1.0;
 /// The most that keywords add to a similarity, and the score at which they add half of that.
 const KEYWORD_WEIGHT: f32 = 0.55;
 const KEYWORD_SATURATION: f32 = 6.0;
+/// Everyday skills have little jargon for keywords to find, so their branches win a near tie.
+const EVERYDAY_CATEGORY: &str = "life";
+const EVERYDAY_BONUS: f32 = 0.03;
 
 /// A provisional place, if the skill's keywords leave little doubt. `within` restricts it to a built-in category.
 pub fn file_by_words(skill: &Document<'_>, within: Option<&str>) -> Option<Placement> {
@@ -33,6 +36,7 @@ pub struct Filer {
 struct Profile {
     prototypes: Vec<Vector>,
     centre: Vector,
+    bonus: f32,
 }
 
 impl Filer {
@@ -42,7 +46,8 @@ impl Filer {
         let mut vectors = model.embed_phrases(&phrases, pace)?.into_iter();
         let profile = |topic: &Topic| {
             let prototypes: Vec<Vector> = vectors.by_ref().take(topic.prototypes.len()).collect();
-            Profile { centre: Vector::centre(&prototypes), prototypes }
+            let bonus = if topic.category == EVERYDAY_CATEGORY { EVERYDAY_BONUS } else { 0.0 };
+            Profile { centre: Vector::centre(&prototypes), prototypes, bonus }
         };
         Ok(Self { profiles: TOPICS.iter().map(profile).collect() })
     }
@@ -56,7 +61,7 @@ impl Filer {
             return file_by_words(skill, within);
         }
         let scores = self.profiles.iter().zip(keywords::scores(skill)).map(|(profile, keywords)| {
-            profile.similarity(summary) + KEYWORD_WEIGHT * keywords / (keywords + KEYWORD_SATURATION)
+            profile.similarity(summary) + profile.bonus + KEYWORD_WEIGHT * keywords / (keywords + KEYWORD_SATURATION)
         });
         ranked(scores, within).first().map(|(topic, _)| topic.placement())
     }

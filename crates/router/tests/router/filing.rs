@@ -17,6 +17,9 @@ fn keywords_file_only_what_is_clear() {
         (audit, Some("review"), "review/security"),
         (audit, Some("home-lab"), "unfiled/unfiled"),
         (["tidy", "Put things where they belong.", ""], None, "unfiled/unfiled"),
+        (["performance-review", "Prepare for the yearly talk.", ""], None, "operate/people"),
+        (["tidy", "Put things away. Do NOT use for cooking or baking.", ""], None, "unfiled/unfiled"),
+        (["away", "Not for cooking, baking or a grocery list. Book a trip and a hotel.", ""], None, "life/travel"),
     ] {
         assert_eq!(branch(file_by_words(&document(0, skill), within)), expected);
     }
