@@ -22,7 +22,7 @@ use skilltree_model::Error;
 
 use crate::components::{Failure, Header};
 pub use crate::error::{PageError, status_of};
-use crate::pages::{ActivityPage, ConnectPage, SkillPage, TreePage};
+use crate::pages::{ActivityPage, AddPage, ConnectPage, SkillPage, TreePage};
 #[cfg(feature = "ssr")]
 pub use crate::server::{
     Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell, signed_out_page,
@@ -62,6 +62,7 @@ fn Site(on_hydrated: Option<fn(Navigate)>) -> impl IntoView {
                 <Route path=path!("/") view=TreePage />
                 <Route path=path!("/skills/:id") view=SkillPage />
                 <Route path=path!("/activity") view=ActivityPage />
+                <Route path=path!("/add") view=AddPage />
                 <Route path=path!("/connect") view=ConnectPage />
             </FlatRoutes>
         </main>

@@ -62,6 +62,8 @@ pub async fn library(settings: Settings, arguments: ServeArguments, output: Outp
     let _announcement = address::announce(&settings.library.data_dir, address.port(), &origin)?;
     let started = Started { sign_in: Some(sign_in_link(&library, &origin).await?), ..Started::at(&origin) };
     let installation = describe(&settings, &origin, false);
+    let watched = library.clone();
+    tokio::spawn(async move { watched.watch_sources().await });
     run(listener, library, installation, host, || started.announce(arguments.no_open, output)).await
 }
 

@@ -20,6 +20,7 @@ pub fn Header() -> impl IntoView {
             <a class="skip" href="#main" rel="external">"Skip to the content"</a>
             <a class="brand" href="/">"Skilltree"</a>
             <nav aria-label="Pages">{tab("/", "Tree")} {tab("/activity", "Activity")} {tab("/connect", "Connect")}</nav>
+            <a class="button add" href="/add">"Add skills"</a>
         </header>
         {move || trouble.get().map(|error| view! { <p class="banner" role="alert">{sentence(&error.to_string())}</p> })}
     }

@@ -1,11 +1,13 @@
 //! One module for each page, with the server functions that feed it.
 
 mod activity;
+mod add;
 mod connect;
 mod skill;
 mod tree;
 
 pub use activity::ActivityPage;
+pub use add::AddPage;
 pub use connect::ConnectPage;
 pub use skill::SkillPage;
 pub use tree::TreePage;

@@ -14,6 +14,7 @@ mod header;
 mod layout;
 mod listing;
 mod member;
+pub mod package;
 mod reading;
 mod repair;
 mod version;

@@ -39,7 +39,8 @@ pub fn skill(skill: &Skill) -> String {
         ("revision", Some(summary.revision.to_string())),
         ("from", skill.origin.clone()),
     ];
-    let facts = table(facts.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])));
+    let facts = facts.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?]));
+    let facts = table(facts.chain(skill.provenance.iter().flat_map(crate::sources::provenance_facts)));
     let files = table(skill.files.iter().map(|file| {
         let mode = if file.executable { "executable" } else { "" };
         [file.path.to_string(), count_of(file.bytes as usize, "byte"), mode.to_owned()]

@@ -54,6 +54,7 @@ struct Shared {
     token_hash: Option<ContentHash>,
     catalog: tokio::sync::Mutex<Arc<Catalog>>,
     index: Index,
+    imports: import::Imports,
 }
 
 impl Library {
@@ -66,6 +67,7 @@ impl Library {
             index: Index::new(&config.data_dir, &id),
             token_hash: config.token.as_ref().map(|token| access::hash(token.expose_secret())),
             catalog: tokio::sync::Mutex::default(),
+            imports: import::Imports::default(),
             id,
             store,
         }));

@@ -95,6 +95,7 @@ impl Library {
             instructions: revision.instructions,
             files: revision.files,
             updated_at,
+            provenance: if caller.is_owner() { self.provenance(record).await? } else { None },
             origin: (caller.is_owner() && !record.is_example()).then(|| record.origin.clone()),
         })
     }

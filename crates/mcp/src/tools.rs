@@ -64,12 +64,11 @@ impl Tools<'_> {
     }
 
     async fn get_skill_file(&self, arguments: &Arguments) -> Result<String> {
-        let path: String = arguments.required("path")?;
-        // Instructions often write their links this way.
-        let path = path.trim_start_matches("./").parse()?;
+        let wanted = skill_ref(arguments)?;
+        let path = self.library.resolve_path(&self.caller, &wanted, &arguments.required::<String>("path")?).await?;
         let offset: u64 = arguments.or_default("offset")?;
         let range = offset..offset.saturating_add(PAGE_BYTES as u64);
-        let (file, bytes) = self.library.read_file(&self.caller, &skill_ref(arguments)?, &path, range).await?;
+        let (file, bytes) = self.library.read_file(&self.caller, &wanted, &path, range).await?;
         Ok(to_json(&FilePage::new(file, offset, &bytes)))
     }
 

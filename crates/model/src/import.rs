@@ -46,3 +46,7 @@ pub struct ImportProgress {
     pub done: usize,
     pub total: usize,
 }
+
+/// Where a skill came from, and why this copy was chosen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {}

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{BundlePath, ContentHash, Placement, RevisionId, SkillId};
+use crate::{BundlePath, ContentHash, Placement, Provenance, RevisionId, SkillId};
 
 word_enum! {
     /// Which part of life a skill belongs to.
@@ -119,6 +119,9 @@ pub struct Skill {
     /// The folder that it was imported from. Only the owner is told.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
+    /// Only the owner is told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provenance: Option<Provenance>,
 }
 
 /// One entry of a revision's manifest.

@@ -6,6 +6,7 @@ mod guard;
 mod mcp;
 mod pages;
 mod session;
+mod upload;
 
 use std::sync::Arc;
 
@@ -42,6 +43,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .route("/sign-out", post(session::sign_out))
         .fallback(get(pages::page))
         .layer(RequestBodyLimitLayer::new(FORM_BYTES))
+        .merge(upload::routes())
         .layer(from_fn_with_state(site.clone(), session::require_owner));
     Router::new()
         .route("/healthz", get(health))

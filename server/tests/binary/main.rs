@@ -5,4 +5,5 @@
 mod commands;
 mod guards;
 mod processes;
+mod sources;
 mod support;

@@ -6,12 +6,15 @@ use skilltree_model::{FileInfo, SkillSummary, taxonomy};
 use super::data::{MoveSkill, SkillData};
 use crate::components::{CopyButton, FormError, SubjectNames, Timeline, ago};
 use crate::links;
+use crate::pages::add::ProvenanceSection;
 
 #[component]
 pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl IntoView {
     let SkillData { skill, file: open_file, names, recent, now, .. } = data;
     let summary = skill.summary;
     let id = summary.id.to_string();
+    let provenance =
+        skill.provenance.map(|provenance| view! { <ProvenanceSection id=summary.id.clone() provenance /> });
     let mut files = skill.files;
     files.sort_by_key(|file| !file.path.is_instructions());
     let file = |file: FileInfo| {
@@ -50,6 +53,7 @@ pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl Int
                 <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl>
                 <MoveForm skill=summary names action=move_skill />
             </section>
+            {provenance}
             <section>
                 <h3><a href=links::address("/activity", &[("skill", Some(&id))])>"Activity"</a></h3>
                 <Timeline events=recent now />

@@ -9,6 +9,7 @@ mod identity;
 mod layout;
 #[cfg(unix)]
 mod links;
+mod package;
 mod properties;
 mod refused;
 mod revision;

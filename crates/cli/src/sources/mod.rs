@@ -96,3 +96,8 @@ fn render_import(report: &ImportReport) -> String {
     }
     lines.join("\n")
 }
+
+/// The lines that `show` adds.
+pub fn provenance_facts(_provenance: &skilltree_model::Provenance) -> Vec<[String; 2]> {
+    Vec::new()
+}

@@ -3,6 +3,8 @@
 mod copies;
 mod identity;
 mod plan;
+mod provenance;
+mod watch;
 
 use std::path::{Path, PathBuf};
 
@@ -177,3 +179,7 @@ fn import_event(sources: Vec<String>, report: &ImportReport) -> EventDetail {
         problems: report.problems.len(),
     }
 }
+
+/// What this process keeps about imports that are under way.
+#[derive(Default)]
+pub(crate) struct Imports {}

@@ -9,6 +9,7 @@ mod migrate;
 mod revisions;
 mod rows;
 mod skills;
+pub mod sources;
 
 use jiff::Timestamp;
 use sqlx::{Any, AnyPool, Transaction};

@@ -9,5 +9,6 @@ mod identity;
 mod import;
 mod processes;
 mod reading;
+mod sources;
 mod support;
 mod visibility;

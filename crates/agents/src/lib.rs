@@ -1,0 +1,1 @@
+//! Other tools' folders and configuration. It never knows the database.

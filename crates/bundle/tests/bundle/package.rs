@@ -1,0 +1,1 @@
+//! Checking a package, and writing it to a folder.

@@ -1,0 +1,1 @@
+//! Remembered sources, and where each skill came from.

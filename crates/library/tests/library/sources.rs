@@ -1,0 +1,1 @@
+//! Git, manifests, and staying current.
