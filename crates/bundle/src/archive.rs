@@ -1,4 +1,4 @@
-//! Finds the skills in a `.zip` or `.skill` file, as they would be found once it was unpacked.
+//! Finds the skills in an archive or a commit, as they would be found once it was unpacked.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -6,72 +6,114 @@ use std::sync::Arc;
 
 use skilltree_model::{Error, Result, limits, shorten};
 
+use crate::command::is_in_claude_commands;
 use crate::discovery::Discovery;
 use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter};
-use crate::layout::{is_archive, is_instructions, is_support_folder};
-use crate::listing::{Content, Listing, problem, too_deep};
+use crate::layout::{PLUGIN_FOLDER, is_archive, is_instructions, is_support_folder, is_within};
+use crate::listing::{Content, Listing, problem, refusal, too_deep};
 use crate::member::{Member, members};
+use crate::plugin::{self, Tree};
 use crate::reading::{Location, Place};
-
-const LINK: &str = "a link in an archive is never followed";
 
 #[derive(Debug)]
 pub(crate) struct ArchivedSkill {
-    origin: String,
-    folder_name: String,
+    pub(crate) origin: String,
+    pub(crate) folder_name: String,
     /// Its folder with a closing `/`, or nothing for the top of the archive.
-    prefix: String,
-    members: Vec<Member>,
+    pub(crate) prefix: String,
+    pub(crate) members: Vec<Member>,
 }
 
-/// Adds an archive's skills to a discovery. An error means that nothing was added.
-pub(crate) fn search(path: &Path, found: &mut Discovery) -> Result<()> {
-    let members = without_clutter(members(path)?)?;
-    let skill_folders = folders_with(&members, |name| is_instructions(name));
+/// All that an archive or a commit holds.
+pub(crate) struct Contents {
+    /// What the origin of each member starts with, as in `skills.zip!/`.
+    pub(crate) base: String,
+    /// The folder's name for a skill at the very top.
+    pub(crate) name: String,
+    pub(crate) members: Vec<Member>,
+}
+
+/// Adds the skills of an archive, which is called `shown`, to a discovery. An error means that nothing was added.
+pub(crate) fn search(path: &Path, shown: &str, found: &mut Discovery) -> Result<()> {
+    let members = without_clutter(members(path, shown)?)?;
     let root = wrapper_folder(&members).to_owned();
-    let mut skills: BTreeMap<String, Vec<Member>> = BTreeMap::new();
-    for member in members {
-        let place = || format!("{}!/{}", path.display(), member.name);
-        match owner(&member.name, &root, &skill_folders) {
-            Some(prefix) => skills.entry(prefix.to_owned()).or_default().push(member),
-            None if member.is_link => found.problems.push(problem(&place(), &format!("left out: {LINK}"))),
-            None if is_archive(&member.name) => {
-                found.problems.push(problem(&place(), "not opened: it is inside another archive; unpack that first"));
-            }
-            None => {}
-        }
-    }
-    if skills.is_empty() && found.root != path.to_string_lossy() {
-        found.problems.push(problem(&path.to_string_lossy(), "not imported: the archive holds no SKILL.md"));
-    }
-    for (prefix, members) in skills {
-        let folder = prefix.trim_end_matches('/');
-        let folder_name = Path::new(folder).file_name().or(path.file_stem()).unwrap_or_default();
-        let folder_name = folder_name.to_string_lossy().into_owned();
-        let origin = format!("{}!/{}", path.display(), folder.replace(char::is_control, "\u{fffd}"));
-        found.skills.push(Location(Place::Archive(Arc::new(ArchivedSkill { origin, folder_name, prefix, members }))));
+    let name = Path::new(shown).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let known = found.skills.len();
+    Contents { base: format!("{shown}!/"), name, members }.search(&root, found);
+    if found.skills.len() == known && found.root != shown {
+        found.problems.push(problem(shown, "not imported: the archive holds no SKILL.md"));
     }
     Ok(())
+}
+
+impl Contents {
+    pub(crate) fn search(&self, root: &str, found: &mut Discovery) {
+        let skill_folders = folders_with(&self.members, |name| is_instructions(name));
+        let mut skills: BTreeMap<&str, Vec<Member>> = BTreeMap::new();
+        for member in &self.members {
+            match owner(&member.name, root, &skill_folders) {
+                Some(prefix) => skills.entry(prefix).or_default().push(member.clone()),
+                None => self.look_at_stray(member, found),
+            }
+        }
+        for (prefix, members) in skills {
+            let folder = prefix.trim_end_matches('/');
+            let folder_name =
+                folder.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or(&self.name).to_owned();
+            let skill = ArchivedSkill { origin: self.origin(folder), folder_name, prefix: prefix.to_owned(), members };
+            found.skills.push(Location(Place::Archive(Arc::new(skill))));
+        }
+        let mut plugins: Vec<String> = folders_with(&self.members, |_| true).into_iter().collect();
+        plugins.sort_by_key(|folder| (folder.len(), folder.clone()));
+        let holders = plugins.iter().filter_map(|folder| folder.strip_suffix('/')?.strip_suffix(PLUGIN_FOLDER));
+        for folder in holders.filter(|folder| folder.is_empty() || folder.ends_with('/')) {
+            if owner(folder, "", &skill_folders).is_none_or(|skill| skill == folder || skill == root) {
+                plugin::read(self, folder.trim_end_matches('/'), found);
+            }
+        }
+    }
+
+    /// A member that belongs to no skill.
+    fn look_at_stray(&self, member: &Member, found: &mut Discovery) {
+        let origin = self.origin(&member.name);
+        match &member.content {
+            Err(reason) => found.problems.push(problem(&origin, &format!("left out: {reason}"))),
+            Ok(Content::Disk(file)) if is_archive(&member.name) => {
+                if let Err(error) = search(file, &origin, found) {
+                    found.problems.push(refusal(&origin, &error));
+                }
+            }
+            Ok(_) if is_archive(&member.name) => {
+                found.problems.push(problem(&origin, "not opened: it is inside another archive; unpack that first"));
+            }
+            Ok(_) if is_in_claude_commands(&member.name) => found.add_command(origin, member),
+            Ok(_) => {}
+        }
+    }
+}
+
+impl Tree for Contents {
+    fn files(&self, path: &str) -> Vec<Member> {
+        self.members.iter().filter(|member| is_within(&member.name, path)).cloned().collect()
+    }
+
+    fn origin(&self, path: &str) -> String {
+        format!("{}{path}", self.base).replace(char::is_control, "\u{fffd}")
+    }
 }
 
 impl ArchivedSkill {
     /// Its files as far as they were listed, and whether that was all of them.
     pub(crate) fn list(&self) -> (Listing, Result<()>) {
         let mut listing = Listing::new(self.origin.clone(), self.folder_name.clone());
-        let listed = self.members.iter().try_for_each(|member| {
-            let path = &member.name[self.prefix.len()..];
-            if member.is_link {
-                listing.leave_out(path, LINK);
-                return Ok(());
-            }
-            listing.add(path, member.bytes, member.executable, Content::Archive(member.clone()))
-        });
+        let listed =
+            self.members.iter().try_for_each(|member| listing.add_member(&member.name[self.prefix.len()..], member));
         (listing, listed)
     }
 }
 
 /// One unsafe name refuses the whole archive, since no ordinary tool writes one.
-fn without_clutter(mut members: Vec<Member>) -> Result<Vec<Member>> {
+pub(crate) fn without_clutter(mut members: Vec<Member>) -> Result<Vec<Member>> {
     if let Some(member) = members.iter().find(|member| escapes(&member.name)) {
         let cause = format!("the member `{}` has an unsafe path, outside the archive", shorten(&member.name, 200));
         return Err(Error::invalid(cause, "do not unpack this archive; ask its author for another"));

@@ -9,7 +9,7 @@ use skilltree_model::{BundlePath, ContentHash, Error, FileInfo, Result, Revision
 
 use crate::exclusion::{PRIVATE_KEY, is_private_key};
 use crate::hash::{Hasher, hash_bytes, revision_id};
-use crate::header::{Header, identify};
+use crate::header::{Header, Identity, identify_as};
 use crate::listing::{Content, Entry, Listing};
 
 /// How much of a skill, beside its `SKILL.md`, stays in memory so that storing it need not read it again.
@@ -56,15 +56,11 @@ impl Bundle {
     pub(crate) fn read(listing: &mut Listing) -> Result<Self> {
         listing.entries.sort_by(|a, b| a.path.cmp(&b.path));
         listing.check_collisions()?;
-        let entries = std::mem::take(&mut listing.entries);
-        let instructions = entries.iter().find(|entry| entry.path.is_instructions()).ok_or_else(|| {
-            Error::invalid("there is no usable SKILL.md", "put a readable SKILL.md in the skill's folder")
-        })?;
-        let text = read_whole(instructions).map_err(|cause| unreadable(instructions, cause))?;
-        let identity = identify(&text, &listing.folder_name)?;
+        let (path, text, identity) = read_instructions(listing)?;
         for repair in &identity.repairs {
-            listing.report(instructions.path.as_str(), repair);
+            listing.report(path.as_str(), repair);
         }
+        let entries = std::mem::take(&mut listing.entries);
 
         let (mut files, mut contents) = (Vec::new(), Vec::new());
         let mut room = KEPT_BYTES;
@@ -90,6 +86,16 @@ impl fmt::Debug for Bundle {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Bundle").field("id", &self.id).field("origin", &self.origin).finish_non_exhaustive()
     }
+}
+
+/// The path and bytes of a listed skill's `SKILL.md`, and what it says.
+pub(crate) fn read_instructions(listing: &Listing) -> Result<(BundlePath, Arc<[u8]>, Identity)> {
+    let entry = listing.entries.iter().find(|entry| entry.path.is_instructions()).ok_or_else(|| {
+        Error::invalid("there is no usable SKILL.md", "put a readable SKILL.md in the skill's folder")
+    })?;
+    let text = read_whole(entry).map_err(|cause| unreadable(entry, cause))?;
+    let identity = identify_as(&text, &listing.folder_name, &listing.naming)?;
+    Ok((entry.path.clone(), text, identity))
 }
 
 /// A file's hash and where to get its bytes again, or nothing for a private key.

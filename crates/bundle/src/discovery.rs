@@ -1,65 +1,135 @@
 //! Finds the skills in a source without reading them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use skilltree_model::{Error, Problem, Result, SkillId, limits};
+use skilltree_model::{Error, Problem, Provenance, Result, Scope, SkillId, limits};
+use tempfile::TempDir;
 
 use crate::archive;
 use crate::folder::{Child, SkillFolder, children, name_of};
 use crate::header::identify;
-use crate::layout::{NO_SKILLS, is_archive, is_instructions, is_support_folder};
-use crate::listing::{problem, refusal, too_deep};
+use crate::layout::{NO_SKILLS, is_archive, is_instructions};
+use crate::listing::{problem, refusal};
+use crate::plugin::Attribution;
 use crate::reading::{Location, Place};
+use crate::search::Search;
 
 /// The skills in a source, in the same order on every run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Discovery {
-    /// The canonical path of the source.
+    /// The canonical path or address of the source.
     pub root: String,
     pub skills: Vec<Location>,
     pub problems: Vec<Problem>,
+    /// What a manifest says that it leaves out on purpose.
+    pub excluded: Vec<Problem>,
+    /// The commit, if the source is a git repository.
+    pub commit: Option<String>,
+    /// By origin.
+    pub(crate) curations: HashMap<String, Curation>,
+    /// By the origin of the plugin's folder.
+    pub(crate) plugins: HashMap<String, Attribution>,
+    /// Holds a commit's files, so the skills can be read only while the discovery lives.
+    pub(crate) scratch: Option<Arc<TempDir>>,
+}
+
+/// What a source says about one of its skills, outside that skill's files.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Curation {
+    pub category: Option<String>,
+    pub branch: Option<String>,
+    pub scope: Option<Scope>,
+    pub routing_notes: String,
+    pub provenance: Provenance,
 }
 
 /// Finds the skills in a folder, one `SKILL.md`, or a `.zip` or `.skill` file.
 ///
 /// Fails only if the source itself cannot be used. A source without skills is reported as a problem.
 pub fn discover(source: &Path) -> Result<Discovery> {
+    discover_on_disk(source, false)
+}
+
+pub(crate) fn discover_on_disk(source: &Path, holds_commands: bool) -> Result<Discovery> {
     let unusable = |cause| Error::file(source, cause);
     let root = dunce::canonicalize(source).map_err(unusable)?;
     let metadata = fs::metadata(&root).map_err(unusable)?;
-    let mut found = Discovery { root: root.display().to_string(), skills: Vec::new(), problems: Vec::new() };
+    let mut found = Discovery::of(root.display().to_string());
     if metadata.is_dir() {
-        Search::run(&root, &mut found).map_err(unusable)?;
+        Search::run(&root, holds_commands, &mut found).map_err(unusable)?;
     } else if metadata.is_file() && source.file_name().is_some_and(is_instructions) {
         search_beside(source, &mut found).map_err(unusable)?;
     } else if metadata.is_file() && is_archive(source) {
-        archive::search(&root, &mut found)?;
+        archive::search(&root, &root.to_string_lossy(), &mut found)?;
+    } else if metadata.is_file() && holds_commands {
+        found.add_command_file(&name_of(&root), &root);
     } else {
-        let cause = format!("{} is not a folder, a SKILL.md, or a .zip or .skill file", source.display());
+        let cause = format!("{} is not a folder, a SKILL.md, a manifest, or a .zip or .skill file", source.display());
         return Err(Error::invalid(cause, "name the folder that holds the skill's SKILL.md"));
     }
-    if found.skills.is_empty() {
-        found.report(&root, NO_SKILLS);
-    }
-    Ok(found)
+    Ok(found.finished())
 }
 
 impl Discovery {
-    fn report(&mut self, path: &Path, message: &str) {
+    /// What the source says about the skill with this origin.
+    pub fn curation(&self, origin: &str) -> Curation {
+        let mut curation = self.curations.get(origin).cloned().unwrap_or_default();
+        let provenance = &mut curation.provenance;
+        provenance.commit.clone_from(&self.commit);
+        if let Some(plugin) = self.plugin_around(origin).cloned() {
+            (provenance.plugin, provenance.plugin_version) = (plugin.name, plugin.version);
+            (provenance.author, provenance.license) = (plugin.author, plugin.license);
+        }
+        curation
+    }
+
+    /// A number that changes when any skill's files do. It takes their sizes and times, and reads none of them.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for location in &self.skills {
+            let (listing, _) = location.list();
+            (&listing.origin, &listing.naming.title, self.curation(&listing.origin)).hash(&mut hasher);
+            for entry in &listing.entries {
+                (&entry.path, entry.bytes, entry.executable, entry.content.modified()).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+
+    pub(crate) fn of(root: String) -> Self {
+        Self { root, ..Self::default() }
+    }
+
+    pub(crate) fn finished(mut self) -> Self {
+        // A marketplace and its plugin may both name a command.
+        let mut origins = HashSet::new();
+        self.skills.retain(|skill| origins.insert(skill.origin()));
+        if self.skills.is_empty() {
+            self.problems.push(problem(&self.root, NO_SKILLS));
+        }
+        self
+    }
+
+    pub(crate) fn report(&mut self, path: &Path, message: &str) {
         self.problems.push(problem(&path.to_string_lossy(), message));
     }
 
-    fn refuse(&mut self, path: &Path, error: &Error) {
+    pub(crate) fn refuse(&mut self, path: &Path, error: &Error) {
         self.problems.push(refusal(&path.to_string_lossy(), error));
     }
 
-    fn add(&mut self, skill: SkillFolder) {
+    pub(crate) fn add(&mut self, skill: SkillFolder) {
         self.skills.push(Location(Place::Folder(Arc::new(skill))));
+    }
+
+    fn plugin_around(&self, origin: &str) -> Option<&Attribution> {
+        let folders = origin.rmatch_indices(['/', '\\']).map(|(end, _)| &origin[..end]);
+        std::iter::once(origin).chain(folders).find_map(|folder| self.plugins.get(folder))
     }
 }
 
@@ -80,113 +150,4 @@ fn search_beside(instructions: &Path, found: &mut Discovery) -> io::Result<()> {
     }
     found.add(SkillFolder { path: folder.clone(), children, import_root: folder, nested_skills: HashSet::new() });
     Ok(())
-}
-
-/// A breadth-first walk over real paths, so that a folder is found once however many links lead to it.
-struct Search<'a> {
-    root: &'a Path,
-    /// Then the root's files, archives and links are its own, and reading it reports on them.
-    root_is_skill: bool,
-    seen: HashSet<PathBuf>,
-    next_level: Vec<PathBuf>,
-    skills: Vec<SkillFolder>,
-    archives: Vec<PathBuf>,
-    found: &'a mut Discovery,
-}
-
-impl<'a> Search<'a> {
-    fn run(root: &'a Path, found: &'a mut Discovery) -> io::Result<()> {
-        let top = children(root)?;
-        let mut search = Self {
-            root,
-            root_is_skill: top.iter().any(Child::is_instructions),
-            seen: HashSet::from([root.to_owned()]),
-            next_level: Vec::new(),
-            skills: Vec::new(),
-            archives: Vec::new(),
-            found,
-        };
-        search.look_through(root, &top);
-        for _ in 0..limits::FOLDER_DEPTH {
-            search.descend();
-        }
-        search.finish(top);
-        Ok(())
-    }
-
-    fn descend(&mut self) {
-        let level = std::mem::take(&mut self.next_level);
-        let listings: Vec<_> = level.par_iter().map(|folder| children(folder)).collect();
-        for (path, listing) in level.into_iter().zip(listings) {
-            match listing {
-                Ok(children) if children.iter().any(Child::is_instructions) => {
-                    let import_root = self.root.to_owned();
-                    self.skills.push(SkillFolder { path, children, import_root, nested_skills: HashSet::new() });
-                }
-                Ok(children) => self.look_through(&path, &children),
-                Err(cause) => self.found.report(&path, &format!("not searched: {cause}")),
-            }
-        }
-    }
-
-    fn look_through(&mut self, folder: &Path, children: &[Child]) {
-        for child in children {
-            if self.root_is_skill && folder == self.root && is_support_folder(&child.name) {
-                continue;
-            }
-            if child.kind.is_symlink() {
-                self.follow(&folder.join(&child.name));
-            } else if child.kind.is_dir() {
-                self.queue_folder(folder.join(&child.name));
-            } else if child.kind.is_file() && is_archive(&child.name) {
-                self.queue_archive(folder.join(&child.name));
-            }
-        }
-    }
-
-    fn follow(&mut self, link: &Path) {
-        let fault = match dunce::canonicalize(link) {
-            Err(cause) => format!("not followed: the link is broken: {cause}"),
-            Ok(target) if target != self.root && self.root.starts_with(&target) => {
-                "not followed: the link loops back to a folder that holds it".to_owned()
-            }
-            Ok(target) if target.is_dir() => return self.queue_folder(target),
-            Ok(target) if is_archive(link) && target.is_file() => return self.queue_archive(target),
-            Ok(_) => return,
-        };
-        if !self.root_is_skill {
-            self.found.report(link, &fault);
-        }
-    }
-
-    fn queue_folder(&mut self, folder: PathBuf) {
-        if self.seen.insert(folder.clone()) {
-            self.next_level.push(folder);
-        }
-    }
-
-    fn queue_archive(&mut self, archive: PathBuf) {
-        if !self.root_is_skill && self.seen.insert(archive.clone()) {
-            self.archives.push(archive);
-        }
-    }
-
-    fn finish(self, top: Vec<Child>) {
-        for folder in &self.next_level {
-            self.found.refuse(folder, &too_deep(&name_of(folder)));
-        }
-        if self.root_is_skill {
-            let nested_skills = self.skills.iter().map(|skill| skill.path.clone()).collect();
-            let path = self.root.to_owned();
-            self.found.add(SkillFolder { import_root: path.clone(), path, children: top, nested_skills });
-        }
-        for skill in self.skills {
-            self.found.add(skill);
-        }
-        for path in &self.archives {
-            if let Err(error) = archive::search(path, self.found) {
-                self.found.refuse(path, &error);
-            }
-        }
-    }
 }

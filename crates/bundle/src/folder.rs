@@ -11,6 +11,7 @@ use skilltree_model::{Error, Result, count_of, limits};
 use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter, secret_by_name};
 use crate::layout::is_instructions;
 use crate::listing::{Content, Listing, too_deep};
+use crate::member::Member;
 
 /// Links between folders can multiply the paths through a small tree, and empty folders count as no file.
 const VISITED_ENTRIES: usize = 2 * limits::SKILL_FILES;
@@ -60,11 +61,32 @@ pub(crate) fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// One file on disk, under the given name.
+pub(crate) fn lone_file(name: &str, path: &Path) -> io::Result<Member> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let content = Ok(Content::Disk(path.to_owned()));
+    Ok(Member { name: name.to_owned(), bytes: metadata.len(), executable: is_executable(&metadata), content })
+}
+
 impl SkillFolder {
     /// Its files as far as they were listed, and whether that was all of them.
     pub(crate) fn list(&self) -> (Listing, Result<()>) {
+        self.list_only(&|_| true)
+    }
+
+    /// A folder that is imported by itself, given by its real path.
+    pub(crate) fn alone(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { children: children(&path)?, import_root: path.clone(), path, nested_skills: HashSet::new() })
+    }
+
+    /// Files and folders that are not wanted are not even looked at.
+    pub(crate) fn list_only(&self, is_wanted: &dyn Fn(&str) -> bool) -> (Listing, Result<()>) {
         let listing = Listing::new(self.path.display().to_string(), name_of(&self.path));
-        let mut walk = Walk { skill: self, listing, twin: self.linked_twin(), ancestors: Vec::new(), visited: 0 };
+        let mut walk =
+            Walk { skill: self, is_wanted, listing, twin: self.linked_twin(), ancestors: Vec::new(), visited: 0 };
         let listed = walk.folder(&self.path, &self.children, "");
         (walk.listing, listed)
     }
@@ -79,6 +101,7 @@ impl SkillFolder {
 
 struct Walk<'a> {
     skill: &'a SkillFolder,
+    is_wanted: &'a dyn Fn(&str) -> bool,
     listing: Listing,
     twin: Option<PathBuf>,
     /// The real paths of the folders being walked.
@@ -95,6 +118,9 @@ impl Walk<'_> {
         self.ancestors.push(folder.to_owned());
         for child in children {
             let path = format!("{prefix}{}", child.name.to_string_lossy());
+            if !(self.is_wanted)(&path) {
+                continue;
+            }
             match self.real_path(folder, child) {
                 Ok(real) if self.skill.nested_skills.contains(&real) => {}
                 Ok(real) => self.entry(real, &path)?,

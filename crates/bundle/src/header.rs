@@ -28,6 +28,8 @@ pub struct Header {
     pub scope: Option<Scope>,
     /// `when_to_use` and tags, as text for routing.
     pub hints: String,
+    pub author: Option<String>,
+    pub license: Option<String>,
     /// False if only the user may start the skill.
     pub model_may_invoke: bool,
 }
@@ -39,13 +41,28 @@ pub(crate) struct Identity {
     pub(crate) repairs: Vec<String>,
 }
 
+/// What a skill is called where its frontmatter does not decide: in a manifest, or as a command.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Naming {
+    pub(crate) id: Option<SkillId>,
+    pub(crate) title: Option<String>,
+    /// Used only if the frontmatter has none.
+    pub(crate) description: Option<String>,
+}
+
 pub(crate) fn identify(instructions: &[u8], folder_name: &str) -> Result<Identity> {
+    identify_as(instructions, folder_name, &Naming::default())
+}
+
+pub(crate) fn identify_as(instructions: &[u8], folder_name: &str, naming: &Naming) -> Result<Identity> {
     let mut repairs = Vec::new();
     let text = read_text(instructions, &mut repairs)?;
     let (fields, body) = read_frontmatter(&text, &mut repairs)?;
-    let title = field(&fields, &[], "name").unwrap_or_else(|| one_line(folder_name));
-    let id = choose_id(&title, folder_name, &mut repairs)?;
-    let description = field(&fields, &[], "description").unwrap_or_else(|| describe(body, &title, &mut repairs));
+    let title = naming.title.as_deref().and_then(filled).or_else(|| field(&fields, &[], "name"));
+    let title = title.unwrap_or_else(|| one_line(folder_name));
+    let id = naming.id.clone().map_or_else(|| choose_id(&title, folder_name, &mut repairs), Ok)?;
+    let description = field(&fields, &[], "description").or_else(|| filled(naming.description.as_deref()?));
+    let description = description.unwrap_or_else(|| describe(body, &title, &mut repairs));
     let (category, branch) = placement(&fields);
     let hints: Vec<String> =
         ["when_to_use", "when-to-use", "tags"].iter().flat_map(|key| extras(&fields, key)).collect();
@@ -59,6 +76,11 @@ pub(crate) fn identify(instructions: &[u8], folder_name: &str) -> Result<Identit
         branch,
         scope: extras(&fields, "scope").find_map(|scope| scope.parse().ok()),
         hints: hints.join(" "),
+        author: ["author", "authors"]
+            .iter()
+            .find_map(|key| extras(&fields, key).next())
+            .or_else(|| PLACES.iter().find_map(|place| field(&fields, &[place, &["author"][..]].concat(), "name"))),
+        license: extras(&fields, "license").next(),
         model_may_invoke: !is_manual,
     };
     Ok(Identity { id, header, repairs })
@@ -141,7 +163,7 @@ fn field(fields: &Fields, place: &[&str], key: &str) -> Option<String> {
     filled(&fields.text(place.iter().copied().chain([key]))?)
 }
 
-fn filled(text: &str) -> Option<String> {
+pub(crate) fn filled(text: &str) -> Option<String> {
     Some(one_line(text)).filter(|line| !line.is_empty())
 }
 

@@ -5,12 +5,33 @@ use std::path::Path;
 
 pub(crate) const NO_SKILLS: &str = "no skill found: looked for folders with a SKILL.md, and for .zip and .skill files";
 
+pub(crate) const PLUGIN_FOLDER: &str = ".claude-plugin";
+pub(crate) const COMMANDS_FOLDER: &str = "commands";
+
 pub(crate) fn is_instructions(name: impl AsRef<OsStr>) -> bool {
     name.as_ref().eq_ignore_ascii_case("SKILL.md")
 }
 
 pub(crate) fn is_archive(name: impl AsRef<Path>) -> bool {
-    name.as_ref().extension().is_some_and(|end| end.eq_ignore_ascii_case("zip") || end.eq_ignore_ascii_case("skill"))
+    has_extension(&name, "zip") || has_extension(&name, "skill")
+}
+
+pub(crate) fn has_extension(name: impl AsRef<Path>, extension: &str) -> bool {
+    name.as_ref().extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
+}
+
+/// Whether a path is that folder or lies below it. Everything lies below the empty path.
+pub(crate) fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// A relative path as someone typed it in a manifest, in its plain form. Not yet known to be safe.
+pub(crate) fn tidy(path: &str) -> &str {
+    match path.trim_start_matches("./") {
+        "." => "",
+        "/" => "/",
+        path => path.trim_end_matches('/'),
+    }
 }
 
 /// Whether a folder of the skill at the root of an import holds its own material, where a `SKILL.md` is a sample.

@@ -1,29 +1,37 @@
-//! Reads skills from folders and archives. It never knows the database, and never changes what it reads.
+//! Reads skills from folders, archives, git and manifests. It never knows the database, and never changes what it reads.
 //!
 //! [`discover`] finds the skills in a source, and [`read_all`] turns each into a [`Bundle`]. Whatever is repaired or
 //! left out on the way, clutter apart, comes back as a [`Problem`](skilltree_model::Problem).
 
 mod archive;
 mod bundle;
+mod command;
 mod discovery;
 mod document;
 mod exclusion;
 mod folder;
+mod git;
 mod hash;
 mod header;
 mod layout;
 mod listing;
+mod manifest;
 mod member;
 pub mod package;
+mod plugin;
 mod reading;
 mod repair;
+mod search;
+mod source;
 mod version;
 mod yaml;
 
 pub use bundle::Bundle;
-pub use discovery::{Discovery, discover};
+pub use discovery::{Curation, Discovery, discover};
 pub use document::{decode, split_frontmatter};
+pub use git::GitAddress;
 pub use hash::{Hasher, hash_bytes, revision_id};
 pub use header::Header;
 pub use reading::{Location, Reading, read_all};
+pub use source::{Source, expand_home};
 pub use version::compare_versions;

@@ -5,22 +5,28 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use skilltree_model::{BundlePath, Error, Problem, Result, count_of, limits, shorten};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::exclusion::secret_by_name;
+use crate::header::Naming;
 use crate::layout::is_instructions;
-use crate::member::Member;
+use crate::member::{Member, Packed};
 
 pub(crate) struct Listing {
     pub(crate) origin: String,
     pub(crate) folder_name: String,
+    pub(crate) naming: Naming,
+    /// Whether the origin is a lone file, not a folder.
+    pub(crate) is_one_file: bool,
     pub(crate) entries: Vec<Entry>,
     pub(crate) problems: Vec<Problem>,
     bytes: u64,
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub(crate) path: BundlePath,
     pub(crate) bytes: u64,
@@ -29,11 +35,11 @@ pub(crate) struct Entry {
 }
 
 /// Where a file's bytes are.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) enum Content {
     Memory(Arc<[u8]>),
     Disk(PathBuf),
-    Archive(Member),
+    Archive(Packed),
 }
 
 impl Content {
@@ -44,11 +50,35 @@ impl Content {
             Self::Archive(member) => Box::new(member.open()?),
         })
     }
+
+    pub(crate) fn read_up_to(&self, limit: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open()?.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// When the file that holds the bytes was last written.
+    pub(crate) fn modified(&self) -> Option<SystemTime> {
+        let file = match self {
+            Self::Memory(_) => return None,
+            Self::Disk(path) => path,
+            Self::Archive(member) => member.archive_path(),
+        };
+        file.metadata().and_then(|metadata| metadata.modified()).ok()
+    }
 }
 
 impl Listing {
     pub(crate) fn new(origin: String, folder_name: String) -> Self {
-        Self { origin, folder_name, entries: Vec::new(), problems: Vec::new(), bytes: 0 }
+        Self {
+            origin,
+            folder_name,
+            naming: Naming::default(),
+            is_one_file: false,
+            entries: Vec::new(),
+            problems: Vec::new(),
+            bytes: 0,
+        }
     }
 
     /// Adds a file, or reports why it is left out. An error refuses the whole skill.
@@ -74,12 +104,21 @@ impl Listing {
         Ok(())
     }
 
+    pub(crate) fn add_member(&mut self, path: &str, member: &Member) -> Result<()> {
+        match &member.content {
+            Ok(content) => return self.add(path, member.bytes, member.executable, content.clone()),
+            Err(reason) => self.leave_out(path, reason),
+        }
+        Ok(())
+    }
+
     pub(crate) fn leave_out(&mut self, path: &str, reason: &str) {
         self.report(path, &format!("left out: {reason}"));
     }
 
     pub(crate) fn report(&mut self, path: &str, message: &str) {
-        self.problems.push(problem(&format!("{}/{path}", self.origin.trim_end_matches('/')), message));
+        let place = format!("{}/{path}", self.origin.trim_end_matches('/'));
+        self.problems.push(problem(if self.is_one_file { &self.origin } else { &place }, message));
     }
 
     /// Refuses names that macOS and Windows would write over each other.

@@ -11,19 +11,27 @@ use skilltree_model::{Error, Result, count_of, limits};
 use zip::read::ZipArchiveMetadata;
 use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
 
-use crate::listing::mebibytes;
+use crate::listing::{Content, mebibytes};
 
 /// The index is loaded before its entries can be counted. This leaves over 300 bytes for each that is allowed.
 const INDEX_BYTES: u64 = 64 * 1024 * 1024;
 
-/// A file in an archive.
+const LINK: &str = "a link in an archive is never followed";
+
+/// A file in an archive or in a commit.
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
     /// With `/` between its parts. Not yet known to be safe.
     pub(crate) name: String,
     pub(crate) bytes: u64,
     pub(crate) executable: bool,
-    pub(crate) is_link: bool,
+    /// Its bytes, or why it is left out.
+    pub(crate) content: Result<Content, &'static str>,
+}
+
+/// Where in an archive a member's bytes are.
+#[derive(Clone, Debug)]
+pub(crate) struct Packed {
     archive: Arc<Archive>,
     position: usize,
 }
@@ -35,10 +43,9 @@ struct Archive {
 }
 
 /// The files in an archive that is whole and within the limits.
-pub(crate) fn members(path: &Path) -> Result<Vec<Member>> {
-    let damaged = |cause| {
-        Error::invalid(format!("{} is not a whole zip archive ({cause})", path.display()), "download or pack it again")
-    };
+pub(crate) fn members(path: &Path, shown: &str) -> Result<Vec<Member>> {
+    let damaged =
+        |cause| Error::invalid(format!("{shown} is not a whole zip archive ({cause})"), "download or pack it again");
     let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
     let index =
         ZipArchive::new(Rationed { file: BufReader::new(file), left: INDEX_BYTES }).map_err(damaged)?.metadata();
@@ -57,9 +64,10 @@ pub(crate) fn members(path: &Path) -> Result<Vec<Member>> {
                 name: entry.name().map_err(damaged)?.replace('\\', "/").trim_start_matches("./").to_owned(),
                 bytes: entry.size(),
                 executable: entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0),
-                is_link: entry.is_symlink(),
-                archive: Arc::clone(&archive),
-                position,
+                content: match entry.is_symlink() {
+                    true => Err(LINK),
+                    false => Ok(Content::Archive(Packed { archive: Arc::clone(&archive), position })),
+                },
             });
         }
     }
@@ -70,7 +78,11 @@ pub(crate) fn members(path: &Path) -> Result<Vec<Member>> {
     Ok(members)
 }
 
-impl Member {
+impl Packed {
+    pub(crate) fn archive_path(&self) -> &PathBuf {
+        &self.archive.path
+    }
+
     /// A reader that owns its file, which the zip crate's own readers cannot do.
     pub(crate) fn open(&self) -> io::Result<impl Read + Send + use<>> {
         let mut file = File::open(&self.archive.path)?;

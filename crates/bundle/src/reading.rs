@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use skilltree_model::Problem;
+use skilltree_model::{Problem, Result, SkillId};
 
 use crate::archive::ArchivedSkill;
-use crate::bundle::Bundle;
+use crate::bundle::{Bundle, read_instructions};
+use crate::command::Command;
 use crate::folder::SkillFolder;
-use crate::listing::refusal;
+use crate::header::Header;
+use crate::listing::{Listing, refusal};
+use crate::manifest::CuratedSkill;
 
 /// Where a skill is, in a folder or in an archive.
 #[derive(Clone, Debug)]
@@ -18,6 +21,41 @@ pub struct Location(pub(crate) Place);
 pub(crate) enum Place {
     Folder(Arc<SkillFolder>),
     Archive(Arc<ArchivedSkill>),
+    Command(Arc<Command>),
+    Curated(Arc<CuratedSkill>),
+}
+
+impl Location {
+    /// The origin that its bundle will have.
+    pub fn origin(&self) -> String {
+        match &self.0 {
+            Place::Folder(folder) => folder.path.display().to_string(),
+            Place::Archive(skill) => skill.origin.clone(),
+            Place::Command(command) => command.origin.clone(),
+            Place::Curated(skill) => skill.origin.clone(),
+        }
+    }
+
+    pub fn is_command(&self) -> bool {
+        matches!(self.0, Place::Command(_))
+    }
+
+    /// What the skill says about itself. Only its `SKILL.md` is read.
+    pub fn glance(&self) -> Result<(SkillId, Header), Problem> {
+        let (listing, listed) = self.list();
+        let read = listed.and_then(|()| read_instructions(&listing));
+        read.map(|(_, _, identity)| (identity.id, identity.header)).map_err(|error| refusal(&listing.origin, &error))
+    }
+
+    /// Its files as far as they were listed, and whether that was all of them.
+    pub(crate) fn list(&self) -> (Listing, Result<()>) {
+        match &self.0 {
+            Place::Folder(folder) => folder.list(),
+            Place::Archive(skill) => skill.list(),
+            Place::Command(command) => command.list(),
+            Place::Curated(skill) => skill.list(),
+        }
+    }
 }
 
 /// What came of reading one skill.
@@ -35,10 +73,7 @@ pub fn read_all(locations: &[Location]) -> Vec<Reading> {
 }
 
 fn read(location: &Location) -> Reading {
-    let (mut listing, listed) = match &location.0 {
-        Place::Folder(folder) => folder.list(),
-        Place::Archive(skill) => skill.list(),
-    };
+    let (mut listing, listed) = location.list();
     let bundle = listed.and_then(|()| Bundle::read(&mut listing));
     let mut problems = listing.problems;
     let bundle = bundle.inspect_err(|error| problems.push(refusal(&listing.origin, error))).ok();

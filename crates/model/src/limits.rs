@@ -10,6 +10,7 @@ pub const SKILL_BYTES: u64 = 512 * MIB;
 pub const SKILL_FILES: usize = 20_000;
 pub const ARCHIVE_ENTRIES: usize = 200_000;
 pub const ARCHIVE_BYTES: u64 = 2048 * MIB;
+pub const MANIFEST_BYTES: u64 = 32 * MIB;
 pub const FOLDER_DEPTH: usize = 32;
 pub const TASK_CHARS: usize = 32_000;
 pub const REPORT_CHARS: usize = 4_000;

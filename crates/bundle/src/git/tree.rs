@@ -1,0 +1,120 @@
+//! The files of a commit, byte for byte as they were committed.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::process::Stdio;
+
+use skilltree_model::{BundlePath, Error, Result, count_of, limits};
+
+use super::repository::{Fetched, Repository, cannot_start};
+use crate::exclusion::{is_clutter, secret_by_name};
+use crate::layout::is_instructions;
+use crate::listing::{Content, mebibytes};
+use crate::member::Member;
+
+const SUBMODULE: &str = "it is a submodule, which is never fetched; import its own repository";
+const LINK: &str = "in git, only a link to a file in the imported folder is followed";
+const LARGE_FILE: &str = "it is kept in Git LFS, which is never run; clone the repository and import the folder";
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+/// No LFS pointer and no link that is worth following is longer.
+const POINTER_BYTES: u64 = 1024;
+
+/// One line of `git ls-tree`.
+struct Listed {
+    mode: String,
+    object: String,
+    bytes: u64,
+    /// The name as far as it is text, if it is not UTF-8.
+    name: Result<String, String>,
+}
+
+/// Writes each file to the scratch folder under its hash, so that no name from the repository reaches the disk.
+pub(super) fn members(repository: &Repository<'_>, fetched: &Fetched) -> Result<Vec<Member>> {
+    let tree = format!("{}:{}", fetched.commit, fetched.folder);
+    let listed = repository.run(&["ls-tree", "-r", "-z", "--long", &tree]).map_err(|_| {
+        Error::not_found(format!("folder `{}` in that commit", fetched.folder), "check the link's branch and path")
+    })?;
+    let listed: Vec<Listed> = listed.split(|byte| *byte == 0).filter_map(Listed::parse).collect();
+    let past_limit = |limit| Error::too_large("the repository, or its linked folder,", limit);
+    if listed.len() > limits::ARCHIVE_ENTRIES {
+        return Err(past_limit(count_of(limits::ARCHIVE_ENTRIES, "file")));
+    }
+    if listed.iter().map(|entry| entry.bytes).sum::<u64>() > limits::ARCHIVE_BYTES {
+        return Err(past_limit(mebibytes(limits::ARCHIVE_BYTES)));
+    }
+    write_blobs(repository, listed.iter().filter(|entry| !entry.is_submodule()).map(|entry| &*entry.object).collect())?;
+
+    let files = listed.iter().filter(|entry| entry.is_file());
+    let files: HashMap<&str, &Listed> = files.filter_map(|entry| Some((entry.name.as_deref().ok()?, entry))).collect();
+    let content = |entry: &Listed| Content::Disk(repository.scratch.join(&entry.object));
+    let pointer = |entry: &Listed| match entry.bytes <= POINTER_BYTES {
+        true => content(entry).read_up_to(POINTER_BYTES).unwrap_or_default(),
+        false => Vec::new(),
+    };
+    let member = |entry: &Listed| {
+        let file = match &entry.name {
+            Err(_) => Err("its name is not UTF-8"),
+            Ok(_) if entry.is_submodule() => Err(SUBMODULE),
+            Ok(_) if entry.is_file() => Ok(entry),
+            Ok(name) => {
+                link_target(name, &pointer(entry)).and_then(|path| files.get(path.as_str()).copied()).ok_or(LINK)
+            }
+        };
+        let file =
+            file.and_then(|file| if pointer(file).starts_with(LFS_POINTER) { Err(LARGE_FILE) } else { Ok(file) });
+        let (Ok(name) | Err(name)) = entry.name.clone();
+        Member {
+            name,
+            bytes: file.map_or(0, |file| file.bytes),
+            executable: file.is_ok_and(|file| file.mode == "100755"),
+            content: file.map(content),
+        }
+    };
+    Ok(listed.iter().map(member).collect())
+}
+
+/// A linked `SKILL.md` stands for a linked skill, which is never followed in git.
+fn link_target(link: &str, target: &[u8]) -> Option<BundlePath> {
+    let target = link.parse::<BundlePath>().ok()?.resolve(str::from_utf8(target).ok()?)?;
+    let is_excluded = target.as_str().split('/').any(|name| is_clutter(name) || secret_by_name(name).is_some());
+    (!is_excluded && !is_instructions(link.rsplit('/').next()?)).then_some(target)
+}
+
+fn write_blobs(repository: &Repository<'_>, objects: BTreeSet<&str>) -> Result<()> {
+    let failed = |cause| Error::file(repository.scratch, cause);
+    let list = repository.scratch.join("wanted");
+    fs::write(&list, objects.iter().flat_map(|object| [object, "\n"]).collect::<String>()).map_err(failed)?;
+    let mut command = repository.command(&["cat-file", "--batch=%(objectsize)", "--buffer"]);
+    command.stdin(File::open(&list).map_err(failed)?).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().map_err(cannot_start)?;
+    let mut output = BufReader::new(child.stdout.take().expect("standard output is piped"));
+    let written = objects.into_iter().try_for_each(|object| {
+        let mut size = String::new();
+        output.read_line(&mut size)?;
+        let size: u64 = size.trim().parse().map_err(|_| io::Error::other("git did not give every file"))?;
+        io::copy(&mut output.by_ref().take(size), &mut File::create(repository.scratch.join(object))?)?;
+        output.read_exact(&mut [0])
+    });
+    drop(output);
+    child.wait().and(written).map_err(failed)
+}
+
+impl Listed {
+    fn parse(line: &[u8]) -> Option<Self> {
+        let (facts, name) = line.split_at(line.iter().position(|byte| *byte == b'\t')?);
+        let [mode, _, object, bytes] = str::from_utf8(facts).ok()?.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let name = String::from_utf8(name[1..].to_vec()).map_err(|_| String::from_utf8_lossy(&name[1..]).into_owned());
+        Some(Self { mode: mode.to_owned(), object: object.to_owned(), bytes: bytes.parse().unwrap_or(0), name })
+    }
+
+    fn is_file(&self) -> bool {
+        self.mode.starts_with("100")
+    }
+
+    fn is_submodule(&self) -> bool {
+        self.mode == "160000"
+    }
+}

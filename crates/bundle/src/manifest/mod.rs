@@ -1,0 +1,138 @@
+//! A curated `sources.json`, which names each skill, its copies and its place in the tree.
+
+mod copies;
+mod format;
+mod skill;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+use skilltree_model::{BundlePath, Error, Provenance, Result, SkillId, limits, shorten};
+
+pub(crate) use self::format::parse_json;
+use self::format::{Entry, Manifest, items};
+pub(crate) use self::skill::CuratedSkill;
+use crate::discovery::{Curation, Discovery};
+use crate::header::{Naming, filled};
+use crate::layout::tidy;
+use crate::listing::{Content, mebibytes, problem};
+use crate::reading::{Location, Place};
+use crate::source::expand_home;
+
+/// How many faulty entries one refusal names.
+const FAULTS_NAMED: usize = 10;
+
+/// Fails if any entry cannot be used, since a manifest imports whole or not at all.
+pub(crate) fn discover(file: &Path, working_folder: Option<&Path>) -> Result<Discovery> {
+    let file = dunce::canonicalize(file).map_err(|cause| Error::file(file, cause))?;
+    let manifest = read(&file)?;
+    let folders = Folders { working_folder, manifest: &file };
+    let mut found = Discovery::of(file.display().to_string());
+    let (mut ids, mut faults) = (HashSet::new(), Vec::new());
+    for entry in &manifest.skills {
+        let added = match ids.insert(&entry.id) {
+            true => add(entry, &folders, &mut found),
+            false => Err(Error::invalid("two entries have this id", "rename one")),
+        };
+        faults.extend(added.err().map(|error| format!("`{}`: {}", shorten(&entry.id, 80), error.with_hint())));
+    }
+    if !faults.is_empty() {
+        faults.truncate(FAULTS_NAMED);
+        return Err(Error::invalid(faults.join(". "), "a manifest imports whole or not at all"));
+    }
+    for excluded in items(&manifest.excluded) {
+        found.excluded.push(problem(&found.root, &format!("it excludes {}", Provenance::in_words(excluded))));
+    }
+    Ok(found.finished())
+}
+
+fn read(file: &Path) -> Result<Manifest> {
+    let bytes = Content::Disk(file.to_owned()).read_up_to(limits::MANIFEST_BYTES + 1);
+    let bytes = bytes.map_err(|cause| Error::file(file, cause))?;
+    if bytes.len() as u64 > limits::MANIFEST_BYTES {
+        return Err(Error::too_large("the manifest", mebibytes(limits::MANIFEST_BYTES)));
+    }
+    parse_json(&bytes).map_err(|cause| {
+        let hint = r#"write plain JSON in UTF-8, as in {"skills": [{"id": "notes", "root": "skills/notes"}]}"#;
+        Error::invalid(format!("it is not a valid manifest: {cause}"), hint)
+    })
+}
+
+fn add(entry: &Entry, folders: &Folders<'_>, found: &mut Discovery) -> Result<()> {
+    let id: SkillId = entry.id.parse()?;
+    let origin = format!("{}!/{id}", found.root);
+    let mut provenance = recorded(entry)?;
+    let chosen = copies::choose(entry, folders, &mut provenance)?;
+    let mut support_files = Vec::new();
+    for file in entry.support_files.iter().flatten() {
+        let (real, path) = (folders.resolve(Path::new(&file.absolute_path)), bundle_path(&file.bundle_path)?);
+        provenance.dependencies.push(format!("{path}, from {}", real.display()));
+        support_files.push((real, path));
+    }
+    let include_files = entry.include_files.as_ref().map(|paths| paths.iter().map(|path| bundle_path(path)).collect());
+    let curation = Curation {
+        category: entry.category.as_deref().and_then(filled),
+        branch: entry.branch.as_deref().and_then(filled),
+        scope: entry.scope.as_deref().and_then(filled).map(|scope| scope.parse()).transpose()?,
+        routing_notes: filled(&lines(&entry.routing_notes).join(" ")).unwrap_or_default(),
+        provenance,
+    };
+    let skill = CuratedSkill {
+        origin: origin.clone(),
+        naming: Naming { id: Some(id), title: entry.title.clone(), description: entry.description.clone() },
+        chosen,
+        include_files: include_files.transpose()?,
+        support_files,
+    };
+    for field in entry.unknown.keys() {
+        found.problems.push(problem(&origin, &format!("the field `{field}` means nothing here, and was ignored")));
+    }
+    found.curations.insert(origin, curation);
+    found.skills.push(Location(Place::Curated(Arc::new(skill))));
+    Ok(())
+}
+
+/// What the entry's author noted, which is kept as given.
+fn recorded(entry: &Entry) -> Result<Provenance> {
+    let aliases = entry.path_aliases.iter().flatten();
+    let duplicate = |copy: &Value| problem(&Provenance::in_words(copy), "a duplicate, as the manifest says");
+    let is_blank = entry.provenance.as_object().is_some_and(|fields| fields.is_empty());
+    Ok(Provenance {
+        author: entry.provenance["author"].as_str().and_then(filled),
+        reasons: lines(&entry.selection_rationale),
+        duplicates: items(&entry.duplicates).iter().map(duplicate).collect(),
+        warnings: lines(&entry.warnings),
+        dependencies: lines(&entry.dependencies),
+        path_aliases: aliases
+            .map(|(reference, path)| Ok((reference.clone(), bundle_path(path)?)))
+            .collect::<Result<_>>()?,
+        recorded: if is_blank { Value::Null } else { entry.provenance.clone() },
+        ..Provenance::default()
+    })
+}
+
+fn lines(value: &Value) -> Vec<String> {
+    items(value).iter().map(Provenance::in_words).collect()
+}
+
+fn bundle_path(typed: &str) -> Result<BundlePath> {
+    tidy(typed).parse()
+}
+
+/// Where a manifest's relative paths start.
+struct Folders<'a> {
+    working_folder: Option<&'a Path>,
+    manifest: &'a Path,
+}
+
+impl Folders<'_> {
+    /// The format starts from the working folder. A manifest that travels with its skills means its own.
+    fn resolve(&self, typed: &Path) -> PathBuf {
+        let path = expand_home(typed);
+        let beside = self.manifest.with_file_name("").join(&path);
+        let places = self.working_folder.map(|folder| folder.join(&path)).into_iter().chain([beside.clone()]);
+        places.filter_map(|place| dunce::canonicalize(place).ok()).next().unwrap_or(beside)
+    }
+}

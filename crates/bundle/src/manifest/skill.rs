@@ -1,0 +1,80 @@
+//! The files of a manifest's entry: those of its chosen copy, and those that it takes from elsewhere.
+
+use std::path::PathBuf;
+
+use skilltree_model::{BundlePath, Error, Result};
+
+use super::copies::{Chosen, Holder};
+use crate::exclusion::secret_by_name;
+use crate::folder::{SkillFolder, lone_file, name_of};
+use crate::header::Naming;
+use crate::layout::is_within;
+use crate::listing::Listing;
+
+#[derive(Debug)]
+pub(crate) struct CuratedSkill {
+    /// `sources.json!/id`, which stays the same whichever copy is chosen.
+    pub(crate) origin: String,
+    pub(super) naming: Naming,
+    pub(super) chosen: Chosen,
+    pub(super) include_files: Option<Vec<BundlePath>>,
+    pub(super) support_files: Vec<(PathBuf, BundlePath)>,
+}
+
+impl CuratedSkill {
+    /// Its files as far as they were listed, and whether that was all of them.
+    pub(crate) fn list(&self) -> (Listing, Result<()>) {
+        let name = self.naming.id.as_ref().map(ToString::to_string).unwrap_or_default();
+        let mut listing = Listing::new(self.origin.clone(), name);
+        listing.naming = self.naming.clone();
+        let listed = self.add_own_files(&mut listing).and_then(|()| self.add_support_files(&mut listing));
+        (listing, listed)
+    }
+
+    fn is_included(&self, path: &str) -> bool {
+        let leads_to = |wanted: &BundlePath| is_within(path, wanted.as_str()) || is_within(wanted.as_str(), path);
+        self.include_files.as_ref().is_none_or(|wanted| wanted.iter().chain([&self.chosen.entry_file]).any(leads_to))
+    }
+
+    fn add_own_files(&self, listing: &mut Listing) -> Result<()> {
+        let (own, listed) = match &self.chosen.holder {
+            Holder::Folder(path) => {
+                let folder = SkillFolder::alone(path.clone()).map_err(|cause| Error::file(path, cause))?;
+                folder.list_only(&|path| self.is_included(path))
+            }
+            Holder::Archive(skill) => skill.list(),
+        };
+        listed?;
+        let entry_file = &self.chosen.entry_file;
+        for wanted in self.include_files.iter().flatten().chain([entry_file]) {
+            let is_reported = own.problems.iter().any(|problem| problem.path.ends_with(&format!("/{wanted}")));
+            if !is_reported && !own.entries.iter().any(|entry| is_within(entry.path.as_str(), wanted.as_str())) {
+                return Err(Error::not_found(format!("`{wanted}` in {}", own.origin), "correct the manifest"));
+            }
+        }
+        // Adding the files again repeats what was said of those that are kept.
+        listing.problems.extend(own.problems.into_iter().filter(|problem| problem.message.starts_with("left out")));
+        for entry in own.entries.into_iter().filter(|entry| self.is_included(entry.path.as_str())) {
+            if entry.path == *entry_file && !entry_file.is_instructions() {
+                listing.add("SKILL.md", entry.bytes, entry.executable, entry.content.clone())?;
+            }
+            if entry.path.is_instructions() && !entry_file.is_instructions() {
+                listing.leave_out(entry.path.as_str(), &format!("the entry file, {entry_file}, takes its place"));
+            } else {
+                listing.add(entry.path.as_str(), entry.bytes, entry.executable, entry.content)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_support_files(&self, listing: &mut Listing) -> Result<()> {
+        for (file, path) in &self.support_files {
+            let member = lone_file(path.as_str(), file).map_err(|cause| Error::file(file, cause))?;
+            match secret_by_name(&name_of(file)) {
+                Some(reason) => listing.leave_out(path.as_str(), reason),
+                None => listing.add_member(path.as_str(), &member)?,
+            }
+        }
+        Ok(())
+    }
+}

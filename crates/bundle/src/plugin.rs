@@ -1,0 +1,165 @@
+//! Claude plugins and marketplaces. Their skills are found like any others; this adds their commands and authors,
+//! and names the parts that are not skills.
+
+use std::path::Path;
+
+use serde_json::Value;
+use skilltree_model::{BundlePath, limits};
+
+use crate::discovery::Discovery;
+use crate::folder::{SkillFolder, lone_file};
+use crate::git::GitAddress;
+use crate::header::filled;
+use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, tidy};
+use crate::listing::problem;
+use crate::manifest::parse_json;
+use crate::member::Member;
+
+const OTHER_PARTS: &[(&str, &str)] = &[("agents", "subagents"), ("hooks", "hooks"), (".mcp.json", "MCP servers")];
+
+/// Files that a plugin can name, alike on disk, in an archive and in a commit.
+pub(crate) trait Tree {
+    /// The file at this path, or all of those below it.
+    fn files(&self, path: &str) -> Vec<Member>;
+    fn origin(&self, path: &str) -> String;
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Attribution {
+    pub(crate) name: Option<String>,
+    pub(crate) version: Option<String>,
+    pub(crate) author: Option<String>,
+    pub(crate) license: Option<String>,
+}
+
+/// Reads the manifests of a folder that has a `.claude-plugin`. Outer folders must be read first.
+pub(crate) fn read(tree: &dyn Tree, folder: &str, found: &mut Discovery) {
+    let mut reader = Reader { tree, found };
+    if let Some(marketplace) = reader.manifest(folder, "marketplace.json") {
+        for entry in marketplace["plugins"].as_array().into_iter().flatten() {
+            reader.marketplace_entry(folder, &marketplace, entry);
+        }
+    }
+    if let Some(plugin) = reader.manifest(folder, "plugin.json") {
+        reader.plugin(folder, &plugin);
+    }
+}
+
+struct Reader<'a> {
+    tree: &'a dyn Tree,
+    found: &'a mut Discovery,
+}
+
+impl Reader<'_> {
+    fn manifest(&mut self, folder: &str, name: &str) -> Option<Value> {
+        let path = join(folder, &format!("{PLUGIN_FOLDER}/{name}"));
+        let content = self.tree.files(&path).pop()?.content.ok()?;
+        let bytes = content.read_up_to(limits::MANIFEST_BYTES).map_err(|cause| cause.to_string());
+        let parsed = bytes.and_then(|bytes| parse_json(&bytes));
+        parsed.inspect_err(|cause| self.report(&path, &format!("not read: {cause}; its commands may be missing"))).ok()
+    }
+
+    fn marketplace_entry(&mut self, folder: &str, marketplace: &Value, entry: &Value) {
+        let name = text(&entry["name"]).unwrap_or_default();
+        let Some(source) = entry["source"].as_str() else {
+            let message =
+                format!("the plugin `{name}` is kept elsewhere and was not fetched; {}", advice(&entry["source"]));
+            return self.report(&join(folder, &format!("{PLUGIN_FOLDER}/marketplace.json")), &message);
+        };
+        let plugin_root = marketplace["metadata"]["pluginRoot"].as_str().filter(|_| !source.starts_with('.'));
+        let Some(plugin) = self.inside(folder, &join(tidy(plugin_root.unwrap_or_default()), source)) else { return };
+        self.plugin(&plugin, entry);
+    }
+
+    fn plugin(&mut self, folder: &str, manifest: &Value) {
+        let skills: Vec<String> = paths(&manifest["skills"]).filter_map(|path| self.inside(folder, path)).collect();
+        // Several entries of a marketplace may share a folder, each listing its own skills.
+        for place in skills.iter().map(String::as_str).chain([folder]) {
+            let origin = self.tree.origin(place).trim_end_matches(['/', '\\']).to_owned();
+            let known = self.found.plugins.entry(origin).or_default();
+            let said = [&manifest["name"], &manifest["version"], &manifest["author"], &manifest["license"]];
+            let fields = [&mut known.name, &mut known.version, &mut known.author, &mut known.license];
+            for (field, value) in fields.into_iter().zip(said) {
+                *field = text(value).or_else(|| text(&value["name"])).or(field.take());
+            }
+        }
+        let named: Vec<String> = paths(&manifest["commands"]).filter_map(|path| self.inside(folder, path)).collect();
+        for path in named.into_iter().chain([join(folder, COMMANDS_FOLDER)]) {
+            for file in self.tree.files(&path) {
+                self.found.add_command(self.tree.origin(&file.name), &file);
+            }
+        }
+        // Where the plugin is one skill, these are among its files.
+        if self.tree.files(&join(folder, "SKILL.md")).is_empty() {
+            for (part, noun) in OTHER_PARTS {
+                if !self.tree.files(&join(folder, part)).is_empty() {
+                    self.report(&join(folder, part), &format!("left out: a plugin's {noun} are not skills"));
+                }
+            }
+        }
+    }
+
+    /// The path that a manifest means, unless it leads out of the manifest's folder or to nothing.
+    fn inside(&mut self, folder: &str, typed: &str) -> Option<String> {
+        let path = join(folder, tidy(typed));
+        let fault = match tidy(typed) {
+            "" => return Some(path),
+            relative if relative.parse::<BundlePath>().is_err() => "leads outside the plugin",
+            _ if self.tree.files(&path).is_empty() => "does not exist",
+            _ => return Some(path),
+        };
+        self.report(&join(folder, PLUGIN_FOLDER), &format!("left out: the path `{typed}` {fault}"));
+        None
+    }
+
+    fn report(&mut self, path: &str, message: &str) {
+        self.found.problems.push(problem(&self.tree.origin(path), message));
+    }
+}
+
+/// A stranger's marketplace does not get to choose which hosts are contacted, so the owner is told what to import.
+fn advice(source: &Value) -> String {
+    let url = source["repo"].as_str().or(source["url"].as_str()).filter(|_| source["source"] != "archive");
+    match url.and_then(|url| GitAddress::parse(url).ok()) {
+        Some(address) => format!("import {address} to get it"),
+        None => "install it in Claude, then run `skilltree scan`".to_owned(),
+    }
+}
+
+fn text(value: &Value) -> Option<String> {
+    filled(value.as_str()?)
+}
+
+/// One path or a list of them.
+fn paths(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+}
+
+fn join(folder: &str, path: &str) -> String {
+    if folder.is_empty() || path.is_empty() { format!("{folder}{path}") } else { format!("{folder}/{path}") }
+}
+
+/// The real path of a folder that has a `.claude-plugin`.
+pub(crate) struct OnDisk<'a>(pub(crate) &'a Path);
+
+impl Tree for OnDisk<'_> {
+    fn files(&self, path: &str) -> Vec<Member> {
+        let Some(real) = dunce::canonicalize(self.0.join(path)).ok().filter(|real| real.starts_with(self.0)) else {
+            return Vec::new();
+        };
+        let Ok(folder) = SkillFolder::alone(real.clone()) else { return lone_file(path, &real).into_iter().collect() };
+        let entries = SkillFolder { import_root: self.0.to_owned(), ..folder }.list().0.entries.into_iter();
+        entries
+            .map(|entry| Member {
+                name: join(path, entry.path.as_str()),
+                bytes: entry.bytes,
+                executable: entry.executable,
+                content: Ok(entry.content),
+            })
+            .collect()
+    }
+
+    fn origin(&self, path: &str) -> String {
+        self.0.components().chain(Path::new(path).components()).collect::<std::path::PathBuf>().display().to_string()
+    }
+}

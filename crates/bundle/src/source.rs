@@ -1,0 +1,130 @@
+//! What someone asks to import, told apart by how they wrote it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skilltree_model::{Error, Result, SourceKind};
+use tempfile::TempPath;
+
+use crate::discovery::{Discovery, discover_on_disk};
+use crate::git::{self, GitAddress};
+use crate::hash::Hasher;
+use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, has_extension, is_instructions};
+use crate::{archive, manifest};
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// A folder, a `SKILL.md` or an archive.
+    Path(PathBuf),
+    /// A Claude command file, or a folder of them.
+    Commands(PathBuf),
+    /// Relative paths are looked for in the working folder, then beside the file.
+    Manifest {
+        file: PathBuf,
+        working_folder: Option<PathBuf>,
+    },
+    Git(GitAddress),
+    Upload {
+        name: String,
+        file: Arc<TempPath>,
+    },
+}
+
+impl Source {
+    /// A path that exists is never taken for a git address.
+    pub fn parse(typed: &Path) -> Result<Self> {
+        let path = expand_home(typed);
+        let starts_here = || path.iter().next().is_some_and(|first| Path::new(first).exists());
+        if let Some(text) = typed.to_str().filter(|text| !path.exists() && git::is_address(text, starts_here())) {
+            return GitAddress::parse(text).map(Self::Git);
+        }
+        let path = std::path::absolute(&path).map_err(|cause| Error::file(typed, cause))?;
+        let plugin = path.ancestors().take(2).find(|folder| folder.ends_with(PLUGIN_FOLDER)).and_then(Path::parent);
+        let is_command = has_extension(&path, "md")
+            && !path.file_name().is_some_and(is_instructions)
+            && path.iter().any(|part| part == COMMANDS_FOLDER);
+        Ok(if let Some(plugin) = plugin {
+            Self::Path(plugin.to_owned())
+        } else if path.join("HEAD").is_file() && path.join("objects").is_dir() && path.join("refs").is_dir() {
+            Self::Git(GitAddress::of_bare_repository(&path)?)
+        } else if has_extension(&path, "json") && !path.is_dir() {
+            Self::Manifest { file: path, working_folder: std::env::current_dir().ok() }
+        } else if is_command || path.ends_with(COMMANDS_FOLDER) {
+            Self::Commands(path)
+        } else {
+            Self::Path(path)
+        })
+    }
+
+    /// What someone typed, without any credentials in it.
+    pub fn shown(typed: &Path) -> String {
+        git::without_credentials(&typed.to_string_lossy())
+    }
+
+    /// A source as it was remembered.
+    pub fn recall(kind: SourceKind, address: &str, working_folder: Option<PathBuf>) -> Result<Self> {
+        Ok(match kind {
+            SourceKind::Path | SourceKind::Upload => Self::Path(address.into()),
+            SourceKind::Commands => Self::Commands(address.into()),
+            SourceKind::Manifest => Self::Manifest { file: address.into(), working_folder },
+            SourceKind::Git => Self::Git(GitAddress::parse(address)?),
+        })
+    }
+
+    pub fn kind(&self) -> SourceKind {
+        match self {
+            Self::Path(_) => SourceKind::Path,
+            Self::Commands(_) => SourceKind::Commands,
+            Self::Manifest { .. } => SourceKind::Manifest,
+            Self::Git(_) => SourceKind::Git,
+            Self::Upload { .. } => SourceKind::Upload,
+        }
+    }
+
+    /// The address by which it is remembered, if it exists.
+    pub fn address(&self) -> Option<String> {
+        match self {
+            Self::Path(path) | Self::Commands(path) | Self::Manifest { file: path, .. } => {
+                Some(dunce::canonicalize(path).ok()?.display().to_string())
+            }
+            Self::Git(address) => Some(address.to_string()),
+            Self::Upload { .. } => None,
+        }
+    }
+
+    /// Finds its skills. `may_prompt` lets git ask for a password in the terminal.
+    pub fn discover(&self, may_prompt: bool) -> Result<Discovery> {
+        match self {
+            Self::Path(path) => discover_on_disk(path, false),
+            Self::Commands(path) => discover_on_disk(path, true),
+            Self::Manifest { file, working_folder } => manifest::discover(file, working_folder.as_deref()),
+            Self::Git(address) => git::discover(address, may_prompt),
+            Self::Upload { name, file } => discover_upload(name, file),
+        }
+    }
+}
+
+/// Reads a leading `~` as a shell would, for paths that no shell has seen.
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+/// The hash is part of the address, since two people's uploads may well both be called `skills.zip`.
+fn discover_upload(name: &str, path: &Path) -> Result<Discovery> {
+    let name = name.rsplit(['/', '\\']).next().unwrap_or(name).replace(char::is_control, "");
+    let unreadable = |cause| Error::file(Path::new(&name), cause);
+    let (mut file, mut hasher, mut buffer) =
+        (File::open(path).map_err(unreadable)?, Hasher::default(), vec![0; 1 << 16]);
+    while let count @ 1.. = file.read(&mut buffer).map_err(unreadable)? {
+        hasher.update(&buffer[..count]);
+    }
+    let address = format!("upload-{:.12}/{name}", hasher.finish());
+    let mut found = Discovery::of(address.clone());
+    archive::search(path, &address, &mut found)?;
+    Ok(found.finished())
+}

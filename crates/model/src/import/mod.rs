@@ -1,0 +1,9 @@
+//! Importing: what it did, where skills come from, and what is kept about that.
+
+mod provenance;
+mod report;
+mod source;
+
+pub use provenance::{Conflict, Provenance, Side};
+pub use report::{FileChanges, ImportJob, ImportProgress, ImportReport, JobState, Problem};
+pub use source::{Scan, ScannedSkill, SourceInfo, SourceKind};

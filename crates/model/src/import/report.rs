@@ -1,0 +1,116 @@
+//! What an import did.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BundlePath, Error, SkillId, count_of, grouped};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ImportReport {
+    pub added: Vec<SkillId>,
+    pub updated: Vec<SkillId>,
+    pub unchanged: Vec<SkillId>,
+    /// Changed both in their source and in Skilltree. The edit stays current.
+    pub conflicts: Vec<SkillId>,
+    /// No longer found in their source, and kept.
+    pub missing: Vec<SkillId>,
+    /// How the sources of updated and conflicting skills differ from what was current.
+    pub changes: Vec<FileChanges>,
+    /// Everything that was repaired, renamed or left out.
+    pub problems: Vec<Problem>,
+    /// Copies that were passed over for an identical one or a higher version.
+    pub duplicates: Vec<Problem>,
+    /// The examples that made way for the owner's first skills.
+    pub archived_examples: Vec<SkillId>,
+    /// False after a dry run, and after a strict import that met a problem.
+    pub applied: bool,
+}
+
+impl ImportReport {
+    pub fn skill_count(&self) -> usize {
+        self.added.len() + self.updated.len() + self.unchanged.len() + self.conflicts.len()
+    }
+
+    /// As in `3 skills: 1 added, 0 updated, 2 unchanged`.
+    pub fn tally(&self) -> String {
+        let [added, updated, unchanged] = [&self.added, &self.updated, &self.unchanged].map(|ids| grouped(ids.len()));
+        let conflicts = match self.conflicts.len() {
+            0 => String::new(),
+            count => format!(", {} in conflict", grouped(count)),
+        };
+        let skills = count_of(self.skill_count(), "skill");
+        format!("{skills}: {added} added, {updated} updated, {unchanged} unchanged{conflicts}")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileChanges {
+    pub id: SkillId,
+    pub added: Vec<BundlePath>,
+    pub changed: Vec<BundlePath>,
+    pub removed: Vec<BundlePath>,
+}
+
+impl FileChanges {
+    /// As in `changed SKILL.md; added notes.md`.
+    pub fn in_words(&self) -> String {
+        let clause = |(verb, paths): (&str, &Vec<BundlePath>)| match paths.len() {
+            0 => None,
+            1..=3 => Some(format!("{verb} {}", paths.iter().map(BundlePath::as_str).collect::<Vec<_>>().join(", "))),
+            count => Some(format!("{verb} {}", count_of(count, "file"))),
+        };
+        let kinds = [("changed", &self.changed), ("added", &self.added), ("removed", &self.removed)];
+        kinds.into_iter().filter_map(clause).collect::<Vec<_>>().join("; ")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Problem {
+    pub path: String,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(path: &std::path::Path, message: impl Into<String>) -> Self {
+        Self { path: path.display().to_string(), message: message.into() }
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}: {}", self.path, self.message)
+    }
+}
+
+/// How far a long operation has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImportProgress {
+    /// What is being done, as in `Reading`.
+    pub stage: &'static str,
+    pub done: usize,
+    pub total: usize,
+}
+
+/// An import that runs in a server while a page looks on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImportJob {
+    pub id: String,
+    /// What is being imported, for a person to read.
+    pub subject: String,
+    pub is_preview: bool,
+    pub state: JobState,
+}
+
+impl ImportJob {
+    /// The address of the page that shows the job with this id.
+    pub fn page(id: &str) -> String {
+        format!("/add?job={id}")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum JobState {
+    Running { stage: String, done: usize, total: usize },
+    Done(Box<ImportReport>),
+    Failed(Error),
+}
