@@ -1,0 +1,74 @@
+//! Lists the skills and commands that agents already have.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use skilltree_bundle::hash_bytes;
+use skilltree_model::{Problem, Scan, ScannedSkill};
+
+use crate::folders::{AgentFolder, Machine};
+
+/// Codex keeps its own built-in skills here.
+const BUILT_IN: &str = ".system";
+
+/// An agent's folder, and what in it is not this folder's to import.
+#[derive(Clone, Debug)]
+pub struct ScannedFolder {
+    pub folder: AgentFolder,
+    /// Its real path, as its skills give it.
+    pub root: String,
+    /// Built-in skills, and links to skills that an earlier folder has.
+    pub skipped: Vec<String>,
+}
+
+/// Gives one entry for each real path. A skill that a project merely links to stays global.
+pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFolder>) {
+    let (mut scan, mut folders) = (Scan::default(), Vec::new());
+    let mut places: HashMap<String, usize> = HashMap::new();
+    for folder in machine.folders(project) {
+        let found = match folder.source().discover(false) {
+            Ok(found) => found,
+            Err(error) => {
+                scan.problems.push(Problem::new(&folder.path, error.with_hint()));
+                continue;
+            }
+        };
+        // That an agent has no skills is no problem.
+        scan.problems.extend(found.problems.into_iter().filter(|problem| problem.path != found.root));
+        let built_in = Path::new(&found.root).join(BUILT_IN);
+        let mut skipped = vec![built_in.display().to_string()];
+        for location in found.skills {
+            let path = location.origin();
+            if let Some(&place) = places.get(&path) {
+                let agents = &mut scan.skills[place].agents;
+                if !agents.iter().any(|agent| agent == folder.agent) {
+                    agents.push(folder.agent.to_owned());
+                }
+                skipped.push(path);
+            } else if !Path::new(&path).starts_with(&built_in) {
+                let Ok((name, header)) = location.glance().map_err(|problem| scan.problems.push(problem)) else {
+                    continue;
+                };
+                places.insert(path.clone(), scan.skills.len());
+                scan.skills.push(ScannedSkill {
+                    key: format!("k{:.16}", hash_bytes(path.as_bytes())),
+                    name,
+                    description: header.description,
+                    path,
+                    folder: found.root.clone(),
+                    agents: vec![folder.agent.to_owned()],
+                    project: folder.project.as_ref().map(|project| project.display().to_string()),
+                    is_command: location.is_command(),
+                    imported_as: None,
+                });
+            }
+        }
+        // One agent's whole folder may be a link to another's.
+        if !folders.iter().any(|earlier: &ScannedFolder| earlier.root == found.root) {
+            folders.push(ScannedFolder { folder, root: found.root, skipped });
+        }
+    }
+    scan.problems.sort();
+    scan.problems.dedup();
+    (scan, folders)
+}
