@@ -1,11 +1,13 @@
 //! The example skills that are built into the binary.
 
+use std::sync::Arc;
+
 use include_dir::{Dir, DirEntry, include_dir};
-use skilltree_bundle::Bundle;
+use skilltree_bundle::{Bundle, Curation};
 use skilltree_model::{BundlePath, Result, SkillId, SkillState};
 
 use crate::activity::change;
-use crate::import::{Found, ImportOptions, Plan};
+use crate::import::{Found, ImportOptions, Plan, Terms};
 use crate::store::{SkillRecord, Staging};
 use crate::{Caller, Library};
 
@@ -32,7 +34,8 @@ impl Library {
         let found = if shown { self.stage_examples().await? } else { Vec::new() };
         let mut write = self.store().write().await?;
         let catalog = self.latest_catalog().await?;
-        let mut plan = Plan::new(&catalog, found, &ImportOptions::default(), None);
+        let lineages = self.store().lineages().await?;
+        let mut plan = Plan::new(&catalog, &lineages, found, &ImportOptions::default(), None);
         let state = if shown { SkillState::Active } else { SkillState::Archived };
         let mut ids = plan.set_state_of_examples(state, |_| true);
         ids.extend(plan.report.added.clone());
@@ -49,7 +52,9 @@ impl Library {
         // Another process that started at the same moment may have been first.
         if write.examples().await? == NOT_SEEDED {
             let catalog = self.latest_catalog().await?;
-            Plan::new(&catalog, found, &ImportOptions::default(), None).apply(&mut write, &Caller::owner()).await?;
+            let lineages = self.store().lineages().await?;
+            let plan = Plan::new(&catalog, &lineages, found, &ImportOptions::default(), None);
+            plan.apply(&mut write, &Caller::owner()).await?;
             write.set_examples(SHOWN_UNTIL_FIRST_IMPORT).await?;
             write.commit().await?;
         }
@@ -58,6 +63,7 @@ impl Library {
 
     async fn stage_examples(&self) -> Result<Vec<Found>> {
         let mut staging = Staging::new(self.store());
+        let terms = Arc::new(Terms { source: SOURCE.to_owned(), ..Terms::default() });
         let mut found = Vec::new();
         for folder in EXAMPLES.dirs() {
             let name = folder.path().to_string_lossy();
@@ -65,7 +71,7 @@ impl Library {
             collect_files(folder, "", &mut files)?;
             let bundle = Bundle::from_files(&format!("{SOURCE}/{name}"), &name, files)?;
             staging.add(&bundle).await?.map_err(|cause| skilltree_model::Error::file(folder.path(), cause))?;
-            found.push(Found::new(SOURCE, bundle));
+            found.push(Found::new(terms.clone(), bundle, Curation::default()));
         }
         staging.flush().await?;
         Ok(found)

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use skilltree_model::SkillId;
 
-use super::Found;
+use super::{Found, is_gone};
 use crate::catalog::Catalog;
 use crate::examples;
+use crate::store::sources::Lineage;
 use crate::store::{SkillKey, SkillRecord};
 
 /// Whether a copy continues a namesake.
@@ -35,25 +36,32 @@ impl<'catalog> Known<'catalog> {
     /// For each copy, the skill that it continues.
     ///
     /// A folder stays the same skill whatever its name becomes. A namesake in another folder is the same skill only
-    /// if it is identical or from the same source, so that a stranger's copy never displaces the owner's.
+    /// if it is identical, from the same source or outranked in this import, so that a stranger's copy never displaces
+    /// the owner's.
     pub fn recognise(
         &self,
         copies: &[Found],
-        project: Option<&str>,
+        lineages: &HashMap<SkillKey, Lineage>,
         replace: bool,
     ) -> Vec<Option<&'catalog SkillRecord>> {
         let mut matches: Vec<_> = copies.iter().map(|copy| self.at_origin(copy)).collect();
         let mut claimed: HashSet<SkillKey> = matches.iter().flatten().map(|skill| skill.key).collect();
-        let in_project = |skill: &SkillRecord| skill.summary.project.as_deref() == project;
-        let rules: [Rule<'_>; 3] = [
-            &|copy, skill| skill.summary.revision == copy.revision && in_project(skill),
-            &|copy, skill| skill.source == copy.source || Path::new(&skill.origin).starts_with(&copy.source),
-            &|_, skill| replace && in_project(skill),
+        let in_project = |copy: &Found, skill: &SkillRecord| skill.summary.project == copy.terms.project;
+        let is_identical = |copy: &Found, skill: &SkillRecord| {
+            let imported = lineages.get(&skill.key).map(|lineage| &lineage.imported.revision);
+            skill.summary.revision == copy.offer.revision || imported == Some(&copy.offer.revision)
+        };
+        let rules: [Rule<'_>; 5] = [
+            &|copy, skill| copy.outranked.contains(&skill.origin),
+            &|copy, skill| is_identical(copy, skill) && in_project(copy, skill),
+            &|copy, skill| skill.source == copy.terms.source,
+            &|copy, skill| Path::new(&skill.origin).starts_with(&copy.terms.source) && is_gone(&skill.origin),
+            &|copy, skill| replace && in_project(copy, skill),
         ];
         for is_same in rules {
             for (copy, matched) in copies.iter().zip(&mut matches) {
-                if matched.is_none() && copy.source != examples::SOURCE {
-                    let mut namesakes = self.by_name.get(&copy.name).into_iter().flatten().copied();
+                if matched.is_none() && copy.terms.source != examples::SOURCE {
+                    let mut namesakes = self.by_name.get(&copy.offer.name).into_iter().flatten().copied();
                     *matched = namesakes.find(|skill| is_same(copy, skill) && claimed.insert(skill.key));
                 }
             }
@@ -64,9 +72,11 @@ impl<'catalog> Known<'catalog> {
 
 /// The first free id among the name qualified by each enclosing folder, nearest first, and then by a number.
 pub fn qualified_id(name: &SkillId, origin: &str, is_free: impl Fn(&SkillId) -> bool) -> SkillId {
-    let tells_apart =
-        |folder: &&str| SkillId::from_name(folder).is_some_and(|id| id != *name && id.as_str() != "skills");
-    let mut by_folder = origin.rsplit(['/', '\\']).filter(tells_apart).map(|folder| name.qualified(folder));
+    let tells_apart = |folder: &&str| {
+        SkillId::from_name(folder).is_some_and(|id| id != *name && !matches!(id.as_str(), "skills" | "commands"))
+    };
+    let mut by_folder =
+        origin.trim_end_matches(".md").rsplit(['/', '\\']).filter(tells_apart).map(|folder| name.qualified(folder));
     by_folder.find(&is_free).unwrap_or_else(|| numbered_id(name, is_free))
 }
 

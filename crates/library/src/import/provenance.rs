@@ -1,18 +1,39 @@
 //! Where a skill came from, and the paths that its instructions were written for.
 
+use std::collections::BTreeMap;
+
 use skilltree_model::{BundlePath, Provenance, Result, SkillRef};
 
 use crate::store::SkillRecord;
 use crate::{Caller, Library};
 
 impl Library {
-    pub(crate) async fn provenance(&self, _skill: &SkillRecord) -> Result<Option<Provenance>> {
-        Ok(None)
+    /// Absent where there is nothing to say beyond the skill's origin.
+    pub(crate) async fn provenance(&self, skill: &SkillRecord) -> Result<Option<Provenance>> {
+        let lineage = self.store().lineage(skill.key).await?;
+        let provenance = lineage.map(|lineage| Provenance { conflict: lineage.conflict(skill), ..lineage.provenance });
+        Ok(provenance.filter(|provenance| *provenance != Provenance::default()))
     }
 
     /// The file that a reference in a skill's instructions means.
-    pub async fn resolve_path(&self, _caller: &Caller, _wanted: &SkillRef, reference: &str) -> Result<BundlePath> {
-        // Instructions often write their links this way.
-        reference.trim_start_matches("./").parse()
+    pub async fn resolve_path(&self, caller: &Caller, wanted: &SkillRef, reference: &str) -> Result<BundlePath> {
+        let skill = self.catalog().await?.find(caller, &wanted.id)?.key;
+        let aliases = self.store().lineage(skill).await?.map(|lineage| lineage.provenance.path_aliases);
+        let reference = plain(reference);
+        aliased(&aliases.unwrap_or_default(), reference).as_deref().unwrap_or(reference).parse()
     }
+}
+
+/// Instructions often start their links in one of these ways.
+fn plain(reference: &str) -> &str {
+    reference.trim_start_matches("${CLAUDE_SKILL_DIR}/").trim_start_matches("./")
+}
+
+/// An alias stands for a file, or for a folder and all that is in it. The longest that fits is meant.
+fn aliased(aliases: &BTreeMap<String, BundlePath>, reference: &str) -> Option<String> {
+    let fits = aliases.iter().filter_map(|(alias, path)| {
+        let rest = reference.strip_prefix(plain(alias).trim_end_matches('/'))?;
+        (rest.is_empty() || rest.starts_with('/')).then_some((path, rest))
+    });
+    fits.min_by_key(|(_, rest)| rest.len()).map(|(path, rest)| format!("{path}{rest}"))
 }

@@ -1,8 +1,72 @@
 //! Keeps linked folders current.
+//!
+//! Sizes and times are polled. Unlike the system's notifications, that sees through links, network disks and editors
+//! that save by renaming, and it catches up with whatever changed while no server ran.
 
-use crate::Library;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use skilltree_model::Result;
+
+use super::{ImportOptions, ImportRequest};
+use crate::{Caller, Library, blocking};
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(400);
+/// Large folders are looked at less often, so that watching takes a twentieth of one core at most.
+const PAUSE_PER_LOOK: u32 = 20;
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
+
+/// The fingerprints of one source.
+#[derive(Default)]
+struct Sightings {
+    latest: Option<u64>,
+    imported: Option<u64>,
+}
 
 impl Library {
     /// Runs for as long as a server does.
-    pub async fn watch_sources(&self) {}
+    pub async fn watch_sources(&self) {
+        let mut sightings = HashMap::new();
+        loop {
+            let pause = self.look_at_sources(&mut sightings).await.unwrap_or_else(|error| {
+                tracing::warn!("watching failed: {}", error.with_hint());
+                PAUSE_AFTER_FAILURE
+            });
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    /// Imports the watched sources that have changed, and says how long to wait before looking again.
+    async fn look_at_sources(&self, sightings: &mut HashMap<String, Sightings>) -> Result<Duration> {
+        self.store().sweep_staged().await?;
+        let mut sources = self.store().sources().await?;
+        sources.retain(|source| source.is_watched);
+        sightings.retain(|address, _| sources.iter().any(|source| source.address == *address));
+        let (mut looking, mut is_settling) = (Duration::ZERO, false);
+        for record in sources {
+            let (source, started) = (record.source()?, Instant::now());
+            // A source that cannot be read has a fingerprint too, so that it is reported once.
+            let fingerprint =
+                Some(blocking(move || source.discover(false).map_or(0, |found| found.fingerprint())).await);
+            looking += started.elapsed();
+            let seen = sightings.entry(record.address.clone()).or_default();
+            // A save may be half done, so it must look the same twice.
+            if std::mem::replace(&mut seen.latest, fingerprint) != fingerprint {
+                is_settling = true;
+            } else if seen.imported != fingerprint {
+                self.import_change(record.address).await?;
+                seen.imported = fingerprint;
+            }
+        }
+        Ok(SHORTEST_PAUSE.max(if is_settling { looking } else { looking * PAUSE_PER_LOOK }))
+    }
+
+    async fn import_change(&self, address: String) -> Result<()> {
+        let caller = Caller { channel: "watch", ..Caller::owner() };
+        let request = ImportRequest::Update(vec![address]);
+        for problem in self.run_import(&caller, &request, &ImportOptions::default(), &|_| {}).await?.problems {
+            tracing::warn!("{problem}");
+        }
+        Ok(())
+    }
 }

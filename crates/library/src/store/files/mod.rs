@@ -1,5 +1,7 @@
 //! Files, stored once per content in chunks.
 
+mod sweep;
+
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::ops::Range;
@@ -83,6 +85,7 @@ impl<'store> Staging<'store> {
 
         const KEEP: &str = "ON CONFLICT DO NOTHING";
         let mut transaction = store.begin(&store.writer).await?;
+        sweep::note_use(&mut transaction, true).await?;
         rows::insert(&mut transaction, "chunks (hash, bytes)", KEEP, chunks).await?;
         rows::insert(&mut transaction, "file_parts (file, part, chunk)", KEEP, parts).await?;
         rows::insert(&mut transaction, super::revisions::TARGET, KEEP, revisions).await?;

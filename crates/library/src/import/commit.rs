@@ -1,0 +1,108 @@
+//! The one step in which an import becomes visible, whichever way it was started.
+
+use std::collections::{BTreeMap, HashSet};
+
+use skilltree_model::{
+    EventDetail, FileChanges, FileInfo, Filing, ImportProgress, ImportReport, Result, SkillId, SkillState, SourceKind,
+};
+
+use super::reading::Staged;
+use super::{ImportOptions, Plan};
+use crate::index::Index;
+use crate::store::SkillRecord;
+use crate::store::sources::SourceRecord;
+use crate::{Caller, Library, examples};
+
+impl Library {
+    pub(super) async fn commit_import(
+        &self,
+        caller: &Caller,
+        staged: Staged,
+        options: &ImportOptions,
+        project: Option<String>,
+        progress: &(dyn Fn(ImportProgress) + Sync),
+    ) -> Result<ImportReport> {
+        let mut write = self.store().write().await?;
+        let catalog = self.latest_catalog().await?;
+        let lineages = self.store().lineages().await?;
+        let addresses: Vec<String> = staged.sources.iter().map(|(source, _)| source.address.clone()).collect();
+        let sources = self.changed_sources(staged.sources).await?;
+        let mut plan = Plan::new(&catalog, &lineages, staged.found, options, project);
+        plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>());
+        plan.report.duplicates.extend(staged.excluded);
+        plan.report.problems.extend(staged.problems);
+        plan.report.problems.sort();
+        plan.report.problems.dedup();
+        let is_cancelled = options.strict && !plan.report.problems.is_empty();
+        let changes_skills = plan.len() > 0;
+        if changes_skills && !is_cancelled && write.examples().await? == examples::SHOWN_UNTIL_FIRST_IMPORT {
+            let is_untouched =
+                |skill: &SkillRecord| skill.summary.filing != Filing::Owner && skill.revision_number == 1;
+            plan.report.archived_examples = plan.set_state_of_examples(SkillState::Archived, is_untouched);
+            write.set_examples(examples::SETTLED).await?;
+        }
+        let mut report = std::mem::take(&mut plan.report);
+        for (id, before, files) in std::mem::take(&mut plan.revised) {
+            report.changes.push(file_changes(id, self.store().manifest(&before).await?, files));
+        }
+        report.applied = !options.dry_run && !is_cancelled;
+        if !report.applied || (plan.is_empty() && sources.is_empty()) {
+            return Ok(report);
+        }
+
+        // Taken before the commit, so that other processes can tell that the index is on its way.
+        let index_lock = match Index::is_worth_saving(plan.len(), &catalog) {
+            true => Some(self.0.index.lock().await?),
+            false => None,
+        };
+        plan.apply(&mut write, caller).await?;
+        write.put_sources(&sources).await?;
+        if changes_skills {
+            write.record(caller, None, import_event(addresses, &report)).await?;
+        }
+        write.commit().await?;
+        if let Some(lock) = index_lock {
+            self.0.index.save(self.store(), lock, progress).await?;
+        }
+        Ok(report)
+    }
+
+    /// The records to write. An update moves only the commit, so it undoes nothing that the owner did meanwhile.
+    async fn changed_sources(&self, read: Vec<(SourceRecord, bool)>) -> Result<Vec<SourceRecord>> {
+        let remembered = self.store().sources().await?;
+        let mut changed = BTreeMap::new();
+        for (source, is_update) in read.into_iter().filter(|(source, _)| source.kind != SourceKind::Upload) {
+            let old = remembered.iter().find(|old| old.address == source.address);
+            let new = if is_update {
+                old.map(|old| SourceRecord { commit: source.commit, ..old.clone() })
+            } else {
+                Some(source)
+            };
+            changed.extend(new.filter(|new| old != Some(new)).map(|new| (new.address.clone(), new)));
+        }
+        Ok(changed.into_values().collect())
+    }
+}
+
+fn file_changes(id: SkillId, before: Vec<FileInfo>, after: Vec<FileInfo>) -> FileChanges {
+    let mut before: BTreeMap<_, _> = before.into_iter().map(|file| (file.path.clone(), file)).collect();
+    let (mut added, mut changed) = (Vec::new(), Vec::new());
+    for file in after {
+        match before.remove(&file.path) {
+            None => added.push(file.path),
+            Some(old) if old != file => changed.push(file.path),
+            Some(_) => {}
+        }
+    }
+    FileChanges { id, added, changed, removed: before.into_keys().collect() }
+}
+
+fn import_event(sources: Vec<String>, report: &ImportReport) -> EventDetail {
+    EventDetail::Import {
+        sources,
+        added: report.added.len(),
+        updated: report.updated.len(),
+        unchanged: report.unchanged.len(),
+        problems: report.problems.len(),
+    }
+}

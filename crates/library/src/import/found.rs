@@ -1,0 +1,65 @@
+//! A copy of a skill whose files are staged.
+
+use std::sync::Arc;
+
+use skilltree_bundle::{Bundle, Curation};
+use skilltree_model::{FileInfo, Provenance, Scope};
+
+use crate::store::sources::Offer;
+
+pub(crate) struct Found {
+    pub(super) offer: Offer,
+    pub(super) description: String,
+    pub(super) version: Option<String>,
+    pub(super) model_may_invoke: bool,
+    pub(super) is_command: bool,
+    pub(super) origin: String,
+    pub(super) provenance: Provenance,
+    pub(super) terms: Arc<Terms>,
+    /// The origins of the copies that it outranked.
+    pub(super) outranked: Vec<String>,
+    /// Kept only where it may differ from a skill in the library, to say how.
+    pub(super) files: Option<Vec<FileInfo>>,
+}
+
+/// What holds for every copy from one source.
+#[derive(Debug, Default)]
+pub(crate) struct Terms {
+    pub source: String,
+    /// Copies compete only with those that have the same one.
+    pub contest: String,
+    /// Whether the source is a manifest, which has chosen among the copies itself.
+    pub is_curated: bool,
+    /// Whether it is being read again, and was not asked for by name.
+    pub is_update: bool,
+    /// What a new skill gets.
+    pub scope: Option<Scope>,
+    pub project: Option<String>,
+}
+
+impl Found {
+    /// What the source says of a skill outranks its frontmatter, except on who wrote it.
+    pub fn new(terms: Arc<Terms>, bundle: Bundle, curation: Curation) -> Self {
+        let Bundle { id, header, revision, origin, .. } = bundle;
+        let Curation { category, branch, scope, routing_notes, mut provenance } = curation;
+        provenance.author = header.author.or(provenance.author);
+        provenance.license = header.license.or(provenance.license);
+        let (category, branch) = match category {
+            Some(category) => (Some(category), branch),
+            None => (header.category, branch.or(header.branch)),
+        };
+        let scope = scope.or(header.scope);
+        Self {
+            offer: Offer { revision, name: id, title: header.title, category, branch, scope, routing_notes },
+            description: header.description,
+            version: header.version,
+            model_may_invoke: header.model_may_invoke,
+            is_command: false,
+            origin,
+            provenance,
+            terms,
+            outranked: Vec::new(),
+            files: None,
+        }
+    }
+}

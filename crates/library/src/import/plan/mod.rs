@@ -1,0 +1,247 @@
+//! What an import will write, worked out against the catalog before anything is changed.
+
+mod update;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use skilltree_model::{
+    FileInfo, Filing, ImportReport, Placement, Problem, Result, RevisionId, SkillId, SkillState, SkillSummary,
+};
+
+use super::identity::{Known, qualified_id};
+use super::{Found, ImportOptions, copies};
+use crate::catalog::Catalog;
+use crate::placement::TypedPlacement;
+use crate::store::sources::{Lineage, Offer};
+use crate::store::{SkillKey, SkillRecord, Touch, Write, now};
+use crate::{Caller, examples};
+
+pub struct Plan<'catalog> {
+    pub report: ImportReport,
+    /// Each skill whose source changed, with its current revision and the files that the source has now.
+    pub revised: Vec<(SkillId, RevisionId, Vec<FileInfo>)>,
+    catalog: &'catalog Catalog,
+    lineages: &'catalog HashMap<SkillKey, Lineage>,
+    options: ImportOptions,
+    project: Option<String>,
+    /// By key, so that an example gives its id up before a new skill takes it.
+    records: BTreeMap<SkillKey, SkillRecord>,
+    new_lineages: Vec<(SkillKey, Lineage)>,
+    /// Skills as their sources would have them, for the history alone.
+    held_back: Vec<SkillRecord>,
+    continued: HashSet<SkillKey>,
+    subjects: BTreeMap<String, String>,
+    new_ids: HashSet<SkillId>,
+    next_key: SkillKey,
+}
+
+impl<'catalog> Plan<'catalog> {
+    pub fn new(
+        catalog: &'catalog Catalog,
+        lineages: &'catalog HashMap<SkillKey, Lineage>,
+        mut found: Vec<Found>,
+        options: &ImportOptions,
+        project: Option<String>,
+    ) -> Self {
+        let mut plan = Self {
+            report: ImportReport::default(),
+            revised: Vec::new(),
+            catalog,
+            lineages,
+            options: options.clone(),
+            project,
+            records: BTreeMap::new(),
+            new_lineages: Vec::new(),
+            held_back: Vec::new(),
+            continued: HashSet::new(),
+            subjects: BTreeMap::new(),
+            new_ids: HashSet::new(),
+            next_key: catalog.next_key(),
+        };
+        let known = Known::new(catalog);
+        let replaced: HashSet<&String> = lineages.values().flat_map(|lineage| &lineage.replaced).collect();
+        let is_replaced = |copy: &mut Found| {
+            copy.terms.is_update && replaced.contains(&copy.origin) && known.at_origin(copy).is_none()
+        };
+        plan.report.duplicates.extend(
+            found.extract_if(.., is_replaced).map(|copy| Problem {
+                path: copy.origin,
+                message: "a copy from another source replaced it".to_owned(),
+            }),
+        );
+        let copies = copies::choose(found, |copy| known.at_origin(copy).is_some(), &mut plan.report.duplicates);
+        let matches = known.recognise(&copies, lineages, options.replace);
+
+        // Namesakes come last, so that a qualified id never takes another skill's own name.
+        let mut namesakes = Vec::new();
+        for (copy, existing) in plan.without_twins(copies.into_iter().zip(matches).collect()) {
+            match existing {
+                Some(existing) => plan.update(existing, copy),
+                None if plan.claim_name(&copy) => plan.add(copy.offer.name.clone(), copy),
+                None => namesakes.push(copy),
+            }
+        }
+        for copy in namesakes {
+            plan.add_namesake(copy);
+        }
+        plan
+    }
+
+    /// The number of skills to be written.
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty() && self.new_lineages.is_empty()
+    }
+
+    /// Reports the skills of these sources that they no longer have.
+    pub fn note_missing(&mut self, sources: &HashSet<&str>) {
+        let skills = self.catalog.all().filter(|skill| skill.summary.state != SkillState::Archived);
+        let missing = skills.filter(|skill| sources.contains(&*skill.source) && !self.continued.contains(&skill.key));
+        self.report.missing = missing.map(|skill| skill.summary.id.clone()).collect();
+    }
+
+    /// Archives or shows the chosen examples, and returns their ids.
+    pub fn set_state_of_examples(
+        &mut self,
+        state: SkillState,
+        is_chosen: impl Fn(&SkillRecord) -> bool,
+    ) -> Vec<SkillId> {
+        let chosen = self.catalog.all().filter(|skill| skill.is_example() && is_chosen(skill));
+        chosen
+            .map(|example| {
+                let record = self.records.entry(example.key).or_insert_with(|| (**example).clone());
+                record.summary.state = state;
+                record.summary.id.clone()
+            })
+            .collect()
+    }
+
+    pub async fn apply(self, write: &mut Write, caller: &Caller) -> Result<()> {
+        let catalog = self.catalog;
+        let is_revised = |skill: &SkillRecord| {
+            catalog.by_key(skill.key).is_none_or(|old| old.revision_number != skill.revision_number)
+        };
+        let with_touch = |skill: SkillRecord| {
+            let reads_alike = |old: &SkillRecord| {
+                (old.summary.state, &old.summary.title, &old.routing_notes)
+                    == (skill.summary.state, &skill.summary.title, &skill.routing_notes)
+            };
+            let is_indexed = !is_revised(&skill) && catalog.by_key(skill.key).is_some_and(reads_alike);
+            (skill, if is_indexed { Touch::Record } else { Touch::Text })
+        };
+        let records: Vec<_> = self.records.into_values().map(with_touch).collect();
+        let held_back: HashSet<SkillKey> = self.held_back.iter().map(|skill| skill.key).collect();
+        let revised = records.iter().map(|(skill, _)| skill).filter(|skill| is_revised(skill));
+        let (kept, imported) = revised.partition(|skill| held_back.contains(&skill.key));
+        write.add_subjects(self.subjects.into_iter().collect()).await?;
+        write.put_skills(&records).await?;
+        write.put_lineages(self.new_lineages).await?;
+        write.add_history(self.held_back.iter().collect(), &caller.name, "Changed in its source; held back").await?;
+        write.add_history(kept, &caller.name, "Kept the edit made in Skilltree").await?;
+        Ok(write.add_history(imported, &caller.name, "Imported").await?)
+    }
+
+    /// Sources that do not compete may still hold the very same skill, which is not added twice.
+    fn without_twins<T>(&mut self, mut copies: Vec<(Found, Option<T>)>) -> Vec<(Found, Option<T>)> {
+        let content = |copy: &Found| (copy.offer.name.clone(), copy.offer.revision.clone(), copy.terms.project.clone());
+        let mut firsts = HashMap::new();
+        for (place, (copy, _)) in copies.iter().enumerate().filter(|(_, (_, existing))| existing.is_some()) {
+            firsts.entry(content(copy)).or_insert(place);
+        }
+        let mut is_twin = Vec::new();
+        for place in 0..copies.len() {
+            let first = *firsts.entry(content(&copies[place].0)).or_insert(place);
+            is_twin.push(first != place && copies[place].1.is_none());
+            if is_twin[place] {
+                let twin = Problem {
+                    path: copies[place].0.origin.clone(),
+                    message: copies::identical_to(&copies[first].0.origin),
+                };
+                copies[first].0.provenance.duplicates.push(twin.clone());
+                self.report.duplicates.push(twin);
+            }
+        }
+        copies.into_iter().zip(is_twin).filter_map(|(copy, is_twin)| (!is_twin).then_some(copy)).collect()
+    }
+
+    fn is_free(&self, id: &SkillId) -> bool {
+        self.catalog.by_id(id).is_none() && !self.new_ids.contains(id)
+    }
+
+    /// Whether the copy may have its name as its id. An example makes way for the owner's own skill.
+    fn claim_name(&mut self, copy: &Found) -> bool {
+        if self.new_ids.contains(&copy.offer.name) {
+            return false;
+        }
+        let Some(holder) = self.catalog.by_id(&copy.offer.name) else { return true };
+        let makes_way = holder.is_example() && copy.terms.source != examples::SOURCE;
+        if makes_way {
+            let mut example = holder.clone();
+            example.summary.id = qualified_id(&holder.name, "example", |id| self.is_free(id));
+            self.new_ids.insert(example.summary.id.clone());
+            self.records.insert(example.key, example);
+        }
+        makes_way
+    }
+
+    fn add_namesake(&mut self, copy: Found) {
+        let name = &copy.offer.name;
+        let id = qualified_id(name, copy.terms.project.as_ref().unwrap_or(&copy.origin), |id| self.is_free(id));
+        let remedy = if self.new_ids.contains(name) { "" } else { "; `--replace` would have updated that one" };
+        let message = format!("a different skill is called `{name}`, so this one is `{id}`{remedy}");
+        self.report.problems.push(Problem { path: copy.origin.clone(), message });
+        self.add(id, copy);
+    }
+
+    fn add(&mut self, id: SkillId, copy: Found) {
+        let Found { offer, description, version, model_may_invoke, origin, provenance, terms, .. } = copy;
+        let (placement, filing) = self.declared_placement(&offer);
+        let key = self.next_key;
+        self.next_key = SkillKey(key.0 + 1);
+        self.new_ids.insert(id.clone());
+        self.report.added.push(id.clone());
+        let summary = SkillSummary {
+            id,
+            title: offer.title.clone(),
+            description,
+            version,
+            revision: offer.revision.clone(),
+            category: placement.category,
+            branch: placement.branch,
+            filing,
+            scope: terms.scope.or(offer.scope).unwrap_or_default(),
+            state: SkillState::Active,
+            project: terms.project.clone(),
+        };
+        let record = SkillRecord {
+            key,
+            summary,
+            name: offer.name.clone(),
+            revision_number: 1,
+            model_may_invoke,
+            owner_set_scope: terms.scope.is_some(),
+            routing_notes: offer.routing_notes.clone(),
+            source: terms.source.clone(),
+            origin,
+            updated_at: now(),
+        };
+        self.records.insert(key, record);
+        self.new_lineages.push((key, Lineage { imported: offer, pending: None, replaced: Vec::new(), provenance }));
+    }
+
+    fn declared_placement(&mut self, offer: &Offer) -> (Placement, Filing) {
+        let declared = offer.category.as_deref().and_then(|name| TypedPlacement::new(name, offer.branch.as_deref()));
+        match declared {
+            Some(TypedPlacement { placement, subjects }) if placement != Placement::unfiled() => {
+                for (id, name) in subjects {
+                    self.subjects.entry(id).or_insert(name);
+                }
+                (placement, Filing::Declared)
+            }
+            _ => (Placement::unfiled(), Filing::Unfiled),
+        }
+    }
+}

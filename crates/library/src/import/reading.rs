@@ -1,0 +1,254 @@
+//! Reads sources and stages their skills, a batch at a time, so that memory does not grow with their files.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use skilltree_bundle::{Bundle, Discovery, Location, Reading, Source};
+use skilltree_model::{Error, ImportProgress, Problem, Result, RevisionId, SourceKind};
+
+use super::{Found, ImportOptions, Terms};
+use crate::catalog::Catalog;
+use crate::store::sources::SourceRecord;
+use crate::store::{Staging, now};
+use crate::{Caller, Library, blocking};
+
+const SKILLS_PER_BATCH: usize = 64;
+/// A skill's provenance keeps no more of its problems than this.
+const WARNINGS_KEPT: usize = 50;
+
+/// One source of an import.
+pub(super) struct Wanted {
+    shown: String,
+    source: Result<Source>,
+    pub(super) occasion: Occasion,
+}
+
+pub(super) enum Occasion {
+    Named,
+    Scanned { project: Option<String>, skipped: Vec<String> },
+    Update(Box<SourceRecord>),
+}
+
+impl Wanted {
+    pub(super) fn new(shown: String, source: Result<Source>) -> Self {
+        Self { shown, source, occasion: Occasion::Named }
+    }
+}
+
+/// All that an import has read. Nobody sees any of it yet.
+#[derive(Default)]
+pub(super) struct Staged {
+    pub(super) found: Vec<Found>,
+    pub(super) problems: Vec<Problem>,
+    pub(super) excluded: Vec<Problem>,
+    /// The sources that could be read, each with whether it was read as an update.
+    pub(super) sources: Vec<(SourceRecord, bool)>,
+}
+
+pub(super) struct Reader<'a> {
+    library: &'a Library,
+    options: &'a ImportOptions,
+    project: Option<String>,
+    may_prompt: bool,
+    progress: &'a (dyn Fn(ImportProgress) + Sync),
+    remembered: Vec<SourceRecord>,
+    catalog: Arc<Catalog>,
+    revisions_by_origin: HashMap<String, RevisionId>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) async fn new(
+        library: &'a Library,
+        caller: &Caller,
+        options: &'a ImportOptions,
+        project: Option<String>,
+        progress: &'a (dyn Fn(ImportProgress) + Sync),
+    ) -> Result<Self> {
+        let catalog = library.catalog().await?;
+        Ok(Self {
+            library,
+            options,
+            project,
+            may_prompt: caller.channel == Caller::owner().channel,
+            progress,
+            remembered: library.store().sources().await?,
+            revisions_by_origin: catalog.all().map(|it| (it.origin.clone(), it.summary.revision.clone())).collect(),
+            catalog,
+        })
+    }
+
+    pub(super) async fn stage(self, wanted: Vec<Wanted>) -> Result<Staged> {
+        let mut staged = Staged::default();
+        for Wanted { shown, source, occasion } in wanted {
+            match self.discover(source).await {
+                Ok((source, discovery)) => self.stage_source(&source, discovery, occasion, &mut staged).await?,
+                Err(error) => {
+                    let kept = if matches!(occasion, Occasion::Update(_)) {
+                        "not read, and its skills are kept: "
+                    } else {
+                        ""
+                    };
+                    staged.problems.push(Problem { path: shown, message: format!("{kept}{}", error.with_hint()) });
+                }
+            }
+        }
+        Ok(staged)
+    }
+
+    async fn discover(&self, source: Result<Source>) -> Result<(Source, Discovery)> {
+        let (source, may_prompt) = (source?, self.may_prompt);
+        if self.options.watch {
+            check_watchable(source.kind())?;
+        }
+        let stage = if source.kind() == SourceKind::Git { "Fetching" } else { "Searching" };
+        (self.progress)(ImportProgress { stage, done: 0, total: 0 });
+        blocking(move || source.discover(may_prompt).map(|discovery| (source, discovery))).await
+    }
+
+    async fn stage_source(
+        &self,
+        source: &Source,
+        mut discovery: Discovery,
+        occasion: Occasion,
+        staged: &mut Staged,
+    ) -> Result<()> {
+        let (is_named, is_update) = (matches!(occasion, Occasion::Named), matches!(occasion, Occasion::Update(_)));
+        let record = self.record(source, &discovery, occasion, staged);
+        let is_skipped = |path: &str| record.skipped.iter().any(|skipped| Path::new(path).starts_with(skipped));
+        discovery.skills.retain(|skill| !is_skipped(&skill.origin()));
+        let is_curated = record.kind == SourceKind::Manifest;
+        let terms = Terms {
+            source: record.address.clone(),
+            contest: match is_named {
+                _ if is_curated => record.address.clone(),
+                true => String::new(),
+                false => record.group.clone(),
+            },
+            is_curated,
+            is_update,
+            scope: record.scope,
+            project: record.project.clone(),
+        };
+        staged.problems.append(&mut discovery.problems);
+        let mut found = self.stage_skills(&discovery, Arc::new(terms), &mut staged.problems).await?;
+        if is_curated && found.len() < discovery.skills.len() {
+            let message = "nothing was imported from it, since a manifest imports whole or not at all".to_owned();
+            staged.problems.push(Problem { path: record.address, message });
+        } else if is_update || !found.is_empty() {
+            staged.found.append(&mut found);
+            staged.excluded.append(&mut discovery.excluded);
+            staged.sources.push((record, is_update));
+        }
+        Ok(())
+    }
+
+    /// What is to be remembered of a source. What the owner does not say again stays as it was.
+    fn record(&self, source: &Source, discovery: &Discovery, occasion: Occasion, staged: &Staged) -> SourceRecord {
+        let (address, commit) = (discovery.root.clone(), discovery.commit.clone());
+        let (project, skipped, companion) = match occasion {
+            Occasion::Update(record) => return SourceRecord { commit, ..*record },
+            Occasion::Scanned { project, skipped } => (project, skipped, None),
+            Occasion::Named => (None, Vec::new(), staged.sources.first().map(|(first, _)| first)),
+        };
+        let old = self.remembered.iter().find(|old| old.address == address);
+        SourceRecord {
+            kind: source.kind(),
+            group: old.or(companion).map_or(&address, |record| &record.group).clone(),
+            scope: self.options.scope.or(old.and_then(|old| old.scope)),
+            project: project.or_else(|| self.project.clone()).or_else(|| old?.project.clone()),
+            working_folder: match source {
+                Source::Manifest { working_folder, .. } => working_folder.clone(),
+                _ => None,
+            },
+            skipped,
+            commit,
+            is_watched: self.options.watch || old.is_some_and(|old| old.is_watched),
+            added_at: old.map_or_else(now, |old| old.added_at),
+            address,
+        }
+    }
+
+    async fn stage_skills(
+        &self,
+        discovery: &Discovery,
+        terms: Arc<Terms>,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Vec<Found>> {
+        let read = |batch: Option<&[Location]>| {
+            let batch = batch.unwrap_or_default().to_vec();
+            blocking(move || skilltree_bundle::read_all(&batch).into_iter().zip(batch).collect::<Vec<_>>())
+        };
+        let mut staging = Staging::new(self.library.store());
+        let mut batches = discovery.skills.chunks(SKILLS_PER_BATCH);
+        let mut readings = read(batches.next()).await;
+        let (mut found, mut done) = (Vec::new(), 0);
+        while !readings.is_empty() {
+            done += readings.len();
+            let (next, staged) = tokio::join!(read(batches.next()), self.stage_batch(&mut staging, readings));
+            for (Reading { bundle, problems: own }, location) in staged? {
+                found.extend(bundle.map(|bundle| self.found(bundle, &location, &own, discovery, &terms)));
+                problems.extend(own);
+            }
+            readings = next;
+            (self.progress)(ImportProgress { stage: "Reading", done, total: discovery.skills.len() });
+        }
+        staging.flush().await?;
+        Ok(found)
+    }
+
+    /// Gives the readings back, without the bundles that could not be staged.
+    async fn stage_batch(
+        &self,
+        staging: &mut Staging<'_>,
+        mut readings: Vec<(Reading, Location)>,
+    ) -> Result<Vec<(Reading, Location)>> {
+        if self.options.dry_run {
+            return Ok(readings);
+        }
+        let revisions = readings.iter().filter_map(|(reading, _)| Some(&reading.bundle.as_ref()?.revision)).collect();
+        let known = self.library.store().known_revisions(revisions).await?;
+        for (reading, _) in &mut readings {
+            if let Some(bundle) = reading.bundle.as_ref().filter(|bundle| !known.contains(bundle.revision.as_str()))
+                && let Err(cause) = staging.add(bundle).await?
+            {
+                reading.problems.push(Problem { path: bundle.origin.clone(), message: format!("left out: {cause}") });
+                reading.bundle = None;
+            }
+        }
+        Ok(readings)
+    }
+
+    fn found(
+        &self,
+        bundle: Bundle,
+        place: &Location,
+        problems: &[Problem],
+        from: &Discovery,
+        terms: &Arc<Terms>,
+    ) -> Found {
+        let may_differ = match self.revisions_by_origin.get(&bundle.origin) {
+            Some(current) => *current != bundle.revision,
+            None => self.catalog.by_id(&bundle.id).is_some(),
+        };
+        let files = may_differ.then(|| bundle.files.clone());
+        let mut curation = from.curation(&bundle.origin);
+        curation.provenance.warnings.extend(problems.iter().take(WARNINGS_KEPT).map(|problem| {
+            match problem.path.strip_prefix(&bundle.origin).unwrap_or(&problem.path).trim_start_matches('/') {
+                "" => problem.message.clone(),
+                file => format!("{file}: {}", problem.message),
+            }
+        }));
+        Found { files, is_command: place.is_command(), ..Found::new(terms.clone(), bundle, curation) }
+    }
+}
+
+pub(super) fn check_watchable(kind: SourceKind) -> Result<()> {
+    match kind {
+        SourceKind::Git | SourceKind::Upload => Err(Error::invalid(
+            "only what is on this machine can be watched",
+            "import it without watching, and update it when you like",
+        )),
+        SourceKind::Path | SourceKind::Commands | SourceKind::Manifest => Ok(()),
+    }
+}

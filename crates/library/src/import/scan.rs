@@ -1,0 +1,63 @@
+//! What other agents already have on this machine.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use skilltree_agents::{Machine, ScannedFolder};
+use skilltree_model::{Error, Result, Scan, ScannedSkill};
+
+use super::project_folder;
+use super::reading::{Occasion, Wanted};
+use crate::{Caller, Library, blocking};
+
+impl Library {
+    /// Lists the skills and commands in agents' global folders and in a project's. Nothing is changed.
+    pub async fn scan(&self, caller: &Caller, machine: &Machine, project: Option<&Path>) -> Result<Scan> {
+        caller.require_owner("scan this machine")?;
+        Ok(self.scan_folders(machine, project).await?.0)
+    }
+
+    /// Each folder that has a chosen skill. It is remembered without the others, so an update brings only new ones.
+    pub(super) async fn wanted_from_scan(
+        &self,
+        machine: &Machine,
+        project: Option<&Path>,
+        keys: &[String],
+    ) -> Result<Vec<Wanted>> {
+        let (scan, folders) = self.scan_folders(machine, project).await?;
+        let keys: HashSet<&String> = keys.iter().collect();
+        let mut wanted = Vec::new();
+        for ScannedFolder { folder, root, mut skipped } in folders {
+            let skills: Vec<&ScannedSkill> = scan.skills.iter().filter(|skill| skill.folder == root).collect();
+            if skills.iter().any(|skill| keys.contains(&skill.key)) {
+                let declined = skills.iter().filter(|skill| !keys.contains(&skill.key) && skill.imported_as.is_none());
+                skipped.extend(declined.map(|skill| skill.path.clone()));
+                let mut source = Wanted::new(root, Ok(folder.source()));
+                source.occasion = Occasion::Scanned { project: skills[0].project.clone(), skipped };
+                wanted.push(source);
+            }
+        }
+        if wanted.is_empty() {
+            return Err(Error::invalid("none of the skills on this machine was chosen", "tick at least one"));
+        }
+        Ok(wanted)
+    }
+
+    async fn scan_folders(&self, machine: &Machine, project: Option<&Path>) -> Result<(Scan, Vec<ScannedFolder>)> {
+        let (machine, project) = (machine.clone(), project.map(project_folder).transpose()?);
+        let (mut scan, folders) =
+            blocking(move || skilltree_agents::scan(&machine, project.as_deref().map(Path::new))).await;
+        let catalog = self.catalog().await?;
+        let lineages = self.store().lineages().await?;
+        let mut ids = HashMap::new();
+        for skill in catalog.all() {
+            let copies = lineages.get(&skill.key).into_iter().flat_map(|lineage| &lineage.provenance.duplicates);
+            ids.extend(copies.map(|copy| (&copy.path, &skill.summary.id)));
+        }
+        ids.extend(catalog.all().map(|skill| (&skill.origin, &skill.summary.id)));
+        for skill in &mut scan.skills {
+            skill.imported_as = ids.get(&skill.path).copied().cloned();
+        }
+        Ok((scan, folders))
+    }
+}

@@ -1,1 +1,0 @@
-//! Git, manifests, and staying current.

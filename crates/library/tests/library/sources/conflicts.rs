@@ -1,0 +1,83 @@
+//! Skills that are edited in Skilltree while their source lives on.
+
+use skilltree_library::{Caller, ImportOptions};
+use skilltree_model::Side;
+
+use super::{alter, assert_reports, description, provenance, update};
+use crate::support::{Fixture, id, names};
+
+/// A library whose `notes` came from a folder and was then edited.
+async fn edited() -> Fixture {
+    let it = Fixture::new().await;
+    it.skill("in/notes", "Edited", "");
+    it.import("in").await;
+    let edit = it.show("notes").await.summary.revision;
+    it.skill("in/notes", "Imported", "");
+    it.import("in").await;
+    alter(&it, "notes", &format!("revision = '{edit}'")).await;
+    it
+}
+
+async fn in_conflict() -> Fixture {
+    let it = edited().await;
+    it.skill("in/notes", "Changed upstream", "category: life/food");
+    let report = update(&it).await;
+    assert_eq!((names(&report.conflicts), report.updated.len()), (vec!["notes"], 0));
+    assert_reports(&report, "notes", "conflict");
+    it
+}
+
+#[tokio::test]
+async fn an_unchanged_source_never_reverts_an_edit() {
+    let it = edited().await;
+    let replacing = it.import_with("in", ImportOptions { replace: true, ..Default::default() }).await;
+    for report in [replacing, update(&it).await] {
+        assert_eq!((names(&report.unchanged), report.problems.len()), (vec!["notes"], 0));
+    }
+    assert_eq!(description(&it, "notes").await, "Edited");
+}
+
+#[tokio::test]
+async fn both_sides_are_kept_and_shown_until_the_owner_chooses() {
+    let it = in_conflict().await;
+    let owner = Caller::owner();
+    let conflict = provenance(&it, "notes").await.conflict.unwrap();
+    assert_eq!(description(&it, "notes").await, "Edited");
+    assert_eq!(description(&it, &format!("notes@{}", conflict.source_revision)).await, "Changed upstream");
+
+    let before = it.library.pulse(&owner).await.unwrap();
+    assert_eq!(names(&update(&it).await.conflicts), ["notes"]);
+    assert_eq!(it.library.pulse(&owner).await.unwrap(), before);
+    assert_eq!(it.library.conflicts(&owner).await.unwrap(), [conflict]);
+}
+
+#[tokio::test]
+async fn keeping_the_edit_lasts_until_the_source_changes_again() {
+    let it = in_conflict().await;
+    let owner = Caller::owner();
+    it.library.settle_conflict(&owner, &id("notes"), Side::Edit).await.unwrap();
+    assert_eq!(names(&update(&it).await.unchanged), ["notes"]);
+    assert!(it.library.settle_conflict(&owner, &id("notes"), Side::Source).await.is_err());
+
+    it.skill("in/notes", "Changed again", "");
+    assert_eq!(names(&update(&it).await.conflicts), ["notes"]);
+    assert_eq!(description(&it, "notes").await, "Edited");
+}
+
+#[tokio::test]
+async fn taking_the_source_follows_it_again() {
+    let it = in_conflict().await;
+    let skill = it.library.settle_conflict(&Caller::owner(), &id("notes"), Side::Source).await.unwrap();
+    assert_eq!((&*skill.description, &*skill.branch), ("Changed upstream", "food"));
+
+    it.skill("in/notes", "Changed again", "");
+    assert_eq!(names(&update(&it).await.updated), ["notes"]);
+}
+
+#[tokio::test]
+async fn a_source_that_catches_up_with_the_edit_ends_the_conflict() {
+    let it = in_conflict().await;
+    it.skill("in/notes", "Edited", "");
+    assert_eq!(names(&update(&it).await.unchanged), ["notes"]);
+    assert_eq!(it.library.conflicts(&Caller::owner()).await.unwrap(), []);
+}
