@@ -14,6 +14,10 @@ impl Progress {
     }
 
     pub fn update(&self, progress: ImportProgress) {
+        // A stage of unknown length draws nothing, since git may be asking for a password there.
+        if progress.total == 0 {
+            return;
+        }
         self.0.update(|state| {
             state.set_len(progress.total as u64);
             state.set_pos(progress.done as u64);

@@ -1,25 +1,58 @@
-//! The commands that bring skills in.
+//! The commands that bring skills in and keep them current.
+
+mod remembered;
+mod report;
+mod scan;
 
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use skilltree_library::{Caller, ImportOptions, Library};
-use skilltree_model::{Error, ImportReport, Result, Scope, SkillId, count_of, grouped};
+use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
+use skilltree_model::{Provenance, Result, Scope, Side, SkillId};
 
+use self::remembered::SourceChange;
 use crate::Output;
-use crate::progress::Progress;
-
-const IDS_NAMED: usize = 8;
 
 #[derive(Debug, Subcommand)]
 pub enum SourceCommand {
-    /// Bring in every skill below a folder; the originals are not touched
+    /// Bring in skills from folders, archives, git or a manifest; the originals are not touched
     Import(ImportArguments),
+    /// List the skills and commands that other agents have on this machine, and offer to import them
+    Scan {
+        /// Also look in this project [default: the one that holds the working folder]
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
+        /// Import all of them without asking
+        #[arg(long, visible_alias = "yes", short_alias = 'y')]
+        import: bool,
+    },
+    /// Read the remembered sources again, and say what changed
+    Update {
+        /// Only these [default: all]
+        #[arg(value_name = "SOURCE")]
+        sources: Vec<String>,
+        #[command(flatten)]
+        caution: Caution,
+    },
+    /// List the remembered sources, or change one
+    Sources {
+        #[command(subcommand)]
+        change: Option<SourceChange>,
+    },
+    /// List the skills that changed both in their source and in Skilltree
+    Conflicts,
+    /// End a conflict; the other side stays in the skill's history
+    Settle {
+        id: SkillId,
+        /// edit or source
+        #[arg(long, value_name = "SIDE")]
+        keep: Side,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct ImportArguments {
-    /// A folder, a SKILL.md, or a .zip or .skill file
+    /// A folder, a SKILL.md, a .zip or .skill file, a sources.json, owner/repo, a git URL or a GitHub link
     #[arg(required = true, value_name = "SOURCE")]
     pub sources: Vec<PathBuf>,
     /// work, personal or both [default: as each skill declares, else both]
@@ -31,6 +64,15 @@ pub struct ImportArguments {
     /// Update a skill of the same name from another source, instead of keeping both
     #[arg(long)]
     pub replace: bool,
+    /// From now on, import each saved change while a server runs
+    #[arg(long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub caution: Caution,
+}
+
+#[derive(Debug, Args)]
+pub struct Caution {
     /// Import nothing if there is any problem
     #[arg(long)]
     pub strict: bool,
@@ -41,63 +83,37 @@ pub struct ImportArguments {
 
 pub async fn run(library: &Library, command: SourceCommand, output: Output) -> Result<()> {
     match command {
-        SourceCommand::Import(arguments) => import(library, arguments, output).await,
-    }
-}
-
-async fn import(library: &Library, arguments: ImportArguments, output: Output) -> Result<()> {
-    let ImportArguments { sources, scope, project, replace, strict, dry_run } = arguments;
-    let options = ImportOptions { scope, project, replace, strict, dry_run };
-    let bar = Progress::new();
-    let report = library.import(&Caller::owner(), &sources, &options, &|progress| bar.update(progress)).await?;
-    drop(bar);
-
-    for problem in &report.problems {
-        output.remark(&format!("problem: {}: {}", problem.path, problem.message));
-    }
-    for copy in &report.duplicates {
-        output.remark(&format!("passed over: {}: {}", copy.path, copy.message));
-    }
-    let failure = if strict && !report.problems.is_empty() {
-        let cause = format!("nothing was imported, because of {}", count_of(report.problems.len(), "problem"));
-        Some(Error::invalid(cause, "mend what is listed, or import without `--strict`"))
-    } else {
-        let hint = "give a folder that has a SKILL.md somewhere below it, and mend what is listed";
-        (report.skill_count() == 0).then(|| Error::invalid("nothing could be imported", hint))
-    };
-    output.show(&report, |report| if failure.is_some() { String::new() } else { render_import(report) })?;
-    failure.map_or(Ok(()), Err)
-}
-
-fn render_import(report: &ImportReport) -> String {
-    let mut lines = vec![format!(
-        "{} {}: {} added, {} updated, {} unchanged.",
-        if report.applied { "Imported" } else { "Would import" },
-        count_of(report.skill_count(), "skill"),
-        grouped(report.added.len()),
-        grouped(report.updated.len()),
-        grouped(report.unchanged.len()),
-    )];
-    for (verb, ids) in [("added", &report.added), ("updated", &report.updated)] {
-        if !ids.is_empty() {
-            let named: Vec<&str> = ids.iter().take(IDS_NAMED).map(SkillId::as_str).collect();
-            let rest = if ids.len() > IDS_NAMED {
-                format!(" and {} more", grouped(ids.len() - IDS_NAMED))
-            } else {
-                String::new()
-            };
-            lines.push(format!("  {verb}: {}{rest}", named.join(", ")));
+        SourceCommand::Import(ImportArguments { sources, scope, project, replace, watch, caution }) => {
+            let options = ImportOptions { scope, project, replace, watch, ..caution.into() };
+            report::import(library, &ImportRequest::Typed(sources), &options, output).await
+        }
+        SourceCommand::Scan { project, import } => scan::run(library, project, import, output).await,
+        SourceCommand::Update { sources, caution } => {
+            report::import(library, &ImportRequest::Update(sources), &caution.into(), output).await
+        }
+        SourceCommand::Sources { change } => remembered::run(library, change, output).await,
+        SourceCommand::Conflicts => remembered::conflicts(library, output).await,
+        SourceCommand::Settle { id, keep } => {
+            let skill = library.settle_conflict(&Caller::owner(), &id, keep).await?;
+            output.show(&skill, |skill| format!("Kept the {keep}: {id} is at revision {}.", skill.revision.short()))
         }
     }
-    if !report.archived_examples.is_empty() {
-        let verb = if report.applied { "Archived" } else { "Would archive" };
-        let examples = count_of(report.archived_examples.len(), "example");
-        lines.push(format!("{verb} {examples}; `skilltree examples on` brings them back."));
+}
+
+impl From<Caution> for ImportOptions {
+    fn from(Caution { strict, dry_run }: Caution) -> Self {
+        Self { strict, dry_run, ..Self::default() }
     }
-    lines.join("\n")
 }
 
 /// The lines that `show` adds.
-pub fn provenance_facts(_provenance: &skilltree_model::Provenance) -> Vec<[String; 2]> {
-    Vec::new()
+pub fn provenance_facts(provenance: &Provenance) -> Vec<[String; 2]> {
+    let conflict = provenance.conflict.iter().map(|conflict| {
+        let (id, revision) = (&conflict.id, conflict.source_revision.short());
+        (
+            "Conflict",
+            format!("its source now has {id}@{revision}; run `skilltree settle {id} --keep edit` or `--keep source`"),
+        )
+    });
+    conflict.chain(provenance.facts()).map(|(label, text)| [label.to_lowercase(), text]).collect()
 }

@@ -1,0 +1,57 @@
+//! `sources` and `conflicts`.
+
+use clap::Subcommand;
+use serde_json::json;
+use skilltree_library::{Caller, Library};
+use skilltree_model::{Conflict, Result, SourceInfo, count_of};
+
+use crate::Output;
+use crate::render::table;
+
+#[derive(Debug, Subcommand)]
+pub enum SourceChange {
+    /// Stop updating from a source; its skills stay
+    Forget { source: String },
+    /// Import each saved change while a server runs
+    Watch { source: String },
+    /// Stop watching; `update` still reads it
+    Unwatch { source: String },
+}
+
+pub async fn run(library: &Library, change: Option<SourceChange>, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    let (verb, address) = match change {
+        Some(SourceChange::Forget { source }) => ("Forgot", library.forget_source(owner, &source).await?),
+        Some(SourceChange::Watch { source }) => ("Watching", library.watch_source(owner, &source, true).await?),
+        Some(SourceChange::Unwatch { source }) => ("Not watching", library.watch_source(owner, &source, false).await?),
+        None => {
+            let sources = library.sources(owner).await?;
+            if sources.is_empty() {
+                output.remark("No source is remembered. `skilltree import SOURCE` adds one.");
+            }
+            let row = |source: &SourceInfo| {
+                [source.address.clone(), count_of(source.skills, "skill"), source.notes().join(", ")]
+            };
+            return output.show(&sources, |sources| table(sources.iter().map(row)));
+        }
+    };
+    output.show(&json!({ "address": address }), |_| format!("{verb} {address}."))
+}
+
+pub async fn conflicts(library: &Library, output: Output) -> Result<()> {
+    let conflicts = library.conflicts(&Caller::owner()).await?;
+    let row = |Conflict { id, edited_revision, source_revision }: &Conflict| {
+        [
+            format!("edit (current): {id}@{}", edited_revision.short()),
+            format!("source: {id}@{}", source_revision.short()),
+        ]
+    };
+    output.show(&conflicts, |conflicts| table(conflicts.iter().map(row)))?;
+    output.remark(match conflicts.is_empty() {
+        true => "No skill is in conflict with its source.",
+        false => {
+            "Read a side with `skilltree show ID@REV`, then run `skilltree settle ID --keep edit` or `--keep source`."
+        }
+    });
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! Runs an import and says what it did.
+
+use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
+use skilltree_model::{Error, ImportReport, Result, SkillId, count_of, grouped};
+
+use crate::Output;
+use crate::progress::Progress;
+
+const IDS_NAMED: usize = 8;
+
+pub async fn import(library: &Library, request: &ImportRequest, options: &ImportOptions, output: Output) -> Result<()> {
+    let bar = Progress::new();
+    let report = library.run_import(&Caller::owner(), request, options, &|progress| bar.update(progress)).await?;
+    drop(bar);
+
+    for problem in &report.problems {
+        output.remark(&format!("problem: {problem}"));
+    }
+    for copy in &report.duplicates {
+        output.remark(&format!("passed over: {copy}"));
+    }
+    let is_update = matches!(request, ImportRequest::Update(_));
+    let failure = if options.strict && !report.problems.is_empty() {
+        let cause = format!("nothing was imported, because of {}", count_of(report.problems.len(), "problem"));
+        Some(Error::invalid(cause, "mend what is listed, or import without `--strict`"))
+    } else {
+        let hint = "give a folder that has a SKILL.md somewhere below it, and mend what is listed";
+        (report.skill_count() == 0 && !is_update).then(|| Error::invalid("nothing could be imported", hint))
+    };
+    output.show(&report, |report| if failure.is_some() { String::new() } else { render(report, is_update) })?;
+    if options.watch && report.applied && failure.is_none() {
+        output.remark("Watched from now on: while `skilltree serve` runs, each saved change becomes a revision.");
+    }
+    failure.map_or(Ok(()), Err)
+}
+
+fn render(report: &ImportReport, is_update: bool) -> String {
+    let verb = match report.applied {
+        true if is_update => "Checked",
+        true => "Imported",
+        false => "Would import",
+    };
+    let mut lines = vec![format!("{verb} {}.", report.tally())];
+    let lists = [
+        ("added", &report.added),
+        ("updated", &report.updated),
+        ("in conflict", &report.conflicts),
+        ("gone from the source, and kept", &report.missing),
+    ];
+    lines.extend(
+        lists.iter().filter(|(_, ids)| !ids.is_empty()).map(|(label, ids)| format!("  {label}: {}", some_of(ids))),
+    );
+    lines.extend(report.changes.iter().map(|changes| format!("  {}: {}", changes.id, changes.in_words())));
+    if report.applied && !report.conflicts.is_empty() {
+        lines.push("`skilltree conflicts` shows both sides.".to_owned());
+    }
+    if !report.archived_examples.is_empty() {
+        let verb = if report.applied { "Archived" } else { "Would archive" };
+        let examples = count_of(report.archived_examples.len(), "example");
+        lines.push(format!("{verb} {examples}; `skilltree examples on` brings them back."));
+    }
+    lines.join("\n")
+}
+
+fn some_of(ids: &[SkillId]) -> String {
+    let named = ids.iter().take(IDS_NAMED).map(SkillId::as_str).collect::<Vec<_>>().join(", ");
+    if ids.len() > IDS_NAMED { format!("{named} and {} more", grouped(ids.len() - IDS_NAMED)) } else { named }
+}

@@ -1,0 +1,59 @@
+//! `scan`: lists what other agents have, and offers to import it.
+
+use std::io::{IsTerminal, stderr, stdin, stdout};
+use std::path::{Path, PathBuf};
+
+use skilltree_library::{Caller, ImportOptions, ImportRequest, Library, Machine, project_around};
+use skilltree_model::{Error, Result, Scan, ScannedSkill, count_of};
+
+use super::report;
+use crate::Output;
+use crate::render::table;
+
+pub async fn run(library: &Library, project: Option<PathBuf>, import: bool, output: Output) -> Result<()> {
+    let machine = Machine::from_environment()?;
+    let project = project.or_else(|| Some(project_around(&std::env::current_dir().ok()?).to_owned()));
+    let scan = library.scan(&Caller::owner(), &machine, project.as_deref()).await?;
+    if scan.skills.is_empty() || !import {
+        output.show(&scan, render)?;
+        for problem in &scan.problems {
+            output.remark(&format!("problem: {problem}"));
+        }
+        if !offer(&scan, output)? {
+            return Ok(());
+        }
+    }
+    let keys = scan.skills.into_iter().map(|skill| skill.key).collect();
+    report::import(library, &ImportRequest::Scanned { machine, project, keys }, &ImportOptions::default(), output).await
+}
+
+/// Asks whether to import, if there is anything new and a person to ask.
+fn offer(scan: &Scan, output: Output) -> Result<bool> {
+    let new = scan.skills.iter().filter(|skill| skill.imported_as.is_none()).count();
+    if scan.skills.is_empty() {
+        output.remark("No agent's folder holds a skill. `skilltree import SOURCE` takes them from anywhere else.");
+    } else if new == 0 {
+        output.remark("All of them are in the library. `skilltree update` brings their changes.");
+    } else if output.json || !(stdin().is_terminal() && stdout().is_terminal() && stderr().is_terminal()) {
+        output.remark(&format!("To import {}, run this again with `--import`.", count_of(new, "new skill")));
+    } else {
+        eprint!("Import {}? [y/N] ", count_of(new, "new skill"));
+        let mut answer = String::new();
+        stdin().read_line(&mut answer).map_err(|cause| Error::file(Path::new("standard input"), cause))?;
+        return Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"));
+    }
+    Ok(false)
+}
+
+fn render(scan: &Scan) -> String {
+    let row = |skill: &ScannedSkill| {
+        [
+            skill.name.to_string(),
+            if skill.imported_as.is_some() { "imported" } else { "new" }.to_owned(),
+            if skill.project.is_some() { "project" } else { "global" }.to_owned(),
+            skill.agents.join(", "),
+            skill.path.clone(),
+        ]
+    };
+    table(scan.skills.iter().map(row))
+}
