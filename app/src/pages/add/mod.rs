@@ -1,13 +1,68 @@
-//! Adding skills.
+//! Adding skills: from this machine's agents, a path, a git address or an archive, each after a preview.
+
+mod data;
+mod forms;
+mod job;
+mod provenance;
+mod report;
+mod scan;
+mod sources;
 
 use leptos::prelude::*;
-use skilltree_model::{Provenance, SkillId};
+use leptos_meta::Title;
+use leptos_router::hooks::use_query_map;
+use skilltree_model::Error;
+
+use self::data::{Overview, add_page, scan_machine};
+use self::forms::{ArchiveForm, SourceForm};
+use self::job::JobPage;
+pub use self::provenance::ProvenanceSection;
+use self::scan::ScanSection;
+use self::sources::{Conflicts, Sources};
+use crate::components::Loaded;
+use crate::links::parameter;
+use crate::live::Live;
 
 #[component]
-pub fn AddPage() -> impl IntoView {}
+pub fn AddPage() -> impl IntoView {
+    let query = use_query_map();
+    let job = Memo::new(move |_| parameter::<String>(&query.read(), "job"));
+    view! {
+        <Title text="Add skills" />
+        <div class="page add-page">
+            {move || match job.get() {
+                Some(id) => view! { <JobPage id /> }.into_any(),
+                None => view! { <Choices /> }.into_any(),
+            }}
+        </div>
+    }
+}
 
-/// On a skill's page: where it came from.
 #[component]
-pub fn ProvenanceSection(id: SkillId, provenance: Provenance) -> impl IntoView {
-    let _ = (id, provenance);
+fn Choices() -> impl IntoView {
+    let (query, live) = (use_query_map(), Live::get());
+    let project = Memo::new(move |_| parameter::<String>(&query.read(), "project"));
+    let known = Resource::new(move || live.skills.get(), |_| add_page());
+    // Not loaded again when the library changes, which would undo the owner's ticks.
+    let scan = Resource::new(move || project.get(), scan_machine);
+    let page = move |known: Option<Overview>| {
+        match known {
+        None => {
+            let refusal = Error::demo_imports_nothing();
+            view! { <p class="notice" role="status">"Not here: " {refusal.with_hint().replace('`', "")} "."</p> }.into_any()
+        }
+        Some(Overview { sources, conflicts }) => view! {
+            <p class="quiet">"You see a preview before anything changes, and the originals are never touched."</p>
+            <Conflicts conflicts />
+            <section class="ways"><SourceForm /> <ArchiveForm /></section>
+            <Loaded data=scan view=move |scan| view! { <ScanSection scan project=project.get_untracked() /> }.into_any() />
+            <Sources sources />
+        }
+        .into_any(),
+    }
+    };
+    view! {
+        <h1>"Add skills"</h1>
+        <Loaded data=known view=page />
+    }
 }

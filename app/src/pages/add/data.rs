@@ -1,0 +1,121 @@
+//! What the page asks of the server.
+
+use std::collections::HashMap;
+
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+use skilltree_model::{Conflict, Error, ImportJob, Scan, Side, SkillId, SourceInfo};
+#[cfg(feature = "ssr")]
+use {
+    crate::Visit,
+    skilltree_library::{ImportOptions, ImportRequest, Machine},
+};
+
+use crate::error::PageResult;
+
+/// A form's fields by name. A box that is not ticked is absent.
+type Fields = HashMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub sources: Vec<SourceInfo>,
+    pub conflicts: Vec<Conflict>,
+}
+
+/// Nothing in the demo.
+#[server(endpoint = "add_page", input = Json)]
+pub async fn add_page() -> PageResult<Option<Overview>> {
+    let Visit { library, caller, installation, .. } = Visit::current()?;
+    if installation.is_demo {
+        return Ok(None);
+    }
+    Ok(Some(Overview { sources: library.sources(&caller).await?, conflicts: library.conflicts(&caller).await? }))
+}
+
+/// The inner error belongs beside the field that names the project.
+#[server(endpoint = "scan", input = Json)]
+pub async fn scan_machine(project: Option<String>) -> PageResult<Result<Scan, Error>> {
+    let visit = Visit::on_own_machine()?;
+    let project = project.as_deref().map(|typed| std::path::Path::new(typed.trim()));
+    Ok(async { visit.library.scan(&visit.caller, &Machine::from_environment()?, project).await }.await)
+}
+
+#[server(endpoint = "preview_source")]
+pub async fn preview_source(source: String, #[server(default)] options: Fields) -> PageResult<()> {
+    let visit = Visit::on_own_machine()?;
+    // A path that was copied from a file manager may come in quotes.
+    let source = source.trim().trim_matches(['"', '\'']);
+    if source.is_empty() {
+        return Err(Error::invalid("no source was given", "type a path or a git address").into());
+    }
+    visit.start(ImportRequest::Typed(vec![source.into()]), ImportOptions::preview_from_form(&options)?)
+}
+
+#[server(endpoint = "preview_scanned")]
+pub async fn preview_scanned(project: Option<String>, #[server(default)] ticked: Fields) -> PageResult<()> {
+    let visit = Visit::on_own_machine()?;
+    let project = project.as_deref().map(str::trim).filter(|typed| !typed.is_empty()).map(Into::into);
+    let request =
+        ImportRequest::Scanned { machine: Machine::from_environment()?, project, keys: ticked.into_keys().collect() };
+    visit.start(request, ImportOptions { dry_run: true, ..ImportOptions::default() })
+}
+
+#[server(endpoint = "update_sources")]
+pub async fn update_sources(address: String) -> PageResult<()> {
+    let named = Some(address).filter(|address| !address.is_empty());
+    Visit::on_own_machine()?.start(ImportRequest::Update(named.into_iter().collect()), ImportOptions::default())
+}
+
+#[server(endpoint = "confirm_import")]
+pub async fn confirm_import(preview: String) -> PageResult<()> {
+    let visit = Visit::on_own_machine()?;
+    show_job(&visit.library.confirm_import(&visit.caller, &preview)?);
+    Ok(())
+}
+
+#[server(endpoint = "import_job", input = Json)]
+pub async fn follow_job(id: String) -> PageResult<ImportJob> {
+    let visit = Visit::current()?;
+    Ok(visit.library.import_job(&visit.caller, &id)?)
+}
+
+#[server(endpoint = "forget_source")]
+pub async fn forget_source(address: String) -> PageResult<()> {
+    let visit = Visit::on_own_machine()?;
+    visit.library.forget_source(&visit.caller, &address).await?;
+    Ok(())
+}
+
+#[server(endpoint = "watch_source")]
+pub async fn watch_source(address: String, is_watched: bool) -> PageResult<()> {
+    let visit = Visit::on_own_machine()?;
+    visit.library.watch_source(&visit.caller, &address, is_watched).await?;
+    Ok(())
+}
+
+#[server(endpoint = "settle_conflict")]
+pub async fn settle_conflict(id: SkillId, keep: Side) -> PageResult<()> {
+    let visit = Visit::current()?;
+    visit.library.settle_conflict(&visit.caller, &id, keep).await?;
+    Ok(())
+}
+
+#[cfg(feature = "ssr")]
+impl Visit {
+    /// The visit, unless it is to the demo.
+    fn on_own_machine() -> PageResult<Self> {
+        let visit = Self::current()?;
+        if visit.installation.is_demo { Err(Error::demo_imports_nothing().into()) } else { Ok(visit) }
+    }
+
+    fn start(&self, request: ImportRequest, options: ImportOptions) -> PageResult<()> {
+        show_job(&self.library.start_import(&self.caller, request, options)?);
+        Ok(())
+    }
+}
+
+#[cfg(feature = "ssr")]
+fn show_job(id: &str) {
+    leptos_axum::redirect(&ImportJob::page(id), false);
+}

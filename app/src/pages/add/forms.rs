@@ -1,0 +1,72 @@
+//! The forms for a typed source and for an archive.
+
+use leptos::html::Form;
+use leptos::prelude::*;
+use skilltree_model::Scope;
+
+use super::data::PreviewSource;
+use crate::components::FormError;
+
+#[component]
+pub fn SourceForm() -> impl IntoView {
+    let action = ServerAction::<PreviewSource>::new();
+    view! {
+        <ActionForm action attr:class="way" attr:aria-label="From a path or git">
+            <h2>"From a path or git"</h2>
+            <p class="quiet">
+                "A folder, " <code>"SKILL.md"</code> ", archive or " <code>"sources.json"</code> " on this machine, or "
+                <code>"owner/repo"</code> ", a git URL or a GitHub link."
+            </p>
+            <div class="field-row">
+                <input name="source" aria-label="Path or git address" placeholder="~/skills or owner/repo" autocomplete="off" spellcheck="false" required />
+                <button class="button primary">"Preview"</button>
+            </div>
+            <Options can_watch=true />
+            <FormError result=action.value() />
+        </ActionForm>
+    }
+}
+
+/// The file input fills the whole zone, so dropping needs no script. With one, choosing a file also sends it.
+#[component]
+pub fn ArchiveForm() -> impl IntoView {
+    let (form, is_sending) = (NodeRef::<Form>::new(), RwSignal::new(false));
+    let send = move |_| {
+        if let Some(form) = form.get() {
+            let _ = form.request_submit();
+        }
+    };
+    view! {
+        <form class="way" aria-label="From an archive" method="post" action="/add/upload" enctype="multipart/form-data" node_ref=form on:submit=move |_| is_sending.set(true)>
+            <h2>"From an archive"</h2>
+            <label class="drop">
+                <span>{move || if is_sending.get() { "Uploading…" } else { "Drop a .zip or .skill file, or choose one" }}</span>
+                <input type="file" name="archive" accept=".zip,.skill" required on:change=send />
+            </label>
+            <button class="button without-script">"Preview the archive"</button>
+            <Options can_watch=false />
+        </form>
+    }
+}
+
+#[component]
+fn Options(can_watch: bool) -> impl IntoView {
+    let scope = |scope: &Scope| view! { <option value=scope.as_str()>{scope.label()}</option> };
+    let tick = |name: &'static str, text: &'static str| view! { <label class="tick"><input type="checkbox" name=name /> {text}</label> };
+    view! {
+        <details class="options">
+            <summary>"Options"</summary>
+            <label>
+                "Scope"
+                <select name="options[scope]">
+                    <option value="">"As each skill declares"</option>
+                    {Scope::ALL.iter().map(scope).collect_view()}
+                </select>
+            </label>
+            <label>"Project" <input name="options[project]" placeholder="Every folder" autocomplete="off" /></label>
+            {can_watch.then(|| tick("options[watch]", "Watch it, and import each saved change"))}
+            {tick("options[replace]", "Replace skills of the same name")}
+            {tick("options[strict]", "Import nothing if there is any problem")}
+        </details>
+    }
+}

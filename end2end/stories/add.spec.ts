@@ -1,0 +1,99 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import type { Installation } from "../support/installation.ts";
+import { expect, hydrated, test } from "../support/story.ts";
+
+function skill(description: string): string {
+  return `---\ndescription: ${description}\n---\nSteps.\n`;
+}
+
+/** Commits the folder `garden`, and packs it as `garden.zip`. */
+function publishGarden(skilltree: Installation): void {
+  skilltree.write("garden/bonsai/SKILL.md", skill("Prune a bonsai"));
+  const env = { ...process.env, ...skilltree.env };
+  const author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+  for (const step of ["init -q", "add .", "commit -qm Plant", "archive -o ../garden.zip HEAD"]) {
+    execFileSync("git", [...author, ...step.split(" ")], { cwd: join(skilltree.home, "garden"), env });
+  }
+}
+
+async function open(page: Page, url: string, javaScriptEnabled = true): Promise<void> {
+  await page.goto(url);
+  if (javaScriptEnabled) {
+    await hydrated(page);
+  }
+}
+
+async function preview(page: Page, source: string): Promise<void> {
+  await page.getByLabel("Path or git address").fill(source);
+  await page.getByRole("button", { name: "Preview", exact: true }).click();
+}
+
+async function confirm(page: Page, added: string): Promise<void> {
+  await page.getByRole("button", { name: "Import 1 skill" }).click();
+  await expect(page.getByRole("heading", { name: "Imported" })).toBeVisible();
+  await expect(page.getByRole("link", { name: added, exact: true })).toBeVisible();
+}
+
+for (const javaScriptEnabled of [true, false]) {
+  test.describe(javaScriptEnabled ? "with scripts" : "without scripts", () => {
+    test.use({ javaScriptEnabled });
+
+    test("a folder is previewed, imported and later updated", async ({ page, skilltree, site }) => {
+      skilltree.write("skills/bonsai/SKILL.md", skill("Prune a bonsai"));
+      skilltree.write("skills/bonsai/.env", "KEY=1");
+      await open(page, `${site.url}/add`, javaScriptEnabled);
+      await page.getByText("Options").first().click();
+      await page.getByLabel("Scope").first().selectOption("personal");
+      await preview(page, "~/skills");
+      await expect(page.getByRole("main")).toContainText("a .env file holds private settings");
+      expect(skilltree.run("sources")).toEqual([]);
+      await confirm(page, "bonsai");
+      expect(skilltree.run("show", "bonsai")).toMatchObject({ scope: "personal" });
+
+      skilltree.write("skills/bonsai/SKILL.md", skill("Repot a bonsai"));
+      await page.getByRole("link", { name: "Add more" }).click();
+      await page.getByRole("button", { name: "Update", exact: true }).click();
+      await expect(page.getByRole("main")).toContainText("changed SKILL.md");
+      await page.getByRole("link", { name: "Add more" }).click();
+      await page.getByRole("button", { name: "Forget" }).click();
+      await expect(page.getByRole("region", { name: "Remembered sources" })).toHaveCount(0);
+    });
+
+    test("the owner ticks what other agents have", async ({ page, skilltree, site }) => {
+      skilltree.write(".claude/skills/bonsai/SKILL.md", skill("Prune a bonsai"));
+      skilltree.write(".claude/commands/ship.md", skill("Ship it"));
+      await open(page, `${site.url}/add`, javaScriptEnabled);
+      await page.getByRole("checkbox", { name: "bonsai" }).uncheck();
+      await page.getByRole("button", { name: "Preview ticked" }).click();
+      await confirm(page, "ship");
+    });
+
+    test("an archive is dropped", async ({ page, skilltree, site }) => {
+      publishGarden(skilltree);
+      await open(page, `${site.url}/add`, javaScriptEnabled);
+      await page.getByLabel("Drop a .zip").setInputFiles(join(skilltree.home, "garden.zip"));
+      if (!javaScriptEnabled) {
+        await page.getByRole("button", { name: "Preview the archive" }).click();
+      }
+      await confirm(page, "bonsai");
+    });
+  });
+}
+
+test("a repository's commit is shown on its skill's page", async ({ page, skilltree, site }) => {
+  publishGarden(skilltree);
+  await open(page, `${site.url}/add`);
+  await preview(page, `file://${skilltree.home}/garden`);
+  await confirm(page, "bonsai");
+  await page.getByRole("link", { name: "bonsai", exact: true }).click();
+  await expect(page.getByRole("complementary")).toContainText(/Commit\s*[0-9a-f]{40}/);
+});
+
+test("a path that does not exist is explained", async ({ page, site }) => {
+  await open(page, `${site.url}/add`);
+  await preview(page, "~/absent");
+  await expect(page.getByRole("heading", { name: "Nothing to import" })).toBeVisible();
+  await expect(page.getByRole("main")).toContainText("check that the path exists");
+});
