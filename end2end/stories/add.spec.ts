@@ -91,6 +91,31 @@ test("a repository's commit is shown on its skill's page", async ({ page, skillt
   await expect(page.getByRole("complementary")).toContainText(/Commit\s*[0-9a-f]{40}/);
 });
 
+test("the owner settles a conflict on the skill's page", async ({ page, skilltree }) => {
+  for (const description of ["My edit", "As imported"]) {
+    skilltree.write("skills/bonsai/SKILL.md", skill(description));
+    skilltree.run("import", "skills");
+  }
+  // Going back to the first revision behind the importer's back is an edit like any other.
+  const edit = "UPDATE skills SET revision = (SELECT revision FROM history WHERE skill = key AND number = 1)";
+  const runSql = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+  execFileSync("python3", ["-c", runSql, join(skilltree.home, "data/library.sqlite"), edit]);
+  skilltree.write("skills/bonsai/SKILL.md", skill("Changed upstream"));
+  expect(skilltree.run("update")).toMatchObject({ conflicts: ["bonsai"] });
+
+  const site = await skilltree.start();
+  await page.goto(site.signIn ?? site.url);
+  await hydrated(page);
+  await page.getByRole("link", { name: "Add skills" }).click();
+  await page.getByRole("status").getByRole("link", { name: "bonsai" }).click();
+  await expect(page.getByRole("main")).toContainText("My edit");
+  await page.getByRole("button", { name: "Take the source's" }).click();
+  await expect(page.getByRole("main")).toContainText("Changed upstream");
+  await expect(page.getByRole("region", { name: "Conflict" })).toHaveCount(0);
+  await page.getByRole("link", { name: "Add skills" }).click();
+  await expect(page.getByRole("region", { name: "Remembered sources" })).toContainText("1 skill");
+});
+
 test("a path that does not exist is explained", async ({ page, site }) => {
   await open(page, `${site.url}/add`);
   await preview(page, "~/absent");

@@ -25,6 +25,7 @@ pub fn SourceForm() -> impl IntoView {
             <FormError result=action.value() />
         </ActionForm>
     }
+    .into_any()
 }
 
 /// The file input fills the whole zone, so dropping needs no script. With one, choosing a file also sends it.
@@ -47,6 +48,7 @@ pub fn ArchiveForm() -> impl IntoView {
             <Options can_watch=false />
         </form>
     }
+    .into_any()
 }
 
 #[component]
@@ -69,4 +71,5 @@ fn Options(can_watch: bool) -> impl IntoView {
             {tick("options[strict]", "Import nothing if there is any problem")}
         </details>
     }
+    .into_any()
 }

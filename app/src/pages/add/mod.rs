@@ -52,7 +52,7 @@ fn Choices() -> impl IntoView {
             view! { <p class="notice" role="status">"Not here: " {refusal.with_hint().replace('`', "")} "."</p> }.into_any()
         }
         Some(Overview { sources, conflicts }) => view! {
-            <p class="quiet">"You see a preview before anything changes, and the originals are never touched."</p>
+            <p class="quiet">"Each import starts with a preview, and the originals are never touched."</p>
             <Conflicts conflicts />
             <section class="ways"><SourceForm /> <ArchiveForm /></section>
             <Loaded data=scan view=move |scan| view! { <ScanSection scan project=project.get_untracked() /> }.into_any() />

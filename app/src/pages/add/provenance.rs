@@ -19,6 +19,7 @@ pub fn ProvenanceSection(id: SkillId, provenance: Provenance) -> impl IntoView {
             </section>
         })}
     }
+    .into_any()
 }
 
 #[component]
@@ -33,6 +34,7 @@ fn Choice(id: SkillId, conflict: Conflict) -> impl IntoView {
                 <button class="button">{label}</button>
             </ActionForm>
         }
+        .into_any()
     };
     let [edited, source] = [&conflict.edited_revision, &conflict.source_revision].map(|id| id.short().to_owned());
     let download = crate::links::raw_file(&format!("{id}@{source}"), &"SKILL.md".parse().expect("a plain name"));
@@ -48,4 +50,5 @@ fn Choice(id: SkillId, conflict: Conflict) -> impl IntoView {
             <FormError result=action.value() />
         </section>
     }
+    .into_any()
 }

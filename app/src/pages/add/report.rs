@@ -6,7 +6,7 @@ use skilltree_model::{FileChanges, ImportReport, Problem, SkillId, count_of, gro
 use crate::links;
 
 /// A longer list starts folded.
-const ITEMS_UNFOLDED: usize = 40;
+const ITEMS_UNFOLDED: usize = 100;
 
 #[component]
 pub fn Report(report: ImportReport) -> impl IntoView {
@@ -23,7 +23,7 @@ pub fn Report(report: ImportReport) -> impl IntoView {
         <Ids title=if applied { "Added" } else { "To add" } ids=report.added are_linked=applied />
         <Ids title=if applied { "Updated" } else { "To update" } ids=report.updated are_linked=true />
         <Group title="What differs" count=changes.len()><ul class="rows">{changes.into_iter().map(change).collect_view()}</ul></Group>
-        <Problems title="Repaired or left out" problems=report.problems />
+        <Problems title="Problems" problems=report.problems />
         <Ids title="Gone from the source, and kept" ids=report.missing are_linked=true />
         <Problems title="Passed over" problems=report.duplicates />
         <Ids title="Unchanged" ids=report.unchanged are_linked=true />
@@ -34,12 +34,13 @@ pub fn Report(report: ImportReport) -> impl IntoView {
 #[component]
 pub fn Problems(title: &'static str, problems: Vec<Problem>) -> impl IntoView {
     let row = |Problem { path, message }| {
-        // Every other part lay between backticks.
+        // Every other part lay between backticks, unless a stray one was quoted.
+        let pieces = if message.matches('`').count() % 2 == 0 { usize::MAX } else { 1 };
         let part = |(place, text): (usize, &str)| match place % 2 {
             0 => text.to_owned().into_any(),
             _ => view! { <code>{text.to_owned()}</code> }.into_any(),
         };
-        let message = message.split('`').enumerate().map(part).collect_view();
+        let message = message.splitn(pieces, '`').enumerate().map(part).collect_view();
         view! { <li><div><code class="quiet">{path}</code> <p class="sentence">{message}</p></div></li> }
     };
     view! { <Group title count=problems.len()><ul class="rows">{problems.into_iter().map(row).collect_view()}</ul></Group> }
@@ -61,5 +62,6 @@ fn Group(title: &'static str, count: usize, children: Children) -> impl IntoView
                 {children()}
             </details>
         }
+        .into_any()
     })
 }

@@ -30,6 +30,7 @@ pub fn ScanSection(scan: Result<Scan, Error>, project: Option<String>) -> impl I
             {found}
         </section>
     }
+    .into_any()
 }
 
 #[component]

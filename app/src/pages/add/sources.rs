@@ -33,6 +33,7 @@ pub fn Sources(sources: Vec<SourceInfo>) -> impl IntoView {
                 <ActionForm action=forget>{field()} <button class="button" title="Its skills stay">"Forget"</button></ActionForm>
             </li>
         }
+        .into_any()
     };
     (!sources.is_empty()).then(|| {
         view! {
@@ -50,6 +51,7 @@ pub fn Sources(sources: Vec<SourceInfo>) -> impl IntoView {
                 <FormError result=forget.value() />
             </section>
         }
+        .into_any()
     })
 }
 

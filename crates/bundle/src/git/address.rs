@@ -49,15 +49,19 @@ fn is_shorthand(text: &str) -> bool {
 /// Any text, less what a URL in it may hold of a user, a password or a token.
 pub(crate) fn without_credentials(text: &str) -> String {
     let Some((scheme, rest)) = text.split_once("://") else { return text.to_owned() };
-    // A password may have unescaped punctuation, so a URL that does not parse loses all up to its last `@`.
-    let end = if Url::parse(text).is_ok() { rest.find('/').unwrap_or(rest.len()) } else { rest.len() };
-    let (user, place) = rest[..end].rfind('@').map_or(("", rest), |at| (&rest[..at], &rest[at + 1..]));
+    let (user, place) = rest.rsplit_once('@').filter(|_| has_login(rest)).unwrap_or(("", rest));
     let (place, fragment) = place.split_at(place.find('#').unwrap_or(place.len()));
     let place = place.split('?').next().unwrap_or(place);
     match user.split(':').next().filter(|user| scheme.ends_with("ssh") && !user.is_empty()) {
         Some(login) => format!("{scheme}://{login}@{place}{fragment}"),
         None => format!("{scheme}://{place}{fragment}"),
     }
+}
+
+/// Whether an `@` in what follows a URL's scheme ends a login. A password may have unescaped punctuation, so after a
+/// colon it always does.
+fn has_login(rest: &str) -> bool {
+    rest.split('/').next().is_some_and(|authority| authority.contains(['@', ':']))
 }
 
 impl GitAddress {
@@ -70,9 +74,12 @@ impl GitAddress {
         };
         let (remote, reference) = text.split_once('#').unwrap_or((&text, ""));
         let wanted = if reference.is_empty() { Wanted::DefaultBranch } else { Wanted::Reference(reference.to_owned()) };
-        let address = match remote.contains("://") {
-            true => Url::parse(remote).ok().and_then(|url| Self::of_url(url, wanted)),
-            false => is_scp_like(remote).then(|| Self::new(remote, wanted)),
+        // A password that spills into the path would be taken for part of the address.
+        let spills = |rest: &str| has_login(rest) && rest.trim_start_matches(|c| !"/?#".contains(c)).contains('@');
+        let address = match text.split_once("://") {
+            Some((_, rest)) if spills(rest) => None,
+            Some(_) => Url::parse(remote).ok().and_then(|url| Self::of_url(url, wanted)),
+            None => is_scp_like(remote).then(|| Self::new(remote, wanted)),
         };
         address.filter(|address| address.wanted.is_plain() && !text.contains(char::is_control)).ok_or_else(|| {
             Error::invalid(

@@ -13,3 +13,4 @@ mod package;
 mod properties;
 mod refused;
 mod revision;
+mod sources;

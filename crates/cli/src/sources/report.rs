@@ -24,7 +24,12 @@ pub async fn import(library: &Library, request: &ImportRequest, options: &Import
         let cause = format!("nothing was imported, because of {}", count_of(report.problems.len(), "problem"));
         Some(Error::invalid(cause, "mend what is listed, or import without `--strict`"))
     } else {
-        let hint = "give a folder that has a SKILL.md somewhere below it, and mend what is listed";
+        let hint = match request {
+            ImportRequest::Typed(sources) if sources.iter().all(|source| source.is_dir()) => {
+                "give a folder that has a SKILL.md somewhere below it, and mend what is listed"
+            }
+            _ => "mend what is listed, and try again",
+        };
         (report.skill_count() == 0 && !is_update).then(|| Error::invalid("nothing could be imported", hint))
     };
     output.show(&report, |report| if failure.is_some() { String::new() } else { render(report, is_update) })?;

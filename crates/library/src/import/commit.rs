@@ -34,7 +34,7 @@ impl Library {
         plan.report.problems.sort();
         plan.report.problems.dedup();
         let is_cancelled = options.strict && !plan.report.problems.is_empty();
-        let changes_skills = plan.len() > 0;
+        let changes_skills = plan.changes_skills();
         if changes_skills && !is_cancelled && write.examples().await? == examples::SHOWN_UNTIL_FIRST_IMPORT {
             let is_untouched =
                 |skill: &SkillRecord| skill.summary.filing != Filing::Owner && skill.revision_number == 1;

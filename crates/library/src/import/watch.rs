@@ -28,10 +28,14 @@ impl Library {
     pub async fn watch_sources(&self) {
         let mut sightings = HashMap::new();
         loop {
-            let pause = self.look_at_sources(&mut sightings).await.unwrap_or_else(|error| {
-                tracing::warn!("watching failed: {}", error.with_hint());
-                PAUSE_AFTER_FAILURE
-            });
+            let pause = match self.look_at_sources(&mut sightings).await {
+                Ok(pause) => pause,
+                Err(_) if self.store().is_closed() => return,
+                Err(error) => {
+                    tracing::warn!("watching failed: {}", error.with_hint());
+                    PAUSE_AFTER_FAILURE
+                }
+            };
             tokio::time::sleep(pause).await;
         }
     }

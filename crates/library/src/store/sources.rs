@@ -54,6 +54,10 @@ pub struct Lineage {
 }
 
 impl Store {
+    pub fn is_closed(&self) -> bool {
+        self.readers.is_closed()
+    }
+
     /// In order of address.
     pub async fn sources(&self) -> Result<Vec<SourceRecord>> {
         let details: Vec<String> = sqlx::query_scalar("SELECT detail FROM sources").fetch_all(&self.readers).await?;

@@ -92,8 +92,13 @@ impl<'catalog> Plan<'catalog> {
         self.records.len()
     }
 
+    pub fn changes_skills(&self) -> bool {
+        !self.records.is_empty()
+    }
+
+    /// Whether there is nothing to write, not even provenance.
     pub fn is_empty(&self) -> bool {
-        self.records.is_empty() && self.new_lineages.is_empty()
+        !self.changes_skills() && self.new_lineages.is_empty()
     }
 
     /// Reports the skills of these sources that they no longer have.

@@ -98,7 +98,7 @@ impl Plan<'_> {
             self.held_back.push(held);
         }
         let message = format!(
-            "conflict: `{}` changed here and was edited in Skilltree; both are kept, and the edit stays current",
+            "conflict: `{}` changed in its source and was edited in Skilltree; both are kept, and the edit stays current",
             skill.summary.id
         );
         self.report.problems.push(Problem { path: skill.origin.clone(), message });
