@@ -56,13 +56,13 @@ async fn run(cli: Cli) -> Result<()> {
     }
 }
 
-/// Loads the catalog, index and model while the first client is still connecting, then embeds whatever needs it.
+/// Loads the catalog, index and model while the first client is still connecting, then keeps the library current.
 fn warm_up(library: &Library) {
     let library = library.clone();
     tokio::spawn(async move {
         if let Err(error) = library.warm_up().await {
             tracing::warn!("{}", error.with_hint());
         }
-        library.keep_embedding().await;
+        tokio::join!(library.keep_embedding(), library.watch_sources());
     });
 }

@@ -25,6 +25,7 @@ pub fn Header() -> impl IntoView {
                 {tab("/connect", "Connect")}
                 {tab("/settings", "Settings")}
             </nav>
+            <a class="button add" href="/add">"Add skills"</a>
         </header>
         {move || trouble.get().map(|error| view! { <p class="banner" role="alert">{sentence(&error.to_string())}</p> })}
     }

@@ -61,12 +61,14 @@ pub struct Library(Arc<Shared>);
 
 struct Shared {
     id: String,
+    data_dir: PathBuf,
     store: Store,
     token_hash: Option<ContentHash>,
     catalog: tokio::sync::Mutex<Arc<Catalog>>,
     index: Index,
     meaning: Meaning,
     jev: JevSlot,
+    imports: import::Imports,
 }
 
 impl Library {
@@ -81,6 +83,8 @@ impl Library {
             jev: JevSlot::new(config),
             token_hash: config.token.as_ref().map(|token| access::hash(token.expose_secret())),
             catalog: tokio::sync::Mutex::default(),
+            imports: import::Imports::default(),
+            data_dir: config.data_dir.clone(),
             id,
             store,
         }));

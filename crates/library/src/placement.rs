@@ -1,6 +1,6 @@
 //! Where a skill stands in the tree.
 
-use skilltree_bundle::Header;
+use skilltree_bundle::Bundle;
 use skilltree_model::{Error, Filing, Placement, Result, SkillId, SkillSummary, taxonomy};
 use skilltree_router::Document;
 
@@ -39,22 +39,27 @@ pub struct FirstPlacement {
     pub filing: Filing,
 }
 
+/// A provisional place by keywords, for a skill that declares none.
+pub fn guess_placement(bundle: &Bundle) -> Option<Placement> {
+    let (header, instructions) = (&bundle.header, bundle.instructions());
+    let body = skilltree_bundle::split_frontmatter(&instructions).1;
+    let skill = Document { key: 0, name: &header.title, description: &header.description, notes: &header.hints, body };
+    skilltree_router::file_by_words(&skill, None)
+}
+
 impl FirstPlacement {
-    /// As its frontmatter declares; else provisionally, by its keywords; else among the unfiled.
-    pub fn new(header: &Header, instructions: &str) -> Self {
-        let declared = header.category.as_deref().and_then(|name| TypedPlacement::new(name, header.branch.as_deref()));
+    /// As declared; else as guessed; else among the unfiled.
+    pub fn new(category: Option<&str>, branch: Option<&str>, guess: Option<Placement>) -> Self {
+        let declared = category.and_then(|name| TypedPlacement::new(name, branch));
         if let Some(typed) = declared.filter(|typed| typed.placement != Placement::unfiled()) {
-            let awaits_branch = header.branch.is_none() && taxonomy::built_in_name(&typed.placement.category).is_some();
+            let awaits_branch = branch.is_none() && taxonomy::built_in_name(&typed.placement.category).is_some();
             return Self { typed, filing: if awaits_branch { Filing::Provisional } else { Filing::Declared } };
         }
-        let body = skilltree_bundle::split_frontmatter(instructions).1;
-        let skill =
-            Document { key: 0, name: &header.title, description: &header.description, notes: &header.hints, body };
-        let (placement, filing) = match skilltree_router::file_by_words(&skill, None) {
-            Some(placement) => (placement, Filing::Provisional),
-            None => (Placement::unfiled(), Filing::Unfiled),
-        };
-        Self { typed: TypedPlacement { placement, subjects: Vec::new() }, filing }
+        let filing = if guess.is_some() { Filing::Provisional } else { Filing::Unfiled };
+        Self {
+            typed: TypedPlacement { placement: guess.unwrap_or_else(Placement::unfiled), subjects: Vec::new() },
+            filing,
+        }
     }
 
     /// Moves a skill that was revised, unless the owner placed it, or it was filed automatically and declares no other place.

@@ -7,6 +7,7 @@ mod mcp;
 mod pages;
 mod session;
 mod tailscale;
+mod upload;
 
 use std::sync::Arc;
 
@@ -44,6 +45,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .route("/sign-out-everywhere", post(session::sign_out_everywhere))
         .fallback(get(pages::page))
         .layer(RequestBodyLimitLayer::new(FORM_BYTES))
+        .merge(upload::routes())
         .layer(from_fn_with_state(site.clone(), session::require_owner));
     Router::new()
         .route("/healthz", get(health))

@@ -6,4 +6,5 @@ mod commands;
 mod guards;
 mod processes;
 mod routing;
+mod sources;
 mod support;

@@ -7,6 +7,7 @@ use super::data::{MoveSkill, SkillData};
 use super::routing::RoutingSection;
 use crate::components::{CopyButton, FormError, SubjectNames, Timeline, ago};
 use crate::links;
+use crate::pages::add::ProvenanceSection;
 
 #[component]
 pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl IntoView {
@@ -14,6 +15,8 @@ pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl Int
     let summary = skill.summary;
     let routing = view! { <RoutingSection id=summary.id.clone() teaching /> };
     let id = summary.id.to_string();
+    let provenance =
+        skill.provenance.map(|provenance| view! { <ProvenanceSection id=summary.id.clone() provenance /> });
     let mut files = skill.files;
     files.sort_by_key(|file| !file.path.is_instructions());
     let file = |file: FileInfo| {
@@ -53,6 +56,7 @@ pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl Int
                 <MoveForm skill=summary names action=move_skill />
             </section>
             {routing}
+            {provenance}
             <section>
                 <h3><a href=links::address("/activity", &[("skill", Some(&id))])>"Activity"</a></h3>
                 <Timeline events=recent now />

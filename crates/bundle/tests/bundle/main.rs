@@ -9,6 +9,8 @@ mod identity;
 mod layout;
 #[cfg(unix)]
 mod links;
+mod package;
 mod properties;
 mod refused;
 mod revision;
+mod sources;

@@ -84,11 +84,11 @@ impl Library {
     }
 
     fn turn_lock(&self) -> PathBuf {
-        self.0.meaning.folder.join("embedding.lock")
+        self.0.data_dir.join("embedding.lock")
     }
 
     fn hurry_lock(&self) -> PathBuf {
-        self.0.meaning.folder.join("embedding-hurry.lock")
+        self.0.data_dir.join("embedding-hurry.lock")
     }
 }
 
@@ -155,7 +155,7 @@ impl Job<'_> {
     }
 
     fn unwritable(&self, cause: std::io::Error) -> Error {
-        Error::file(&self.library.0.meaning.folder, cause)
+        Error::file(&self.library.0.data_dir, cause)
     }
 }
 

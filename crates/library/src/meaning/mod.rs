@@ -4,7 +4,6 @@ mod embedding;
 mod filing;
 mod model;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use skilltree_model::{MeaningSetup, Result, SkillState};
@@ -18,7 +17,6 @@ use crate::{Caller, Config, Library};
 
 pub struct Meaning {
     pub model: ModelSlot,
-    folder: PathBuf,
     filer: OnceCell<Arc<Filer>>,
     /// Opened on first use, since most commands need none of it.
     knowledge: RwLock<Option<Knowledge>>,
@@ -34,12 +32,7 @@ pub struct Knowledge {
 
 impl Meaning {
     pub fn new(config: &Config) -> Self {
-        Self {
-            model: ModelSlot::new(config.model.clone()),
-            folder: config.data_dir.clone(),
-            filer: OnceCell::new(),
-            knowledge: RwLock::default(),
-        }
+        Self { model: ModelSlot::new(config.model.clone()), filer: OnceCell::new(), knowledge: RwLock::default() }
     }
 }
 
@@ -58,7 +51,7 @@ impl Library {
     /// The knowledge as of `change` or later, with whatever any process has embedded.
     pub(crate) async fn knowledge(&self, change: i64) -> Result<RwLockMappedWriteGuard<'_, Knowledge>> {
         let meaning = &self.0.meaning;
-        let open = || Knowledge { vectors: Vectors::open(&meaning.folder), examples: Vec::new(), change: 0 };
+        let open = || Knowledge { vectors: Vectors::open(&self.0.data_dir), examples: Vec::new(), change: 0 };
         let mut knowledge =
             RwLockWriteGuard::map(meaning.knowledge.write().await, |slot| slot.get_or_insert_with(open));
         if knowledge.change < change {

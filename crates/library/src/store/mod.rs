@@ -10,6 +10,7 @@ mod revisions;
 mod routing;
 mod rows;
 mod skills;
+pub mod sources;
 
 use jiff::Timestamp;
 use sqlx::{Any, AnyPool, Transaction};

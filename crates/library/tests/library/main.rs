@@ -11,6 +11,7 @@ mod jev;
 mod meaning;
 mod processes;
 mod reading;
+mod sources;
 mod support;
 mod teaching;
 mod visibility;
