@@ -45,8 +45,9 @@ pub fn status_of(error: &Error) -> StatusCode {
         Error::Invalid { .. } => StatusCode::BAD_REQUEST,
         Error::NotFound { .. } => StatusCode::NOT_FOUND,
         Error::TooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
-        Error::SignedOut => StatusCode::UNAUTHORIZED,
-        Error::OwnerOnly { .. } => StatusCode::FORBIDDEN,
+        Error::Stale { .. } | Error::Exists { .. } => StatusCode::CONFLICT,
+        Error::SignedOut | Error::KeyRefused => StatusCode::UNAUTHORIZED,
+        Error::OwnerOnly { .. } | Error::NotPermitted { .. } => StatusCode::FORBIDDEN,
         Error::File { .. } | Error::NewerFormat { .. } => StatusCode::INTERNAL_SERVER_ERROR,
         Error::Database { .. } | Error::Unreachable { .. } => StatusCode::SERVICE_UNAVAILABLE,
     }

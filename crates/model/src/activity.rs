@@ -12,7 +12,7 @@ word_enum! {
         Handoff = "handoff",
         AgentReport = "agent_report",
         Import = "import",
-        /// The owner moved a skill, switched the examples, or made or revoked a key.
+        /// Someone changed a skill, a proposal, a profile, a bundle or a key.
         Change = "change",
     }
 }

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::str::FromStr;
 
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::{Error, Result, shorten};
@@ -31,6 +32,20 @@ impl Arguments {
         let explain =
             |error: T::Err| (&error as &dyn Any).downcast_ref::<Error>().cloned().unwrap_or_else(|| refuse(&text));
         text.parse().map(Some).map_err(explain)
+    }
+
+    /// A list or an object, which some models send as JSON in a string.
+    pub fn structured<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+        let parsed = match self.0.get(name) {
+            None | Some(Value::Null) => return Ok(T::default()),
+            Some(Value::String(text)) if text.trim().is_empty() => return Ok(T::default()),
+            Some(Value::String(text)) => serde_json::from_str(text),
+            Some(value) => T::deserialize(value),
+        };
+        parsed.map_err(|cause| {
+            let cause = format!("`{name}` cannot be read: {}", shorten(&cause.to_string(), 300));
+            Error::invalid(cause, "see the tool's input schema")
+        })
     }
 
     pub fn or_default<T: FromStr<Err: Any> + Default>(&self, name: &str) -> Result<T> {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Permission, RevisionId, SkillId};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
@@ -19,6 +21,14 @@ pub enum Error {
     SignedOut,
     #[error("only the library's owner may {action}")]
     OwnerOnly { action: String },
+    #[error("this connection's profile may not {}", permission.action())]
+    NotPermitted { permission: Permission },
+    #[error("the key is unknown, revoked or expired")]
+    KeyRefused,
+    #[error("`{skill}` is now at revision {current}, but this change started from {base}")]
+    Stale { skill: SkillId, base: String, current: RevisionId },
+    #[error("`{skill}` exists already, at revision {current}")]
+    Exists { skill: SkillId, current: RevisionId },
     #[error("cannot use {path}: {cause}")]
     File { path: String, cause: String },
     #[error("the library's database failed: {cause}")]
@@ -57,7 +67,11 @@ impl Error {
 
     /// The cause and the next step, as a tool returns them.
     pub fn to_json(&self) -> serde_json::Value {
-        serde_json::json!({ "error": self.to_string(), "hint": self.hint() })
+        let mut json = serde_json::json!({ "error": self.to_string(), "hint": self.hint() });
+        if let Self::Stale { current, .. } | Self::Exists { current, .. } = self {
+            json["currentRevision"] = current.as_str().into();
+        }
+        json
     }
 
     /// Says what to do next.
@@ -67,6 +81,12 @@ impl Error {
             Self::TooLarge { .. } => "make it smaller and try again; nothing was changed",
             Self::SignedOut => "run `skilltree open` in a terminal",
             Self::OwnerOnly { .. } => "ask the owner to do it in the website or with the `skilltree` command",
+            Self::NotPermitted { .. } => "ask the library's owner to allow it",
+            Self::KeyRefused => "ask the library's owner for a new key",
+            Self::Stale { .. } => {
+                "get the current revision, make your change to it, and send it again expecting that one"
+            }
+            Self::Exists { .. } => "choose another name, or expect that revision to update the skill",
             Self::File { .. } => "check that the path exists and that you may use it",
             Self::Database { .. } => "check that the database is reachable and the disk has room, then try again",
             Self::NewerFormat { .. } => "upgrade Skilltree; the library was not changed",

@@ -117,6 +117,13 @@ pub struct RevisionId(String);
 checked_text!(RevisionId);
 
 impl RevisionId {
+    /// The fewest digits that may stand for a revision.
+    pub const LEAST_DIGITS: usize = 4;
+
+    pub fn starts_with(&self, digits: &str) -> bool {
+        digits.len() >= Self::LEAST_DIGITS && self.0.starts_with(digits)
+    }
+
     /// The prefix that pages and tables show.
     pub fn short(&self) -> &str {
         &self.0[..7]

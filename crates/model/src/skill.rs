@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{BundlePath, ContentHash, Placement, Provenance, RevisionId, SkillId};
+use crate::{BundlePath, ContentHash, Placement, Provenance, RevisionId, SkillId, SkillRef};
 
 word_enum! {
     /// Which part of life a skill belongs to.
@@ -99,6 +99,11 @@ pub struct SkillSummary {
 impl SkillSummary {
     pub fn placement(&self) -> Placement {
         Placement { category: self.category.clone(), branch: self.branch.clone() }
+    }
+
+    /// This skill at this very revision.
+    pub fn pinned(&self) -> SkillRef {
+        SkillRef { id: self.id.clone(), revision: Some(self.revision.to_string()) }
     }
 
     pub fn place(&mut self, placement: Placement, filing: Filing) {
