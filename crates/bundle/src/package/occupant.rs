@@ -1,0 +1,78 @@
+//! What is in a folder that a skill is about to be written to.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use skilltree_model::{FileInfo, RevisionId, limits};
+
+use crate::exclusion::is_clutter;
+use crate::{Hasher, revision_id};
+
+pub(super) enum Occupant {
+    Nothing,
+    /// Plain files, which may be a revision. Clutter, such as `.git`, is no part of that but is someone's all the same.
+    Files {
+        revision: RevisionId,
+        has_clutter: bool,
+    },
+    /// Something that no revision holds.
+    Other,
+}
+
+/// `wanted` supplies the executable bits on a system that has none.
+pub(super) fn inspect(folder: &Path, wanted: &[FileInfo]) -> io::Result<Occupant> {
+    match fs::symlink_metadata(folder) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Occupant::Nothing),
+        Err(cause) => return Err(cause),
+        Ok(metadata) if !metadata.is_dir() => return Ok(Occupant::Other),
+        _ => {}
+    }
+    if fs::read_dir(folder)?.next().is_none() {
+        return Ok(Occupant::Nothing);
+    }
+    let (mut files, mut bytes, mut has_clutter) = (Vec::new(), 0, false);
+    let mut folders = vec![(folder.to_owned(), String::new())];
+    while let Some((folder, prefix)) = folders.pop() {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let (name, metadata) = (entry.file_name().to_string_lossy().into_owned(), entry.metadata()?);
+            if is_clutter(&name) {
+                has_clutter = true;
+                continue;
+            }
+            let Ok(path) = format!("{prefix}{name}").try_into() else { return Ok(Occupant::Other) };
+            if metadata.is_dir() {
+                folders.push((entry.path(), format!("{path}/")));
+                continue;
+            }
+            bytes += metadata.len();
+            if !metadata.is_file() || files.len() == limits::SKILL_FILES || bytes > limits::SKILL_BYTES {
+                return Ok(Occupant::Other);
+            }
+            let executable = executable_bit(&metadata)
+                .unwrap_or_else(|| wanted.iter().any(|file| file.path == path && file.executable));
+            files.push(FileInfo { path, bytes: metadata.len(), sha256: hash(&entry.path())?.finish(), executable });
+        }
+    }
+    Ok(Occupant::Files { revision: revision_id(&files), has_clutter })
+}
+
+fn hash(path: &Path) -> io::Result<Hasher> {
+    let (mut file, mut hasher, mut chunk) = (File::open(path)?, Hasher::default(), Vec::new());
+    while file.by_ref().take(1 << 20).read_to_end(&mut chunk)? > 0 {
+        hasher.update(&chunk);
+        chunk.clear();
+    }
+    Ok(hasher)
+}
+
+#[cfg(unix)]
+fn executable_bit(metadata: &fs::Metadata) -> Option<bool> {
+    Some(std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn executable_bit(_: &fs::Metadata) -> Option<bool> {
+    None
+}
