@@ -1,57 +1,15 @@
-//! Proof of who is calling: agents' keys, and the owner's one-time links and sessions.
+//! Proof of who is calling: the owner's one-time links and sessions, and how secrets are made and kept.
 
 use jiff::SignedDuration;
-use skilltree_model::{ContentHash, Error, KeyInfo, NewKey, Result, shorten};
+use skilltree_model::{ContentHash, Error, Result};
 
-use crate::activity::change;
 use crate::store::{PassKind, now};
 use crate::{Caller, Library};
 
-/// The profile that may read, route and report, and nothing else.
-pub const READER_PROFILE: &str = "reader";
 pub const SESSION_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 const LINK_LIFETIME: SignedDuration = SignedDuration::from_mins(10);
 
 impl Library {
-    /// The agent that a bearer token stands for. The store is asked each time, so a revoked key stops at once.
-    pub async fn authenticate(&self, token: &str) -> Result<Option<Caller>> {
-        // Hashes are compared, so the time that it takes says nothing about the secret.
-        let hash = hash(token);
-        if self.0.token_hash.as_ref() == Some(&hash) {
-            return Ok(Some(Caller::bearer("token".to_owned())));
-        }
-        Ok(self.store().find_key(&hash).await?.map(|id| Caller::bearer(format!("key:{id}"))))
-    }
-
-    pub async fn create_key(&self, caller: &Caller, profile: &str) -> Result<NewKey> {
-        caller.require_owner("create a key")?;
-        if profile != READER_PROFILE {
-            let hint = format!("use `{READER_PROFILE}`, which may read, route and report");
-            return Err(Error::not_found(format!("profile `{}`", shorten(profile, 80)), hint));
-        }
-        let key = NewKey { id: random_hex::<4>()?, key: new_token()? };
-        let mut write = self.store().write().await?;
-        write.add_key(&key.id, &hash(&key.key), profile).await?;
-        write.record(caller, None, change("Created", format!("key {}", key.id))).await?;
-        write.commit().await?;
-        Ok(key)
-    }
-
-    pub async fn keys(&self, caller: &Caller) -> Result<Vec<KeyInfo>> {
-        caller.require_owner("list the keys")?;
-        Ok(self.store().keys().await?)
-    }
-
-    pub async fn revoke_key(&self, caller: &Caller, id: &str) -> Result<()> {
-        caller.require_owner("revoke a key")?;
-        let mut write = self.store().write().await?;
-        if !write.remove_key(id).await? {
-            return Err(Error::not_found("key with that id", "`skilltree key list` shows the ids"));
-        }
-        write.record(caller, None, change("Revoked", format!("key {id}"))).await?;
-        Ok(write.commit().await?)
-    }
-
     /// A secret that signs one browser in, once, within ten minutes.
     pub async fn create_sign_in(&self, caller: &Caller) -> Result<String> {
         caller.require_owner("create a sign-in link")?;

@@ -1,9 +1,11 @@
 //! Reading the activity, and agents' reports.
 
-use skilltree_model::{ActivityPage, ActivityQuery, AgentReport, Error, Event, EventDetail, Result, limits, shorten};
+use skilltree_model::{
+    ActivityPage, ActivityQuery, AgentReport, Error, Event, EventDetail, Level, Result, count_of, limits, shorten,
+};
 
 use crate::catalog::Catalog;
-use crate::store::{EventFilter, StoredEvent};
+use crate::store::{EventFilter, SkillRecord, StoredEvent};
 use crate::{Caller, Library};
 
 const DEFAULT_EVENTS: usize = 30;
@@ -13,14 +15,23 @@ impl Library {
     /// Events, newest first. The owner sees all of them, and an agent its own.
     pub async fn activity(&self, caller: &Caller, query: &ActivityQuery) -> Result<ActivityPage> {
         let catalog = self.catalog().await?;
-        let filter = EventFilter {
+        let mut filter = EventFilter {
             kind: query.kind,
             skill: query.skill.as_ref().map(|id| catalog.find(caller, id)).transpose()?.map(|skill| skill.key),
             before: query.before.as_deref().map(event_number).transpose()?,
             ..visible_to(caller)
         };
         let limit = query.limit.unwrap_or(DEFAULT_EVENTS).clamp(1, MOST_EVENTS);
-        let mut events = self.store().events(&filter, limit + 1).await?;
+        let mut events = Vec::new();
+        while events.len() <= limit {
+            let batch = self.store().events(&filter, limit + 1).await?;
+            let is_last = batch.len() <= limit;
+            filter.before = batch.last().map(|event| event.id);
+            events.extend(batch.into_iter().filter(|event| is_visible(event, caller, &catalog)));
+            if is_last {
+                break;
+            }
+        }
         let next_cursor = (events.len() > limit).then(|| events[limit - 1].id.to_string());
         events.truncate(limit);
         Ok(ActivityPage { events: events.into_iter().map(|event| describe(event, &catalog)).collect(), next_cursor })
@@ -29,7 +40,7 @@ impl Library {
     pub async fn event(&self, caller: &Caller, id: &str) -> Result<Event> {
         let catalog = self.catalog().await?;
         let filter = EventFilter { id: Some(event_number(id)?), ..visible_to(caller) };
-        let event = self.store().events(&filter, 1).await?.pop();
+        let event = self.store().events(&filter, 1).await?.pop().filter(|event| is_visible(event, caller, &catalog));
         let event = event.ok_or_else(|| Error::not_found(format!("event {id}"), "take an id from the activity"))?;
         Ok(describe(event, &catalog))
     }
@@ -53,13 +64,35 @@ impl Library {
     }
 }
 
-/// The detail of an event that records one of the owner's changes.
+/// The detail of an event that records a change.
 pub(crate) fn change(verb: &str, object: impl Into<String>) -> EventDetail {
     EventDetail::Change { verb: verb.to_owned(), object: object.into() }
 }
 
 fn visible_to(caller: &Caller) -> EventFilter<'_> {
     EventFilter { audience: (!caller.is_owner()).then_some(&caller.audience), ..EventFilter::default() }
+}
+
+/// An agent's own event is hidden too once it names a skill that the agent no longer has.
+fn is_visible(event: &StoredEvent, caller: &Caller, catalog: &Catalog) -> bool {
+    let sees = |skill: Option<&SkillRecord>| skill.is_some_and(|skill| caller.sight.includes(skill));
+    let sees_rivals = || {
+        let EventDetail::Route { route, .. } = &event.detail else { return true };
+        let options =
+            route.trace.iter().filter(|step| step.level == Level::Skill).flat_map(|step| step.probabilities.keys());
+        let mut ids =
+            options.filter_map(|id| id.parse().ok()).chain(route.candidates.iter().map(|rival| rival.id.clone()));
+        ids.all(|id| catalog.by_id(&id).is_none_or(|skill| caller.sight.includes(skill)))
+    };
+    caller.is_owner() || (event.skill.is_none_or(|key| sees(catalog.by_key(key))) && sees_rivals())
+}
+
+/// Someone's text as one line that any database and terminal takes. Too long a one is refused, not cut.
+pub(crate) fn one_line(text: &str, what: &str, most_characters: usize) -> Result<String> {
+    match text.chars().nth(most_characters) {
+        Some(_) => Err(Error::too_large(what, count_of(most_characters, "character"))),
+        None => Ok(text.replace(char::is_control, " ").trim().to_owned()),
+    }
 }
 
 fn event_number(id: &str) -> Result<i64> {

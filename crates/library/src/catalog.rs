@@ -67,9 +67,7 @@ impl Library {
 impl Catalog {
     /// The skill with this id. One that the caller may not see looks exactly like one that does not exist.
     pub fn find(&self, caller: &Caller, id: &SkillId) -> Result<&SkillRecord> {
-        self.by_id(id).filter(|skill| caller.sight.includes(&skill.summary)).ok_or_else(|| {
-            Error::not_found(format!("skill `{id}`"), "list the skills, or route the task, to get a skill's id")
-        })
+        self.by_id(id).filter(|skill| caller.sight.includes(skill)).ok_or_else(|| no_skill(id))
     }
 
     pub fn view(&self, caller: &Caller, scope: ScopeFilter, purpose: Purpose) -> Arc<View> {
@@ -80,7 +78,7 @@ impl Catalog {
                     Purpose::Browsing => skill.summary.state != SkillState::Archived,
                     Purpose::Routing => skill.summary.state == SkillState::Active && skill.model_may_invoke,
                 };
-                suits && scope.admits(skill.summary.scope) && caller.sight.includes(&skill.summary)
+                suits && scope.admits(skill.summary.scope) && caller.sight.includes(skill)
             };
             let skills: Vec<_> = self.all().filter(is_offered).cloned().collect();
             let mut members = vec![false; self.records.len()];
@@ -136,6 +134,10 @@ impl Catalog {
         self.subjects = subjects.into_iter().collect();
         self.views = Mutex::default();
     }
+}
+
+pub(crate) fn no_skill(id: &SkillId) -> Error {
+    Error::not_found(format!("skill `{id}`"), "list the skills, or route the task, to get a skill's id")
 }
 
 impl Clone for Catalog {

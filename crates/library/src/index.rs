@@ -79,6 +79,16 @@ impl Index {
         self.saved_up_to_date(store, lock, progress).await.map(drop)
     }
 
+    /// Deletes the saved file and builds it anew, so that no word of an earlier revision stays in it.
+    pub async fn rebuild(&self, store: &Store) -> Result<()> {
+        let lock = self.lock().await?;
+        // The second is what a save that was killed leaves behind.
+        for file in [self.file.clone(), self.file.with_added_extension("tmp")].iter().filter(|file| file.exists()) {
+            std::fs::remove_file(file).map_err(|cause| Error::file(file, cause))?;
+        }
+        self.save(store, lock, &|_| {}).await
+    }
+
     async fn catch_up(&self, store: &Store, catalog: &Catalog, mut loaded: Loaded) -> Result<Loaded> {
         let change = store.last_change().await?;
         if let Some(saved) = self.open(change).filter(|saved| saved.change > loaded.change) {

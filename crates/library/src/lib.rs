@@ -8,7 +8,11 @@ mod examples;
 mod file_lock;
 mod import;
 mod index;
+mod keys;
 mod placement;
+mod profiles;
+mod proposals;
+mod revisions;
 mod routing;
 mod skills;
 mod store;
@@ -18,14 +22,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use secrecy::{ExposeSecret, SecretString};
+pub use skilltree_bundle::package::spec_problems;
 pub use skilltree_bundle::split_frontmatter;
+pub use skilltree_model::READER_PROFILE;
 use skilltree_model::{ContentHash, Error, Result};
 
-pub use crate::access::{READER_PROFILE, SESSION_LIFETIME, new_token};
+pub use crate::access::{SESSION_LIFETIME, new_token};
 pub use crate::caller::Caller;
 use crate::catalog::Catalog;
 pub use crate::import::*;
 use crate::index::Index;
+pub use crate::revisions::as_typed;
 use crate::store::Store;
 
 /// Where a library lives and how it is reached.

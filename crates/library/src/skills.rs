@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use jiff::Timestamp;
 use skilltree_model::{
-    BundlePath, Error, EventDetail, FileInfo, Result, RevisionId, Skill, SkillPage, SkillQuery, SkillRef, SkillSummary,
-    shorten, taxonomy,
+    BundlePath, Error, EventDetail, FileInfo, Result, Skill, SkillPage, SkillQuery, SkillRef, SkillSummary, taxonomy,
 };
 
 use crate::catalog::Purpose;
@@ -45,14 +43,12 @@ impl Library {
 
     /// A skill to look at. Nothing is recorded.
     pub async fn show(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
-        let catalog = self.catalog().await?;
-        self.whole_skill(caller, catalog.find(caller, &wanted.id)?, wanted).await
+        self.whole_skill(caller, &self.find(caller, &wanted.id).await?, wanted).await
     }
 
     /// A skill to act on. The handoff is recorded.
     pub async fn hand_off(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
-        let catalog = self.catalog().await?;
-        let record = catalog.find(caller, &wanted.id)?;
+        let record = &self.find(caller, &wanted.id).await?;
         let skill = self.whole_skill(caller, record, wanted).await?;
         let handoff = EventDetail::Handoff { revision: skill.summary.revision.clone() };
         self.store().record(caller, Some(record.key), handoff).await?;
@@ -67,8 +63,8 @@ impl Library {
         path: &BundlePath,
         range: Range<u64>,
     ) -> Result<(FileInfo, Vec<u8>)> {
-        let catalog = self.catalog().await?;
-        let (revision, _) = self.resolve_revision(catalog.find(caller, &wanted.id)?, wanted).await?;
+        let record = self.find(caller, &wanted.id).await?;
+        let (revision, _) = self.resolve_revision(&record, wanted.revision.as_deref()).await?;
         let files = self.store().manifest(&revision).await?;
         let is_wanted = |file: &FileInfo| file.path == *path || (path.is_instructions() && file.path.is_instructions());
         let file = files.into_iter().find(is_wanted).ok_or_else(|| {
@@ -83,7 +79,7 @@ impl Library {
     }
 
     async fn whole_skill(&self, caller: &Caller, record: &SkillRecord, wanted: &SkillRef) -> Result<Skill> {
-        let (id, updated_at) = self.resolve_revision(record, wanted).await?;
+        let (id, updated_at) = self.resolve_revision(record, wanted.revision.as_deref()).await?;
         let revision = self.store().revision(&id).await?;
         Ok(Skill {
             summary: SkillSummary {
@@ -98,22 +94,5 @@ impl Library {
             provenance: if caller.is_owner() { self.provenance(record).await? } else { None },
             origin: (caller.is_owner() && !record.is_example()).then(|| record.origin.clone()),
         })
-    }
-
-    /// Only the skill's own history is searched, so a revision is no way to another skill's files.
-    async fn resolve_revision(&self, record: &SkillRecord, wanted: &SkillRef) -> Result<(RevisionId, Timestamp)> {
-        let current = &record.summary.revision;
-        let Some(prefix) = wanted.revision.as_deref().filter(|prefix| *prefix != current.as_str()) else {
-            return Ok((current.clone(), record.updated_at));
-        };
-        let mut history = self.store().history(record.key).await?;
-        history.retain(|(revision, _)| prefix.len() >= 4 && revision.as_str().starts_with(prefix));
-        match history.first() {
-            Some(found) if history.iter().all(|(revision, _)| *revision == found.0) => Ok(found.clone()),
-            _ => Err(Error::not_found(
-                format!("single revision `{}` of `{}`", shorten(prefix, 80), wanted.id),
-                format!("give more of its digits, or leave it out to get the current one, {}", current.short()),
-            )),
-        }
     }
 }

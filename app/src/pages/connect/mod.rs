@@ -101,7 +101,7 @@ fn OnThisMachine(setup: Connection) -> impl IntoView {
 #[component]
 fn OverHttp(setup: Connection) -> impl IntoView {
     let key = match setup.new_key {
-        Some(NewKey { id, key }) => view! {
+        Some(NewKey { id, key, .. }) => view! {
             <div class="new-key" role="status">
                 <p><strong>{format!("Key {id} is shown only this once.")}</strong> " It is filled in below. Skilltree keeps only its hash."</p>
                 <Snippet text=key />
@@ -148,7 +148,7 @@ fn Recipes(group: &'static str, recipes: Vec<Recipe>) -> impl IntoView {
 
 #[component]
 fn Keys(keys: Vec<KeyInfo>, now: Timestamp, revoke: ServerAction<RevokeKey>) -> impl IntoView {
-    let row = move |KeyInfo { id, profile, created_at }| {
+    let row = move |KeyInfo { id, profile, created_at, .. }| {
         let label = format!("Revoke key {id}");
         view! {
             <li>

@@ -56,15 +56,64 @@ CREATE TABLE skills (
     origin TEXT NOT NULL,
     updated_at BIGINT NOT NULL
 );
+CREATE INDEX skills_by_name ON skills (name);
 
+-- A purged entry stays, though its revision is gone.
 CREATE TABLE history (
     skill BIGINT NOT NULL REFERENCES skills (key),
     number BIGINT NOT NULL,
-    revision TEXT NOT NULL REFERENCES revisions (id),
+    revision TEXT NOT NULL,
     author TEXT NOT NULL,
     message TEXT NOT NULL,
     at BIGINT NOT NULL,
+    purged BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (skill, number)
+);
+CREATE INDEX history_by_revision ON history (revision);
+
+-- Staged revisions that wait for the owner. Agents of `profile` may see what became of them.
+CREATE TABLE proposals (
+    id TEXT PRIMARY KEY,
+    skill BIGINT NOT NULL REFERENCES skills (key),
+    profile TEXT NOT NULL,
+    status TEXT NOT NULL,
+    base TEXT NOT NULL,
+    revision TEXT NOT NULL REFERENCES revisions (id),
+    author TEXT NOT NULL,
+    message TEXT NOT NULL,
+    reply TEXT NOT NULL,
+    at BIGINT NOT NULL
+);
+CREATE INDEX proposals_by_revision ON proposals (revision);
+
+CREATE TABLE bundles (
+    name TEXT PRIMARY KEY
+);
+
+CREATE TABLE bundle_skills (
+    bundle TEXT NOT NULL REFERENCES bundles (name) ON DELETE CASCADE,
+    skill BIGINT NOT NULL REFERENCES skills (key),
+    PRIMARY KEY (bundle, skill)
+);
+
+-- `categories` and `permissions` are JSON arrays. The built-in `reader` has no row.
+CREATE TABLE profiles (
+    name TEXT PRIMARY KEY,
+    scope TEXT,
+    categories TEXT NOT NULL,
+    permissions TEXT NOT NULL
+);
+
+CREATE TABLE profile_skills (
+    profile TEXT NOT NULL REFERENCES profiles (name) ON DELETE CASCADE,
+    skill BIGINT NOT NULL REFERENCES skills (key),
+    PRIMARY KEY (profile, skill)
+);
+
+CREATE TABLE profile_bundles (
+    profile TEXT NOT NULL REFERENCES profiles (name) ON DELETE CASCADE,
+    bundle TEXT NOT NULL REFERENCES bundles (name),
+    PRIMARY KEY (profile, bundle)
 );
 
 -- The names of the categories (`id`) and branches (`category/id`) that people added.
@@ -93,7 +142,10 @@ CREATE TABLE keys (
     id TEXT PRIMARY KEY,
     hash TEXT NOT NULL UNIQUE,
     profile TEXT NOT NULL,
-    created_at BIGINT NOT NULL
+    label TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT,
+    last_used_at BIGINT
 );
 
 -- The owner's one-time links and browser sessions.

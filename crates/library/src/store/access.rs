@@ -20,17 +20,27 @@ impl PassKind {
     }
 }
 
+macro_rules! select_keys {
+    ($rest:literal) => {
+        concat!("SELECT id, profile, label, created_at, expires_at, last_used_at FROM keys ", $rest)
+    };
+}
+
 impl Store {
-    /// The id of the key with this hash.
-    pub async fn find_key(&self, hash: &ContentHash) -> Result<Option<String>> {
-        let query = sqlx::query_scalar("SELECT id FROM keys WHERE hash = $1").bind(hash.as_str());
-        Ok(query.fetch_optional(&self.readers).await?)
+    pub async fn find_key(&self, hash: &ContentHash) -> Result<Option<KeyInfo>> {
+        let query = sqlx::query_as(select_keys!("WHERE hash = $1")).bind(hash.as_str());
+        query.fetch_optional(&self.readers).await?.map(key).transpose()
     }
 
     pub async fn keys(&self) -> Result<Vec<KeyInfo>> {
-        let query = sqlx::query_as("SELECT id, profile, created_at FROM keys ORDER BY created_at DESC");
-        let rows: Vec<(String, String, i64)> = query.fetch_all(&self.readers).await?;
-        rows.into_iter().map(|(id, profile, at)| Ok(KeyInfo { id, profile, created_at: timestamp(at)? })).collect()
+        let query = sqlx::query_as(select_keys!("ORDER BY created_at DESC"));
+        query.fetch_all(&self.readers).await?.into_iter().map(key).collect()
+    }
+
+    pub async fn note_key_use(&self, id: &str) -> Result<()> {
+        let query = sqlx::query("UPDATE keys SET last_used_at = $2 WHERE id = $1");
+        query.bind(id).bind(now().as_millisecond()).execute(&self.writer).await?;
+        Ok(())
     }
 
     pub async fn add_pass(&self, kind: PassKind, hash: &ContentHash, expires_at: Timestamp) -> Result<()> {
@@ -62,14 +72,18 @@ impl Store {
 }
 
 impl Write {
-    pub async fn add_key(&mut self, id: &str, hash: &ContentHash, profile: &str) -> Result<()> {
-        sqlx::query("INSERT INTO keys (id, hash, profile, created_at) VALUES ($1, $2, $3, $4)")
-            .bind(id)
-            .bind(hash.as_str())
-            .bind(profile)
-            .bind(now().as_millisecond())
-            .execute(&mut *self.transaction)
-            .await?;
+    pub async fn add_key(&mut self, key: &KeyInfo, hash: &ContentHash) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO keys (id, hash, profile, label, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6)",
+        )
+        .bind(&key.id)
+        .bind(hash.as_str())
+        .bind(key.profile.as_str())
+        .bind(&key.label)
+        .bind(key.created_at.as_millisecond())
+        .bind(key.expires_at.map(Timestamp::as_millisecond))
+        .execute(&mut *self.transaction)
+        .await?;
         self.note(vec![("key", None)]).await
     }
 
@@ -79,4 +93,16 @@ impl Write {
         self.note(vec![("key", None)]).await?;
         Ok(removed.rows_affected() == 1)
     }
+}
+
+fn key(row: (String, String, String, i64, Option<i64>, Option<i64>)) -> Result<KeyInfo> {
+    let (id, profile, label, created_at, expires_at, last_used_at) = row;
+    Ok(KeyInfo {
+        id,
+        profile: profile.try_into()?,
+        label,
+        created_at: timestamp(created_at)?,
+        expires_at: expires_at.map(timestamp).transpose()?,
+        last_used_at: last_used_at.map(timestamp).transpose()?,
+    })
 }

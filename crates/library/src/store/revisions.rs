@@ -1,15 +1,14 @@
-//! Immutable revisions, and each skill's numbered history of them.
+//! Immutable revisions.
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
 use skilltree_bundle::Bundle;
 use skilltree_model::{Error, FileInfo, RevisionId};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::rows::{self, Value};
-use super::{Result, SkillKey, Store, timestamp};
+use super::{Result, SkillKey, Store};
 
 pub(super) const TARGET: &str = "revisions (id, description, version, hints, model_may_invoke, instructions, manifest)";
 
@@ -94,16 +93,6 @@ impl Store {
             });
         }
         Ok(texts)
-    }
-
-    /// A skill's revisions and when each became current, newest first.
-    pub async fn history(&self, skill: SkillKey) -> Result<Vec<(RevisionId, Timestamp)>> {
-        let rows: Vec<(String, i64)> =
-            sqlx::query_as("SELECT revision, at FROM history WHERE skill = $1 ORDER BY number DESC")
-                .bind(skill.0)
-                .fetch_all(&self.readers)
-                .await?;
-        rows.into_iter().map(|(revision, at)| Ok((revision.try_into()?, timestamp(at)?))).collect()
     }
 
     /// `SKILL.md` from a row that begins with a manifest and, if the file is a single chunk, its bytes.

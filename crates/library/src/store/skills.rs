@@ -42,6 +42,7 @@ macro_rules! select_skills {
         )
     };
 }
+pub(super) use select_skills;
 
 impl Store {
     /// The skills that changed after `change`; all of them after change 0.
@@ -129,7 +130,7 @@ fn row(skill: &SkillRecord) -> [Value; 17] {
     ]
 }
 
-fn record(row: &AnyRow) -> Result<SkillRecord> {
+pub(super) fn record(row: &AnyRow) -> Result<SkillRecord> {
     let text = |column: usize| row.try_get::<&str, _>(column);
     let number = |column: usize| row.try_get::<i64, _>(column);
     Ok(SkillRecord {

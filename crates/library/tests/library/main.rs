@@ -5,10 +5,15 @@
 mod access;
 mod activity;
 mod examples;
+mod grants;
 mod identity;
 mod import;
 mod processes;
+mod proposals;
+mod purge;
 mod reading;
+mod revisions;
 mod sources;
 mod support;
 mod visibility;
+mod writing;

@@ -1,0 +1,155 @@
+//! Profiles and bundles: the owner's lists of who gets which skills.
+
+use std::collections::BTreeSet;
+
+use skilltree_model::{
+    Error, Name, Profile, READER_PROFILE, Result, Saving, SkillBundle, SkillId, count_of, shorten, taxonomy,
+};
+
+use crate::activity::change;
+use crate::catalog::Purpose;
+use crate::store::SkillKey;
+use crate::{Caller, Library};
+
+impl Library {
+    /// The built-in reader, then the owner's own.
+    pub async fn profiles(&self, caller: &Caller) -> Result<Vec<Profile>> {
+        caller.require_owner("list the profiles")?;
+        Ok([Profile::reader()].into_iter().chain(self.store().profiles().await?).collect())
+    }
+
+    pub async fn profile(&self, caller: &Caller, name: &Name) -> Result<Profile> {
+        let profile = self.profiles(caller).await?.into_iter().find(|profile| profile.name == *name);
+        profile.ok_or_else(|| no_such("profile", name))
+    }
+
+    /// How many skills a key of this profile gets at present.
+    pub async fn count_granted(&self, caller: &Caller, name: &Name) -> Result<usize> {
+        caller.require_owner("look at a profile")?;
+        let agent = self.under_profile(&Caller::bearer(String::new()), name).await?;
+        Ok(self.catalog().await?.view(&agent, Default::default(), Purpose::Browsing).skills.len())
+    }
+
+    /// Takes effect on the next request of each of its agents, in every process.
+    pub async fn save_profile(&self, caller: &Caller, mut profile: Profile, saving: Saving) -> Result<Profile> {
+        caller.require_owner("change a profile")?;
+        refuse_built_in(&profile.name)?;
+        let mut write = self.store().write().await?;
+        let exists = self.store().profile_rules(&profile.name).await?.is_some();
+        let verb = check_saving("profile", &profile.name, saving, exists)?;
+        let mut categories = Vec::new();
+        for typed in &profile.categories {
+            categories.push(self.known_subject(typed).await?);
+        }
+        profile.categories = tidy(categories);
+        (profile.skills, profile.bundles) = (tidy(profile.skills), tidy(profile.bundles));
+        profile.permissions = tidy(profile.permissions);
+        for bundle in &profile.bundles {
+            self.bundle(caller, bundle).await?;
+        }
+        write.put_profile(&profile, &self.keys_of(caller, &profile.skills).await?).await?;
+        write.record(caller, None, change(verb, format!("profile {}", profile.name))).await?;
+        write.commit().await?;
+        Ok(profile)
+    }
+
+    /// Deletes a profile and revokes its keys. Returns how many those were.
+    pub async fn delete_profile(&self, caller: &Caller, name: &Name) -> Result<usize> {
+        caller.require_owner("delete a profile")?;
+        refuse_built_in(name)?;
+        let mut write = self.store().write().await?;
+        self.store().profile_rules(name).await?.ok_or_else(|| no_such("profile", name))?;
+        let keys = write.remove_profile(name).await? as usize;
+        write.record(caller, None, change("Deleted", format!("profile {name} and {}", count_of(keys, "key")))).await?;
+        write.commit().await?;
+        Ok(keys)
+    }
+
+    pub async fn bundles(&self, caller: &Caller) -> Result<Vec<SkillBundle>> {
+        caller.require_owner("list the bundles")?;
+        Ok(self.store().bundles().await?)
+    }
+
+    pub async fn bundle(&self, caller: &Caller, name: &Name) -> Result<SkillBundle> {
+        let bundle = self.bundles(caller).await?.into_iter().find(|bundle| bundle.name == *name);
+        bundle.ok_or_else(|| no_such("bundle", name))
+    }
+
+    pub async fn save_bundle(&self, caller: &Caller, bundle: SkillBundle, saving: Saving) -> Result<SkillBundle> {
+        caller.require_owner("change a bundle")?;
+        let bundle = SkillBundle { skills: tidy(bundle.skills), name: bundle.name };
+        let mut write = self.store().write().await?;
+        let exists = self.store().bundles().await?.iter().any(|known| known.name == bundle.name);
+        let verb = check_saving("bundle", &bundle.name, saving, exists)?;
+        write.put_bundle(&bundle.name, &self.keys_of(caller, &bundle.skills).await?).await?;
+        write.record(caller, None, change(verb, format!("bundle {}", bundle.name))).await?;
+        write.commit().await?;
+        Ok(bundle)
+    }
+
+    /// Deletes a bundle that no profile grants. Its skills stay.
+    pub async fn delete_bundle(&self, caller: &Caller, name: &Name) -> Result<()> {
+        caller.require_owner("delete a bundle")?;
+        let mut write = self.store().write().await?;
+        self.bundle(caller, name).await?;
+        if let Some(user) = self.store().profiles().await?.iter().find(|profile| profile.bundles.contains(name)) {
+            let cause = format!("the profile `{}` grants the bundle `{name}`", user.name);
+            return Err(Error::invalid(cause, "take it out of that profile first"));
+        }
+        write.remove_bundle(name).await?;
+        write.record(caller, None, change("Deleted", format!("bundle {name}"))).await?;
+        Ok(write.commit().await?)
+    }
+
+    /// The skills that a profile or bundle names. A category or a scope names none in particular.
+    pub async fn referenced_skills(&self) -> Result<BTreeSet<SkillKey>> {
+        Ok(self.store().referenced_skills().await?)
+    }
+
+    async fn keys_of(&self, caller: &Caller, ids: &[SkillId]) -> Result<Vec<SkillKey>> {
+        let mut keys = Vec::new();
+        for id in ids {
+            keys.push(self.find(caller, id).await?.key);
+        }
+        Ok(keys)
+    }
+
+    /// The id of a category or branch. A mistyped one would grant nothing, and nobody would notice.
+    async fn known_subject(&self, typed: &str) -> Result<String> {
+        let id = typed.split('/').filter_map(taxonomy::subject_id).collect::<Vec<_>>().join("/");
+        let is_built_in = id == taxonomy::UNFILED || taxonomy::built_in_name(&id).is_some();
+        if is_built_in || self.store().subjects().await?.iter().any(|(known, _)| *known == id) {
+            return Ok(id);
+        }
+        let what = format!("category or branch `{}`", shorten(typed, 140));
+        Err(Error::not_found(what, "use one from the tree, such as `build` or `build/testing`"))
+    }
+}
+
+pub(crate) fn no_such(kind: &str, name: &Name) -> Error {
+    Error::not_found(format!("{kind} `{name}`"), format!("`skilltree {kind} list` shows those that exist"))
+}
+
+/// The verb for the activity.
+fn check_saving(kind: &str, name: &Name, saving: Saving, exists: bool) -> Result<&'static str> {
+    match (saving, exists) {
+        (Saving::New, false) => Ok("Created"),
+        (Saving::Existing, true) => Ok("Changed"),
+        (Saving::Existing, false) => Err(no_such(kind, name)),
+        (Saving::New, true) => Err(Error::invalid(
+            format!("there is a {kind} `{name}` already"),
+            "change that one, or choose another name",
+        )),
+    }
+}
+
+fn refuse_built_in(name: &Name) -> Result<()> {
+    match name.as_str() {
+        READER_PROFILE => Err(Error::invalid("the profile `reader` is built in", "create one under another name")),
+        _ => Ok(()),
+    }
+}
+
+fn tidy<T: Ord>(items: Vec<T>) -> Vec<T> {
+    BTreeSet::from_iter(items).into_iter().collect()
+}

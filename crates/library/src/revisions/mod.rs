@@ -1,0 +1,14 @@
+//! Changing skills, and reading their past. Nothing here loads the catalog, so no cost grows with the library.
+
+mod archive;
+mod diff;
+mod draft;
+mod history;
+mod publish;
+mod purge;
+mod revise;
+mod typed;
+
+pub(crate) use self::publish::read_folder;
+pub(crate) use self::revise::{Revising, checked_message};
+pub use self::typed::as_typed;

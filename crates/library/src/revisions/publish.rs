@@ -1,0 +1,79 @@
+//! Publishing files as a revision, and restoring an earlier one.
+
+use std::path::Path;
+
+use skilltree_bundle::Bundle;
+use skilltree_bundle::package::Package;
+use skilltree_model::{Base, Draft, Error, Intent, Permission, Published, Result, SkillId};
+
+use super::Revising;
+use super::revise::permission_for;
+use crate::store::{Staging, Write};
+use crate::{Caller, Library, blocking};
+
+impl Library {
+    /// Creates or updates a skill. Of several writes from one base, exactly one succeeds.
+    pub async fn publish(&self, caller: &Caller, draft: Draft) -> Result<Published> {
+        caller.require(permission_for(&draft.intent))?;
+        let (intent, package) = self.assemble(caller, draft).await?;
+        self.publish_package(caller, intent, package).await
+    }
+
+    /// Makes a folder on this machine the whole of a skill.
+    pub async fn publish_folder(&self, caller: &Caller, intent: Intent, folder: &Path) -> Result<Published> {
+        self.publish_package(caller, intent, read_folder(caller, folder).await?).await
+    }
+
+    /// Makes an earlier revision current again, as a new entry. Without a `base`, whatever is current gives way.
+    pub async fn restore(
+        &self,
+        caller: &Caller,
+        id: &SkillId,
+        revision: &str,
+        base: Option<Base>,
+    ) -> Result<Published> {
+        caller.require(Permission::Update)?;
+        let write = self.store().write().await?;
+        let skill = self.find_at(caller, id, base.as_ref()).await?;
+        let (revision, _) = self.resolve_revision(&skill, Some(revision)).await?;
+        let message = format!("Restored {}", revision.short());
+        let intent = Intent { id: Some(id.clone()), base: (&skill.summary.revision).into(), message };
+        let revising = Revising { intent, name: None, revision, author: caller.signature(), verb: "Restored" };
+        self.revise(write, caller, revising).await
+    }
+
+    /// Stores a skill's files in short transactions, then opens the write that may point at them.
+    pub(crate) async fn stage(&self, bundle: &Bundle) -> Result<Write> {
+        let store = self.store();
+        let before = store.last_change().await?;
+        let mut staging = Staging::new(store);
+        staging.add(bundle).await?.map_err(|cause| Error::file(Path::new(&bundle.origin), cause))?;
+        staging.flush().await?;
+        let write = store.write().await?;
+        if store.has_purged_since(before).await? {
+            return Err(Error::invalid(
+                "a purge ran while the files were being stored",
+                "try again; nothing was changed",
+            ));
+        }
+        Ok(write)
+    }
+
+    async fn publish_package(&self, caller: &Caller, intent: Intent, package: Package) -> Result<Published> {
+        let Package { bundle, notes } = package;
+        // Checked again in the write. This time it keeps a refused caller's files out of the database.
+        self.check_write(caller, &intent, &bundle.id).await?;
+        let write = self.stage(&bundle).await?;
+        let (name, revision) = (Some(bundle.id), bundle.revision);
+        let revising = Revising { intent, name, revision, author: caller.signature(), verb: "Published" };
+        let mut published = self.revise(write, caller, revising).await?;
+        published.notes.extend(notes);
+        Ok(published)
+    }
+}
+
+pub async fn read_folder(caller: &Caller, folder: &Path) -> Result<Package> {
+    caller.require_owner("read a folder of this machine")?;
+    let folder = folder.to_owned();
+    blocking(move || Package::from_folder(&folder)).await
+}

@@ -1,0 +1,225 @@
+//! The one step that makes a staged revision current: publishing, editing, restoring and accepting all end here.
+
+use skilltree_bundle::Header;
+use skilltree_bundle::package::read_header;
+use skilltree_model::{
+    Base, Error, Filing, Intent, Permission, Placement, Published, Result, RevisionId, SkillId, SkillState,
+    SkillSummary,
+};
+
+use crate::activity::{change, one_line};
+use crate::placement::TypedPlacement;
+use crate::store::{SkillRecord, Touch, Write, now};
+use crate::{Caller, Library};
+
+/// The source and origin of a skill that was not imported. Those of an import are absolute paths or addresses.
+const CREATED: &str = "created in Skilltree";
+const MESSAGE_CHARS: usize = 1_000;
+
+pub struct Revising {
+    pub intent: Intent,
+    /// The id that the files ask for, if they came from a folder whose name may stand in for their own.
+    pub name: Option<SkillId>,
+    pub revision: RevisionId,
+    pub author: String,
+    /// For the activity.
+    pub verb: &'static str,
+}
+
+impl Library {
+    /// Writes take turns, so the rights and the base that are checked here hold until the commit.
+    pub(crate) async fn revise(&self, mut write: Write, caller: &Caller, revising: Revising) -> Result<Published> {
+        let Revising { intent, name, revision, author, verb } = revising;
+        let caller = &self.renew(caller).await?;
+        let instructions = self.store().revision(&revision).await?.instructions;
+        let fallback = name.as_ref().or(intent.id.as_ref()).map_or("", SkillId::as_str);
+        let (name, header) = read_header(instructions.as_bytes(), fallback)?;
+        let mut notes = Vec::new();
+
+        let old = self.check_write(caller, &intent, &name).await?;
+        let mut skill = match old.clone() {
+            Some(old) if old.summary.revision == revision => {
+                write.commit().await?;
+                return Ok(Published { id: old.summary.id, revision, changed: false, notes });
+            }
+            Some(old) => old,
+            None => {
+                self.new_skill(&mut write, caller, intent.id.as_ref().unwrap_or(&name), &revision, &mut notes).await?
+            }
+        };
+        let subjects = follow_frontmatter(&mut skill, &header);
+        match old.filter(|_| !caller.is_owner()) {
+            // Grants go by place and scope, so an agent's edit must not hand a skill to other profiles.
+            Some(old) => {
+                let place = |skill: &SkillRecord| (skill.summary.placement(), skill.summary.scope);
+                if place(&skill) != place(&old) {
+                    notes.push("the skill keeps its category and scope, which only the owner changes".to_owned());
+                }
+                skill.summary = old.summary;
+            }
+            None => write.add_subjects(subjects).await?,
+        }
+        skill.summary.title = header.title;
+        skill.summary.revision = revision.clone();
+        (skill.name, skill.updated_at) = (name, now());
+        skill.revision_number += 1;
+
+        let is_new = intent.base == Base::New;
+        let message = match checked_message(&intent.message)? {
+            message if message.is_empty() => if is_new { "Created" } else { "Updated" }.to_owned(),
+            message => message,
+        };
+        write.put_skills(&[(skill.clone(), Touch::Text)]).await?;
+        write.add_history(vec![&skill], &author, &message).await?;
+        if let Some(profile) = caller.profile.as_ref().filter(|_| is_new) {
+            write.grant_skills(profile, &[skill.key]).await?;
+        }
+        let event = change(if is_new { "Created" } else { verb }, format!("@ {}", revision.short()));
+        write.record(caller, Some(skill.key), event).await?;
+        write.commit().await?;
+        if skill.summary.state != SkillState::Active {
+            notes.push(format!("the skill is {}, so agents do not get it", skill.summary.state));
+        }
+        Ok(Published { id: skill.summary.id, revision, changed: true, notes })
+    }
+
+    /// Refuses a write that is not permitted or is stale. Returns the skill that it updates, unless it creates one.
+    pub(super) async fn check_write(
+        &self,
+        caller: &Caller,
+        intent: &Intent,
+        name: &SkillId,
+    ) -> Result<Option<SkillRecord>> {
+        caller.require(permission_for(intent))?;
+        checked_message(&intent.message)?;
+        if intent.base != Base::New {
+            return self.skill_to_update(caller, intent, name).await.map(Some);
+        }
+        let id = intent.id.as_ref().unwrap_or(name);
+        let rival = match self.store().skill(id).await? {
+            Some(holder) if makes_way(&holder, caller) => None,
+            Some(holder) if caller.sight.includes(&holder) => Some(holder),
+            // An earlier attempt may have been given another id.
+            Some(_) => self.store().namesakes(id).await?.into_iter().find(|skill| caller.sight.includes(skill)),
+            None => None,
+        };
+        rival.map_or(Ok(()), |rival| Base::New.check(&rival.summary.id, &rival.summary.revision))?;
+        Ok(None)
+    }
+
+    /// The skill that a write means, if that is still at the write's base.
+    pub(crate) async fn skill_to_update(
+        &self,
+        caller: &Caller,
+        intent: &Intent,
+        name: &SkillId,
+    ) -> Result<SkillRecord> {
+        let skill = match &intent.id {
+            Some(id) => self.find(caller, id).await?,
+            None => self.skill_named(caller, name, &intent.base).await?,
+        };
+        intent.base.check(&skill.summary.id, &skill.summary.revision)?;
+        Ok(skill)
+    }
+
+    /// Of the skills that go by a name, the one that has been at `base`, else the one that has the name as its id.
+    async fn skill_named(&self, caller: &Caller, name: &SkillId, base: &Base) -> Result<SkillRecord> {
+        let holder = self.look_for(caller, name).await?;
+        let namesakes = self.store().namesakes(name).await?.into_iter().filter(|skill| caller.sight.includes(skill));
+        for skill in holder.clone().into_iter().chain(namesakes) {
+            if self.store().history(skill.key).await?.iter().any(|entry| base.is(&entry.revision)) {
+                return Ok(skill);
+            }
+        }
+        let hint = "to create it, expect `new`; if you changed its name, give its id too";
+        holder.ok_or_else(|| Error::not_found(format!("skill `{name}`"), hint))
+    }
+
+    /// An unfiled skill with no history yet.
+    async fn new_skill(
+        &self,
+        write: &mut Write,
+        caller: &Caller,
+        wanted: &SkillId,
+        revision: &RevisionId,
+        notes: &mut Vec<String>,
+    ) -> Result<SkillRecord> {
+        let mut id = wanted.clone();
+        match self.store().skill(wanted).await? {
+            Some(mut example) if makes_way(&example, caller) => {
+                example.summary.id = self.free_id(wanted, "example").await?;
+                notes.push(format!("the example of that name is now `{}`", example.summary.id));
+                write.put_skills(&[(example, Touch::Record)]).await?;
+            }
+            // A refusal would confirm a skill that the caller may not see, and leave it no way forward.
+            Some(_) => id = self.free_id(wanted, caller.profile.as_ref().map_or("new", |name| name.as_str())).await?,
+            None => {}
+        }
+        let Placement { category, branch } = Placement::unfiled();
+        let summary = SkillSummary {
+            id,
+            title: String::new(),
+            description: String::new(),
+            version: None,
+            revision: revision.clone(),
+            category,
+            branch,
+            filing: Filing::Unfiled,
+            scope: Default::default(),
+            state: SkillState::Active,
+            project: None,
+        };
+        Ok(SkillRecord {
+            key: self.store().next_skill_key().await?,
+            summary,
+            name: wanted.clone(),
+            revision_number: 0,
+            model_may_invoke: true,
+            owner_set_scope: false,
+            routing_notes: String::new(),
+            source: CREATED.to_owned(),
+            origin: CREATED.to_owned(),
+            updated_at: now(),
+        })
+    }
+
+    async fn free_id(&self, name: &SkillId, qualifier: &str) -> Result<SkillId> {
+        let (mut id, mut number) = (name.qualified(qualifier), 1_u64);
+        while self.store().skill(&id).await?.is_some() {
+            number += 1;
+            id = name.qualified(&number.to_string());
+        }
+        Ok(id)
+    }
+}
+
+pub(super) fn permission_for(intent: &Intent) -> Permission {
+    if intent.base == Base::New { Permission::Create } else { Permission::Update }
+}
+
+pub fn checked_message(message: &str) -> Result<String> {
+    one_line(message, "the message", MESSAGE_CHARS)
+}
+
+/// An example never keeps an id from the owner's own skill.
+fn makes_way(holder: &SkillRecord, caller: &Caller) -> bool {
+    holder.is_example() && caller.is_owner()
+}
+
+/// Takes the place and scope that the frontmatter declares, unless the owner set them. Returns the subjects to name.
+fn follow_frontmatter(skill: &mut SkillRecord, header: &Header) -> Vec<(String, String)> {
+    if !skill.owner_set_scope {
+        skill.summary.scope = header.scope.unwrap_or_default();
+    }
+    let declared = header.category.as_deref().and_then(|name| TypedPlacement::new(name, header.branch.as_deref()));
+    match (declared.filter(|declared| declared.placement != Placement::unfiled()), skill.summary.filing) {
+        (_, Filing::Owner) => {}
+        (Some(TypedPlacement { placement, subjects }), _) => {
+            skill.summary.place(placement, Filing::Declared);
+            return subjects;
+        }
+        (None, Filing::Declared) => skill.summary.place(Placement::unfiled(), Filing::Unfiled),
+        (None, _) => {}
+    }
+    Vec::new()
+}

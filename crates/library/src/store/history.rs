@@ -1,0 +1,40 @@
+//! One skill and its history, read without the catalog, so that the cost does not grow with the library.
+
+use skilltree_model::{HistoryEntry, SkillId};
+
+use super::skills::{record, select_skills};
+use super::{Result, SkillKey, SkillRecord, Store, timestamp};
+
+impl Store {
+    pub async fn skill(&self, id: &SkillId) -> Result<Option<SkillRecord>> {
+        let query = sqlx::query(select_skills!("WHERE skills.id = $1")).bind(id.as_str());
+        query.fetch_optional(&self.readers).await?.as_ref().map(record).transpose()
+    }
+
+    /// The skills whose name asks for this id, whichever they hold.
+    pub async fn namesakes(&self, name: &SkillId) -> Result<Vec<SkillRecord>> {
+        let query = sqlx::query(select_skills!("WHERE name = $1 ORDER BY key")).bind(name.as_str());
+        query.fetch_all(&self.readers).await?.iter().map(record).collect()
+    }
+
+    /// The lowest key that no skill has had. It stays so while a write is open.
+    pub async fn next_skill_key(&self) -> Result<SkillKey> {
+        let query = sqlx::query_scalar("SELECT COALESCE(MAX(key) + 1, 0) FROM skills");
+        Ok(SkillKey(query.fetch_one(&self.readers).await?))
+    }
+
+    /// Newest first.
+    pub async fn history(&self, skill: SkillKey) -> Result<Vec<HistoryEntry>> {
+        let rows: Vec<(i64, String, String, String, i64, i64)> = sqlx::query_as(
+            "SELECT number, revision, author, message, at, purged FROM history WHERE skill = $1 ORDER BY number DESC",
+        )
+        .bind(skill.0)
+        .fetch_all(&self.readers)
+        .await?;
+        let entry = |(number, revision, author, message, at, purged): (_, String, _, _, _, i64)| {
+            let (revision, at) = (revision.try_into()?, timestamp(at)?);
+            Ok(HistoryEntry { number, revision, author, message, at, purged: purged != 0 })
+        };
+        rows.into_iter().map(entry).collect()
+    }
+}

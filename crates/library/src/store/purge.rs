@@ -1,0 +1,122 @@
+//! Erasing a revision: the one place where stored files are deleted.
+
+use std::collections::HashSet;
+
+use futures_util::TryStreamExt;
+use skilltree_model::{ContentHash, Error, EventDetail, FileInfo, RevisionId, SkillSummary, shorten};
+
+use super::{Dialect, Result, Store, Write};
+
+pub struct StoredRevision {
+    pub id: String,
+    pub files: HashSet<ContentHash>,
+    /// False if it was staged, but no history or proposal came to point at it.
+    pub is_referenced: bool,
+}
+
+impl Store {
+    /// Every revision in the library, with its files.
+    pub async fn all_revisions(&self) -> Result<Vec<StoredRevision>> {
+        let query = sqlx::query_as::<_, (String, String, i64)>(
+            "SELECT id, manifest, (SELECT COUNT(*) FROM history WHERE revision = revisions.id AND purged = 0)
+                                + (SELECT COUNT(*) FROM proposals WHERE revision = revisions.id)
+             FROM revisions",
+        );
+        let (mut rows, mut revisions) = (query.fetch(&self.readers), Vec::new());
+        while let Some((id, manifest, references)) = rows.try_next().await? {
+            let files = serde_json::from_str::<Vec<FileInfo>>(&manifest)?.into_iter().map(|file| file.sha256).collect();
+            revisions.push(StoredRevision { id, files, is_referenced: references > 0 });
+        }
+        Ok(revisions)
+    }
+
+    /// The ids of the skills whose history or proposals hold a revision, each with its current revision.
+    pub async fn holders(&self, revision: &str) -> Result<Vec<(String, String)>> {
+        let query = sqlx::query_as(
+            "SELECT id, revision FROM skills WHERE key IN (
+                SELECT skill FROM history WHERE revision = $1 AND purged = 0
+                UNION SELECT skill FROM proposals WHERE revision = $1)",
+        );
+        Ok(query.bind(revision).fetch_all(&self.readers).await?)
+    }
+
+    /// Whether files that were staged after `change` may have been erased since.
+    pub async fn has_purged_since(&self, change: i64) -> Result<bool> {
+        let query = sqlx::query("SELECT change FROM changes WHERE change > $1 AND kind = 'purge'").bind(change);
+        Ok(query.fetch_optional(&self.readers).await?.is_some())
+    }
+
+    /// Rewrites the database's files, where deleted rows would otherwise linger.
+    pub async fn scrub(&self) -> Result<()> {
+        if self.dialect == Dialect::Postgres {
+            sqlx::raw_sql("VACUUM FULL chunks, revisions, skills, events").execute(&self.synced_writer).await?;
+            return Ok(());
+        }
+        sqlx::raw_sql("VACUUM").execute(&self.synced_writer).await?;
+        let checkpoint = sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)");
+        if checkpoint.fetch_all(&self.synced_writer).await? != [0] {
+            let cause = "the revision is gone, but another program is reading the database's log, which still holds it";
+            return Err(Error::invalid(cause, "close that program, and purge the same revision again").into());
+        }
+        Ok(())
+    }
+}
+
+impl Write {
+    /// Deletes a revision. Its entries stay in every history, marked; proposals of it go.
+    pub async fn erase_revision(&mut self, id: &str) -> Result<()> {
+        for sql in [
+            "UPDATE history SET purged = 1 WHERE revision = $1",
+            "DELETE FROM proposals WHERE revision = $1",
+            "DELETE FROM revisions WHERE id = $1",
+        ] {
+            sqlx::query(sql).bind(id).execute(&mut *self.transaction).await?;
+        }
+        self.note(vec![("purge", None)]).await
+    }
+
+    /// Deletes files, except for chunks that are one of the `kept` files or part of one.
+    pub async fn erase_files(&mut self, files: &HashSet<&ContentHash>, kept: &HashSet<&ContentHash>) -> Result<()> {
+        let mut chunks: Vec<ContentHash> = files.iter().copied().cloned().collect();
+        for file in files {
+            let parts = sqlx::query_scalar::<_, String>("DELETE FROM file_parts WHERE file = $1 RETURNING chunk");
+            for part in parts.bind(file.as_str()).fetch_all(&mut *self.transaction).await? {
+                chunks.push(part.try_into()?);
+            }
+        }
+        for chunk in chunks.iter().filter(|chunk| !kept.contains(chunk)) {
+            sqlx::query(
+                "DELETE FROM chunks WHERE hash = $1 AND NOT EXISTS (SELECT 1 FROM file_parts WHERE chunk = $1)",
+            )
+            .bind(chunk.as_str())
+            .execute(&mut *self.transaction)
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// Recorded routes quote their candidates' descriptions. Quotes of `revision` become the skill's current one.
+    pub async fn erase_quotes(&mut self, revision: &RevisionId, current: &SkillSummary) -> Result<()> {
+        let query = sqlx::query_scalar::<_, String>("SELECT description FROM revisions WHERE id = $1");
+        let erased = query.bind(revision.as_str()).fetch_one(&mut *self.transaction).await?;
+        if erased == current.description {
+            return Ok(());
+        }
+        let routes: Vec<(i64, String)> =
+            sqlx::query_as("SELECT id, detail FROM events WHERE type = 'route' AND detail LIKE $1")
+                .bind(format!("%\"{}\"%", current.id))
+                .fetch_all(&mut *self.transaction)
+                .await?;
+        for (event, detail) in routes {
+            let mut detail: EventDetail = serde_json::from_str(&detail)?;
+            let EventDetail::Route { route, .. } = &mut detail else { continue };
+            let mut candidates = route.candidates.iter_mut();
+            let quote = candidates.find(|quote| erased.starts_with(quote.description.trim_end_matches('…')));
+            let Some(quote) = quote else { continue };
+            quote.description = shorten(&current.description, quote.description.chars().count().max(80));
+            let update = sqlx::query("UPDATE events SET detail = $2 WHERE id = $1").bind(event);
+            update.bind(serde_json::to_string(&detail)?).execute(&mut *self.transaction).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,269 @@
+//! Every operation against every kind of caller.
+
+use skilltree_library::{Caller, ImportOptions, Library, READER_PROFILE};
+use skilltree_model::{
+    ActivityQuery, AgentReport, Draft, Error, KeyOptions, Outcome, Permission, Profile, Result, RevisionId, Saving,
+    ScopeFilter, SkillBundle, SkillQuery, TreeQuery,
+};
+
+use crate::support::{Fixture, id, listed, route};
+use crate::writing::{draft, profile};
+
+fn told<T: std::fmt::Debug>(result: Result<T>) -> Result<String> {
+    result.map(|value| format!("{value:?}"))
+}
+
+/// What each operation answers about `ledger`, which has had the revisions `old` and `current`.
+async fn answers(
+    library: &Library,
+    caller: &Caller,
+    old: &RevisionId,
+    current: &RevisionId,
+) -> Vec<(&'static str, Result<String>)> {
+    let (ledger, pinned) = (id("ledger"), format!("ledger@{old}").parse().unwrap());
+    let search = SkillQuery { words: Some("ledger".into()), ..Default::default() };
+    let category = SkillQuery { category: Some("accounts".into()), ..Default::default() };
+    let branch = TreeQuery { node: Some("accounts".into()), ..Default::default() };
+    let events = ActivityQuery { skill: Some(ledger.clone()), ..Default::default() };
+    let report =
+        AgentReport { skill: ledger.clone(), outcome: Outcome::Started, summary: "x".into(), agent: "x".into() };
+    let routed = route(library, caller, "reconcile the ledger").await;
+    let path = "SKILL.md".parse().unwrap();
+    // A stale base tells as much about the skill as a fresh one, and leaves it as it is for the next caller.
+    let stale = || Some(old.into());
+    vec![
+        ("list", told(library.list(caller, &SkillQuery::default()).await)),
+        ("search", told(library.list(caller, &search).await)),
+        ("list a category", told(library.list(caller, &category).await)),
+        ("tree", told(library.tree(caller, &TreeQuery::default()).await)),
+        ("open a branch", told(library.tree(caller, &branch).await)),
+        ("route", told(Ok((routed.candidates, routed.trace, routed.words, routed.none_fits)))),
+        ("show", told(library.show(caller, &ledger.clone().into()).await)),
+        ("hand off an old revision", told(library.hand_off(caller, &pinned).await)),
+        ("read an old file", told(library.read_file(caller, &pinned, &path, 0..10).await)),
+        ("history", told(library.history(caller, &ledger).await)),
+        ("diff", told(library.diff(caller, &ledger, None, None).await)),
+        ("compare a draft", told(library.diff_draft(caller, &ledger, Draft::default()).await)),
+        ("report", told(library.report(caller, report).await)),
+        ("activity", told(library.activity(caller, &events).await)),
+        ("update", told(library.publish(caller, draft("ledger", Some(old), "x")).await)),
+        ("restore", told(library.restore(caller, &ledger, old.short(), stale()).await)),
+        ("archive", told(library.archive(caller, &ledger, stale()).await)),
+        ("propose", told(library.propose(caller, draft("ledger", Some(current), "x")).await)),
+        ("list proposals", told(library.proposals(caller).await)),
+    ]
+}
+
+async fn import_ledger(it: &Fixture, description: &str) -> RevisionId {
+    it.skill("private/ledger", description, "category: accounts/books\nscope: personal");
+    it.import("private").await;
+    it.show("ledger").await.summary.revision
+}
+
+#[tokio::test]
+async fn a_skill_outside_the_grant_looks_exactly_like_one_that_does_not_exist() {
+    let (it, elsewhere, owner) = (Fixture::new().await, Fixture::new().await, &Caller::owner());
+    let old = import_ledger(&elsewhere, "Reconcile the ledger").await;
+    let current = import_ledger(&elsewhere, "Reconcile the ledger monthly").await;
+    it.skill("shared/notes", "Reconcile meeting notes", "category: content/writing\nscope: work");
+    it.import("shared").await;
+    let bundle = |name: &str, skill| SkillBundle { name: name.parse().unwrap(), skills: vec![id(skill)] };
+    it.library.save_bundle(owner, bundle("office", "notes"), Saving::New).await.unwrap();
+    let grants = |skill: &str, bundle: &str, category: &str, branch: &str, scope| {
+        let named = |kind: &str| profile(&format!("{kind}-{skill}"), &[], Permission::ALL);
+        vec![
+            Profile { skills: vec![id(skill)], ..named("skill") },
+            Profile { bundles: vec![bundle.parse().unwrap()], ..named("bundle") },
+            Profile { categories: vec![category.into()], ..named("category") },
+            Profile { categories: vec![format!("{category}/{branch}")], ..named("branch") },
+            Profile { scope: Some(scope), ..named("scope") },
+        ]
+    };
+    let agents = async |profiles: Vec<Profile>| {
+        let mut agents = Vec::new();
+        for profile in profiles {
+            let name = profile.name.clone();
+            agents.push(it.agent_of(profile).await);
+            agents.push(it.library.restrict(&it.agent_in("work"), &name).await.unwrap());
+        }
+        agents
+    };
+    let mut profiles = grants("notes", "office", "content", "writing", ScopeFilter::Work);
+    profiles.extend([profile("nothing", &[], Permission::ALL), profile("read-only", &["notes"], &[])]);
+    let outsiders = agents(profiles).await;
+    let mut before = Vec::new();
+    for outsider in &outsiders {
+        before.push(answers(&it.library, outsider, &old, &current).await);
+    }
+
+    import_ledger(&it, "Reconcile the ledger").await;
+    import_ledger(&it, "Reconcile the ledger monthly").await;
+    it.library.save_bundle(owner, bundle("money", "ledger"), Saving::New).await.unwrap();
+    let mut insiders = agents(grants("ledger", "money", "accounts", "books", ScopeFilter::Personal)).await;
+    let reader = it.library.create_key(owner, READER_PROFILE).await.unwrap().key;
+    insiders.extend([it.library.authenticate(&reader).await.unwrap().unwrap(), it.agent_in("work")]);
+    insiders.extend([owner.agent_in_browser(), owner.clone()]);
+    for insider in &insiders {
+        for ((operation, answer), (_, absent)) in
+            answers(&it.library, insider, &old, &current).await.iter().zip(&before[0])
+        {
+            let is_expected = match (answer, insider.may(Permission::Update)) {
+                (Ok(_), _) => answer != absent,
+                (Err(Error::Stale { .. }), true) | (Err(Error::NotPermitted { .. }), false) => true,
+                (Err(_), _) => false,
+            };
+            assert!(is_expected, "{operation} by {insider:?}: {answer:?}");
+        }
+    }
+    for (outsider, before) in outsiders.iter().zip(before) {
+        let outsider = it.library.renew(outsider).await.unwrap();
+        assert_eq!(answers(&it.library, &outsider, &old, &current).await, before, "{outsider:?}");
+    }
+}
+
+#[tokio::test]
+async fn each_permission_allows_its_own_write_and_no_other() {
+    use Permission::{Archive, Create, Propose, Update};
+    let it = Fixture::new().await;
+    for &held in Permission::ALL {
+        let (skill, library) = (held.as_str(), &it.library);
+        let base = it.publish(draft(skill, None, "One")).await.revision;
+        let agent = &it.agent_of(profile(skill, &[skill], &[held])).await;
+        let writes = [
+            (Create, told(library.publish(agent, draft("fresh", None, "One")).await)),
+            (Propose, told(library.propose(agent, draft(skill, Some(&base), "Two")).await)),
+            (Propose, told(library.proposals(agent).await)),
+            (Update, told(library.publish(agent, draft(skill, Some(&base), "Two")).await)),
+            (Update, told(library.restore(agent, &id(skill), base.short(), None).await)),
+            (Archive, told(library.archive(agent, &id(skill), None).await)),
+        ];
+        for (permission, result) in writes {
+            assert_eq!(result.err(), (permission != held).then_some(Error::NotPermitted { permission }), "with {held}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn no_permission_reaches_what_is_the_owners_alone() {
+    let it = Fixture::new().await;
+    let mine = Profile { scope: Some(ScopeFilter::All), ..profile("all", &[], Permission::ALL) };
+    let (library, agent, trip, name) = (&it.library, &it.agent_of(mine.clone()).await, &id("plan-trip"), &mine.name);
+    let refusals = [
+        library.publish_folder(agent, Default::default(), &it.path("")).await.err(),
+        library.propose_folder(agent, Default::default(), &it.path("")).await.err(),
+        library.import(agent, &[it.path("")], &ImportOptions::default(), &|_| {}).await.err(),
+        library.purge(agent, trip, "0000").await.err(),
+        library.unarchive(agent, trip, None).await.err(),
+        library.archived(agent).await.err(),
+        library.profiles(agent).await.err(),
+        library.count_granted(agent, name).await.err(),
+        library.save_profile(agent, mine.clone(), Saving::Existing).await.err(),
+        library.delete_profile(agent, name).await.err(),
+        library.bundles(agent).await.err(),
+        library.save_bundle(agent, SkillBundle { name: name.clone(), skills: Vec::new() }, Saving::New).await.err(),
+        library.delete_bundle(agent, name).await.err(),
+        library.create_key(agent, "all").await.err(),
+        library.review_proposal(agent, "any").await.err(),
+        library.accept_proposal(agent, "any").await.err(),
+        library.reject_proposal(agent, "any", "").await.err(),
+    ];
+    assert!(refusals.iter().all(|refusal| matches!(refusal, Some(Error::OwnerOnly { .. }))), "{refusals:?}");
+}
+
+#[tokio::test]
+async fn an_agent_gets_what_it_creates_and_cannot_take_a_hidden_skills_id() {
+    let it = Fixture::new().await;
+    let hidden = it.publish(draft("ledger", None, "Mine")).await.revision;
+    let agent = it.agent_of(profile("clerk", &[], &[Permission::Create, Permission::Update])).await;
+    let created = it.library.publish(&agent, draft("ledger", None, "Theirs")).await.unwrap();
+    let agent = it.library.renew(&agent).await.unwrap();
+    assert_eq!(listed(&it.library, &agent).await, ["ledger-clerk"]);
+    let again = it.library.publish(&agent, draft("ledger", None, "Theirs")).await;
+    assert!(matches!(again, Err(Error::Exists { skill, .. }) if skill == created.id));
+    assert_eq!(
+        it.library.publish(&agent, draft("ledger", Some(&created.revision), "More")).await.unwrap().id,
+        created.id
+    );
+    assert_eq!(it.show("ledger").await.summary.revision, hidden);
+}
+
+#[tokio::test]
+async fn a_narrowed_profile_bites_at_once_while_the_catalog_trails_an_import() {
+    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    it.library.set_examples(owner, true).await.unwrap();
+    let agent = it.agent_of(profile("agent", &["plan-trip", "copy-edit"], &[Permission::Propose])).await;
+    let trip = it.library.hand_off(&agent, &id("plan-trip").into()).await.unwrap().summary.revision;
+    it.library.propose(&agent, draft("plan-trip", Some(&trip), "Walk.")).await.unwrap();
+    route(&it.library, &agent, "plan a trip").await;
+    it.library.hand_off(&agent, &id("copy-edit").into()).await.unwrap();
+
+    let other = it.open().await;
+    (0..40).for_each(|number| it.skill(&format!("many/filler-{number}"), "Filler", ""));
+    other.import(owner, &[it.path("many")], &ImportOptions::default(), &|_| {}).await.unwrap();
+    let indexing = std::fs::File::open(it.config.data_dir.join("index.lock")).unwrap();
+    indexing.lock().unwrap();
+    other
+        .save_profile(owner, profile("agent", &["copy-edit"], &[Permission::Propose]), Saving::Existing)
+        .await
+        .unwrap();
+    assert_eq!(it.ids().await.len(), 24, "the catalog trails");
+
+    let agent = it.library.renew(&agent).await.unwrap();
+    assert_eq!(listed(&it.library, &agent).await, ["copy-edit"]);
+    let events = it.library.activity(&agent, &Default::default()).await.unwrap().events;
+    assert_eq!(events.iter().map(|event| event.skill_id.clone()).collect::<Vec<_>>(), [Some(id("copy-edit"))]);
+    assert_eq!(it.library.proposals(&agent).await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_write_checks_the_rights_of_the_moment_at_which_it_commits() {
+    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    let agent = it.agent_of(profile("writer", &[], &[Permission::Create])).await;
+    it.library.save_profile(owner, profile("writer", &[], &[]), Saving::Existing).await.unwrap();
+    assert!(matches!(it.library.publish(&agent, draft("late", None, "x")).await, Err(Error::NotPermitted { .. })));
+    assert_eq!(it.library.delete_profile(owner, &"writer".parse().unwrap()).await, Ok(1));
+    assert_eq!(it.library.publish(&agent, draft("late", None, "x")).await, Err(Error::KeyRefused));
+}
+
+#[tokio::test]
+async fn a_grant_follows_its_skill_and_not_the_id() {
+    let it = Fixture::new().await;
+    let agent = it.agent_of(profile("travel", &["plan-trip"], &[])).await;
+    it.publish(draft("plan-trip", None, "Private")).await;
+    assert_eq!(listed(&it.library, &it.library.renew(&agent).await.unwrap()).await, ["plan-trip-example"]);
+    assert_eq!(it.library.referenced_skills().await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_profile_that_cannot_be_meant_is_refused() {
+    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    it.agent_of(profile("taken", &[], &[])).await;
+    let cases = [
+        (profile("reader", &[], &[]), "built in"),
+        (profile("taken", &[], &[]), "already"),
+        (profile("new", &["nothing"], &[]), "no skill `nothing`"),
+        (Profile { bundles: vec!["nothing".parse().unwrap()], ..profile("new", &[], &[]) }, "no bundle `nothing`"),
+        (Profile { categories: vec!["biuld".into()], ..profile("new", &[], &[]) }, "no category"),
+    ];
+    for (profile, cause) in cases {
+        let error = it.library.save_profile(owner, profile, Saving::New).await.unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_key_shows_its_last_use_and_expires() {
+    let (it, owner, reader) = (Fixture::new().await, &Caller::owner(), &READER_PROFILE.parse().unwrap());
+    let until = |when: &str| KeyOptions { expires: Some(when.to_owned()), ..KeyOptions::default() };
+    for (when, is_valid) in [("2999-01-01", true), ("2w", true), ("2001-01-01", false), ("0s", false), ("soon", false)]
+    {
+        assert_eq!(it.library.create_key_with(owner, reader, &until(when)).await.is_ok(), is_valid, "{when}");
+    }
+    let key = it.library.create_key_with(owner, reader, &until("1h")).await.unwrap();
+    assert!(it.library.authenticate(&key.key).await.unwrap().is_some());
+    assert!(
+        it.library.keys(owner).await.unwrap().iter().all(|info| info.last_used_at.is_some() == (info.id == key.id))
+    );
+    it.execute("UPDATE keys SET expires_at = expires_at - 3600000").await;
+    assert!(it.library.authenticate(&key.key).await.unwrap().is_none());
+}
