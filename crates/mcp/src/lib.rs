@@ -2,6 +2,7 @@
 
 mod paging;
 mod resources;
+mod revision_tools;
 mod tool_list;
 mod tools;
 
@@ -15,6 +16,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
 use skilltree_model::{Arguments, Error};
 
+pub use crate::paging::PAGE_BYTES_FIELD;
+use crate::paging::{LARGEST_PAGE_BYTES, PAGE_BYTES};
 use crate::tools::Tools;
 
 /// Some clients show the model only the first 250 characters, so the first paragraph stands alone.
@@ -43,17 +46,24 @@ impl McpServer {
         Self { library, caller: None }
     }
 
-    fn tools_for(&self, context: &RequestContext<RoleServer>) -> Result<Tools<'_>, ErrorData> {
+    async fn tools_for(&self, context: &RequestContext<RoleServer>) -> Result<Tools<'_>, ErrorData> {
         let request = context.extensions.get::<http::request::Parts>();
-        let caller = self.caller.as_ref().or_else(|| request?.extensions.get::<Caller>());
-        let caller = caller.ok_or_else(|| ErrorData::invalid_request("the request has no bearer token", None))?;
+        let caller = match &self.caller {
+            Some(caller) => self.library.renew(caller).await.map_err(|error| error.with_hint()),
+            None => request
+                .and_then(|request| request.extensions.get().cloned())
+                .ok_or("the request has no bearer token".into()),
+        };
+        let caller: Caller = caller.map_err(|cause| ErrorData::invalid_request(cause, None))?;
         // Before 2026-07-28 a client names itself only in `initialize`, which stateless HTTP does not remember.
         let name = match request {
             Some(_) => context.meta.client_info(),
             None => context.client_info(),
         };
         let name = name.map(|client| client.name).unwrap_or_default();
-        Ok(Tools { library: &self.library, caller: caller.named(&name) })
+        let asked = context.meta.get(PAGE_BYTES_FIELD).and_then(serde_json::Value::as_u64).unwrap_or_default();
+        let page_bytes = (asked as usize).clamp(PAGE_BYTES, LARGEST_PAGE_BYTES);
+        Ok(Tools { library: &self.library, caller: caller.named(&name), page_bytes })
     }
 }
 
@@ -67,9 +77,9 @@ impl ServerHandler for McpServer {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tool_list::all()))
+        Ok(ListToolsResult::with_all_items(tool_list::for_caller(&self.tools_for(&context).await?.caller)))
     }
 
     async fn call_tool(
@@ -78,7 +88,7 @@ impl ServerHandler for McpServer {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Arguments::new(request.arguments.unwrap_or_default());
-        let result = match self.tools_for(&context)?.call(&request.name, &arguments).await {
+        let result = match self.tools_for(&context).await?.call(&request.name, &arguments).await {
             Some(Ok(json)) => CallToolResult::success(vec![ContentBlock::text(json)]),
             Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_json().to_string())]),
             None => return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None)),
@@ -107,7 +117,7 @@ impl ServerHandler for McpServer {
         request: ReadResourceRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        match resources::read(&self.tools_for(&context)?, &request.uri).await {
+        match resources::read(&self.tools_for(&context).await?, &request.uri).await {
             Ok(contents) => Ok(ReadResourceResult::new(vec![contents]).into()),
             Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {
                 Err(ErrorData::resource_not_found(error.with_hint(), Some(serde_json::json!({ "uri": request.uri }))))

@@ -6,8 +6,9 @@ use skilltree_model::{FileInfo, Skill};
 
 /// Bytes of JSON. English and code take nearly four to a token, and other scripts three.
 pub const PAGE_BYTES: usize = 30_000;
-/// Base64 is costly in tokens. A multiple of three, so that pages can be joined before they are decoded.
-const BINARY_PAGE_BYTES: usize = 9_000;
+/// In a request's `_meta`, where a program that is no model asks for larger pages.
+pub const PAGE_BYTES_FIELD: &str = "skilltree/pageBytes";
+pub const LARGEST_PAGE_BYTES: usize = 8 << 20;
 /// What the list of files keeps for itself beside long instructions.
 const LEAST_FILE_BYTES: usize = 3_000;
 
@@ -25,6 +26,21 @@ pub fn keep_fitting(items: &mut Vec<impl Serialize>, budget: usize) -> bool {
     let count = items.len();
     items.truncate(fitting.unwrap_or(count).max(1));
     items.len() < count
+}
+
+/// A result whose list goes on in another page.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Paged<T> {
+    #[serde(flatten)]
+    pub page: T,
+    pub next_cursor: Option<String>,
+}
+
+/// Keeps the items from `first` on that fit in `budget`, and returns the cursor of the rest.
+pub fn page_of(items: &mut Vec<impl Serialize>, first: usize, budget: usize) -> Option<String> {
+    items.drain(..first.min(items.len()));
+    keep_fitting(items, budget).then(|| (first + items.len()).to_string())
 }
 
 /// The longest start of `text` that takes at most `budget` bytes as a JSON string.
@@ -77,9 +93,7 @@ impl SkillPage {
                 next_offset = Some(offset as u64);
             }
         }
-        skill.files.drain(..first_file.min(skill.files.len()));
-        let has_more_files = keep_fitting(&mut skill.files, budget - skill.instructions.len());
-        let next_cursor = has_more_files.then(|| (first_file + skill.files.len()).to_string());
+        let next_cursor = page_of(&mut skill.files, first_file, budget - skill.instructions.len());
         more.extend(next_cursor.iter().map(|cursor| format!("For more files, call get_skill with cursor {cursor}.")));
         Self { skill, next_offset, next_cursor, more: more.join(" ") }
     }
@@ -99,7 +113,7 @@ pub struct FilePage {
 
 impl FilePage {
     /// As much as fits of `bytes`, which begin at `offset`. Bytes that are not UTF-8 are never replaced.
-    pub fn new(file: FileInfo, offset: u64, bytes: &[u8]) -> Self {
+    pub fn new(file: FileInfo, offset: u64, bytes: &[u8], budget: usize) -> Self {
         let is_cut = offset + (bytes.len() as u64) < file.bytes;
         let text = match std::str::from_utf8(bytes) {
             Err(error) if is_cut && error.error_len().is_none() => {
@@ -109,11 +123,12 @@ impl FilePage {
         };
         let (encoding, content, taken) = match text.filter(|text| !text.contains('\0')) {
             Some(text) => {
-                let page = fitting_text(text, PAGE_BYTES);
+                let page = fitting_text(text, budget);
                 ("utf8", page.to_owned(), page.len())
             }
             None => {
-                let page = &bytes[..bytes.len().min(BINARY_PAGE_BYTES)];
+                // Base64 is costly in tokens. A multiple of three, so that pages can be joined before they are decoded.
+                let page = &bytes[..bytes.len().min(budget / 10 * 3)];
                 ("base64", base64::engine::general_purpose::STANDARD.encode(page), page.len())
             }
         };

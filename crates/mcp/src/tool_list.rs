@@ -2,13 +2,18 @@
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
-use skilltree_model::{EventType, Outcome, ScopeFilter};
+use skilltree_library::Caller;
+use skilltree_model::{EventType, Outcome, Permission, ScopeFilter};
 
-pub fn all() -> Vec<Tool> {
+/// The tools that a caller can use.
+pub fn for_caller(caller: &Caller) -> Vec<Tool> {
+    let permitted = for_writers().into_iter().filter(|(needs, _)| needs.iter().any(|need| caller.may(*need)));
+    for_readers().into_iter().chain(permitted.map(|(_, tool)| tool)).collect()
+}
+
+fn for_readers() -> Vec<Tool> {
     let scope = || one_of(ScopeFilter::ALL);
-    let id = || text("The skill's id");
     let revision = || text("An earlier revision, or its first digits");
-    let cursor = || text("`nextCursor` of the page before");
     let limit = || json!({ "type": "integer", "minimum": 1 });
     let mut route = reading(
         "route_query",
@@ -23,7 +28,7 @@ pub fn all() -> Vec<Tool> {
     );
     // Claude Code would otherwise hide it behind a search, and an agent does not search for what it never heard of.
     route.meta = Some(object(json!({ "anthropic/alwaysLoad": true })).into());
-    let report = tool(
+    let report = writing(
         "report_skill_activity",
         "Tell the user's library how using a skill went. Recorded as your own report, not as verified.",
         json!({
@@ -74,10 +79,81 @@ pub fn all() -> Vec<Tool> {
         reading(
             "get_activity",
             "Your recent routes, handoffs and reports, newest first.",
-            json!({ "limit": limit(), "type": one_of(EventType::ALL), "cursor": cursor() }),
+            json!({ "limit": limit(), "type": one_of(EventType::ALL), "skillId": id(), "cursor": cursor() }),
             &[],
         ),
-        report.annotate(ToolAnnotations::new().read_only(false).destructive(false).open_world(false)),
+        report,
+        reading(
+            "get_skill_history",
+            "A skill's revisions, newest first.",
+            json!({ "id": id(), "cursor": cursor() }),
+            &["id"],
+        ),
+        reading(
+            "diff_skill",
+            "Compare two revisions; by default, the last two.",
+            json!({ "id": id(), "from": { "type": "string" }, "to": { "type": "string" }, "cursor": cursor() }),
+            &["id"],
+        ),
+    ]
+}
+
+/// Each with the permissions of which a caller needs one.
+fn for_writers() -> Vec<(&'static [Permission], Tool)> {
+    let base = || text("The `revision` that you loaded");
+    let draft = |base: Value| {
+        let file = json!({
+            "path": text("Such as SKILL.md"),
+            "content": text("The whole file"),
+            "encoding": one_of(&["utf8", "base64"]),
+            "executable": { "type": "boolean" },
+        });
+        json!({
+            "id": id(),
+            "expectedRevision": base,
+            "files": { "type": "array", "items": { "type": "object", "properties": file, "required": ["path"] } },
+            "remove": { "type": "array", "items": { "type": "string" }, "description": "Paths to delete" },
+            "replace": { "type": "boolean", "description": "Delete every file that is not in `files`" },
+            "message": text("What changed, and why"),
+        })
+    };
+    let publish = writing(
+        "publish_skill",
+        "Create a skill, or publish its next revision. Send the files that are new or changed; the others are kept. \
+         If the skill has changed since you loaded it, load it again and redo your change.",
+        draft(text("The `revision` that you loaded, or `new` to create a skill")),
+        &["expectedRevision"],
+    );
+    let restore = writing(
+        "restore_skill",
+        "Make an earlier revision current again. The history keeps both.",
+        json!({ "id": id(), "revision": text("From get_skill_history"), "expectedRevision": base() }),
+        &["id", "revision", "expectedRevision"],
+    );
+    let archive = tool(
+        "archive_skill",
+        "Hide a skill from every agent, you included. Only the owner can bring it back.",
+        json!({ "id": id(), "expectedRevision": base() }),
+        &["id", "expectedRevision"],
+    );
+    let propose = writing(
+        "propose_skill_update",
+        "Suggest a change to a skill. Send the files that are new or changed. Nothing changes until the owner accepts.",
+        draft(base()),
+        &["id", "expectedRevision", "message"],
+    );
+    let proposals = reading(
+        "list_skill_proposals",
+        "Your profile's proposals: open, stale (the skill changed; propose again), accepted or rejected.",
+        json!({ "cursor": cursor() }),
+        &[],
+    );
+    vec![
+        (&[Permission::Create, Permission::Update], publish),
+        (&[Permission::Update], restore),
+        (&[Permission::Archive], archive.annotate(ToolAnnotations::new().destructive(true).open_world(false))),
+        (&[Permission::Propose], propose),
+        (&[Permission::Propose], proposals),
     ]
 }
 
@@ -92,6 +168,20 @@ fn tool(name: &'static str, description: &'static str, properties: Value, requir
 /// A tool that changes nothing but the record of activity.
 fn reading(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
     tool(name, description, properties, required).annotate(ToolAnnotations::new().read_only(true).open_world(false))
+}
+
+/// A tool that adds to the library, and erases nothing.
+fn writing(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
+    let annotations = ToolAnnotations::new().read_only(false).destructive(false).open_world(false);
+    tool(name, description, properties, required).annotate(annotations)
+}
+
+fn id() -> Value {
+    text("The skill's id")
+}
+
+fn cursor() -> Value {
+    text("The last `nextCursor`")
 }
 
 fn text(description: &str) -> Value {

@@ -7,7 +7,7 @@ use skilltree_model::{
     SkillSummary, TreeQuery, shorten,
 };
 
-use crate::paging::{FilePage, PAGE_BYTES, SkillPage, keep_fitting, to_json};
+use crate::paging::{FilePage, SkillPage, keep_fitting, to_json};
 
 const SEARCH_RESULTS: usize = 10;
 /// More than fit on a page.
@@ -18,6 +18,7 @@ const EVENT_TASK_CHARS: usize = 1_000;
 pub struct Tools<'server> {
     pub library: &'server Library,
     pub caller: Caller,
+    pub page_bytes: usize,
 }
 
 impl Tools<'_> {
@@ -31,6 +32,13 @@ impl Tools<'_> {
             "get_skill_tree" => self.get_skill_tree(arguments).await,
             "get_activity" => self.get_activity(arguments).await,
             "report_skill_activity" => self.report_skill_activity(arguments).await,
+            "get_skill_history" => self.get_skill_history(arguments).await,
+            "diff_skill" => self.diff_skill(arguments).await,
+            "publish_skill" => self.publish_skill(arguments).await,
+            "restore_skill" => self.restore_skill(arguments).await,
+            "archive_skill" => self.archive_skill(arguments).await,
+            "propose_skill_update" => self.propose_skill_update(arguments).await,
+            "list_skill_proposals" => self.list_skill_proposals(arguments).await,
             _ => return None,
         })
     }
@@ -49,7 +57,7 @@ impl Tools<'_> {
         let Some(id) = route.selected_skill.clone().filter(|_| load) else { return Ok(to_json(&route)) };
         route.message = format!("{id} fits this task. Follow the instructions in `skill`.");
         let skill = self.library.hand_off(&self.caller, &id.into()).await?;
-        let skill = SkillPage::new(skill, 0, PAGE_BYTES.saturating_sub(to_json(&route).len()));
+        let skill = SkillPage::new(skill, 0, self.page_bytes.saturating_sub(to_json(&route).len()));
         Ok(to_json(&Loaded { route, skill }))
     }
 
@@ -60,16 +68,16 @@ impl Tools<'_> {
             0 => self.library.hand_off(&self.caller, &wanted).await?,
             _ => self.library.show(&self.caller, &wanted).await?,
         };
-        Ok(to_json(&SkillPage::new(skill, first_file, PAGE_BYTES)))
+        Ok(to_json(&SkillPage::new(skill, first_file, self.page_bytes)))
     }
 
     async fn get_skill_file(&self, arguments: &Arguments) -> Result<String> {
         let wanted = skill_ref(arguments)?;
         let path = self.library.resolve_path(&self.caller, &wanted, &arguments.required::<String>("path")?).await?;
         let offset: u64 = arguments.or_default("offset")?;
-        let range = offset..offset.saturating_add(PAGE_BYTES as u64);
+        let range = offset..offset.saturating_add(self.page_bytes as u64);
         let (file, bytes) = self.library.read_file(&self.caller, &wanted, &path, range).await?;
-        Ok(to_json(&FilePage::new(file, offset, &bytes)))
+        Ok(to_json(&FilePage::new(file, offset, &bytes, self.page_bytes)))
     }
 
     pub async fn list_skills(&self, arguments: &Arguments) -> Result<String> {
@@ -91,7 +99,7 @@ impl Tools<'_> {
             limit: Some(limit.unwrap_or(MOST_SKILLS).clamp(1, MOST_SKILLS)),
         };
         let mut page = self.library.list(&self.caller, &query).await?;
-        keep_fitting(&mut page.skills, PAGE_BYTES);
+        keep_fitting(&mut page.skills, self.page_bytes);
         let next = query.offset.saturating_add(page.skills.len());
         let next_cursor = (next < page.total).then(|| next.to_string());
         Ok(to_json(&Listing { skills: page.skills, total: page.total, next_cursor }))
@@ -106,7 +114,7 @@ impl Tools<'_> {
             kind: arguments.optional("type")?,
             before: arguments.optional("cursor")?,
             limit: arguments.optional("limit")?,
-            skill: None,
+            skill: arguments.optional("skillId")?,
         };
         let mut page = self.library.activity(&self.caller, &query).await?;
         for event in &mut page.events {
@@ -118,7 +126,7 @@ impl Tools<'_> {
                     .for_each(|candidate| candidate.description = shorten(&candidate.description, 80));
             }
         }
-        if keep_fitting(&mut page.events, PAGE_BYTES) {
+        if keep_fitting(&mut page.events, self.page_bytes) {
             page.next_cursor = page.events.last().map(|event| event.id.clone());
         }
         Ok(to_json(&page))

@@ -4,6 +4,7 @@
 
 mod paging;
 mod tools;
+mod writing;
 
 use std::path::PathBuf;
 
@@ -13,6 +14,7 @@ use rmcp::{RoleClient, ServiceExt};
 use serde_json::Value;
 use skilltree_library::{Caller, Config, ImportOptions, Library};
 use skilltree_mcp::McpServer;
+use skilltree_model::{Profile, Saving};
 use tempfile::TempDir;
 
 /// About 8,000 tokens.
@@ -26,9 +28,18 @@ struct Agent {
 
 impl Agent {
     async fn connect() -> Self {
+        Self::connect_as(None).await
+    }
+
+    async fn connect_as(profile: Option<Profile>) -> Self {
         let home = tempfile::tempdir().unwrap();
         let library = Library::open(&Config::in_folder(home.path().join("data"))).await.unwrap();
-        let server = McpServer::for_caller(library.clone(), Caller::stdio(home.path()).unwrap());
+        let mut caller = Caller::stdio(home.path()).unwrap();
+        if let Some(profile) = profile {
+            let name = library.save_profile(&Caller::owner(), profile, Saving::New).await.unwrap().name;
+            caller = library.restrict(&caller, &name).await.unwrap();
+        }
+        let server = McpServer::for_caller(library.clone(), caller);
         let (near, far) = tokio::io::duplex(1 << 16);
         tokio::spawn(async move { server.serve(far).await.unwrap().waiting().await });
         Self { client: ().serve(near).await.unwrap(), library, home }
