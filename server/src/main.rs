@@ -7,7 +7,7 @@ mod stdio;
 
 use std::process::ExitCode;
 
-use skilltree_cli::{Cli, Command, Output, Settings};
+use skilltree_cli::{Cli, Command, Output, Remote, Settings};
 use skilltree_library::Library;
 use skilltree_model::Result;
 use tokio::runtime::Builder;
@@ -40,8 +40,15 @@ fn main() -> ExitCode {
 async fn run(cli: Cli) -> Result<()> {
     let output = Output { json: cli.json };
     let settings = || Settings::load(cli.data_dir);
+    if let Some(address) = &cli.server {
+        let remote = Remote::new(address, &settings()?)?;
+        return match cli.command {
+            Some(Command::Library(command)) => remote.run(command, output).await,
+            _ => remote.bridge().await,
+        };
+    }
     match cli.command {
-        None if cli.stdio => stdio::serve(&settings()?, cli.project).await,
+        None if cli.stdio => stdio::serve(&settings()?, cli.project, cli.profile).await,
         None => serve::library(settings()?, cli.serve, output).await,
         Some(Command::Serve(arguments)) => serve::library(settings()?, arguments, output).await,
         Some(Command::Demo(arguments)) => serve::demo(arguments, output).await,

@@ -7,11 +7,15 @@ use rmcp::service::ServerInitializeError;
 use skilltree_cli::Settings;
 use skilltree_library::{Caller, Library};
 use skilltree_mcp::McpServer;
-use skilltree_model::{Error, Result};
+use skilltree_model::{Error, Name, Result};
 
-pub async fn serve(settings: &Settings, project: Option<PathBuf>) -> Result<()> {
+pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Option<Name>) -> Result<()> {
     let caller = Caller::stdio(&project.unwrap_or_else(|| PathBuf::from(".")))?;
     let library = Library::open(&settings.library).await?;
+    let caller = match profile {
+        Some(profile) => library.restrict(&caller, &profile).await?,
+        None => caller,
+    };
     crate::warm_up(&library);
     let server = McpServer::for_caller(library, caller);
     match server.serve(rmcp::transport::io::stdio_pipes()).await {

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use skilltree_library::READER_PROFILE;
-use skilltree_model::{EventType, ScopeFilter, SkillId, SkillRef};
+use skilltree_model::{EventType, Name, ScopeFilter, SkillId, SkillRef};
 
+use crate::access::{BundleCommand, KeyCommand, ProfileCommand};
+use crate::proposals::ProposalCommand;
+use crate::revisions::RevisionCommand;
 use crate::routing::RoutingCommand;
 use crate::sources::SourceCommand;
 
@@ -26,12 +28,20 @@ pub struct Cli {
     #[arg(long, value_name = "DIR", requires = "stdio")]
     pub project: Option<PathBuf>,
 
+    /// With --stdio: the agent gets this profile's skills and permissions [default: read every skill]
+    #[arg(long, value_name = "NAME", requires = "stdio")]
+    pub profile: Option<Name>,
+
     #[command(flatten)]
     pub serve: ServeArguments,
 
     /// The library's folder [env: SKILL_TREE_DATA_DIR]
     #[arg(long, value_name = "DIR", global = true, help_heading = "Global options")]
     pub data_dir: Option<PathBuf>,
+
+    /// Use the Skilltree at this address, with the key in SKILL_TREE_TOKEN
+    #[arg(long, value_name = "URL", global = true, help_heading = "Global options")]
+    pub server: Option<String>,
 
     /// Print the result as JSON
     #[arg(long, global = true, help_heading = "Global options")]
@@ -44,6 +54,12 @@ impl Cli {
         let cli = Self::parse();
         if cli.command.is_some() && (cli.stdio || cli.serve != ServeArguments::default()) {
             let message = "--stdio takes no command, and --host, --port and --no-open go after one";
+            Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        }
+        let uses_library = cli.stdio || matches!(cli.command, Some(Command::Library(_)));
+        if cli.server.is_some() && (!uses_library || cli.profile.is_some() || cli.project.is_some()) {
+            let message =
+                "--server goes with a command such as `list`, or with --stdio alone; the key decides the profile";
             Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
         cli
@@ -105,6 +121,9 @@ pub enum LibraryCommand {
         /// At most this many
         #[arg(long)]
         limit: Option<usize>,
+        /// List the archived skills instead
+        #[arg(long, conflicts_with_all = ["query", "scope", "category", "limit"])]
+        archived: bool,
     },
     /// Draw the library as category, branch and skill
     Tree {
@@ -138,6 +157,8 @@ pub enum LibraryCommand {
         #[arg(long, value_name = "ID")]
         before: Option<String>,
     },
+    #[command(flatten)]
+    Revisions(RevisionCommand),
     /// File a skill in the tree; a new category or branch is added
     Move {
         id: SkillId,
@@ -147,6 +168,15 @@ pub enum LibraryCommand {
     },
     /// Show or archive the built-in examples
     Examples { switch: Switch },
+    /// Decide which skills agents get, and what they may do
+    #[command(subcommand)]
+    Profile(ProfileCommand),
+    /// Manage named groups of skills, for profiles to grant
+    #[command(subcommand)]
+    Bundle(BundleCommand),
+    /// Review the changes that agents propose
+    #[command(subcommand)]
+    Proposal(ProposalCommand),
     /// Manage the keys that agents use over HTTP
     #[command(subcommand)]
     Key(KeyCommand),
@@ -163,18 +193,4 @@ pub struct ScopeArgument {
 pub enum Switch {
     On,
     Off,
-}
-
-#[derive(Debug, Subcommand)]
-pub enum KeyCommand {
-    /// Create a key, and print it this once
-    Create {
-        /// What the key may do; a reader may read, route and report
-        #[arg(default_value = READER_PROFILE)]
-        profile: String,
-    },
-    /// List the keys' ids
-    List,
-    /// Stop a key from working
-    Revoke { id: String },
 }

@@ -1,10 +1,10 @@
 //! Each command: arguments in, one operation, a result out.
 
 use skilltree_library::{Caller, Library};
-use skilltree_model::{ActivityQuery, Result, SkillQuery, TreeQuery, count_of};
+use skilltree_model::{ActivityPage, ActivityQuery, Result, SkillPage, SkillQuery, TreeQuery, count_of};
 
-use crate::arguments::{KeyCommand, LibraryCommand, Switch};
-use crate::{Output, render, routing, sources};
+use crate::arguments::{LibraryCommand, Switch};
+use crate::{Output, access, proposals, render, revisions, routing, sources};
 
 /// Runs a command as the owner.
 pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> Result<()> {
@@ -12,13 +12,12 @@ pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> 
     match command {
         LibraryCommand::Sources(command) => sources::run(library, command, output).await,
         LibraryCommand::Routing(command) => routing::run(library, command, output).await,
-        LibraryCommand::List { query, filter, category, limit } => {
+        LibraryCommand::List { archived: true, .. } => {
+            output.show(&library.archived(owner).await?, |skills| render::skills(skills))
+        }
+        LibraryCommand::List { query, filter, category, limit, .. } => {
             let query = SkillQuery { words: Some(query.join(" ")), scope: filter.scope, category, offset: 0, limit };
-            let page = library.list(owner, &query).await?;
-            if page.total == 0 {
-                output.remark("No skill matches. `skilltree import DIR` adds your own.");
-            }
-            output.show(&page.skills, |skills| render::skills(skills))
+            show_skills(output, &library.list(owner, &query).await?)
         }
         LibraryCommand::Tree { node, filter, depth } => {
             let query = TreeQuery { scope: filter.scope, node, depth, ..TreeQuery::default() };
@@ -26,14 +25,7 @@ pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> 
         }
         LibraryCommand::Show { skill } => output.show(&library.show(owner, &skill).await?, render::skill),
         LibraryCommand::Activity { kind, skill, limit, before } => {
-            let page = library.activity(owner, &ActivityQuery { kind, skill, before, limit }).await?;
-            output.show(&page, |page| render::events(&page.events))?;
-            match &page.next_cursor {
-                Some(cursor) => output.remark(&format!("For older events, add `--before {cursor}`.")),
-                None if page.events.is_empty() => output.remark("Nothing has happened yet."),
-                None => {}
-            }
-            Ok(())
+            show_activity(output, &library.activity(owner, &ActivityQuery { kind, skill, before, limit }).await?)
         }
         LibraryCommand::Move { id, place } => {
             let (category, branch) =
@@ -46,15 +38,27 @@ pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> 
             let verb = if switch == Switch::On { "Showing" } else { "Archived" };
             output.show(&ids, |ids| format!("{verb} {}.", count_of(ids.len(), "example")))
         }
-        LibraryCommand::Key(KeyCommand::Create { profile }) => {
-            let key = library.create_key(owner, &profile).await?;
-            output.remark(&format!("Created key {}. It is not shown again.", key.id));
-            output.show(&key, |key| key.key.clone())
-        }
-        LibraryCommand::Key(KeyCommand::List) => output.show(&library.keys(owner).await?, |keys| render::keys(keys)),
-        LibraryCommand::Key(KeyCommand::Revoke { id }) => {
-            library.revoke_key(owner, &id).await?;
-            output.show(&serde_json::json!({ "id": id }), |_| format!("Revoked key {id}."))
-        }
+        LibraryCommand::Revisions(command) => revisions::run(library, command, output).await,
+        LibraryCommand::Profile(command) => access::profile(library, command, output).await,
+        LibraryCommand::Bundle(command) => access::bundle(library, command, output).await,
+        LibraryCommand::Key(command) => access::key(library, command, output).await,
+        LibraryCommand::Proposal(command) => proposals::run(library, command, output).await,
     }
+}
+
+pub fn show_skills(output: Output, page: &SkillPage) -> Result<()> {
+    if page.total == 0 {
+        output.remark("No skill matches. `skilltree import DIR` adds your own.");
+    }
+    output.show(&page.skills, |skills| render::skills(skills))
+}
+
+pub fn show_activity(output: Output, page: &ActivityPage) -> Result<()> {
+    output.show(page, |page| render::events(&page.events))?;
+    match &page.next_cursor {
+        Some(cursor) => output.remark(&format!("For older events, add `--before {cursor}`.")),
+        None if page.events.is_empty() => output.remark("Nothing has happened yet."),
+        None => {}
+    }
+    Ok(())
 }

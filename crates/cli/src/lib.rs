@@ -1,10 +1,14 @@
 //! The command line: arguments, settings and terminal output. It knows no SQL and no web page.
 
+mod access;
 mod arguments;
 mod commands;
 mod output;
 mod progress;
+mod proposals;
+mod remote;
 mod render;
+mod revisions;
 mod routing;
 mod settings;
 mod sources;
@@ -12,4 +16,5 @@ mod sources;
 pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ServeArguments};
 pub use commands::run;
 pub use output::{Output, report_error};
+pub use remote::Remote;
 pub use settings::Settings;

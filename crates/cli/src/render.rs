@@ -1,6 +1,6 @@
 //! Results as a person reads them in a terminal.
 
-use skilltree_model::{Event, EventDetail, KeyInfo, Skill, SkillSummary, TreeNode, count_of, first_sentence, shorten};
+use skilltree_model::{Event, EventDetail, Skill, SkillSummary, TreeNode, count_of, first_sentence, shorten};
 
 const SUMMARY_CHARS: usize = 70;
 
@@ -58,10 +58,6 @@ pub fn events(events: &[Event]) -> String {
         };
         [format!("{:.0}", event.at), format!("{} ({})", event.actor, event.channel), format!("{}{quote}", event.title)]
     }))
-}
-
-pub fn keys(keys: &[KeyInfo]) -> String {
-    table(keys.iter().map(|key| [key.id.clone(), key.profile.clone(), format!("{:.0}", key.created_at)]))
 }
 
 pub fn summary(description: &str) -> String {

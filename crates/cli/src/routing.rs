@@ -29,7 +29,7 @@ pub async fn run(library: &Library, command: RoutingCommand, output: Output) -> 
     }
 }
 
-fn render_route(route: &Route) -> String {
+pub fn render_route(route: &Route) -> String {
     let verdict = match (&route.selected_skill, route.status) {
         (Some(id), _) => format!("{id} ({})", percent(route.confidence)),
         (None, RouteStatus::NoMatch) => "No skill fits.".to_owned(),

@@ -2,28 +2,38 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Router};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use skilltree_library::Caller;
 use skilltree_mcp::McpServer;
+use skilltree_model::Permission;
 
-use super::{Failure, Site};
+use super::{DRAFT_BYTES, Failure, Site};
+
+const READER_BYTES: usize = 4 << 20;
 
 pub fn service(site: &Site) -> Router {
-    let server = McpServer::for_http(site.library.clone());
-    // The guard checks Host and Origin for every route, this one included.
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_json_response(true)
-        .disable_allowed_hosts()
-        .disable_allowed_origins();
-    let service =
-        StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
-    Router::new().fallback_service(service).layer(from_fn_with_state(site.clone(), require_bearer))
+    let [for_readers, for_writers] = [READER_BYTES, DRAFT_BYTES].map(|bytes| {
+        let server = McpServer::for_http(site.library.clone());
+        // The guard checks Host and Origin for every route, this one included.
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(bytes)
+            .disable_allowed_hosts()
+            .disable_allowed_origins();
+        StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config)
+    });
+    let serve = async move |Extension(caller): Extension<Caller>, request: Request| {
+        let sends_files = [Permission::Create, Permission::Update, Permission::Propose].map(|need| caller.may(need));
+        if sends_files.contains(&true) { for_writers } else { for_readers }.handle(request).await.into_response()
+    };
+    Router::new().fallback(serve).layer(from_fn_with_state(site.clone(), require_bearer))
 }
 
 async fn require_bearer(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Failure> {

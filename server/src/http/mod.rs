@@ -23,6 +23,8 @@ use tower_http::limit::RequestBodyLimitLayer;
 
 /// Room for the longest task in any script, percent-encoded.
 const FORM_BYTES: usize = 1 << 20;
+/// Room for the largest file, in base64.
+const DRAFT_BYTES: usize = 192 << 20;
 
 #[derive(Clone)]
 struct Site {
@@ -43,6 +45,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .route("/sign-out", post(session::sign_out))
         .fallback(get(pages::page))
         .layer(RequestBodyLimitLayer::new(FORM_BYTES))
+        .route("/api/editor/{function}", post(pages::server_function).layer(RequestBodyLimitLayer::new(DRAFT_BYTES)))
         .merge(upload::routes())
         .layer(from_fn_with_state(site.clone(), session::require_owner));
     Router::new()

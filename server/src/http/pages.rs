@@ -1,11 +1,14 @@
 //! Hands requests to Leptos, with who is asking.
 
 use axum::Extension;
+use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use leptos::prelude::provide_context;
 use skilltree_app::Visit;
 use skilltree_library::{Caller, READER_PROFILE};
+use skilltree_model::KeyOptions;
 
 use super::{Failure, Site};
 
@@ -17,10 +20,17 @@ pub async fn page(State(site): State<Site>, Extension(caller): Extension<Caller>
 pub async fn page_with_new_key(
     State(site): State<Site>,
     Extension(caller): Extension<Caller>,
-    request: Request,
+    request: Parts,
+    form: Bytes,
 ) -> Result<Response, Failure> {
-    let new_key = Some(site.library.create_key(&caller, READER_PROFILE).await?);
-    Ok(render(Visit { new_key, ..visit(site, caller) }, request).await)
+    let field = |wanted: &str| {
+        let found = url::form_urlencoded::parse(&form).find(|(name, value)| name == wanted && !value.is_empty());
+        found.map(|(_, value)| value.into_owned())
+    };
+    let profile = field("profile").as_deref().unwrap_or(READER_PROFILE).parse()?;
+    let options = KeyOptions { label: field("label").unwrap_or_default(), expires: field("expires") };
+    let new_key = Some(site.library.create_key_with(&caller, &profile, &options).await?);
+    Ok(render(Visit { new_key, ..visit(site, caller) }, Request::from_parts(request, Body::empty())).await)
 }
 
 pub async fn server_function(

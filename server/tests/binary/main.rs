@@ -4,6 +4,7 @@
 
 mod commands;
 mod guards;
+mod packages;
 mod processes;
 mod sources;
 mod support;

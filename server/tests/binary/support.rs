@@ -85,8 +85,13 @@ impl Process {
 
     /// Calls a tool on stdio.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        tool_result(&self.ask(tool, arguments))
+    }
+
+    /// The whole reply to a call, which may be a failure.
+    pub fn ask(&mut self, tool: &str, arguments: Value) -> Value {
         writeln!(self.child.stdin.as_mut().unwrap(), "{}", tool_call(tool, arguments)).unwrap();
-        tool_result(&self.read())
+        self.read()
     }
 }
 

@@ -1,0 +1,219 @@
+//! The commands for profiles, bundles and keys.
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+use skilltree_library::{Caller, Library, READER_PROFILE};
+use skilltree_model::{
+    Error, KeyInfo, KeyOptions, Name, Permission, Profile, Result, Saving, ScopeFilter, SkillBundle, SkillId, count_of,
+};
+
+use crate::Output;
+use crate::render::table;
+
+#[derive(Debug, Subcommand)]
+pub enum ProfileCommand {
+    /// Create a profile; it grants each skill that any of its options takes in
+    Create(ProfileArguments),
+    /// Add grants or permissions to a profile
+    Add(ProfileArguments),
+    /// Take grants or permissions from a profile
+    Remove(ProfileArguments),
+    /// List the profiles
+    List,
+    /// Say what a profile grants
+    Show { name: Name },
+    /// Delete a profile, and revoke its keys
+    Delete { name: Name },
+}
+
+#[derive(Debug, Args)]
+pub struct ProfileArguments {
+    name: Name,
+    /// A skill; repeat it for more
+    #[arg(long = "skill", value_name = "ID", value_delimiter = ',')]
+    skills: Vec<SkillId>,
+    /// A bundle's skills, now and later
+    #[arg(long = "bundle", value_name = "BUNDLE", value_delimiter = ',')]
+    bundles: Vec<Name>,
+    /// The skills of a category or branch, now and later
+    #[arg(long = "category", value_name = "CATEGORY[/BRANCH]", value_delimiter = ',')]
+    categories: Vec<String>,
+    /// Every skill of a scope: all, work or personal
+    #[arg(long)]
+    scope: Option<ScopeFilter>,
+    /// Beyond reading: create, update, archive, propose, run, scripts
+    #[arg(long = "allow", value_name = "PERMISSIONS", value_delimiter = ',')]
+    permissions: Vec<Permission>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum BundleCommand {
+    /// Create a named group of skills
+    Create(BundleArguments),
+    /// Add skills to a bundle
+    Add(BundleArguments),
+    /// Take skills out of a bundle
+    Remove(BundleArguments),
+    /// List the bundles
+    List,
+    /// List a bundle's skills
+    Show { name: Name },
+    /// Delete a bundle; its skills stay
+    Delete { name: Name },
+}
+
+#[derive(Debug, Args)]
+pub struct BundleArguments {
+    name: Name,
+    #[arg(value_name = "ID")]
+    skills: Vec<SkillId>,
+    /// The same as naming the skill without the flag
+    #[arg(long = "skill", value_name = "ID", value_delimiter = ',')]
+    flagged: Vec<SkillId>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum KeyCommand {
+    /// Create a key, and print it this once
+    Create {
+        /// What the key may do; a reader may read every skill, route and report
+        #[arg(default_value = READER_PROFILE)]
+        profile: Name,
+        /// Whose key it is
+        #[arg(long)]
+        label: Option<String>,
+        /// A span such as 12h or 30d, or a date as YYYY-MM-DD [default: never]
+        #[arg(long, value_name = "WHEN")]
+        expires: Option<String>,
+    },
+    /// List the keys, with their last use
+    List,
+    /// Stop a key from working
+    Revoke { id: String },
+}
+
+pub async fn profile(library: &Library, command: ProfileCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    let profile = match command {
+        ProfileCommand::Create(given) => {
+            let profile = Profile::named(given.name.clone());
+            library.save_profile(owner, given.added_to(profile), Saving::New).await?
+        }
+        ProfileCommand::Add(given) => {
+            let profile = library.profile(owner, &given.name).await?;
+            library.save_profile(owner, given.added_to(profile), Saving::Existing).await?
+        }
+        ProfileCommand::Remove(given) => {
+            let profile = library.profile(owner, &given.name).await?;
+            library.save_profile(owner, given.taken_from(profile)?, Saving::Existing).await?
+        }
+        ProfileCommand::Show { name } => library.profile(owner, &name).await?,
+        ProfileCommand::List => {
+            let row = |profile: &Profile| [profile.name.to_string(), profile.rights(), profile.grants()];
+            return output.show(&library.profiles(owner).await?, |profiles| table(profiles.iter().map(row)));
+        }
+        ProfileCommand::Delete { name } => {
+            let keys = library.delete_profile(owner, &name).await?;
+            let text = format!("Deleted profile {name}, and revoked {}.", count_of(keys, "key"));
+            return output.show(&json!({ "name": name, "revokedKeys": keys }), |_| text);
+        }
+    };
+    let granted = library.count_granted(owner, &profile.name).await?;
+    output.show(&profile, |profile| {
+        let grants = format!("{} ({} now)", profile.grants(), count_of(granted, "skill"));
+        let facts = [("profile", profile.name.to_string()), ("grants", grants), ("may", profile.rights())];
+        table(facts.into_iter().map(|(name, value)| [name.to_owned(), value]))
+    })?;
+    if granted == 0 {
+        output.remark(&format!(
+            "To grant skills: `skilltree profile add {} --skill ID`, or `--scope all`.",
+            profile.name
+        ));
+    }
+    Ok(())
+}
+
+impl ProfileArguments {
+    fn added_to(self, mut profile: Profile) -> Profile {
+        profile.skills.extend(self.skills);
+        profile.bundles.extend(self.bundles);
+        profile.categories.extend(self.categories);
+        profile.permissions.extend(self.permissions);
+        Profile { scope: self.scope.or(profile.scope), ..profile }
+    }
+
+    fn taken_from(self, profile: Profile) -> Result<Profile> {
+        let name = profile.name;
+        Ok(Profile {
+            skills: without(profile.skills, &self.skills, &name)?,
+            bundles: without(profile.bundles, &self.bundles, &name)?,
+            categories: without(profile.categories, &self.categories, &name)?,
+            permissions: without(profile.permissions, &self.permissions, &name)?,
+            scope: without(Vec::from_iter(profile.scope), self.scope.as_slice(), &name)?.pop(),
+            name,
+        })
+    }
+}
+
+pub async fn bundle(library: &Library, command: BundleCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    let row = |bundle: &SkillBundle| {
+        let ids: Vec<_> = bundle.skills.iter().map(SkillId::as_str).collect();
+        [bundle.name.to_string(), count_of(ids.len(), "skill"), ids.join(", ")]
+    };
+    let bundle = match command {
+        BundleCommand::Create(BundleArguments { name, skills, flagged }) => {
+            library.save_bundle(owner, SkillBundle { name, skills: [skills, flagged].concat() }, Saving::New).await?
+        }
+        BundleCommand::Add(BundleArguments { name, skills, flagged }) => {
+            let skills = [library.bundle(owner, &name).await?.skills, skills, flagged].concat();
+            library.save_bundle(owner, SkillBundle { name, skills }, Saving::Existing).await?
+        }
+        BundleCommand::Remove(BundleArguments { name, skills, flagged }) => {
+            let skills = without(library.bundle(owner, &name).await?.skills, &[skills, flagged].concat(), &name)?;
+            library.save_bundle(owner, SkillBundle { name, skills }, Saving::Existing).await?
+        }
+        BundleCommand::Show { name } => library.bundle(owner, &name).await?,
+        BundleCommand::List => return output.show(&library.bundles(owner).await?, |all| table(all.iter().map(row))),
+        BundleCommand::Delete { name } => {
+            library.delete_bundle(owner, &name).await?;
+            return output.show(&json!({ "name": name }), |_| format!("Deleted bundle {name}."));
+        }
+    };
+    output.show(&bundle, |bundle| row(bundle).join("  ").trim_end().to_owned())
+}
+
+pub async fn key(library: &Library, command: KeyCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    match command {
+        KeyCommand::Create { profile, label, expires } => {
+            let options = KeyOptions { label: label.unwrap_or_default(), expires };
+            let key = library.create_key_with(owner, &profile, &options).await?;
+            output.remark(&format!("Created key {}. It is not shown again.", key.id));
+            output.show(&key, |key| key.key.clone())
+        }
+        KeyCommand::List => output.show(&library.keys(owner).await?, |keys| table(keys.iter().map(key_row))),
+        KeyCommand::Revoke { id } => {
+            library.revoke_key(owner, &id).await?;
+            output.show(&json!({ "id": id }), |_| format!("Revoked key {id}. Files that it fetched are not recalled."))
+        }
+    }
+}
+
+fn key_row(key: &KeyInfo) -> [String; 5] {
+    let used = key.last_used_at.map_or("never used".to_owned(), |at| format!("last used {at:.0}"));
+    let end = key.expires_at.map_or("does not expire".to_owned(), |at| format!("valid until {at:.0}"));
+    [key.id.clone(), key.profile.to_string(), used, end, key.label.clone()]
+}
+
+/// Passing over something that is not listed would let the owner believe that a right was taken away.
+fn without<T: PartialEq + std::fmt::Display>(mut items: Vec<T>, unwanted: &[T], list: &Name) -> Result<Vec<T>> {
+    if let Some(absent) = unwanted.iter().find(|item| !items.contains(item)) {
+        return Err(Error::invalid(
+            format!("`{list}` does not list `{absent}`"),
+            "`show` says what it lists; nothing was changed",
+        ));
+    }
+    items.retain(|item| !unwanted.contains(item));
+    Ok(items)
+}

@@ -1,0 +1,62 @@
+//! The commands that review proposals.
+
+use clap::Subcommand;
+use skilltree_library::{Caller, Library};
+use skilltree_model::{Proposal, Result};
+
+use crate::Output;
+use crate::render::table;
+use crate::revisions::{render_diff, show_published};
+
+#[derive(Debug, Subcommand)]
+pub enum ProposalCommand {
+    /// List the proposals that wait for the owner
+    List {
+        /// Also those that were accepted or rejected
+        #[arg(long)]
+        all: bool,
+    },
+    /// Print a proposal with its diff
+    Show { id: String },
+    /// Make a proposal the skill's current revision
+    Accept { id: String },
+    /// Close a proposal, leaving the skill as it is
+    Reject {
+        id: String,
+        /// Why, for the proposer
+        #[arg(long, short)]
+        message: Option<String>,
+    },
+}
+
+pub async fn run(library: &Library, command: ProposalCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    match command {
+        ProposalCommand::List { all } => show_list(output, library.proposals(owner).await?, all),
+        ProposalCommand::Show { id } => {
+            let (proposal, diff) = library.review_proposal(owner, &id).await?;
+            let mut json = serde_json::json!(proposal);
+            json["diff"] = serde_json::json!(diff);
+            output.show(&json, |_| format!("{}\n\n{}", row(&proposal).join("  "), render_diff(&diff)))
+        }
+        ProposalCommand::Accept { id } => show_published(output, &library.accept_proposal(owner, &id).await?),
+        ProposalCommand::Reject { id, message } => {
+            let proposal = library.reject_proposal(owner, &id, &message.unwrap_or_default()).await?;
+            output.show(&proposal, |_| format!("Rejected proposal {id}."))
+        }
+    }
+}
+
+pub fn show_list(output: Output, mut proposals: Vec<Proposal>, all: bool) -> Result<()> {
+    proposals.retain(|proposal| all || !proposal.status.is_decided());
+    if proposals.is_empty() {
+        output.remark("No proposal is waiting.");
+    }
+    output.show(&proposals, |proposals| table(proposals.iter().map(row)))
+}
+
+fn row(proposal: &Proposal) -> [String; 5] {
+    let Proposal { id, skill_id, revision, status, author, message, reply, .. } = proposal;
+    let words = if reply.is_empty() { message.clone() } else { format!("{message} (the owner: {reply})") };
+    [id.clone(), status.to_string(), format!("{skill_id}@{}", revision.short()), author.clone(), words]
+}
