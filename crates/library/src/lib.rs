@@ -8,8 +8,12 @@ mod examples;
 mod file_lock;
 mod import;
 mod index;
+mod keys;
 mod meaning;
 mod placement;
+mod profiles;
+mod proposals;
+mod revisions;
 mod routing;
 mod skills;
 mod store;
@@ -20,17 +24,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use secrecy::{ExposeSecret, SecretString};
+pub use skilltree_bundle::package::spec_problems;
 pub use skilltree_bundle::{decode, split_frontmatter};
+pub use skilltree_model::READER_PROFILE;
 use skilltree_model::{ContentHash, Error, Result};
 pub use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
 
-pub use crate::access::{READER_PROFILE, SESSION_LIFETIME, new_token};
+pub use crate::access::{SESSION_LIFETIME, new_token};
 pub use crate::caller::Caller;
 use crate::catalog::Catalog;
 pub use crate::import::*;
 use crate::index::Index;
 use crate::meaning::Meaning;
 pub use crate::meaning::ModelSource;
+pub use crate::revisions::as_typed;
 use crate::routing::JevSlot;
 use crate::store::Store;
 

@@ -1,6 +1,6 @@
 //! Where a skill stands in the tree.
 
-use skilltree_bundle::Bundle;
+use skilltree_bundle::Header;
 use skilltree_model::{Error, Filing, Placement, Result, SkillId, SkillSummary, taxonomy};
 use skilltree_router::Document;
 
@@ -40,9 +40,8 @@ pub struct FirstPlacement {
 }
 
 /// A provisional place by keywords, for a skill that declares none.
-pub fn guess_placement(bundle: &Bundle) -> Option<Placement> {
-    let (header, instructions) = (&bundle.header, bundle.instructions());
-    let body = skilltree_bundle::split_frontmatter(&instructions).1;
+pub fn guess_placement(header: &Header, instructions: &str) -> Option<Placement> {
+    let body = skilltree_bundle::split_frontmatter(instructions).1;
     let skill = Document { key: 0, name: &header.title, description: &header.description, notes: &header.hints, body };
     skilltree_router::file_by_words(&skill, None)
 }

@@ -24,6 +24,8 @@ use tower_http::limit::RequestBodyLimitLayer;
 
 /// Room for the longest task in any script, percent-encoded.
 const FORM_BYTES: usize = 1 << 20;
+/// Room for the largest file, in base64.
+const DRAFT_BYTES: usize = 192 << 20;
 
 #[derive(Clone)]
 struct Site {
@@ -45,6 +47,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .route("/sign-out-everywhere", post(session::sign_out_everywhere))
         .fallback(get(pages::page))
         .layer(RequestBodyLimitLayer::new(FORM_BYTES))
+        .route("/api/editor/{function}", post(pages::server_function).layer(RequestBodyLimitLayer::new(DRAFT_BYTES)))
         .merge(upload::routes())
         .layer(from_fn_with_state(site.clone(), session::require_owner));
     Router::new()

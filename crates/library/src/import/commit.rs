@@ -36,8 +36,14 @@ impl Library {
         let is_cancelled = options.strict && !plan.report.problems.is_empty();
         let changes_skills = plan.changes_skills();
         if changes_skills && !is_cancelled && write.examples().await? == examples::SHOWN_UNTIL_FIRST_IMPORT {
-            let is_untouched =
-                |skill: &SkillRecord| skill.summary.filing != Filing::Owner && skill.revision_number == 1;
+            let mut referenced = self.store().referenced_skills().await?;
+            referenced.extend(self.store().example_tasks().await?.iter().map(|example| example.skill));
+            let is_untouched = |skill: &SkillRecord| {
+                let is_edited = skill.revision_number > 1
+                    || skill.summary.filing == Filing::Owner
+                    || !skill.routing_notes.is_empty();
+                !is_edited && !referenced.contains(&skill.key)
+            };
             plan.report.archived_examples = plan.set_state_of_examples(SkillState::Archived, is_untouched);
             write.set_examples(examples::SETTLED).await?;
         }

@@ -42,7 +42,7 @@ pub(crate) struct Terms {
 impl Found {
     /// What the source says of a skill outranks its frontmatter, except on who wrote it.
     pub fn new(terms: Arc<Terms>, bundle: Bundle, curation: Curation) -> Self {
-        let guess = guess_placement(&bundle);
+        let guess = guess_placement(&bundle.header, &bundle.instructions());
         let Bundle { id, header, revision, origin, .. } = bundle;
         let Curation { category, branch, scope, routing_notes, mut provenance } = curation;
         provenance.author = header.author.or(provenance.author);

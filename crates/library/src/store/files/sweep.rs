@@ -15,8 +15,8 @@ const QUIET: SignedDuration = SignedDuration::from_hours(1);
 const ROWS_PER_TRANSACTION: usize = 32;
 
 /// Whatever comes to point at revisions must be named here.
-const UNUSED_REVISIONS: &str =
-    "SELECT id FROM revisions EXCEPT SELECT revision FROM history EXCEPT SELECT revision FROM skills";
+const UNUSED_REVISIONS: &str = "SELECT id FROM revisions EXCEPT SELECT revision FROM history
+    EXCEPT SELECT revision FROM skills EXCEPT SELECT revision FROM proposals";
 
 /// Puts the next sweep off, and stops one that is under way.
 pub(super) async fn note_use(connection: &mut AnyConnection, staged_files: bool) -> Result<()> {
