@@ -22,7 +22,10 @@ use skilltree_model::Error;
 
 use crate::components::{Failure, Header};
 pub use crate::error::{PageError, status_of};
-use crate::pages::{ActivityPage, AddPage, ConnectPage, SettingsPage, SkillPage, TreePage};
+use crate::pages::{
+    AccessPage, ActivityPage, AddPage, ArchivePage, BundlePage, ConnectPage, EditorPage, HistoryPage, ProfilePage,
+    ProposalsPage, SettingsPage, SkillPage, TreePage, waiting_proposals,
+};
 #[cfg(feature = "ssr")]
 pub use crate::server::{
     Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell, signed_out_page,
@@ -51,16 +54,30 @@ fn Site(on_hydrated: Option<fn(Navigate)>) -> impl IntoView {
     Effect::new(move || {
         let navigate = navigate.clone();
         if let Some(on_hydrated) = on_hydrated {
-            on_hydrated(Rc::new(move |address| navigate(address, Default::default())));
+            on_hydrated(Rc::new(move |address| {
+                match location_pathname().is_some_and(|path| links::is_editor(&path)) {
+                    // A full load lets the browser ask about unsaved work.
+                    true => drop(location().set_href(address)),
+                    false => navigate(address, Default::default()),
+                }
+            }));
         }
     });
     let not_found = || view! { <Failure error=Error::not_found("such page", "check the address").into() /> };
     view! {
-        <Header />
-        <main id="main">
+        <Header proposals=waiting_proposals() />
+        <main id="main" on:click=links::leave_editor_by_loading()>
             <FlatRoutes fallback=not_found>
                 <Route path=path!("/") view=TreePage />
                 <Route path=path!("/skills/:id") view=SkillPage />
+                <Route path=path!("/skills/:id/history") view=HistoryPage />
+                <Route path=path!("/skills/:id/edit") view=EditorPage />
+                <Route path=path!("/new") view=EditorPage />
+                <Route path=path!("/archived") view=ArchivePage />
+                <Route path=path!("/proposals") view=ProposalsPage />
+                <Route path=path!("/access") view=AccessPage />
+                <Route path=path!("/access/profile") view=ProfilePage />
+                <Route path=path!("/access/bundle") view=BundlePage />
                 <Route path=path!("/activity") view=ActivityPage />
                 <Route path=path!("/add") view=AddPage />
                 <Route path=path!("/connect") view=ConnectPage />

@@ -1,9 +1,12 @@
 //! The site's addresses. The address holds a page's state, so back, reload and sharing work, with or without scripts.
 
+use leptos::ev::MouseEvent;
+use leptos::prelude::ReadUntracked;
+use leptos_router::hooks::use_location;
 use leptos_router::params::ParamsMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
-use skilltree_model::{BundlePath, ScopeFilter};
+use skilltree_model::{BundlePath, RevisionId, ScopeFilter, SkillId};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
@@ -62,6 +65,34 @@ pub fn skill(id: &str) -> String {
 pub fn skill_file(id: &str, path: &BundlePath, source: bool) -> String {
     let file = (!path.is_instructions()).then_some(path.as_str());
     address(&skill(id), &[("file", file), ("view", source.then_some("source"))])
+}
+
+pub const NEW_SKILL: &str = "/new";
+
+/// Link to it with `rel="external"`, for the reason given at [`leave_editor_by_loading`].
+pub fn editor(id: &SkillId) -> String {
+    format!("/skills/{id}/edit")
+}
+
+pub fn is_editor(path: &str) -> bool {
+    path == NEW_SKILL || matches!(path.split('/').collect::<Vec<_>>()[..], ["", "skills", _, "edit"])
+}
+
+/// Keeps clicks in the editor from the router, which would swap the page without asking.
+///
+/// Every way in and out is then a full load, the Back button included, and the browser asks before work is lost.
+pub fn leave_editor_by_loading() -> impl Fn(MouseEvent) + 'static {
+    let path = use_location().pathname;
+    move |click| {
+        if is_editor(&path.read_untracked()) {
+            click.stop_propagation();
+        }
+    }
+}
+
+/// With a revision, what that one changed.
+pub fn history(id: &SkillId, revision: Option<&RevisionId>) -> String {
+    address(&format!("/skills/{id}/history"), &[("to", revision.map(RevisionId::as_str))])
 }
 
 pub fn raw_file(id: &str, path: &BundlePath) -> String {

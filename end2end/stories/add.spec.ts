@@ -96,10 +96,8 @@ test("the owner settles a conflict on the skill's page", async ({ page, skilltre
     skilltree.write("skills/bonsai/SKILL.md", skill(description));
     skilltree.run("import", "skills");
   }
-  // Going back to the first revision behind the importer's back is an edit like any other.
-  const edit = "UPDATE skills SET revision = (SELECT revision FROM history WHERE skill = key AND number = 1)";
-  const runSql = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
-  execFileSync("python3", ["-c", runSql, join(skilltree.home, "data/library.sqlite"), edit]);
+  const { entries } = skilltree.run<{ entries: { revision: string }[] }>("history", "bonsai");
+  skilltree.run("restore", "bonsai", entries.at(-1)?.revision ?? "");
   skilltree.write("skills/bonsai/SKILL.md", skill("Changed upstream"));
   expect(skilltree.run("update")).toMatchObject({ conflicts: ["bonsai"] });
 

@@ -39,9 +39,9 @@ export class Installation {
     this.env.SKILL_TREE_CACHE_DIR = process.env.SKILL_TREE_CACHE_DIR ?? resolve(BINARY, "../../tmp");
   }
 
-  write(path: string, content: string | Uint8Array): void {
+  write(path: string, content: string | Uint8Array, mode = 0o644): void {
     mkdirSync(dirname(join(this.home, path)), { recursive: true });
-    writeFileSync(join(this.home, path), content);
+    writeFileSync(join(this.home, path), content, { mode });
   }
 
   run<Result = unknown>(...args: string[]): Result {
@@ -67,6 +67,10 @@ export class Installation {
 
   agentOnStdio(era: Era, command = BINARY, args = ["--stdio"], env = this.env): Promise<Agent> {
     return this.connect(era, new StdioClientTransport({ command, args, env, cwd: this.home }));
+  }
+
+  agentOverBridge(era: Era, url: string, key: string): Promise<Agent> {
+    return this.agentOnStdio(era, BINARY, ["--stdio", "--server", url], { ...this.env, SKILL_TREE_TOKEN: key });
   }
 
   agentOverHttp(era: Era, url: string, headers: Record<string, string>): Promise<Agent> {

@@ -5,27 +5,37 @@ use leptos_meta::Title;
 use leptos_router::hooks::use_location;
 
 use crate::error::{PageError, PageResult};
+use crate::links::{self, leave_editor_by_loading};
 use crate::live::Live;
 
+/// `proposals` is how many wait for the owner.
 #[component]
-pub fn Header() -> impl IntoView {
+pub fn Header(proposals: Signal<usize>) -> impl IntoView {
     let path = use_location().pathname;
     let tab = move |href: &'static str, name: &'static str| {
-        let is_current = move || path.with(|path| path == href || (href == "/" && path.starts_with("/skills/")));
-        view! { <a href=href aria-current=move || is_current().then_some("page")>{name}</a> }
+        let below = if href == "/" { "/skills/" } else { href };
+        let is_current = move || path.with(|path| path == href || path.starts_with(below));
+        let count = move || Some(proposals.get()).filter(|count| href == "/proposals" && *count > 0);
+        let badge = move || count().map(|count| view! { <span class="badge good">{count}</span> });
+        view! { <a href=href aria-current=move || is_current().then_some("page")>{name} {badge}</a> }
     };
     let trouble = Live::get().trouble;
     view! {
-        <header class="site-header">
+        <header class="site-header" on:click=leave_editor_by_loading()>
             <a class="skip" href="#main" rel="external">"Skip to the content"</a>
             <a class="brand" href="/">"Skilltree"</a>
             <nav aria-label="Pages">
                 {tab("/", "Tree")}
                 {tab("/activity", "Activity")}
+                {tab("/proposals", "Proposals")}
+                {tab("/access", "Access")}
                 {tab("/connect", "Connect")}
                 {tab("/settings", "Settings")}
             </nav>
-            <a class="button add" href="/add">"Add skills"</a>
+            <p class="actions add">
+                <a class="button" href=links::NEW_SKILL rel="external">"New skill"</a>
+                <a class="button" href="/add">"Add skills"</a>
+            </p>
         </header>
         {move || trouble.get().map(|error| view! { <p class="banner" role="alert">{sentence(&error.to_string())}</p> })}
     }
@@ -72,7 +82,7 @@ pub fn FormError(#[prop(into)] result: Signal<Option<PageResult<()>>>) -> impl I
 }
 
 /// Errors are worded for the middle of a line.
-fn sentence(text: &str) -> String {
+pub fn sentence(text: &str) -> String {
     let mut characters = text.chars();
     let first: String = characters.next().into_iter().flat_map(char::to_uppercase).collect();
     format!("{first}{}.", characters.as_str())

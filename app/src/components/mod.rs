@@ -2,12 +2,14 @@
 
 mod controls;
 mod decision;
+mod diff;
 mod example_tasks;
 mod frame;
 mod timeline;
 
 pub use controls::{CopyButton, Segment, Segments, Snippet};
 pub use decision::{DecisionDetail, SubjectNames, Verdict};
+pub use diff::DiffView;
 pub use example_tasks::ExampleTasks;
-pub use frame::{Failure, FormError, Header, Loaded};
+pub use frame::{Failure, FormError, Header, Loaded, sentence};
 pub use timeline::{Timeline, ago};

@@ -1,15 +1,26 @@
 //! One module for each page, with the server functions that feed it.
 
+mod access;
 mod activity;
 mod add;
+mod archive;
 mod connect;
+mod editor;
+mod history;
+mod proposals;
+mod purge;
 mod settings;
 mod skill;
 mod tree;
 
+pub use access::{AccessPage, BundlePage, ProfilePage};
 pub use activity::ActivityPage;
 pub use add::AddPage;
+pub use archive::ArchivePage;
 pub use connect::ConnectPage;
+pub use editor::EditorPage;
+pub use history::HistoryPage;
+pub use proposals::{ProposalsPage, waiting_proposals};
 pub use settings::SettingsPage;
 pub use skill::SkillPage;
 pub use tree::TreePage;

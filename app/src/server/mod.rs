@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use leptos::prelude::use_context;
 use skilltree_library::{Caller, Library};
-use skilltree_model::{BundlePath, Error, NewKey, TreeNode, TreeQuery};
+use skilltree_model::{BundlePath, Error, FileInfo, NewKey, SkillRef, TreeNode, TreeQuery, limits};
 
 pub use self::markdown::render_markdown;
 pub use self::shell::{MISSING_CLIENT, SignedOut, content_security_policy, shell, signed_out_page};
@@ -45,6 +45,17 @@ pub struct Visit {
 impl Visit {
     pub(crate) fn current() -> PageResult<Self> {
         Ok(use_context().ok_or(Error::SignedOut)?)
+    }
+
+    /// A file's entry in the manifest, and its text unless it is too long for a page or is not text.
+    pub(crate) async fn file_as_text(
+        &self,
+        skill: &SkillRef,
+        path: &BundlePath,
+    ) -> PageResult<(FileInfo, Option<String>)> {
+        let (file, bytes) = self.library.read_file(&self.caller, skill, path, 0..limits::SKILL_MD_BYTES).await?;
+        let text = String::from_utf8(bytes).ok().filter(|text| text.len() as u64 == file.bytes && !text.contains('\0'));
+        Ok((file, text))
     }
 
     /// The categories and their branches, without their skills.

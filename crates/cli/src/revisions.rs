@@ -113,9 +113,8 @@ pub async fn run(library: &Library, command: RevisionCommand, output: Output) ->
         RevisionCommand::Fetch { skill, to, update } => {
             let skill = library.hand_off(owner, &skill).await?;
             let history = if update { Some(library.history(owner, &skill.summary.id).await?) } else { None };
-            let pinned = skill.summary.pinned();
             let read = async |file: &FileInfo, offset| {
-                Ok(library.read_file(owner, &pinned, &file.path, offset..offset + FETCHED_BYTES).await?.1)
+                library.read_listed_file(owner, file, offset..offset + FETCHED_BYTES).await
             };
             fetch(output, &skill, &to, history, read).await
         }
@@ -148,7 +147,11 @@ pub async fn fetch(
 ) -> Result<()> {
     let SkillSummary { id, revision, .. } = &skill.summary;
     let known: Vec<_> = history.into_iter().flat_map(|history| history.entries).map(|entry| entry.revision).collect();
+    let is_working_folder = folder.canonicalize().ok() == Path::new(".").canonicalize().ok();
     let changed = unpack(revision, &skill.files, folder, &known, read).await? == Unpacked::Written;
+    if changed && is_working_folder {
+        output.remark("The working folder was replaced in one step; run `cd .` to see its files.");
+    }
     let (path, short) = (folder.display().to_string(), revision.short());
     output.show(&json!({ "id": id, "revision": revision, "path": path, "changed": changed }), |_| match changed {
         true => format!("Fetched {id}@{short} to {path}: {}.", count_of(skill.files.len(), "file")),

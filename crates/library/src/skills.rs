@@ -78,6 +78,12 @@ impl Library {
         Ok((file, bytes))
     }
 
+    /// Part of a file whose entry the owner has already, which saves reading a long manifest for each file.
+    pub async fn read_listed_file(&self, caller: &Caller, file: &FileInfo, range: Range<u64>) -> Result<Vec<u8>> {
+        caller.require_owner("read a file by its hash")?;
+        Ok(self.store().read_file(file, range).await?)
+    }
+
     async fn whole_skill(&self, caller: &Caller, record: &SkillRecord, wanted: &SkillRef) -> Result<Skill> {
         let (id, updated_at) = self.resolve_revision(record, wanted.revision.as_deref()).await?;
         let revision = self.store().revision(&id).await?;

@@ -16,8 +16,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
 use skilltree_model::{Arguments, Error};
 
-pub use crate::paging::PAGE_BYTES_FIELD;
-use crate::paging::{LARGEST_PAGE_BYTES, PAGE_BYTES};
+use crate::paging::PAGE_BYTES;
+pub use crate::paging::{LARGEST_PAGE_BYTES, PAGE_BYTES_FIELD};
 use crate::tools::Tools;
 
 /// Some clients show the model only the first 250 characters, so the first paragraph stands alone.

@@ -8,7 +8,7 @@ use skilltree_model::{FileInfo, Skill};
 pub const PAGE_BYTES: usize = 30_000;
 /// In a request's `_meta`, where a program that is no model asks for larger pages.
 pub const PAGE_BYTES_FIELD: &str = "skilltree/pageBytes";
-pub const LARGEST_PAGE_BYTES: usize = 8 << 20;
+pub const LARGEST_PAGE_BYTES: usize = 32 << 20;
 /// What the list of files keeps for itself beside long instructions.
 const LEAST_FILE_BYTES: usize = 3_000;
 

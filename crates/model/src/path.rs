@@ -12,6 +12,10 @@ pub struct BundlePath(String);
 checked_text!(BundlePath);
 
 impl BundlePath {
+    pub fn instructions() -> Self {
+        Self("SKILL.md".to_owned())
+    }
+
     /// Whether this is the skill's own `SKILL.md`, in any letter case.
     pub fn is_instructions(&self) -> bool {
         self.0.eq_ignore_ascii_case("SKILL.md")

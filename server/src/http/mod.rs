@@ -12,7 +12,7 @@ mod upload;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::State;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
@@ -47,7 +47,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .route("/sign-out-everywhere", post(session::sign_out_everywhere))
         .fallback(get(pages::page))
         .layer(RequestBodyLimitLayer::new(FORM_BYTES))
-        .route("/api/editor/{function}", post(pages::server_function).layer(RequestBodyLimitLayer::new(DRAFT_BYTES)))
+        .route("/api/editor/{function}", post(pages::server_function).layer(DefaultBodyLimit::max(DRAFT_BYTES)))
         .merge(upload::routes())
         .layer(from_fn_with_state(site.clone(), session::require_owner));
     Router::new()

@@ -111,7 +111,7 @@ fn remote_commands_print_what_local_ones_do() {
     home.json(&["examples", "on"]);
     let server = home.serve();
     let laptop = Laptop::new(&server, TOKEN);
-    let commands: [&[&str]; 9] = [
+    let commands: [&[&str]; 10] = [
         &["list"],
         &["list", "page", "--limit", "160"],
         &["tree"],
@@ -119,11 +119,19 @@ fn remote_commands_print_what_local_ones_do() {
         &["show", "profile-csv"],
         &["show", "nothing"],
         &["route", "plan a trip to Lisbon"],
+        &["recommend", "plan a trip to Lisbon"],
         &["history", "plan-trip"],
         &["diff", "plan-trip"],
     ];
     for command in commands {
-        assert_eq!(laptop.run(command), home.run(command), "{command:?}");
+        // Provenance is the owner's alone, and each route has an id of its own.
+        let shared = |text: String| {
+            text.lines()
+                .filter(|line| !line.starts_with("license  ") && !line.starts_with("route  "))
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        assert_eq!(shared(laptop.run(command)), shared(home.run(command)), "{command:?}");
     }
     assert!(laptop.run(&["activity", "--skill", "profile-csv"]).contains("Handed off"));
     assert!(laptop.run(&["key", "list"]).contains("does not work with `--server`"));

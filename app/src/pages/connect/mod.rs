@@ -3,14 +3,14 @@
 #[cfg(feature = "ssr")]
 mod recipes;
 
-use jiff::Timestamp;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{KeyInfo, NewKey};
+use skilltree_model::NewKey;
 
-use crate::components::{FormError, Loaded, Snippet, ago};
+use crate::components::{Loaded, Snippet};
 use crate::error::PageResult;
+use crate::pages::access::Keys;
 
 /// How to set one agent up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,24 +45,10 @@ async fn connect_page() -> PageResult<Connection> {
     })
 }
 
-#[server(endpoint = "keys")]
-async fn keys() -> PageResult<(Vec<KeyInfo>, Timestamp)> {
-    let visit = crate::Visit::current()?;
-    Ok((visit.library.keys(&visit.caller).await?, Timestamp::now()))
-}
-
-#[server(endpoint = "revoke_key")]
-async fn revoke_key(id: String) -> PageResult<()> {
-    let visit = crate::Visit::current()?;
-    Ok(visit.library.revoke_key(&visit.caller, &id).await?)
-}
-
 #[component]
 pub fn ConnectPage() -> impl IntoView {
-    let revoke = ServerAction::<RevokeKey>::new();
     // Never loaded again, since a new key is in the first answer only.
     let setup = Resource::new(|| (), |()| connect_page());
-    let keys = Resource::new(move || revoke.version().get(), |_| keys());
     // Reloading would otherwise send the form again, and create another key.
     Effect::new(|| {
         let _ = window().history().and_then(|history| history.replace_state(&history.state()?, ""));
@@ -73,11 +59,10 @@ pub fn ConnectPage() -> impl IntoView {
             <h1>"Connect an agent"</h1>
             <p class="quiet">
                 "A connected agent asks Skilltree which skill fits before it starts a task. It can read skills, route and \
-                 report. It cannot change anything."
+                 report. To give it fewer skills, or let it change them, use a " <a href="/access">"profile"</a> "."
             </p>
             <Loaded data=setup view=|setup| view! { <OnThisMachine setup=setup.clone() /> <OverHttp setup /> }.into_any() />
-            <Loaded data=keys view=move |(keys, now)| view! { <Keys keys now revoke /> }.into_any() />
-            <FormError result=revoke.value() />
+            <Keys />
         </div>
     }
 }
@@ -101,9 +86,9 @@ fn OnThisMachine(setup: Connection) -> impl IntoView {
 #[component]
 fn OverHttp(setup: Connection) -> impl IntoView {
     let key = match setup.new_key {
-        Some(NewKey { id, key, .. }) => view! {
+        Some(NewKey { id, key, profile }) => view! {
             <div class="new-key" role="status">
-                <p><strong>{format!("Key {id} is shown only this once.")}</strong> " It is filled in below. Skilltree keeps only its hash."</p>
+                <p><strong>{format!("Key {id}, for the profile {profile}, is shown only this once.")}</strong> " It is filled in below. Skilltree keeps only its hash."</p>
                 <Snippet text=key />
             </div>
         }
@@ -144,29 +129,4 @@ fn Recipes(group: &'static str, recipes: Vec<Recipe>) -> impl IntoView {
         }
     };
     view! { <div class="recipes">{recipes.into_iter().enumerate().map(recipe).collect_view()}</div> }
-}
-
-#[component]
-fn Keys(keys: Vec<KeyInfo>, now: Timestamp, revoke: ServerAction<RevokeKey>) -> impl IntoView {
-    let row = move |KeyInfo { id, profile, created_at, .. }| {
-        let label = format!("Revoke key {id}");
-        view! {
-            <li>
-                <code>{id.clone()}</code>
-                <span class="quiet">{format!("{profile} · created {}", ago(created_at, now))}</span>
-                <ActionForm action=revoke>
-                    <input type="hidden" name="id" value=id />
-                    <button class="button" aria-label=label>"Revoke"</button>
-                </ActionForm>
-            </li>
-        }
-    };
-    (!keys.is_empty()).then(|| {
-        view! {
-            <section>
-                <h2>"Keys"</h2>
-                <ul class="keys">{keys.into_iter().map(row).collect_view()}</ul>
-            </section>
-        }
-    })
 }

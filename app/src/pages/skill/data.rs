@@ -13,6 +13,8 @@ use crate::error::PageResult;
 pub struct SkillData {
     /// Without its instructions, which are in `content` when they are the open file.
     pub skill: Skill,
+    /// `ID`, or `ID@REV` where the address pins a revision.
+    pub reference: String,
     pub file: FileInfo,
     pub content: Content,
     pub teaching: skilltree_model::Teaching,
@@ -33,22 +35,18 @@ pub enum Content {
 
 #[server(endpoint = "skill_page", input = Json)]
 pub async fn skill_page(id: String, file: Option<String>, as_source: bool) -> PageResult<SkillData> {
-    use skilltree_model::{ActivityQuery, BundlePath, SkillRef, limits};
+    use skilltree_model::{ActivityQuery, BundlePath, SkillRef};
 
     use crate::server::{picture_type, render_markdown};
 
     let visit = crate::Visit::current()?;
     let (library, caller) = (&visit.library, &visit.caller);
-    let wanted = SkillRef::from(id.parse::<SkillId>()?);
+    let wanted: SkillRef = id.parse()?;
     let mut skill = library.show(caller, &wanted).await?;
     let instructions = std::mem::take(&mut skill.instructions);
     let path: BundlePath = file.as_deref().unwrap_or("SKILL.md").parse()?;
-    let (file, bytes) = library.read_file(caller, &wanted, &path, 0..limits::SKILL_MD_BYTES).await?;
-
-    let text = match path.is_instructions() {
-        true => Some(instructions),
-        false => String::from_utf8(bytes).ok().filter(|text| text.len() as u64 == file.bytes && !text.contains('\0')),
-    };
+    let (file, text) = visit.file_as_text(&wanted, &path).await?;
+    let text = if path.is_instructions() { Some(instructions) } else { text };
     let content = match text {
         _ if picture_type(&path).is_some() => Content::Picture,
         Some(text) if path.is_markdown() && !as_source => {
@@ -62,6 +60,7 @@ pub async fn skill_page(id: String, file: Option<String>, as_source: bool) -> Pa
     let recent = ActivityQuery { skill: Some(wanted.id), limit: Some(4), ..ActivityQuery::default() };
     Ok(SkillData {
         skill,
+        reference: id,
         file,
         content,
         teaching,

@@ -11,20 +11,22 @@ use skilltree_model::{FileInfo, SkillState};
 
 use self::data::{Content, MoveSkill, SkillData, skill_page};
 use self::sidebar::Sidebar;
-use crate::components::{Loaded, Segment, Segments};
+use crate::components::{FormError, Loaded, Segment, Segments};
 use crate::links::{self, TreeAddress, parameter};
 use crate::live::Live;
+use crate::pages::archive::{ArchiveButton, SetArchived};
 
 #[component]
 pub fn SkillPage() -> impl IntoView {
     let (path, query, live) = (use_params_map(), use_query_map(), Live::get());
     let move_skill = ServerAction::<MoveSkill>::new();
+    let archive = ServerAction::<SetArchived>::new();
     let wanted = move || {
         let query = query.read();
         (path.read().get("id").unwrap_or_default(), parameter(&query, "file"), query.get_str("view") == Some("source"))
     };
     let data = Resource::new(
-        move || (wanted(), live.anything(), move_skill.version().get()),
+        move || (wanted(), live.anything(), move_skill.version().get(), archive.version().get()),
         |((id, file, as_source), ..)| skill_page(id, file, as_source),
     );
     let page = move |data: SkillData| {
@@ -32,6 +34,19 @@ pub fn SkillPage() -> impl IntoView {
         let on_tree = TreeAddress::default().opening(&skill.placement().branch_id()).href();
         let state = (skill.state != SkillState::Active)
             .then(|| view! { <p class="badges"><span class="badge unsure">{format!("{}: agents do not get it", skill.state)}</span></p> });
+        let is_pinned = data.reference != skill.id.as_str();
+        let pinned = is_pinned.then(|| {
+            view! {
+                <p class="callout">
+                    {format!("This is revision {}. ", skill.revision.short())}
+                    <a href=links::skill(skill.id.as_str())>"Go to the current one"</a> "."
+                </p>
+            }
+        });
+        let history = links::history(&skill.id, is_pinned.then_some(&skill.revision));
+        let edit = (!is_pinned)
+            .then(|| view! { <a class="button primary" href=links::editor(&skill.id) rel="external">"Edit"</a> });
+        let archiving = (!is_pinned).then(|| view! { <ArchiveButton skill=skill.clone() action=archive /> });
         view! {
             <Title text=skill.title.clone() />
             <div class="skill-page">
@@ -40,7 +55,10 @@ pub fn SkillPage() -> impl IntoView {
                     <h1>{skill.title}</h1>
                     {state}
                     <p class="lead">{skill.description}</p>
-                    <FileView id=skill.id.to_string() file=data.file.clone() content=data.content.clone() />
+                    {pinned}
+                    <div class="actions">{edit} <a class="button" href=history>"History"</a> {archiving}</div>
+                    <FormError result=archive.value() />
+                    <FileView id=data.reference.clone() file=data.file.clone() content=data.content.clone() />
                 </div>
                 <Sidebar data move_skill />
             </div>

@@ -11,7 +11,7 @@ use crate::pages::add::ProvenanceSection;
 
 #[component]
 pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl IntoView {
-    let SkillData { skill, file: open_file, teaching, names, recent, now, .. } = data;
+    let SkillData { skill, reference, file: open_file, teaching, names, recent, now, .. } = data;
     let summary = skill.summary;
     let routing = view! { <RoutingSection id=summary.id.clone() teaching /> };
     let id = summary.id.to_string();
@@ -23,7 +23,7 @@ pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl Int
         let mode = if file.executable { "executable · " } else { "" };
         view! {
             <li>
-                <a href=links::skill_file(&id, &file.path, false) aria-current=(file == open_file).then_some("true")>
+                <a href=links::skill_file(&reference, &file.path, false) aria-current=(file == open_file).then_some("true")>
                     {file.path.to_string()}
                 </a>
                 <span class="quiet">{format!("{mode}{}", size(file.bytes))}</span>

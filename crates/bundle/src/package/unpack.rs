@@ -53,6 +53,10 @@ pub async fn unpack(
     for file in files {
         write_file(&new, file, &read).await?;
     }
+    // A folder that was private stays so.
+    if let Ok(existing) = fs::metadata(&real) {
+        fs::set_permissions(&new, existing.permissions()).map_err(unusable)?;
+    }
     // A download takes long enough for someone to have edited the folder.
     match obstacle()? {
         Some(there) if there == *revision => return Ok(Unpacked::AlreadyThere),

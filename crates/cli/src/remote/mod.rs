@@ -14,10 +14,12 @@ use reqwest::{Client, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use skilltree_mcp::{LARGEST_PAGE_BYTES, PAGE_BYTES_FIELD};
 use skilltree_model::{Error, Result, shorten};
 use url::{Host, Url};
 
 use crate::Settings;
+use crate::revisions::FETCHED_BYTES;
 
 const PROTOCOL: &str = "2026-07-28";
 const PROTOCOL_FIELD: &str = "io.modelcontextprotocol/protocolVersion";
@@ -42,7 +44,7 @@ impl Remote {
             )
         })?;
         // It fails only if it was done before.
-        #[allow(deprecated, reason = "ring needs no C toolchain beyond the one that SQLite does")]
+        #[allow(deprecated, reason = "reqwest, built without a provider, takes the process's default")]
         rustls::crypto::ring::default_provider().install_default().ok();
         // A redirect could lead the key elsewhere, and a proxy would see plain HTTP.
         let client = Client::builder().redirect(reqwest::redirect::Policy::none());
@@ -53,11 +55,13 @@ impl Remote {
 
     /// Calls a tool. Its failure comes back with the server's own cause and next step.
     async fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
+        // A file goes on in the next page, but instructions and patches must come whole.
+        let page_bytes = if tool == "get_skill_file" { FETCHED_BYTES } else { LARGEST_PAGE_BYTES as u64 };
         let meta = json!({
             PROTOCOL_FIELD: PROTOCOL,
             "io.modelcontextprotocol/clientCapabilities": {},
             "io.modelcontextprotocol/clientInfo": { "name": "skilltree", "version": env!("CARGO_PKG_VERSION") },
-            skilltree_mcp::PAGE_BYTES_FIELD: crate::revisions::FETCHED_BYTES,
+            PAGE_BYTES_FIELD: page_bytes,
         });
         let params = json!({ "name": tool, "arguments": arguments, "_meta": meta });
         let reply = self.send(&json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params })).await?;

@@ -9,20 +9,20 @@ use skilltree_model::{
 use super::reading::Staged;
 use super::{ImportOptions, Plan};
 use crate::index::Index;
-use crate::store::SkillRecord;
 use crate::store::sources::SourceRecord;
+use crate::store::{SkillRecord, Write};
 use crate::{Caller, Library, examples};
 
 impl Library {
     pub(super) async fn commit_import(
         &self,
+        mut write: Write,
         caller: &Caller,
         staged: Staged,
         options: &ImportOptions,
         project: Option<String>,
         progress: &(dyn Fn(ImportProgress) + Sync),
     ) -> Result<ImportReport> {
-        let mut write = self.store().write().await?;
         let catalog = self.latest_catalog().await?;
         let lineages = self.store().lineages().await?;
         let addresses: Vec<String> = staged.sources.iter().map(|(source, _)| source.address.clone()).collect();

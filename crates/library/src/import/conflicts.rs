@@ -31,6 +31,12 @@ impl Library {
                 "`skilltree conflicts` lists those that are open",
             ));
         };
+        if keep == Side::Source && self.store().known_revisions(vec![&offer.revision]).await?.is_empty() {
+            return Err(Error::invalid(
+                "the source's revision was purged",
+                "keep the edit, or mend the source and update",
+            ));
+        }
         let mut plan = Plan::new(&catalog, &lineages, Vec::new(), &ImportOptions::default(), None);
         plan.settle(skill, lineage, offer, keep);
         plan.apply(&mut write, caller).await?;

@@ -99,9 +99,10 @@ impl Library {
             self.store().sweep_staged().await?;
             self.store().hold_staged().await?;
         }
+        let before = self.store().last_change().await?;
         let reader = Reader::new(self, caller, options, project.clone(), progress).await?;
         let staged = reader.stage(wanted).await?;
-        self.commit_import(caller, staged, options, project, progress).await
+        self.commit_import(self.write_after_staging(before).await?, caller, staged, options, project, progress).await
     }
 }
 

@@ -34,9 +34,7 @@ impl Library {
             return Ok(());
         }
         let model = self.0.meaning.model.obtain(progress).await?;
-        // A server that is at the same work in the background sees this, and stands aside.
-        let _hurry = FileLock::acquire(self.hurry_lock()).await?;
-        let _turn = FileLock::acquire(self.turn_lock()).await?;
+        let _turn = self.turn_in_a_hurry().await?;
         let job = Job { library: self, model, pace: Pace::Foreground, progress };
         while !job.run().await? {}
         Ok(())
@@ -81,6 +79,18 @@ impl Library {
         let Some(_turn) = FileLock::try_acquire(&self.turn_lock())? else { return Ok(covered) };
         let job = Job { library: self, model, pace: Pace::Background, progress: &|_| {} };
         Ok(if job.run().await? { change } else { covered })
+    }
+
+    /// Drops the vectors of contents that no skill has any more.
+    pub(crate) async fn forget_stale_vectors(&self) -> Result<()> {
+        let _turn = self.turn_in_a_hurry().await?;
+        let mut knowledge = self.knowledge(self.store().last_change().await?).await?;
+        knowledge.vectors.compact().map_err(|cause| Error::file(&self.0.data_dir, cause))
+    }
+
+    /// A server that is embedding in the background sees the first lock, and stands aside.
+    async fn turn_in_a_hurry(&self) -> Result<[FileLock; 2]> {
+        Ok([FileLock::acquire(self.hurry_lock()).await?, FileLock::acquire(self.turn_lock()).await?])
     }
 
     fn turn_lock(&self) -> PathBuf {

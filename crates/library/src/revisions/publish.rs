@@ -49,14 +49,7 @@ impl Library {
         let mut staging = Staging::new(store);
         staging.add(bundle).await?.map_err(|cause| Error::file(Path::new(&bundle.origin), cause))?;
         staging.flush().await?;
-        let write = store.write().await?;
-        if store.has_purged_since(before).await? {
-            return Err(Error::invalid(
-                "a purge ran while the files were being stored",
-                "try again; nothing was changed",
-            ));
-        }
-        Ok(write)
+        self.write_after_staging(before).await
     }
 
     async fn publish_package(&self, caller: &Caller, intent: Intent, package: Package) -> Result<Published> {

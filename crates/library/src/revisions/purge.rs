@@ -31,8 +31,21 @@ impl Library {
         }
         write.commit().await?;
         self.0.index.rebuild(store).await?;
+        self.forget_stale_vectors().await?;
         store.scrub().await?;
         Ok(purged)
+    }
+
+    /// Opens the write that may point at files staged since `change`, unless a purge may have erased some.
+    pub(crate) async fn write_after_staging(&self, change: i64) -> Result<Write> {
+        let write = self.store().write().await?;
+        if self.store().has_purged_since(change).await? {
+            return Err(Error::invalid(
+                "a purge ran while the files were being stored",
+                "try again; nothing was changed",
+            ));
+        }
+        Ok(write)
     }
 
     async fn refuse_current(&self, revision: &RevisionId) -> Result<()> {

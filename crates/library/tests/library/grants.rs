@@ -154,6 +154,7 @@ async fn no_permission_reaches_what_is_the_owners_alone() {
         library.publish_folder(agent, Default::default(), &it.path("")).await.err(),
         library.propose_folder(agent, Default::default(), &it.path("")).await.err(),
         library.import(agent, &[it.path("")], &ImportOptions::default(), &|_| {}).await.err(),
+        library.read_listed_file(agent, &it.show("plan-trip").await.files[0], 0..1).await.err(),
         library.purge(agent, trip, "0000").await.err(),
         library.unarchive(agent, trip, None).await.err(),
         library.archived(agent).await.err(),

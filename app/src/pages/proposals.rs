@@ -1,0 +1,191 @@
+//! The inbox of changes that agents propose.
+
+use jiff::Timestamp;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use leptos::task::spawn_local;
+use leptos_meta::Title;
+use leptos_router::hooks::use_query_map;
+use serde::{Deserialize, Serialize};
+use skilltree_model::{Diff, Proposal, ProposalStatus};
+
+use crate::components::{DiffView, FormError, Loaded, ago};
+use crate::error::PageResult;
+use crate::links::{self, parameter};
+use crate::live::Live;
+use crate::pages::purge::{PurgeForm, PurgeOutcome, PurgeRevision};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inbox {
+    proposals: Vec<Proposal>,
+    open: Option<(Proposal, Diff)>,
+    now: Timestamp,
+}
+
+#[server(endpoint = "proposals_page", input = Json)]
+async fn proposals_page(id: Option<String>) -> PageResult<Inbox> {
+    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let proposals = library.proposals(&caller).await?;
+    // The address may still name one that was just purged, which leaves the list.
+    let open = match id.filter(|id| proposals.iter().any(|proposal| proposal.id == *id)) {
+        Some(id) => Some(library.review_proposal(&caller, &id).await?),
+        None => None,
+    };
+    Ok(Inbox { proposals, open, now: Timestamp::now() })
+}
+
+#[server(endpoint = "count_proposals")]
+async fn count_proposals() -> PageResult<usize> {
+    let visit = crate::Visit::current()?;
+    Ok(visit.library.count_undecided_proposals(&visit.caller).await?)
+}
+
+#[server(endpoint = "accept_proposal")]
+async fn accept_proposal(id: String) -> PageResult<()> {
+    let visit = crate::Visit::current()?;
+    Ok(visit.library.accept_proposal(&visit.caller, &id).await.map(drop)?)
+}
+
+#[server(endpoint = "reject_proposal")]
+async fn reject_proposal(id: String, reply: String) -> PageResult<()> {
+    let visit = crate::Visit::current()?;
+    Ok(visit.library.reject_proposal(&visit.caller, &id, &reply).await.map(drop)?)
+}
+
+/// How many proposals wait, kept current in the browser.
+pub fn waiting_proposals() -> Signal<usize> {
+    let (count, live) = (RwSignal::new(0), Live::get());
+    Effect::new(move || {
+        live.skills.track();
+        // The pulse reports any trouble with the server, so none is reported here.
+        spawn_local(async move { count.set(count_proposals().await.unwrap_or_default()) });
+    });
+    count.into()
+}
+
+/// A proposal opens only by its address, so that a new one never slides under the Accept button.
+#[component]
+pub fn ProposalsPage() -> impl IntoView {
+    let (query, live) = (use_query_map(), Live::get());
+    let (accept, reject) = (ServerAction::<AcceptProposal>::new(), ServerAction::<RejectProposal>::new());
+    let purge = ServerAction::<PurgeRevision>::new();
+    let data = Resource::new(
+        move || {
+            (
+                parameter(&query.read(), "id"),
+                live.skills.get(),
+                accept.version().get(),
+                reject.version().get(),
+                purge.version().get(),
+            )
+        },
+        |(id, ..)| proposals_page(id),
+    );
+    let page = move |Inbox { proposals, open, now }| match open {
+        Some((proposal, diff)) => view! { <Review proposal diff now accept reject purge /> }.into_any(),
+        None => view! { <List proposals now purge /> }.into_any(),
+    };
+    view! {
+        <Title text="Proposals" />
+        <Loaded data view=page />
+    }
+}
+
+#[component]
+fn List(proposals: Vec<Proposal>, now: Timestamp, purge: ServerAction<PurgeRevision>) -> impl IntoView {
+    let (decided, waiting): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|proposal| proposal.status.is_decided());
+    let row = move |proposal: Proposal| {
+        view! {
+            <li>
+                <div>
+                    <a href=links::address("/proposals", &[("id", Some(&proposal.id))])><strong>{proposal.message}</strong></a>
+                    <p class="quiet">{format!("{} · {} · {}", proposal.skill_id, proposal.author, ago(proposal.created_at, now))}</p>
+                </div>
+                <Status status=proposal.status />
+            </li>
+        }
+    };
+    let section = move |(heading, proposals): (&'static str, Vec<Proposal>)| {
+        (!proposals.is_empty()).then(|| {
+            view! { <section><h2>{heading}</h2> <ul class="entries">{proposals.into_iter().map(row).collect_view()}</ul></section> }
+        })
+    };
+    let empty = waiting.is_empty().then(|| {
+        view! { <p class="empty">"Nothing is waiting. An agent can propose changes once its " <a href="/access">"profile"</a> " allows it."</p> }
+    });
+    view! {
+        <div class="page">
+            <h1>"Proposals"</h1>
+            <p class="quiet">"Changes that agents suggest. None takes effect until you accept it."</p>
+            <PurgeOutcome action=purge />
+            {empty}
+            {[("Waiting", waiting), ("Decided", decided)].map(section).into_iter().collect_view()}
+        </div>
+    }
+}
+
+#[component]
+fn Review(
+    proposal: Proposal,
+    diff: Diff,
+    now: Timestamp,
+    accept: ServerAction<AcceptProposal>,
+    reject: ServerAction<RejectProposal>,
+    purge: ServerAction<PurgeRevision>,
+) -> impl IntoView {
+    let Proposal { id, skill_id, status, base, revision, current_revision, author, message, reply, created_at } =
+        proposal;
+    let stale = (status == ProposalStatus::Stale).then(|| {
+        view! {
+            <p class="callout unsure">
+                {format!("This proposal is stale: it started from {}, and the skill is now at ", base.short())}
+                <a href=links::history(&skill_id, None)>{current_revision.short().to_owned()}</a>
+                ". Accepting it would undo the newer work, so ask for a new one."
+            </p>
+        }
+    });
+    let purging = (status != ProposalStatus::Accepted).then(|| {
+        view! { <PurgeForm id=skill_id.clone() revision action=purge /> <PurgeOutcome action=purge /> }
+    });
+    let field = move || view! { <input type="hidden" name="id" value=id.clone() /> };
+    let (accepted, rejected) = (field(), field());
+    let accepting = (status == ProposalStatus::Open).then(
+        || view! { <ActionForm action=accept>{accepted} <button class="button primary">"Accept"</button></ActionForm> },
+    );
+    let rejecting = (!status.is_decided()).then(|| {
+        view! {
+            <ActionForm action=reject attr:class="reject">
+                {rejected}
+                <input name="reply" aria-label="Reason" placeholder="Reason, for the agent (optional)" />
+                <button class="button">"Reject"</button>
+            </ActionForm>
+        }
+    });
+    view! {
+        <div class="page">
+            <p class="quiet"><a href="/proposals">"Proposals"</a></p>
+            <h1>{message}</h1>
+            <p class="quiet">
+                <Status status /> " For " <a href=links::skill(skill_id.as_str())>{skill_id.to_string()}</a>
+                {format!(" · {author} · {}", ago(created_at, now))}
+            </p>
+            {stale}
+            {(!reply.is_empty()).then(|| view! { <p>{format!("You replied: {reply}")}</p> })}
+            <div><DiffView files=diff.files /></div>
+            <div class="actions">{accepting} {rejecting}</div>
+            <FormError result=accept.value() />
+            <FormError result=reject.value() />
+            {purging}
+        </div>
+    }
+}
+
+#[component]
+fn Status(status: ProposalStatus) -> impl IntoView {
+    let class = match status {
+        ProposalStatus::Open => "badge good",
+        ProposalStatus::Stale => "badge unsure",
+        ProposalStatus::Accepted | ProposalStatus::Rejected => "badge",
+    };
+    view! { <span class=class>{status.as_str()}</span> }
+}
