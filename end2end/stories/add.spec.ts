@@ -96,7 +96,7 @@ test("the owner settles a conflict on the skill's page", async ({ page, skilltre
     skilltree.write("skills/bonsai/SKILL.md", skill(description));
     skilltree.run("import", "skills");
   }
-  const { entries } = skilltree.run<{ entries: { revision: string }[] }>("history", "bonsai");
+  const entries = skilltree.run<{ revision: string }[]>("history", "bonsai");
   skilltree.run("restore", "bonsai", entries.at(-1)?.revision ?? "");
   skilltree.write("skills/bonsai/SKILL.md", skill("Changed upstream"));
   expect(skilltree.run("update")).toMatchObject({ conflicts: ["bonsai"] });

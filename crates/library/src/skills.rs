@@ -6,7 +6,7 @@ use skilltree_model::{
     BundlePath, Error, EventDetail, FileInfo, Result, Skill, SkillPage, SkillQuery, SkillRef, SkillSummary, taxonomy,
 };
 
-use crate::catalog::Purpose;
+use crate::catalog::{Purpose, no_skill};
 use crate::store::{SkillKey, SkillRecord};
 use crate::{Caller, Library, routing};
 
@@ -43,15 +43,14 @@ impl Library {
 
     /// A skill to look at. Nothing is recorded.
     pub async fn show(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
-        self.whole_skill(caller, &self.find(caller, &wanted.id).await?, wanted).await
+        Ok(self.whole_skill(caller, wanted).await?.1)
     }
 
     /// A skill to act on. The handoff is recorded.
     pub async fn hand_off(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
-        let record = &self.find(caller, &wanted.id).await?;
-        let skill = self.whole_skill(caller, record, wanted).await?;
+        let (key, skill) = self.whole_skill(caller, wanted).await?;
         let handoff = EventDetail::Handoff { revision: skill.summary.revision.clone() };
-        self.store().record(caller, Some(record.key), handoff).await?;
+        self.store().record(caller, Some(key), handoff).await?;
         Ok(skill)
     }
 
@@ -84,10 +83,13 @@ impl Library {
         Ok(self.store().read_file(file, range).await?)
     }
 
-    async fn whole_skill(&self, caller: &Caller, record: &SkillRecord, wanted: &SkillRef) -> Result<Skill> {
-        let (id, updated_at) = self.resolve_revision(record, wanted.revision.as_deref()).await?;
-        let revision = self.store().revision(&id).await?;
-        Ok(Skill {
+    async fn whole_skill(&self, caller: &Caller, wanted: &SkillRef) -> Result<(SkillKey, Skill)> {
+        let found =
+            self.store().skill_with_revision(&wanted.id).await?.filter(|(record, _)| caller.sight.includes(record));
+        let (record, current) = found.ok_or_else(|| no_skill(&wanted.id))?;
+        let (id, updated_at) = self.resolve_revision(&record, wanted.revision.as_deref()).await?;
+        let revision = if id == record.summary.revision { current } else { self.store().revision(&id).await? };
+        let skill = Skill {
             summary: SkillSummary {
                 revision: id,
                 description: revision.description,
@@ -97,8 +99,9 @@ impl Library {
             instructions: revision.instructions,
             files: revision.files,
             updated_at,
-            provenance: if caller.is_owner() { self.provenance(record).await? } else { None },
+            provenance: if caller.is_owner() { self.provenance(&record).await? } else { None },
             origin: (caller.is_owner() && !record.is_example()).then(|| record.origin.clone()),
-        })
+        };
+        Ok((record.key, skill))
     }
 }

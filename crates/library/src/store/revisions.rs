@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use skilltree_bundle::Bundle;
-use skilltree_model::{Error, FileInfo, RevisionId};
+use skilltree_model::{Error, FileInfo, RevisionId, SkillId};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::rows::{self, Value};
-use super::{Result, SkillKey, Store};
+use super::skills::{record, select_skills};
+use super::{Result, SkillKey, SkillRecord, Store};
 
 pub(super) const TARGET: &str = "revisions (id, description, version, hints, model_may_invoke, instructions, manifest)";
 
@@ -60,24 +61,36 @@ impl Store {
 
     pub async fn revision(&self, id: &RevisionId) -> Result<Revision> {
         let row = sqlx::query(
-            "SELECT manifest, bytes, description, version
+            "SELECT description, version, manifest, bytes
              FROM revisions LEFT JOIN chunks ON hash = instructions WHERE id = $1",
         )
         .bind(id.as_str())
         .fetch_one(&self.readers)
         .await?;
-        Ok(Revision {
-            files: serde_json::from_str(row.try_get(0)?)?,
-            instructions: self.instructions(&row).await?,
-            description: row.try_get(2)?,
-            version: row.try_get(3)?,
-        })
+        self.revision_in(&row, row.try_get(0)?, row.try_get(1)?).await
+    }
+
+    /// A skill with its current revision. One query, since handing a skill over is what agents do most.
+    pub async fn skill_with_revision(&self, id: &SkillId) -> Result<Option<(SkillRecord, Revision)>> {
+        let sql =
+            select_skills!("LEFT JOIN chunks ON hash = instructions WHERE skills.id = $1", also "manifest, bytes");
+        let Some(row) = sqlx::query(sql).bind(id.as_str()).fetch_optional(&self.readers).await? else {
+            return Ok(None);
+        };
+        let skill = record(&row)?;
+        let revision = self.revision_in(&row, skill.summary.description.clone(), skill.summary.version.clone()).await?;
+        Ok(Some((skill, revision)))
+    }
+
+    async fn revision_in(&self, row: &AnyRow, description: String, version: Option<String>) -> Result<Revision> {
+        let files = serde_json::from_str(row.try_get("manifest")?)?;
+        Ok(Revision { description, version, files, instructions: self.instructions(row).await? })
     }
 
     /// The texts of those of the skills that are active.
     pub async fn texts(&self, keys: &[SkillKey]) -> Result<Vec<SkillText>> {
         let sql = format!(
-            "SELECT manifest, bytes, key, title, description, hints || ' ' || routing_notes, instructions
+            "SELECT key, title, description, hints || ' ' || routing_notes, instructions, manifest, bytes
              FROM skills JOIN revisions ON revisions.id = revision LEFT JOIN chunks ON hash = instructions
              WHERE state = 'active' AND key IN {}",
             rows::placeholders(0, keys.len())
@@ -87,22 +100,22 @@ impl Store {
         for row in query.fetch_all(&self.readers).await? {
             texts.push(SkillText {
                 instructions: self.instructions(&row).await?,
-                key: SkillKey(row.try_get(2)?),
-                digest: super::routing::digest(row.try_get(3)?, row.try_get(6)?),
-                name: row.try_get(3)?,
-                description: row.try_get(4)?,
-                hints: row.try_get(5)?,
+                key: SkillKey(row.try_get(0)?),
+                digest: super::routing::digest(row.try_get(1)?, row.try_get(4)?),
+                name: row.try_get(1)?,
+                description: row.try_get(2)?,
+                hints: row.try_get(3)?,
             });
         }
         Ok(texts)
     }
 
-    /// `SKILL.md` from a row that begins with a manifest and, if the file is a single chunk, its bytes.
+    /// `SKILL.md` from a row that has its `manifest` and, if the file is a single chunk, its `bytes`.
     async fn instructions(&self, row: &AnyRow) -> Result<String> {
-        let bytes = match row.try_get::<Option<Vec<u8>>, _>(1)? {
+        let bytes = match row.try_get::<Option<Vec<u8>>, _>("bytes")? {
             Some(bytes) => bytes,
             None => {
-                let files: Vec<FileInfo> = serde_json::from_str(row.try_get(0)?)?;
+                let files: Vec<FileInfo> = serde_json::from_str(row.try_get("manifest")?)?;
                 self.read_file(instructions_file(&files)?, 0..u64::MAX).await?
             }
         };

@@ -32,12 +32,13 @@ pub struct SkillRecord {
 }
 
 macro_rules! select_skills {
-    ($filter:literal) => {
+    ($filter:literal $(, also $columns:literal)?) => {
         concat!(
             "SELECT key, skills.id, name, title, revision, revision_number, state, category, branch, filing, scope,
                     owner_set_scope, project, source, origin, updated_at, description, version, model_may_invoke,
-                    routing_notes
-             FROM skills JOIN revisions ON revisions.id = revision ",
+                    routing_notes",
+            $(", ", $columns,)?
+            " FROM skills JOIN revisions ON revisions.id = revision ",
             $filter
         )
     };
