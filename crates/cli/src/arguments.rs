@@ -6,6 +6,8 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use skilltree_model::{EventType, Name, ScopeFilter, SkillId, SkillRef};
 
 use crate::access::{BundleCommand, KeyCommand, ProfileCommand};
+use crate::agents::AgentCommand;
+use crate::check::CheckCommand;
 use crate::proposals::ProposalCommand;
 use crate::revisions::RevisionCommand;
 use crate::routing::RoutingCommand;
@@ -159,6 +161,10 @@ pub enum LibraryCommand {
     },
     #[command(flatten)]
     Revisions(RevisionCommand),
+    #[command(flatten)]
+    Agents(AgentCommand),
+    #[command(flatten)]
+    Check(CheckCommand),
     /// File a skill in the tree; a new category or branch is added
     Move {
         id: SkillId,

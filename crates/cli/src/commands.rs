@@ -4,7 +4,7 @@ use skilltree_library::{Caller, Library};
 use skilltree_model::{ActivityPage, ActivityQuery, Result, SkillPage, SkillQuery, TreeQuery, count_of};
 
 use crate::arguments::{LibraryCommand, Switch};
-use crate::{Output, access, proposals, render, revisions, routing, sources};
+use crate::{Output, access, agents, check, proposals, render, revisions, routing, sources};
 
 /// Runs a command as the owner.
 pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> Result<()> {
@@ -38,6 +38,8 @@ pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> 
             let verb = if switch == Switch::On { "Showing" } else { "Archived" };
             output.show(&ids, |ids| format!("{verb} {}.", count_of(ids.len(), "example")))
         }
+        LibraryCommand::Agents(command) => agents::run(library, command, output).await,
+        LibraryCommand::Check(command) => check::run(library, command, output).await,
         LibraryCommand::Revisions(command) => revisions::run(library, command, output).await,
         LibraryCommand::Profile(command) => access::profile(library, command, output).await,
         LibraryCommand::Bundle(command) => access::bundle(library, command, output).await,

@@ -1,7 +1,9 @@
 //! The command line: arguments, settings and terminal output. It knows no SQL and no web page.
 
 mod access;
+mod agents;
 mod arguments;
+mod check;
 mod commands;
 mod output;
 mod progress;

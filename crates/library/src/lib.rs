@@ -2,6 +2,7 @@
 
 mod access;
 mod activity;
+mod agents;
 mod caller;
 mod catalog;
 mod examples;
@@ -10,6 +11,7 @@ mod import;
 mod index;
 mod keys;
 mod meaning;
+mod native;
 mod placement;
 mod profiles;
 mod proposals;
@@ -25,18 +27,20 @@ use std::sync::Arc;
 
 use secrecy::{ExposeSecret, SecretString};
 pub use skilltree_bundle::package::spec_problems;
-pub use skilltree_bundle::{decode, split_frontmatter};
+pub use skilltree_bundle::{decode, frontmatter_json, split_frontmatter};
 pub use skilltree_model::READER_PROFILE;
 use skilltree_model::{ContentHash, Error, Result};
 pub use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
 
 pub use crate::access::{SESSION_LIFETIME, new_token};
+pub use crate::agents::*;
 pub use crate::caller::Caller;
 use crate::catalog::Catalog;
 pub use crate::import::*;
 use crate::index::Index;
 use crate::meaning::Meaning;
 pub use crate::meaning::ModelSource;
+pub use crate::native::*;
 pub use crate::revisions::as_typed;
 use crate::routing::JevSlot;
 use crate::store::Store;
@@ -76,6 +80,7 @@ struct Shared {
     meaning: Meaning,
     jev: JevSlot,
     imports: import::Imports,
+    native: native::Native,
 }
 
 impl Library {
@@ -90,6 +95,7 @@ impl Library {
             jev: JevSlot::new(config),
             token_hash: config.token.as_ref().map(|token| access::hash(token.expose_secret())),
             catalog: tokio::sync::Mutex::default(),
+            native: native::Native::default(),
             imports: import::Imports::default(),
             data_dir: config.data_dir.clone(),
             id,

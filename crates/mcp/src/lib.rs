@@ -1,8 +1,10 @@
 //! The MCP adapter: tools and resources over the library's operations. It knows no SQL and decides no rule.
 
+pub mod folder;
 mod paging;
 mod resources;
 mod revision_tools;
+mod script_tool;
 mod tool_list;
 mod tools;
 
@@ -79,7 +81,9 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tool_list::for_caller(&self.tools_for(&context).await?.caller)))
+        let tools = self.tools_for(&context).await?;
+        let listed = tool_list::for_caller(&tools.caller).into_iter().chain(tools.script_tool());
+        Ok(ListToolsResult::with_all_items(listed.collect()))
     }
 
     async fn call_tool(

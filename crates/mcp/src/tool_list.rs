@@ -163,7 +163,7 @@ fn for_writers() -> Vec<(&'static [Permission], Tool)> {
     ]
 }
 
-fn tool(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
+pub fn tool(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
     let mut schema = object(json!({ "type": "object", "properties": properties }));
     if !required.is_empty() {
         schema.insert("required".to_owned(), json!(required));
@@ -172,7 +172,7 @@ fn tool(name: &'static str, description: &'static str, properties: Value, requir
 }
 
 /// A tool that changes nothing but the record of activity.
-fn reading(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
+pub fn reading(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
     tool(name, description, properties, required).annotate(ToolAnnotations::new().read_only(true).open_world(false))
 }
 
@@ -190,7 +190,7 @@ fn cursor() -> Value {
     text("The last `nextCursor`")
 }
 
-fn text(description: &str) -> Value {
+pub fn text(description: &str) -> Value {
     json!({ "type": "string", "description": description })
 }
 
@@ -198,6 +198,6 @@ fn one_of(words: &[impl serde::Serialize]) -> Value {
     json!({ "type": "string", "enum": words })
 }
 
-fn object(value: Value) -> JsonObject {
+pub fn object(value: Value) -> JsonObject {
     rmcp::model::object(value)
 }

@@ -40,6 +40,7 @@ impl Tools<'_> {
             "archive_skill" => self.archive_skill(arguments).await,
             "propose_skill_update" => self.propose_skill_update(arguments).await,
             "list_skill_proposals" => self.list_skill_proposals(arguments).await,
+            "run_skill_script" => self.run_skill_script(arguments).await,
             _ => return None,
         })
     }

@@ -2,6 +2,7 @@
 
 mod access;
 mod activity;
+mod agents;
 mod arguments;
 mod draft;
 mod error;
@@ -9,6 +10,7 @@ mod evaluation;
 mod id;
 mod import;
 pub mod limits;
+mod native;
 mod path;
 mod profile;
 mod recommendation;
@@ -23,12 +25,14 @@ mod tree;
 
 pub use access::{KeyInfo, KeyOptions, NewKey};
 pub use activity::{ActivityPage, ActivityQuery, AgentReport, Event, EventDetail, EventType, Outcome};
+pub use agents::*;
 pub use arguments::Arguments;
 pub use draft::{Draft, DraftFile, FileContent, Intent, Proposal, ProposalStatus, Proposed, SpecProblem};
 pub use error::{Error, Result};
 pub use evaluation::{Attempt, Band, Evaluation, LabelledTask, Scores};
 pub use id::{ContentHash, RevisionId, SkillId, SkillRef, slug};
 pub use import::*;
+pub use native::*;
 pub use path::BundlePath;
 pub use profile::{Name, Permission, Profile, READER_PROFILE, Saving, SkillBundle};
 pub use recommendation::{RecommendRequest, Recommendations, Recommended};

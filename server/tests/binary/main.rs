@@ -2,8 +2,10 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod agents;
 mod commands;
 mod guards;
+mod native;
 mod packages;
 mod processes;
 mod routing;

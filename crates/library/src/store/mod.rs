@@ -1,12 +1,14 @@
 //! All of the SQL, each query written once for SQLite and PostgreSQL.
 
 mod access;
+pub mod agents;
 mod changes;
 mod connect;
 mod events;
 mod files;
 mod history;
 mod migrate;
+pub mod native;
 mod profiles;
 mod proposals;
 mod purge;

@@ -4,12 +4,14 @@
 
 mod access;
 mod activity;
+mod agents;
 mod examples;
 mod grants;
 mod identity;
 mod import;
 mod jev;
 mod meaning;
+mod native;
 mod processes;
 mod proposals;
 mod purge;

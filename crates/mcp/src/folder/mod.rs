@@ -1,0 +1,1 @@
+//! Folder mode: a tool for each skill.

@@ -1,0 +1,1 @@
+//! Setting agents up, and installing skills in their folders.

@@ -1,0 +1,1 @@
+//! Skills as the MCP skills extension serves them.
