@@ -1,1 +1,0 @@
-//! Skills as the MCP skills extension serves them.
