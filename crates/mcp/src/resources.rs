@@ -2,8 +2,9 @@
 
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
-use skilltree_model::{Arguments, Error, Result, shorten};
+use skilltree_model::{Arguments, Changes, Error, Result, SkillRef, shorten};
 
+use crate::skills;
 use crate::tools::Tools;
 
 const CATALOG: &str = "skill-tree://catalog";
@@ -22,7 +23,19 @@ pub fn templates() -> Vec<ResourceTemplate> {
     vec![skill.with_description("A skill's whole SKILL.md.").with_mime_type(MARKDOWN)]
 }
 
+/// Whether reading this URI may give something else after these changes.
+pub fn is_changed(uri: &str, changes: &Changes) -> bool {
+    let by_template = || Some(uri.strip_prefix(SKILLS)?.parse::<SkillRef>().ok()?.id);
+    match skills::id_in(uri).or_else(by_template) {
+        Some(id) => changes.skills.contains(&id),
+        None => changes.catalog && uri.starts_with(CATALOG),
+    }
+}
+
 pub async fn read(tools: &Tools<'_>, uri: &str) -> Result<ResourceContents> {
+    if uri.starts_with(skills::SCHEME) {
+        return skills::read_file(tools, uri).await;
+    }
     if let Some(skill) = uri.strip_prefix(SKILLS) {
         let skill = tools.library.hand_off(&tools.caller, &skill.parse()?).await?;
         return Ok(ResourceContents::text(skill.instructions, uri).with_mime_type(MARKDOWN));

@@ -22,6 +22,11 @@ pub struct Tools<'server> {
 }
 
 impl Tools<'_> {
+    /// The tools that this caller can use.
+    pub fn listed(&self) -> Vec<rmcp::model::Tool> {
+        crate::tool_list::for_caller(&self.caller).into_iter().chain(self.script_tool()).collect()
+    }
+
     /// The result as JSON; none if there is no such tool.
     pub async fn call(&self, name: &str, arguments: &Arguments) -> Option<Result<String>> {
         Some(match name {

@@ -1,5 +1,133 @@
-//! Skills as the MCP skills extension serves them.
+//! Skills as the MCP skills extension and prompts serve them.
 
-/// What this process keeps about which skills are fit.
+mod check;
+mod fitness;
+mod watch;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use skilltree_model::{
+    BundlePath, Error, EventDetail, NativePage, NativeSkill, Result, RevisionId, ScopeFilter, SkillId, SkillState,
+    SkillSummary,
+};
+
+pub use self::watch::Watch;
+use crate::catalog::{Purpose, View};
+use crate::store::SkillRecord;
+use crate::{Caller, Library, frontmatter_json};
+
+/// A page looks at this many skills, fit or not, so its cost does not depend on the library's size.
+const PAGE_SKILLS: usize = 100;
+/// A page ends early once it lists this many files.
+const PAGE_FILES: usize = 2_000;
+/// Clients fetch every page of prompts and put each in a menu, so a larger library offers none by name.
+const MOST_PROMPTS: usize = 50;
+const REMEMBERED_SKILLS: usize = 512;
+
+type Verdicts = HashMap<(SkillId, RevisionId), Option<Arc<NativeSkill>>>;
+
+/// Recent verdicts on which skills are fit, since a host reads a skill one file at a time.
 #[derive(Default)]
-pub(crate) struct Native {}
+pub(crate) struct Native(Mutex<Verdicts>);
+
+impl Native {
+    fn verdicts(&self) -> MutexGuard<'_, Verdicts> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Library {
+    /// The fit skills that follow an id. A page may be empty and still have a next.
+    pub async fn native_skills(&self, caller: &Caller, after: Option<&SkillId>) -> Result<NativePage> {
+        let view = self.browsing(caller).await?;
+        let mut rest = &view.skills[view.skills.partition_point(|skill| Some(&skill.summary.id) <= after)..];
+        let (mut page, mut files) = (NativePage::default(), 0);
+        for record in rest.iter().take(PAGE_SKILLS) {
+            if let Some(skill) = self.if_fit(record).await? {
+                files += skill.files.len();
+                page.skills.push(NativeSkill::clone(&skill));
+            }
+            rest = &rest[1..];
+            page.next = (!rest.is_empty()).then(|| record.summary.id.clone());
+            if files >= PAGE_FILES {
+                break;
+            }
+        }
+        Ok(page)
+    }
+
+    /// One fit skill. Nothing is recorded.
+    pub async fn native_skill(&self, caller: &Caller, id: &SkillId) -> Result<Arc<NativeSkill>> {
+        self.require_fit(&self.find(caller, id).await?).await
+    }
+
+    /// A file of a fit skill, byte for byte. Reading the instructions records a handoff.
+    pub async fn native_file(&self, caller: &Caller, id: &SkillId, path: &BundlePath) -> Result<Vec<u8>> {
+        let record = self.find(caller, id).await?;
+        let skill = self.require_fit(&record).await?;
+        let file = skill.files.iter().find(|file| file.path == *path).ok_or_else(|| {
+            Error::not_found(format!("file `{path}` in `{id}`"), "use a URI from the skill's `resources`")
+        })?;
+        let bytes = self.store().read_file(file, 0..file.bytes).await?;
+        if path.is_instructions() {
+            let handoff = EventDetail::Handoff { revision: record.summary.revision };
+            self.store().record(caller, Some(record.key), handoff).await?;
+        }
+        Ok(bytes)
+    }
+
+    /// The skills to offer as commands: those that a person may start, or none if there are too many for a menu.
+    pub async fn prompt_skills(&self, caller: &Caller) -> Result<Vec<SkillSummary>> {
+        let view = self.browsing(caller).await?;
+        let mut offered = Vec::new();
+        if view.skills.len() > MOST_PROMPTS {
+            return Ok(offered);
+        }
+        for SkillRecord { summary, .. } in view.skills.iter().map(|skill| &**skill) {
+            let fields = frontmatter_json(&self.store().revision(&summary.revision).await?.instructions);
+            if !fields.is_ok_and(|fields| fields.get("user-invocable").is_some_and(|value| *value == false)) {
+                offered.push(summary.clone());
+            }
+        }
+        Ok(offered)
+    }
+
+    /// The first ids that begin with `start`.
+    pub async fn complete_id(&self, caller: &Caller, start: &str, most: usize) -> Result<Vec<SkillId>> {
+        let view = self.browsing(caller).await?;
+        let first = view.skills.partition_point(|skill| skill.summary.id.as_str() < start);
+        let ids = view.skills[first..].iter().map(|skill| &skill.summary.id);
+        Ok(ids.take_while(|id| id.as_str().starts_with(start)).take(most).cloned().collect())
+    }
+
+    async fn browsing(&self, caller: &Caller) -> Result<Arc<View>> {
+        Ok(self.catalog().await?.view(caller, ScopeFilter::All, Purpose::Browsing))
+    }
+
+    async fn require_fit(&self, record: &SkillRecord) -> Result<Arc<NativeSkill>> {
+        let id = &record.summary.id;
+        self.if_fit(record).await?.ok_or_else(|| {
+            let hint = format!("load it with the get_skill tool; `skilltree check {id}` says why it is unfit");
+            Error::invalid(format!("`{id}` is unfit for the skills extension"), hint)
+        })
+    }
+
+    async fn if_fit(&self, SkillRecord { summary, .. }: &SkillRecord) -> Result<Option<Arc<NativeSkill>>> {
+        if summary.state != SkillState::Active {
+            return Ok(None);
+        }
+        let key = (summary.id.clone(), summary.revision.clone());
+        if let Some(verdict) = self.0.native.verdicts().get(&key) {
+            return Ok(verdict.clone());
+        }
+        let revision = self.store().revision(&summary.revision).await?;
+        let verdict = fitness::judge(&summary.id, &revision.instructions, &revision.files).ok().map(Arc::new);
+        let mut verdicts = self.0.native.verdicts();
+        if verdicts.len() >= REMEMBERED_SKILLS {
+            verdicts.clear();
+        }
+        verdicts.insert(key, verdict.clone());
+        Ok(verdict)
+    }
+}

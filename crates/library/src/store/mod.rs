@@ -8,7 +8,6 @@ mod events;
 mod files;
 mod history;
 mod migrate;
-pub mod native;
 mod profiles;
 mod proposals;
 mod purge;

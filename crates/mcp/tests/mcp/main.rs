@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod paging;
+mod skills;
 mod tools;
 mod writing;
 
