@@ -1,46 +1,89 @@
 //! `--stdio --server`: passes an agent's messages on. It keeps no rights of its own, so a revoked key stops it at once.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
 use skilltree_model::{Error, Result};
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::task::JoinSet;
+use tokio::task::{AbortHandle, JoinSet};
 
 use super::Remote;
+use super::notices::{LISTEN, promise_notices};
 use crate::{Output, report_error};
 
 const PARSE_ERROR: i32 = -32700;
 const SERVER_ERROR: i32 = -32000;
 
 impl Remote {
-    /// Runs until standard input ends and every request is answered.
+    /// Runs until standard input ends and every request is answered. Streams of notices end with it.
     pub async fn bridge(self) -> Result<()> {
         let mut input = BufReader::new(tokio::io::stdin()).split(b'\n');
-        let mut pending = JoinSet::new();
+        let (mut pending, mut streams) = (JoinSet::new(), JoinSet::new());
+        // By the id of their request. The one for a legacy client has none.
+        let mut listening: HashMap<Option<Value>, AbortHandle> = HashMap::new();
         while let Some(line) =
             input.next_segment().await.map_err(|cause| Error::file(Path::new("standard input"), cause))?
         {
-            while pending.try_join_next().is_some() {}
-            if !line.trim_ascii().is_empty() {
-                pending.spawn(self.clone().relay(line));
+            while pending.try_join_next().or_else(|| streams.try_join_next()).is_some() {}
+            listening.retain(|_, stream| !stream.is_finished());
+            let message: Value = match serde_json::from_slice(&line) {
+                Ok(message) => message,
+                Err(_) if line.trim_ascii().is_empty() => continue,
+                Err(cause) => {
+                    print(&failure(&Value::Null, PARSE_ERROR, &cause.to_string()));
+                    continue;
+                }
+            };
+            match message["method"].as_str() {
+                Some(LISTEN) => {
+                    listening.insert(Some(message["id"].clone()), streams.spawn(self.clone().relay(message)));
+                    continue;
+                }
+                Some("notifications/initialized") => {
+                    listening.entry(None).or_insert_with(|| streams.spawn(self.clone().listen_for_legacy_client()));
+                }
+                // Over HTTP, closing a stream is what cancels it.
+                Some("notifications/cancelled") => {
+                    if let Some(stream) = listening.remove(&Some(message["params"]["requestId"].clone())) {
+                        stream.abort();
+                        continue;
+                    }
+                }
+                _ => {}
             }
+            pending.spawn(self.clone().relay(message));
         }
         pending.join_all().await;
         Ok(())
     }
 
-    async fn relay(self, line: Vec<u8>) {
-        let reply = match serde_json::from_slice::<Value>(&line) {
-            Err(cause) => Some(failure(&Value::Null, PARSE_ERROR, &cause.to_string())),
-            Ok(message) => self.send(&message).await.unwrap_or_else(|error| {
-                report_error(&error);
-                message.get("id").map(|id| failure(id, SERVER_ERROR, &error.with_hint()))
-            }),
-        };
-        if let Some(Err(error)) = reply.map(|reply| Output { json: true }.show(&reply, Value::to_string)) {
+    async fn relay(self, message: Value) {
+        if let Err(error) = self.print_replies(&message).await {
             report_error(&error);
+            if let Some(id) = message.get("id") {
+                print(&failure(id, SERVER_ERROR, &error.with_hint()));
+            }
         }
+    }
+
+    async fn print_replies(&self, message: &Value) -> Result<()> {
+        if message["method"] == LISTEN {
+            return self.listen(message, |reply| print(&reply)).await;
+        }
+        if let Some(mut reply) = self.send(message).await? {
+            if message["method"] == "initialize" {
+                promise_notices(&mut reply);
+            }
+            print(&reply);
+        }
+        Ok(())
+    }
+}
+
+pub fn print(message: &Value) {
+    if let Err(error) = (Output { json: true }).show(message, Value::to_string) {
+        report_error(&error);
     }
 }
 

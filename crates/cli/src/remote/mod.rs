@@ -5,12 +5,13 @@
 
 mod bridge;
 mod commands;
+mod notices;
 mod reading;
 
 use std::time::Duration;
 
 use base64::Engine;
-use reqwest::{Client, StatusCode};
+use reqwest::{Client, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -57,12 +58,8 @@ impl Remote {
     async fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
         // A file goes on in the next page, but instructions and patches must come whole.
         let page_bytes = if tool == "get_skill_file" { FETCHED_BYTES } else { LARGEST_PAGE_BYTES as u64 };
-        let meta = json!({
-            PROTOCOL_FIELD: PROTOCOL,
-            "io.modelcontextprotocol/clientCapabilities": {},
-            "io.modelcontextprotocol/clientInfo": { "name": "skilltree", "version": env!("CARGO_PKG_VERSION") },
-            PAGE_BYTES_FIELD: page_bytes,
-        });
+        let mut meta = request_meta();
+        meta[PAGE_BYTES_FIELD] = page_bytes.into();
         let params = json!({ "name": tool, "arguments": arguments, "_meta": meta });
         let reply = self.send(&json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params })).await?;
         let reply = reply.unwrap_or_default();
@@ -78,6 +75,13 @@ impl Remote {
 
     /// Sends one JSON-RPC message. A notification has no reply.
     async fn send(&self, message: &Value) -> Result<Option<Value>> {
+        match self.post(message).await? {
+            response if response.status() == StatusCode::ACCEPTED => Ok(None),
+            response => self.reply(response).await.map(Some),
+        }
+    }
+
+    async fn post(&self, message: &Value) -> Result<Response> {
         let mut request = self.client.post(self.endpoint.clone()).bearer_auth(self.key.expose_secret());
         let params = &message["params"];
         let echoed = [
@@ -91,17 +95,18 @@ impl Remote {
         let request = request.header("accept", "application/json, text/event-stream").json(message);
         let response = request.send().await.map_err(unreachable)?;
         match response.status() {
-            StatusCode::ACCEPTED => Ok(None),
             StatusCode::UNAUTHORIZED => Err(Error::KeyRefused),
             StatusCode::PAYLOAD_TOO_LARGE => {
                 Err(Error::too_large("the request", "what the server takes from this key"))
             }
-            status => {
-                let body = response.text().await.map_err(unreachable)?;
-                let unexpected = |_| self.foreign(format!("{status} {}", shorten(body.trim(), 200)));
-                serde_json::from_str(&body).map(Some).map_err(unexpected)
-            }
+            _ => Ok(response),
         }
+    }
+
+    async fn reply(&self, response: Response) -> Result<Value> {
+        let status = response.status();
+        let body = response.text().await.map_err(unreachable)?;
+        serde_json::from_str(&body).map_err(|_| self.foreign(format!("{status} {}", shorten(body.trim(), 200))))
     }
 
     fn foreign(&self, answer: impl std::fmt::Display) -> Error {
@@ -110,6 +115,14 @@ impl Remote {
             "check the address, and that both machines run the same version",
         )
     }
+}
+
+fn request_meta() -> Value {
+    json!({
+        PROTOCOL_FIELD: PROTOCOL,
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": { "name": "skilltree", "version": env!("CARGO_PKG_VERSION") },
+    })
 }
 
 /// The MCP endpoint of a site's address, unless the key would travel there unencrypted.
