@@ -22,6 +22,7 @@ Usage: cargo xtask COMMAND
   demo [--release] [ARGUMENTS]  Build Skilltree and serve the examples from a temporary library
   install                       Put an optimized `skilltree`, with its wasm client, on your PATH
   test                          Rust tests on SQLite and PostgreSQL, then the stories in Chromium
+  interop                       The MCP conformance suite, Inspector, the TypeScript client and Claude Code
   lint                          Formatting, Clippy for the host and for wasm, and the other languages' checks";
 
 fn main() -> Result<()> {
@@ -32,6 +33,7 @@ fn main() -> Result<()> {
         ["demo", rest @ ..] => start(&["demo"], rest),
         ["install"] => install(),
         ["test"] => test(),
+        ["interop"] => interop(),
         ["lint"] => lint(),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
@@ -68,7 +70,7 @@ fn install() -> Result<()> {
 
 fn test() -> Result<()> {
     provide::wasm_toolchain()?;
-    let node = provide::Node::with_packages()?;
+    let node = provide::Node::for_stories()?;
     let chromium = provide::chromium(&node)?;
     let nginx = provide::nginx()?;
     let postgres = Postgres::start()?;
@@ -84,6 +86,14 @@ fn test() -> Result<()> {
         .envs(chromium.map(|path| ("CHROMIUM", path))))
 }
 
+fn interop() -> Result<()> {
+    provide::wasm_toolchain()?;
+    let node = provide::Node::for_interop()?;
+    // These targets share their features with `cargo test`, so after it nothing is built twice.
+    run(cargo().args(["build", "--locked", "--all-targets"]))?;
+    run(node.script("test").env("SKILL_TREE_BINARY", binary("debug")))
+}
+
 fn lint() -> Result<()> {
     let wasm = provide::wasm_toolchain()?;
     let deny_warnings = ["--", "-D", "warnings"];
@@ -96,7 +106,8 @@ fn lint() -> Result<()> {
         .env("CARGO_TARGET_DIR", target_folder(&workspace()).join("wasm-lint"))
         .args(["clippy", "--locked", "--package", "skilltree-frontend", "--target", WASM_TARGET])
         .args(deny_warnings))?;
-    run(&mut provide::Node::with_packages()?.script("lint"))?;
+    run(&mut provide::Node::for_stories()?.script("lint"))?;
+    run(&mut provide::Node::for_interop()?.script("lint"))?;
 
     let python = provide::python_linters()?;
     for check in ["ruff check --no-cache", "ruff format --check --no-cache", "mypy --strict --cache-dir /dev/null"] {

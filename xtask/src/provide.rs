@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use which::which;
+use which::{which, which_in};
 
 use crate::process::{is_root, run};
 use crate::toolchain::{WASM_TARGET, WasmToolchain, installed_folder, target_folder};
@@ -75,36 +75,52 @@ pub fn nginx() -> Result<PathBuf> {
         .context("nginx is missing; run `sudo apt-get install nginx-light` or `brew install nginx`")
 }
 
+/// Node.js, in a folder that has the packages which its `package-lock.json` names.
 pub struct Node {
     npm: PathBuf,
     path: OsString,
+    folder: PathBuf,
 }
 
 impl Node {
-    /// Node.js, with the packages that `end2end/package-lock.json` names.
-    pub fn with_packages() -> Result<Self> {
+    pub fn for_stories() -> Result<Self> {
+        Self::with_packages("end2end", 20)
+    }
+
+    /// The conformance suite needs a recent Node, and the checks run as TypeScript without a build.
+    pub fn for_interop() -> Result<Self> {
+        Self::with_packages("interop", 24)
+    }
+
+    fn with_packages(name: &str, least_version: u32) -> Result<Self> {
         let own = tools().join("node");
-        let find = || which("npm").or_else(|_| which(own.join("bin/npm"))).ok();
-        let npm = find()
+        let find = || {
+            let mut programs = [which("node"), which(own.join("bin/node"))].into_iter().flatten();
+            let node = programs.find(|node| node_version(node) >= Some(least_version))?;
+            let inherited = std::env::var_os("PATH").unwrap_or_default();
+            let folders = [node.parent()?.to_owned()].into_iter().chain(std::env::split_paths(&inherited));
+            let path = std::env::join_paths(folders).ok()?;
+            let folder = workspace().join(name);
+            Some(Self { npm: which_in("npm", Some(&path), &folder).ok()?, path, folder })
+        };
+        let node = find()
             .or_else(|| conda(&own, &["nodejs=24"]).and_then(|()| find()))
             .or_else(|| apt("npm").and_then(|()| find()))
-            .context("Node.js 20 or later is missing; run `sudo apt-get install npm` or `brew install node`")?;
-        let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let node =
-            Self { npm, path: std::env::join_paths(std::env::split_paths(&inherited).chain([own.join("bin")]))? };
+            .with_context(|| {
+                format!("Node.js {least_version} or later is missing; install it, or install micromamba, which gets it")
+            })?;
 
-        let folder = workspace().join("end2end");
-        let (lock, installed) =
-            (fs::read(folder.join("package-lock.json"))?, folder.join("node_modules/.installed-lock"));
+        let lock = fs::read(node.folder.join("package-lock.json"))?;
+        let installed = node.folder.join("node_modules/.installed-lock");
         if fs::read(&installed).ok().as_ref() != Some(&lock) {
-            eprintln!("xtask: installing the Node packages in end2end/");
+            eprintln!("xtask: installing the Node packages that {name}/package.json lists");
             run(node.npm().arg("ci"))?;
             fs::write(installed, lock)?;
         }
         Ok(node)
     }
 
-    /// A script of `end2end/package.json`.
+    /// A script of the folder's `package.json`.
     pub fn script(&self, name: &str) -> Command {
         let mut command = self.npm();
         command.args(["run", "--silent", name]);
@@ -113,9 +129,14 @@ impl Node {
 
     fn npm(&self) -> Command {
         let mut command = Command::new(&self.npm);
-        command.current_dir(workspace().join("end2end")).env("PATH", &self.path);
+        command.current_dir(&self.folder).env("PATH", &self.path);
         command
     }
+}
+
+fn node_version(node: &Path) -> Option<u32> {
+    let version = Command::new(node).arg("--version").output().ok()?.stdout;
+    str::from_utf8(&version).ok()?.strip_prefix('v')?.split('.').next()?.parse().ok()
 }
 
 /// A Python that has the linters for the examples' script.
