@@ -6,13 +6,13 @@ import { Client, SSEClientTransport, StreamableHTTPClientTransport } from "@mode
 import { SkillsClient } from "@modelcontextprotocol/client/ext/skills";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { BEARER, BINARY } from "../support/home.ts";
-import { FIT_SKILLS, homeWithAwkwardSkills } from "../support/library.ts";
+import { FIT_SKILLS, homeWithManySkills } from "../support/library.ts";
 
 type Transport = Parameters<Client["connect"]>[0];
 const PATIENCE = { timeout: 120_000 };
 const LISTS = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
 
-const home = await homeWithAwkwardSkills();
+const home = await homeWithManySkills();
 const url = await home.serve();
 after(() => home.remove());
 

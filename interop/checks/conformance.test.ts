@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { homeWithAwkwardSkills } from "../support/library.ts";
+import { homeWithFewSkills } from "../support/library.ts";
 import { proxyWithKey } from "../support/proxy.ts";
-import { APPLICABLE, EXPECTED_FAILURES, INAPPLICABLE } from "../support/scenarios.ts";
+import { APPLICABLE, EXPECTED_FAILURES, INAPPLICABLE, MODERN_ONLY } from "../support/scenarios.ts";
 
-const home = await homeWithAwkwardSkills();
+const home = await homeWithFewSkills();
 const proxy = await proxyWithKey(await home.serve());
 after(async () => {
   proxy.close();
@@ -31,7 +31,7 @@ test("every scenario is run, or has a reason not to be", (context) => {
 
 for (const { name, versions } of scenarios.filter(({ name }) => APPLICABLE.includes(name))) {
   // The newest two, which are one of each generation where a scenario has both.
-  for (const version of versions.slice(-2)) {
+  for (const version of versions.slice(MODERN_ONLY.includes(name) ? -1 : -2)) {
     test(`${name} (${version})`, async (context) => {
       const pin = version === "extension" ? [] : ["--spec-version", version];
       const args = ["server", "--url", proxy.url, "--scenario", name, "--expected-failures", "baseline.yml", ...pin];

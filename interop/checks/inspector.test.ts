@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { TOKEN } from "../support/home.ts";
-import { FIT_SKILLS, homeWithAwkwardSkills } from "../support/library.ts";
+import { FIT_SKILLS, homeWithManySkills } from "../support/library.ts";
 
-const home = await homeWithAwkwardSkills();
+const home = await homeWithManySkills();
 const url = await home.serve();
 after(() => home.remove());
 await home.skilltree("profile", "create", "writer", "--scope", "all", "--allow", "create,update,archive,propose");

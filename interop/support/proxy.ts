@@ -3,7 +3,6 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
-import { pipeline } from "node:stream";
 import { BEARER } from "./home.ts";
 
 export async function proxyWithKey(endpoint: string): Promise<{ url: string; close: () => void }> {
@@ -12,9 +11,10 @@ export async function proxyWithKey(endpoint: string): Promise<{ url: string; clo
     const headers = { ...incoming.headers, ...BEARER };
     const upstream = request({ hostname, port, path: incoming.url, method: incoming.method, headers }, (answer) => {
       outgoing.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
-      pipeline(answer, outgoing, () => {});
+      answer.on("error", () => outgoing.destroy()).pipe(outgoing);
     });
     upstream.on("error", () => outgoing.destroy());
+    outgoing.on("close", () => upstream.destroy());
     incoming.pipe(upstream);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -13,7 +13,6 @@ export const APPLICABLE = [
   "sep-2640-skills-enumeration",
   "sep-2640-skills-manifest",
   "server-initialize",
-  "server-session-lifecycle",
   "server-sse-multiple-streams",
   "server-stateless",
   "tools-list",
@@ -26,7 +25,14 @@ export const EXPECTED_FAILURES: Record<string, string> = {
   "server-stateless:sep-2575-http-server-no-independent-requests-on-stream":
     "calls the suite's tool test_streaming_elicitation",
   "server-stateless:sep-2575-server-no-log-without-loglevel": "calls the suite's tool test_logging_tool",
+  "server-stateless:sep-2575-server-sends-prompts-list-changed-on-subscription":
+    "calls the suite's tool test_trigger_prompt_change (a warning)",
+  "server-stateless:sep-2575-server-sends-tools-list-changed-on-subscription":
+    "calls the suite's tool test_trigger_tool_change (a warning)",
 };
+
+/** Scenarios whose legacy form needs an HTTP session. */
+export const MODERN_ONLY = ["server-sse-multiple-streams"];
 
 export const INAPPLICABLE: [RegExp, string][] = [
   [/^(tools-call-.*|json-schema-2020-12)$/, "they call tools of the suite's own example server"],
@@ -35,5 +41,8 @@ export const INAPPLICABLE: [RegExp, string][] = [
   [/^tasks-/, "Skilltree does not declare the tasks extension"],
   [/^logging-set-level$/, "Skilltree does not declare logging, which is deprecated"],
   [/^http-custom-header-/, "no tool has an argument that travels in a header"],
-  [/^(server-sse-polling|resources-(un)?subscribe)$/, "they need legacy HTTP sessions, and /mcp is stateless"],
+  [
+    /^(server-session-lifecycle|server-sse-polling|resources-(un)?subscribe)$/,
+    "they need legacy HTTP sessions, and /mcp is stateless",
+  ],
 ];

@@ -9,7 +9,7 @@ use skilltree_model::{Error, Result, shorten};
 use crate::split_frontmatter;
 use crate::yaml::{Fault, Fields};
 
-const DEEPEST: usize = 32;
+const DEEPEST: usize = 30;
 /// JavaScript rounds larger integers.
 const LARGEST_INTEGER: u64 = (1 << 53) - 1;
 
@@ -36,6 +36,34 @@ pub fn frontmatter_json(instructions: &str) -> Result<Map<String, Value>> {
         Ok([Value::Object(fields)]) => Ok(fields),
         _ => Err(refuse("is not one mapping")),
     }
+}
+
+/// The first piece of valid YAML that the small parser of the official TypeScript client refuses.
+pub fn unportable_yaml(instructions: &str) -> Option<&'static str> {
+    let yaml = split_frontmatter(instructions).0?;
+    // The line of each open collection, if it is in brackets. Only a bracket gives its event a width.
+    let mut open: Vec<Option<usize>> = Vec::new();
+    for (event, span) in Parser::new_from_str(yaml).map_while(|event| event.ok()) {
+        let (line, bracket) = (span.start.line(), open.last().copied().flatten());
+        match event {
+            _ if bracket.is_some_and(|opened| opened != line) => return Some("brackets that span lines"),
+            Event::Scalar(_, _, 1.., _) | Event::SequenceStart(1.., _) | Event::MappingStart(1.., _) => {
+                return Some("an anchor");
+            }
+            Event::Scalar(_, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted, ..) if line != span.end.line() => {
+                return Some("quotes that span lines");
+            }
+            Event::MappingStart(..) if bracket.is_some() && span.is_empty() => return Some("a bare pair in a list"),
+            Event::SequenceStart(..) | Event::MappingStart(..) => open.push((!span.is_empty()).then_some(line)),
+            Event::SequenceEnd | Event::MappingEnd => drop(open.pop()),
+            _ => {}
+        }
+    }
+    let states_indentation = |line: &str| {
+        let header = line.rsplit_once(": ").and_then(|(_, value)| value.trim().strip_prefix(['|', '>']));
+        header.is_some_and(|header| matches!(header.trim_matches(['+', '-']).as_bytes(), [b'1'..=b'9']))
+    };
+    yaml.lines().any(states_indentation).then_some("a number after `|` or `>`")
 }
 
 #[derive(Default)]
@@ -90,7 +118,6 @@ fn mapping(keys_and_values: Vec<Value>) -> Result<Value, String> {
         let key = match key {
             Value::String(key) if key == "<<" => return Err("has a `<<` merge key".to_owned()),
             Value::String(key) => key,
-            Value::Number(key) if key.is_i64() => key.to_string(),
             _ => return Err("has a key that is not text".to_owned()),
         };
         if fields.insert(key.clone(), value).is_some() {
@@ -144,13 +171,28 @@ mod tests {
             assert_eq!(read(&format!("a: {word}")).unwrap(), json!({ "a": word }));
         }
         assert_eq!(
-            read("a: [1.10, 010, -7, 0x1F, 0o17, 1e3, .5, True, ~, '1']\nb:\nc: >\n  d\n  e\n404: &f [g]\nh: *f")
+            read("a: [1.10, 010, -7, 0x1F, 0o17, 1e3, .5, True, ~, '1']\nb:\nc: >\n  d\n  e\ng: &f [g]\nh: *f")
                 .unwrap(),
             json!({
                 "a": [1.1, 10, -7, 31, 15, 1000.0, 0.5, true, null, "1"],
-                "b": null, "c": "d e\n", "404": ["g"], "h": ["g"],
+                "b": null, "c": "d e\n", "g": ["g"], "h": ["g"],
             })
         );
+    }
+
+    #[test]
+    fn what_small_parsers_lack_is_named() {
+        let cases = [
+            ("a: [b, {c: 'd'}] # e\nf:\n- g: \"h\"\n\ni: >-\n  j\nk: l\n  m", None),
+            ("a: 'b\n  c'", Some("quotes that span lines")),
+            ("a: [b,\n  c]", Some("brackets that span lines")),
+            ("a: [b: c]", Some("a bare pair in a list")),
+            ("a: &b c", Some("an anchor")),
+            ("a: |2-\n   b", Some("a number after `|` or `>`")),
+        ];
+        for (yaml, lacked) in cases {
+            assert_eq!(unportable_yaml(&format!("---\n{yaml}\n---\n")), lacked, "{yaml}");
+        }
     }
 
     #[test]

@@ -31,7 +31,7 @@ mod yaml;
 pub use bundle::Bundle;
 pub use discovery::{Curation, Discovery, discover};
 pub use document::{decode, split_frontmatter};
-pub use frontmatter::frontmatter_json;
+pub use frontmatter::{frontmatter_json, unportable_yaml};
 pub use git::GitAddress;
 pub use hash::{Hasher, hash_bytes, revision_id};
 pub use header::Header;

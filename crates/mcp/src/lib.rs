@@ -195,9 +195,10 @@ impl ServerHandler for McpServer {
     async fn list_resources(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(resources::list()))
+        let skills = skills::as_resources(&self.tools_for(&context).await?).await.map_err(refusal)?;
+        Ok(ListResourcesResult::with_all_items([resources::list(), skills].concat()))
     }
 
     async fn list_resource_templates(

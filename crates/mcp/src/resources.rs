@@ -12,7 +12,7 @@ const SKILLS: &str = "skill-tree://skills/";
 const JSON: &str = "application/json";
 const MARKDOWN: &str = "text/markdown";
 
-/// Skills are reached through their template: clients put this whole list in front of the model.
+/// What is listed at any size of library: clients put the whole list in front of the model.
 pub fn list() -> Vec<Resource> {
     let description = "The skills in the library. For the next page, add ?cursor= and its nextCursor.";
     vec![Resource::new(CATALOG, "catalog").with_description(description).with_mime_type(JSON)]

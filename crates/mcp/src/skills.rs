@@ -27,6 +27,15 @@ pub async fn list(tools: &Tools<'_>, cursor: Option<&str>) -> Result<ListSkillsR
     Ok(result)
 }
 
+/// Each skill's `SKILL.md`, for `resources/list`.
+pub async fn as_resources(tools: &Tools<'_>) -> Result<Vec<Resource>> {
+    let resource = |skill: &NativeSkill| {
+        let resource = Resource::new(uri_of(skill, "SKILL.md"), skill.name.as_str());
+        resource.with_description(&skill.description).with_mime_type("text/markdown")
+    };
+    Ok(tools.library.resource_skills(&tools.caller).await?.iter().map(resource).collect())
+}
+
 pub async fn get(tools: &Tools<'_>, uri: &str) -> Result<Skill> {
     let entry = entry(&locate(tools, uri).await?.0);
     if entry.uri == uri { Ok(entry) } else { Err(missing("skill", uri)) }

@@ -17,7 +17,21 @@ fn check_fails_on_an_invalid_skill_or_a_broken_link() {
         "[here](a%20b.md#top) [root](docs/) [up](../) [web](https://example.com/a.md) [form](url) `[code](no.md)`\n\
          [gone](gone.md)\n[next door](../../colon/SKILL.md)\n",
     );
-    insta::assert_snapshot!(home.run(&["check", "skills"]), @"");
+    insta::assert_snapshot!(home.run(&["check", "skills"]), @r"
+    exit 1
+    [HOME]/skills/colon (invalid)
+      problem: the frontmatter is not valid YAML (mapping values are not allowed in this context), so it was read field by field; put the faulty value in quotes
+      unfit: the frontmatter is not valid YAML: mapping values are not allowed in this context; put a plain YAML mapping between `---` lines at the top of SKILL.md, and quote unusual values
+
+    [HOME]/skills/linked
+      problem: docs/a b.md:3: `../../colon/SKILL.md` is outside the skill, so agents may lack it
+      broken link: docs/a b.md:2: gone.md
+
+    Checked 2 skills: 1 invalid, 1 with broken links, 1 unfit for the MCP skills extension.
+    --- stderr
+    error: 2 skills failed the check
+    hint: correct what is invalid or broken, and check again
+    ");
     home.run(&["import", "skills"]);
     assert!(home.run(&["check", "linked"]).starts_with("exit 1\nlinked\n"));
     assert_eq!(

@@ -1,8 +1,8 @@
 //! Which skills the MCP skills extension may serve. Its hosts are strict where an import is lenient.
 
 use serde_json::{Map, Value};
-use skilltree_bundle::{frontmatter_json, hash_bytes, split_frontmatter};
-use skilltree_model::{BundlePath, FileInfo, NativeSkill, SkillId, grouped};
+use skilltree_bundle::{frontmatter_json, hash_bytes, split_frontmatter, unportable_yaml};
+use skilltree_model::{BundlePath, FileInfo, NativeSkill, SkillId, grouped, shorten};
 
 const MOST_FILES: usize = 512;
 const MOST_BYTES: u64 = 16 << 20;
@@ -21,9 +21,11 @@ pub fn judge(id: &SkillId, instructions: &str, files: &[FileInfo]) -> Result<Nat
     let mut reasons = Vec::new();
     let header = read_header(instructions, files, &mut reasons);
     let is_invalid = !reasons.is_empty();
-    let metadata = header.as_ref().and_then(|(_, _, fields)| fields.get("metadata")?.as_object());
-    if metadata.is_some_and(|metadata| metadata.keys().any(|key| key.starts_with(RESERVED_METADATA))) {
-        reasons.push(format!("`metadata` has a key under the reserved `{RESERVED_METADATA}`; rename it"));
+    if let Some((_, _, fields)) = &header {
+        reasons.extend(fields.get("metadata").and_then(metadata_fault));
+        reasons.extend(unportable_yaml(instructions).map(|what| {
+            format!("the frontmatter has {what}, which some hosts cannot read; put the value on one line or after `>-`")
+        }));
     }
     if files.len() > MOST_FILES {
         reasons.push(format!("it has {} files, and hosts take {MOST_FILES}", grouped(files.len())));
@@ -73,6 +75,18 @@ fn read_header(
         text("compatibility", Some(compatibility), COMPATIBILITY_CHARS);
     }
     Some((name?, description?, fields))
+}
+
+fn metadata_fault(metadata: &Value) -> Option<String> {
+    let Some(metadata) = metadata.as_object() else { return Some("`metadata` must map keys to text".to_owned()) };
+    metadata.iter().find_map(|(key, value)| {
+        let fault = match value {
+            _ if key.starts_with(RESERVED_METADATA) => "is reserved; rename it",
+            Value::String(_) => return None,
+            _ => "must be text; put its value in quotes",
+        };
+        Some(format!("`metadata.{}` {fault}", shorten(key, 80)))
+    })
 }
 
 /// An import also passes over a banner, closes at `...` and takes a lone CR for a line's end. Hosts do not.

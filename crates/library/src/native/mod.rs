@@ -21,8 +21,8 @@ use crate::{Caller, Library, frontmatter_json};
 const PAGE_SKILLS: usize = 100;
 /// A page ends early once it lists this many files.
 const PAGE_FILES: usize = 2_000;
-/// Clients fetch every page of prompts and put each in a menu, so a larger library offers none by name.
-const MOST_PROMPTS: usize = 50;
+/// Clients fetch every page of prompts and resources for their menus, so a larger library lists no skill there.
+const MENU_SKILLS: usize = 50;
 const REMEMBERED_SKILLS: usize = 512;
 
 type Verdicts = HashMap<(SkillId, RevisionId), Option<Arc<NativeSkill>>>;
@@ -77,11 +77,23 @@ impl Library {
         Ok(bytes)
     }
 
+    /// The fit skills, or none if there are too many for a menu.
+    pub async fn resource_skills(&self, caller: &Caller) -> Result<Vec<NativeSkill>> {
+        let view = self.browsing(caller).await?;
+        let mut offered = Vec::new();
+        if view.skills.len() <= MENU_SKILLS {
+            for record in &view.skills {
+                offered.extend(self.if_fit(record).await?.as_deref().cloned());
+            }
+        }
+        Ok(offered)
+    }
+
     /// The skills to offer as commands: those that a person may start, or none if there are too many for a menu.
     pub async fn prompt_skills(&self, caller: &Caller) -> Result<Vec<SkillSummary>> {
         let view = self.browsing(caller).await?;
         let mut offered = Vec::new();
-        if view.skills.len() > MOST_PROMPTS {
+        if view.skills.len() > MENU_SKILLS {
             return Ok(offered);
         }
         for SkillRecord { summary, .. } in view.skills.iter().map(|skill| &**skill) {

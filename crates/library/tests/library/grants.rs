@@ -46,6 +46,7 @@ async fn answers(
         ("list natively", told(library.native_skills(caller, None).await)),
         ("get natively", told(library.native_skill(caller, &ledger).await)),
         ("read natively", told(library.native_file(caller, &ledger, &path).await)),
+        ("list as resources", told(library.resource_skills(caller).await)),
         ("list prompts", told(library.prompt_skills(caller).await)),
         ("complete an id", told(library.complete_id(caller, "led", 10).await)),
         ("check", told(library.check(caller, &pinned).await)),

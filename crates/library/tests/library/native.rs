@@ -13,6 +13,8 @@ async fn an_unfit_skill_is_left_out_with_a_reason_and_stays_reachable() {
     it.skill("in/colon", "Use when: asked", "");
     it.skill("in/Capital", "Shouts", "");
     it.skill("in/wordy", &"word ".repeat(300), "");
+    it.skill("in/nested", "Has a list", "metadata:\n  tags: [a]");
+    it.skill("in/wrapped", "'Two\n  lines'", "");
     it.skill("in/crowded", "Many files", "");
     (0..512).for_each(|number| it.write(&format!("in/crowded/{number}.txt"), "x"));
     it.write("in/banner/SKILL.md", "<!-- hi -->\n---\nname: banner\ndescription: Late\n---\nSteps.");
@@ -31,6 +33,8 @@ async fn an_unfit_skill_is_left_out_with_a_reason_and_stays_reachable() {
         ("banner", "first line", false),
         ("dots", "two lines of `---`", false),
         ("wide", "not UTF-8", false),
+        ("nested", "`metadata.tags` must be text", true),
+        ("wrapped", "quotes that span lines", true),
         ("crowded", "513 files", true),
     ];
     for (skill, reason, is_valid) in unfit {

@@ -48,8 +48,10 @@ async fn a_large_library_offers_one_prompt_that_reaches_every_skill() {
     };
     agent.import([skill("shown", "shown", ""), skill("quiet", "quiet", "user-invocable: false")]).await;
     assert_eq!(names().await, ["use_skill", "shown"]);
+    assert_eq!(agent.client.list_all_resources().await.unwrap().len(), 3);
     agent.import((0..60).map(|number| skill(&format!("s{number}"), &format!("s{number}"), ""))).await;
     assert_eq!(names().await, ["use_skill"]);
+    assert_eq!(agent.client.list_all_resources().await.unwrap().len(), 1);
 
     let request = GetPromptRequestParams::new("use_skill").with_arguments(object(json!({ "id": "s7", "task": "Go" })));
     let messages = json!(agent.client.get_prompt(request).await.unwrap().messages);
