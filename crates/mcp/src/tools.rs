@@ -22,6 +22,11 @@ pub struct Tools<'server> {
 }
 
 impl Tools<'_> {
+    /// The tools that this caller can use.
+    pub fn listed(&self) -> Vec<rmcp::model::Tool> {
+        crate::tool_list::for_caller(&self.caller).into_iter().chain(self.script_tool()).collect()
+    }
+
     /// The result as JSON; none if there is no such tool.
     pub async fn call(&self, name: &str, arguments: &Arguments) -> Option<Result<String>> {
         Some(match name {
@@ -40,6 +45,7 @@ impl Tools<'_> {
             "archive_skill" => self.archive_skill(arguments).await,
             "propose_skill_update" => self.propose_skill_update(arguments).await,
             "list_skill_proposals" => self.list_skill_proposals(arguments).await,
+            "run_skill_script" => self.run_skill_script(arguments).await,
             _ => return None,
         })
     }

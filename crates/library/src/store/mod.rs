@@ -1,6 +1,7 @@
 //! All of the SQL, each query written once for SQLite and PostgreSQL.
 
 mod access;
+pub mod agents;
 mod changes;
 mod connect;
 mod events;
