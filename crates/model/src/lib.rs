@@ -16,6 +16,7 @@ mod profile;
 mod recommendation;
 mod revision;
 mod route;
+mod script;
 mod setup;
 mod skill;
 pub mod taxonomy;
@@ -38,6 +39,7 @@ pub use profile::{Name, Permission, Profile, READER_PROFILE, Saving, SkillBundle
 pub use recommendation::{RecommendRequest, Recommendations, Recommended};
 pub use revision::{Base, Diff, FileChange, FileDiff, History, HistoryEntry, KeptFile, Published, Purged};
 pub use route::{Candidate, JevReport, JevStatus, Level, Provider, Route, RouteRequest, RouteStatus, TraceStep};
+pub use script::{SCRIPT_DEFAULT_SECONDS, SCRIPT_MOST_SECONDS, SCRIPT_OUTPUT_BYTES, ScriptCall, ScriptEnd, ScriptRun};
 pub use setup::{JevSetup, MeaningSetup};
 pub use skill::{FileInfo, Filing, Scope, ScopeFilter, Skill, SkillPage, SkillQuery, SkillState, SkillSummary};
 pub use taxonomy::Placement;
