@@ -1,13 +1,14 @@
 //! The one binary: the website and MCP over HTTP, MCP on stdio, and the command line.
 
 mod address;
+mod folder;
 mod http;
 mod serve;
 mod stdio;
 
 use std::process::ExitCode;
 
-use skilltree_cli::{Cli, Command, Output, Remote, Settings};
+use skilltree_cli::{Cli, Command, Output, Remote, Settings, Transport};
 use skilltree_library::Library;
 use skilltree_model::Result;
 use tokio::runtime::Builder;
@@ -19,11 +20,17 @@ fn main() -> ExitCode {
     let cli = Cli::from_process();
     // On stdio, stdout carries the protocol and nothing else.
     let log = tracing_subscriber::fmt::layer().without_time().with_target(false).with_writer(std::io::stderr);
-    let levels = Targets::new().with_default(Level::WARN).with_target("skilltree", Level::INFO);
+    let is_verbose = matches!(&cli.command, Some(Command::Folder(folder)) if folder.verbose);
+    let ours = if is_verbose { Level::DEBUG } else { Level::INFO };
+    let levels = Targets::new().with_default(Level::WARN).with_target("skilltree", ours);
     tracing_subscriber::registry().with(log).with(levels).init();
 
     // With one client, handing work from thread to thread costs more than it gains.
-    let serves_many = matches!(cli.command, None | Some(Command::Serve(_) | Command::Demo(_))) && !cli.stdio;
+    let serves_many = match &cli.command {
+        None | Some(Command::Serve { .. } | Command::Demo(_)) => !cli.stdio,
+        Some(Command::Folder(folder)) => folder.transport != Transport::Stdio,
+        Some(_) => false,
+    };
     let mut builder = if serves_many { Builder::new_multi_thread() } else { Builder::new_current_thread() };
     let runtime = builder.enable_all().build().expect("the system can start a thread");
     let result = runtime.block_on(run(cli));
@@ -49,9 +56,12 @@ async fn run(cli: Cli) -> Result<()> {
         };
     }
     match cli.command {
-        None if cli.stdio => stdio::serve(&settings()?, cli.project, cli.profile).await,
-        None => serve::library(settings()?, cli.serve, output).await,
-        Some(Command::Serve(arguments)) => serve::library(settings()?, arguments, output).await,
+        None if cli.stdio => stdio::serve(&settings()?.with_scripts(cli.scripts), cli.project, cli.profile).await,
+        None => serve::library(settings()?.with_scripts(cli.scripts), cli.serve, output).await,
+        Some(Command::Serve { serve, scripts }) => {
+            serve::library(settings()?.with_scripts(scripts), serve, output).await
+        }
+        Some(Command::Folder(arguments)) => folder::run(arguments, output).await,
         Some(Command::Demo(arguments)) => serve::demo(arguments, output).await,
         Some(Command::Open { no_open }) => serve::open(&settings()?, no_open, output).await,
         Some(Command::Library(command)) => {

@@ -3,6 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
+use axum::Router;
 use axum::serve::ListenerExt;
 use secrecy::ExposeSecret;
 use serde::Serialize;
@@ -64,9 +65,6 @@ impl Started {
 pub async fn library(settings: Settings, arguments: ServeArguments, output: Output) -> Result<()> {
     let host = arguments.host.as_deref().unwrap_or(DEFAULT_HOST);
     let (listener, address) = listen(host, arguments.port.unwrap_or(DEFAULT_PORT)).await?;
-    if !address.ip().is_loopback() {
-        eprintln!("warning: other machines can reach {address}, over plain HTTP; put a TLS proxy in front of it");
-    }
     let library = Library::open(&settings.library).await?;
     let origin = origin(address);
     let _announcement = address::announce(&settings.library.data_dir, address.port(), &origin)?;
@@ -111,6 +109,16 @@ async fn run(
     }
     crate::warm_up(&library);
     let router = http::router(library.clone(), installation, host);
+    until_stopped(listener, router, &library, announce).await
+}
+
+/// Serves until a signal comes, and announces itself once it would hear one.
+pub async fn until_stopped(
+    listener: TcpListener,
+    router: Router,
+    library: &Library,
+    announce: impl FnOnce() -> Result<()>,
+) -> Result<()> {
     // Small replies would otherwise wait for the client's delayed acknowledgement.
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
@@ -148,7 +156,7 @@ async fn stop_signal() {
     tokio::signal::ctrl_c().await.expect("Ctrl-C can be caught");
 }
 
-async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr)> {
+pub async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr)> {
     let refusal = |cause: std::io::Error| {
         let hint =
             "if Skilltree is running already, use `skilltree open`; otherwise choose another `--port` or `--host`";
@@ -156,10 +164,13 @@ async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr)> {
     };
     let listener = TcpListener::bind((host, port)).await.map_err(refusal)?;
     let address = listener.local_addr().map_err(refusal)?;
+    if !address.ip().is_loopback() {
+        eprintln!("warning: other machines can reach {address}, over plain HTTP; put a TLS proxy in front of it");
+    }
     Ok((listener, address))
 }
 
-fn origin(mut address: SocketAddr) -> String {
+pub fn origin(mut address: SocketAddr) -> String {
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use rmcp::{ServerHandler, ServiceExt};
 use skilltree_cli::Settings;
 use skilltree_library::{Caller, Library};
 use skilltree_mcp::McpServer;
@@ -17,7 +17,11 @@ pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Optio
         None => caller,
     };
     crate::warm_up(&library);
-    let server = McpServer::for_caller(library, caller);
+    speak(McpServer::for_caller(library, caller)).await
+}
+
+/// Serves one client until it closes standard input.
+pub async fn speak(server: impl ServerHandler) -> Result<()> {
     match server.serve(rmcp::transport::io::stdio_pipes()).await {
         Ok(running) => running.waiting().await.map(drop).map_err(failure),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -26,5 +30,5 @@ pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Optio
 }
 
 fn failure(cause: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("the MCP connection failed: {cause}"), "let an MCP client start `skilltree --stdio`")
+    Error::invalid(format!("the MCP connection failed: {cause}"), "let an MCP client start this command")
 }

@@ -28,6 +28,7 @@ pub fn Timeline(
         let tone = match &event.detail {
             EventDetail::Route { route, .. } if route.status != RouteStatus::Matched => "unsure",
             EventDetail::AgentReport { outcome: Outcome::Failed, .. } => "bad",
+            EventDetail::Script { end, .. } if end.exit_code != Some(0) => "bad",
             EventDetail::Import { .. } | EventDetail::Change { .. } => "plain",
             _ => "good",
         };
@@ -73,6 +74,10 @@ fn more_about(detail: EventDetail, names: &SubjectNames, unfolded: RwSignal<BTre
         EventDetail::Import { sources, problems, .. } => {
             let problems = (problems > 0).then(|| format!(", with {}", count_of(problems, "problem")));
             view! { <p class="quiet">"From " <code>{sources.join(", ")}</code> {problems}</p> }.into_any()
+        }
+        EventDetail::Script { revision, arguments, end, .. } => {
+            let facts = format!(" · revision {} · {} ms", revision.short(), end.duration_ms);
+            view! { <p class="quiet">"Arguments " <code>{arguments}</code> {facts}</p> }.into_any()
         }
         EventDetail::Handoff { .. } | EventDetail::Change { .. } => ().into_any(),
     }

@@ -15,12 +15,13 @@ use crate::error::PageResult;
 use crate::links::{self, parameter};
 use crate::live::Live;
 
-const FILTERS: [(Option<EventType>, &str); 7] = [
+const FILTERS: [(Option<EventType>, &str); 8] = [
     (None, "All"),
     (Some(EventType::Route), "Routes"),
     (Some(EventType::Recommendation), "Recommendations"),
     (Some(EventType::Handoff), "Handoffs"),
     (Some(EventType::AgentReport), "Reports"),
+    (Some(EventType::Script), "Scripts"),
     (Some(EventType::Import), "Imports"),
     (Some(EventType::Change), "Changes"),
 ];

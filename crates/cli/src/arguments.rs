@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use skilltree_library::Scripts;
 use skilltree_model::{EventType, Name, ScopeFilter, SkillId, SkillRef};
 
 use crate::access::{BundleCommand, KeyCommand, ProfileCommand};
 use crate::agents::AgentCommand;
 use crate::check::CheckCommand;
+use crate::folder::FolderArguments;
 use crate::proposals::ProposalCommand;
 use crate::revisions::RevisionCommand;
 use crate::routing::RoutingCommand;
@@ -37,6 +39,9 @@ pub struct Cli {
     #[command(flatten)]
     pub serve: ServeArguments,
 
+    #[command(flatten)]
+    pub scripts: ScriptArguments,
+
     /// The library's folder [env: SKILL_TREE_DATA_DIR]
     #[arg(long, value_name = "DIR", global = true, help_heading = "Global options")]
     pub data_dir: Option<PathBuf>,
@@ -58,6 +63,10 @@ impl Cli {
             let message = "--stdio takes no command, and --host, --port and --no-open go after one";
             Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
+        if cli.scripts.allow_scripts && (cli.command.is_some() || cli.server.is_some()) {
+            let message = "--allow-scripts goes after `serve` or `folder`, or with --stdio on this machine's library";
+            Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        }
         let uses_library = cli.stdio || matches!(cli.command, Some(Command::Library(_)));
         if cli.server.is_some() && (!uses_library || cli.profile.is_some() || cli.project.is_some()) {
             let message =
@@ -71,7 +80,14 @@ impl Cli {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Serve the website, /mcp and /healthz
-    Serve(ServeArguments),
+    Serve {
+        #[command(flatten)]
+        serve: ServeArguments,
+        #[command(flatten)]
+        scripts: ScriptArguments,
+    },
+    /// Serve a folder of skills in place, with a tool for each, as Skillz does
+    Folder(FolderArguments),
     /// Try the examples in a temporary library, without touching your own
     Demo(DemoArguments),
     /// Open the running website, signed in
@@ -95,6 +111,26 @@ pub struct ServeArguments {
     /// Do not open a browser
     #[arg(long)]
     pub no_open: bool,
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+pub struct ScriptArguments {
+    /// Let agents run skills' scripts in a sandbox; a key or profile also needs the `scripts` permission
+    #[arg(long)]
+    pub allow_scripts: bool,
+    /// Where there is no sandbox, run scripts anyway, with all your rights
+    #[arg(long, requires = "allow_scripts")]
+    pub accept_no_sandbox: bool,
+}
+
+impl From<ScriptArguments> for Scripts {
+    fn from(flags: ScriptArguments) -> Self {
+        match (flags.allow_scripts, flags.accept_no_sandbox) {
+            (false, _) => Self::Off,
+            (true, false) => Self::SandboxedOnly,
+            (true, true) => Self::EvenWithoutSandbox,
+        }
+    }
 }
 
 #[derive(Debug, Args)]
@@ -146,7 +182,7 @@ pub enum LibraryCommand {
     Routing(RoutingCommand),
     /// List routes, handoffs, reports and imports, newest first
     Activity {
-        /// route, recommendation, handoff, agent_report, import or change
+        /// route, recommendation, handoff, agent_report, script, import or change
         #[arg(long = "type", value_name = "TYPE")]
         kind: Option<EventType>,
         /// Only this skill's

@@ -5,6 +5,7 @@ mod agents;
 mod arguments;
 mod check;
 mod commands;
+mod folder;
 mod output;
 mod progress;
 mod proposals;
@@ -15,8 +16,9 @@ mod routing;
 mod settings;
 mod sources;
 
-pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ServeArguments};
+pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ScriptArguments, ServeArguments};
 pub use commands::run;
+pub use folder::{FolderArguments, FolderTools, Transport, list_folder, warn_of};
 pub use output::{Output, report_error};
 pub use remote::Remote;
 pub use settings::Settings;

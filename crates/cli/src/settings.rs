@@ -11,6 +11,8 @@ use skilltree_library::{Config, JEV_VARIABLES, ModelSource};
 use skilltree_model::{Error, Result};
 use url::Url;
 
+use crate::{FolderArguments, FolderTools, ScriptArguments};
+
 pub struct Settings {
     pub library: Config,
     /// The address at which a proxy serves this installation.
@@ -29,7 +31,7 @@ impl Settings {
         let get =
             |name: &str| from_environment(name).or_else(|| file.get(name).cloned().filter(|value| !value.is_empty()));
         let secret = |name: &str| get(name).map(SecretString::from);
-        let public_origin = get("SKILL_TREE_PUBLIC_ORIGIN").map(|origin| parse_origin(&origin)).transpose()?;
+        let public_origin = public_origin(&get)?;
         let tailscale_login = get("TAILSCALE_ALLOWED_LOGIN");
         if tailscale_login.is_some() && public_origin.is_none() {
             let hint = "set it to the address that `tailscale serve` prints";
@@ -41,7 +43,7 @@ impl Settings {
             model: model_source(&get, &data_dir),
             jev: Some(JEV_VARIABLES.iter().filter_map(|name| Some((name.to_string(), secret(name)?))).collect()),
             secret_key: secret("SKILL_TREE_SECRET_KEY"),
-            data_dir,
+            ..Config::in_folder(data_dir)
         };
         Ok(Self { library, public_origin, tailscale_login })
     }
@@ -52,20 +54,43 @@ impl Settings {
         let library = Config { token, model: model_source(&from_environment, data_dir), ..Config::in_folder(data_dir) };
         Self { library, public_origin: None, tailscale_login: None }
     }
+
+    /// Folder mode's settings, from the environment alone. The user's library, database and providers stay out of it.
+    pub fn for_folder(arguments: &FolderArguments) -> Result<Self> {
+        let cache = cache_dir(&from_environment)
+            .ok_or_else(|| Error::invalid("there is no home folder to keep a cache in", "set SKILL_TREE_CACHE_DIR"))?;
+        let mut library = Config::mirroring(&arguments.root, &cache)?;
+        library.token = from_environment("SKILL_TREE_TOKEN").map(SecretString::from);
+        if arguments.tools == FolderTools::Router {
+            library.model = model_source(&from_environment, &library.data_dir);
+        }
+        let settings = Self { library, public_origin: public_origin(&from_environment)?, tailscale_login: None };
+        Ok(settings.with_scripts(arguments.scripts))
+    }
+
+    #[must_use]
+    pub fn with_scripts(mut self, flags: ScriptArguments) -> Self {
+        self.library.scripts = flags.into();
+        self
+    }
 }
 
 fn model_source(get: &dyn Fn(&str) -> Option<String>, data_dir: &Path) -> ModelSource {
     match get("SKILL_TREE_MODEL") {
         Some(off) if off.eq_ignore_ascii_case("off") => ModelSource::Off,
         Some(folder) => ModelSource::Folder(folder.into()),
-        None => {
-            let platform =
-                || Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("skilltree"));
-            // A service may have no home folder.
-            let cache = get("SKILL_TREE_CACHE_DIR").map(PathBuf::from).or_else(platform);
-            ModelSource::Cache(cache.unwrap_or_else(|| data_dir.join("cache")))
-        }
+        None => ModelSource::Cache(cache_dir(get).unwrap_or_else(|| data_dir.join("cache"))),
     }
+}
+
+/// A service may have no home folder, and so none.
+fn cache_dir(get: &dyn Fn(&str) -> Option<String>) -> Option<PathBuf> {
+    let platform = || Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("skilltree"));
+    get("SKILL_TREE_CACHE_DIR").map(PathBuf::from).or_else(platform)
+}
+
+fn public_origin(get: &dyn Fn(&str) -> Option<String>) -> Result<Option<String>> {
+    get("SKILL_TREE_PUBLIC_ORIGIN").map(|origin| parse_origin(&origin)).transpose()
 }
 
 fn from_environment(name: &str) -> Option<String> {

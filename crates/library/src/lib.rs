@@ -11,12 +11,14 @@ mod import;
 mod index;
 mod keys;
 mod meaning;
+mod mirror;
 mod native;
 mod placement;
 mod profiles;
 mod proposals;
 mod revisions;
 mod routing;
+mod scripts;
 mod skills;
 mod store;
 mod tree;
@@ -40,9 +42,11 @@ pub use crate::import::*;
 use crate::index::Index;
 use crate::meaning::Meaning;
 pub use crate::meaning::ModelSource;
+pub use crate::mirror::{Mirrored, MirroredSkill, tool_name};
 pub use crate::native::*;
 pub use crate::revisions::as_typed;
 use crate::routing::JevSlot;
+pub use crate::scripts::Scripts;
 use crate::store::Store;
 
 /// Where a library lives and how it is reached.
@@ -58,6 +62,9 @@ pub struct Config {
     pub jev: Option<HashMap<String, SecretString>>,
     /// Encrypts providers' keys, in place of a file in `data_dir`.
     pub secret_key: Option<SecretString>,
+    pub scripts: Scripts,
+    /// The folder that this library mirrors, if [`Config::mirroring`] made it.
+    pub mirrored: Option<PathBuf>,
 }
 
 impl Config {
@@ -81,10 +88,12 @@ struct Shared {
     jev: JevSlot,
     imports: import::Imports,
     native: native::Native,
+    runner: scripts::Runner,
+    mirrored: Option<PathBuf>,
 }
 
 impl Library {
-    /// Opens a library. A new one is created, readable by its owner only, and shows the examples.
+    /// Opens a library. A new one is created, readable by its owner only, and unless a mirror shows the examples.
     pub async fn open(config: &Config) -> Result<Self> {
         create_private_folder(&config.data_dir).map_err(|cause| Error::file(&config.data_dir, cause))?;
         let store = Store::open(config).await?;
@@ -97,11 +106,13 @@ impl Library {
             catalog: tokio::sync::Mutex::default(),
             native: native::Native::default(),
             imports: import::Imports::default(),
+            runner: scripts::Runner::new(config.scripts),
+            mirrored: config.mirrored.clone(),
             data_dir: config.data_dir.clone(),
             id,
             store,
         }));
-        if examples == examples::NOT_SEEDED {
+        if examples == examples::NOT_SEEDED && config.mirrored.is_none() {
             library.seed_examples().await?;
         }
         Ok(library)

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{Provider, RevisionId, Route, RouteStatus, ScopeFilter, SkillId, count_of, grouped};
+use crate::{BundlePath, Provider, RevisionId, Route, RouteStatus, ScopeFilter, ScriptEnd, SkillId, count_of, grouped};
 
 word_enum! {
     EventType as "a type of event" {
@@ -15,6 +15,7 @@ word_enum! {
         Import = "import",
         /// Someone changed a skill, a proposal, a profile, a bundle or a key.
         Change = "change",
+        Script = "script",
     }
 }
 
@@ -76,6 +77,15 @@ pub enum EventDetail {
         verb: String,
         object: String,
     },
+    /// A run of one of a skill's scripts. Its input and output are not kept.
+    Script {
+        revision: RevisionId,
+        path: BundlePath,
+        /// A JSON list, cut short if it is long.
+        arguments: String,
+        #[serde(flatten)]
+        end: ScriptEnd,
+    },
 }
 
 impl EventDetail {
@@ -87,6 +97,7 @@ impl EventDetail {
             Self::AgentReport { .. } => EventType::AgentReport,
             Self::Import { .. } => EventType::Import,
             Self::Change { .. } => EventType::Change,
+            Self::Script { .. } => EventType::Script,
         }
     }
 
@@ -110,6 +121,7 @@ impl EventDetail {
                 ("Imported".into(), format!("{}, {} of them new", count_of(added + updated, "skill"), grouped(*added)))
             }
             Self::Change { verb, object } => (verb.clone(), object.clone()),
+            Self::Script { path, end, .. } => (format!("Ran {path} of"), format!("({})", end.in_words())),
         }
     }
 

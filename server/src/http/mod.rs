@@ -2,6 +2,7 @@
 
 pub mod assets;
 mod files;
+pub mod folder;
 mod guard;
 mod mcp;
 mod pages;

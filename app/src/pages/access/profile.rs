@@ -106,11 +106,14 @@ pub fn ProfilePage() -> impl IntoView {
         let scopes = SCOPES.map(|(value, label)| {
             view! { <option value=value.map_or("", ScopeFilter::as_str) selected=value == scope>{label}</option> }
         });
-        // These two are set from the command line, and shown so that saving keeps them.
-        let is_offered = |it: &&Permission| held.contains(it) || !matches!(it, Permission::Run | Permission::Scripts);
+        // This one is set from the command line, and shown so that saving keeps it.
+        let is_offered = |it: &&Permission| held.contains(it) || **it != Permission::Run;
         let permissions = Permission::ALL.iter().filter(is_offered).map(|permission| Choice {
             value: permission.to_string(),
-            label: permission.action().to_owned(),
+            label: match permission {
+                Permission::Scripts => format!("{}, on a server started with --allow-scripts", permission.action()),
+                _ => permission.action().to_owned(),
+            },
             is_chosen: held.contains(permission),
         });
         let permissions: Vec<Choice> = permissions.collect();

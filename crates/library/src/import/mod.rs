@@ -6,6 +6,7 @@ mod copies;
 mod found;
 mod identity;
 mod jobs;
+mod mirroring;
 mod plan;
 mod provenance;
 mod reading;

@@ -4,8 +4,10 @@
 //! that save by renaming, and it catches up with whatever changed while no server ran.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
+use skilltree_bundle::{Discovery, Source};
 use skilltree_model::Result;
 
 use super::{ImportOptions, ImportRequest};
@@ -51,34 +53,54 @@ impl Library {
     /// Imports the watched sources that have changed, and says how long to wait before looking again.
     async fn look_at_sources(&self, sightings: &mut HashMap<String, Sightings>) -> Result<Duration> {
         self.store().sweep_staged().await?;
-        let mut sources = self.store().sources().await?;
-        sources.retain(|source| source.is_watched);
-        sightings.retain(|address, _| sources.iter().any(|source| source.address == *address));
+        let sources = self.watched_sources().await?;
+        sightings.retain(|address, _| sources.iter().any(|(watched, _)| watched == address));
         let (mut looking, mut is_settling) = (Duration::ZERO, false);
-        for record in sources {
-            let (source, started) = (record.source()?, Instant::now());
-            // A source that cannot be read has a fingerprint too, so that it is reported once.
-            let fingerprint =
-                Some(blocking(move || source.discover(false).map_or(0, |found| found.fingerprint())).await);
+        for (address, source) in sources {
+            let started = Instant::now();
+            let fingerprint = Some(fingerprint(source).await);
             looking += started.elapsed();
-            let seen = sightings.entry(record.address.clone()).or_default();
+            let seen = sightings.entry(address.clone()).or_default();
             // A save may be half done, so it must look the same twice.
             if std::mem::replace(&mut seen.latest, fingerprint) != fingerprint {
                 is_settling = true;
             } else if seen.imported != fingerprint {
-                self.import_change(record.address).await?;
+                self.import_change(address).await?;
                 seen.imported = fingerprint;
             }
         }
         Ok(SHORTEST_PAUSE.max(if is_settling { looking } else { looking * PAUSE_PER_LOOK }))
     }
 
+    /// Each with its address.
+    async fn watched_sources(&self) -> Result<Vec<(String, Source)>> {
+        if let Some(root) = &self.0.mirrored {
+            return Ok(vec![(root.display().to_string(), Source::Path(root.clone()))]);
+        }
+        let watched = self.store().sources().await?.into_iter().filter(|record| record.is_watched);
+        watched.map(|record| Ok((record.address.clone(), record.source()?))).collect()
+    }
+
     async fn import_change(&self, address: String) -> Result<()> {
         let caller = Caller { channel: "watch", ..Caller::owner() };
         let request = ImportRequest::Update(vec![address]);
-        for problem in self.run_import(&caller, &request, &ImportOptions::default(), &|_| {}).await?.problems {
+        let problems = match self.0.mirrored {
+            Some(_) => self.refresh_mirror().await?.new_problems,
+            None => self.run_import(&caller, &request, &ImportOptions::default(), &|_| {}).await?.problems,
+        };
+        for problem in problems {
             tracing::warn!("{problem}");
         }
         Ok(())
     }
+}
+
+/// A source that cannot be read has a fingerprint too, so that it is reported once.
+pub(super) async fn fingerprint(source: Source) -> u64 {
+    let of = |found: Discovery| {
+        let mut hasher = DefaultHasher::new();
+        (found.fingerprint(), found.problems).hash(&mut hasher);
+        hasher.finish()
+    };
+    blocking(move || source.discover(false).map_or(0, of)).await
 }

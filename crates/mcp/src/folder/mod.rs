@@ -1,1 +1,124 @@
-//! Folder mode: a tool for each skill.
+//! Folder mode: a tool for each skill, with the arguments, results and resource URIs that Skillz has.
+
+mod changes;
+mod files;
+mod skill_tools;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
+};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use skilltree_library::{Caller, Library};
+use skilltree_model::{Arguments, Error};
+
+use crate::paging::PAGE_BYTES;
+use crate::tools::Tools;
+
+const INSTRUCTIONS: &str = "\
+Each tool marked [SKILL] is one of the user's skills (expert instructions). When one fits your task, call it before you \
+act, and follow the instructions that it returns. Read a skill's files as resources, or with fetch_resource.";
+
+/// Serves a mirror to one caller.
+#[derive(Clone)]
+pub struct FolderServer {
+    library: Library,
+    caller: Caller,
+}
+
+impl FolderServer {
+    pub fn new(library: Library, caller: Caller) -> Self {
+        Self { library, caller }
+    }
+
+    fn tools(&self) -> Tools<'_> {
+        Tools { library: &self.library, caller: self.caller.clone(), page_bytes: PAGE_BYTES }
+    }
+}
+
+impl ServerHandler for FolderServer {
+    fn get_info(&self) -> ServerConfig {
+        let tools = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
+        ServerConfig::new(tools.enable_resources().enable_resources_list_changed().build())
+            .with_server_info(Implementation::new("skilltree", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    /// On one page, since some clients never ask for a second.
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let mut tools = vec![files::fetch_tool()];
+        tools.extend(self.tools().script_tool());
+        tools.extend(self.skill_tools().await.map_err(protocol_error)?);
+        Ok(ListToolsResult::with_all_items(tools))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = Arguments::new(request.arguments.unwrap_or_default());
+        let result = match &*request.name {
+            files::FETCH_TOOL => self.fetch_resource(&arguments).await.map(CallToolResult::structured),
+            "run_skill_script" => {
+                let json = self.tools().run_skill_script(&arguments).await;
+                json.map(|json| CallToolResult::success(vec![ContentBlock::text(json)]))
+            }
+            name => self.use_skill(name, &arguments).await.map(CallToolResult::structured),
+        };
+        let failure = |error: Error| CallToolResult::error(vec![ContentBlock::text(error.to_json().to_string())]);
+        Ok(result.unwrap_or_else(failure).into())
+    }
+
+    async fn list_resources(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.list_files(page.and_then(|page| page.cursor)).await.map_err(protocol_error)
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        match self.read_file(&request.uri).await {
+            Ok(file) => Ok(ReadResourceResult::new(vec![file.into_contents(&request.uri)]).into()),
+            Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {
+                Err(ErrorData::resource_not_found(error.with_hint(), Some(serde_json::json!({ "uri": request.uri }))))
+            }
+            Err(error) => Err(protocol_error(error)),
+        }
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        let mut accepted = requested.clone();
+        (accepted.prompts_list_changed, accepted.resource_subscriptions) = (None, None);
+        Some(accepted)
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        tokio::select! {
+            () = context.cancelled() => Ok(()),
+            result = changes::tell_subscriber(&self.library, &context) => result.map_err(protocol_error),
+        }
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        tokio::spawn(changes::tell_peer(self.library.clone(), context.peer));
+    }
+}
+
+fn protocol_error(error: Error) -> ErrorData {
+    match error {
+        Error::Invalid { .. } => ErrorData::invalid_params(error.with_hint(), None),
+        _ => ErrorData::internal_error(error.with_hint(), None),
+    }
+}

@@ -1,5 +1,6 @@
 //! What an import will write, worked out against the catalog before anything is changed.
 
+mod mirror;
 mod update;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
