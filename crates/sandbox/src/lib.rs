@@ -1,5 +1,6 @@
 //! Runs one script in a temporary folder, confined and within limits. It never knows the library, or who is asking.
 
+mod group;
 mod interpreter;
 #[cfg(target_os = "linux")]
 mod linux;

@@ -53,11 +53,7 @@ pub fn confine(command: &mut Command, workspace: &Path, private: &[PathBuf]) -> 
     // SAFETY: between fork and exec, `restrict` only makes system calls. It allocates nothing and takes no lock.
     #[expect(unsafe_code, reason = "only the child is to be confined, not a thread of the server")]
     unsafe {
-        command.pre_exec(restrict).pre_exec(|| {
-            // A server that is killed cannot enforce the time limit.
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
-            Ok(())
-        });
+        command.pre_exec(restrict);
     }
     Ok(())
 }

@@ -9,22 +9,22 @@ use std::time::{Duration, Instant};
 
 use skilltree_model::{SCRIPT_OUTPUT_BYTES, ScriptCall, ScriptEnd, ScriptRun};
 
+use crate::group::Group;
+
 const LOOK_EVERY: Duration = Duration::from_millis(5);
 /// Without a sandbox, a child can leave the group and hold a pipe open for ever.
 const LAST_OUTPUT_WITHIN: Duration = Duration::from_secs(2);
 
 pub fn run(command: &mut Command, call: &ScriptCall, sandboxed: bool) -> io::Result<ScriptRun> {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
     let started = Instant::now();
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let (group, mut child) = Group::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let (stdin, input) = (child.stdin.take(), call.input.clone());
     // A script need not read its input.
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
     let captures = [Capture::start(child.stdout.take()), Capture::start(child.stderr.take())];
 
     let status = wait_until(&mut child, started + call.time_limit);
-    end_group(&child);
+    drop(group);
     child.kill()?;
     child.wait()?;
     let status = status?;
@@ -45,19 +45,6 @@ fn wait_until(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitSta
             status => return Ok(status),
         }
     }
-}
-
-#[cfg(unix)]
-#[expect(unsafe_code, reason = "the standard library cannot signal a group")]
-fn end_group(leader: &Child) {
-    // SAFETY: the call takes no pointer. It fails, harmlessly, if the group is empty already.
-    unsafe { libc::killpg(leader.id() as libc::pid_t, libc::SIGKILL) };
-}
-
-#[cfg(not(unix))]
-fn end_group(leader: &Child) {
-    // It fails, harmlessly, if the script has ended already.
-    Command::new("taskkill").args(["/F", "/T", "/PID", &leader.id().to_string()]).output().ok();
 }
 
 /// The start of a stream. The rest is read too, so that the script never waits on a full pipe.

@@ -4,10 +4,12 @@
 
 mod agents;
 mod commands;
+mod folder;
 mod guards;
 mod native;
 mod packages;
 mod processes;
 mod routing;
+mod scripts;
 mod sources;
 mod support;

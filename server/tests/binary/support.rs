@@ -77,7 +77,7 @@ impl Process {
     }
 
     /// Fails on any line that is not JSON.
-    fn read(&mut self) -> Value {
+    pub fn read(&mut self) -> Value {
         let mut line = String::new();
         self.stdout.read_line(&mut line).unwrap();
         serde_json::from_str(&line).unwrap_or_else(|_| panic!("not JSON: {line:?}"))
@@ -90,8 +90,23 @@ impl Process {
 
     /// The whole reply to a call, which may be a failure.
     pub fn ask(&mut self, tool: &str, arguments: Value) -> Value {
-        writeln!(self.child.stdin.as_mut().unwrap(), "{}", tool_call(tool, arguments)).unwrap();
+        self.send(&tool_call(tool, arguments));
         self.read()
+    }
+
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(&request(method, params));
+        self.read()
+    }
+
+    pub fn tools(&mut self) -> Vec<String> {
+        let reply = self.request("tools/list", json!({}));
+        let tools = reply["result"]["tools"].as_array().unwrap();
+        tools.iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub fn send(&mut self, message: &Value) {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{message}").unwrap();
     }
 }
 
@@ -155,11 +170,15 @@ pub fn status(request: RequestBuilder) -> u16 {
 }
 
 fn tool_call(tool: &str, arguments: Value) -> Value {
-    let meta = json!({
+    request("tools/call", json!({ "name": tool, "arguments": arguments }))
+}
+
+pub fn request(method: &str, mut params: Value) -> Value {
+    params["_meta"] = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientCapabilities": {},
     });
-    json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": tool, "arguments": arguments, "_meta": meta } })
+    json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
 }
 
 fn tool_result(reply: &Value) -> Value {
