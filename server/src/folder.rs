@@ -37,6 +37,7 @@ pub async fn run(arguments: FolderArguments, output: Output) -> Result<()> {
     let made_token = settings.library.token.is_none().then(skilltree_library::new_token).transpose()?;
     settings.library.token = settings.library.token.or(made_token.clone().map(Into::into));
     let library = Library::open(&settings.library).await?;
+    tracing::debug!("the mirror is in {}", settings.library.data_dir.display());
     let mirrored = library.mirror(&Caller::owner()).await?;
     if arguments.list_skills {
         library.close().await;

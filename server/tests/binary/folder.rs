@@ -143,6 +143,9 @@ fn the_router_tools_see_the_folder_and_no_examples() {
     let mut agent = start(&home, &["--tools", "router"]);
     assert!(agent.tools().contains(&"route_query".to_owned()));
     assert_eq!(agent.call("list_skills", json!({ "query": "notes" }))["skills"][0]["id"], "notes");
+    let log = home.run(&["folder", "skills", "--list-skills", "--verbose"]);
+    let mirror = log.split_once("the mirror is in [HOME]/").unwrap().1.trim();
+    assert!(home.run(&["activity", "--data-dir", mirror]).starts_with("exit 0"));
     assert_eq!(agent.call("list_skills", json!({}))["total"], 1);
 }
 

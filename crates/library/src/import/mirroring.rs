@@ -10,7 +10,7 @@ use super::reading::{Reader, Wanted};
 use super::watch::fingerprint;
 use super::{ImportOptions, Plan};
 use crate::file_lock::FileLock;
-use crate::{Caller, Library, tool_name};
+use crate::{Caller, Library, examples, tool_name};
 
 /// What the last import saw, which saves reading a folder that has not changed since.
 #[derive(Default, Serialize, Deserialize)]
@@ -74,7 +74,9 @@ impl Library {
         problems.dedup();
 
         let plan = first_import.in_place_of(&catalog);
-        if plan.changes_skills() {
+        if plan.changes_skills() || write.examples().await? == examples::NOT_SEEDED {
+            // Or else the owner would add the examples by opening the mirror to read its activity.
+            write.set_examples(examples::SETTLED).await?;
             plan.apply(&mut write, &caller).await?;
             write.commit().await?;
         }
