@@ -13,7 +13,7 @@ use skilltree_library::Library;
 use skilltree_model::Result;
 use tokio::runtime::Builder;
 use tracing::Level;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 fn main() -> ExitCode {
@@ -22,7 +22,10 @@ fn main() -> ExitCode {
     let log = tracing_subscriber::fmt::layer().without_time().with_target(false).with_writer(std::io::stderr);
     let is_verbose = matches!(&cli.command, Some(Command::Folder(folder)) if folder.verbose);
     let ours = if is_verbose { Level::DEBUG } else { Level::INFO };
-    let levels = Targets::new().with_default(Level::WARN).with_target("skilltree", ours);
+    // rmcp logs each refused request and each listener that leaves, and neither is a fault of ours.
+    let rmcp = if is_verbose { LevelFilter::WARN } else { LevelFilter::OFF };
+    let levels =
+        Targets::new().with_default(Level::WARN).with_target("skilltree", ours).with_target("rmcp::service", rmcp);
     tracing_subscriber::registry().with(log).with(levels).init();
 
     // With one client, handing work from thread to thread costs more than it gains.

@@ -131,9 +131,9 @@ pub async fn until_stopped(
     announce()?;
     signal.await;
     drop(stop);
-    if tokio::time::timeout(GRACE, server).await.is_ok() {
-        library.close().await;
-    }
+    // A client that listens for changes never finishes by itself.
+    tokio::time::timeout(GRACE, server).await.ok();
+    tokio::time::timeout(GRACE, library.close()).await.ok();
     Ok(())
 }
 

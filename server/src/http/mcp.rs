@@ -7,47 +7,57 @@ use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Router};
+use rmcp::ServerHandler;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use skilltree_library::Caller;
+use skilltree_library::{Caller, Library};
 use skilltree_mcp::McpServer;
 use skilltree_model::Permission;
 
 use super::{DRAFT_BYTES, Failure, Site};
 
-const READER_BYTES: usize = 4 << 20;
+pub const READER_BYTES: usize = 4 << 20;
 
 pub fn service(site: &Site) -> Router {
     let [for_readers, for_writers] = [READER_BYTES, DRAFT_BYTES].map(|bytes| {
         let server = McpServer::for_http(site.library.clone());
-        // The guard checks Host and Origin for every route, this one included.
-        let config = StreamableHttpServerConfig::default()
-            .with_legacy_session_mode(false)
-            .with_json_response(true)
-            .with_max_request_body_bytes(bytes)
-            .disable_allowed_hosts()
-            .disable_allowed_origins();
-        StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config)
+        stateless(bytes, move || server.clone())
     });
     let serve = async move |Extension(caller): Extension<Caller>, request: Request| {
         let sends_files = [Permission::Create, Permission::Update, Permission::Propose].map(|need| caller.may(need));
         if sends_files.contains(&true) { for_writers } else { for_readers }.handle(request).await.into_response()
     };
-    Router::new().fallback(serve).layer(from_fn_with_state(site.clone(), require_bearer))
+    Router::new().fallback(serve).layer(from_fn_with_state(site.library.clone(), require_bearer))
 }
 
-async fn require_bearer(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Failure> {
+pub fn stateless<S: ServerHandler>(
+    body_bytes: usize,
+    new_server: impl Fn() -> S + Send + Sync + 'static,
+) -> StreamableHttpService<S, NeverSessionManager> {
+    // The guard checks Host and Origin for every route, this one included.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(body_bytes)
+        .disable_allowed_hosts()
+        .disable_allowed_origins();
+    StreamableHttpService::new(move || Ok(new_server()), Arc::default(), config)
+}
+
+pub async fn require_bearer(
+    State(library): State<Library>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Failure> {
     let credentials =
         request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let caller = match credentials {
-        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-            site.library.authenticate(token.trim()).await?
-        }
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => library.authenticate(token.trim()).await?,
         _ => None,
     };
     let Some(caller) = caller else {
         let message =
-            "Send `Authorization: Bearer KEY`. The website's Connect page or `skilltree key create` makes a key.\n";
+            "Send `Authorization: Bearer KEY`, with the server's token or a key from `skilltree key create`.\n";
         return Ok((StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], message).into_response());
     };
     request.extensions_mut().insert(caller);

@@ -12,19 +12,6 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_in_order ON changes (change, kind, skill);
 
-CREATE TABLE example_tasks (
-    id TEXT PRIMARY KEY,
-    skill BIGINT NOT NULL REFERENCES skills (key),
-    task TEXT NOT NULL,
-    vector BYTEA,
-    created_at BIGINT NOT NULL
-);
-
-CREATE TABLE jev_provider (
-    provider TEXT NOT NULL,
-    sealed_key BYTEA NOT NULL
-);
-
 CREATE TABLE chunks (
     hash TEXT PRIMARY KEY,
     bytes BYTEA NOT NULL
@@ -174,3 +161,16 @@ CREATE TABLE staging (
     needs_sweep BIGINT NOT NULL
 );
 INSERT INTO staging (used_at, needs_sweep) VALUES (0, 0);
+
+CREATE TABLE example_tasks (
+    id TEXT PRIMARY KEY,
+    skill BIGINT NOT NULL REFERENCES skills (key),
+    task TEXT NOT NULL,
+    vector BYTEA,
+    created_at BIGINT NOT NULL
+);
+
+CREATE TABLE jev_provider (
+    provider TEXT NOT NULL,
+    sealed_key BYTEA NOT NULL
+);

@@ -13,21 +13,6 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_in_order ON changes (change, kind, skill);
 
--- `vector` is null until the embedding model has seen the task.
-CREATE TABLE example_tasks (
-    id TEXT PRIMARY KEY,
-    skill BIGINT NOT NULL REFERENCES skills (key),
-    task TEXT NOT NULL,
-    vector BLOB,
-    created_at BIGINT NOT NULL
-);
-
--- At most one row: the provider that the owner chose in Settings, and its encrypted key.
-CREATE TABLE jev_provider (
-    provider TEXT NOT NULL,
-    sealed_key BLOB NOT NULL
-);
-
 -- At most 1 MiB each, keyed by their own SHA-256. A file that fits in one chunk is that chunk.
 CREATE TABLE chunks (
     hash TEXT PRIMARY KEY,
@@ -189,3 +174,18 @@ CREATE TABLE staging (
     needs_sweep BIGINT NOT NULL
 );
 INSERT INTO staging (used_at, needs_sweep) VALUES (0, 0);
+
+-- `vector` is null until the embedding model has seen the task.
+CREATE TABLE example_tasks (
+    id TEXT PRIMARY KEY,
+    skill BIGINT NOT NULL REFERENCES skills (key),
+    task TEXT NOT NULL,
+    vector BLOB,
+    created_at BIGINT NOT NULL
+);
+
+-- At most one row: the provider that the owner chose in Settings, and its encrypted key.
+CREATE TABLE jev_provider (
+    provider TEXT NOT NULL,
+    sealed_key BLOB NOT NULL
+);
