@@ -6,5 +6,6 @@ mod spec;
 mod unpack;
 
 pub use assemble::{Package, PackageFile, read_header};
+pub use occupant::{Occupant, executables, inspect};
 pub use spec::spec_problems;
-pub use unpack::{Unpacked, unpack};
+pub use unpack::{Unpacked, remove, unpack};

@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use skilltree_model::{FileInfo, RevisionId, limits};
+use skilltree_model::{BundlePath, FileInfo, RevisionId, limits};
 
 use crate::exclusion::is_clutter;
 use crate::{Hasher, revision_id};
 
-pub(super) enum Occupant {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Occupant {
     Nothing,
     /// Plain files, which may be a revision. Clutter, such as `.git`, is no part of that but is someone's all the same.
     Files {
@@ -20,8 +21,12 @@ pub(super) enum Occupant {
     Other,
 }
 
-/// `wanted` supplies the executable bits on a system that has none.
-pub(super) fn inspect(folder: &Path, wanted: &[FileInfo]) -> io::Result<Occupant> {
+pub fn executables(files: &[FileInfo]) -> Vec<BundlePath> {
+    files.iter().filter(|file| file.executable).map(|file| file.path.clone()).collect()
+}
+
+/// `executables` supplies the executable bits on a system that has none. A link is not followed.
+pub fn inspect(folder: &Path, executables: &[BundlePath]) -> io::Result<Occupant> {
     match fs::symlink_metadata(folder) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Occupant::Nothing),
         Err(cause) => return Err(cause),
@@ -50,8 +55,7 @@ pub(super) fn inspect(folder: &Path, wanted: &[FileInfo]) -> io::Result<Occupant
             if !metadata.is_file() || files.len() == limits::SKILL_FILES || bytes > limits::SKILL_BYTES {
                 return Ok(Occupant::Other);
             }
-            let executable = executable_bit(&metadata)
-                .unwrap_or_else(|| wanted.iter().any(|file| file.path == path && file.executable));
+            let executable = executable_bit(&metadata).unwrap_or_else(|| executables.contains(&path));
             files.push(FileInfo { path, bytes: metadata.len(), sha256: hash(&entry.path())?.finish(), executable });
         }
     }

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilltree_model::{Error, FileInfo, Result, RevisionId};
+use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId};
 
 use super::assemble::refuse_clutter;
-use super::occupant::{Occupant, inspect};
+use super::occupant::{Occupant, executables, inspect};
 use crate::listing::{Content, Listing};
 use crate::{Hasher, revision_id};
 
@@ -32,12 +32,12 @@ pub async fn unpack(
     check_manifest(revision, files)?;
     let unusable = |cause| Error::file(target, cause);
     let real = real_path(target).map_err(unusable)?;
-    let obstacle = || match inspect(&real, files).map_err(unusable)? {
+    let obstacle = || match inspect(&real, &executables(files)).map_err(unusable)? {
         Occupant::Nothing => Ok(None),
         Occupant::Files { revision: there, .. } if there == *revision => Ok(Some(there)),
         Occupant::Files { revision: there, has_clutter: false } if replaceable.contains(&there) => Ok(Some(there)),
         _ => Err(Error::invalid(
-            format!("{} holds other or edited files, and was left as it is", target.display()),
+            left_alone(target),
             "choose a new or empty folder; `--update` replaces an unedited copy of another revision",
         )),
     };
@@ -48,7 +48,7 @@ pub async fn unpack(
     // Beside the target, since a rename is atomic only within one file system.
     let parent = real.parent().unwrap_or(&real);
     fs::create_dir_all(parent).map_err(unusable)?;
-    let staging = tempfile::Builder::new().prefix(".skilltree-").tempdir_in(parent).map_err(unusable)?;
+    let staging = staging_in(parent).map_err(unusable)?;
     let (new, old) = (staging.path().join("new"), staging.path().join("old"));
     for file in files {
         write_file(&new, file, &read).await?;
@@ -72,6 +72,25 @@ pub async fn unpack(
             Err(unusable(cause))
         }
     }
+}
+
+/// Removes a folder in one step, if it holds exactly this revision and nothing else.
+pub fn remove(target: &Path, revision: &RevisionId, executables: &[BundlePath]) -> Result<()> {
+    let unusable = |cause| Error::file(target, cause);
+    let unedited = Occupant::Files { revision: revision.clone(), has_clutter: false };
+    if inspect(target, executables).map_err(unusable)? != unedited {
+        return Err(Error::invalid(left_alone(target), "remove it yourself if you no longer need it"));
+    }
+    let staging = staging_in(target.parent().unwrap_or(target)).map_err(unusable)?;
+    fs::rename(target, staging.path().join("old")).and_then(|()| staging.close()).map_err(unusable)
+}
+
+fn staging_in(parent: &Path) -> io::Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix(".skilltree-").tempdir_in(parent)
+}
+
+fn left_alone(target: &Path) -> String {
+    format!("{} holds other or edited files, and was left as it is", target.display())
 }
 
 fn check_manifest(revision: &RevisionId, files: &[FileInfo]) -> Result<()> {
