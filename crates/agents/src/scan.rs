@@ -6,7 +6,9 @@ use std::path::Path;
 use skilltree_bundle::hash_bytes;
 use skilltree_model::{Problem, Scan, ScannedSkill};
 
+use crate::connect::BOOTSTRAP_NAME;
 use crate::folders::{AgentFolder, Machine};
+use crate::ledger::Ledger;
 
 /// Codex keeps its own built-in skills here.
 const BUILT_IN: &str = ".system";
@@ -17,7 +19,7 @@ pub struct ScannedFolder {
     pub folder: AgentFolder,
     /// Its real path, as its skills give it.
     pub root: String,
-    /// Built-in skills, and links to skills that an earlier folder has.
+    /// Built-in skills, Skilltree's own copies, and links to skills that an earlier folder has.
     pub skipped: Vec<String>,
 }
 
@@ -25,6 +27,10 @@ pub struct ScannedFolder {
 pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFolder>) {
     let (mut scan, mut folders) = (Scan::default(), Vec::new());
     let mut places: HashMap<String, usize> = HashMap::new();
+    let ledger = Ledger::read(machine).unwrap_or_else(|error| {
+        scan.problems.push(Problem::new(&machine.ledger_file(), error.with_hint()));
+        Ledger::default()
+    });
     for folder in machine.folders(project) {
         let found = match folder.source().discover(false) {
             Ok(found) => found,
@@ -37,9 +43,16 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
         scan.problems.extend(found.problems.into_iter().filter(|problem| problem.path != found.root));
         let built_in = Path::new(&found.root).join(BUILT_IN);
         let mut skipped = vec![built_in.display().to_string()];
+        // Should `connect` put its skill here later, an update of this folder must not bring that in.
+        let bootstrap = Path::new(&found.root).join(BOOTSTRAP_NAME);
+        if !bootstrap.exists() {
+            skipped.push(bootstrap.display().to_string());
+        }
         for location in found.skills {
             let path = location.origin();
-            if let Some(&place) = places.get(&path) {
+            if Path::new(&path).ancestors().any(|folder| ledger.copies.contains_key(folder)) {
+                skipped.push(path);
+            } else if let Some(&place) = places.get(&path) {
                 let agents = &mut scan.skills[place].agents;
                 if !agents.iter().any(|agent| agent == folder.agent) {
                     agents.push(folder.agent.to_owned());

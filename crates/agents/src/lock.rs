@@ -1,0 +1,50 @@
+//! The lock file: which revisions go to which agents. It holds no path, so it can neither leak nor name one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use serde::{Deserialize, Serialize};
+use skilltree_model::{Agent, Error, Name, Result, RevisionId, SkillId};
+
+use crate::files::{self, Readers};
+use crate::place::Place;
+
+pub(crate) const LOCK_NAME: &str = "skilltree.lock";
+/// Room for 100,000 skills.
+const MAX_BYTES: u64 = 32 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lock {
+    pub skills: BTreeMap<SkillId, Locked>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Locked {
+    pub revision: RevisionId,
+    pub agents: BTreeSet<Agent>,
+    /// The profile that brought the skill, unless it was chosen by name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Name>,
+}
+
+impl Lock {
+    pub fn read(place: &Place) -> Result<Option<Self>> {
+        let path = place.lock_file();
+        if let (Some(_), Ok(metadata)) = (&place.project, fs::symlink_metadata(&path)) {
+            if !metadata.is_file() {
+                let cause = format!("{} is not a plain file", path.display());
+                return Err(Error::invalid(cause, "a project's lock file cannot be a link; put the file itself there"));
+            }
+            if metadata.len() > MAX_BYTES {
+                return Err(Error::too_large(path.display().to_string(), "32 MiB"));
+            }
+        }
+        files::read_versioned(&path, "mend it, or delete it and choose the skills again; nothing was changed")
+    }
+
+    pub fn write(&self, place: &Place) -> Result<()> {
+        files::write_versioned(&place.lock_file(), self, Readers::Everyone)
+    }
+}

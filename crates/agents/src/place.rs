@@ -1,0 +1,74 @@
+//! Where a sync happens: in the agents' global folders, or in one project's.
+
+use std::path::{Path, PathBuf};
+
+use skilltree_model::{Agent, Error, Result};
+
+use crate::files::real_path;
+use crate::folders::Machine;
+use crate::lock::LOCK_NAME;
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub machine: Machine,
+    /// Its real path.
+    pub project: Option<PathBuf>,
+}
+
+impl Place {
+    pub fn global(machine: &Machine) -> Self {
+        Self { machine: machine.clone(), project: None }
+    }
+
+    pub fn project(machine: &Machine, folder: &Path) -> Result<Self> {
+        let real = dunce::canonicalize(folder).map_err(|cause| Error::file(folder, cause))?;
+        if !real.is_dir() {
+            return Err(Error::file(folder, "a project must be a folder"));
+        }
+        if real == real_path(&machine.home) {
+            return Err(Error::invalid("the home folder is no project", "leave out `--project` to sync globally"));
+        }
+        Ok(Self { machine: machine.clone(), project: Some(real) })
+    }
+
+    pub fn lock_file(&self) -> PathBuf {
+        self.project.clone().unwrap_or_else(|| self.machine.config.join("skilltree")).join(LOCK_NAME)
+    }
+
+    /// The real path of the folder in which an agent looks for skills.
+    pub fn skills_folder(&self, agent: Agent) -> Result<PathBuf> {
+        let Machine { home, claude, .. } = &self.machine;
+        let folder = match (agent, &self.project) {
+            (Agent::ClaudeDesktop, _) => {
+                let hint = "`skilltree connect claude-desktop` gives it the library over MCP";
+                return Err(Error::invalid("Claude Desktop reads no folder of skills", hint));
+            }
+            (Agent::ClaudeCode, Some(project)) => project.join(".claude/skills"),
+            (_, Some(project)) => project.join(".agents/skills"),
+            (Agent::ClaudeCode, None) => claude.join("skills"),
+            (Agent::Codex, None) => home.join(".agents/skills"),
+            (Agent::Cursor, None) => home.join(".cursor/skills"),
+            (Agent::VsCode, None) => home.join(".copilot/skills"),
+            (Agent::Gemini, None) => home.join(".gemini/skills"),
+        };
+        let real = real_path(&folder);
+        // A repository's links are a stranger's, as its lock file is.
+        if self.project.as_ref().is_some_and(|project| !real.starts_with(project) || !real.ends_with("skills")) {
+            let cause =
+                format!("{} leads to {}, which is no `skills` folder of the project", folder.display(), real.display());
+            return Err(Error::invalid(cause, "replace the link with a folder; nothing was changed"));
+        }
+        Ok(real)
+    }
+
+    /// The agents that have been used on this machine; else the two whose folders reach most others too.
+    pub fn usual_agents(&self) -> Vec<Agent> {
+        let is_used = |agent: &Agent| match agent {
+            Agent::ClaudeCode => self.machine.claude.is_dir() || self.machine.servers_file(*agent).exists(),
+            Agent::ClaudeDesktop => false,
+            _ => self.machine.servers_file(*agent).parent().is_some_and(Path::is_dir),
+        };
+        let used: Vec<Agent> = Agent::ALL.iter().copied().filter(is_used).collect();
+        if used.is_empty() { vec![Agent::ClaudeCode, Agent::Codex] } else { used }
+    }
+}
