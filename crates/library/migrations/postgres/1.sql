@@ -94,6 +94,13 @@ CREATE TABLE proposals (
 );
 CREATE INDEX proposals_by_revision ON proposals (revision);
 
+CREATE TABLE clients (
+    name TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    seen_at BIGINT NOT NULL,
+    PRIMARY KEY (name, channel)
+);
+
 CREATE TABLE bundles (
     name TEXT PRIMARY KEY
 );

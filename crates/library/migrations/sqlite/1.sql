@@ -101,6 +101,14 @@ CREATE TABLE proposals (
 );
 CREATE INDEX proposals_by_revision ON proposals (revision);
 
+-- When each MCP client last connected, under the name that it gives itself.
+CREATE TABLE clients (
+    name TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    seen_at BIGINT NOT NULL,
+    PRIMARY KEY (name, channel)
+);
+
 CREATE TABLE bundles (
     name TEXT PRIMARY KEY
 );

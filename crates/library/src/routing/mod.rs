@@ -10,7 +10,8 @@ mod teaching;
 use std::time::Instant;
 
 use skilltree_model::{
-    Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, limits, shorten,
+    Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, ScopeFilter,
+    SkillSummary, limits, shorten,
 };
 use skilltree_router::Ranking;
 use skilltree_router::jev::{Jev, Unavailable};
@@ -42,6 +43,14 @@ impl Library {
             EventDetail::Route { query: inquiry.text.to_owned(), scope: request.scope, route: Box::new(route.clone()) };
         let event = self.store().record(caller, selected, detail).await?;
         Ok(Route { id: event.id.to_string(), ..route })
+    }
+
+    /// The skill that the local router matches to the start of a prompt. The prompt is neither sent nor recorded.
+    pub async fn suggest(&self, caller: &Caller, prompt: &str) -> Result<Option<SkillSummary>> {
+        let task = shorten(prompt, limits::TASK_CHARS);
+        let inquiry = Inquiry::new(self, caller, &task, ScopeFilter::All).await?;
+        let selected = inquiry.route_locally().await?.selected_skill;
+        Ok(selected.and_then(|id| inquiry.catalog.by_id(&id)).map(|skill| skill.summary.clone()))
     }
 }
 

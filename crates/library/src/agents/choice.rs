@@ -1,0 +1,102 @@
+//! What a request to sync makes of the lock file.
+
+use std::collections::BTreeSet;
+
+use skilltree_agents::{Lock, Locked, Place};
+use skilltree_model::{Agent, Error, Result, RevisionId, ScopeFilter, SkillId, SkillState, SyncRequest};
+
+use crate::catalog::Purpose;
+use crate::store::SkillRecord;
+use crate::{Caller, Library};
+
+impl Library {
+    pub(super) async fn choose(&self, place: &Place, request: &SyncRequest, mut lock: Lock) -> Result<Lock> {
+        let reader = reader_in(place)?;
+        for &agent in &request.agents {
+            place.skills_folder(agent)?;
+        }
+        let named: BTreeSet<Agent> = request.agents.iter().copied().collect();
+        let mut usual: BTreeSet<Agent> = lock.skills.values().flat_map(|locked| locked.agents.clone()).collect();
+        if usual.is_empty() {
+            usual.extend(place.usual_agents());
+        }
+
+        if request.update {
+            for (id, locked) in &mut lock.skills {
+                // One that the library cannot supply stays as it is, and is reported.
+                if let Some(skill) = self.holder(&reader, id, &locked.revision).await? {
+                    locked.revision = skill.summary.revision;
+                }
+            }
+        }
+        let mut chosen = Vec::new();
+        if let Some(profile) = &request.profile {
+            let agent = self.under_profile(&reader, profile).await?;
+            let view = self.latest_catalog().await?.view(&agent, ScopeFilter::All, Purpose::Browsing);
+            let granted: BTreeSet<&SkillId> = view.skills.iter().map(|skill| &skill.summary.id).collect();
+            lock.skills.retain(|id, locked| locked.profile.as_ref() != Some(profile) || granted.contains(id));
+            let skills = view.skills.iter().map(|skill| &skill.summary);
+            chosen.extend(skills.map(|skill| (skill.id.clone(), skill.revision.clone(), Some(profile.clone()))));
+        }
+        for wanted in &request.skills {
+            let skill = self.installable(&reader, &wanted.id).await?;
+            chosen.push((wanted.id.clone(), self.resolve_revision(&skill, wanted.revision.as_deref()).await?.0, None));
+        }
+        if request.profile.is_none() && request.skills.is_empty() && request.remove.is_empty() {
+            lock.skills.values_mut().for_each(|locked| locked.agents.extend(&named));
+        }
+        for (id, revision, profile) in chosen {
+            let agents = if named.is_empty() { usual.clone() } else { BTreeSet::new() };
+            let new = Locked { revision: revision.clone(), agents, profile: profile.clone() };
+            let locked = lock.skills.entry(id).or_insert(new);
+            locked.revision = revision;
+            locked.agents.extend(&named);
+            // A skill that was once chosen by name stays when a profile drops it.
+            locked.profile = profile.filter(|_| locked.profile.is_some());
+        }
+        for id in &request.remove {
+            let locked = lock.skills.get_mut(id).ok_or_else(|| {
+                let what = format!("skill `{id}` in {}", place.lock_file().display());
+                Error::not_found(what, "`skilltree sync --check` lists those that are")
+            })?;
+            locked.agents.retain(|agent| !named.is_empty() && !named.contains(agent));
+        }
+        lock.skills.retain(|_, locked| !locked.agents.is_empty());
+        Ok(lock)
+    }
+
+    /// The skill that has had a locked revision. Another library may know it by another id.
+    pub(super) async fn holder(
+        &self,
+        reader: &Caller,
+        id: &SkillId,
+        revision: &RevisionId,
+    ) -> Result<Option<SkillRecord>> {
+        let mut ids = self.store().skills_with_revision(revision).await?;
+        ids.sort_by_key(|other| other != id);
+        for id in &ids {
+            if let Some(skill) = self.look_for(reader, id).await? {
+                return Ok(Some(skill));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The skill, or why agents do not get it in this place.
+    pub(super) async fn installable(&self, reader: &Caller, id: &SkillId) -> Result<SkillRecord> {
+        let skill = self.find(&Caller::owner(), id).await?;
+        match (skill.summary.state, &skill.summary.project) {
+            _ if reader.sight.includes(&skill) => Ok(skill),
+            (SkillState::Active, Some(project)) => Err(Error::invalid(
+                format!("`{id}` belongs to the project {project}"),
+                "sync it there, with `--project`",
+            )),
+            (state, _) => Err(Error::invalid(format!("`{id}` is {state}"), "only active skills are installed")),
+        }
+    }
+}
+
+/// An agent that reads the place's folders. It gets no skill that MCP would keep from it.
+pub(super) fn reader_in(place: &Place) -> Result<Caller> {
+    place.project.as_deref().map_or_else(|| Ok(Caller::bearer(String::new())), Caller::stdio)
+}

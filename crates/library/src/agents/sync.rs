@@ -1,0 +1,83 @@
+//! Makes agents' folders match a lock file.
+
+use skilltree_agents::{Ledger, Lock, Place, Standing};
+use skilltree_model::{CopyState, Error, FileInfo, Result, SyncReport, SyncRequest};
+
+use super::plan::{Folder, Plan};
+use crate::{Caller, Library, blocking};
+
+/// How much of a file is in memory at a time.
+const READ_BYTES: u64 = 4 << 20;
+
+impl Library {
+    /// Applies a request to the lock file, then installs what that lists. A clash is refused before anything is written.
+    pub async fn sync(&self, caller: &Caller, place: &Place, request: &SyncRequest) -> Result<SyncReport> {
+        caller.require_owner("install skills on this machine")?;
+        if request.check {
+            return self.check_sync(place, request).await;
+        }
+        let machine = place.machine.clone();
+        let ledger = blocking(move || Ledger::hold(&machine)).await?;
+        let (lock, lock_changed) = self.next_lock(place, request).await?;
+        let mut plan = self.plan(place, &lock, ledger).await?;
+        if let Some(Folder { path, copy, .. }) = plan.folders.iter().find(|folder| folder.standing == Standing::Foreign)
+        {
+            let cause = format!("`{}` needs the folder {}, which Skilltree did not write", copy.id, path.display());
+            return Err(Error::invalid(cause, "move that away, or leave the skill out; nothing was changed"));
+        }
+        if lock_changed {
+            lock.write(place)?;
+        }
+        for Folder { path, wanted, standing, .. } in &plan.folders {
+            if let Some(wanted) = wanted {
+                plan.ledger.expect(path, standing, wanted);
+            }
+        }
+        plan.ledger.save()?;
+        let applied = self.apply_plan(&mut plan).await;
+        plan.ledger.save().and(applied)?;
+        Ok(report(place, lock_changed, plan))
+    }
+
+    pub(super) async fn check_sync(&self, place: &Place, request: &SyncRequest) -> Result<SyncReport> {
+        let (lock, lock_changed) = self.next_lock(place, request).await?;
+        Ok(report(place, lock_changed, self.plan(place, &lock, Ledger::read(&place.machine)?).await?))
+    }
+
+    /// The lock as the request leaves it, and whether that differs from the file.
+    async fn next_lock(&self, place: &Place, request: &SyncRequest) -> Result<(Lock, bool)> {
+        let before = Lock::read(place)?;
+        if before.is_none() && request.skills.is_empty() && request.profile.is_none() {
+            let hint = "choose skills with `--skill ID` or `--profile NAME`, or name a project with `--project DIR`";
+            return Err(Error::not_found(format!("lock file at {}", place.lock_file().display()), hint));
+        }
+        let lock = self.choose(place, request, before.clone().unwrap_or_default()).await?;
+        let changed = before.as_ref() != Some(&lock);
+        Ok((lock, changed))
+    }
+
+    async fn apply_plan(&self, Plan { ledger, folders, .. }: &mut Plan) -> Result<()> {
+        let read =
+            async |file: &FileInfo, offset| Ok(self.store().read_file(file, offset..offset + READ_BYTES).await?);
+        for Folder { path, wanted, standing, copy } in folders {
+            if !matches!(standing, Standing::Empty | Standing::Disposable) {
+                continue;
+            }
+            copy.state = match wanted {
+                Some(wanted) => {
+                    ledger.install(path, wanted, &self.store().manifest(&wanted.revision).await?, read).await?;
+                    if *standing == Standing::Empty { CopyState::Installed } else { CopyState::Updated }
+                }
+                None => ledger.uninstall(path, standing).map(|()| CopyState::Removed)?,
+            };
+        }
+        Ok(())
+    }
+}
+
+fn report(place: &Place, lock_changed: bool, plan: Plan) -> SyncReport {
+    let folders =
+        plan.folders.into_iter().filter(|folder| folder.wanted.is_some() || folder.standing != Standing::Empty);
+    let copies = folders.map(|folder| folder.copy).chain(plan.unavailable).collect();
+    SyncReport { lock_file: place.lock_file().display().to_string(), lock_changed, copies }
+}
