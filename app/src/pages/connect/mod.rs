@@ -1,25 +1,16 @@
 //! Configuration that connects an agent to this installation, and the keys that HTTP needs.
 
-#[cfg(feature = "ssr")]
-mod recipes;
+mod agents;
 
 use leptos::prelude::*;
 use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
-use skilltree_model::NewKey;
+use skilltree_model::{NewKey, Recipe};
 
+use self::agents::Agents;
 use crate::components::{Loaded, Snippet};
 use crate::error::PageResult;
 use crate::pages::access::Keys;
-
-/// How to set one agent up.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Recipe {
-    agent: String,
-    /// Where the text goes.
-    place: String,
-    text: String,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Connection {
@@ -36,8 +27,8 @@ async fn connect_page() -> PageResult<Connection> {
     let crate::Visit { installation, new_key, .. } = crate::Visit::current()?;
     let url = format!("{}/mcp", installation.public_origin.as_ref().unwrap_or(&installation.origin));
     Ok(Connection {
-        stdio: installation.stdio_command.as_deref().map(recipes::stdio).unwrap_or_default(),
-        http: recipes::http(&url, new_key.as_ref().map(|new| new.key.as_str())),
+        stdio: installation.stdio_command.as_deref().map(skilltree_library::stdio_recipes).unwrap_or_default(),
+        http: skilltree_library::http_recipes(&url, new_key.as_ref().map(|new| new.key.as_str())),
         url,
         has_token: installation.has_token,
         uses_postgres: installation.uses_postgres,
@@ -61,22 +52,23 @@ pub fn ConnectPage() -> impl IntoView {
                 "A connected agent asks Skilltree which skill fits before it starts a task. It can read skills, route and \
                  report. To give it fewer skills, or let it change them, use a " <a href="/access">"profile"</a> "."
             </p>
-            <Loaded data=setup view=|setup| view! { <OnThisMachine setup=setup.clone() /> <OverHttp setup /> }.into_any() />
+            <Agents />
+            <Loaded data=setup view=|setup| view! { <ByHand setup=setup.clone() /> <OverHttp setup /> }.into_any() />
             <Keys />
         </div>
     }
 }
 
 #[component]
-fn OnThisMachine(setup: Connection) -> impl IntoView {
+fn ByHand(setup: Connection) -> impl IntoView {
     let postgres = setup
         .uses_postgres
-        .then_some(" Keep SKILL_TREE_DATABASE_URL in the data folder's .env, where it looks for it.");
+        .then_some(" Either way, keep SKILL_TREE_DATABASE_URL in the data folder's .env, where the agent finds it.");
     (!setup.stdio.is_empty()).then(|| {
         view! {
             <section>
-                <h2>"On this machine"</h2>
-                <p>"The agent starts Skilltree itself. It needs no key and no running server." {postgres}</p>
+                <h2>"By hand"</h2>
+                <p>"These are the entries that the command writes." {postgres}</p>
                 <Recipes group="stdio" recipes=setup.stdio />
             </section>
         }
@@ -121,8 +113,8 @@ fn OverHttp(setup: Connection) -> impl IntoView {
 fn Recipes(group: &'static str, recipes: Vec<Recipe>) -> impl IntoView {
     let recipe = |(place, recipe): (usize, Recipe)| {
         view! {
-            <details name=group open=place == 0>
-                <summary>{recipe.agent}</summary>
+            <details name=group open={place == 0 && group == "http"}>
+                <summary>{recipe.agent.label()}</summary>
                 <p class="quiet">{recipe.place}</p>
                 <Snippet text=recipe.text />
             </details>

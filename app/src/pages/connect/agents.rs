@@ -1,0 +1,124 @@
+//! The agents on this machine: their set-up, their synced skills, and when clients were last seen.
+
+use jiff::Timestamp;
+use leptos::prelude::*;
+use skilltree_model::{Agent, AgentOverview, AgentStatus, SeenClient, SetupState, SyncedCopy, SyncedPlace, count_of};
+
+use crate::components::{Loaded, Snippet, ago, sentence};
+use crate::error::PageResult;
+use crate::links;
+use crate::live::Live;
+
+/// Nothing in the demo, which neither reads nor describes its host.
+#[server(endpoint = "local_agents")]
+async fn local_agents() -> PageResult<Option<(AgentOverview, Timestamp)>> {
+    let visit = crate::Visit::current()?;
+    if visit.installation.is_demo {
+        return Ok(None);
+    }
+    // A service may have no home folder, and then has no agents beside it either.
+    let Ok(machine) = skilltree_library::Machine::from_environment() else { return Ok(None) };
+    Ok(Some((visit.library.agent_overview(&visit.caller, &machine).await?, Timestamp::now())))
+}
+
+#[component]
+pub fn Agents() -> impl IntoView {
+    let live = Live::get();
+    let data = Resource::new(move || live.anything(), |_| local_agents());
+    let show = |data: Option<(AgentOverview, Timestamp)>| data.map(|(all, now)| sections(&all, now)).into_any();
+    view! { <Loaded data view=show /> }
+}
+
+fn sections(overview: &AgentOverview, now: Timestamp) -> AnyView {
+    let failures = overview.places.iter().filter_map(|place| {
+        Some(view! { <p class="notice">{sentence(&place.copies.as_ref().err()?.with_hint())}</p> })
+    });
+    let client = |SeenClient { name, channel, seen_at }: &SeenClient| {
+        let facts = format!("{channel} · last seen {}", ago(*seen_at, now));
+        view! { <li><div><strong>{name.clone()}</strong> <p class="quiet">{facts}</p></div></li> }
+    };
+    let clients = (!overview.clients.is_empty()).then(|| {
+        view! {
+            <section>
+                <h2>"Clients"</h2>
+                <ul class="entries" aria-label="Clients">{overview.clients.iter().map(client).collect_view()}</ul>
+                <p class="quiet">"Each client chooses its own name."</p>
+            </section>
+        }
+    });
+    view! {
+        <section>
+            <h2>"On this machine"</h2>
+            <p>
+                "One command sets an agent up, with no key and no running server. " <code>"--undo"</code>
+                " takes it back. For Claude Code, " <code>"--hook"</code> " also suggests the matching skill with each prompt. "
+                <code>"skilltree sync --skill ID"</code> " installs a skill in the agents' own folders."
+            </p>
+            {failures.collect_view()}
+            <ul class="recipes agents" aria-label="Agents">
+                {overview.agents.iter().map(|status| agent(status, overview, now)).collect_view()}
+            </ul>
+        </section>
+        {clients}
+    }
+    .into_any()
+}
+
+fn agent(status: &AgentStatus, overview: &AgentOverview, now: Timestamp) -> AnyView {
+    let (class, state, detail) = match &status.setup {
+        SetupState::NotSetUp => ("badge", "not set up", None),
+        SetupState::SetUp { hook: false } => ("badge good", "set up", None),
+        SetupState::SetUp { hook: true } => ("badge good", "set up, with the hook", None),
+        SetupState::Elsewhere => {
+            ("badge unsure", "set up another way", Some("Its entry does not start this library.".to_owned()))
+        }
+        SetupState::Unreadable { reason } => ("badge unsure", "unreadable", Some(sentence(reason))),
+    };
+    let seen = overview.clients.iter().find(|client| Agent::named(&client.name) == Ok(status.agent));
+    let seen =
+        seen.map(|client| view! { <span class="quiet">{format!("last seen {}", ago(client.seen_at, now))}</span> });
+    view! {
+        <li>
+            <div class="agent-name"><h3>{status.agent.label()}</h3> <span class=class>{state}</span> {seen}</div>
+            {detail.map(|detail| view! { <p class="quiet">{detail}</p> })}
+            <Snippet text=status.command.clone() />
+            {overview.places.iter().filter_map(|place| synced(status.agent, place)).collect_view()}
+        </li>
+    }
+    .into_any()
+}
+
+/// An agent's copies in one place: how many there are, and each that needs attention.
+fn synced(agent: Agent, place: &SyncedPlace) -> Option<AnyView> {
+    let copies: Vec<_> = place.copies.as_ref().ok()?.iter().filter(|copy| copy.agents.contains(&agent)).collect();
+    if copies.is_empty() {
+        return None;
+    }
+    let drifted = copies.iter().filter(|copy| copy.state.is_drift()).count();
+    let location = place.project.as_ref().map_or_else(|| "globally".to_owned(), |project| format!("in {project}"));
+    let verdict = if drifted == 0 { "all as locked".to_owned() } else { format!("{drifted} out of sync") };
+    let notable = copies.iter().filter(|copy| copy.state.is_drift() || copy.newer.is_some());
+    let view = view! {
+        <p>{format!("{} synced {location}: {verdict}.", count_of(copies.len(), "skill"))}</p>
+        {notable.map(|copy| attention(copy, &place.command)).collect_view()}
+    };
+    Some(view.into_any())
+}
+
+fn attention(copy: &SyncedCopy, sync: &str) -> AnyView {
+    let (state, command) = match (copy.state.is_drift(), &copy.advice) {
+        (true, Some(_)) => (copy.state.as_str(), copy.command.clone()),
+        (true, None) => (copy.state.as_str(), Some(sync.to_owned())),
+        (false, _) => ("newer in the library", Some(format!("{sync} --update"))),
+    };
+    view! {
+        <div class="drift">
+            <p>
+                <a href=links::skill(copy.id.as_str())>{copy.id.to_string()}</a> " "
+                <span class="badge unsure">{state}</span> " " <span class="quiet">{copy.advice.clone()}</span>
+            </p>
+            {command.map(|text| view! { <Snippet text /> })}
+        </div>
+    }
+    .into_any()
+}
