@@ -12,14 +12,6 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_in_order ON changes (change, kind, skill);
 
-CREATE TABLE example_tasks (
-    id TEXT PRIMARY KEY,
-    skill BIGINT NOT NULL REFERENCES skills (key),
-    task TEXT NOT NULL,
-    vector BYTEA,
-    created_at BIGINT NOT NULL
-);
-
 CREATE TABLE jev_provider (
     provider TEXT NOT NULL,
     sealed_key BYTEA NOT NULL
@@ -67,6 +59,14 @@ CREATE TABLE skills (
     updated_at BIGINT NOT NULL
 );
 CREATE INDEX skills_by_name ON skills (name);
+
+CREATE TABLE example_tasks (
+    id TEXT PRIMARY KEY,
+    skill BIGINT NOT NULL REFERENCES skills (key),
+    task TEXT NOT NULL,
+    vector BYTEA,
+    created_at BIGINT NOT NULL
+);
 
 CREATE TABLE history (
     skill BIGINT NOT NULL REFERENCES skills (key),

@@ -13,15 +13,6 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_in_order ON changes (change, kind, skill);
 
--- `vector` is null until the embedding model has seen the task.
-CREATE TABLE example_tasks (
-    id TEXT PRIMARY KEY,
-    skill BIGINT NOT NULL REFERENCES skills (key),
-    task TEXT NOT NULL,
-    vector BLOB,
-    created_at BIGINT NOT NULL
-);
-
 -- At most one row: the provider that the owner chose in Settings, and its encrypted key.
 CREATE TABLE jev_provider (
     provider TEXT NOT NULL,
@@ -72,6 +63,15 @@ CREATE TABLE skills (
     updated_at BIGINT NOT NULL
 );
 CREATE INDEX skills_by_name ON skills (name);
+
+-- `vector` is null until the embedding model has seen the task.
+CREATE TABLE example_tasks (
+    id TEXT PRIMARY KEY,
+    skill BIGINT NOT NULL REFERENCES skills (key),
+    task TEXT NOT NULL,
+    vector BLOB,
+    created_at BIGINT NOT NULL
+);
 
 -- A purged entry stays, though its revision is gone.
 CREATE TABLE history (
