@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -74,6 +74,11 @@ impl Ledger {
 
     pub fn save(&self) -> Result<()> {
         self.turn.as_ref().map_or(Ok(()), |(_, path)| files::write_versioned(path, self, Readers::Owner))
+    }
+
+    /// Whether a real path is one of our copies, or inside one.
+    pub fn wrote(&self, path: &Path) -> bool {
+        path.ancestors().any(|folder| self.copies.contains_key(folder))
     }
 
     /// The projects that hold copies.

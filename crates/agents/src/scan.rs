@@ -50,7 +50,7 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
         }
         for location in found.skills {
             let path = location.origin();
-            if Path::new(&path).ancestors().any(|folder| ledger.copies.contains_key(folder)) {
+            if ledger.wrote(Path::new(&path)) {
                 skipped.push(path);
             } else if let Some(&place) = places.get(&path) {
                 let agents = &mut scan.skills[place].agents;

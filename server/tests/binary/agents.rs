@@ -60,7 +60,10 @@ fn connecting_twice_changes_nothing_and_an_undo_restores_every_byte() {
     for (arguments, path, text) in [
         (&["gemini-cli"][..], ".gemini/settings.json", json),
         (&["cursor"], ".cursor/mcp.json", "{\n    \"z\": 1.50,\n    \"a\": []\n}"),
+        (&["cursor"], ".cursor/mcp.json", r#" {"é": 1, "mcpServers": {"other": {}}, "b": 2}"#),
         (&["claude", "--hook"], ".claude/settings.json", hooks),
+        (&["claude", "--hook"], ".claude/settings.json", r#"{"model":"m"}"#),
+        (&["claude", "--hook"], ".claude/settings.json", r#"{"hooks":{"UserPromptSubmit":[{"hooks":[]}]}}"#),
         (
             &["codex"],
             ".codex/config.toml",

@@ -9,6 +9,9 @@ use crate::error::PageResult;
 use crate::links;
 use crate::live::Live;
 
+/// How many copies that need attention are listed for one agent in one place.
+const LISTED: usize = 10;
+
 /// Nothing in the demo, which neither reads nor describes its host.
 #[server(endpoint = "local_agents")]
 async fn local_agents() -> PageResult<Option<(AgentOverview, Timestamp)>> {
@@ -97,10 +100,15 @@ fn synced(agent: Agent, place: &SyncedPlace) -> Option<AnyView> {
     let drifted = copies.iter().filter(|copy| copy.state.is_drift()).count();
     let location = place.project.as_ref().map_or_else(|| "globally".to_owned(), |project| format!("in {project}"));
     let verdict = if drifted == 0 { "all as locked".to_owned() } else { format!("{drifted} out of sync") };
-    let notable = copies.iter().filter(|copy| copy.state.is_drift() || copy.newer.is_some());
+    let mut notable: Vec<_> = copies.iter().filter(|copy| copy.state.is_drift() || copy.newer.is_some()).collect();
+    notable.sort_by_key(|copy| (copy.advice.is_none(), !copy.state.is_drift()));
+    let more = (notable.len() > LISTED).then(|| {
+        view! { <p class="quiet"><code>{format!("{} --check", place.command)}</code> " lists the rest."</p> }
+    });
     let view = view! {
         <p>{format!("{} synced {location}: {verdict}.", count_of(copies.len(), "skill"))}</p>
-        {notable.map(|copy| attention(copy, &place.command)).collect_view()}
+        {notable.into_iter().take(LISTED).map(|copy| attention(copy, &place.command)).collect_view()}
+        {more}
     };
     Some(view.into_any())
 }

@@ -2,7 +2,7 @@
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Found, Result, Slot, wrong_kind};
 
@@ -15,7 +15,10 @@ pub fn find(text: &str, slot: &Slot) -> Result<Found> {
 
 pub fn put(text: &str, slot: &Slot, entry: &Value) -> Result<String> {
     let root = parse(text)?;
-    let (_, old) = follow(&root, slot)?;
+    let (path, old) = follow(&root, slot)?;
+    if let Some((offset, addition)) = addition_in_line(&root, &path, slot, entry).filter(|_| old.is_none()) {
+        return Ok(format!("{},{addition}{}", &text[..offset], &text[offset..]));
+    }
     let parent = slot.parents.iter().fold(root.object_value_or_set(), |object, key| object.object_value_or_set(key));
     match (slot.element, parent.get(slot.key)) {
         (None, Some(property)) => property.set_value(input(entry)),
@@ -26,6 +29,22 @@ pub fn put(text: &str, slot: &Slot, entry: &Value) -> Result<String> {
         },
     }
     Ok(root.to_string())
+}
+
+/// What to add after which byte, if the entry goes in a container on one line. The editor would spread that out.
+fn addition_in_line(root: &CstRootNode, path: &[CstObjectProp], slot: &Slot, entry: &Value) -> Option<(usize, String)> {
+    let container = path.last().map_or_else(|| root.value(), CstObjectProp::value)?;
+    let last =
+        container.children_exclude_trivia_and_tokens().pop().filter(|_| !container.to_string().contains('\n'))?;
+    let holders = last.ancestors().map(CstNode::from);
+    let before = holders.chain([last.clone()]).flat_map(|node| node.previous_siblings().collect::<Vec<_>>());
+    let offset = before.chain([last.clone()]).map(|node| node.to_string().len()).sum();
+
+    let missing: Vec<&str> = slot.parents.iter().copied().chain([slot.key]).skip(path.len()).collect();
+    let Some((outermost, inner)) = missing.split_first() else { return Some((offset, entry.to_string())) };
+    let value = if slot.element.is_some() { json!([entry]) } else { entry.clone() };
+    let value = inner.iter().rev().fold(value, |value, key| json!({ *key: value }));
+    Some((offset, format!("{}:{value}", json!(outermost))))
 }
 
 pub fn remove(text: &str, slot: &Slot, depth: usize) -> Result<String> {
