@@ -36,7 +36,12 @@ impl FromServerFnError for PageError {
     }
 
     fn status_code(&self) -> StatusCode {
-        status_of(&self.0)
+        let status = status_of(&self.0);
+        #[cfg(feature = "ssr")]
+        if status.is_server_error() {
+            tracing::error!("{self}");
+        }
+        status
     }
 }
 

@@ -18,6 +18,9 @@ use tracing_subscriber::prelude::*;
 
 fn main() -> ExitCode {
     let cli = Cli::from_process();
+    if cli.answer_prompt_hook() {
+        return ExitCode::SUCCESS;
+    }
     // On stdio, stdout carries the protocol and nothing else.
     let log = tracing_subscriber::fmt::layer().without_time().with_target(false).with_writer(std::io::stderr);
     let is_verbose = matches!(&cli.command, Some(Command::Folder(folder)) if folder.verbose);

@@ -25,7 +25,7 @@ impl Settings {
     pub fn load(data_dir: Option<PathBuf>) -> Result<Self> {
         let data_dir = match data_dir.or_else(|| from_environment("SKILL_TREE_DATA_DIR").map(PathBuf::from)) {
             Some(folder) => std::path::absolute(&folder).map_err(|cause| Error::file(&folder, cause))?,
-            None => default_data_dir()?,
+            None => skilltree_agents::default_data_dir()?,
         };
         let file = read_env_file(&data_dir.join(".env"))?;
         let get =
@@ -95,13 +95,6 @@ fn public_origin(get: &dyn Fn(&str) -> Option<String>) -> Result<Option<String>>
 
 fn from_environment(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn default_data_dir() -> Result<PathBuf> {
-    let platform = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
-        Error::invalid("there is no home folder to keep the library in", "set SKILL_TREE_DATA_DIR or pass --data-dir")
-    })?;
-    Ok(platform.data_dir().join("skilltree"))
 }
 
 fn read_env_file(path: &Path) -> Result<HashMap<String, String>> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use skilltree_agents::{Ledger, Machine};
 use skilltree_bundle::{Bundle, Discovery, Location, Reading, Source};
 use skilltree_model::{Error, ImportProgress, Problem, Result, RevisionId, SourceKind};
 
@@ -96,6 +97,18 @@ impl<'a> Reader<'a> {
         Ok(staged)
     }
 
+    /// A remembered folder may be one that `sync` has written to since. Those copies are not new skills.
+    fn take_installed_copies(&self, discovery: &mut Discovery) -> Result<Vec<Problem>> {
+        let Ok(machine) = Machine::from_environment() else { return Ok(Vec::new()) };
+        let ledger = Ledger::read(&machine)?;
+        let is_installed =
+            |origin: &str| ledger.wrote(Path::new(origin)) && !self.revisions_by_origin.contains_key(origin);
+        let copies = discovery.skills.extract_if(.., |skill| is_installed(&skill.origin()));
+        Ok(copies
+            .map(|copy| Problem { path: copy.origin(), message: "Skilltree installed this copy".to_owned() })
+            .collect())
+    }
+
     async fn discover(&self, source: Result<Source>) -> Result<(Source, Discovery)> {
         let (source, may_prompt) = (source?, self.may_prompt);
         if self.options.watch {
@@ -117,6 +130,9 @@ impl<'a> Reader<'a> {
         let record = self.record(source, &discovery, occasion, staged);
         let is_skipped = |path: &str| record.skipped.iter().any(|skipped| Path::new(path).starts_with(skipped));
         discovery.skills.retain(|skill| !is_skipped(&skill.origin()));
+        if is_update {
+            staged.excluded.extend(self.take_installed_copies(&mut discovery)?);
+        }
         let is_curated = record.kind == SourceKind::Manifest;
         let terms = Terms {
             source: record.address.clone(),
