@@ -16,6 +16,9 @@ use tracing::Level;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
+/// Rendering a page nests large values, and without optimization they outgrow the default of 2 MiB.
+const STACK_BYTES: usize = 16 << 20;
+
 fn main() -> ExitCode {
     let cli = Cli::from_process();
     if cli.answer_prompt_hook() {
@@ -38,7 +41,7 @@ fn main() -> ExitCode {
         Some(_) => false,
     };
     let mut builder = if serves_many { Builder::new_multi_thread() } else { Builder::new_current_thread() };
-    let runtime = builder.enable_all().build().expect("the system can start a thread");
+    let runtime = builder.enable_all().thread_stack_size(STACK_BYTES).build().expect("the system can start a thread");
     let result = runtime.block_on(run(cli));
     // A read of stdin cannot be cancelled, and must not hold the exit up.
     runtime.shutdown_background();

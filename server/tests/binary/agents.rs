@@ -192,3 +192,17 @@ fn the_command_that_a_check_prints_publishes_the_edit() {
     assert_eq!(home.json(&["show", "bonsai"])["instructions"], read(&home, copy));
     succeed(&home, &sync(&["--check"]));
 }
+
+#[test]
+fn an_update_passes_over_the_copies_that_sync_wrote() {
+    let home = with_bonsai();
+    home.write(".claude/skills/mine/SKILL.md", "---\nname: mine\ndescription: My own\n---\n");
+    succeed(&home, &["import", ".claude/skills"]);
+    succeed(&home, &["sync", "--agent", "claude-code", "--skill", "bonsai"]);
+    home.write(".claude/skills/bonsai/notes.md", "Edited in place");
+    let report = home.json(&["update"]);
+    assert_eq!(
+        (&report["added"], &report["duplicates"][0]["message"]),
+        (&json!([]), &json!("Skilltree installed this copy"))
+    );
+}

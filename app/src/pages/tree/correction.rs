@@ -22,10 +22,16 @@ async fn suggest_skills(#[server(default)] words: String) -> PageResult<Vec<Skil
     Ok(visit.library.list(&visit.caller, &query).await?.skills.into_iter().map(|skill| skill.id).collect())
 }
 
+/// Kept by the page, since the panel is drawn anew whenever an agent does anything.
+#[derive(Clone, Copy, Default)]
+pub struct CorrectionState {
+    action: ServerAction<CorrectRoute>,
+    suggestions: RwSignal<Vec<SkillId>>,
+}
+
 #[component]
-pub fn Correction(route: Route) -> impl IntoView {
-    let action = ServerAction::<CorrectRoute>::new();
-    let suggestions = RwSignal::new(Vec::<SkillId>::new());
+pub fn Correction(route: Route, state: CorrectionState) -> impl IntoView {
+    let CorrectionState { action, suggestions } = state;
     let suggest = move |event| {
         let words = event_target_value(&event);
         spawn_local(async move { _ = suggestions.try_set(suggest_skills(words).await.unwrap_or_default()) });

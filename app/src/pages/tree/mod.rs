@@ -11,6 +11,7 @@ use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 use skilltree_model::{ScopeFilter, count_of};
 
+use self::correction::CorrectionState;
 use self::data::{RouteTask, TreeData, tree_page};
 use self::list::SkillList;
 use self::map::Map;
@@ -25,6 +26,7 @@ pub fn TreePage() -> impl IntoView {
     let data =
         Resource::new(move || (TreeAddress::read(&query.read()), live.anything()), |(address, _)| tree_page(address));
     let route_task = ServerAction::<RouteTask>::new();
+    let correction = CorrectionState::default();
     let page = move |data: TreeData| {
         let task = data.route.as_ref().map(|(task, _)| task.clone());
         let body = match (data.outline.count, data.list.clone()) {
@@ -40,7 +42,7 @@ pub fn TreePage() -> impl IntoView {
                     <Toolbar data=data.clone() />
                     {body}
                 </div>
-                <Panel data />
+                <Panel data correction />
             </div>
         }
         .into_any()

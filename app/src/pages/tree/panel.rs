@@ -3,19 +3,19 @@
 use leptos::prelude::*;
 use skilltree_model::{Route, RouteStatus, shorten};
 
-use super::correction::Correction;
+use super::correction::{Correction, CorrectionState};
 use super::data::TreeData;
 use crate::components::{CopyButton, DecisionDetail, SubjectNames, Timeline, Verdict};
 use crate::links;
 
 #[component]
-pub fn Panel(data: TreeData) -> impl IntoView {
+pub fn Panel(data: TreeData, correction: CorrectionState) -> impl IntoView {
     let names = SubjectNames::of(&data.outline);
     let top = match data.route {
         Some((task, route)) => view! {
             <Verdict route=route.clone() />
             {answer(&task, &route)}
-            <Correction route=route.clone() />
+            <Correction route=route.clone() state=correction />
             <DecisionDetail route names />
         }
         .into_any(),
