@@ -55,8 +55,8 @@ impl Started {
             lines.extend(started.token.iter().map(|token| format!("Bearer token: {token}")));
             lines.join("\n")
         })?;
-        if !no_open && let Err(cause) = open::that_detached(self.sign_in.as_ref().unwrap_or(&self.url)) {
-            output.remark(&format!("No browser could be opened ({cause}), so open the link yourself."));
+        if !no_open && open::that_detached(self.sign_in.as_ref().unwrap_or(&self.url)).is_err() {
+            output.remark("No browser could be opened, so open the link yourself.");
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{any, get, post};
 use skilltree_app::Installation;
 use skilltree_library::Library;
@@ -54,6 +54,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
     Router::new()
         .route("/healthz", get(health))
         .route("/sign-in", get(session::sign_in))
+        .route("/favicon.ico", get(Redirect::temporary(&format!("{}/icon.svg", assets::ROOT))))
         .route("/assets/{version}/{*name}", get(assets::serve))
         .route_service("/mcp", mcp::service(&site))
         // After a 401, MCP clients look here for OAuth, and must not be given a page.

@@ -2,6 +2,7 @@
 
 use insta::assert_snapshot;
 use serde_json::json;
+use skilltree_jev_mock::{MockJev, Provider};
 
 use crate::support::Home;
 
@@ -63,4 +64,22 @@ fn an_import_stands_when_the_model_cannot_be_downloaded() {
         "{stderr}"
     );
     assert!(home.run(&["route", "prune my bonsai"]).contains("By words alone"));
+}
+
+#[test]
+fn jev_is_asked_when_the_owner_sets_it_up_and_not_because_a_gateways_key_is_at_hand() {
+    let (home, jev) = (with_skills(), MockJev::start(Provider::OpenRouter).unwrap());
+    home.json(&["import", "skills"]);
+    jev.set_fit(0.9);
+    let route_with = |names: &[&str]| {
+        let settings = jev.variables().into_iter().filter(|(name, _)| names.contains(name));
+        home.write("data/.env", settings.map(|(name, value)| format!("{name}={value}\n")).collect::<String>());
+        home.json(&["route", "prune and wire my bonsai tree"])
+    };
+    assert_eq!(route_with(&["OPENROUTER_API_KEY", "TYPESAFE_BASE_URL"])["jev"]["status"], "unavailable");
+    assert!(jev.requests().is_empty());
+
+    let route = route_with(&["OPENROUTER_API_KEY", "TYPESAFE_BASE_URL", "JEV_PROVIDER"]);
+    assert_eq!((&route["provider"], &route["candidates"][0]["id"]), (&json!("jev"), &json!("bonsai")));
+    assert!(home.run(&["route", "prune my bonsai"]).contains("Its confidence is a gate"));
 }
