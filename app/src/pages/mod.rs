@@ -11,6 +11,7 @@ mod proposals;
 mod purge;
 mod settings;
 mod skill;
+mod suggestions;
 mod tree;
 
 pub use access::{AccessPage, BundlePage, ProfilePage};

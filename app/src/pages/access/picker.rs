@@ -1,17 +1,11 @@
 //! The fields that the forms of profiles and bundles share.
 
 use leptos::prelude::*;
-use leptos::server_fn::codec::Json;
 use skilltree_model::{Name, Saving, SkillId};
 
-use crate::error::PageResult;
+use crate::pages::suggestions::SuggestSkills;
 
-#[server(endpoint = "suggest_skills", input = Json)]
-async fn suggest_skills(words: String) -> PageResult<Vec<SkillId>> {
-    let visit = crate::Visit::current()?;
-    let query = skilltree_model::SkillQuery { words: Some(words), limit: Some(8), ..Default::default() };
-    Ok(visit.library.list(&visit.caller, &query).await?.skills.into_iter().map(|skill| skill.id).collect())
-}
+const OFFERS: usize = 8;
 
 fn ids(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c == ',' || c.is_whitespace()).filter(|id| !id.is_empty())
@@ -45,7 +39,7 @@ pub fn SkillPicker(skills: Vec<SkillId>) -> impl IntoView {
         </label>
         <div class="actions offers needs-script">
             <input type="search" aria-label="Search for a skill to add" placeholder="Search for a skill to add"
-                on:input=move |event| _ = search.dispatch(SuggestSkills { words: event_target_value(&event) })
+                on:input=move |event| _ = search.dispatch(SuggestSkills { words: event_target_value(&event), limit: OFFERS })
                 on:keydown=|event| if event.key() == "Enter" { event.prevent_default() } />
             {offers}
         </div>

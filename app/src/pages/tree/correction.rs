@@ -6,6 +6,9 @@ use skilltree_model::{Route, SkillId};
 
 use crate::components::FormError;
 use crate::error::PageResult;
+use crate::pages::suggestions::suggest_skills;
+
+const SUGGESTIONS: usize = 10;
 
 /// Records the example task, then routes the task again to show where it goes now.
 #[server(endpoint = "correct_route")]
@@ -13,13 +16,6 @@ async fn correct_route(route: String, skill: String) -> PageResult<()> {
     let visit = crate::Visit::current()?;
     let (_, request) = visit.library.correct_route(&visit.caller, &route, &skill.trim().parse()?).await?;
     super::data::route_task(request.query, request.scope).await
-}
-
-#[server(endpoint = "suggest_skills")]
-async fn suggest_skills(#[server(default)] words: String) -> PageResult<Vec<SkillId>> {
-    let visit = crate::Visit::current()?;
-    let query = skilltree_model::SkillQuery { words: Some(words), limit: Some(10), ..Default::default() };
-    Ok(visit.library.list(&visit.caller, &query).await?.skills.into_iter().map(|skill| skill.id).collect())
 }
 
 /// Kept by the page, since the panel is drawn anew whenever an agent does anything.
@@ -34,7 +30,9 @@ pub fn Correction(route: Route, state: CorrectionState) -> impl IntoView {
     let CorrectionState { action, suggestions } = state;
     let suggest = move |event| {
         let words = event_target_value(&event);
-        spawn_local(async move { _ = suggestions.try_set(suggest_skills(words).await.unwrap_or_default()) });
+        spawn_local(
+            async move { _ = suggestions.try_set(suggest_skills(words, SUGGESTIONS).await.unwrap_or_default()) },
+        );
     };
     let options =
         move || suggestions.get().into_iter().map(|id| view! { <option value=id.to_string()></option> }).collect_view();

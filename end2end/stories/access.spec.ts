@@ -1,0 +1,12 @@
+import { expect, hydrated, test } from "../support/story.ts";
+
+test("a profile's form offers the skills that match a search", async ({ page, site: _ }) => {
+  await hydrated(page);
+  await page.getByRole("link", { name: "Access" }).click();
+  await page.getByRole("link", { name: "New profile" }).click();
+  await page.getByLabel("Search for a skill to add").fill("trip");
+  const best = page.locator(".offers button").first();
+  await expect(best).toHaveText("+ plan-trip");
+  await best.click();
+  await expect(page.locator("textarea[name=skills]")).toHaveValue("plan-trip");
+});
