@@ -6,6 +6,7 @@ pub mod folder;
 mod notices;
 mod paging;
 mod prompts;
+mod replies;
 mod resources;
 mod revision_tools;
 mod script_tool;
@@ -14,21 +15,22 @@ mod tool_list;
 mod tools;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult, ContentBlock,
-    DiscoverResult, GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult, Implementation,
+    CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, DiscoverResult,
+    GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult, Implementation,
     InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
     ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceDirectoryRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig,
-    SubscribeRequestMethod, SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, SubscribeRequestMethod,
+    SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
-use skilltree_model::{Arguments, Error};
+use skilltree_model::Arguments;
 
 use crate::notices::{Listener, Subscriptions};
 use crate::paging::PAGE_BYTES;
 pub use crate::paging::{LARGEST_PAGE_BYTES, PAGE_BYTES_FIELD};
+use crate::replies::{refusal, tool_failure, tool_success};
 use crate::tools::Tools;
 
 /// Some clients show the model only the first 250 characters, so the first paragraph stands alone.
@@ -185,8 +187,7 @@ impl ServerHandler for McpServer {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Arguments::new(request.arguments.unwrap_or_default());
         let result = match self.tools_for(&context).await?.call(&request.name, &arguments).await {
-            Some(Ok(json)) => CallToolResult::success(vec![ContentBlock::text(json)]),
-            Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_json().to_string())]),
+            Some(result) => result.map_or_else(tool_failure, tool_success),
             None => return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None)),
         };
         Ok(result.into())
@@ -214,13 +215,7 @@ impl ServerHandler for McpServer {
         request: ReadResourceRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        match resources::read(&self.tools_for(&context).await?, &request.uri).await {
-            Ok(contents) => Ok(ReadResourceResult::new(vec![contents]).into()),
-            Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {
-                Err(ErrorData::resource_not_found(error.with_hint(), Some(serde_json::json!({ "uri": request.uri }))))
-            }
-            Err(error) => Err(refusal(error)),
-        }
+        replies::resource(&request.uri, resources::read(&self.tools_for(&context).await?, &request.uri).await)
     }
 
     async fn list_skills(
@@ -285,12 +280,4 @@ fn is_http(context: &RequestContext<RoleServer>) -> bool {
 fn client_name(context: &RequestContext<RoleServer>) -> Option<String> {
     let client = if is_http(context) { context.meta.client_info() } else { context.client_info() };
     client.map(|client| client.name)
-}
-
-fn refusal(error: Error) -> ErrorData {
-    match error {
-        Error::NotFound { .. } | Error::Invalid { .. } => ErrorData::invalid_params(error.with_hint(), None),
-        Error::KeyRefused => ErrorData::invalid_request(error.with_hint(), None),
-        _ => ErrorData::internal_error(error.with_hint(), None),
-    }
 }

@@ -7,17 +7,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::Engine;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use rmcp::model::{
     DIRECTORY_MIME_TYPE, ListResourcesResult, ListSkillsResult, Resource, ResourceContents, Skill, SkillFrontmatter,
     SkillResource, SkillResources,
 };
 use skilltree_model::{Error, FileInfo, NativeSkill, Result, SkillId, shorten};
 
+use crate::replies::ESCAPED;
 use crate::tools::Tools;
 
 pub const SCHEME: &str = "skill://";
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub async fn list(tools: &Tools<'_>, cursor: Option<&str>) -> Result<ListSkillsResult> {
     let after = cursor.filter(|cursor| !cursor.is_empty()).map(str::parse).transpose().map_err(|_| bad_cursor())?;

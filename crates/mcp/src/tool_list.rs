@@ -1,6 +1,6 @@
 //! What clients are told about each tool. Every word here costs context in every conversation.
 
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::model::{Tool, ToolAnnotations, object};
 use serde_json::{Value, json};
 use skilltree_library::Caller;
 use skilltree_model::{EventType, Outcome, Permission, ScopeFilter};
@@ -196,8 +196,4 @@ pub fn text(description: &str) -> Value {
 
 fn one_of(words: &[impl serde::Serialize]) -> Value {
     json!({ "type": "string", "enum": words })
-}
-
-pub fn object(value: Value) -> JsonObject {
-    rmcp::model::object(value)
 }

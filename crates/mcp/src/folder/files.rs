@@ -2,17 +2,17 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use rmcp::model::{ListResourcesResult, Resource, ResourceContents, Tool};
 use serde_json::{Value, json};
 use skilltree_model::{Arguments, BundlePath, Error, Result, Skill, SkillId, shorten};
 
 use super::FolderServer;
+use crate::replies::ESCAPED;
 use crate::tool_list::{reading, text};
 
 pub const FETCH_TOOL: &str = "fetch_resource";
 const PREFIX: &str = "resource://skillz/";
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 /// A file travels whole, in one message.
 const MOST_MIB: u64 = 32;
 /// A page ends with the skill that takes it past this.

@@ -5,16 +5,17 @@ mod files;
 mod skill_tools;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
-    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-    ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+    SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
-use skilltree_model::{Arguments, Error};
+use skilltree_model::Arguments;
 
 use crate::paging::PAGE_BYTES;
+use crate::replies::{self, refusal, tool_failure, tool_success};
 use crate::tools::Tools;
 
 const INSTRUCTIONS: &str = "\
@@ -54,7 +55,7 @@ impl ServerHandler for FolderServer {
     ) -> Result<ListToolsResult, ErrorData> {
         let mut tools = vec![files::fetch_tool()];
         tools.extend(self.tools().script_tool());
-        tools.extend(self.skill_tools().await.map_err(protocol_error)?);
+        tools.extend(self.skill_tools().await.map_err(refusal)?);
         Ok(ListToolsResult::with_all_items(tools))
     }
 
@@ -66,14 +67,10 @@ impl ServerHandler for FolderServer {
         let arguments = Arguments::new(request.arguments.unwrap_or_default());
         let result = match &*request.name {
             files::FETCH_TOOL => self.fetch_resource(&arguments).await.map(CallToolResult::structured),
-            "run_skill_script" => {
-                let json = self.tools().run_skill_script(&arguments).await;
-                json.map(|json| CallToolResult::success(vec![ContentBlock::text(json)]))
-            }
+            "run_skill_script" => self.tools().run_skill_script(&arguments).await.map(tool_success),
             name => self.use_skill(name, &arguments).await.map(CallToolResult::structured),
         };
-        let failure = |error: Error| CallToolResult::error(vec![ContentBlock::text(error.to_json().to_string())]);
-        Ok(result.unwrap_or_else(failure).into())
+        Ok(result.unwrap_or_else(tool_failure).into())
     }
 
     async fn list_resources(
@@ -81,7 +78,7 @@ impl ServerHandler for FolderServer {
         page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        self.list_files(page.and_then(|page| page.cursor)).await.map_err(protocol_error)
+        self.list_files(page.and_then(|page| page.cursor)).await.map_err(refusal)
     }
 
     async fn read_resource(
@@ -89,13 +86,7 @@ impl ServerHandler for FolderServer {
         request: ReadResourceRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        match self.read_file(&request.uri).await {
-            Ok(file) => Ok(ReadResourceResult::new(vec![file.into_contents(&request.uri)]).into()),
-            Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {
-                Err(ErrorData::resource_not_found(error.with_hint(), Some(serde_json::json!({ "uri": request.uri }))))
-            }
-            Err(error) => Err(protocol_error(error)),
-        }
+        replies::resource(&request.uri, self.read_file(&request.uri).await.map(|file| file.into_contents(&request.uri)))
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
@@ -107,18 +98,11 @@ impl ServerHandler for FolderServer {
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         tokio::select! {
             () = context.cancelled() => Ok(()),
-            result = changes::tell_subscriber(&self.library, &context) => result.map_err(protocol_error),
+            result = changes::tell_subscriber(&self.library, &context) => result.map_err(refusal),
         }
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         tokio::spawn(changes::tell_peer(self.library.clone(), context.peer));
-    }
-}
-
-fn protocol_error(error: Error) -> ErrorData {
-    match error {
-        Error::Invalid { .. } => ErrorData::invalid_params(error.with_hint(), None),
-        _ => ErrorData::internal_error(error.with_hint(), None),
     }
 }
