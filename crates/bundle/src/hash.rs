@@ -1,11 +1,24 @@
 //! The hashes that identify files and revisions.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
 use sha2::{Digest, Sha256};
 use skilltree_model::{ContentHash, Error, FileInfo, RevisionId};
 
 /// The SHA-256 of a file's bytes.
 pub fn hash_bytes(bytes: &[u8]) -> ContentHash {
     from_digest(&Sha256::digest(bytes))
+}
+
+pub(crate) fn hash_file(path: &Path) -> io::Result<ContentHash> {
+    let (mut file, mut hasher, mut chunk) = (File::open(path)?, Hasher::default(), Vec::new());
+    while file.by_ref().take(1 << 20).read_to_end(&mut chunk)? > 0 {
+        hasher.update(&chunk);
+        chunk.clear();
+    }
+    Ok(hasher.finish())
 }
 
 /// Hashes a file that arrives in pieces.

@@ -1,7 +1,5 @@
 //! What someone asks to import, told apart by how they wrote it.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +8,7 @@ use tempfile::TempPath;
 
 use crate::discovery::{Discovery, discover_on_disk};
 use crate::git::{self, GitAddress};
-use crate::hash::Hasher;
+use crate::hash::hash_file;
 use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, has_extension, is_instructions};
 use crate::{archive, manifest};
 
@@ -117,13 +115,8 @@ pub fn expand_home(path: &Path) -> PathBuf {
 /// The hash is part of the address, since two people's uploads may well both be called `skills.zip`.
 fn discover_upload(name: &str, path: &Path) -> Result<Discovery> {
     let name = name.rsplit(['/', '\\']).next().unwrap_or(name).replace(char::is_control, "");
-    let unreadable = |cause| Error::file(Path::new(&name), cause);
-    let (mut file, mut hasher, mut buffer) =
-        (File::open(path).map_err(unreadable)?, Hasher::default(), vec![0; 1 << 16]);
-    while let count @ 1.. = file.read(&mut buffer).map_err(unreadable)? {
-        hasher.update(&buffer[..count]);
-    }
-    let address = format!("upload-{:.12}/{name}", hasher.finish());
+    let hash = hash_file(path).map_err(|cause| Error::file(Path::new(&name), cause))?;
+    let address = format!("upload-{hash:.12}/{name}");
     let mut found = Discovery::of(address.clone());
     archive::search(path, &address, &mut found)?;
     Ok(found.finished())

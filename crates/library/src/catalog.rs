@@ -46,6 +46,11 @@ impl Library {
         self.refreshed_catalog(false).await
     }
 
+    /// Every skill that a caller may see and that is not archived.
+    pub(crate) async fn browsing(&self, caller: &Caller) -> Result<Arc<View>> {
+        Ok(self.catalog().await?.view(caller, ScopeFilter::All, Purpose::Browsing))
+    }
+
     async fn refreshed_catalog(&self, may_trail_import: bool) -> Result<Arc<Catalog>> {
         let store = self.store();
         let change = store.last_change().await?;

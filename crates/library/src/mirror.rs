@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use skilltree_bundle::{Source, expand_home, hash_bytes};
-use skilltree_model::{Error, Problem, Result, ScopeFilter, SkillId};
+use skilltree_model::{Error, Problem, Result, SkillId};
 
-use crate::catalog::Purpose;
 use crate::{Caller, Config, Library};
 
 /// Clients put `mcp__skilltree__` before a tool's name, and models take 64 characters in all.
@@ -57,8 +56,7 @@ impl Library {
     pub async fn mirror(&self, caller: &Caller) -> Result<Mirrored> {
         caller.require_owner("mirror a folder")?;
         let problems = self.refresh_mirror().await?.problems;
-        let catalog = self.catalog().await?;
-        let view = catalog.view(caller, ScopeFilter::All, Purpose::Browsing);
+        let view = self.browsing(caller).await?;
         let skills = view.skills.iter().map(|skill| MirroredSkill {
             name: skill.summary.title.clone(),
             slug: skill.summary.id.clone(),

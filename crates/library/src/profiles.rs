@@ -7,7 +7,6 @@ use skilltree_model::{
 };
 
 use crate::activity::change;
-use crate::catalog::Purpose;
 use crate::store::SkillKey;
 use crate::{Caller, Library};
 
@@ -27,7 +26,7 @@ impl Library {
     pub async fn count_granted(&self, caller: &Caller, name: &Name) -> Result<usize> {
         caller.require_owner("look at a profile")?;
         let agent = self.under_profile(&Caller::bearer(String::new()), name).await?;
-        Ok(self.catalog().await?.view(&agent, Default::default(), Purpose::Browsing).skills.len())
+        Ok(self.browsing(&agent).await?.skills.len())
     }
 
     /// Takes effect on the next request of each of its agents, in every process.

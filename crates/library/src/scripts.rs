@@ -12,7 +12,6 @@ use crate::store::SkillRecord;
 use crate::{Caller, Library, blocking};
 
 const RUNS_AT_ONCE: usize = 4;
-const COPY_BYTES: u64 = 4 << 20;
 const RECORDED_ARGUMENTS_CHARS: usize = 1_000;
 
 /// Whether this process runs skills' scripts. Only a flag switches it on, never anything stored.
@@ -83,8 +82,7 @@ impl Library {
             return Err(Error::not_found(what, "use a path from the skill's list of files"));
         }
         let workspace = Workspace::new()?;
-        let read =
-            async |file: &FileInfo, offset: u64| Ok(self.store().read_file(file, offset..offset + COPY_BYTES).await?);
+        let read = async |file: &FileInfo, offset: u64| Ok(self.store().read_piece(file, offset).await?);
         unpack(&skill.summary.revision, &files, &workspace.skill_folder(), &[], read).await?;
         Ok(workspace)
     }

@@ -138,6 +138,7 @@ fn question(level: Level, choices: &[Choice<'_>], candidates: &[&Candidate]) -> 
     }
 }
 
-pub(crate) fn round(probability: f64) -> f64 {
+/// A probability as a route reports it.
+pub fn round(probability: f64) -> f64 {
     (probability * 10_000.0).round() / 10_000.0
 }

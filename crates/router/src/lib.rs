@@ -28,7 +28,7 @@ mod vectors;
 mod wording;
 mod words;
 
-pub use decision::{Decision, decide};
+pub use decision::{Decision, decide, round};
 pub use examples::Example;
 pub use filing::{Filer, file_by_words};
 pub use index::{Document, Stamp, WordIndex};

@@ -1,13 +1,13 @@
 //! What is in a folder that a skill is about to be written to.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::path::Path;
 
 use skilltree_model::{BundlePath, FileInfo, RevisionId, limits};
 
 use crate::exclusion::is_clutter;
-use crate::{Hasher, revision_id};
+use crate::hash::{hash_file, revision_id};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Occupant {
@@ -56,19 +56,10 @@ pub fn inspect(folder: &Path, executables: &[BundlePath]) -> io::Result<Occupant
                 return Ok(Occupant::Other);
             }
             let executable = executable_bit(&metadata).unwrap_or_else(|| executables.contains(&path));
-            files.push(FileInfo { path, bytes: metadata.len(), sha256: hash(&entry.path())?.finish(), executable });
+            files.push(FileInfo { path, bytes: metadata.len(), sha256: hash_file(&entry.path())?, executable });
         }
     }
     Ok(Occupant::Files { revision: revision_id(&files), has_clutter })
-}
-
-fn hash(path: &Path) -> io::Result<Hasher> {
-    let (mut file, mut hasher, mut chunk) = (File::open(path)?, Hasher::default(), Vec::new());
-    while file.by_ref().take(1 << 20).read_to_end(&mut chunk)? > 0 {
-        hasher.update(&chunk);
-        chunk.clear();
-    }
-    Ok(hasher)
 }
 
 #[cfg(unix)]

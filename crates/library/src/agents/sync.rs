@@ -6,9 +6,6 @@ use skilltree_model::{CopyState, Error, FileInfo, Result, SyncReport, SyncReques
 use super::plan::{Folder, Plan};
 use crate::{Caller, Library, blocking};
 
-/// How much of a file is in memory at a time.
-const READ_BYTES: u64 = 4 << 20;
-
 impl Library {
     /// Applies a request to the lock file, then installs what that lists. A clash is refused before anything is written.
     pub async fn sync(&self, caller: &Caller, place: &Place, request: &SyncRequest) -> Result<SyncReport> {
@@ -57,8 +54,7 @@ impl Library {
     }
 
     async fn apply_plan(&self, Plan { ledger, folders, .. }: &mut Plan) -> Result<()> {
-        let read =
-            async |file: &FileInfo, offset| Ok(self.store().read_file(file, offset..offset + READ_BYTES).await?);
+        let read = async |file: &FileInfo, offset| Ok(self.store().read_piece(file, offset).await?);
         for Folder { path, wanted, standing, copy } in folders {
             if !matches!(standing, Standing::Empty | Standing::Disposable) {
                 continue;

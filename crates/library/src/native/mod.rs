@@ -8,12 +8,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use skilltree_model::{
-    BundlePath, Error, EventDetail, NativePage, NativeSkill, Result, RevisionId, ScopeFilter, SkillId, SkillState,
-    SkillSummary,
+    BundlePath, Error, EventDetail, NativePage, NativeSkill, Result, RevisionId, SkillId, SkillState, SkillSummary,
 };
 
 pub use self::watch::Watch;
-use crate::catalog::{Purpose, View};
 use crate::store::SkillRecord;
 use crate::{Caller, Library, frontmatter_json};
 
@@ -111,10 +109,6 @@ impl Library {
         let first = view.skills.partition_point(|skill| skill.summary.id.as_str() < start);
         let ids = view.skills[first..].iter().map(|skill| &skill.summary.id);
         Ok(ids.take_while(|id| id.as_str().starts_with(start)).take(most).cloned().collect())
-    }
-
-    async fn browsing(&self, caller: &Caller) -> Result<Arc<View>> {
-        Ok(self.catalog().await?.view(caller, ScopeFilter::All, Purpose::Browsing))
     }
 
     async fn require_fit(&self, record: &SkillRecord) -> Result<Arc<NativeSkill>> {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use secrecy::{ExposeSecret, SecretString};
 use skilltree_model::{Candidate, JevReport, JevStatus, Provider, Result, Route, count_of, grouped, shorten};
-use skilltree_router::Ranking;
 use skilltree_router::jev::{Ask, Jev, JevRoute, JevSettings, JevSkill, Receipt, Unavailable};
+use skilltree_router::{Ranking, round};
 use tokio::sync::Mutex;
 
+use super::DESCRIPTION_CHARS;
 use super::local::Inquiry;
 use super::provider_keys::Vault;
-use super::{DESCRIPTION_CHARS, rounded};
 use crate::store::{SavedProvider, SkillRecord};
 use crate::{Config, Library};
 
@@ -127,7 +127,7 @@ pub fn route_of(answer: JevRoute, local: Route) -> Route {
         confidence: decision.confidence,
         trace: decision.trace,
         candidates: candidates.into_iter().map(brief).collect(),
-        none_fits: rounded(1.0 - fit),
+        none_fits: round(1.0 - fit),
         words: Vec::new(),
         words_alone: None,
         followed_example: false,

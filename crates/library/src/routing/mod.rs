@@ -13,8 +13,8 @@ use skilltree_model::{
     Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, ScopeFilter,
     SkillSummary, limits, shorten,
 };
-use skilltree_router::Ranking;
 use skilltree_router::jev::{Jev, Unavailable};
+use skilltree_router::{Ranking, round};
 
 pub use self::jev::JevSlot;
 use self::local::Inquiry;
@@ -79,7 +79,7 @@ impl Inquiry<'_> {
             Some(Candidate {
                 id: skill.id.clone(),
                 description: shorten(&skill.description, DESCRIPTION_CHARS),
-                probability: rounded(probability),
+                probability: round(probability),
                 category: skill.category.clone(),
                 branch: skill.branch.clone(),
             })
@@ -95,7 +95,7 @@ impl Inquiry<'_> {
             confidence: decision.confidence,
             trace: decision.trace,
             candidates,
-            none_fits: rounded(ranking.none_fits),
+            none_fits: round(ranking.none_fits),
             words: ranking.words.clone(),
             words_alone: (!ranking.used_meaning).then(|| self.why_words_alone().to_owned()),
             followed_example: ranking.followed_example,
@@ -120,8 +120,4 @@ pub(crate) fn check_length(task: &str) -> Result<()> {
         Some(_) => Err(Error::too_large("the task", "32,000 characters")),
         None => Ok(()),
     }
-}
-
-fn rounded(probability: f64) -> f64 {
-    (probability * 10_000.0).round() / 10_000.0
 }

@@ -14,6 +14,8 @@ use super::{Result, Store};
 
 /// sqlx cannot stream a value, so no value is larger than this.
 const CHUNK_BYTES: u64 = 1 << 20;
+/// How much of a file is in memory at a time while it is written to a folder.
+const PIECE_BYTES: u64 = 4 << 20;
 /// SQLite has one writer, and every route writes an event, so no transaction may be long.
 const BYTES_PER_TRANSACTION: usize = 2 << 20;
 
@@ -94,6 +96,11 @@ impl<'store> Staging<'store> {
 }
 
 impl Store {
+    /// The next bytes of a file that is being written to a folder.
+    pub async fn read_piece(&self, file: &FileInfo, offset: u64) -> Result<Vec<u8>> {
+        self.read_file(file, offset..offset + PIECE_BYTES).await
+    }
+
     /// The bytes of a file that lie in `range`. Only the chunks that hold them are read.
     pub async fn read_file(&self, file: &FileInfo, range: Range<u64>) -> Result<Vec<u8>> {
         let (start, end) = (range.start, range.end.min(file.bytes));
