@@ -24,7 +24,7 @@ use crate::components::{Failure, Header};
 pub use crate::error::{PageError, status_of};
 use crate::pages::{
     AccessPage, ActivityPage, AddPage, ArchivePage, BundlePage, ConnectPage, EditorPage, HistoryPage, ProfilePage,
-    ProposalsPage, SettingsPage, SkillPage, TreePage, waiting_proposals,
+    ProposalsPage, SettingsPage, SkillPage, TreePage, health, waiting_proposals, workflows,
 };
 #[cfg(feature = "ssr")]
 pub use crate::server::{
@@ -79,6 +79,13 @@ fn Site(on_hydrated: Option<fn(Navigate)>) -> impl IntoView {
                 <Route path=path!("/access/profile") view=ProfilePage />
                 <Route path=path!("/access/bundle") view=BundlePage />
                 <Route path=path!("/activity") view=ActivityPage />
+                <Route path=path!("/workflows") view=workflows::WorkflowsPage />
+                <Route path=path!("/new-workflow") view=workflows::DesignerPage />
+                <Route path=path!("/workflows/:name") view=workflows::DesignerPage />
+                <Route path=path!("/workflows/:name/generate") view=workflows::GeneratePage />
+                <Route path=path!("/runs/:id") view=workflows::RunPage />
+                <Route path=path!("/health") view=health::HealthPage />
+                <Route path=path!("/health/:section") view=health::HealthPage />
                 <Route path=path!("/add") view=AddPage />
                 <Route path=path!("/connect") view=ConnectPage />
                 <Route path=path!("/settings") view=SettingsPage />

@@ -89,6 +89,11 @@ fn warm_up(library: &Library) {
         if let Err(error) = library.warm_up().await {
             tracing::warn!("{}", error.with_hint());
         }
-        tokio::join!(library.keep_embedding(), library.watch_sources());
+        tokio::join!(
+            library.keep_embedding(),
+            library.watch_sources(),
+            library.keep_daily_backups(),
+            library.keep_expiring_activity()
+        );
     });
 }

@@ -86,6 +86,7 @@ pub async fn demo(arguments: DemoArguments, output: Output) -> Result<()> {
         started.token = Some(token.expose_secret().to_owned());
     }
     let library = Library::open(&settings.library).await?;
+    library.add_example_workflows().await?;
     run(listener, library, installation, DEFAULT_HOST, || started.announce(arguments.no_open, output)).await
 }
 
@@ -108,6 +109,8 @@ async fn run(
         eprintln!("warning: {MISSING_CLIENT}");
     }
     crate::warm_up(&library);
+    let watched = library.clone();
+    tokio::spawn(async move { watched.keep_health_current().await });
     let router = http::router(library.clone(), installation, host);
     until_stopped(listener, router, &library, announce).await
 }

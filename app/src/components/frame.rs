@@ -27,6 +27,8 @@ pub fn Header(proposals: Signal<usize>) -> impl IntoView {
             <nav aria-label="Pages">
                 {tab("/", "Tree")}
                 {tab("/activity", "Activity")}
+                {tab("/workflows", "Workflows")}
+                {tab("/health", "Health")}
                 {tab("/proposals", "Proposals")}
                 {tab("/access", "Access")}
                 {tab("/connect", "Connect")}

@@ -7,9 +7,9 @@ mod example_tasks;
 mod frame;
 mod timeline;
 
-pub use controls::{CopyButton, Segment, Segments, Snippet};
-pub use decision::{DecisionDetail, SubjectNames, Verdict};
+pub use controls::*;
+pub use decision::*;
 pub use diff::DiffView;
 pub use example_tasks::ExampleTasks;
-pub use frame::{Failure, FormError, Header, Loaded, sentence};
-pub use timeline::{Timeline, ago};
+pub use frame::*;
+pub use timeline::*;

@@ -6,6 +6,7 @@ mod add;
 mod archive;
 mod connect;
 mod editor;
+pub mod health;
 mod history;
 mod proposals;
 mod purge;
@@ -13,6 +14,7 @@ mod settings;
 mod skill;
 mod suggestions;
 mod tree;
+pub mod workflows;
 
 pub use access::{AccessPage, BundlePage, ProfilePage};
 pub use activity::ActivityPage;

@@ -4,16 +4,19 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use skilltree_library::Scripts;
-use skilltree_model::{EventType, Name, ScopeFilter, SkillId, SkillRef};
+use skilltree_model::{Name, ScopeFilter, SkillRef};
 
 use crate::access::{BundleCommand, KeyCommand, ProfileCommand};
+use crate::activity::ActivityCommand;
 use crate::agents::AgentCommand;
 use crate::check::CheckCommand;
 use crate::folder::FolderArguments;
+use crate::placement::PlacementCommand;
 use crate::proposals::ProposalCommand;
 use crate::revisions::RevisionCommand;
 use crate::routing::RoutingCommand;
 use crate::sources::SourceCommand;
+use crate::workflows::WorkflowCommand;
 
 /// Keeps your Agent Skills, routes a task to the right one, and hands it to any agent.
 ///
@@ -180,34 +183,19 @@ pub enum LibraryCommand {
     },
     #[command(flatten)]
     Routing(RoutingCommand),
-    /// List routes, handoffs, reports and imports, newest first
-    Activity {
-        /// route, recommendation, handoff, agent_report, script, import or change
-        #[arg(long = "type", value_name = "TYPE")]
-        kind: Option<EventType>,
-        /// Only this skill's
-        #[arg(long, value_name = "ID")]
-        skill: Option<SkillId>,
-        /// At most this many, up to 1,000 [default: 30]
-        #[arg(long)]
-        limit: Option<usize>,
-        /// Only events older than the one with this id
-        #[arg(long, value_name = "ID")]
-        before: Option<String>,
-    },
+    #[command(flatten)]
+    Activity(ActivityCommand),
     #[command(flatten)]
     Revisions(RevisionCommand),
     #[command(flatten)]
     Agents(AgentCommand),
     #[command(flatten)]
     Check(CheckCommand),
-    /// File a skill in the tree; a new category or branch is added
-    Move {
-        id: SkillId,
-        /// Such as build/testing, or "Home lab/Backups"
-        #[arg(value_name = "CATEGORY[/BRANCH]")]
-        place: String,
-    },
+    #[command(flatten)]
+    Placement(PlacementCommand),
+    /// Design, generate and run chains of skills
+    #[command(subcommand)]
+    Workflow(WorkflowCommand),
     /// Show or archive the built-in examples
     Examples { switch: Switch },
     /// Decide which skills agents get, and what they may do

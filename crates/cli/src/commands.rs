@@ -1,10 +1,12 @@
 //! Each command: arguments in, one operation, a result out.
 
 use skilltree_library::{Caller, Library};
-use skilltree_model::{ActivityPage, ActivityQuery, Result, SkillPage, SkillQuery, TreeQuery, count_of};
+use skilltree_model::{Result, SkillPage, SkillQuery, TreeQuery, count_of};
 
 use crate::arguments::{LibraryCommand, Switch};
-use crate::{Output, access, agents, check, proposals, render, revisions, routing, sources};
+use crate::{
+    Output, access, activity, agents, check, placement, proposals, render, revisions, routing, sources, workflows,
+};
 
 /// Runs a command as the owner.
 pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> Result<()> {
@@ -24,15 +26,9 @@ pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> 
             output.show(&library.tree(owner, &query).await?, render::tree)
         }
         LibraryCommand::Show { skill } => output.show(&library.show(owner, &skill).await?, render::skill),
-        LibraryCommand::Activity { kind, skill, limit, before } => {
-            show_activity(output, &library.activity(owner, &ActivityQuery { kind, skill, before, limit }).await?)
-        }
-        LibraryCommand::Move { id, place } => {
-            let (category, branch) =
-                place.split_once('/').map_or((place.as_str(), None), |(left, right)| (left, Some(right)));
-            let skill = library.move_skill(owner, &id, category, branch).await?;
-            output.show(&skill, |skill| format!("Moved {} to {}.", skill.id, skill.placement().branch_id()))
-        }
+        LibraryCommand::Activity(command) => activity::run(library, command, output).await,
+        LibraryCommand::Placement(command) => placement::run(library, command, output).await,
+        LibraryCommand::Workflow(command) => workflows::run(library, command, output).await,
         LibraryCommand::Examples { switch } => {
             let ids = library.set_examples(owner, switch == Switch::On).await?;
             let verb = if switch == Switch::On { "Showing" } else { "Archived" };
@@ -53,14 +49,4 @@ pub fn show_skills(output: Output, page: &SkillPage) -> Result<()> {
         output.remark("No skill matches. `skilltree import DIR` adds your own.");
     }
     output.show(&page.skills, |skills| render::skills(skills))
-}
-
-pub fn show_activity(output: Output, page: &ActivityPage) -> Result<()> {
-    output.show(page, |page| render::events(&page.events))?;
-    match &page.next_cursor {
-        Some(cursor) => output.remark(&format!("For older events, add `--before {cursor}`.")),
-        None if page.events.is_empty() => output.remark("Nothing has happened yet."),
-        None => {}
-    }
-    Ok(())
 }

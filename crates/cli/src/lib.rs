@@ -1,12 +1,14 @@
 //! The command line: arguments, settings and terminal output. It knows no SQL and no web page.
 
 mod access;
+mod activity;
 mod agents;
 mod arguments;
 mod check;
 mod commands;
 mod folder;
 mod output;
+mod placement;
 mod progress;
 mod proposals;
 mod remote;
@@ -15,6 +17,7 @@ mod revisions;
 mod routing;
 mod settings;
 mod sources;
+mod workflows;
 
 pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ScriptArguments, ServeArguments};
 pub use commands::run;

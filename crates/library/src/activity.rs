@@ -13,6 +13,9 @@ const DEFAULT_EVENTS: usize = 30;
 const MOST_EVENTS: usize = 1000;
 
 impl Library {
+    /// Never returns.
+    pub async fn keep_expiring_activity(&self) {}
+
     /// Events, newest first. The owner sees all of them, and an agent its own.
     pub async fn activity(&self, caller: &Caller, query: &ActivityQuery) -> Result<ActivityPage> {
         let catalog = self.catalog().await?;

@@ -3,10 +3,12 @@
 mod access;
 mod activity;
 mod agents;
+mod backup;
 mod caller;
 mod catalog;
 mod examples;
 mod file_lock;
+mod health;
 mod import;
 mod index;
 mod keys;
@@ -22,6 +24,7 @@ mod scripts;
 mod skills;
 mod store;
 mod tree;
+mod workflows;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -35,9 +38,11 @@ use skilltree_model::{ContentHash, Error, Result};
 pub use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
 
 pub use crate::access::{SESSION_LIFETIME, new_token};
+pub use crate::activity::*;
 pub use crate::agents::*;
 pub use crate::caller::Caller;
 use crate::catalog::Catalog;
+pub use crate::health::*;
 pub use crate::import::*;
 use crate::index::Index;
 use crate::meaning::Meaning;
@@ -48,6 +53,7 @@ pub use crate::revisions::as_typed;
 use crate::routing::JevSlot;
 pub use crate::scripts::Scripts;
 use crate::store::Store;
+pub use crate::workflows::*;
 
 /// Where a library lives and how it is reached.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +93,8 @@ struct Shared {
     meaning: Meaning,
     jev: JevSlot,
     imports: import::Imports,
+    health: health::Memory,
+    workflows: workflows::Memory,
     native: native::Native,
     runner: scripts::Runner,
     mirrored: Option<PathBuf>,
@@ -106,6 +114,8 @@ impl Library {
             catalog: tokio::sync::Mutex::default(),
             native: native::Native::default(),
             imports: import::Imports::default(),
+            health: health::Memory::default(),
+            workflows: workflows::Memory::default(),
             runner: scripts::Runner::new(config.scripts),
             mirrored: config.mirrored.clone(),
             data_dir: config.data_dir.clone(),

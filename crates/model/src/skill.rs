@@ -100,6 +100,9 @@ pub struct SkillSummary {
     /// The folder in which agents get this skill; everywhere if absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
+    /// A workflow is kept as a skill whose files are generated, so it has a history, a place and grants like any other.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_workflow: bool,
 }
 
 impl SkillSummary {

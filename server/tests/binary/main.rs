@@ -2,14 +2,19 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod activity;
 mod agents;
+mod backup;
 mod commands;
 mod folder;
 mod guards;
+mod health;
 mod native;
 mod packages;
 mod processes;
+mod replicas;
 mod routing;
 mod scripts;
 mod sources;
 mod support;
+mod workflows;

@@ -5,11 +5,11 @@ use skilltree_bundle::package::Package;
 use skilltree_model::{Base, Error, FileContent, FileInfo, History, Proposed, Published, Result, SkillId, TreeQuery};
 
 use super::Remote;
-use crate::commands::{show_activity, show_skills};
+use crate::commands::show_skills;
 use crate::proposals::{self, ProposalCommand};
 use crate::revisions::{self, FolderArguments, Guard, RevisionCommand};
 use crate::routing::{RoutingCommand, render_recommendations, render_route};
-use crate::{LibraryCommand, Output, render};
+use crate::{LibraryCommand, Output, activity, render};
 
 impl Remote {
     pub async fn run(&self, command: LibraryCommand, output: Output) -> Result<()> {
@@ -33,10 +33,7 @@ impl Remote {
                 let arguments = json!({ "task": task.join(" "), "scope": filter.scope, "limit": limit });
                 output.show(&self.call("recommend_skills", arguments).await?, render_recommendations)
             }
-            LibraryCommand::Activity { kind, skill, limit, before } => {
-                let arguments = json!({ "type": kind, "skillId": skill, "limit": limit, "cursor": before });
-                show_activity(output, &self.call("get_activity", arguments).await?)
-            }
+            LibraryCommand::Activity(command) => activity::run_remotely(self, command, output).await,
             LibraryCommand::Revisions(command) => self.run_on_revisions(command, output).await,
             LibraryCommand::Proposal(ProposalCommand::List { all }) => {
                 let mut page = self.gather("list_skill_proposals", json!({}), "proposals", None).await?;

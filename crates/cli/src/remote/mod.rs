@@ -55,7 +55,7 @@ impl Remote {
     }
 
     /// Calls a tool. Its failure comes back with the server's own cause and next step.
-    async fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
+    pub(crate) async fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
         // A file goes on in the next page, but instructions and patches must come whole.
         let page_bytes = if tool == "get_skill_file" { FETCHED_BYTES } else { LARGEST_PAGE_BYTES as u64 };
         let mut meta = request_meta();

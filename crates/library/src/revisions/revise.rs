@@ -168,6 +168,7 @@ impl Library {
         }
         let Placement { category, branch } = Placement::unfiled();
         let summary = SkillSummary {
+            is_workflow: false,
             id,
             title: String::new(),
             description: String::new(),

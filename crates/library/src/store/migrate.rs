@@ -6,8 +6,23 @@ use sqlx::AnyExecutor;
 use super::{Dialect, Result, Store};
 
 /// The SQL that leads to each format, for SQLite and for PostgreSQL. Never edit a step that was released.
-const STEPS: &[(&str, &str)] =
-    &[(include_str!("../../migrations/sqlite/1.sql"), include_str!("../../migrations/postgres/1.sql"))];
+const STEPS: &[(&str, &str)] = &[
+    (include_str!("../../migrations/sqlite/1.sql"), include_str!("../../migrations/postgres/1.sql")),
+    (
+        concat!(
+            include_str!("../../migrations/sqlite/2/workflows.sql"),
+            include_str!("../../migrations/sqlite/2/activity.sql"),
+            include_str!("../../migrations/sqlite/2/health.sql"),
+            include_str!("../../migrations/sqlite/2/servers.sql")
+        ),
+        concat!(
+            include_str!("../../migrations/postgres/2/workflows.sql"),
+            include_str!("../../migrations/postgres/2/activity.sql"),
+            include_str!("../../migrations/postgres/2/health.sql"),
+            include_str!("../../migrations/postgres/2/servers.sql")
+        ),
+    ),
+];
 const FORMAT: i64 = STEPS.len() as i64;
 
 impl Store {

@@ -2,10 +2,12 @@
 
 mod access;
 pub mod agents;
+pub mod backup;
 mod changes;
 mod connect;
-mod events;
+pub mod events;
 mod files;
+pub mod health;
 mod history;
 mod migrate;
 mod profiles;
@@ -16,6 +18,8 @@ mod routing;
 mod rows;
 mod skills;
 pub mod sources;
+pub mod subjects;
+pub mod workflows;
 
 use jiff::Timestamp;
 use sqlx::{Any, AnyPool, Transaction};

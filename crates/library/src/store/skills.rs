@@ -36,7 +36,7 @@ macro_rules! select_skills {
         concat!(
             "SELECT key, skills.id, name, title, revision, revision_number, state, category, branch, filing, scope,
                     owner_set_scope, project, source, origin, updated_at, description, version, model_may_invoke,
-                    routing_notes",
+                    routing_notes, is_workflow",
             $(", ", $columns,)?
             " FROM skills JOIN revisions ON revisions.id = revision ",
             $filter
@@ -59,11 +59,6 @@ impl Store {
         }
         Ok(records)
     }
-
-    /// The ids and names of the categories and branches that people added.
-    pub async fn subjects(&self) -> Result<Vec<(String, String)>> {
-        Ok(sqlx::query_as("SELECT id, name FROM subjects").fetch_all(&self.readers).await?)
-    }
 }
 
 impl Write {
@@ -72,7 +67,7 @@ impl Write {
         rows::insert(
             &mut self.transaction,
             "skills (key, id, name, title, revision, revision_number, state, category, branch, filing, scope,
-                     owner_set_scope, project, source, origin, updated_at, routing_notes)",
+                     owner_set_scope, project, source, origin, updated_at, routing_notes, is_workflow)",
             "ON CONFLICT (key) DO UPDATE SET id = excluded.id, name = excluded.name, title = excluded.title,
                 revision = excluded.revision, revision_number = excluded.revision_number, state = excluded.state,
                 category = excluded.category, branch = excluded.branch, filing = excluded.filing,
@@ -100,15 +95,9 @@ impl Write {
         let entries = skills.into_iter().map(entry).collect();
         rows::insert(&mut self.transaction, "history (skill, number, revision, author, message, at)", "", entries).await
     }
-
-    /// Names categories and branches. One that has a name keeps it.
-    pub async fn add_subjects(&mut self, subjects: Vec<(String, String)>) -> Result<()> {
-        let subjects = subjects.into_iter().map(|(id, name)| [Value::text(id), Value::text(name)]).collect();
-        rows::insert(&mut self.transaction, "subjects (id, name)", "ON CONFLICT DO NOTHING", subjects).await
-    }
 }
 
-fn row(skill: &SkillRecord) -> [Value; 17] {
+fn row(skill: &SkillRecord) -> [Value; 18] {
     let summary = &skill.summary;
     [
         Value::integer(skill.key.0),
@@ -128,6 +117,7 @@ fn row(skill: &SkillRecord) -> [Value; 17] {
         Value::text(&skill.origin),
         Value::integer(skill.updated_at.as_millisecond()),
         Value::text(&skill.routing_notes),
+        Value::integer(summary.is_workflow),
     ]
 }
 
@@ -148,6 +138,7 @@ pub(super) fn record(row: &AnyRow) -> Result<SkillRecord> {
             project: row.try_get(12)?,
             description: row.try_get(16)?,
             version: row.try_get(17)?,
+            is_workflow: number(20)? != 0,
         },
         name: text(2)?.parse()?,
         revision_number: number(5)?,

@@ -210,6 +210,7 @@ impl<'catalog> Plan<'catalog> {
         self.new_ids.insert(id.clone());
         self.report.added.push(id.clone());
         let summary = SkillSummary {
+            is_workflow: false,
             id,
             title: offer.title.clone(),
             description,

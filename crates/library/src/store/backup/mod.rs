@@ -1,0 +1,1 @@
+//! Every table, read and written whole.

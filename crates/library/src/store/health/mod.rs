@@ -1,0 +1,1 @@
+//! Trigger tests and what the owner has reviewed.

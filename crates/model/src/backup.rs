@@ -1,0 +1,1 @@
+//! Backups, exports and the state of an installation.

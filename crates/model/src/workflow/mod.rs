@@ -1,0 +1,1 @@
+//! Workflows: their file, their rules and their runs.

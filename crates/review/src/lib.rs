@@ -1,0 +1,1 @@
+//! Finds what to read in a skill before trusting it.
