@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use serde_json::json;
-use skilltree_bundle::package::{Unpacked, unpack};
+use skilltree_bundle::package::{Unpacked, clear_leftovers, unpack};
 use skilltree_library::{Caller, Library};
 use skilltree_model::{
     Base, Diff, FileChange, FileInfo, History, Intent, Proposed, Published, Result, Skill, SkillId, SkillRef,
@@ -147,6 +147,9 @@ pub async fn fetch(
 ) -> Result<()> {
     let SkillSummary { id, revision, .. } = &skill.summary;
     let known: Vec<_> = history.into_iter().flat_map(|history| history.entries).map(|entry| entry.revision).collect();
+    if let Some(parent) = std::path::absolute(folder).ok().as_deref().and_then(Path::parent) {
+        clear_leftovers(parent);
+    }
     let is_working_folder = folder.canonicalize().ok() == Path::new(".").canonicalize().ok();
     let changed = unpack(revision, &skill.files, folder, &known, read).await? == Unpacked::Written;
     if changed && is_working_folder {

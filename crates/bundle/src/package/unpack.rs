@@ -9,6 +9,7 @@ use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId};
 
 use super::assemble::refuse_clutter;
 use super::occupant::{Occupant, executables, inspect};
+use super::staging::Staging;
 use crate::listing::{Content, Listing};
 use crate::{Hasher, revision_id};
 
@@ -48,8 +49,8 @@ pub async fn unpack(
     // Beside the target, since a rename is atomic only within one file system.
     let parent = real.parent().unwrap_or(&real);
     fs::create_dir_all(parent).map_err(unusable)?;
-    let staging = staging_in(parent).map_err(unusable)?;
-    let (new, old) = (staging.path().join("new"), staging.path().join("old"));
+    let staging = Staging::new(parent).map_err(unusable)?;
+    let (new, old) = (staging.incoming(), staging.outgoing());
     for file in files {
         write_file(&new, file, &read).await?;
     }
@@ -81,12 +82,8 @@ pub fn remove(target: &Path, revision: &RevisionId, executables: &[BundlePath]) 
     if inspect(target, executables).map_err(unusable)? != unedited {
         return Err(Error::invalid(left_alone(target), "remove it yourself if you no longer need it"));
     }
-    let staging = staging_in(target.parent().unwrap_or(target)).map_err(unusable)?;
-    fs::rename(target, staging.path().join("old")).and_then(|()| staging.close()).map_err(unusable)
-}
-
-fn staging_in(parent: &Path) -> io::Result<tempfile::TempDir> {
-    tempfile::Builder::new().prefix(".skilltree-").tempdir_in(parent)
+    let staging = Staging::new(target.parent().unwrap_or(target)).map_err(unusable)?;
+    fs::rename(target, staging.outgoing()).and_then(|()| staging.close()).map_err(unusable)
 }
 
 fn left_alone(target: &Path) -> String {

@@ -1,5 +1,7 @@
 //! Makes agents' folders match a lock file.
 
+use std::collections::HashSet;
+
 use skilltree_agents::{Ledger, Lock, Place, Standing};
 use skilltree_model::{CopyState, Error, FileInfo, Result, SyncReport, SyncRequest};
 
@@ -54,6 +56,8 @@ impl Library {
     }
 
     async fn apply_plan(&self, Plan { ledger, folders, .. }: &mut Plan) -> Result<()> {
+        let parents: HashSet<_> = folders.iter().filter_map(|folder| folder.path.parent()).collect();
+        parents.into_iter().for_each(skilltree_bundle::package::clear_leftovers);
         let read = async |file: &FileInfo, offset| Ok(self.store().read_piece(file, offset).await?);
         for Folder { path, wanted, standing, copy } in folders {
             if !matches!(standing, Standing::Empty | Standing::Disposable) {
