@@ -33,13 +33,18 @@ impl Output {
     /// Tells a person something that JSON would have told in the result.
     pub fn remark(self, text: &str) {
         if !self.json {
-            eprintln!("{}", printable(text));
+            tell(text);
         }
     }
 }
 
 pub fn report_error(error: &Error) {
-    eprintln!("{}", printable(&format!("error: {error}\nhint: {}", error.hint())));
+    tell(&format!("error: {error}\nhint: {}", error.hint()));
+}
+
+/// Standard error may be closed, or a file on a full disk, and neither is a reason to panic.
+fn tell(text: &str) {
+    writeln!(std::io::stderr(), "{}", printable(text)).ok();
 }
 
 /// Skills are strangers' text, and must not be able to send commands to a terminal.

@@ -6,6 +6,11 @@ use crate::{Permission, RevisionId, SkillId};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// How the systems and the databases word the causes that have a remedy of their own.
+const FULL: [&str; 4] = ["No space left", "not enough space", "quota exceeded", "disk is full"];
+const DAMAGED: [&str; 2] = ["file is not a database", "disk image is malformed"];
+const UNWRITABLE: [&str; 3] = ["readonly database", "unable to open database file", "disk I/O error"];
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Error {
@@ -87,6 +92,15 @@ impl Error {
                 "get the current revision, make your change to it, and send it again expecting that one"
             }
             Self::Exists { .. } => "choose another name, or expect that revision to update the skill",
+            Self::File { cause, .. } | Self::Database { cause } if FULL.iter().any(|words| cause.contains(words)) => {
+                "free some room on the disk, then try again"
+            }
+            Self::Database { cause } if DAMAGED.iter().any(|words| cause.contains(words)) => {
+                "move library.sqlite and its -wal and -shm files away, then run `skilltree backup restore FILE`"
+            }
+            Self::Database { cause } if UNWRITABLE.iter().any(|words| cause.contains(words)) => {
+                "check that you may write to the data folder and its files, and that the disk has room"
+            }
             Self::File { .. } => "check that the path exists and that you may use it",
             Self::Database { .. } => "check that the database is reachable and the disk has room, then try again",
             Self::NewerFormat { .. } => "upgrade Skilltree; the library was not changed",
