@@ -31,6 +31,8 @@ impl FromServerFnError for PageError {
             ServerFnErrorErr::Args(cause) | ServerFnErrorErr::MissingArg(cause) => {
                 Error::invalid(cause, "reload the page and try again")
             }
+            #[cfg(feature = "ssr")]
+            ServerFnErrorErr::Deserialization(cause) => Error::invalid(cause, "reload the page and try again"),
             other => Error::Unreachable { cause: other.to_string() },
         })
     }

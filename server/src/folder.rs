@@ -10,7 +10,7 @@ use skilltree_mcp::folder::FolderServer;
 use skilltree_model::{Error, Result, count_of};
 
 use crate::http::folder::{guarded, sse, streamable};
-use crate::{serve, stdio};
+use crate::{background, connections, serve, stdio};
 
 /// Some clients take no more tools than this.
 const MANY_TOOLS: usize = 128;
@@ -54,7 +54,7 @@ pub async fn run(arguments: FolderArguments, output: Output) -> Result<()> {
     let folder = Folder { arguments, settings, library: library.clone(), made_token };
     match folder.arguments.tools {
         FolderTools::Router => {
-            crate::warm_up(&library);
+            background::warm_up(&library);
             folder.serve(McpServer::for_caller, output).await
         }
         FolderTools::Skills => {
@@ -95,6 +95,6 @@ impl Folder {
                 format!("MCP endpoint: {mcp}\nBearer token: {token}")
             })
         };
-        serve::until_stopped(listener, router, &library, announce).await
+        connections::until_stopped(listener, router, &library, announce).await
     }
 }

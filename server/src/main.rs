@@ -1,8 +1,11 @@
 //! The one binary: the website and MCP over HTTP, MCP on stdio, and the command line.
 
 mod address;
+mod background;
+mod connections;
 mod folder;
 mod http;
+mod logging;
 mod serve;
 mod stdio;
 
@@ -12,9 +15,6 @@ use skilltree_cli::{Cli, Command, Output, Remote, Settings, Transport};
 use skilltree_library::Library;
 use skilltree_model::Result;
 use tokio::runtime::Builder;
-use tracing::Level;
-use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::prelude::*;
 
 /// Rendering a page nests large values, and without optimization they outgrow the default of 2 MiB.
 const STACK_BYTES: usize = 16 << 20;
@@ -24,15 +24,7 @@ fn main() -> ExitCode {
     if cli.answer_prompt_hook() {
         return ExitCode::SUCCESS;
     }
-    // On stdio, stdout carries the protocol and nothing else.
-    let log = tracing_subscriber::fmt::layer().without_time().with_target(false).with_writer(std::io::stderr);
-    let is_verbose = matches!(&cli.command, Some(Command::Folder(folder)) if folder.verbose);
-    let ours = if is_verbose { Level::DEBUG } else { Level::INFO };
-    // rmcp logs each refused request and each listener that leaves, and neither is a fault of ours.
-    let rmcp = if is_verbose { LevelFilter::WARN } else { LevelFilter::OFF };
-    let levels =
-        Targets::new().with_default(Level::WARN).with_target("skilltree", ours).with_target("rmcp::service", rmcp);
-    tracing_subscriber::registry().with(log).with(levels).init();
+    logging::start(matches!(&cli.command, Some(Command::Folder(folder)) if folder.verbose));
 
     // With one client, handing work from thread to thread costs more than it gains.
     let serves_many = match &cli.command {
@@ -48,7 +40,7 @@ fn main() -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            skilltree_cli::report_error(&error);
+            logging::report(&error);
             ExitCode::FAILURE
         }
     }
@@ -80,20 +72,4 @@ async fn run(cli: Cli) -> Result<()> {
             result
         }
     }
-}
-
-/// Loads the catalog, index and model while the first client is still connecting, then keeps the library current.
-fn warm_up(library: &Library) {
-    let library = library.clone();
-    tokio::spawn(async move {
-        if let Err(error) = library.warm_up().await {
-            tracing::warn!("{}", error.with_hint());
-        }
-        tokio::join!(
-            library.keep_embedding(),
-            library.watch_sources(),
-            library.keep_daily_backups(),
-            library.keep_expiring_activity()
-        );
-    });
 }

@@ -1,10 +1,7 @@
 //! `serve`, `demo` and `open`.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::time::Duration;
 
-use axum::Router;
-use axum::serve::ListenerExt;
 use secrecy::ExposeSecret;
 use serde::Serialize;
 use skilltree_app::{Installation, MISSING_CLIENT};
@@ -13,12 +10,11 @@ use skilltree_library::{Caller, Library};
 use skilltree_model::{Error, Result};
 use tokio::net::TcpListener;
 
-use crate::{address, http};
+use crate::connections::until_stopped;
+use crate::{address, background, http, logging};
 
 const DEFAULT_HOST: &str = "127.0.0.1";
 const DEFAULT_PORT: u16 = 4783;
-/// How long requests under way may take to finish after a signal.
-const GRACE: Duration = Duration::from_secs(3);
 
 /// What a server prints when it is ready.
 #[derive(Serialize)]
@@ -68,7 +64,11 @@ pub async fn library(settings: Settings, arguments: ServeArguments, output: Outp
     let library = Library::open(&settings.library).await?;
     let origin = origin(address);
     let _announcement = address::announce(&settings.library.data_dir, address.port(), &origin)?;
-    let started = Started::with_sign_in(&library, &origin, &settings).await?;
+    // A service's standard output is collected with its log, where no secret belongs.
+    let started = match logging::is_json() {
+        true => Started::at(&origin),
+        false => Started::with_sign_in(&library, &origin, &settings).await?,
+    };
     let installation = describe(&settings, &origin, false);
     run(listener, library, installation, host, || started.announce(arguments.no_open, output)).await
 }
@@ -106,57 +106,12 @@ async fn run(
     announce: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     if !installation.has_client {
-        eprintln!("warning: {MISSING_CLIENT}");
+        logging::warn_at_start(MISSING_CLIENT);
     }
-    crate::warm_up(&library);
-    let watched = library.clone();
-    tokio::spawn(async move { watched.keep_health_current().await });
+    background::warm_up(&library);
+    background::keep_doing(&library, |library| async move { library.keep_health_current().await });
     let router = http::router(library.clone(), installation, host);
     until_stopped(listener, router, &library, announce).await
-}
-
-/// Serves until a signal comes, and announces itself once it would hear one.
-pub async fn until_stopped(
-    listener: TcpListener,
-    router: Router,
-    library: &Library,
-    announce: impl FnOnce() -> Result<()>,
-) -> Result<()> {
-    // Small replies would otherwise wait for the client's delayed acknowledgement.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-    let server = tokio::spawn(
-        axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
-            .with_graceful_shutdown(async { drop(stopped.await) })
-            .into_future(),
-    );
-    let signal = stop_signal();
-    announce()?;
-    signal.await;
-    drop(stop);
-    // A client that listens for changes never finishes by itself.
-    tokio::time::timeout(GRACE, server).await.ok();
-    tokio::time::timeout(GRACE, library.close()).await.ok();
-    Ok(())
-}
-
-/// Listens from the moment that it is called, so that no signal is missed.
-#[cfg(unix)]
-fn stop_signal() -> impl Future<Output = ()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let [mut interrupt, mut terminate] = [SignalKind::interrupt(), SignalKind::terminate()]
-        .map(|kind| signal(kind).expect("these signals can be caught"));
-    async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(not(unix))]
-async fn stop_signal() {
-    tokio::signal::ctrl_c().await.expect("Ctrl-C can be caught");
 }
 
 pub async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr)> {
@@ -168,7 +123,9 @@ pub async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr)> 
     let listener = TcpListener::bind((host, port)).await.map_err(refusal)?;
     let address = listener.local_addr().map_err(refusal)?;
     if !address.ip().is_loopback() {
-        eprintln!("warning: other machines can reach {address}, over plain HTTP; put a TLS proxy in front of it");
+        logging::warn_at_start(&format!(
+            "other machines can reach {address}, over plain HTTP; put a TLS proxy in front of it"
+        ));
     }
     Ok((listener, address))
 }

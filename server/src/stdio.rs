@@ -16,7 +16,7 @@ pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Optio
         Some(profile) => library.restrict(&caller, &profile).await?,
         None => caller,
     };
-    crate::warm_up(&library);
+    crate::background::warm_up(&library);
     speak(McpServer::for_caller(library, caller)).await
 }
 

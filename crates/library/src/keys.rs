@@ -26,8 +26,11 @@ impl Library {
         let Some(key) = self.store().find_key(&hash).await?.filter(|key| !key.has_expired(now())) else {
             return Ok(None);
         };
-        if key.last_used_at.is_none_or(|used| used + USE_PRECISION < now()) {
-            self.store().note_key_use(&key.id).await?;
+        // On a full disk, a key can still read.
+        if key.last_used_at.is_none_or(|used| used + USE_PRECISION < now())
+            && let Err(error) = self.store().note_key_use(&key.id).await
+        {
+            tracing::warn!(key = key.id, "cannot note the use of a key: {}", Error::from(error));
         }
         let caller = Caller { key: Some(hash), ..Caller::bearer(format!("key:{}", key.id)) };
         self.under_profile(&caller, &key.profile).await.map(Some)

@@ -92,7 +92,6 @@ struct Shared {
     index: Index,
     meaning: Meaning,
     jev: JevSlot,
-    imports: import::Imports,
     health: health::Memory,
     workflows: workflows::Memory,
     native: native::Native,
@@ -113,7 +112,6 @@ impl Library {
             token_hash: config.token.as_ref().map(|token| access::hash(token.expose_secret())),
             catalog: tokio::sync::Mutex::default(),
             native: native::Native::default(),
-            imports: import::Imports::default(),
             health: health::Memory::default(),
             workflows: workflows::Memory::default(),
             runner: scripts::Runner::new(config.scripts),
@@ -137,6 +135,11 @@ impl Library {
     pub async fn check_health(&self) -> Result<()> {
         self.store().last_change().await?;
         Ok(())
+    }
+
+    /// Resolves once the database is known to be out of reach, which a transaction under way would never notice.
+    pub async fn outage(&self) -> Error {
+        self.store().outage().await
     }
 
     /// Loads what the first request would otherwise wait for.

@@ -12,9 +12,9 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use skilltree_library::{Caller, Library};
 use skilltree_mcp::McpServer;
-use skilltree_model::Permission;
+use skilltree_model::{Error, Permission};
 
-use super::{DRAFT_BYTES, Failure, Site};
+use super::{DRAFT_BYTES, Failure, Site, body};
 
 pub const READER_BYTES: usize = 4 << 20;
 
@@ -25,7 +25,12 @@ pub fn service(site: &Site) -> Router {
     });
     let serve = async move |Extension(caller): Extension<Caller>, request: Request| {
         let sends_files = [Permission::Create, Permission::Update, Permission::Propose].map(|need| caller.may(need));
-        if sends_files.contains(&true) { for_writers } else { for_readers }.handle(request).await.into_response()
+        let service = if sends_files.contains(&true) { for_writers } else { for_readers };
+        let limit = service.config.max_request_body_bytes;
+        match body::declared_bytes(&request) > limit {
+            true => Failure(Error::too_large("the request", format!("{} MiB", limit >> 20))).into_response(),
+            false => service.handle(request).await.into_response(),
+        }
     };
     Router::new().fallback(serve).layer(from_fn_with_state(site.library.clone(), require_bearer))
 }

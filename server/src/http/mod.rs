@@ -1,10 +1,12 @@
 //! The axum router: the website, `/mcp` and `/healthz` on one port.
 
 pub mod assets;
+mod body;
 mod files;
 pub mod folder;
 mod guard;
 mod mcp;
+mod outage;
 mod pages;
 mod session;
 mod tailscale;
@@ -15,7 +17,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{any, get, post};
 use skilltree_app::Installation;
@@ -51,23 +53,32 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .route("/api/editor/{function}", post(pages::server_function).layer(DefaultBodyLimit::max(DRAFT_BYTES)))
         .merge(upload::routes())
         .layer(from_fn_with_state(site.clone(), session::require_owner));
-    Router::new()
+    let routes = Router::new()
         .route("/healthz", get(health))
         .route("/sign-in", get(session::sign_in))
+        .route_service("/mcp", mcp::service(&site))
+        .merge(owners_only)
+        .layer(from_fn_with_state(site.library.clone(), outage::answer))
         .route("/favicon.ico", get(Redirect::temporary(&format!("{}/icon.svg", assets::ROOT))))
         .route("/assets/{version}/{*name}", get(assets::serve))
-        .route_service("/mcp", mcp::service(&site))
         // After a 401, MCP clients look here for OAuth, and must not be given a page.
         .route("/.well-known/{*rest}", any(StatusCode::NOT_FOUND))
-        .merge(owners_only)
+        .with_state(site);
+    guarded(routes, guard)
+}
+
+/// What surrounds every route of every server.
+fn guarded(routes: Router, guard: guard::Guard) -> Router {
+    routes
+        .layer(from_fn(body::police))
         .layer(from_fn_with_state(Arc::new(guard), guard::check))
-        .with_state(site)
+        .layer(from_fn(crate::logging::request))
 }
 
 async fn health(State(site): State<Site>) -> Response {
     match site.library.check_health().await {
         Ok(()) => "ok\n".into_response(),
-        Err(error) => Failure(error).into_response(),
+        Err(error) => (StatusCode::SERVICE_UNAVAILABLE, Failure(error)).into_response(),
     }
 }
 
@@ -86,7 +97,7 @@ impl IntoResponse for Failure {
         if status.is_server_error() {
             // The cause may name the database, and the caller may be anyone.
             tracing::error!("{}", self.0.with_hint());
-            return (status, "the library is unavailable; the server's log has the cause\n").into_response();
+            return (status, format!("{}\n", outage::in_public(&self.0).with_hint())).into_response();
         }
         (status, self.0.with_hint()).into_response()
     }

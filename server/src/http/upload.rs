@@ -37,7 +37,7 @@ async fn preview(
         }
     }
     let request = request.ok_or_else(|| Error::invalid("no archive was sent", "choose a .zip or .skill file"))?;
-    let job = site.library.start_import(&caller, request, ImportOptions::preview_from_form(&options)?)?;
+    let job = site.library.start_import(&caller, request, ImportOptions::preview_from_form(&options)?).await?;
     Ok(Redirect::to(&ImportJob::page(&job)))
 }
 

@@ -49,7 +49,7 @@ pub async fn preview_source(source: String, #[server(default)] options: Fields) 
     if source.is_empty() {
         return Err(Error::invalid("no source was given", "type a path or a git address").into());
     }
-    visit.start(ImportRequest::Typed(vec![source.into()]), ImportOptions::preview_from_form(&options)?)
+    visit.start(ImportRequest::Typed(vec![source.into()]), ImportOptions::preview_from_form(&options)?).await
 }
 
 #[server(endpoint = "preview_scanned")]
@@ -58,26 +58,26 @@ pub async fn preview_scanned(project: Option<String>, #[server(default)] ticked:
     let project = project.as_deref().map(str::trim).filter(|typed| !typed.is_empty()).map(Into::into);
     let request =
         ImportRequest::Scanned { machine: Machine::from_environment()?, project, keys: ticked.into_keys().collect() };
-    visit.start(request, ImportOptions { dry_run: true, ..ImportOptions::default() })
+    visit.start(request, ImportOptions { dry_run: true, ..ImportOptions::default() }).await
 }
 
 #[server(endpoint = "update_sources")]
 pub async fn update_sources(address: String) -> PageResult<()> {
     let named = Some(address).filter(|address| !address.is_empty());
-    Visit::on_own_machine()?.start(ImportRequest::Update(named.into_iter().collect()), ImportOptions::default())
+    Visit::on_own_machine()?.start(ImportRequest::Update(named.into_iter().collect()), ImportOptions::default()).await
 }
 
 #[server(endpoint = "confirm_import")]
 pub async fn confirm_import(preview: String) -> PageResult<()> {
     let visit = Visit::on_own_machine()?;
-    show_job(&visit.library.confirm_import(&visit.caller, &preview)?);
+    show_job(&visit.library.confirm_import(&visit.caller, &preview).await?);
     Ok(())
 }
 
 #[server(endpoint = "import_job", input = Json)]
 pub async fn follow_job(id: String) -> PageResult<ImportJob> {
     let visit = Visit::current()?;
-    Ok(visit.library.import_job(&visit.caller, &id)?)
+    Ok(visit.library.import_job(&visit.caller, &id).await?)
 }
 
 #[server(endpoint = "forget_source")]
@@ -109,8 +109,8 @@ impl Visit {
         if visit.installation.is_demo { Err(Error::demo_imports_nothing().into()) } else { Ok(visit) }
     }
 
-    fn start(&self, request: ImportRequest, options: ImportOptions) -> PageResult<()> {
-        show_job(&self.library.start_import(&self.caller, request, options)?);
+    async fn start(&self, request: ImportRequest, options: ImportOptions) -> PageResult<()> {
+        show_job(&self.library.start_import(&self.caller, request, options).await?);
         Ok(())
     }
 }

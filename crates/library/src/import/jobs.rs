@@ -1,27 +1,29 @@
-//! Imports that run in the background while a page looks on. They live in this process's memory.
+//! Imports that run in the background while a page looks on.
+//!
+//! Their state is in the store, since the page's next request may reach another server. The files are not, so the
+//! server that made a preview waits for it to be confirmed, wherever that happens, and runs the import too.
 
-use std::collections::{HashMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::HashMap;
+use std::time::Duration;
 
+use jiff::SignedDuration;
 use skilltree_bundle::Source;
 use skilltree_model::{Error, ImportJob, ImportProgress, JobState, Result};
+use tokio::sync::watch;
+use tokio::time::sleep;
 
 use super::{ImportOptions, ImportRequest};
 use crate::access::random_hex;
+use crate::store::now;
 use crate::{Caller, Library};
 
 /// Older reports are dropped, and with them the archives of previews that nobody confirmed.
-const JOBS_KEPT: usize = 16;
-
-/// What this process keeps about imports that are under way.
-#[derive(Default)]
-pub(crate) struct Imports(Mutex<VecDeque<Job>>);
-
-struct Job {
-    shown: ImportJob,
-    /// What confirming a preview runs.
-    confirmable: Option<(ImportRequest, ImportOptions)>,
-}
+const JOBS_KEPT: i64 = 16;
+const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
+const PAUSE: Duration = Duration::from_millis(250);
+/// A running job that has been silent for this long has lost its server.
+const SILENCE: SignedDuration = SignedDuration::from_secs(30);
+const STARTING: ImportProgress = ImportProgress { stage: "Starting", done: 0, total: 0 };
 
 impl ImportOptions {
     /// A preview with the options that a form names. A blank field, like a box that is not ticked, is absent.
@@ -40,55 +42,81 @@ impl ImportOptions {
 
 impl Library {
     /// Starts an import and returns the id of its job. A dry run is a preview, which can be confirmed.
-    pub fn start_import(&self, caller: &Caller, request: ImportRequest, options: ImportOptions) -> Result<String> {
+    pub async fn start_import(
+        &self,
+        caller: &Caller,
+        request: ImportRequest,
+        options: ImportOptions,
+    ) -> Result<String> {
         caller.require_owner("import skills")?;
-        let id = random_hex::<8>()?;
-        let mut jobs = self.jobs();
-        if jobs.len() >= JOBS_KEPT
-            && let Some(oldest) = jobs.iter().position(|job| !matches!(job.shown.state, JobState::Running { .. }))
-        {
-            jobs.remove(oldest);
-        }
-        let state = running(ImportProgress { stage: "Starting", done: 0, total: 0 });
-        jobs.push_back(Job {
-            shown: ImportJob { id: id.clone(), subject: subject(&request), is_preview: options.dry_run, state },
-            confirmable: options
-                .dry_run
-                .then(|| (request.clone(), ImportOptions { dry_run: false, ..options.clone() })),
-        });
-        let (library, caller, job) = (self.clone(), caller.clone(), id.clone());
+        let (id, subject) = (random_hex::<8>()?, subject(&request));
+        let job = ImportJob { id: id.clone(), subject, is_preview: options.dry_run, state: running(STARTING) };
+        self.store().add_job(&job, JOBS_KEPT, LIFETIME).await?;
+        let (library, caller) = (self.clone(), caller.clone());
         tokio::spawn(async move {
-            let progress = |progress| library.set_state(&job, running(progress));
-            let outcome = library.run_import(&caller, &request, &options, &progress).await;
-            library.set_state(&job, outcome.map_or_else(JobState::Failed, |report| JobState::Done(Box::new(report))));
+            library.run_job(&job.id, &caller, &request, &options).await;
+            if options.dry_run && library.is_confirmed_in_time(&job.id).await {
+                library.run_job(&job.id, &caller, &request, &ImportOptions { dry_run: false, ..options }).await;
+            }
         });
         Ok(id)
     }
 
     /// Imports what a preview showed, reading it again. The preview is used up.
-    pub fn confirm_import(&self, caller: &Caller, preview: &str) -> Result<String> {
+    pub async fn confirm_import(&self, caller: &Caller, preview: &str) -> Result<String> {
         caller.require_owner("import skills")?;
-        let mut jobs = self.jobs();
-        let place = jobs.iter().position(|job| job.shown.id == preview && job.confirmable.is_some());
-        let (request, options) = place.and_then(|place| jobs.remove(place)?.confirmable).ok_or_else(unknown_job)?;
-        drop(jobs);
-        self.start_import(caller, request, options)
+        let id = random_hex::<8>()?;
+        let is_confirmed = self.store().confirm_job(job_id(preview)?, &id, &running(STARTING)).await?;
+        is_confirmed.then_some(id).ok_or_else(unknown_job)
     }
 
-    pub fn import_job(&self, caller: &Caller, id: &str) -> Result<ImportJob> {
+    pub async fn import_job(&self, caller: &Caller, id: &str) -> Result<ImportJob> {
         caller.require_owner("follow an import")?;
-        self.jobs().iter().find(|job| job.shown.id == id).map(|job| job.shown.clone()).ok_or_else(unknown_job)
+        let (mut job, seen_at) = self.store().job(job_id(id)?).await?.ok_or_else(unknown_job)?;
+        if matches!(job.state, JobState::Running { .. }) && seen_at + SILENCE < now() {
+            let hint = "start it again; the activity lists every import that finished";
+            job.state = JobState::Failed(Error::invalid("the server that had this import has stopped", hint));
+        }
+        Ok(job)
     }
 
-    fn set_state(&self, id: &str, state: JobState) {
-        if let Some(job) = self.jobs().iter_mut().find(|job| job.shown.id == id) {
-            job.shown.state = state;
+    async fn run_job(&self, runner: &str, caller: &Caller, request: &ImportRequest, options: &ImportOptions) {
+        let (report, latest) = watch::channel(STARTING);
+        let import = async move {
+            let progress = |progress| _ = report.send_replace(progress);
+            self.run_import(caller, request, options, &progress).await
+        };
+        // Never cut short, so that no note of progress can land after the outcome.
+        let tell_progress = async {
+            while latest.has_changed().is_ok() {
+                let state = running(*latest.borrow());
+                self.store().set_job_state(runner, &state).await.ok();
+                let mut ended = latest.clone();
+                tokio::time::timeout(PAUSE, async { while ended.changed().await.is_ok() {} }).await.ok();
+            }
+        };
+        let (outcome, ()) = tokio::join!(import, tell_progress);
+        let state = outcome.map_or_else(JobState::Failed, |report| JobState::Done(Box::new(report)));
+        while self.store().set_job_state(runner, &state).await.is_err() && !self.store().is_closed() {
+            sleep(PAUSE).await;
         }
     }
 
-    fn jobs(&self) -> MutexGuard<'_, VecDeque<Job>> {
-        self.0.imports.0.lock().unwrap_or_else(PoisonError::into_inner)
+    async fn is_confirmed_in_time(&self, runner: &str) -> bool {
+        let deadline = now() + LIFETIME;
+        while now() < deadline && !self.store().is_closed() {
+            match self.store().is_job_confirmed(runner).await {
+                Ok(Some(false)) | Err(_) => sleep(PAUSE).await,
+                Ok(confirmed) => return confirmed.is_some(),
+            }
+        }
+        false
     }
+}
+
+/// PostgreSQL fails on some text that is no id at all.
+fn job_id(text: &str) -> Result<&str> {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(text).ok_or_else(unknown_job)
 }
 
 fn running(ImportProgress { stage, done, total }: ImportProgress) -> JobState {
@@ -106,8 +134,5 @@ fn subject(request: &ImportRequest) -> String {
 }
 
 fn unknown_job() -> Error {
-    Error::not_found(
-        "such import any more",
-        "it was confirmed, or the server has restarted; the activity lists all imports",
-    )
+    Error::not_found("such import any more", "it was confirmed, or is too old; the activity lists all imports")
 }

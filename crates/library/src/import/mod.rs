@@ -23,7 +23,6 @@ use skilltree_model::{Error, ImportProgress, ImportReport, Result, Scope};
 use tempfile::TempPath;
 
 pub(crate) use self::found::{Found, Terms};
-pub(crate) use self::jobs::Imports;
 pub(crate) use self::plan::Plan;
 use self::reading::{Reader, Wanted};
 use crate::{Caller, Library};

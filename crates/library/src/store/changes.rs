@@ -1,5 +1,6 @@
 //! Writes, and the table of changes that tells each process what to refresh.
 
+use skilltree_model::Error;
 use sqlx::{Any, Transaction};
 
 use super::rows::{self, Value};
@@ -23,14 +24,21 @@ pub struct Write {
 impl Store {
     pub async fn write(&self) -> Result<Write> {
         let mut transaction = self.begin(&self.synced_writer).await?;
-        let change = sqlx::query_scalar("UPDATE library SET last_change = last_change + 1 RETURNING last_change")
-            .fetch_one(&mut *transaction)
-            .await?;
+        let bump = sqlx::query_as("UPDATE library SET last_change = last_change + 1 RETURNING id, last_change");
+        let change = self.unless_restored(bump.fetch_one(&mut *transaction).await?)?;
         Ok(Write { transaction, change })
     }
 
     pub async fn last_change(&self) -> Result<i64> {
-        Ok(sqlx::query_scalar("SELECT last_change FROM library").fetch_one(&self.readers).await?)
+        self.unless_restored(sqlx::query_as("SELECT id, last_change FROM library").fetch_one(&self.readers).await?)
+    }
+
+    /// A process that was cut off during a restore remembers a library that is no more.
+    fn unless_restored(&self, (id, change): (String, i64)) -> Result<i64> {
+        match self.id.get().is_none_or(|known| *known == id) {
+            true => Ok(change),
+            false => Err(Error::invalid("this library was restored from a backup", "restart Skilltree").into()),
+        }
     }
 
     /// The skills that must be indexed anew after a change, in order of key.

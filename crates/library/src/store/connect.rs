@@ -1,15 +1,17 @@
 //! Connections to either database.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use secrecy::ExposeSecret;
 use skilltree_model::Error;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::{AnyPool, ConnectOptions};
+use sqlx::{ConnectOptions, Connection};
 
-use super::{Dialect, Result, Store};
+use super::link::Link;
+use super::{Dialect, Pool, Result, Store};
 use crate::Config;
 use crate::file_lock::{FileLock, private_file};
 
@@ -17,6 +19,12 @@ const SQLITE_FILE: &str = "library.sqlite";
 const QUICK_PRAGMAS: &str =
     "PRAGMA busy_timeout = 60000; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216";
 const SYNCED_PRAGMAS: &str = "PRAGMA busy_timeout = 60000; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+/// A restore takes this lock for itself, which is how it learns of servers on other machines.
+const SHOW_PRESENCE: &str = "DO $$ BEGIN PERFORM pg_advisory_lock_shared(4784); END $$";
+/// A writer may wait this long for its turn.
+const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(90);
+/// A firewall may have dropped an idle connection without a word.
+const WAIT_FOR_PING: Duration = Duration::from_secs(2);
 
 impl Store {
     /// Connects, and brings the schema up to date.
@@ -38,21 +46,22 @@ impl Store {
             private_file(file).map_err(|cause| Error::file(file, cause))?;
         }
         let url = format!("sqlite:{}", percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
-        let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
-        let pool = |connections: u32, pragmas: &'static str| -> AnyPool {
-            AnyPoolOptions::new()
-                .max_connections(connections)
-                .acquire_timeout(Duration::from_secs(90))
-                .test_before_acquire(false)
-                .max_lifetime(None)
-                .after_connect(move |connection, _| {
-                    Box::pin(async move { sqlx::raw_sql(pragmas).execute(connection).await.map(drop) })
+        let link = link(Dialect::Sqlite, &url)?;
+        let pool = |connections: u32, pragmas: &'static str| {
+            let doubted = link.clone();
+            let options = pool_options(connections).max_lifetime(None).after_connect(move |connection, _| {
+                let link = doubted.clone();
+                Box::pin(async move {
+                    // The pool would only try again, until its deadline.
+                    sqlx::raw_sql(pragmas).execute(connection).await.map(drop).inspect_err(|_| link.doubt())
                 })
-                .connect_lazy_with(options.clone())
+            });
+            Pool::new(&link, options)
         };
         // One connection each: writers queue here, which is faster than polling SQLite's lock.
         Ok(Self {
             dialect: Dialect::Sqlite,
+            id: OnceLock::new(),
             readers: pool(4, QUICK_PRAGMAS),
             writer: pool(1, QUICK_PRAGMAS),
             synced_writer: pool(1, SYNCED_PRAGMAS),
@@ -64,13 +73,36 @@ impl Store {
             let hint = "give a `postgres://` address, or unset it to use SQLite in the data folder";
             return Err(Error::invalid("SKILL_TREE_DATABASE_URL is not a PostgreSQL address", hint).into());
         }
-        let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
-        // A pool would retry until its deadline and then report only that.
-        sqlx::Connection::close(options.connect().await?).await?;
-        let pool =
-            |connections: u32| AnyPoolOptions::new().max_connections(connections).connect_lazy_with(options.clone());
+        let link = link(Dialect::Postgres, url)?;
+        link.attempt(None).await?;
+        let pool = |connections: u32| {
+            let options = pool_options(connections).before_acquire(|connection, _| {
+                Box::pin(async move {
+                    let answer = tokio::time::timeout(WAIT_FOR_PING, connection.ping()).await;
+                    answer.unwrap_or(Err(sqlx::Error::PoolTimedOut)).map(|()| true)
+                })
+            });
+            let options = options.after_connect(|connection, _| {
+                Box::pin(async move { sqlx::raw_sql(SHOW_PRESENCE).execute(connection).await.map(drop) })
+            });
+            Pool::new(&link, options)
+        };
         // Writers read while they hold the library's row, so they must not be able to use up the readers' pool.
         let readers = pool(8);
-        Ok(Self { dialect: Dialect::Postgres, writer: readers.clone(), readers, synced_writer: pool(1) })
+        Ok(Self {
+            dialect: Dialect::Postgres,
+            id: OnceLock::new(),
+            writer: readers.clone(),
+            readers,
+            synced_writer: pool(1),
+        })
     }
+}
+
+fn link(dialect: Dialect, url: &str) -> Result<Arc<Link>> {
+    Ok(Link::new(dialect, url.parse::<AnyConnectOptions>()?.disable_statement_logging()))
+}
+
+fn pool_options(connections: u32) -> AnyPoolOptions {
+    AnyPoolOptions::new().max_connections(connections).acquire_timeout(WAIT_FOR_CONNECTION).test_before_acquire(false)
 }

@@ -9,7 +9,10 @@ pub mod events;
 mod files;
 pub mod health;
 mod history;
+mod jobs;
+mod link;
 mod migrate;
+mod pool;
 mod profiles;
 mod proposals;
 mod purge;
@@ -21,13 +24,16 @@ pub mod sources;
 pub mod subjects;
 pub mod workflows;
 
+use std::sync::OnceLock;
+
 use jiff::Timestamp;
-use sqlx::{Any, AnyPool, Transaction};
+use sqlx::{Any, Transaction};
 
 pub use self::access::PassKind;
 pub use self::changes::{Touch, Write};
 pub use self::events::{EventFilter, StoredEvent};
 pub use self::files::Staging;
+use self::pool::Pool;
 pub use self::proposals::ProposalFilter;
 pub use self::purge::StoredRevision;
 pub use self::revisions::SkillText;
@@ -36,11 +42,13 @@ pub use self::skills::{SkillKey, SkillRecord};
 
 pub struct Store {
     dialect: Dialect,
-    readers: AnyPool,
+    /// As it was first read. A restore gives the library another.
+    id: OnceLock<String>,
+    readers: Pool,
     /// For activity and staged files, which must survive a killed process but need not wait for the disk.
-    writer: AnyPool,
+    writer: Pool,
     /// For changes, which are on disk before they are acknowledged.
-    synced_writer: AnyPool,
+    synced_writer: Pool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +60,10 @@ enum Dialect {
 impl Store {
     /// The library's id, and what has become of its examples.
     pub async fn identity(&self) -> Result<(String, String)> {
-        Ok(sqlx::query_as("SELECT id, examples FROM library").fetch_one(&self.readers).await?)
+        let identity: (String, String) =
+            sqlx::query_as("SELECT id, examples FROM library").fetch_one(&self.readers).await?;
+        self.id.get_or_init(|| identity.0.clone());
+        Ok(identity)
     }
 
     pub async fn close(&self) {
@@ -61,11 +72,19 @@ impl Store {
         }
     }
 
-    async fn begin(&self, pool: &AnyPool) -> Result<Transaction<'static, Any>> {
+    /// Resolves during an outage, and not before.
+    pub async fn outage(&self) -> skilltree_model::Error {
+        StoreError::from(self.readers.link.outage().await).into()
+    }
+
+    async fn begin(&self, pool: &Pool) -> Result<Transaction<'static, Any>> {
         Ok(match self.dialect {
             // A deferred transaction fails at once, without waiting, if another process writes first.
             Dialect::Sqlite => pool.begin_with("BEGIN IMMEDIATE").await?,
-            Dialect::Postgres => pool.begin().await?,
+            // A server that is cut off in the middle of a write must not keep the others waiting for ever.
+            Dialect::Postgres => {
+                pool.begin_with("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '2min'").await?
+            }
         })
     }
 }
@@ -77,7 +96,17 @@ pub struct StoreError(skilltree_model::Error);
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        Self(skilltree_model::Error::database(error))
+        Self(skilltree_model::Error::database(cause_of(&error)))
+    }
+}
+
+/// Without the driver's preamble.
+fn cause_of(error: &sqlx::Error) -> String {
+    match error {
+        sqlx::Error::Database(refusal) => refusal.message().to_owned(),
+        sqlx::Error::Io(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => "it hung up".to_owned(),
+        sqlx::Error::Io(cause) => cause.to_string(),
+        other => other.to_string(),
     }
 }
 

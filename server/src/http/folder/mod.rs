@@ -2,21 +2,17 @@
 
 pub mod sse;
 
-use std::sync::Arc;
-
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use rmcp::ServerHandler;
 use skilltree_library::Library;
 
-use super::guard;
+use super::guard::Guard;
 use super::mcp::{READER_BYTES, require_bearer, stateless};
 
 /// Any other path is a 404 without a token too, since clients look for OAuth after a 401.
 pub fn guarded(routes: Router, library: Library, host: &str, public_origin: Option<&str>) -> Router {
-    routes
-        .route_layer(from_fn_with_state(library, require_bearer))
-        .layer(from_fn_with_state(Arc::new(guard::Guard::new(host, public_origin)), guard::check))
+    super::guarded(routes.route_layer(from_fn_with_state(library, require_bearer)), Guard::new(host, public_origin))
 }
 
 /// Stateless streamable HTTP.

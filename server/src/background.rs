@@ -1,0 +1,53 @@
+//! What a server does between requests.
+
+use std::time::Duration;
+
+use skilltree_library::Library;
+
+const PAUSE: Duration = Duration::from_millis(500);
+
+/// Loads the catalog, index and model while the first client is still connecting, then keeps the library current.
+pub fn warm_up(library: &Library) {
+    keep_doing(library, |library| async move {
+        if let Err(error) = library.warm_up().await {
+            tracing::warn!("{}", error.with_hint());
+        }
+        tokio::join!(library.keep_embedding(), library.watch_sources(), library.keep_expiring_activity());
+    });
+    tokio::spawn(log_outages(library.clone()));
+}
+
+/// Starts the work anew after each outage, in which it may have hung, given up or begun a long pause.
+pub fn keep_doing<Work: Future + Send>(library: &Library, work: impl Fn(Library) -> Work + Send + 'static) {
+    let library = library.clone();
+    tokio::spawn(async move {
+        loop {
+            let working = work(library.clone());
+            let working = async {
+                working.await;
+                std::future::pending::<()>().await;
+            };
+            tokio::select! {
+                biased;
+                _ = library.outage() => {}
+                () = working => {}
+            }
+            recovery(&library).await;
+        }
+    });
+}
+
+async fn log_outages(library: Library) {
+    loop {
+        let cause = library.outage().await;
+        tracing::error!(%cause, "the database is out of reach; requests are refused until it is back");
+        recovery(&library).await;
+        tracing::info!("the database is back");
+    }
+}
+
+async fn recovery(library: &Library) {
+    while library.check_health().await.is_err() {
+        tokio::time::sleep(PAUSE).await;
+    }
+}
