@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+#[path = "../../../library/tests/library/database.rs"]
+mod database;
 mod paging;
 mod skills;
 mod tools;
@@ -34,7 +36,11 @@ impl Agent {
 
     async fn connect_as(profile: Option<Profile>) -> Self {
         let home = tempfile::tempdir().unwrap();
-        let library = Library::open(&Config::in_folder(home.path().join("data"))).await.unwrap();
+        let config = Config {
+            database_url: database::create().await.map(Into::into),
+            ..Config::in_folder(home.path().join("data"))
+        };
+        let library = Library::open(&config).await.unwrap();
         let mut caller = Caller::stdio(home.path()).unwrap();
         if let Some(profile) = profile {
             let name = library.save_profile(&Caller::owner(), profile, Saving::New).await.unwrap().name;

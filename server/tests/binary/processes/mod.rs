@@ -1,5 +1,7 @@
 //! The server, agents on stdio and the command line, all on one library.
 
+mod service;
+
 use serde_json::json;
 
 use crate::support::{Home, Process, Server};
