@@ -23,6 +23,8 @@ const SYNCED_PRAGMAS: &str = "PRAGMA busy_timeout = 60000; PRAGMA synchronous = 
 const SHOW_PRESENCE: &str = "DO $$ BEGIN PERFORM pg_advisory_lock_shared(4784); END $$";
 /// A writer may wait this long for its turn.
 const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(90);
+/// Some hosts start a database only when it is asked for.
+const WAIT_AT_START: Duration = Duration::from_secs(10);
 /// A firewall may have dropped an idle connection without a word.
 const WAIT_FOR_PING: Duration = Duration::from_secs(2);
 
@@ -45,6 +47,7 @@ impl Store {
         if !file.exists() {
             private_file(file).map_err(|cause| Error::file(file, cause))?;
         }
+        mend_companions(file);
         let url = format!("sqlite:{}", percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
         let link = link(Dialect::Sqlite, &url)?;
         let pool = |connections: u32, pragmas: &'static str| {
@@ -74,7 +77,7 @@ impl Store {
             return Err(Error::invalid("SKILL_TREE_DATABASE_URL is not a PostgreSQL address", hint).into());
         }
         let link = link(Dialect::Postgres, url)?;
-        link.attempt(None).await?;
+        link.attempt(WAIT_AT_START).await?;
         let pool = |connections: u32| {
             let options = pool_options(connections).before_acquire(|connection, _| {
                 Box::pin(async move {
@@ -96,6 +99,18 @@ impl Store {
             readers,
             synced_writer: pool(1),
         })
+    }
+}
+
+/// SQLite gives its log the file's mode. One that it made while the file was read-only would keep the library so.
+fn mend_companions(file: &Path) {
+    let mode_of = |file: &Path| file.metadata().map(|metadata| metadata.permissions()).ok();
+    for companion in ["sqlite-wal", "sqlite-shm"].map(|extension| file.with_extension(extension)) {
+        if mode_of(&companion).is_some_and(|mode| mode.readonly())
+            && let Some(mode) = mode_of(file)
+        {
+            std::fs::set_permissions(companion, mode).ok();
+        }
     }
 }
 

@@ -18,7 +18,7 @@ use super::Dialect;
 const PATIENCE: Duration = Duration::from_millis(500);
 /// Both must fail, since this process may have been the one that stalled.
 const FIRST_ATTEMPTS: [Duration; 2] = [Duration::from_millis(1500), Duration::from_secs(3)];
-const LATER_ATTEMPT: Duration = Duration::from_secs(10);
+const LATER_ATTEMPT: Duration = Duration::from_secs(5);
 /// PostgreSQL's code for a server that is starting or stopping.
 const CANNOT_CONNECT_NOW: &str = "57P03";
 
@@ -89,8 +89,7 @@ impl Link {
     }
 
     /// Connects once. A pool would retry until its deadline, and then report only that.
-    pub async fn attempt(&self, limit: Option<Duration>) -> sqlx::Result<()> {
-        let limit = limit.unwrap_or(LATER_ATTEMPT);
+    pub async fn attempt(&self, limit: Duration) -> sqlx::Result<()> {
         let attempt = async {
             let mut connection = self.options.connect().await?;
             if self.dialect == Dialect::Sqlite {
@@ -103,7 +102,7 @@ impl Link {
     }
 
     /// Why the database is out of reach. One that only refuses another connection still serves those that it has.
-    async fn obstacle(&self, limit: Option<Duration>) -> Option<String> {
+    async fn obstacle(&self, limit: Duration) -> Option<String> {
         match self.attempt(limit).await.err()? {
             sqlx::Error::Database(refusal)
                 if self.dialect == Dialect::Postgres && refusal.code().as_deref() != Some(CANNOT_CONNECT_NOW) =>
@@ -118,7 +117,7 @@ impl Link {
 async fn probe_until_reached(link: Weak<Link>) {
     let mut limits = FIRST_ATTEMPTS.into_iter();
     while let Some(link) = link.upgrade() {
-        let Some(cause) = link.obstacle(limits.next()).await else {
+        let Some(cause) = link.obstacle(limits.next().unwrap_or(LATER_ATTEMPT)).await else {
             link.outage.send_replace(None);
             return link.is_probing.store(false, Ordering::Release);
         };

@@ -19,7 +19,7 @@ pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
         again.args(["--map-root-user", "--mount"]).arg(std::env::current_exe()?).arg("--binary").arg(&options.binary);
         let status = again.args(["--may-mount", "--seed", &options.seed.to_string(), "disk"]).status();
         let status = status.context("this trial needs Linux's `unshare`")?;
-        ensure!(status.success(), "see above; `unshare` needs root or unprivileged user namespaces");
+        ensure!(status.success(), "see above (`unshare` itself needs root, or user namespaces)");
         return Ok(());
     }
     let mut home = options.home()?;

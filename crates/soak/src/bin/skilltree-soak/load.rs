@@ -120,12 +120,14 @@ fn agent(mut client: impl Mcp + Send + 'static) -> Step<'static> {
     })
 }
 
-/// Like a person, it leaves one page before it has come and waits for the next.
+/// Like a person, it abandons one request and waits for the next.
 fn browse(server: &Server, cookie: &str, rng: &mut Rng) -> Result<()> {
     let pages = ["/".to_owned(), "/activity".to_owned(), format!("/skills/{}", skills::id(rng.usize(..SKILLS)))];
     let (page, headers) = (&pages[rng.usize(..pages.len())], [("cookie", cookie)]);
     let mut left = server.http()?;
-    left.send(left.head("GET", page, &headers).as_bytes())?;
+    // That form makes a key, in a transaction.
+    let (method, path) = if rng.bool() { ("GET", page.as_str()) } else { ("POST", "/connect") };
+    left.send(left.head(method, path, &headers).as_bytes())?;
     thread::sleep(Duration::from_micros(rng.u64(..20_000)));
     drop(left);
     let mut http = server.http()?;

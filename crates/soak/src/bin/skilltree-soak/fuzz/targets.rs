@@ -110,6 +110,12 @@ fn frontmatter(_: &Home, input: &[u8]) -> Result<bool> {
         ensure!(saved_on_windows == Ok((id, header.clone())), "{header:?} with CRLF is {saved_on_windows:?}");
     }
     unportable_yaml(text);
+    if let Some(fields) =
+        text.strip_prefix("---\n").filter(|rest| rest.starts_with("name:") && !rest.contains("author"))
+    {
+        let author = read_header(format!("---\nauthor: Kept\n{fields}").as_bytes(), "folder")?.1.author;
+        ensure!(author.is_some_and(|author| author.starts_with("Kept")), "a slip spoils the field before it");
+    }
     if let Some(Value::String(valid)) = frontmatter_json(text).ok().and_then(|mut fields| fields.remove("description"))
     {
         let letters = |text: &str| text.replace(|c: char| c.is_whitespace() || c.is_control(), "");
