@@ -24,8 +24,9 @@ impl<'a> Meaning<'a> {
         let members = pool.members();
         let mut summaries = vec![None; pool.slots()];
         for &(slot, key) in &members {
-            summaries[slot] = vectors.summary(key).map(|summary| summary.similarity(task));
+            summaries[slot] = vectors.summary(key);
         }
+        let summaries = task.similarities(&summaries);
         let is_enough = 2 * summaries.iter().flatten().count() >= members.len();
         is_enough.then_some(Self { task, vectors, stems: stems.max(1) as f32, summaries })
     }

@@ -67,7 +67,7 @@ impl<'a> Pool<'a> {
 
     /// Every skill's slot and key.
     pub fn members(&mut self) -> Vec<(Slot, u64)> {
-        let mut members = Vec::new();
+        let mut members = Vec::with_capacity(self.slots());
         for source in 0..self.segments.len() {
             let (first, segment) = self.segments[source];
             let skills = (first..).zip(segment.keys().iter().copied());

@@ -49,9 +49,18 @@ impl Model {
 
     /// Loads `tokenizer.json` and `model_quantized.onnx`, which may be in `onnx/`, after checking their SHA-256.
     pub fn load(folder: &Path) -> Result<Self, ModelError> {
-        let (vocabulary, weights) = (files::TOKENIZER.verified(folder)?, files::WEIGHTS.verified(folder)?);
+        let (tokenizer, network) = rayon::join(|| Self::load_tokenizer(folder), || Self::load_network(folder));
+        Ok(Self { tokenizer: tokenizer?, network: network?, idle_lanes: Mutex::default() })
+    }
+
+    fn load_tokenizer(folder: &Path) -> Result<Tokenizer, ModelError> {
+        let vocabulary = files::TOKENIZER.verified(folder)?;
         let tokenizer = fs::read(&vocabulary).and_then(|json| Ok(Tokenizer::parse(&json)?));
-        let tokenizer = tokenizer.map_err(|cause| ModelError::file(&vocabulary, cause))?;
+        tokenizer.map_err(|cause| ModelError::file(&vocabulary, cause))
+    }
+
+    fn load_network(folder: &Path) -> Result<rten::Model, ModelError> {
+        let weights = files::WEIGHTS.verified(folder)?;
         // Naming the operators keeps all the others out of the binary.
         #[rustfmt::skip]
         let operators = op_registry!(
@@ -59,8 +68,7 @@ impl Model {
             Pow, ReduceMean, Reshape, Shape, Slice, Softmax, Sqrt, Sub, Transpose, Unsqueeze
         );
         let network = ModelOptions::with_ops(operators).prepack_weights(true).load_file(&weights);
-        let network = network.map_err(|cause| ModelError::file(&weights, cause))?;
-        Ok(Self { network, tokenizer, idle_lanes: Mutex::default() })
+        network.map_err(|cause| ModelError::file(&weights, cause))
     }
 
     /// Embeds one stage of some skills, each given with the digest of its name, description and body.

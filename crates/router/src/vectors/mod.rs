@@ -46,11 +46,11 @@ pub struct Embedded {
 pub struct Vectors {
     /// By stage.
     logs: [Log; 2],
-    /// By record number. A damaged record leaves a gap.
-    summaries: Vec<Option<Vector>>,
+    /// By record number. A damaged record leaves a gap that nothing points at.
+    summaries: Vec<Vector>,
     contents: Contents,
-    /// Each skill's position in `contents`.
-    bound: HashMap<u64, usize>,
+    /// Each skill's position in `contents`. By key, since keys are small and dense and every task looks up them all.
+    bound: Vec<Option<u32>>,
     is_damaged: AtomicBool,
 }
 
@@ -69,7 +69,7 @@ impl Vectors {
             logs: [log("summaries.vectors", 1), log("sections.vectors", MOST_SECTIONS)],
             summaries: Vec::new(),
             contents: Contents::default(),
-            bound: HashMap::default(),
+            bound: Vec::new(),
             is_damaged: AtomicBool::new(false),
         };
         vectors.refresh();
@@ -87,12 +87,13 @@ impl Vectors {
                 News::Restart => self.contents.records.iter_mut().for_each(|records| records[stage as usize] = None),
                 News::Record { number, content } => {
                     let Some((digest, mut vectors)) = decode(content) else { return };
+                    if stage == Stage::Summary {
+                        let Some(summary) = vectors.next() else { return };
+                        self.summaries.resize(number, Vector::NOWHERE);
+                        self.summaries.push(summary);
+                    }
                     let position = self.contents.position(digest);
                     self.contents.records[position][stage as usize] = Some(number as u32);
-                    if stage == Stage::Summary {
-                        self.summaries.resize(number, None);
-                        self.summaries.push(vectors.next());
-                    }
                 }
             });
         }
@@ -101,11 +102,12 @@ impl Vectors {
 
     /// Says what a skill's content now is. Bindings are not saved.
     pub fn bind(&mut self, key: u64, digest: ContentDigest) {
-        self.bound.insert(key, self.contents.position(digest));
+        self.bound.resize(self.bound.len().max(key as usize + 1), None);
+        self.bound[key as usize] = Some(self.contents.position(digest) as u32);
     }
 
     pub fn unbind(&mut self, key: u64) {
-        self.bound.remove(&key);
+        self.bound.get_mut(key as usize).map(Option::take);
     }
 
     /// Whether a skill's content has been through this stage.
@@ -115,11 +117,8 @@ impl Vectors {
 
     /// The bound skills still to embed, in key order. Of several with the same content, only the first is listed.
     pub fn lacking(&self, stage: Stage) -> Vec<u64> {
-        let mut keys: Vec<u64> = self.bound.keys().copied().filter(|&key| !self.has(key, stage)).collect();
-        keys.sort_unstable();
         let mut listed = HashSet::default();
-        keys.retain(|key| listed.insert(self.bound.get(key)));
-        keys
+        self.keys().filter(|&key| !self.has(key, stage) && listed.insert(self.bound[key as usize])).collect()
     }
 
     /// Saves a batch and refreshes. Only one process at a time may append or compact.
@@ -136,14 +135,15 @@ impl Vectors {
 
     /// Whether so much is stored for content that no skill is bound to that it is time to compact.
     pub fn is_worth_compacting(&self) -> bool {
-        self.logs.iter().any(|log| log.len() > self.bound.len() + TOLERATED_STALE.max(self.bound.len() / 4))
+        let skills = self.keys().count();
+        self.logs.iter().any(|log| log.len() > skills + TOLERATED_STALE.max(skills / 4))
     }
 
     /// Drops the vectors that no skill is bound to, so bind every skill first. Other processes may go on reading.
     pub fn compact(&mut self) -> io::Result<()> {
         self.refresh();
         for (stage, log) in Stage::ALL.into_iter().zip(&self.logs) {
-            let mut kept: Vec<usize> = self.bound.keys().filter_map(|&key| self.record(key, stage)).collect();
+            let mut kept: Vec<usize> = self.keys().filter_map(|key| self.record(key, stage)).collect();
             kept.sort_unstable();
             kept.dedup();
             log.replace(kept.into_iter().filter_map(|number| log.read(number)))?;
@@ -153,7 +153,7 @@ impl Vectors {
     }
 
     pub(crate) fn summary(&self, key: u64) -> Option<&Vector> {
-        self.summaries.get(self.record(key, Stage::Summary)?)?.as_ref()
+        self.summaries.get(self.record(key, Stage::Summary)?)
     }
 
     /// Empty until they are embedded. Damage found here is forgotten, and so embedded again, after the next refresh.
@@ -166,7 +166,12 @@ impl Vectors {
     }
 
     fn record(&self, key: u64, stage: Stage) -> Option<usize> {
-        self.contents.records[*self.bound.get(&key)?][stage as usize].map(|number| number as usize)
+        self.contents.records[(*self.bound.get(key as usize)?)? as usize][stage as usize].map(|number| number as usize)
+    }
+
+    /// Of the bound skills, in order.
+    fn keys(&self) -> impl Iterator<Item = u64> {
+        (0..).zip(&self.bound).filter_map(|(key, position)| position.and(Some(key)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! A text's meaning as a direction, at one byte a dimension.
 
+use rten_simd::{Isa, SimdOp};
+
 const DIMENSIONS: usize = 384;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,10 +13,17 @@ pub struct Vector {
 
 impl Vector {
     pub const BYTES: usize = DIMENSIONS + size_of::<f32>();
+    pub(super) const NOWHERE: Self = Self { values: [0; DIMENSIONS], scale: 0.0 };
 
     /// The cosine: 1 for the same meaning, and about 0 for unrelated texts.
+    #[inline(always)]
     pub fn similarity(&self, other: &Self) -> f32 {
         dot(&self.values, &other.values) as f32 * self.scale * other.scale
+    }
+
+    /// [`Self::similarity`] to each of many, with the widest instructions that this processor has.
+    pub(crate) fn similarities(&self, others: &[Option<&Self>]) -> Vec<Option<f32>> {
+        Similarities(self, others).dispatch()
     }
 
     pub fn to_bytes(&self) -> [u8; Self::BYTES] {
@@ -43,10 +52,30 @@ impl Vector {
     }
 }
 
-/// Cannot overflow. Runs of 32, and wrapping in builds that check for overflow, let the compiler use SIMD well.
+struct Similarities<'a>(&'a Vector, &'a [Option<&'a Vector>]);
+
+impl SimdOp for Similarities<'_> {
+    type Output = Vec<Option<f32>>;
+
+    // Only what is inlined here is compiled for those instructions, hence the plain loops.
+    #[inline(always)]
+    fn eval<I: Isa>(self, _: I) -> Self::Output {
+        let mut similarities = vec![None; self.1.len()];
+        for (similarity, other) in similarities.iter_mut().zip(self.1) {
+            if let Some(other) = other {
+                *similarity = Some(other.similarity(self.0));
+            }
+        }
+        similarities
+    }
+}
+
+/// Cannot overflow. Wrapping lets the compiler use SIMD in builds that check for overflow too.
+#[inline(always)]
 fn dot(a: &[i8; DIMENSIONS], b: &[i8; DIMENSIONS]) -> i32 {
-    let run = |(a, b): (&[i8; 32], &[i8; 32])| {
-        (0..32).map(|at| i32::from(a[at]).wrapping_mul(i32::from(b[at]))).fold(0, i32::wrapping_add)
-    };
-    a.as_chunks().0.iter().zip(b.as_chunks().0).map(run).fold(0, i32::wrapping_add)
+    let mut sum = 0_i32;
+    for at in 0..DIMENSIONS {
+        sum = sum.wrapping_add(i32::from(a[at]).wrapping_mul(i32::from(b[at])));
+    }
+    sum
 }
