@@ -71,7 +71,7 @@ impl Library {
             collect_files(folder, "", &mut files)?;
             let bundle = Bundle::from_files(&format!("{SOURCE}/{name}"), &name, files)?;
             staging.add(&bundle).await?.map_err(|cause| skilltree_model::Error::file(folder.path(), cause))?;
-            found.push(Found::new(terms.clone(), bundle, Curation::default()));
+            found.push(Found::new(terms.clone(), bundle, Curation::default(), None));
         }
         staging.flush().await?;
         Ok(found)

@@ -41,8 +41,10 @@ pub(crate) struct Terms {
 
 impl Found {
     /// What the source says of a skill outranks its frontmatter, except on who wrote it.
-    pub fn new(terms: Arc<Terms>, bundle: Bundle, curation: Curation) -> Self {
-        let guess = guess_placement(&bundle.header, &bundle.instructions());
+    ///
+    /// `filed` is where these very files were filed before, which saves guessing again.
+    pub fn new(terms: Arc<Terms>, bundle: Bundle, curation: Curation, filed: Option<Placement>) -> Self {
+        let guess = filed.or_else(|| guess_placement(&bundle.header, &bundle.instructions()));
         let Bundle { id, header, revision, origin, .. } = bundle;
         let Curation { category, branch, scope, routing_notes, mut provenance } = curation;
         provenance.author = header.author.or(provenance.author);

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use skilltree_agents::{Ledger, Machine};
 use skilltree_bundle::{Bundle, Discovery, Location, Reading, Source};
-use skilltree_model::{Error, ImportProgress, Problem, Result, RevisionId, SourceKind};
+use skilltree_model::{Error, Filing, ImportProgress, Problem, Result, SkillSummary, SourceKind};
 
 use super::{Found, ImportOptions, Terms};
 use crate::catalog::Catalog;
 use crate::store::sources::SourceRecord;
-use crate::store::{Staging, now};
+use crate::store::{SkillRecord, Staging, now};
 use crate::{Caller, Library, blocking};
 
 const SKILLS_PER_BATCH: usize = 64;
@@ -55,7 +55,7 @@ pub(super) struct Reader<'a> {
     progress: &'a (dyn Fn(ImportProgress) + Sync),
     remembered: Vec<SourceRecord>,
     catalog: Arc<Catalog>,
-    revisions_by_origin: HashMap<String, RevisionId>,
+    by_origin: HashMap<String, Arc<SkillRecord>>,
 }
 
 impl<'a> Reader<'a> {
@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
         project: Option<String>,
         progress: &'a (dyn Fn(ImportProgress) + Sync),
     ) -> Result<Self> {
-        let catalog = library.catalog().await?;
+        let catalog = library.latest_catalog().await?;
         Ok(Self {
             library,
             options,
@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
             may_prompt: caller.channel == Caller::owner().channel,
             progress,
             remembered: library.store().sources().await?,
-            revisions_by_origin: catalog.all().map(|it| (it.origin.clone(), it.summary.revision.clone())).collect(),
+            by_origin: catalog.all().map(|skill| (skill.origin.clone(), skill.clone())).collect(),
             catalog,
         })
     }
@@ -101,8 +101,7 @@ impl<'a> Reader<'a> {
     fn take_installed_copies(&self, discovery: &mut Discovery) -> Result<Vec<Problem>> {
         let Ok(machine) = Machine::from_environment() else { return Ok(Vec::new()) };
         let ledger = Ledger::read(&machine)?;
-        let is_installed =
-            |origin: &str| ledger.wrote(Path::new(origin)) && !self.revisions_by_origin.contains_key(origin);
+        let is_installed = |origin: &str| ledger.wrote(Path::new(origin)) && !self.by_origin.contains_key(origin);
         let copies = discovery.skills.extract_if(.., |skill| is_installed(&skill.origin()));
         Ok(copies
             .map(|copy| Problem { path: copy.origin(), message: "Skilltree installed this copy".to_owned() })
@@ -222,10 +221,13 @@ impl<'a> Reader<'a> {
         if self.options.dry_run {
             return Ok(readings);
         }
-        let revisions = readings.iter().filter_map(|(reading, _)| Some(&reading.bundle.as_ref()?.revision)).collect();
+        let is_news = |bundle: &&Bundle| self.unchanged(bundle).is_none();
+        let bundles = readings.iter().filter_map(|(reading, _)| reading.bundle.as_ref());
+        let revisions = bundles.filter(is_news).map(|bundle| &bundle.revision).collect();
         let known = self.library.store().known_revisions(revisions).await?;
         for (reading, _) in &mut readings {
-            if let Some(bundle) = reading.bundle.as_ref().filter(|bundle| !known.contains(bundle.revision.as_str()))
+            if let Some(bundle) = reading.bundle.as_ref().filter(is_news)
+                && !known.contains(bundle.revision.as_str())
                 && let Err(cause) = staging.add(bundle).await?
             {
                 reading.problems.push(Problem { path: bundle.origin.clone(), message: format!("left out: {cause}") });
@@ -243,10 +245,12 @@ impl<'a> Reader<'a> {
         from: &Discovery,
         terms: &Arc<Terms>,
     ) -> Found {
-        let may_differ = match self.revisions_by_origin.get(&bundle.origin) {
-            Some(current) => *current != bundle.revision,
-            None => self.catalog.by_id(&bundle.id).is_some(),
-        };
+        let unchanged = self.unchanged(&bundle);
+        let may_differ = unchanged.is_none()
+            && (self.by_origin.contains_key(&bundle.origin) || self.catalog.by_id(&bundle.id).is_some());
+        let filed = unchanged
+            .filter(|skill| !terms.is_curated && matches!(skill.filing, Filing::Provisional | Filing::Automatic))
+            .map(SkillSummary::placement);
         let files = may_differ.then(|| bundle.files.clone());
         let mut curation = from.curation(&bundle.origin);
         curation.provenance.warnings.extend(problems.iter().take(WARNINGS_KEPT).map(|problem| {
@@ -255,7 +259,12 @@ impl<'a> Reader<'a> {
                 file => format!("{file}: {}", problem.message),
             }
         }));
-        Found { files, is_command: place.is_command(), ..Found::new(terms.clone(), bundle, curation) }
+        Found { files, is_command: place.is_command(), ..Found::new(terms.clone(), bundle, curation, filed) }
+    }
+
+    /// The skill that came from this bundle's place, if it has these files now.
+    fn unchanged(&self, bundle: &Bundle) -> Option<&SkillSummary> {
+        self.by_origin.get(&bundle.origin).map(|skill| &skill.summary).filter(|skill| skill.revision == bundle.revision)
     }
 }
 

@@ -42,6 +42,7 @@ impl Library {
 
     /// Embeds what is left if that takes only a moment, for a command that will not be running long enough otherwise.
     pub async fn embed_if_quick(&self) -> Result<()> {
+        self.warm_up().await?;
         if self.0.meaning.model.at_hand().await.is_ok() && !FileLock::is_held(&self.turn_lock()) {
             let left = self.knowledge(self.catalog().await?.change).await?.vectors.lacking(Stage::Sections).len();
             if (1..=SKILLS_PER_BATCH).contains(&left) {

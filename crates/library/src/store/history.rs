@@ -2,19 +2,17 @@
 
 use skilltree_model::{HistoryEntry, SkillId};
 
-use super::skills::{record, select_skills};
+use super::rows::Value;
 use super::{Result, SkillKey, SkillRecord, Store, timestamp};
 
 impl Store {
     pub async fn skill(&self, id: &SkillId) -> Result<Option<SkillRecord>> {
-        let query = sqlx::query(select_skills!("WHERE skills.id = $1")).bind(id.as_str());
-        query.fetch_optional(&self.readers).await?.as_ref().map(record).transpose()
+        Ok(self.skills_where("skills.id = $1", Value::text(id)).await?.pop())
     }
 
     /// The skills whose name asks for this id, whichever they hold.
     pub async fn namesakes(&self, name: &SkillId) -> Result<Vec<SkillRecord>> {
-        let query = sqlx::query(select_skills!("WHERE name = $1 ORDER BY key")).bind(name.as_str());
-        query.fetch_all(&self.readers).await?.iter().map(record).collect()
+        self.skills_where("name = $1", Value::text(name)).await
     }
 
     /// The lowest key that no skill has had. It stays so while a write is open.

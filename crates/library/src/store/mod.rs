@@ -10,6 +10,7 @@ mod files;
 pub mod health;
 mod history;
 mod migrate;
+mod packed;
 mod profiles;
 mod proposals;
 mod purge;

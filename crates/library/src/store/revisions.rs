@@ -8,7 +8,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::rows::{self, Value};
-use super::skills::{record, select_skills};
+use super::skills::{COLUMNS, SKILLS, record};
 use super::{Result, SkillKey, SkillRecord, Store};
 
 pub(super) const TARGET: &str = "revisions (id, description, version, hints, model_may_invoke, instructions, manifest)";
@@ -72,9 +72,11 @@ impl Store {
 
     /// A skill with its current revision. One query, since handing a skill over is what agents do most.
     pub async fn skill_with_revision(&self, id: &SkillId) -> Result<Option<(SkillRecord, Revision)>> {
-        let sql =
-            select_skills!("LEFT JOIN chunks ON hash = instructions WHERE skills.id = $1", also "manifest, bytes");
-        let Some(row) = sqlx::query(sql).bind(id.as_str()).fetch_optional(&self.readers).await? else {
+        let sql = format!(
+            "SELECT {}, manifest, bytes FROM {SKILLS} LEFT JOIN chunks ON hash = instructions WHERE skills.id = $1",
+            self.packed(COLUMNS)
+        );
+        let Some(row) = rows::bound(sql, [Value::text(id)]).fetch_optional(&self.readers).await? else {
             return Ok(None);
         };
         let skill = record(&row)?;

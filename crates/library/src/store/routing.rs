@@ -1,8 +1,11 @@
 //! What routing keeps beside the skills: example tasks and Jev's provider.
 
 use jiff::Timestamp;
+use skilltree_model::SkillState;
 use skilltree_router::ContentDigest;
 
+use super::packed::PerSkill;
+use super::skills::SKILLS;
 use super::{Result, SkillKey, Store, Write, timestamp};
 
 pub struct StoredExample {
@@ -27,30 +30,17 @@ pub(super) fn digest(title: &str, instructions: &str) -> ContentDigest {
     sha2::Sha256::new().chain_update(instructions).chain_update(title).finalize().into()
 }
 
-macro_rules! select_contents {
-    ($filter:literal) => {
-        concat!(
-            "SELECT key, state, title, instructions FROM skills JOIN revisions ON revisions.id = revision ",
-            $filter
-        )
-    };
-}
-
 impl Store {
-    /// The skills whose text changed after `change`, each with its content's digest while it is active.
+    /// At least the skills that changed after `change`, each with its content's digest while it is active.
     pub async fn digests_changed_since(&self, change: i64) -> Result<Vec<(SkillKey, Option<ContentDigest>)>> {
-        let query = match change {
-            0 => sqlx::query_as(select_contents!("WHERE state = 'active'")),
-            _ => sqlx::query_as(select_contents!(
-                "WHERE key IN (SELECT skill FROM changes WHERE change > $1 AND kind = 'text')"
-            ))
-            .bind(change),
+        let mut digests = Vec::new();
+        let take = |(key, state, title, instructions): (i64, SkillState, String, String)| {
+            digests.push((SkillKey(key), (state == SkillState::Active).then(|| digest(&title, &instructions))));
+            Ok(())
         };
-        let rows: Vec<(i64, String, String, String)> = query.fetch_all(&self.readers).await?;
-        let entry = |(key, state, title, instructions): (i64, String, String, String)| {
-            (SkillKey(key), (state == "active").then(|| digest(&title, &instructions)))
-        };
-        Ok(rows.into_iter().map(entry).collect())
+        self.rows_changed_since(PerSkill { columns: "key, state, title, instructions", tables: SKILLS }, change, take)
+            .await?;
+        Ok(digests)
     }
 
     /// Oldest first.

@@ -1,11 +1,12 @@
 //! Skills: what lives beside their files.
 
-use futures_util::TryStreamExt;
 use jiff::Timestamp;
-use skilltree_model::{SkillId, SkillSummary};
+use serde::Deserialize;
+use skilltree_model::{Filing, RevisionId, Scope, SkillId, SkillState, SkillSummary};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
+use super::packed::PerSkill;
 use super::rows::{self, Value};
 use super::{Result, Store, Touch, Write, timestamp};
 
@@ -31,33 +32,51 @@ pub struct SkillRecord {
     pub updated_at: Timestamp,
 }
 
-macro_rules! select_skills {
-    ($filter:literal $(, also $columns:literal)?) => {
-        concat!(
-            "SELECT key, skills.id, name, title, revision, revision_number, state, category, branch, filing, scope,
-                    owner_set_scope, project, source, origin, updated_at, description, version, model_may_invoke,
-                    routing_notes, is_workflow",
-            $(", ", $columns,)?
-            " FROM skills JOIN revisions ON revisions.id = revision ",
-            $filter
-        )
-    };
+pub(super) const SKILLS: &str = "skills JOIN revisions ON revisions.id = revision";
+pub(super) const COLUMNS: &str =
+    "key, skills.id, name, title, revision, revision_number, state, category, branch, filing,
+    scope, owner_set_scope, project, source, origin, updated_at, description, version, model_may_invoke, routing_notes,
+    is_workflow";
+
+/// [`COLUMNS`], in their order.
+#[derive(Deserialize)]
+struct Packed {
+    key: i64,
+    id: SkillId,
+    name: SkillId,
+    title: String,
+    revision: RevisionId,
+    revision_number: i64,
+    state: SkillState,
+    category: String,
+    branch: String,
+    filing: Filing,
+    scope: Scope,
+    owner_set_scope: u8,
+    project: Option<String>,
+    source: String,
+    origin: String,
+    updated_at: i64,
+    description: String,
+    version: Option<String>,
+    model_may_invoke: u8,
+    routing_notes: String,
+    is_workflow: u8,
 }
-pub(super) use select_skills;
 
 impl Store {
-    /// The skills that changed after `change`; all of them after change 0.
+    /// The skills that changed after `change`, and perhaps others; all of them after change 0.
     pub async fn skills_changed_since(&self, change: i64) -> Result<Vec<SkillRecord>> {
-        let query = match change {
-            0 => sqlx::query(select_skills!("")),
-            _ => sqlx::query(select_skills!("WHERE key IN (SELECT skill FROM changes WHERE change > $1)")).bind(change),
-        };
-        let mut rows = query.fetch(&self.readers);
         let mut records = Vec::new();
-        while let Some(row) = rows.try_next().await? {
-            records.push(record(&row)?);
-        }
+        let take = |row: Packed| row.unpack().map(|record| records.push(record));
+        self.rows_changed_since(PerSkill { columns: COLUMNS, tables: SKILLS }, change, take).await?;
         Ok(records)
+    }
+
+    /// The skills for which `condition` holds, given `value` as `$1`, in order of key.
+    pub(super) async fn skills_where(&self, condition: &str, value: Value) -> Result<Vec<SkillRecord>> {
+        let sql = format!("SELECT {} FROM {SKILLS} WHERE {condition} ORDER BY key", self.packed(COLUMNS));
+        rows::bound(sql, [value]).fetch_all(&self.readers).await?.iter().map(record).collect()
     }
 }
 
@@ -121,32 +140,40 @@ fn row(skill: &SkillRecord) -> [Value; 18] {
     ]
 }
 
+/// From a row that begins with [`COLUMNS`], packed.
 pub(super) fn record(row: &AnyRow) -> Result<SkillRecord> {
-    let text = |column: usize| row.try_get::<&str, _>(column);
-    let number = |column: usize| row.try_get::<i64, _>(column);
-    Ok(SkillRecord {
-        key: SkillKey(number(0)?),
-        summary: SkillSummary {
-            id: text(1)?.parse()?,
-            title: row.try_get(3)?,
-            revision: text(4)?.parse()?,
-            state: text(6)?.parse()?,
-            category: row.try_get(7)?,
-            branch: row.try_get(8)?,
-            filing: text(9)?.parse()?,
-            scope: text(10)?.parse()?,
-            project: row.try_get(12)?,
-            description: row.try_get(16)?,
-            version: row.try_get(17)?,
-            is_workflow: number(20)? != 0,
-        },
-        name: text(2)?.parse()?,
-        revision_number: number(5)?,
-        owner_set_scope: number(11)? != 0,
-        source: row.try_get(13)?,
-        origin: row.try_get(14)?,
-        updated_at: timestamp(number(15)?)?,
-        model_may_invoke: number(18)? != 0,
-        routing_notes: row.try_get(19)?,
-    })
+    serde_json::from_str::<Packed>(row.try_get(0)?)?.unpack()
+}
+
+impl Packed {
+    fn unpack(self) -> Result<SkillRecord> {
+        let Self { id, title, revision, state, category, branch, filing, scope, project, description, version, .. } =
+            self;
+        let is_workflow = self.is_workflow != 0;
+        Ok(SkillRecord {
+            key: SkillKey(self.key),
+            summary: SkillSummary {
+                id,
+                title,
+                description,
+                version,
+                revision,
+                category,
+                branch,
+                filing,
+                scope,
+                state,
+                project,
+                is_workflow,
+            },
+            name: self.name,
+            revision_number: self.revision_number,
+            owner_set_scope: self.owner_set_scope != 0,
+            source: self.source,
+            origin: self.origin,
+            updated_at: timestamp(self.updated_at)?,
+            model_may_invoke: self.model_may_invoke != 0,
+            routing_notes: self.routing_notes,
+        })
+    }
 }

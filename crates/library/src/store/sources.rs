@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use skilltree_model::{Provenance, RevisionId, Scope, SkillId, SourceKind};
 
+use super::packed::PerSkill;
 use super::rows::{self, Value};
 use super::{Result, SkillKey, Store, Write};
 
@@ -74,19 +74,20 @@ impl Store {
     }
 
     pub async fn lineages(&self) -> Result<HashMap<SkillKey, Lineage>> {
-        self.lineages_from("SELECT skill, detail FROM lineages").await
+        self.lineages_from("(SELECT skill AS key, detail FROM lineages) AS chosen").await
     }
 
     pub async fn pending_lineages(&self) -> Result<HashMap<SkillKey, Lineage>> {
-        self.lineages_from("SELECT skill, detail FROM lineages WHERE has_pending = 1").await
+        self.lineages_from("(SELECT skill AS key, detail FROM lineages WHERE has_pending = 1) AS chosen").await
     }
 
-    async fn lineages_from(&self, sql: &'static str) -> Result<HashMap<SkillKey, Lineage>> {
-        let mut rows = sqlx::query_as::<_, (i64, String)>(sql).fetch(&self.readers);
+    async fn lineages_from(&self, tables: &'static str) -> Result<HashMap<SkillKey, Lineage>> {
         let mut lineages = HashMap::new();
-        while let Some((skill, detail)) = rows.try_next().await? {
+        let take = |(skill, detail): (i64, String)| {
             lineages.insert(SkillKey(skill), serde_json::from_str(&detail)?);
-        }
+            Ok(())
+        };
+        self.rows_changed_since(PerSkill { columns: "key, detail", tables }, 0, take).await?;
         Ok(lineages)
     }
 }
