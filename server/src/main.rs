@@ -82,10 +82,12 @@ async fn run(cli: Cli) -> Result<()> {
     }
 }
 
-/// Loads the catalog, index and model while the first client is still connecting, then keeps the library current.
+/// Loads the catalog, index and model before the first request, then keeps the library current.
 fn warm_up(library: &Library) {
     let library = library.clone();
     tokio::spawn(async move {
+        // The client's handshake goes first. A request that comes sooner loads what it needs by itself.
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
         if let Err(error) = library.warm_up().await {
             tracing::warn!("{}", error.with_hint());
         }

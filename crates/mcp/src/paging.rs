@@ -45,16 +45,23 @@ pub fn page_of(items: &mut Vec<impl Serialize>, first: usize, budget: usize) -> 
 
 /// The longest start of `text` that takes at most `budget` bytes as a JSON string.
 fn fitting_text(text: &str, budget: usize) -> &str {
-    let mut used = 0;
-    let end = text.bytes().position(|byte| {
-        used += match byte {
-            b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
-            0..0x20 => 6,
-            _ => 1,
-        };
-        used > budget
-    });
-    &text[..text.floor_char_boundary(end.unwrap_or(text.len()))]
+    let (mut used, mut end) = (0, 0);
+    // Whole runs first, since their sums are vectorized.
+    for run in [256, 1] {
+        for bytes in text.as_bytes()[end..].chunks(run) {
+            let cost = usize::from(bytes.iter().map(|&byte| u16::from(escaped_length(byte))).sum::<u16>());
+            if used + cost > budget {
+                break;
+            }
+            (used, end) = (used + cost, end + bytes.len());
+        }
+    }
+    &text[..text.floor_char_boundary(end)]
+}
+
+fn escaped_length(byte: u8) -> u8 {
+    let is_short = (byte == b'"') | (byte == b'\\') | (byte == b'\n') | (byte == b'\r') | (byte == b'\t');
+    1 + u8::from(is_short) + 5 * u8::from((byte < 0x20) & !is_short)
 }
 
 /// A skill, with directions to whatever did not fit.
