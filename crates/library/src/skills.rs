@@ -11,26 +11,27 @@ use crate::store::{SkillKey, SkillRecord};
 use crate::{Caller, Library, routing};
 
 impl Library {
-    /// Lists the skills that are not archived.
+    /// Lists the skills that are not archived. Workflows have a list of their own.
     pub async fn list(&self, caller: &Caller, query: &SkillQuery) -> Result<SkillPage> {
         let catalog = self.catalog().await?;
         let view = catalog.view(caller, query.scope, Purpose::Browsing);
         let category = query.category.as_deref().map(taxonomy::subject_id);
-        let in_category =
-            |skill: &SkillRecord| category.as_ref().is_none_or(|id| id.as_ref() == Some(&skill.summary.category));
+        let is_listed = |SkillRecord { summary, .. }: &SkillRecord| {
+            !summary.is_workflow && category.as_ref().is_none_or(|id| id.as_ref() == Some(&summary.category))
+        };
         let limit = query.limit.unwrap_or(usize::MAX);
 
         let (skills, total): (Vec<&SkillRecord>, usize) = match query.words.as_deref().map(str::trim) {
             None | Some("") => {
                 let skills: Vec<_> =
-                    view.skills.iter().map(|skill| &**skill).filter(|skill| in_category(skill)).collect();
+                    view.skills.iter().map(|skill| &**skill).filter(|skill| is_listed(skill)).collect();
                 let total = skills.len();
                 (skills, total)
             }
             Some(words) => {
                 routing::check_length(words)?;
                 let record = |key: u64| catalog.by_key(SkillKey(key as i64));
-                let admits = |key| view.contains(key) && (category.is_none() || record(key).is_some_and(in_category));
+                let admits = |key| view.contains(key) && record(key).is_some_and(is_listed);
                 let wanted = query.offset.saturating_add(limit).min(catalog.len());
                 let hits =
                     self.0.index.ask(self.store(), &catalog, |index| index.search(words, &admits, wanted)).await?;

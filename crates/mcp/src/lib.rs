@@ -9,6 +9,7 @@ mod prompts;
 mod replies;
 mod resources;
 mod revision_tools;
+mod run_tools;
 mod script_tool;
 mod skills;
 mod tool_list;
@@ -176,8 +177,9 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        self.note_client(&context, client_name(&context)).await;
-        Ok(ListToolsResult::with_all_items(self.tools_for(&context).await?.listed()))
+        let listed = async { self.tools_for(&context).await?.listed().await.map_err(refusal) };
+        let ((), listed) = tokio::join!(self.note_client(&context, client_name(&context)), listed);
+        listed.map(ListToolsResult::with_all_items)
     }
 
     async fn call_tool(

@@ -41,7 +41,7 @@ pub struct Listener<'server> {
 impl<'server> Listener<'server> {
     pub async fn start(tools: Tools<'server>) -> Result<Self> {
         let watch = tools.library.watch(&tools.caller).await?;
-        Ok(Self { listed_tools: tools.listed(), listed_prompts: prompts::list(&tools).await?, watch, tools })
+        Ok(Self { listed_tools: tools.listed().await?, listed_prompts: prompts::list(&tools).await?, watch, tools })
     }
 
     /// Serves `subscriptions/listen` until the client leaves, or its key or profile is gone.
@@ -96,7 +96,9 @@ impl<'server> Listener<'server> {
         let changes = self.watch.look_soon().await?;
         self.tools.caller = self.watch.caller().clone();
         let mut notices = Vec::new();
-        if changes.permissions && replace(&mut self.listed_tools, self.tools.listed()) {
+        // The run tools come and go with the caller's workflows.
+        let may_differ = changes.permissions || !changes.skills.is_empty();
+        if may_differ && replace(&mut self.listed_tools, self.tools.listed().await?) {
             notices.push(Notice::Tools);
         }
         if !changes.skills.is_empty() {

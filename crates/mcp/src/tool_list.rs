@@ -177,7 +177,7 @@ pub fn reading(name: &'static str, description: &'static str, properties: Value,
 }
 
 /// A tool that adds to the library, and erases nothing.
-fn writing(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
+pub fn writing(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
     let annotations = ToolAnnotations::new().read_only(false).destructive(false).open_world(false);
     tool(name, description, properties, required).annotate(annotations)
 }
@@ -186,7 +186,7 @@ fn id() -> Value {
     text("The skill's id")
 }
 
-fn cursor() -> Value {
+pub fn cursor() -> Value {
     text("The last `nextCursor`")
 }
 
@@ -194,6 +194,6 @@ pub fn text(description: &str) -> Value {
     json!({ "type": "string", "description": description })
 }
 
-fn one_of(words: &[impl serde::Serialize]) -> Value {
+pub fn one_of(words: &[impl serde::Serialize]) -> Value {
     json!({ "type": "string", "enum": words })
 }

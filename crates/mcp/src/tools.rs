@@ -23,8 +23,9 @@ pub struct Tools<'server> {
 
 impl Tools<'_> {
     /// The tools that this caller can use.
-    pub fn listed(&self) -> Vec<rmcp::model::Tool> {
-        crate::tool_list::for_caller(&self.caller).into_iter().chain(self.script_tool()).collect()
+    pub async fn listed(&self) -> Result<Vec<rmcp::model::Tool>> {
+        let run_tools = self.run_tools().await?;
+        Ok(crate::tool_list::for_caller(&self.caller).into_iter().chain(self.script_tool()).chain(run_tools).collect())
     }
 
     /// The result as JSON; none if there is no such tool.
@@ -46,6 +47,11 @@ impl Tools<'_> {
             "propose_skill_update" => self.propose_skill_update(arguments).await,
             "list_skill_proposals" => self.list_skill_proposals(arguments).await,
             "run_skill_script" => self.run_skill_script(arguments).await,
+            "list_workflows" => self.list_workflows(arguments).await,
+            "start_run" => self.start_run(arguments).await,
+            "get_run_step" => self.get_run_step(arguments).await,
+            "report_run_step" => self.report_run_step(arguments).await,
+            "update_run" => self.update_run(arguments).await,
             _ => return None,
         })
     }
@@ -62,8 +68,10 @@ impl Tools<'_> {
         let load: bool = arguments.or_default("load")?;
         let mut route = self.library.route(&self.caller, &request).await?;
         let Some(id) = route.selected_skill.clone().filter(|_| load) else { return Ok(to_json(&route)) };
-        route.message = format!("{id} fits this task. Follow the instructions in `skill`.");
-        let skill = self.library.hand_off(&self.caller, &id.into()).await?;
+        let skill = self.library.hand_off(&self.caller, &id.clone().into()).await?;
+        if !skill.summary.is_workflow {
+            route.message = format!("{id} fits this task. Follow the instructions in `skill`.");
+        }
         let skill = SkillPage::new(skill, 0, self.page_bytes.saturating_sub(to_json(&route).len()));
         Ok(to_json(&Loaded { route, skill }))
     }

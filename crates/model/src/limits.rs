@@ -15,3 +15,6 @@ pub const FOLDER_DEPTH: usize = 32;
 pub const TASK_CHARS: usize = 32_000;
 pub const REPORT_CHARS: usize = 4_000;
 pub const NAME_CHARS: usize = 100;
+pub const WORKFLOW_BYTES: u64 = 4 * MIB;
+pub const WORKFLOW_STEPS: usize = 500;
+pub const WORKFLOW_EDGES: usize = 5_000;

@@ -106,9 +106,7 @@ pub fn ProfilePage() -> impl IntoView {
         let scopes = SCOPES.map(|(value, label)| {
             view! { <option value=value.map_or("", ScopeFilter::as_str) selected=value == scope>{label}</option> }
         });
-        // This one is set from the command line, and shown so that saving keeps it.
-        let is_offered = |it: &&Permission| held.contains(it) || **it != Permission::Run;
-        let permissions = Permission::ALL.iter().filter(is_offered).map(|permission| Choice {
+        let permissions = Permission::ALL.iter().map(|permission| Choice {
             value: permission.to_string(),
             label: match permission {
                 Permission::Scripts => format!("{}, on a server started with --allow-scripts", permission.action()),

@@ -38,6 +38,7 @@ pub async fn editor_page(id: Option<String>) -> PageResult<Start> {
         return Ok(Start { skill: None, files: Vec::new(), instructions: template });
     };
     let skill = visit.library.show(&visit.caller, &id.parse::<SkillId>()?.into()).await?;
+    skilltree_library::refuse_workflow(&skill.summary)?;
     let instructions = skilltree_library::as_typed(&skill.instructions);
     Ok(Start { skill: Some(skill.summary), files: skill.files, instructions })
 }

@@ -8,6 +8,7 @@ use clap::Subcommand;
 use skilltree_library::Library;
 use skilltree_model::Result;
 
+pub use self::sync::render as render_sync;
 use crate::Output;
 
 #[derive(Debug, Subcommand)]

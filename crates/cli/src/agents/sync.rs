@@ -81,7 +81,7 @@ fn mention_project(machine: &Machine, output: Output) {
     }
 }
 
-fn render(report: &SyncReport) -> String {
+pub fn render(report: &SyncReport) -> String {
     let name = |copy: &SyncedCopy| format!("{}@{}", copy.id, copy.revision.short());
     let row = |copy: &SyncedCopy| [copy.state.to_string(), name(copy), copy.path.clone().unwrap_or_default()];
     let advice = report.copies.iter().filter_map(|copy| {

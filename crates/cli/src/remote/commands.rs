@@ -9,7 +9,7 @@ use crate::commands::show_skills;
 use crate::proposals::{self, ProposalCommand};
 use crate::revisions::{self, FolderArguments, Guard, RevisionCommand};
 use crate::routing::{RoutingCommand, render_recommendations, render_route};
-use crate::{LibraryCommand, Output, activity, render};
+use crate::{LibraryCommand, Output, activity, render, workflows};
 
 impl Remote {
     pub async fn run(&self, command: LibraryCommand, output: Output) -> Result<()> {
@@ -38,6 +38,9 @@ impl Remote {
             LibraryCommand::Proposal(ProposalCommand::List { all }) => {
                 let mut page = self.gather("list_skill_proposals", json!({}), "proposals", None).await?;
                 proposals::show_list(output, self.parse(page["proposals"].take())?, all)
+            }
+            LibraryCommand::Workflow(command) => {
+                workflows::run_remotely(self, command, output).await.unwrap_or_else(|| Err(owners_only()))
             }
             _ => Err(owners_only()),
         }

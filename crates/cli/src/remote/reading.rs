@@ -8,7 +8,7 @@ use super::Remote;
 
 impl Remote {
     /// A tool's result with the `list` of every page, up to `limit` items.
-    pub(super) async fn gather(
+    pub(crate) async fn gather(
         &self,
         tool: &str,
         mut arguments: Value,
@@ -33,7 +33,7 @@ impl Remote {
         Ok(whole)
     }
 
-    pub(super) fn parse<T: DeserializeOwned>(&self, value: Value) -> Result<T> {
+    pub(crate) fn parse<T: DeserializeOwned>(&self, value: Value) -> Result<T> {
         serde_json::from_value(value).map_err(|cause| self.foreign(cause))
     }
 

@@ -1,15 +1,127 @@
 //! `skilltree workflow`.
 
-use clap::Subcommand;
-use skilltree_library::{Caller, Library};
-use skilltree_model::Result;
+mod generate;
+mod runs;
 
-use crate::Output;
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use serde_json::{Value, json};
+use skilltree_library::{Caller, Library, WORKFLOW_SCHEMA};
+use skilltree_model::workflow::{Problem, Whereabouts};
+use skilltree_model::{Base, Error, Result, SkillId, SkillRef, SkillSummary, count_of, shorten};
+
+use self::runs::RunCommand;
+use crate::render::table;
+use crate::{Output, Remote, revisions};
 
 #[derive(Debug, Subcommand)]
-pub enum WorkflowCommand {}
+pub enum WorkflowCommand {
+    /// Add a workflow from its JSON file, or update it; an invalid one is kept as a draft
+    Import {
+        /// A workflow.json, or a folder that holds one
+        file: PathBuf,
+        /// Give it to agents in this project only [default: where it was; a new one is global]
+        #[arg(long, value_name = "DIR")]
+        project: Option<String>,
+        /// Move it out of its project
+        #[arg(long, conflicts_with = "project")]
+        global: bool,
+        /// The revision to replace; needed if the workflow was last changed in Skilltree
+        #[arg(long, value_name = "REV|new")]
+        expect: Option<Base>,
+    },
+    /// List the workflows; `skilltree archive NAME` hides one
+    List,
+    /// Print a workflow's JSON, which `import` reads back
+    #[command(visible_alias = "export")]
+    Show {
+        #[arg(value_name = "NAME[@REV]")]
+        name: SkillRef,
+    },
+    /// List a workflow's revisions; `skilltree diff` and `skilltree restore` take them
+    History { name: SkillId },
+    /// Say what keeps a workflow from being generated or run, and exit 1 if anything does
+    Validate { name: SkillId },
+    /// Install a workflow, with the skills that it needs, for each tool that has a step in it
+    Generate(generate::GenerateArguments),
+    /// Print the JSON Schema of workflow.json
+    Schema,
+    #[command(flatten)]
+    Runs(RunCommand),
+}
 
 pub async fn run(library: &Library, command: WorkflowCommand, output: Output) -> Result<()> {
     let owner = &Caller::owner();
-    match command {}
+    match command {
+        WorkflowCommand::Import { file, project, global, expect } => {
+            let elsewhere = if global { Whereabouts::Global } else { Whereabouts::AsBefore };
+            let whereabouts = project.map_or(elsewhere, Whereabouts::Project);
+            let saved = library.import_workflow(owner, &file, whereabouts, expect).await?;
+            let problems = library.workflow_problems(owner, &saved.id).await?;
+            let mut result = verdict(&saved.id, &problems);
+            if let (Value::Object(result), Value::Object(saved)) = (&mut result, json!(saved)) {
+                result.extend(saved);
+            }
+            let verb = if saved.changed { "Imported" } else { "Unchanged:" };
+            output.show(&result, |_| format!("{verb} {}@{}", saved.id, saved.revision.short()))?;
+            saved.notes.iter().for_each(|note| output.remark(&format!("note: {note}")));
+            if !problems.is_empty() {
+                output.remark(&format!("It is a draft until this is mended:\n{}", render_problems(&problems)));
+            }
+            Ok(())
+        }
+        WorkflowCommand::List => {
+            let row = |it: SkillSummary| json!({ "name": it.id, "description": it.description, "revision": it.revision, "project": it.project });
+            show_list(output, library.workflows(owner).await?.into_iter().map(row).collect())
+        }
+        WorkflowCommand::Show { name } => {
+            output.show(&library.workflow(owner, &name).await?.workflow, |workflow| workflow.to_json())
+        }
+        WorkflowCommand::History { name } => revisions::show_history(output, &library.history(owner, &name).await?),
+        WorkflowCommand::Validate { name } => {
+            let problems = library.workflow_problems(owner, &name).await?;
+            if problems.is_empty() {
+                return output.show(&verdict(&name, &problems), |_| format!("{name} is valid."));
+            }
+            output.show(&verdict(&name, &problems), |_| render_problems(&problems))?;
+            let cause = format!("`{name}` has {}", count_of(problems.len(), "problem"));
+            Err(Error::invalid(cause, "mend it in the designer, or in its file and import that again"))
+        }
+        WorkflowCommand::Generate(arguments) => generate::run(library, arguments, output).await,
+        WorkflowCommand::Schema => Output { json: false }.show(&(), |()| WORKFLOW_SCHEMA.to_owned()),
+        WorkflowCommand::Runs(command) => runs::run(library, command, output).await,
+    }
+}
+
+/// What a key may do of these; none if the command is the owner's alone.
+pub async fn run_remotely(remote: &Remote, command: WorkflowCommand, output: Output) -> Option<Result<()>> {
+    match command {
+        WorkflowCommand::List => {
+            let page = remote.gather("list_workflows", json!({}), "workflows", None).await;
+            Some(page.and_then(|mut page| show_list(output, remote.parse(page["workflows"].take())?)))
+        }
+        WorkflowCommand::Runs(command) => runs::run_remotely(remote, command, output).await,
+        _ => None,
+    }
+}
+
+fn show_list(output: Output, workflows: Vec<Value>) -> Result<()> {
+    if workflows.is_empty() {
+        output.remark("No workflow yet. Draw one in the website, or run `skilltree workflow import FILE`.");
+    }
+    let row = |workflow: &Value| {
+        let field = |name: &str| workflow[name].as_str().unwrap_or_default();
+        [field("name").to_owned(), shorten(field("description"), 80), field("project").to_owned()]
+    };
+    output.show(&workflows, |workflows| table(workflows.iter().map(row)))
+}
+
+fn verdict(name: &SkillId, problems: &[Problem]) -> Value {
+    json!({ "name": name, "valid": problems.is_empty(), "problems": problems })
+}
+
+fn render_problems(problems: &[Problem]) -> String {
+    let lines = problems.iter().map(|it| format!("{}: {}\n  to mend it: {}", it.place(), it.message, it.hint));
+    lines.collect::<Vec<_>>().join("\n")
 }

@@ -23,8 +23,10 @@ impl Library {
 
         if request.update {
             for (id, locked) in &mut lock.skills {
-                // One that the library cannot supply stays as it is, and is reported.
-                if let Some(skill) = self.holder(&reader, id, &locked.revision).await? {
+                // One that the library cannot supply stays as it is, and is reported. A workflow may have become an
+                // invalid draft, or need other skills, so it moves only when it is generated again.
+                let holder = self.holder(&reader, id, &locked.revision).await?;
+                if let Some(skill) = holder.filter(|skill| !skill.summary.is_workflow) {
                     locked.revision = skill.summary.revision;
                 }
             }
@@ -35,11 +37,15 @@ impl Library {
             let view = self.latest_catalog().await?.view(&agent, ScopeFilter::All, Purpose::Browsing);
             let granted: BTreeSet<&SkillId> = view.skills.iter().map(|skill| &skill.summary.id).collect();
             lock.skills.retain(|id, locked| locked.profile.as_ref() != Some(profile) || granted.contains(id));
-            let skills = view.skills.iter().map(|skill| &skill.summary);
+            let skills = view.skills.iter().map(|skill| &skill.summary).filter(|skill| !skill.is_workflow);
             chosen.extend(skills.map(|skill| (skill.id.clone(), skill.revision.clone(), Some(profile.clone()))));
         }
         for wanted in &request.skills {
             let skill = self.installable(&reader, &wanted.id).await?;
+            if skill.summary.is_workflow {
+                let hint = format!("`skilltree workflow generate {}` installs it with its skills", wanted.id);
+                return Err(Error::invalid(format!("`{}` is a workflow", wanted.id), hint));
+            }
             chosen.push((wanted.id.clone(), self.resolve_revision(&skill, wanted.revision.as_deref()).await?.0, None));
         }
         if request.profile.is_none() && request.skills.is_empty() && request.remove.is_empty() {

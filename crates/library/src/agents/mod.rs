@@ -1,6 +1,7 @@
 //! Setting agents up, and installing skills in their folders.
 
 mod choice;
+mod generate;
 mod plan;
 mod sync;
 
@@ -10,6 +11,7 @@ use skilltree_model::{
     Agent, AgentOverview, AgentStatus, ConnectReport, ConnectRequest, Result, SyncRequest, SyncedPlace,
 };
 
+pub use self::generate::GenerateRequest;
 use crate::{Caller, Library, Machine, blocking};
 
 impl Library {

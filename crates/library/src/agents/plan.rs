@@ -101,7 +101,8 @@ impl Library {
         let revision = self.store().revision(&locked.revision).await?;
         let (name, _) = read_header(revision.instructions.as_bytes(), id.as_str())?;
         let wanted = Installed::new(Some(skill.summary.id), &revision.files, place.project.clone());
-        let newer = Some(skill.summary.revision).filter(|current| *current != locked.revision);
+        let newer =
+            Some(skill.summary.revision).filter(|current| *current != locked.revision && !skill.summary.is_workflow);
         Ok((name, wanted, SyncedCopy { newer, ..row(id, &locked.revision) }))
     }
 
@@ -141,7 +142,12 @@ impl Library {
     ) -> Result<(String, Option<String>)> {
         let launch = self.launch()?;
         let id = ours.skill.as_ref().unwrap_or(&folder.copy.id);
-        let current = self.store().skill(id).await?.map(|skill| skill.summary.revision);
+        let skill = self.store().skill(id).await?.map(|skill| skill.summary);
+        if skill.as_ref().is_some_and(|skill| skill.is_workflow) {
+            let advice = "it was edited in place; delete the folder, but to keep an edit of workflow.json, first run";
+            return Ok((advice.to_owned(), Some(launch.typed(&["workflow", "import", path]))));
+        }
+        let current = skill.map(|skill| skill.revision);
         if current.is_some() && folder.standing == Standing::Edited(current.clone()) {
             return Ok(match folder.wanted {
                 Some(_) => {

@@ -16,13 +16,18 @@ impl Library {
         let machine = place.machine.clone();
         let ledger = blocking(move || Ledger::hold(&machine)).await?;
         let (lock, lock_changed) = self.next_lock(place, request).await?;
-        let mut plan = self.plan(place, &lock, ledger).await?;
+        let plan = self.plan(place, &lock, ledger).await?;
+        self.carry_out(place, lock_changed.then_some(&lock), plan).await
+    }
+
+    /// Writes the lock file, if it has changed, and then the folders.
+    pub(super) async fn carry_out(&self, place: &Place, changed: Option<&Lock>, mut plan: Plan) -> Result<SyncReport> {
         if let Some(Folder { path, copy, .. }) = plan.folders.iter().find(|folder| folder.standing == Standing::Foreign)
         {
             let cause = format!("`{}` needs the folder {}, which Skilltree did not write", copy.id, path.display());
             return Err(Error::invalid(cause, "move that away, or leave the skill out; nothing was changed"));
         }
-        if lock_changed {
+        if let Some(lock) = changed {
             lock.write(place)?;
         }
         for Folder { path, wanted, standing, .. } in &plan.folders {
@@ -33,7 +38,7 @@ impl Library {
         plan.ledger.save()?;
         let applied = self.apply_plan(&mut plan).await;
         plan.ledger.save().and(applied)?;
-        Ok(report(place, lock_changed, plan))
+        Ok(report(place, changed.is_some(), plan))
     }
 
     pub(super) async fn check_sync(&self, place: &Place, request: &SyncRequest) -> Result<SyncReport> {
@@ -71,7 +76,7 @@ impl Library {
     }
 }
 
-fn report(place: &Place, lock_changed: bool, plan: Plan) -> SyncReport {
+pub(super) fn report(place: &Place, lock_changed: bool, plan: Plan) -> SyncReport {
     let folders =
         plan.folders.into_iter().filter(|folder| folder.wanted.is_some() || folder.standing != Standing::Empty);
     let copies = folders.map(|folder| folder.copy).chain(plan.unavailable).collect();

@@ -23,7 +23,7 @@ pub struct Known<'catalog> {
 impl<'catalog> Known<'catalog> {
     pub fn new(catalog: &'catalog Catalog) -> Self {
         let mut by_name: HashMap<_, Vec<&SkillRecord>> = HashMap::new();
-        for skill in catalog.all().filter(|skill| !skill.is_example()) {
+        for skill in catalog.all().filter(|skill| !skill.is_example() && !skill.summary.is_workflow) {
             by_name.entry(&skill.name).or_default().push(skill);
         }
         Self { by_origin: catalog.all().map(|skill| (skill.origin.as_str(), &**skill)).collect(), by_name }

@@ -107,7 +107,7 @@ impl Library {
     }
 }
 
-fn project_folder(folder: &Path) -> Result<String> {
+pub(crate) fn project_folder(folder: &Path) -> Result<String> {
     let real = expand_home(folder).canonicalize().map_err(|cause| Error::file(folder, cause))?;
     if !real.is_dir() {
         return Err(Error::file(folder, "a project must be a folder"));

@@ -113,6 +113,9 @@ impl Library {
 
     async fn require_fit(&self, record: &SkillRecord) -> Result<Arc<NativeSkill>> {
         let id = &record.summary.id;
+        if record.summary.is_workflow {
+            return Err(Error::invalid(format!("`{id}` is a workflow"), "start it with the start_run tool"));
+        }
         self.if_fit(record).await?.ok_or_else(|| {
             let hint = format!("load it with the get_skill tool; `skilltree check {id}` says why it is unfit");
             Error::invalid(format!("`{id}` is unfit for the skills extension"), hint)
@@ -120,7 +123,8 @@ impl Library {
     }
 
     async fn if_fit(&self, SkillRecord { summary, .. }: &SkillRecord) -> Result<Option<Arc<NativeSkill>>> {
-        if summary.state != SkillState::Active {
+        // A host would follow a workflow's package without the skills that it needs, and past the server's gates.
+        if summary.state != SkillState::Active || summary.is_workflow {
             return Ok(None);
         }
         let key = (summary.id.clone(), summary.revision.clone());

@@ -10,5 +10,6 @@ mod revise;
 mod typed;
 
 pub(crate) use self::publish::read_folder;
+pub use self::revise::refuse_workflow;
 pub(crate) use self::revise::{Revising, checked_message};
 pub use self::typed::as_typed;

@@ -37,6 +37,9 @@ impl Library {
         let skill = self.find_at(caller, id, base.as_ref()).await?;
         let (revision, _) = self.resolve_revision(&skill, Some(revision)).await?;
         let message = format!("Restored {}", revision.short());
+        if skill.summary.is_workflow {
+            return self.restore_workflow(write, caller, &skill.summary.revision, revision, message).await;
+        }
         let intent = Intent { id: Some(id.clone()), base: (&skill.summary.revision).into(), message };
         let revising = Revising { intent, name: None, revision, author: caller.signature(), verb: "Restored" };
         self.revise(write, caller, revising).await

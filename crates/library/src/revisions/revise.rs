@@ -114,7 +114,10 @@ impl Library {
             Some(_) => self.store().namesakes(id).await?.into_iter().find(|skill| caller.sight.includes(skill)),
             None => None,
         };
-        rival.map_or(Ok(()), |rival| Base::New.check(&rival.summary.id, &rival.summary.revision))?;
+        if let Some(SkillRecord { summary, .. }) = rival {
+            refuse_workflow(&summary)?;
+            Base::New.check(&summary.id, &summary.revision)?;
+        }
         Ok(None)
     }
 
@@ -129,6 +132,7 @@ impl Library {
             Some(id) => self.find(caller, id).await?,
             None => self.skill_named(caller, name, &intent.base).await?,
         };
+        refuse_workflow(&skill.summary)?;
         intent.base.check(&skill.summary.id, &skill.summary.revision)?;
         Ok(skill)
     }
@@ -147,7 +151,7 @@ impl Library {
     }
 
     /// An unfiled skill with no history yet.
-    async fn new_skill(
+    pub(crate) async fn new_skill(
         &self,
         write: &mut Write,
         caller: &Caller,
@@ -203,6 +207,15 @@ impl Library {
         }
         Ok(id)
     }
+}
+
+/// A workflow's files are generated, and its gates bind agents, so no write of files may reach one.
+pub fn refuse_workflow(skill: &SkillSummary) -> Result<()> {
+    if !skill.is_workflow {
+        return Ok(());
+    }
+    let hint = "only the owner changes one, in the designer or with `skilltree workflow import`";
+    Err(Error::invalid(format!("`{}` is a workflow", skill.id), hint))
 }
 
 pub(super) fn permission_for(intent: &Intent) -> Permission {

@@ -25,9 +25,12 @@ impl Store {
         Ok(query.bind(profile.as_str()).fetch_all(&self.readers).await?.into_iter().map(SkillKey).collect())
     }
 
-    /// The skills that any profile or bundle names.
+    /// The skills that any profile, bundle or workflow names.
     pub async fn referenced_skills(&self) -> Result<BTreeSet<SkillKey>> {
-        let query = sqlx::query_scalar("SELECT skill FROM profile_skills UNION SELECT skill FROM bundle_skills");
+        let query = sqlx::query_scalar(
+            "SELECT skill FROM profile_skills UNION SELECT skill FROM bundle_skills
+             UNION SELECT key FROM workflow_skills JOIN skills ON id = skill_id",
+        );
         Ok(query.fetch_all(&self.readers).await?.into_iter().map(SkillKey).collect())
     }
 

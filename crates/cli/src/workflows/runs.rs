@@ -1,0 +1,202 @@
+//! The commands that follow a run, and do a person's part in it.
+
+use clap::{Args, Subcommand};
+use serde_json::{Value, json};
+use skilltree_library::{Caller, Library};
+use skilltree_model::workflow::{
+    Action, Artifact, Brief, Decision, OpenStep, Report, RunDetail, RunEvent, RunId, RunList, RunQuery, RunSummary,
+    Step, StepOutcome, StepStatus, Tool,
+};
+use skilltree_model::{Result, SkillId, shorten};
+
+use crate::render::table;
+use crate::{Output, Remote};
+
+#[derive(Debug, Subcommand)]
+pub enum RunCommand {
+    /// List runs, the latest to change first
+    Runs {
+        /// Only this workflow's
+        name: Option<SkillId>,
+        /// Leave out those that are completed or cancelled
+        #[arg(long)]
+        open: bool,
+        /// The most to list [default: all]
+        #[arg(long)]
+        limit: Option<usize>,
+    },
+    /// Print a run's steps and events
+    Run { run: RunId },
+    /// Start a run, for an agent to pick up
+    Start {
+        name: SkillId,
+        /// What this run is for; every step is told
+        #[arg(long, default_value = "", hide_default_value = true)]
+        input: String,
+    },
+    /// Let a run go on past an `ask` edge
+    Confirm(StepArguments),
+    /// Let a run go on past a `manual` edge
+    Release(StepArguments),
+    /// Skip a step that waits to be confirmed or released, with all that depends on it alone
+    Decline(StepArguments),
+    /// Offer a failed step again
+    Retry(StepArguments),
+    /// Take a running step from an agent that is gone, and offer it again
+    Reassign(StepArguments),
+    /// End a step whose tool is `manual`
+    Finish(FinishArguments),
+    /// Stop a run for good
+    Cancel {
+        run: RunId,
+        /// Why
+        #[arg(long, short = 'm', default_value = "", hide_default_value = true)]
+        note: String,
+    },
+    /// Delete a completed or cancelled run, with its reports
+    DeleteRun { run: RunId },
+}
+
+#[derive(Debug, Args)]
+pub struct StepArguments {
+    run: RunId,
+    /// The step's id [default: the only one that it can mean]
+    step: Option<String>,
+    /// Told to whoever does the step
+    #[arg(long, short = 'm', default_value = "", hide_default_value = true)]
+    note: String,
+}
+
+#[derive(Debug, Args)]
+pub struct FinishArguments {
+    run: RunId,
+    /// The step's id
+    step: String,
+    /// The handoff to the next steps
+    #[arg(long, short = 'm', default_value = "", hide_default_value = true)]
+    summary: String,
+    /// A file or address that the step produced
+    #[arg(long = "artifact", value_name = "PATH")]
+    artifacts: Vec<String>,
+    /// At a fork: the step whose `when` holds, or `none`
+    #[arg(long, value_name = "STEP")]
+    branch: Option<String>,
+    /// Mark it failed instead of completed
+    #[arg(long)]
+    failed: bool,
+}
+
+pub async fn run(library: &Library, command: RunCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    let brief = match command {
+        RunCommand::Runs { name, open, limit } => {
+            return show_runs(output, library.runs(owner, &RunQuery { workflow: name, only_open: open, limit }).await?);
+        }
+        RunCommand::Run { run } => return output.show(&library.run(owner, &run, None).await?, render_run),
+        RunCommand::DeleteRun { run } => {
+            library.delete_run(owner, &run).await?;
+            return output.show(&json!({ "deleted": run }), |_| format!("Deleted run {run}."));
+        }
+        RunCommand::Start { name, input } => library.start_run(owner, &name, &input, None).await?,
+        RunCommand::Finish(FinishArguments { run, step, summary, artifacts, branch, failed }) => {
+            let outcome = if failed { StepOutcome::Failed } else { StepOutcome::Completed };
+            let artifacts = artifacts.into_iter().map(|path| Artifact { path, summary: String::new() }).collect();
+            let report = Report { step, attempt: None, outcome, summary, artifacts, branch };
+            library.report_step(owner, &run, &report).await?
+        }
+        deciding => {
+            let (run, decision) = deciding.into_decision().expect("the other commands are matched above");
+            library.decide_run(owner, &run, &decision).await?
+        }
+    };
+    output.show(&brief, render_brief)
+}
+
+/// The server refuses a key whatever only a person may decide.
+pub async fn run_remotely(remote: &Remote, command: RunCommand, output: Output) -> Option<Result<()>> {
+    if let RunCommand::Runs { name, limit, .. } = command {
+        output.remark("A key sees only unfinished runs.");
+        return Some(remote.call("list_workflows", json!({ "workflow": name })).await.and_then(|mut page: Value| {
+            let mut runs: Vec<RunSummary> = remote.parse(page["runs"].take())?;
+            runs.truncate(limit.unwrap_or(usize::MAX));
+            show_runs(output, RunList { runs, has_more: page["hasMoreRuns"] == true })
+        }));
+    }
+    let (run, Decision { action, step, note }) = command.into_decision()?;
+    let brief = remote.call("update_run", json!({ "run": run, "action": action, "step": step, "note": note })).await;
+    Some(brief.and_then(|brief| output.show(&brief, render_brief)))
+}
+
+impl RunCommand {
+    fn into_decision(self) -> Option<(RunId, Decision)> {
+        let (action, StepArguments { run, step, note }) = match self {
+            Self::Confirm(arguments) => (Action::Confirm, arguments),
+            Self::Release(arguments) => (Action::Release, arguments),
+            Self::Decline(arguments) => (Action::Decline, arguments),
+            Self::Retry(arguments) => (Action::Retry, arguments),
+            Self::Reassign(arguments) => (Action::Reassign, arguments),
+            Self::Cancel { run, note } => (Action::Cancel, StepArguments { run, step: None, note }),
+            _ => return None,
+        };
+        Some((run, Decision { action, step, note }))
+    }
+}
+
+fn show_runs(output: Output, RunList { runs, has_more }: RunList) -> Result<()> {
+    let row = |run: &RunSummary| {
+        let input = shorten(&run.input.replace(char::is_control, " "), 50);
+        [run.id.to_string(), run.workflow.to_string(), run.status.to_string(), run.progress(), input]
+    };
+    output.show(&runs, |runs| table(runs.iter().map(row)))?;
+    if runs.is_empty() {
+        output.remark("No run yet. Ask an agent to start a workflow, or run `skilltree workflow start NAME`.");
+    } else if has_more {
+        output.remark("There are older runs too.");
+    }
+    Ok(())
+}
+
+fn render_brief(brief: &Brief) -> String {
+    format!("Run {} of {}: {}.{}", brief.run, brief.workflow, brief.status, next_moves(&brief.run, &brief.open))
+}
+
+/// For each open step, a line on what a person does about it.
+fn next_moves(run: &RunId, open: &[OpenStep]) -> String {
+    let line = |OpenStep { id, tool, status }: &OpenStep| {
+        let command = |verb: &str| format!("skilltree workflow {verb} {run} {id}");
+        let advice = match status {
+            StepStatus::Failed => command("retry"),
+            _ if *tool == Tool::Manual => command("finish"),
+            StepStatus::NeedsRelease => command("release"),
+            StepStatus::NeedsConfirmation => command("confirm"),
+            StepStatus::Running => format!("{} has it", tool.label()),
+            _ => format!("tell {} to continue Skilltree run {run}", tool.label()),
+        };
+        format!("\n  {id} ({}): {advice}", status.label())
+    };
+    open.iter().map(line).collect()
+}
+
+fn render_run(RunDetail { summary, revision, steps, events, .. }: &RunDetail) -> String {
+    let step = |step: &Step| {
+        let skill = step.skill.as_ref().map(|pin| format!("{}@{}", pin.id, pin.revision.short()));
+        let attempt = if step.attempt > 1 { format!("attempt {}", step.attempt) } else { String::new() };
+        [step.id.clone(), step.status.label(), step.tool.to_string(), skill.unwrap_or_default(), attempt]
+    };
+    let event = |RunEvent { at, actor, entry, .. }: &RunEvent| {
+        let artifacts = entry.artifacts.iter().map(|it| format!("artifact {} {}", it.path, it.summary));
+        let details = entry.text.lines().map(str::to_owned).chain(artifacts);
+        let details: String = details.map(|line| format!("\n    {}", line.trim_end())).collect();
+        format!("\n{at:.0}  {actor}: {} {}{details}", entry.kind.verb(), entry.step.as_deref().unwrap_or("the run"))
+    };
+    format!(
+        "Run {} of {}@{}: {}.{}\n\n{}\n{}",
+        summary.id,
+        summary.workflow,
+        revision.short(),
+        summary.status,
+        next_moves(&summary.id, &summary.open),
+        table(steps.iter().map(step)),
+        events.iter().map(event).collect::<String>()
+    )
+}

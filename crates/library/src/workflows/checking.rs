@@ -1,0 +1,99 @@
+//! Checking a workflow against the library, and pinning its skills.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use skilltree_model::workflow::{Node, Pin, Problem, Reference, References, Workflow, validate};
+use skilltree_model::{Error, Result, RevisionId, SkillId, SkillQuery, SkillState, SkillSummary, count_of};
+
+use crate::store::SkillRecord;
+use crate::{Caller, Library};
+
+/// By reference: the skill, and the revision if there is such a one.
+type Resolved = BTreeMap<String, Option<(SkillRecord, Option<RevisionId>)>>;
+
+impl Library {
+    /// What keeps a workflow from being generated or run.
+    pub async fn workflow_problems(&self, caller: &Caller, name: &SkillId) -> Result<Vec<Problem>> {
+        caller.require_owner("validate a workflow")?;
+        let record = self.find_workflow(caller, name).await?;
+        Ok(self.check(&record).await?.2)
+    }
+
+    /// The facts with which a browser validates a draft.
+    pub async fn workflow_references(&self, caller: &Caller, wanted: BTreeSet<String>) -> Result<References> {
+        caller.require_owner("validate a workflow")?;
+        Ok(references(&self.resolve(wanted).await?))
+    }
+
+    /// Skills that could be steps, each with whether it was imported as a Claude command.
+    pub async fn step_candidates(&self, caller: &Caller, query: &SkillQuery) -> Result<Vec<(SkillSummary, bool)>> {
+        caller.require_owner("design a workflow")?;
+        let (skills, catalog) = (self.list(caller, query).await?.skills, self.catalog().await?);
+        // A command is a file, where a skill is a folder.
+        let is_command = |id| catalog.by_id(id).is_some_and(|record| record.origin.ends_with(".md"));
+        Ok(skills.iter().map(|skill| (skill.clone(), is_command(&skill.id))).collect())
+    }
+
+    /// The current revision of a workflow that is fit to be generated or run, with a pin for each node's skill.
+    pub(crate) async fn pinned(&self, caller: &Caller, record: &SkillRecord) -> Result<(Workflow, Vec<Option<Pin>>)> {
+        let name = &record.summary.id;
+        if record.summary.state != SkillState::Active {
+            let cause = format!("`{name}` is {}", record.summary.state);
+            return Err(Error::invalid(cause, format!("`skilltree unarchive {name}` brings it back")));
+        }
+        let (workflow, resolved, problems) = self.check(record).await?;
+        if let Some(first) = problems.first() {
+            // A problem may tell of a skill that an agent is not granted.
+            let (detail, who) = match caller.is_owner() {
+                true => (format!(", starting with {}: {}", first.place(), first.message), ""),
+                false => (String::new(), "tell the user; "),
+            };
+            return Err(Error::invalid(
+                format!("`{name}` is an invalid draft, with {}{detail}", count_of(problems.len(), "problem")),
+                format!("{who}`skilltree workflow validate {name}` says how to mend it"),
+            ));
+        }
+        let pin = |node: &Node| {
+            let (skill, revision) = resolved.get(&node.reference()?)?.as_ref()?;
+            Some(Pin { key: skill.key.0, id: skill.summary.id.clone(), revision: revision.clone()? })
+        };
+        let pins = workflow.nodes.iter().map(pin).collect();
+        Ok((workflow, pins))
+    }
+
+    async fn check(&self, record: &SkillRecord) -> Result<(Workflow, Resolved, Vec<Problem>)> {
+        let workflow = self.document(&record.summary.revision).await?;
+        let resolved = self.resolve(workflow.nodes.iter().filter_map(Node::reference).collect()).await?;
+        let problems = validate(&workflow, record.summary.project.as_deref(), &references(&resolved));
+        Ok((workflow, resolved, problems))
+    }
+
+    async fn resolve(&self, wanted: BTreeSet<String>) -> Result<Resolved> {
+        let mut resolved = Resolved::new();
+        for reference in wanted {
+            let (id, digits) = reference.rsplit_once('@').unwrap_or((&reference, ""));
+            let mut found = None;
+            if let Ok(id) = id.parse()
+                && let Some(skill) = self.store().skill(&id).await?
+            {
+                let revision = match self.resolve_revision(&skill, Some(digits).filter(|it| !it.is_empty())).await {
+                    Err(Error::NotFound { .. }) => None,
+                    result => Some(result?.0),
+                };
+                found = Some((skill, revision));
+            }
+            resolved.insert(reference, found);
+        }
+        Ok(resolved)
+    }
+}
+
+fn references(resolved: &Resolved) -> References {
+    let facts = |(SkillRecord { summary, .. }, revision): &(SkillRecord, Option<RevisionId>)| Reference {
+        state: summary.state,
+        project: summary.project.clone(),
+        is_workflow: summary.is_workflow,
+        revision: revision.clone(),
+    };
+    resolved.iter().map(|(reference, found)| (reference.clone(), found.as_ref().map(facts))).collect()
+}
