@@ -77,9 +77,14 @@ export class Home {
     throw new Error(`skilltree ${args.join(" ")} ended before it was ready`);
   }
 
-  async remove(): Promise<void> {
-    const running = this.servers.filter((server) => server.kill("SIGKILL"));
+  /** Gives them no chance to tidy up. */
+  async killServers(): Promise<void> {
+    const running = this.servers.splice(0).filter((server) => server.kill("SIGKILL"));
     await Promise.all(running.map((server) => once(server, "exit")));
+  }
+
+  async remove(): Promise<void> {
+    await this.killServers();
     rmSync(this.folder, { recursive: true, force: true });
   }
 }

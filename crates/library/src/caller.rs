@@ -108,6 +108,13 @@ impl Caller {
         Self { name: "browser agent".into(), channel: "webmcp", ..Self::bearer(self.audience.clone()) }
     }
 
+    /// The demo's token may also run the example workflows. A key keeps to its profile.
+    #[must_use]
+    pub fn in_demo(mut self) -> Self {
+        self.permissions.extend(self.profile.is_none().then_some(Permission::Run));
+        self
+    }
+
     pub(crate) fn bearer(audience: String) -> Self {
         Self {
             sight: Sight::Agent { folder: None, grant: None },

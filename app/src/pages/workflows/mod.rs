@@ -1,19 +1,35 @@
 //! Workflows: the list, the designer, generation and runs.
 
-use leptos::prelude::*;
+mod designer;
+mod drawing;
+mod generate;
+mod list;
+mod run;
+
 use skilltree_model::SkillId;
 
-#[component]
-pub fn WorkflowsPage() -> impl IntoView {}
+pub use self::designer::DesignerPage;
+pub use self::generate::GeneratePage;
+pub use self::list::{WorkflowsPage, WorkflowsUsing};
+pub use self::run::RunPage;
 
-#[component]
-pub fn DesignerPage() -> impl IntoView {}
+/// Link to it with `rel="external"`, so that the browser asks before unsaved work is left.
+fn designer_link(name: &SkillId) -> String {
+    format!("/workflows/{name}")
+}
 
-#[component]
-pub fn GeneratePage() -> impl IntoView {}
+fn generate_link(name: &SkillId) -> String {
+    format!("/workflows/{name}/generate")
+}
 
-#[component]
-pub fn RunPage() -> impl IntoView {}
+fn runs_link(name: &SkillId) -> String {
+    format!("/workflows?workflow={name}")
+}
 
-#[component]
-pub fn WorkflowsUsing(skill: SkillId) -> impl IntoView {}
+#[cfg(feature = "ssr")]
+fn demo_has_no_folders() -> skilltree_model::Error {
+    skilltree_model::Error::invalid(
+        "the demo uses none of this machine's folders",
+        "run `skilltree` for your own library",
+    )
+}

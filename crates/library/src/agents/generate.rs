@@ -11,6 +11,7 @@ use super::sync::report;
 use crate::store::SkillRecord;
 use crate::{Caller, Library, blocking};
 
+#[derive(Clone)]
 pub struct GenerateRequest {
     pub name: SkillId,
     /// Every tool that has a step, if empty.
@@ -26,7 +27,7 @@ impl Library {
     /// The files that generating a valid workflow writes. Nothing of this machine is read.
     pub async fn workflow_package(&self, caller: &Caller, name: &SkillId) -> Result<PackageText> {
         let record = self.find_workflow(caller, name).await?;
-        self.pinned(caller, &record).await?;
+        self.pin_workflow(caller, &record).await?;
         self.package_text(&record.summary.revision).await
     }
 
@@ -38,6 +39,13 @@ impl Library {
         request: &GenerateRequest,
     ) -> Result<Generation> {
         caller.require_owner("install skills on this machine")?;
+        // The writer blocks on files, and its future cannot move between a server's threads.
+        let (library, caller, place, request) = (self.clone(), caller.clone(), place.clone(), request.clone());
+        let runtime = tokio::runtime::Handle::current();
+        blocking(move || runtime.block_on(library.install_workflow(&caller, &place, &request))).await
+    }
+
+    async fn install_workflow(&self, caller: &Caller, place: &Place, request: &GenerateRequest) -> Result<Generation> {
         let record = self.find_workflow(caller, &request.name).await?;
         let (name, revision) = (record.summary.id.clone(), record.summary.revision.clone());
         request.base.as_ref().map_or(Ok(()), |base| base.check(&name, &revision))?;
@@ -49,8 +57,8 @@ impl Library {
             return Err(Error::invalid(cause, "generate it there, or make it global first"));
         }
 
-        let (machine, dry_run) = (place.machine.clone(), request.dry_run);
-        let ledger = blocking(move || if dry_run { Ledger::read(&machine) } else { Ledger::hold(&machine) }).await?;
+        let dry_run = request.dry_run;
+        let ledger = if dry_run { Ledger::read(&place.machine) } else { Ledger::hold(&place.machine) }?;
         let before = Lock::read(place)?.unwrap_or_default();
         let mut lock = before.clone();
         for (id, (revision, agents)) in &needs {
@@ -69,7 +77,7 @@ impl Library {
     }
 
     async fn needs(&self, caller: &Caller, record: &SkillRecord, tools: &[Tool]) -> Result<Needs> {
-        let (workflow, pins) = self.pinned(caller, record).await?;
+        let (workflow, pins) = self.pin_workflow(caller, record).await?;
         let (mut needs, mut targets) = (Needs::new(), BTreeSet::new());
         for (node, pin) in workflow.nodes.iter().zip(pins) {
             let agent = node.tool.agent().filter(|_| tools.is_empty() || tools.contains(&node.tool));

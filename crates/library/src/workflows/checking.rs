@@ -16,13 +16,13 @@ impl Library {
     pub async fn workflow_problems(&self, caller: &Caller, name: &SkillId) -> Result<Vec<Problem>> {
         caller.require_owner("validate a workflow")?;
         let record = self.find_workflow(caller, name).await?;
-        Ok(self.check(&record).await?.2)
+        Ok(self.examine_workflow(&record).await?.2)
     }
 
     /// The facts with which a browser validates a draft.
     pub async fn workflow_references(&self, caller: &Caller, wanted: BTreeSet<String>) -> Result<References> {
         caller.require_owner("validate a workflow")?;
-        Ok(references(&self.resolve(wanted).await?))
+        Ok(references(&self.resolve_references(wanted).await?))
     }
 
     /// Skills that could be steps, each with whether it was imported as a Claude command.
@@ -35,13 +35,17 @@ impl Library {
     }
 
     /// The current revision of a workflow that is fit to be generated or run, with a pin for each node's skill.
-    pub(crate) async fn pinned(&self, caller: &Caller, record: &SkillRecord) -> Result<(Workflow, Vec<Option<Pin>>)> {
+    pub(crate) async fn pin_workflow(
+        &self,
+        caller: &Caller,
+        record: &SkillRecord,
+    ) -> Result<(Workflow, Vec<Option<Pin>>)> {
         let name = &record.summary.id;
         if record.summary.state != SkillState::Active {
             let cause = format!("`{name}` is {}", record.summary.state);
             return Err(Error::invalid(cause, format!("`skilltree unarchive {name}` brings it back")));
         }
-        let (workflow, resolved, problems) = self.check(record).await?;
+        let (workflow, resolved, problems) = self.examine_workflow(record).await?;
         if let Some(first) = problems.first() {
             // A problem may tell of a skill that an agent is not granted.
             let (detail, who) = match caller.is_owner() {
@@ -61,14 +65,14 @@ impl Library {
         Ok((workflow, pins))
     }
 
-    async fn check(&self, record: &SkillRecord) -> Result<(Workflow, Resolved, Vec<Problem>)> {
-        let workflow = self.document(&record.summary.revision).await?;
-        let resolved = self.resolve(workflow.nodes.iter().filter_map(Node::reference).collect()).await?;
+    async fn examine_workflow(&self, record: &SkillRecord) -> Result<(Workflow, Resolved, Vec<Problem>)> {
+        let workflow = self.workflow_document(&record.summary.revision).await?;
+        let resolved = self.resolve_references(workflow.nodes.iter().filter_map(Node::reference).collect()).await?;
         let problems = validate(&workflow, record.summary.project.as_deref(), &references(&resolved));
         Ok((workflow, resolved, problems))
     }
 
-    async fn resolve(&self, wanted: BTreeSet<String>) -> Result<Resolved> {
+    async fn resolve_references(&self, wanted: BTreeSet<String>) -> Result<Resolved> {
         let mut resolved = Resolved::new();
         for reference in wanted {
             let (id, digits) = reference.rsplit_once('@').unwrap_or((&reference, ""));

@@ -8,6 +8,8 @@ mod run_records;
 mod running;
 mod saving;
 
+use std::path::{Path, PathBuf};
+
 use skilltree_model::workflow::{FILE_NAME, PackageText, StoredWorkflow, Workflow};
 use skilltree_model::{Error, Result, RevisionId, SkillId, SkillRef, SkillState, SkillSummary};
 
@@ -40,11 +42,12 @@ impl Library {
 
     async fn workflow_at(&self, record: &SkillRecord, digits: Option<&str>) -> Result<StoredWorkflow> {
         let (revision, _) = self.resolve_revision(record, digits).await?;
-        let (workflow, layout) = (self.document(&revision).await?, self.store().workflow_layout(record.key).await?);
+        let (workflow, layout) =
+            (self.workflow_document(&revision).await?, self.store().workflow_layout(record.key).await?);
         Ok(StoredWorkflow { summary: SkillSummary { revision, ..record.summary.clone() }, workflow, layout })
     }
 
-    pub(crate) async fn document(&self, revision: &RevisionId) -> Result<Workflow> {
+    pub(crate) async fn workflow_document(&self, revision: &RevisionId) -> Result<Workflow> {
         Workflow::parse(&self.document_text(revision).await?)
     }
 
@@ -59,6 +62,15 @@ impl Library {
         let file = file.ok_or_else(|| Error::database("a workflow has no workflow.json"))?;
         String::from_utf8(self.store().read_file(&file, 0..file.bytes).await?).map_err(Error::database)
     }
+}
+
+/// A project's folder as someone typed it in a page, where no working folder is meant.
+pub fn typed_folder(typed: &str) -> Result<PathBuf> {
+    let folder = skilltree_bundle::expand_home(Path::new(typed));
+    if folder.is_absolute() {
+        return Ok(folder);
+    }
+    Err(Error::invalid("a project's folder needs its whole path", "begin it at the root, or with `~`"))
 }
 
 fn listed(caller: &Caller, records: Vec<SkillRecord>) -> Vec<SkillSummary> {

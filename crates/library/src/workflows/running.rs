@@ -29,7 +29,7 @@ impl Library {
     pub async fn start_run(&self, caller: &Caller, name: &SkillId, input: &str, tool: Option<Tool>) -> Result<Brief> {
         caller.require(Permission::Run)?;
         let record = self.find_workflow(caller, name).await?;
-        let (workflow, pins) = self.pinned(caller, &record).await?;
+        let (workflow, pins) = self.pin_workflow(caller, &record).await?;
         let (state, started) = Run::start(&workflow, pins, input)?;
         let run = StoredRun {
             id: random_hex::<6>()?.try_into()?,
@@ -106,7 +106,7 @@ impl Library {
 
     async fn workflow_of(&self, Turn { record, run, .. }: &Turn) -> Result<Workflow> {
         self.resolve_revision(record, Some(run.revision.as_str())).await.map_err(explain_purge)?;
-        self.document(&run.revision).await
+        self.workflow_document(&run.revision).await
     }
 
     /// Takes the first step on offer that the caller may have. If it may have none of them, it is told why.

@@ -65,7 +65,12 @@ impl Library {
         message: String,
     ) -> Result<Published> {
         caller.require_owner("change a workflow")?;
-        let save = Save { workflow: self.document(&revision).await?, base: current.into(), message, ..Save::default() };
+        let save = Save {
+            workflow: self.workflow_document(&revision).await?,
+            base: current.into(),
+            message,
+            ..Save::default()
+        };
         self.commit_workflow(write, caller, save, revision).await
     }
 
@@ -86,7 +91,7 @@ impl Library {
         }
         let was_imported =
             self.store().history(old.key).await?.first().is_some_and(|it| it.message.starts_with(IMPORTED));
-        if !was_imported && self.document(current).await? != *workflow {
+        if !was_imported && self.workflow_document(current).await? != *workflow {
             return refuse(format!("`{name}` was last changed in Skilltree, and the file differs from it"));
         }
         Ok(current.into())

@@ -138,7 +138,7 @@ pub struct RunDetail {
     pub pinned: Option<StoredWorkflow>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunEvent {
     /// Counts from 1.
     pub number: i64,

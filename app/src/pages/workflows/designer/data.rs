@@ -1,0 +1,92 @@
+//! What the designer asks of the server. Endpoints below `editor/` take large requests.
+
+use std::collections::BTreeSet;
+
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+use skilltree_model::workflow::{Point, References, Save, Workflow};
+use skilltree_model::{RevisionId, SkillId};
+
+use crate::error::PageResult;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    /// Absent for a new workflow.
+    pub stored: Option<Stored>,
+    pub workflow: Workflow,
+    pub points: Vec<Point>,
+    pub references: References,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stored {
+    pub name: SkillId,
+    pub revision: RevisionId,
+    /// Empty for a global workflow.
+    pub project: String,
+    pub is_active: bool,
+}
+
+/// A skill or command to offer as a step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub id: String,
+    pub summary: String,
+    pub is_command: bool,
+}
+
+#[server(endpoint = "designer_page", input = Json)]
+pub async fn designer_page(name: Option<String>) -> PageResult<Start> {
+    use skilltree_model::workflow::{Node, StoredWorkflow, arrange};
+
+    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let Some(name) = name else { return Ok(Start::default()) };
+    let StoredWorkflow { summary, workflow, layout } =
+        library.workflow(&caller, &name.parse::<SkillId>()?.into()).await?;
+    let references =
+        library.workflow_references(&caller, workflow.nodes.iter().filter_map(Node::reference).collect()).await?;
+    Ok(Start { stored: Some(stored(summary)), points: arrange(&workflow, &layout), workflow, references })
+}
+
+#[server(endpoint = "editor/workflow_references", input = Json)]
+pub async fn look_up(wanted: BTreeSet<String>) -> PageResult<References> {
+    let visit = crate::Visit::current()?;
+    Ok(visit.library.workflow_references(&visit.caller, wanted).await?)
+}
+
+#[server(endpoint = "step_candidates", input = Json)]
+pub async fn search(words: String) -> PageResult<Vec<Candidate>> {
+    use skilltree_model::{SkillQuery, SkillSummary, first_sentence, shorten};
+
+    let visit = crate::Visit::current()?;
+    let query = SkillQuery { words: Some(words), limit: Some(30), ..SkillQuery::default() };
+    let candidate = |(skill, is_command): (SkillSummary, bool)| Candidate {
+        id: skill.id.to_string(),
+        summary: shorten(first_sentence(&skill.description), 80),
+        is_command,
+    };
+    Ok(visit.library.step_candidates(&visit.caller, &query).await?.into_iter().map(candidate).collect())
+}
+
+#[server(endpoint = "editor/save_workflow", input = Json)]
+pub async fn save_workflow(save: Save) -> PageResult<Stored> {
+    use skilltree_model::workflow::Whereabouts;
+
+    let (crate::Visit { library, caller, installation, .. }, mut save) = (crate::Visit::current()?, save);
+    if let Whereabouts::Project(folder) = &mut save.whereabouts {
+        if installation.is_demo {
+            return Err(crate::pages::workflows::demo_has_no_folders().into());
+        }
+        *folder = skilltree_library::typed_folder(folder)?.display().to_string();
+    }
+    let saved = library.save_workflow(&caller, save).await?;
+    let wanted = skilltree_model::SkillRef { id: saved.id, revision: Some(saved.revision.to_string()) };
+    Ok(stored(library.workflow(&caller, &wanted).await?.summary))
+}
+
+#[cfg(feature = "ssr")]
+fn stored(summary: skilltree_model::SkillSummary) -> Stored {
+    let is_active = summary.state == skilltree_model::SkillState::Active;
+    Stored { name: summary.id, revision: summary.revision, project: summary.project.unwrap_or_default(), is_active }
+}

@@ -1,0 +1,124 @@
+//! Runs: grants, pins, races and the size of a brief.
+
+use futures_util::future::join_all;
+use skilltree_model::workflow::{Action, Artifact, Decision, Report, RunQuery, RunStatus, StepOutcome, Tool};
+use skilltree_model::{BundlePath, Draft, DraftFile, Error, FileContent, Intent};
+
+use super::*;
+
+fn done(step: &str) -> Report {
+    let (step, outcome) = (step.to_owned(), StepOutcome::Completed);
+    Report { step, attempt: None, outcome, summary: "Done.\0".into(), artifacts: Vec::new(), branch: None }
+}
+
+fn decision(action: Action) -> Decision {
+    Decision { action, step: None, note: "Yes".into() }
+}
+
+#[tokio::test]
+async fn grants_apply_to_each_step_and_only_a_person_releases_one() {
+    let fixture = Fixture::new().await;
+    let library = &fixture.library;
+    fixture.save_flow(two_steps("manual", "codex")).await;
+    let writer = &fixture.agent_granted("writer", &["flow", "release-notes"]).await;
+    let editor = &fixture.agent_granted("editor", &["flow", "copy-edit"]).await;
+    let stranger = &fixture.agent_granted("stranger", &["copy-edit"]).await;
+
+    assert!(library.start_run(editor, &id("flow"), "", Some(Tool::Claude)).await.is_err());
+    let run = &library.start_run(writer, &id("flow"), "For 2.0", Some(Tool::Claude)).await.unwrap().run;
+    assert_eq!(library.report_step(writer, run, &done("draft")).await.unwrap().status, RunStatus::Waiting);
+    for action in [Action::Confirm, Action::Release, Action::Decline] {
+        assert!(matches!(library.decide_run(editor, run, &decision(action)).await, Err(Error::OwnerOnly { .. })));
+    }
+    assert_eq!(library.next_step(editor, run, Tool::Codex, true).await.unwrap().step, None);
+    library.decide_run(&Caller::owner(), run, &decision(Action::Release)).await.unwrap();
+
+    assert!(matches!(library.next_step(stranger, run, Tool::Codex, false).await, Err(Error::NotFound { .. })));
+    assert_eq!(library.runs(stranger, &RunQuery::default()).await.unwrap().runs, []);
+    assert_eq!(library.runs(&fixture.agent_in("elsewhere"), &RunQuery::default()).await.unwrap().runs, []);
+    assert_eq!(library.runs(editor, &RunQuery::default()).await.unwrap().runs.len(), 1);
+    let refusal = library.next_step(writer, run, Tool::Codex, false).await.unwrap_err();
+    assert_eq!(refusal.to_string(), "step `review` needs `copy-edit`, which this connection may not use");
+    let step = library.next_step(editor, run, Tool::Codex, false).await.unwrap().step.unwrap();
+    assert_eq!([&*step.input, &*step.note, &*step.handoff.handoff[0].summary], ["For 2.0", "Yes", "Done.\0"]);
+}
+
+#[tokio::test]
+async fn a_report_stands_when_the_next_step_is_refused() {
+    let fixture = Fixture::new().await;
+    fixture.save_flow(two_steps("auto", "claude")).await;
+    let writer = &fixture.agent_granted("writer", &["flow", "release-notes"]).await;
+    let run = &fixture.library.start_run(writer, &id("flow"), "", Some(Tool::Claude)).await.unwrap().run;
+    let brief = fixture.library.report_step(writer, run, &done("draft")).await.unwrap();
+    assert_eq!((brief.steps_over, brief.step, brief.skill), (1, None, None));
+    assert!(brief.next.starts_with("Your report is recorded, but step `review` needs"), "{}", brief.next);
+}
+
+#[tokio::test]
+async fn a_run_keeps_the_revisions_that_it_started_with_until_one_is_purged() {
+    let fixture = Fixture::new().await;
+    let (library, owner, agent) = (&fixture.library, &Caller::owner(), &fixture.agent_in("project"));
+    let flow = fixture.save_flow(two_steps("ask", "claude")).await.revision;
+    let pinned = fixture.show("copy-edit").await;
+    let run = &library.start_run(agent, &id("flow"), "", Some(Tool::Claude)).await.unwrap().run;
+
+    fixture.save_flow(two_steps("auto", "claude")).await;
+    let text = FileContent::Text(format!("{}\nAlso shout.\n", pinned.instructions));
+    let intent = Intent { base: (&pinned.summary.revision).into(), ..Intent::default() };
+    let files = vec![DraftFile::new(BundlePath::instructions(), text)];
+    library.publish(owner, Draft { intent, files, ..Draft::default() }).await.unwrap();
+    assert_eq!(library.report_step(agent, run, &done("draft")).await.unwrap().status, RunStatus::Waiting);
+    library.decide_run(agent, run, &decision(Action::Confirm)).await.unwrap();
+    let brief = library.next_step(agent, run, Tool::Claude, false).await.unwrap();
+    assert_eq!(brief.skill.unwrap().instructions, pinned.instructions);
+
+    for (skill, revision) in [("copy-edit", &pinned.summary.revision), ("flow", &flow)] {
+        library.purge(owner, &id(skill), revision.short()).await.unwrap();
+        let error = library.next_step(agent, run, Tool::Claude, true).await.unwrap_err().with_hint();
+        assert!(error.contains(&format!("of `{skill}` any more: the owner purged it; the run is pinned")), "{error}");
+    }
+    assert!(library.delete_run(owner, run).await.is_err());
+    library.decide_run(agent, run, &decision(Action::Cancel)).await.unwrap();
+    assert_eq!(library.run(owner, run, None).await.unwrap().summary.status, RunStatus::Cancelled);
+    library.delete_run(owner, run).await.unwrap();
+    assert_eq!(library.runs(owner, &RunQuery::default()).await.unwrap().runs, []);
+}
+
+#[tokio::test]
+async fn of_calls_that_race_across_processes_one_takes_the_step_and_one_report_counts() {
+    let fixture = Fixture::new().await;
+    fixture.save_flow(two_steps("auto", "claude")).await;
+    let (libraries, agent) = ([fixture.library.clone(), fixture.open().await], &fixture.agent_in("project"));
+    let racers = || libraries.iter().cycle().take(8);
+    let run = &fixture.library.start_run(&Caller::owner(), &id("flow"), "", None).await.unwrap().run;
+    let taken = join_all(racers().map(|library| library.next_step(agent, run, Tool::Claude, false))).await;
+    let report = done("draft");
+    let reported = join_all(racers().map(|library| library.report_step(agent, run, &report))).await;
+    for briefs in [taken, reported] {
+        assert_eq!(briefs.into_iter().filter_map(|brief| brief.unwrap().step).count(), 1);
+    }
+    let events = fixture.library.run(&Caller::owner(), run, None).await.unwrap().events;
+    let kinds: Vec<_> = events.iter().map(|event| event.entry.kind.as_str()).collect();
+    assert_eq!(kinds, ["started", "taken", "completed", "taken"]);
+}
+
+#[tokio::test]
+async fn a_brief_does_not_grow_with_the_run() {
+    let fixture = Fixture::new().await;
+    let (library, agent) = (&fixture.library, &fixture.agent_in("project"));
+    let nodes = (10..50).map(|n| json!({ "id": format!("s{n}"), "skill": "copy-edit", "tool": "claude" })).collect();
+    let edges = (11..50).map(|n| json!({ "from": format!("s{}", n - 1), "to": format!("s{n}") })).collect();
+    fixture.save_flow(workflow(nodes, edges)).await;
+    let run = &library.start_run(agent, &id("flow"), "", Some(Tool::Claude)).await.unwrap().run;
+    let mut sizes = Vec::new();
+    for n in 10..49 {
+        let artifacts = (0..5).map(|k| Artifact { path: format!("{n}-{k}.md"), summary: "y".repeat(500) }).collect();
+        let report = Report { summary: "x".repeat(4_000), artifacts, ..done(&format!("s{n}")) };
+        let too_long = Report { summary: "x".repeat(4_001), ..report.clone() };
+        assert!(matches!(library.report_step(agent, run, &too_long).await, Err(Error::TooLarge { .. })));
+        library.report_step(agent, run, &report).await.unwrap();
+        sizes.push(json!(library.next_step(agent, run, Tool::Claude, true).await.unwrap()).to_string().len());
+    }
+    assert!(sizes.iter().all(|size| *size <= sizes[2] + 1 && *size < 8_000), "{sizes:?}");
+    assert_eq!(library.step_report(agent, run, "s10").await.unwrap().artifacts[4].summary.len(), 500);
+}
