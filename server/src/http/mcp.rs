@@ -23,7 +23,11 @@ pub fn service(site: &Site) -> Router {
         let server = McpServer::for_http(site.library.clone());
         stateless(bytes, move || server.clone())
     });
-    let serve = async move |Extension(caller): Extension<Caller>, request: Request| {
+    let is_demo = site.installation.is_demo;
+    let serve = async move |Extension(caller): Extension<Caller>, mut request: Request| {
+        if is_demo {
+            request.extensions_mut().insert(caller.clone().in_demo());
+        }
         let sends_files = [Permission::Create, Permission::Update, Permission::Propose].map(|need| caller.may(need));
         let service = if sends_files.contains(&true) { for_writers } else { for_readers };
         let limit = service.config.max_request_body_bytes;

@@ -6,6 +6,8 @@ use skilltree_model::workflow::{Edge, Graph, Node, Point, Spot, Workflow};
 use super::desk::{Desk, spot_name};
 use crate::pages::workflows::drawing::{HALF_HEIGHT, card, curve, edge_label, placed, summary};
 
+type Ends = Option<(usize, usize)>;
+
 /// `dragged` is the card that is being moved, and where it is now.
 pub fn scene(desk: Desk, dragged: RwSignal<Option<(usize, Point)>>) -> impl IntoView {
     // Only what is drawn, so that typing constraints leaves the canvas alone.
@@ -40,7 +42,7 @@ pub fn scene(desk: Desk, dragged: RwSignal<Option<(usize, Point)>>) -> impl Into
                 </g>
             }
         };
-        let wire = |(place, (edge, ends)): (usize, (&Edge, Option<(usize, usize)>))| {
+        let wire = |(place, (edge, ends)): (usize, (&Edge, Ends))| {
             let (from, to) = ends.map(|(from, to)| (positions[from].clone(), positions[to].clone()))?;
             let (spot, base) = (Spot::Edge(place), format!("flow-edge {}", edge.mode));
             let line = ArcMemo::new(move |_| curve(from.get(), to.get()));
