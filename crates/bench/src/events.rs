@@ -45,7 +45,7 @@ fn repeat_events(trial: &Trial<'_>, size: usize) -> Result<()> {
     sqlx::any::install_default_drivers();
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let mut database =
-            AnyConnection::connect(&format!("sqlite:{}", trial.path("data/library.sqlite").display())).await?;
+            AnyConnection::connect(&format!("sqlite:{}", trial.home.path("data/library.sqlite").display())).await?;
         while sqlx::query(copy).bind(size as i64).execute(&mut database).await?.rows_affected() > 0 {}
         sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut database).await?;
         Ok(database.close().await?)

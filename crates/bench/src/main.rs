@@ -1,15 +1,16 @@
 //! `cargo xtask bench`: times each feature through each interface, beside the peers, and prints Markdown tables.
 
-mod client;
 mod commands;
 mod corpus;
 mod events;
 mod figures;
 mod peers;
 mod servers;
+mod stdio;
 mod targets;
 mod tools;
 mod trial;
+mod workflows;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -88,6 +89,7 @@ fn measure(trial: &Trial<'_>, peers: &[Peer], figures: &mut Figures) -> Result<(
         peers.iter().try_for_each(|peer| peer.measure(trial, figures))?;
     }
     servers::edit_until_routed(trial, figures)?;
+    workflows::measure(trial, figures)?;
     servers::http(trial, figures)?;
     commands::everyday(trial, figures)?;
     commands::whole_library(trial, figures)

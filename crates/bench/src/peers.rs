@@ -1,14 +1,15 @@
 //! Other MCP servers for skills, and how each is asked the same things.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::str::FromStr;
 use std::time::Instant;
 
 use anyhow::{Context, Error, Result};
 use serde_json::{Value, json};
+use skilltree_soak::{Mcp, Process};
 
-use crate::client::{Mcp, Stdio};
 use crate::figures::{Figures, milliseconds};
+use crate::stdio::Session;
 use crate::targets::{FIRST_ANSWER, FIRST_START, KEYWORDS, LOAD, MEMORY, SHORT_TASK, SLOW_KEYWORDS, START};
 use crate::tools::time_calls;
 use crate::trial::Trial;
@@ -96,15 +97,17 @@ impl Peer {
         point(command.env("FASTMCP_CHECK_FOR_UPDATES", "off").env("DO_NOT_TRACK", "1"), trial);
 
         let started = Instant::now();
-        let mut server = Stdio::start(command).with_context(|| format!("{name} did not start"))?;
+        let mut server = Process::start(command.stderr(Stdio::null()))
+            .and_then(Session::begin)
+            .with_context(|| format!("{name} did not start"))?;
         server.request("tools/list", json!({}))?;
         note(START, milliseconds(started.elapsed()));
         if let Some(index) = index.filter(|_| is_first) {
-            server.call(index, json!({}))?;
+            time_calls(&mut server, [(index, json!({}))].into_iter())?;
         }
         if let Some(search) = search {
             let ask = |query: &String| (search, json!({ "query": query }));
-            server.call(search, ask(&trial.corpus.short_tasks[0]).1)?;
+            time_calls(&mut server, trial.corpus.short_tasks[..1].iter().map(ask))?;
             note(if is_first { FIRST_START } else { FIRST_ANSWER }, milliseconds(started.elapsed()));
             note(SHORT_TASK, time_calls(&mut server, trial.corpus.short_tasks[1..].iter().map(ask))?.median());
             let times = time_calls(&mut server, trial.keywords().iter().map(ask))?;
@@ -112,7 +115,7 @@ impl Peer {
             note(SLOW_KEYWORDS, times.percentile(95));
         }
         note(LOAD, time_calls(&mut server, trial.sample().map(load))?.median());
-        note(MEMORY, server.peak_mebibytes()?);
+        note(MEMORY, server.peak_mebibytes());
         Ok(())
     }
 }

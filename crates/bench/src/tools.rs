@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
+use skilltree_soak::Mcp;
 
-use crate::client::Mcp;
 use crate::figures::{Times, milliseconds};
 use crate::targets::{KEYWORDS, LOAD, SHORT_TASK, SLOW_KEYWORDS};
 use crate::trial::Trial;
@@ -21,7 +21,12 @@ pub fn time_each<T>(inputs: impl Iterator<Item = T>, time: impl FnMut(T) -> Resu
 }
 
 pub fn time_calls<'a>(server: &mut impl Mcp, calls: impl Iterator<Item = (&'a str, Value)>) -> Result<Times> {
-    time_each(calls, |(tool, arguments)| Ok(server.call(tool, arguments)?.took))
+    time_each(calls, |(tool, arguments)| {
+        let (params, started) = (json!({ "name": tool, "arguments": arguments }), Instant::now());
+        let (reply, took) = (server.request("tools/call", params)?, started.elapsed());
+        ensure!(reply["result"]["isError"] == false, "{tool} {arguments}: {reply}");
+        Ok(took)
+    })
 }
 
 /// What the peers do too.
@@ -62,12 +67,13 @@ pub fn the_rest(server: &mut impl Mcp, trial: &Trial<'_>, note: &mut impl FnMut(
 }
 
 pub fn list_every_skill(server: &mut impl Mcp, note: &mut impl FnMut(&str, f64)) -> Result<()> {
-    let (mut took, mut cursor) = (Duration::ZERO, Value::Null);
+    let (started, mut cursor) = (Instant::now(), Value::Null);
     loop {
         let mut page = server.request("skills/list", json!({ "cursor": cursor }))?;
-        (took, cursor) = (took + page.took, page.result["nextCursor"].take());
+        ensure!(page["result"]["skills"].is_array(), "skills/list: {page}");
+        cursor = page["result"]["nextCursor"].take();
         if cursor.is_null() {
-            note("`skills/list`, every page", milliseconds(took));
+            note("`skills/list`, every page", milliseconds(started.elapsed()));
             return Ok(());
         }
     }

@@ -2,33 +2,31 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
-use tempfile::TempDir;
+use skilltree_soak::Home;
 
 use crate::corpus::Corpus;
 
 const SAMPLE: usize = 300;
+const FOR_DOWNLOADS: [&str; 4] = ["HF_ENDPOINT", "HTTPS_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"];
 
 pub struct Trial<'a> {
     pub corpus: &'a Corpus,
     pub uses_model: bool,
-    binary: &'a Path,
-    cache: &'a Path,
-    folder: TempDir,
+    pub home: Home,
     names: Vec<String>,
 }
 
 impl<'a> Trial<'a> {
-    pub fn prepare(
-        binary: &'a Path,
-        cache: &'a Path,
-        corpus: &'a Corpus,
-        size: usize,
-        uses_model: bool,
-    ) -> Result<Self> {
-        let mut trial = Self { corpus, uses_model, binary, cache, folder: tempfile::tempdir()?, names: Vec::new() };
+    pub fn prepare(binary: &Path, cache: &Path, corpus: &'a Corpus, size: usize, uses_model: bool) -> Result<Self> {
+        let mut home = Home::new(binary)?;
+        home.set("SKILL_TREE_CACHE_DIR", cache);
+        home.set("SKILL_TREE_MODEL", if uses_model { "" } else { "off" });
+        for name in FOR_DOWNLOADS {
+            std::env::var_os(name).into_iter().for_each(|value| home.set(name, value));
+        }
+        let mut trial = Self { corpus, uses_model, home, names: Vec::new() };
         trial.names = corpus.write(&trial.skills(), size)?;
         Ok(trial)
     }
@@ -37,12 +35,8 @@ impl<'a> Trial<'a> {
         self.names.len()
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
     pub fn peers_home(&self) -> PathBuf {
-        self.path("peers")
+        self.home.path("peers")
     }
 
     /// One peer looks nowhere else.
@@ -58,17 +52,5 @@ impl<'a> Trial<'a> {
     /// Distinct searches, each the last two words of a skill's name.
     pub fn keywords(&self) -> BTreeSet<String> {
         self.sample().map(|name| name.rsplit('-').take(2).collect::<Vec<_>>().join(" ")).collect()
-    }
-
-    /// Skilltree with its default settings, in this trial's own home.
-    pub fn skilltree(&self) -> Command {
-        let mut command = Command::new(self.binary);
-        let is_setting =
-            |name: &str| ["SKILL_TREE_", "TYPESAFE_", "XDG_", "JEV_"].iter().any(|it| name.starts_with(it));
-        command.env_clear().envs(std::env::vars().filter(|(name, _)| !is_setting(name)));
-        command.current_dir(self.folder.path()).env("HOME", self.path("home"));
-        command.env("SKILL_TREE_DATA_DIR", self.path("data")).env("SKILL_TREE_CACHE_DIR", self.cache);
-        command.envs((!self.uses_model).then_some(("SKILL_TREE_MODEL", "off")));
-        command
     }
 }

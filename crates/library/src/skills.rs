@@ -11,10 +11,10 @@ use crate::store::{SkillKey, SkillRecord};
 use crate::{Caller, Library, routing};
 
 impl Library {
-    /// Lists the skills that are not archived.
+    /// Lists the skills that are not archived. Workflows have a list of their own.
     pub async fn list(&self, caller: &Caller, query: &SkillQuery) -> Result<SkillPage> {
         let catalog = self.catalog().await?;
-        let view = catalog.view(caller, query.scope, Purpose::Browsing);
+        let view = catalog.view(caller, query.scope, Purpose::Listing);
         let category = query.category.as_deref().map(taxonomy::subject_id);
         let in_category =
             |skill: &SkillRecord| category.as_ref().is_none_or(|id| id.as_ref() == Some(&skill.summary.category));

@@ -7,12 +7,12 @@ use super::{Result, SkillKey, SkillRecord, Store, timestamp};
 
 impl Store {
     pub async fn skill(&self, id: &SkillId) -> Result<Option<SkillRecord>> {
-        Ok(self.skills_where("skills.id = $1", Value::text(id)).await?.pop())
+        Ok(self.skills_where("skills.id = $1", Some(Value::text(id))).await?.pop())
     }
 
     /// The skills whose name asks for this id, whichever they hold.
     pub async fn namesakes(&self, name: &SkillId) -> Result<Vec<SkillRecord>> {
-        self.skills_where("name = $1", Value::text(name)).await
+        self.skills_where("name = $1", Some(Value::text(name))).await
     }
 
     /// The lowest key that no skill has had. It stays so while a write is open.

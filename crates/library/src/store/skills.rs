@@ -74,9 +74,9 @@ impl Store {
     }
 
     /// The skills for which `condition` holds, given `value` as `$1`, in order of key.
-    pub(super) async fn skills_where(&self, condition: &str, value: Value) -> Result<Vec<SkillRecord>> {
+    pub(super) async fn skills_where(&self, condition: &str, value: Option<Value>) -> Result<Vec<SkillRecord>> {
         let sql = format!("SELECT {} FROM {SKILLS} WHERE {condition} ORDER BY key", self.packed(COLUMNS));
-        rows::bound(sql, [value]).fetch_all(&self.readers).await?.iter().map(record).collect()
+        rows::bound(sql, value).fetch_all(&self.readers).await?.iter().map(record).collect()
     }
 }
 
