@@ -49,6 +49,10 @@ impl Library {
     /// A skill to act on. The handoff is recorded.
     pub async fn hand_off(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
         let (key, skill) = self.whole_skill(caller, wanted).await?;
+        // The owner may read a withheld revision, but `fetch` would put it where agents find it.
+        if caller.is_owner() {
+            self.refuse_withheld(key, &wanted.id, &skill.summary.revision).await?;
+        }
         let handoff = EventDetail::Handoff { revision: skill.summary.revision.clone() };
         self.store().record(caller, Some(key), handoff).await?;
         Ok(skill)
@@ -63,7 +67,7 @@ impl Library {
         range: Range<u64>,
     ) -> Result<(FileInfo, Vec<u8>)> {
         let record = self.find(caller, &wanted.id).await?;
-        let (revision, _) = self.resolve_revision(&record, wanted.revision.as_deref()).await?;
+        let (revision, _) = self.resolve_revision(caller, &record, wanted.revision.as_deref()).await?;
         let files = self.store().manifest(&revision).await?;
         let is_wanted = |file: &FileInfo| file.path == *path || (path.is_instructions() && file.path.is_instructions());
         let file = files.into_iter().find(is_wanted).ok_or_else(|| {
@@ -87,7 +91,7 @@ impl Library {
         let found =
             self.store().skill_with_revision(&wanted.id).await?.filter(|(record, _)| caller.sight.includes(record));
         let (record, current) = found.ok_or_else(|| no_skill(&wanted.id))?;
-        let (id, updated_at) = self.resolve_revision(&record, wanted.revision.as_deref()).await?;
+        let (id, updated_at) = self.resolve_revision(caller, &record, wanted.revision.as_deref()).await?;
         let revision = if id == record.summary.revision { current } else { self.store().revision(&id).await? };
         let skill = Skill {
             summary: SkillSummary {

@@ -42,6 +42,12 @@ If the status is needs_clarification, choose among the candidates or ask the use
 other files with get_skill_file when its instructions refer to them. When you are done, say how it went with \
 report_skill_activity.";
 
+/// What every conversation costs an agent that may read and route: the instructions, and the tools as JSON.
+pub fn context_bytes() -> usize {
+    let tools = tool_list::for_caller(&Caller::owner().agent_in_browser());
+    INSTRUCTIONS.len() + serde_json::json!(tools).to_string().len()
+}
+
 #[derive(Clone)]
 pub struct McpServer {
     library: Library,

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::health::{Finding, Overlap, TriggerResult};
 use crate::{BundlePath, FileInfo, SkillId};
 
 /// A skill that strict hosts accept.
@@ -37,7 +38,7 @@ pub struct Changes {
     pub permissions: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SkillCheck {
     /// Absent if it could not be read as a skill.
@@ -50,9 +51,15 @@ pub struct SkillCheck {
     pub broken_links: Vec<BrokenLink>,
     /// Why the MCP skills extension leaves it out; empty if it is fit.
     pub unfit: Vec<String>,
+    /// What to read before trusting it, the serious first.
+    pub findings: Vec<Finding>,
+    /// Whether it waits for the owner's approval.
+    pub held: bool,
+    pub overlaps: Vec<Overlap>,
+    pub triggers: Vec<TriggerResult>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BrokenLink {
     pub file: BundlePath,
     pub line: usize,
@@ -61,6 +68,14 @@ pub struct BrokenLink {
 
 impl SkillCheck {
     pub fn passes(&self) -> bool {
-        self.valid && self.broken_links.is_empty()
+        self.valid && self.broken_links.is_empty() && !self.is_serious() && !self.fails_trigger_test()
+    }
+
+    pub fn is_serious(&self) -> bool {
+        self.findings.iter().any(Finding::is_serious)
+    }
+
+    pub fn fails_trigger_test(&self) -> bool {
+        self.triggers.iter().any(TriggerResult::has_failed)
     }
 }

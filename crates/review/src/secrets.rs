@@ -5,8 +5,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use skilltree_model::health::FindingKind;
 
 use crate::text::{Lines, pattern};
+use crate::{Hit, serious_if};
 
 /// Each pattern's one group is the secret itself.
 const ISSUED: &[(&str, &str)] = &[
@@ -26,12 +28,12 @@ const ISSUED: &[(&str, &str)] = &[
     ("a Skilltree key", r"\b(skt_[0-9a-f]{48})"),
     (
         "a private key",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n]*\n)*([A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\s]|\\[nr])*)",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s*[\w-]+: [^\n]{0,80}\n){0,2}(?:\s|\\[nr])*([A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\s]|\\[nr])*)",
     ),
 ];
 /// These have no prefix to go by, so their value must also look random.
 const NAMED: &[(&str, &str)] = &[
-    ("a signed token", r"\b(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})"),
+    ("a signed token", r"\b(eyJ\w{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})"),
     ("a password in an address", r"://[\w.%+-]*:([^\s:/@'`$<{\x22]{8,})@"),
     ("a bearer token", r"\bBearer ([\w+/.=-]{24,})"),
     (
@@ -70,6 +72,19 @@ pub fn secrets(text: &str) -> Vec<Secret> {
     let mut lines = Lines::of(text);
     let real = candidates(text).filter(|candidate| candidate.verdict == Verdict::Real);
     real.map(|Candidate { start, kind, .. }| Secret { line: lines.number_at(start), kind }).collect()
+}
+
+pub(crate) fn find(text: &str) -> impl Iterator<Item = Hit> {
+    candidates(text).filter(|candidate| candidate.verdict != Verdict::Harmless).map(|secret| {
+        let is_real = secret.verdict == Verdict::Real;
+        Hit {
+            kind: FindingKind::Secret,
+            severity: serious_if(is_real),
+            at: secret.start,
+            evidence: secret.value,
+            message: format!("has what looks like {}{}", secret.kind, if is_real { "" } else { ", probably a sample" }),
+        }
+    })
 }
 
 pub(crate) struct Candidate {

@@ -4,6 +4,7 @@
 //! their meaning. [`decide`] turns a ranking into a walk down the tree, and a [`Filer`] finds a skill its place there.
 
 mod bm25;
+mod comparison;
 mod confidence;
 mod decision;
 mod disk;
@@ -14,6 +15,8 @@ mod index;
 pub mod jev;
 mod meaning;
 mod model;
+mod overlap;
+mod pace;
 mod pairs;
 mod pool;
 mod rank;
@@ -28,11 +31,13 @@ mod vectors;
 mod wording;
 mod words;
 
+pub use comparison::group_tasks;
 pub use decision::{Decision, decide, round};
 pub use examples::Example;
 pub use filing::{Filer, file_by_words};
 pub use index::{Document, Stamp, WordIndex};
 pub use model::{Model, ModelError, Pace};
+pub use overlap::{Likeness, Pair, Sketch, overlaps};
 pub use rank::{Query, Ranking};
 pub use recommend::Recommendation;
 pub use search::Hits;

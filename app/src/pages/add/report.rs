@@ -1,9 +1,11 @@
 //! What an import did or would do, as the command line also tells it.
 
 use leptos::prelude::*;
+use skilltree_model::health::TriggerResult;
 use skilltree_model::{FileChanges, ImportReport, Problem, SkillId, count_of, grouped};
 
 use crate::links;
+use crate::pages::health::with_code;
 
 /// A longer list starts folded.
 const ITEMS_UNFOLDED: usize = 100;
@@ -18,7 +20,17 @@ pub fn Report(report: ImportReport) -> impl IntoView {
     });
     let change = |changes: FileChanges| view! { <li><div><strong>{changes.id.to_string()}</strong> <p>{changes.in_words()}</p></div></li> };
     let changes = report.changes;
+    let held = (!report.held.is_empty()).then(|| {
+        let text = format!("Agents do not get {} until you approve what was found. ", count_of(report.held.len(), "skill"));
+        view! { <p class="callout unsure">{text} {applied.then(|| view! { <a href="/health/review">"Review now"</a> })}</p> }
+    });
+    let failed = |test: TriggerResult| Problem { path: test.test.skill_id.to_string(), message: test.to_string() };
+    let failed_triggers = report.failed_triggers.into_iter().map(failed).collect();
     view! {
+        {held}
+        <Ids title="Held for your review" ids=report.held are_linked=applied />
+        <Problems title="Serious findings" problems=report.findings />
+        <Problems title="Failing trigger tests" problems=failed_triggers />
         <Ids title="In conflict with your edits" ids=report.conflicts are_linked=true />
         <Ids title=if applied { "Added" } else { "To add" } ids=report.added are_linked=applied />
         <Ids title=if applied { "Updated" } else { "To update" } ids=report.updated are_linked=true />
@@ -34,13 +46,7 @@ pub fn Report(report: ImportReport) -> impl IntoView {
 #[component]
 pub fn Problems(title: &'static str, problems: Vec<Problem>) -> impl IntoView {
     let row = |Problem { path, message }| {
-        // Every other part lay between backticks, unless a stray one was quoted.
-        let pieces = if message.matches('`').count() % 2 == 0 { usize::MAX } else { 1 };
-        let part = |(place, text): (usize, &str)| match place % 2 {
-            0 => text.to_owned().into_any(),
-            _ => view! { <code>{text.to_owned()}</code> }.into_any(),
-        };
-        let message = message.splitn(pieces, '`').enumerate().map(part).collect_view();
+        let message = with_code(&message);
         view! { <li><div><code class="quiet">{path}</code> <p class="sentence">{message}</p></div></li> }
     };
     view! { <Group title count=problems.len()><ul class="rows">{problems.into_iter().map(row).collect_view()}</ul></Group> }

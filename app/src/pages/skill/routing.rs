@@ -4,22 +4,8 @@ use leptos::prelude::*;
 use skilltree_model::{SkillId, Teaching};
 
 use crate::components::{ExampleTasks, FormError};
-use crate::error::PageResult;
 use crate::live::Live;
-
-#[server(endpoint = "save_routing_notes")]
-async fn save_routing_notes(id: SkillId, #[server(default)] notes: String) -> PageResult<()> {
-    let visit = crate::Visit::current()?;
-    visit.library.set_routing_notes(&visit.caller, &id, &notes).await?;
-    Ok(())
-}
-
-#[server(endpoint = "add_example_task")]
-async fn add_example_task(id: SkillId, task: String) -> PageResult<()> {
-    let visit = crate::Visit::current()?;
-    visit.library.add_example_task(&visit.caller, &id, &task).await?;
-    Ok(())
-}
+use crate::pages::health::{AddExampleTask, SaveRoutingNotes};
 
 #[component]
 pub fn RoutingSection(id: SkillId, teaching: Teaching) -> impl IntoView {

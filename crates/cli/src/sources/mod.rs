@@ -11,6 +11,7 @@ use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
 use skilltree_model::{Provenance, Result, Scope, Side, SkillId};
 
 use self::remembered::SourceChange;
+pub use self::report::some_of;
 use crate::Output;
 
 #[derive(Debug, Subcommand)]

@@ -46,6 +46,11 @@ pub async fn import(
     if succeeded && then_embed {
         crate::routing::embed_or_warn(library).await;
     }
+    if succeeded {
+        // Asked again, since embedding a large import can change where a task goes.
+        let broken = library.tests_broken_by(&Caller::owner(), report.changed().collect()).await;
+        broken.iter().for_each(crate::check::warn_of_test);
+    }
     failure.map_or(Ok(()), Err)
 }
 
@@ -60,12 +65,20 @@ fn render(report: &ImportReport, is_update: bool) -> String {
         ("added", &report.added),
         ("updated", &report.updated),
         ("in conflict", &report.conflicts),
+        ("held for your review", &report.held),
         ("gone from the source, and kept", &report.missing),
     ];
     lines.extend(
         lists.iter().filter(|(_, ids)| !ids.is_empty()).map(|(label, ids)| format!("  {label}: {}", some_of(ids))),
     );
     lines.extend(report.changes.iter().map(|changes| format!("  {}: {}", changes.id, changes.in_words())));
+    lines.extend(report.findings.iter().map(|finding| format!("  serious: {finding}")));
+    if report.applied && !report.held.is_empty() {
+        lines.push(
+            "Agents do not get a held skill. Read it with `skilltree check ID`, then `skilltree approve ID`."
+                .to_owned(),
+        );
+    }
     if report.applied && !report.conflicts.is_empty() {
         lines.push("`skilltree conflicts` shows both sides.".to_owned());
     }
@@ -77,7 +90,7 @@ fn render(report: &ImportReport, is_update: bool) -> String {
     lines.join("\n")
 }
 
-fn some_of(ids: &[SkillId]) -> String {
+pub fn some_of(ids: &[SkillId]) -> String {
     let named = ids.iter().take(IDS_NAMED).map(SkillId::as_str).collect::<Vec<_>>().join(", ");
     if ids.len() > IDS_NAMED { format!("{named} and {} more", grouped(ids.len() - IDS_NAMED)) } else { named }
 }

@@ -40,7 +40,11 @@ impl Library {
         }
         for wanted in &request.skills {
             let skill = self.installable(&reader, &wanted.id).await?;
-            chosen.push((wanted.id.clone(), self.resolve_revision(&skill, wanted.revision.as_deref()).await?.0, None));
+            chosen.push((
+                wanted.id.clone(),
+                self.resolve_revision(&reader, &skill, wanted.revision.as_deref()).await?.0,
+                None,
+            ));
         }
         if request.profile.is_none() && request.skills.is_empty() && request.remove.is_empty() {
             lock.skills.values_mut().for_each(|locked| locked.agents.extend(&named));

@@ -97,7 +97,7 @@ impl Library {
             let hint = format!("import it, choose another with `--skill {id}`, or drop it with `--remove {id}`");
             return Err(Error::not_found(what, hint));
         };
-        self.resolve_revision(&skill, Some(locked.revision.as_str())).await?;
+        self.resolve_revision(reader, &skill, Some(locked.revision.as_str())).await?;
         let revision = self.store().revision(&locked.revision).await?;
         let (name, _) = read_header(revision.instructions.as_bytes(), id.as_str())?;
         let wanted = Installed::new(Some(skill.summary.id), &revision.files, place.project.clone());

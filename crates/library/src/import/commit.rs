@@ -28,6 +28,7 @@ impl Library {
         let addresses: Vec<String> = staged.sources.iter().map(|(source, _)| source.address.clone()).collect();
         let sources = self.changed_sources(staged.sources).await?;
         let mut plan = Plan::new(&catalog, &lineages, staged.found, options, project);
+        plan.hold(self, &staged.suspects).await?;
         plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>());
         plan.report.duplicates.extend(staged.excluded);
         plan.report.problems.extend(staged.problems);
@@ -38,6 +39,7 @@ impl Library {
         if changes_skills && !is_cancelled && write.examples().await? == examples::SHOWN_UNTIL_FIRST_IMPORT {
             let mut referenced = self.store().referenced_skills().await?;
             referenced.extend(self.store().example_tasks().await?.iter().map(|example| example.skill));
+            referenced.extend(self.store().trigger_tests().await?.iter().map(|test| test.skill));
             let is_untouched = |skill: &SkillRecord| {
                 let is_edited = skill.revision_number > 1
                     || skill.summary.filing == Filing::Owner
@@ -70,6 +72,7 @@ impl Library {
         if let Some(lock) = index_lock {
             self.0.index.save(self.store(), lock, progress).await?;
         }
+        report.failed_triggers = self.tests_broken_by(caller, report.changed().collect()).await;
         Ok(report)
     }
 

@@ -39,6 +39,7 @@ impl Library {
         }
         let mut plan = Plan::new(&catalog, &lineages, Vec::new(), &ImportOptions::default(), None);
         plan.settle(skill, lineage, offer, keep);
+        plan.hold(self, &Default::default()).await?;
         plan.apply(&mut write, caller).await?;
         write.record(caller, Some(skill.key), change("Settled", format!("by keeping the {keep}"))).await?;
         write.commit().await?;

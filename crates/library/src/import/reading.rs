@@ -43,6 +43,8 @@ pub(super) struct Staged {
     pub(super) found: Vec<Found>,
     pub(super) problems: Vec<Problem>,
     pub(super) excluded: Vec<Problem>,
+    /// The serious findings in what came from git.
+    pub(super) suspects: HashMap<skilltree_model::RevisionId, Vec<skilltree_model::health::Finding>>,
     /// The sources that could be read, each with whether it was read as an update.
     pub(super) sources: Vec<(SourceRecord, bool)>,
 }
@@ -147,7 +149,7 @@ impl<'a> Reader<'a> {
             project: record.project.clone(),
         };
         staged.problems.append(&mut discovery.problems);
-        let mut found = self.stage_skills(&discovery, Arc::new(terms), &mut staged.problems).await?;
+        let mut found = self.stage_skills(&discovery, Arc::new(terms), record.kind, staged).await?;
         if is_curated && found.len() < discovery.skills.len() {
             let message = "nothing was imported from it, since a manifest imports whole or not at all".to_owned();
             staged.problems.push(Problem { path: record.address, message });
@@ -189,7 +191,8 @@ impl<'a> Reader<'a> {
         &self,
         discovery: &Discovery,
         terms: Arc<Terms>,
-        problems: &mut Vec<Problem>,
+        kind: SourceKind,
+        all: &mut Staged,
     ) -> Result<Vec<Found>> {
         let read = |batch: Option<&[Location]>| {
             let batch = batch.unwrap_or_default().to_vec();
@@ -201,10 +204,14 @@ impl<'a> Reader<'a> {
         let (mut found, mut done) = (Vec::new(), 0);
         while !readings.is_empty() {
             done += readings.len();
+            if kind == SourceKind::Git {
+                let bundles = readings.iter().filter_map(|(reading, _)| reading.bundle.clone()).collect();
+                all.suspects.extend(crate::health::suspects_among(bundles).await?);
+            }
             let (next, staged) = tokio::join!(read(batches.next()), self.stage_batch(&mut staging, readings));
             for (Reading { bundle, problems: own }, location) in staged? {
                 found.extend(bundle.map(|bundle| self.found(bundle, &location, &own, discovery, &terms)));
-                problems.extend(own);
+                all.problems.extend(own);
             }
             readings = next;
             (self.progress)(ImportProgress { stage: "Reading", done, total: discovery.skills.len() });

@@ -1,43 +1,46 @@
-//! The health of skills: the specification, the links between their files, and their fitness for the extension.
+//! Checking a skill, a folder or the library.
 
-use std::collections::HashSet;
-use std::io::Read;
+use std::collections::HashMap;
 use std::path::Path;
 
-use skilltree_bundle::{Bundle, Reading, discover, file_links, read_all};
+use skilltree_bundle::{Bundle, Reading, discover, read_all};
+use skilltree_model::health::{Overlap, TriggerResult};
 use skilltree_model::{
-    BrokenLink, BundlePath, Error, FileInfo, Problem, Result, SkillCheck, SkillId, SkillRef, limits,
+    BundlePath, Error, Problem, Result, RevisionId, SkillCheck, SkillId, SkillRef, SkillState, limits,
 };
+use skilltree_router::{Pace, Sketch};
 
-use super::fitness::judge;
-use crate::{Caller, Library, blocking, spec_problems};
+use super::inspector::{Inspector, OPENING_BYTES, is_text};
+use crate::health::{Contender, overlaps_among};
+use crate::store::SkillRecord;
+use crate::store::health::Inspection;
+use crate::{Caller, Library, blocking};
 
 /// How many skills of a folder are in memory at once.
 const BATCH: usize = 64;
 
 impl Library {
-    /// Checks every skill that is not archived.
+    /// Checks every skill that is not archived. Only those that changed since the last time are read.
     pub async fn check_all(&self, caller: &Caller) -> Result<Vec<SkillCheck>> {
-        let view = self.browsing(caller).await?;
-        let mut checks = Vec::with_capacity(view.skills.len());
-        for skill in &view.skills {
-            checks.push(self.check(caller, &skill.summary.id.clone().into()).await?);
+        let survey = self.whole_survey(caller, &|_| {}).await?;
+        let mut checks: Vec<SkillCheck> = survey.checks().cloned().collect();
+        attach(&mut checks, self.overlaps(caller, &survey).await?, survey.triggers.to_vec());
+        for skill in self.held(caller).await? {
+            if let Ok(place) = checks.binary_search_by_key(&Some(&skill.id), |check| check.id.as_ref()) {
+                checks[place].held = true;
+            }
         }
         Ok(checks)
     }
 
+    /// Checks one skill without reading the others, and so without its overlaps.
     pub async fn check(&self, caller: &Caller, wanted: &SkillRef) -> Result<SkillCheck> {
-        let skill = self.show(caller, wanted).await?;
-        let mut check = check_instructions(&wanted.id, Some(&wanted.id), &skill.instructions, &skill.files);
-        let targets = Targets::of(&skill.files);
-        for file in skill.files.iter().filter(|file| may_link(file)) {
-            for link in targets.missed_by(&file.path, &self.store().read_file(file, 0..file.bytes).await?) {
-                // A manifest can give a file another name, which agents' reads honour.
-                let aliased = self.resolve_path(caller, wanted, &link.target).await;
-                if !aliased.is_ok_and(|path| targets.0.contains(path.as_str())) {
-                    add_link(&mut check, link);
-                }
-            }
+        let skill = self.find(caller, &wanted.id).await?;
+        let (revision, _) = self.resolve_revision(caller, &skill, wanted.revision.as_deref()).await?;
+        let mut check = self.inspect(&skill, &revision, Pace::Foreground).await?.check;
+        if caller.is_owner() && revision == skill.summary.revision {
+            check.held = skill.summary.state == SkillState::Held;
+            check.triggers = self.trigger_results(caller, Some(&wanted.id)).await?;
         }
         Ok(check)
     }
@@ -46,23 +49,84 @@ impl Library {
     pub async fn check_path(&self, caller: &Caller, path: &Path) -> Result<Vec<SkillCheck>> {
         caller.require_owner("check a folder")?;
         let path = path.to_owned();
-        blocking(move || {
-            let found = discover(&path)?;
-            let mut checks: Vec<_> = found.problems.iter().map(unreadable).collect();
-            for batch in found.skills.chunks(BATCH) {
-                for Reading { bundle, problems } in read_all(batch) {
-                    match bundle {
-                        Some(bundle) => checks.push(check_bundle(&bundle, &problems)?),
-                        None => checks.extend(problems.last().map(unreadable)),
-                    }
+        blocking(move || check_folder(&path)).await
+    }
+
+    pub(crate) async fn inspect(&self, skill: &SkillRecord, revision: &RevisionId, pace: Pace) -> Result<Inspection> {
+        let (store, id) = (self.store(), skill.summary.id.clone());
+        let stored = store.revision(revision).await?;
+        let files = stored.files.clone();
+        let start = move || Inspector::new(&id, Some(&id), &stored.description, &stored.instructions, &stored.files);
+        let mut inspector = blocking(move || pace.run(start)).await;
+        for file in files.into_iter().filter(|file| !file.path.is_instructions()) {
+            let mut bytes = store.read_file(&file, 0..OPENING_BYTES).await?;
+            if file.bytes > OPENING_BYTES && is_text(&file.path, &bytes) {
+                bytes = store.read_file(&file, 0..file.bytes).await?;
+            }
+            let read = move || {
+                inspector.read(&file.path, &bytes);
+                inspector
+            };
+            inspector = blocking(move || pace.run(read)).await;
+        }
+        // A manifest can give a file another name, which agents' reads honour.
+        let has_aliases = !inspector.missed.is_empty()
+            && store.lineage(skill.key).await?.is_some_and(|lineage| !lineage.provenance.path_aliases.is_empty());
+        if has_aliases {
+            for link in std::mem::take(&mut inspector.missed) {
+                let aliased = self.resolve_path(&Caller::owner(), &skill.summary.id.clone().into(), &link.target).await;
+                if !aliased.is_ok_and(|path| inspector.has(&path)) {
+                    inspector.missed.push(link);
                 }
             }
-            if checks.is_empty() {
-                return Err(Error::not_found(format!("skill in {}", path.display()), "name a folder with a SKILL.md"));
-            }
-            Ok(checks)
-        })
-        .await
+        }
+        let (check, sketch) = inspector.finish();
+        Ok(Inspection { revision: revision.clone(), check, sketch })
+    }
+}
+
+fn check_folder(path: &Path) -> Result<Vec<SkillCheck>> {
+    let found = discover(path)?;
+    let mut checks: Vec<_> = found.problems.iter().map(unreadable).collect();
+    let mut skills = Vec::new();
+    for batch in found.skills.chunks(BATCH) {
+        for Reading { bundle, problems } in read_all(batch) {
+            let Some(bundle) = bundle else {
+                checks.extend(problems.last().map(unreadable));
+                continue;
+            };
+            let (check, sketch) = check_bundle(&bundle, &problems)?;
+            checks.push(check);
+            skills.push((bundle.id, bundle.header.description, sketch));
+        }
+    }
+    if checks.is_empty() {
+        return Err(Error::not_found(format!("skill in {}", path.display()), "name a folder with a SKILL.md"));
+    }
+    let contenders = skills.iter().map(|(id, description, sketch)| Contender {
+        id,
+        description,
+        notes: "",
+        project: None,
+        sketch,
+        vector: None,
+    });
+    attach(&mut checks, overlaps_among(contenders.collect()), Vec::new());
+    Ok(checks)
+}
+
+fn attach(checks: &mut [SkillCheck], overlaps: Vec<Overlap>, triggers: Vec<TriggerResult>) {
+    let places: HashMap<SkillId, usize> =
+        checks.iter().enumerate().filter_map(|(place, check)| Some((check.id.clone()?, place))).collect();
+    for overlap in overlaps {
+        let mut places: Vec<usize> = overlap.skills.iter().filter_map(|id| places.get(id).copied()).collect();
+        places.dedup();
+        places.into_iter().for_each(|place| checks[place].overlaps.push(overlap.clone()));
+    }
+    for result in triggers {
+        if let Some(&place) = places.get(&result.test.skill_id) {
+            checks[place].triggers.push(result);
+        }
     }
 }
 
@@ -75,9 +139,16 @@ fn unreadable(problem: &Problem) -> SkillCheck {
     }
 }
 
-fn check_bundle(bundle: &Bundle, noticed: &[Problem]) -> Result<SkillCheck> {
+fn check_bundle(bundle: &Bundle, noticed: &[Problem]) -> Result<(SkillCheck, Sketch)> {
     let origin = Path::new(&bundle.origin);
-    let mut check = check_instructions(&bundle.id, None, &bundle.instructions(), &bundle.files);
+    let mut inspector = Inspector::of_bundle(bundle)?;
+    // An import leaves out keys and `.env` files, but whoever gets this folder gets them too.
+    for (file, bytes) in noticed.iter().filter_map(|problem| left_out_file(origin, Path::new(&problem.path))) {
+        if !inspector.has(&file) {
+            inspector.read(&file, &bytes);
+        }
+    }
+    let (mut check, sketch) = inspector.finish();
     if origin.is_dir() && !origin.ends_with(bundle.id.as_str()) {
         check.problems.push(format!("the folder is not named `{}`; strict tools want it to match `name`", bundle.id));
     }
@@ -86,60 +157,12 @@ fn check_bundle(bundle: &Bundle, noticed: &[Problem]) -> Result<SkillCheck> {
             check.problems.push(format!("{path}: {message}"));
         }
     }
-    let targets = Targets::of(&bundle.files);
-    for file in bundle.files.iter().filter(|file| may_link(file)) {
-        let mut bytes = Vec::new();
-        let read = bundle.open(file).and_then(|mut reader| reader.read_to_end(&mut bytes));
-        read.map_err(|cause| Error::file(&origin.join(file.path.as_str()), cause))?;
-        targets.missed_by(&file.path, &bytes).into_iter().for_each(|link| add_link(&mut check, link));
-    }
-    Ok(SkillCheck { path: Some(bundle.origin.clone()), ..check })
+    Ok((SkillCheck { path: Some(bundle.origin.clone()), ..check }, sketch))
 }
 
-fn check_instructions(id: &SkillId, kept_as: Option<&SkillId>, instructions: &str, files: &[FileInfo]) -> SkillCheck {
-    let problems = spec_problems(instructions, kept_as);
-    let unfit = judge(id, instructions, files).err().unwrap_or_default();
-    SkillCheck {
-        id: Some(id.clone()),
-        valid: !unfit.is_invalid && !problems.iter().any(|problem| problem.is_fatal),
-        problems: problems.into_iter().map(|problem| problem.message).collect(),
-        unfit: unfit.reasons,
-        ..SkillCheck::default()
-    }
-}
-
-fn may_link(file: &FileInfo) -> bool {
-    file.path.is_markdown() && file.bytes <= limits::SKILL_MD_BYTES
-}
-
-/// A link that leaves the skill may work beside its neighbours, so it is only remarked on.
-fn add_link(check: &mut SkillCheck, link: BrokenLink) {
-    let BrokenLink { file, line, target } = &link;
-    match file.resolve(target) {
-        Some(_) => check.broken_links.push(link),
-        None => check.problems.push(format!("{file}:{line}: `{target}` is outside the skill, so agents may lack it")),
-    }
-}
-
-/// A skill's files and folders.
-struct Targets<'files>(HashSet<&'files str>);
-
-impl<'files> Targets<'files> {
-    fn of(files: &'files [FileInfo]) -> Self {
-        let with_folders = |path: &'files str| path.match_indices('/').map(move |(end, _)| &path[..end]).chain([path]);
-        Self(files.iter().flat_map(|file| with_folders(file.path.as_str())).collect())
-    }
-
-    /// The specification starts links at the skill's root, and Markdown at their own file. Either will do.
-    fn missed_by(&self, file: &BundlePath, markdown: &[u8]) -> Vec<BrokenLink> {
-        let root = BundlePath::instructions();
-        let leads_here = |target: &str| {
-            let mut paths = [file, &root].into_iter().filter_map(|start| start.resolve(target));
-            paths.any(|path| path.is_instructions() || self.0.contains(path.as_str()))
-                || file.resolve(&format!("{target}/{root}")).is_some_and(|path| path == root)
-        };
-        let links = file_links(&String::from_utf8_lossy(markdown)).into_iter();
-        let missed = links.filter(|(_, target)| !leads_here(target));
-        missed.map(|(line, target)| BrokenLink { file: file.clone(), line, target }).collect()
-    }
+/// A small file in the skill's own folder. A link may lead anywhere, and is not followed.
+fn left_out_file(origin: &Path, path: &Path) -> Option<(BundlePath, Vec<u8>)> {
+    let name = path.strip_prefix(origin).ok()?.to_str()?.replace('\\', "/").parse().ok()?;
+    path.symlink_metadata().ok().filter(|file| file.is_file() && file.len() <= limits::SKILL_MD_BYTES)?;
+    Some((name, std::fs::read(path).ok()?))
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod fitness;
+mod inspector;
 mod watch;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use skilltree_model::{
     BundlePath, Error, EventDetail, NativePage, NativeSkill, Result, RevisionId, SkillId, SkillState, SkillSummary,
 };
 
+pub(crate) use self::inspector::Inspector;
 pub use self::watch::Watch;
 use crate::store::SkillRecord;
 use crate::{Caller, Library, frontmatter_json};

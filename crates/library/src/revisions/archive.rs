@@ -40,8 +40,10 @@ impl Library {
             let cause = format!("`{id}` is {}", if archived { "archived already" } else { "not archived" });
             return Err(Error::invalid(cause, "`skilltree list --archived` shows which skills are"));
         }
-        let (state, verb) =
-            if archived { (SkillState::Archived, "Archived") } else { (SkillState::Active, "Unarchived") };
+        let (state, verb) = match archived {
+            true => (SkillState::Archived, "Archived"),
+            false => (self.state_outside_archive(&skill).await?, "Unarchived"),
+        };
         skill.summary.state = state;
         let summary = skill.summary.clone();
         write.record(caller, Some(skill.key), change(verb, "")).await?;

@@ -21,13 +21,17 @@ impl Library {
     /// `to` is the current revision if absent, and `from` the one before `to`.
     pub async fn diff(&self, caller: &Caller, id: &SkillId, from: Option<&str>, to: Option<&str>) -> Result<Diff> {
         let skill = self.find(caller, id).await?;
-        let (to, _) = self.resolve_revision(&skill, to).await?;
+        let (to, _) = self.resolve_revision(caller, &skill, to).await?;
         let from = match from {
-            Some(_) => Some(self.resolve_revision(&skill, from).await?.0),
+            Some(_) => Some(self.resolve_revision(caller, &skill, from).await?.0),
             None => {
                 let history = self.store().history(skill.key).await?.into_iter();
                 let mut earlier = history.skip_while(|entry| entry.revision != to).skip(1);
-                earlier.find(|entry| !entry.purged).map(|entry| entry.revision)
+                let before = earlier.find(|entry| !entry.purged).map(|entry| entry.revision);
+                if let Some(before) = before.as_ref().filter(|_| !caller.is_owner()) {
+                    self.refuse_withheld(skill.key, id, before).await?;
+                }
+                before
             }
         };
         self.diff_stored(id, from, to).await

@@ -35,6 +35,7 @@ impl Library {
     /// Only the skill's own history is searched, so a revision is no way to another skill's files.
     pub(crate) async fn resolve_revision(
         &self,
+        caller: &Caller,
         skill: &SkillRecord,
         digits: Option<&str>,
     ) -> Result<(RevisionId, Timestamp)> {
@@ -47,6 +48,9 @@ impl Library {
         if entry.purged {
             let what = format!("revision {} of `{id}` any more: the owner purged it", entry.revision.short());
             return Err(Error::not_found(what, format!("use another, such as the current one, {}", current.short())));
+        }
+        if !caller.is_owner() {
+            self.refuse_withheld(skill.key, id, &entry.revision).await?;
         }
         Ok((entry.revision.clone(), entry.at))
     }

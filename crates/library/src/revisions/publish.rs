@@ -35,7 +35,7 @@ impl Library {
         caller.require(Permission::Update)?;
         let write = self.store().write().await?;
         let skill = self.find_at(caller, id, base.as_ref()).await?;
-        let (revision, _) = self.resolve_revision(&skill, Some(revision)).await?;
+        let (revision, _) = self.resolve_revision(caller, &skill, Some(revision)).await?;
         let message = format!("Restored {}", revision.short());
         let intent = Intent { id: Some(id.clone()), base: (&skill.summary.revision).into(), message };
         let revising = Revising { intent, name: None, revision, author: caller.signature(), verb: "Restored" };

@@ -71,7 +71,8 @@ impl Library {
             None => write.add_subjects(subjects).await?,
         }
         skill.summary.title = header.title;
-        skill.summary.revision = revision.clone();
+        let replaced = std::mem::replace(&mut skill.summary.revision, revision.clone());
+        self.follow_hold(&mut write, &mut skill, &replaced).await?;
         (skill.name, skill.updated_at) = (name, now());
         skill.revision_number += 1;
 
@@ -91,6 +92,8 @@ impl Library {
         if skill.summary.state != SkillState::Active {
             notes.push(format!("the skill is {}, so agents do not get it", skill.summary.state));
         }
+        let broken = self.tests_broken_by(caller, vec![&skill.summary.id]).await;
+        notes.extend(broken.iter().map(|test| format!("a trigger test fails: {test}")));
         Ok(Published { id: skill.summary.id, revision, changed: true, notes })
     }
 

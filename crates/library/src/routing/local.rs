@@ -41,6 +41,26 @@ impl<'a> Inquiry<'a> {
         self.ask(limit, |index, query| index.rank(query)).await
     }
 
+    /// Ranks without the example tasks that restate this task.
+    pub async fn rank_untaught(&self, limit: usize) -> Result<Ranking> {
+        self.ask(limit, |index, query| {
+            let others: Vec<_> = query.examples.iter().filter(|it| !it.task.restates(query.task)).cloned().collect();
+            index.rank(&Query { examples: &others, ..*query })
+        })
+        .await
+    }
+
+    /// Ranks as if one skill were not there.
+    pub async fn rank_without(&self, skill: SkillKey, limit: usize) -> Result<Ranking> {
+        let absent = skill.0 as u64;
+        self.ask(limit, |index, query| {
+            let admits = |key| key != absent && (query.admits)(key);
+            let pool = query.pool - usize::from((query.admits)(absent));
+            index.rank(&Query { admits: &admits, pool, ..*query })
+        })
+        .await
+    }
+
     pub async fn recommend(&self, limit: usize) -> Result<Vec<Recommendation>> {
         let (task, model) = (self.task.clone(), self.model.clone().ok());
         let parts = blocking(move || task.parts(model.as_deref())).await;

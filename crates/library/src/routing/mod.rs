@@ -17,7 +17,8 @@ use skilltree_router::jev::{Jev, Unavailable};
 use skilltree_router::{Ranking, round};
 
 pub use self::jev::JevSlot;
-use self::local::Inquiry;
+pub(crate) use self::local::Inquiry;
+pub(crate) use self::teaching::storable;
 use crate::{Caller, Library};
 
 /// Enough to choose by; the whole description comes with the skill.
@@ -38,7 +39,14 @@ impl Library {
         };
         route.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
 
-        let selected = route.selected_skill.as_ref().and_then(|id| inquiry.catalog.by_id(id)).map(|skill| skill.key);
+        let selected = route.selected_skill.as_ref().and_then(|id| inquiry.catalog.by_id(id));
+        if let Some(workflow) = selected.filter(|skill| skill.summary.is_workflow) {
+            route.message = format!(
+                "{} is a workflow that fits this task. Start it with start_run; without that tool, load it with get_skill.",
+                workflow.summary.id
+            );
+        }
+        let selected = selected.map(|skill| skill.key);
         let detail =
             EventDetail::Route { query: inquiry.text.to_owned(), scope: request.scope, route: Box::new(route.clone()) };
         let event = self.store().record(caller, selected, detail).await?;
@@ -55,8 +63,13 @@ impl Library {
 }
 
 impl Inquiry<'_> {
-    async fn route_locally(&self) -> Result<Route> {
+    pub async fn route_locally(&self) -> Result<Route> {
         Ok(self.local_route(&self.rank(CONTENDERS).await?))
+    }
+
+    /// The local route as it would be if nobody had taught the router this very task.
+    pub async fn route_untaught(&self) -> Result<Route> {
+        Ok(self.local_route(&self.rank_untaught(CONTENDERS).await?))
     }
 
     /// Jev's route; or, with the reason that there is none, a separate local one. The two are never mixed.
@@ -73,7 +86,7 @@ impl Inquiry<'_> {
         })
     }
 
-    fn local_route(&self, ranking: &Ranking) -> Route {
+    pub fn local_route(&self, ranking: &Ranking) -> Route {
         let candidate = |&(key, probability): &(u64, f64)| {
             let skill = &self.skill(key)?.summary;
             Some(Candidate {
@@ -107,7 +120,7 @@ impl Inquiry<'_> {
 }
 
 /// The task without the space around it, if it is one that can be routed.
-fn checked_task(task: &str) -> Result<&str> {
+pub(crate) fn checked_task(task: &str) -> Result<&str> {
     let task = task.trim();
     if task.is_empty() {
         return Err(Error::invalid("the task is empty", "say in a sentence what needs doing"));

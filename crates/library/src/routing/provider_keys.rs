@@ -88,7 +88,11 @@ impl Vault {
                 .ok()?;
             Some(variables(provider, String::from_utf8(key).ok()?.into()))
         };
-        open().ok_or_else(|| "its saved key cannot be decrypted here; enter it again in Settings".to_owned())
+        open().ok_or_else(|| {
+            "its saved key cannot be decrypted here; enter it again in Settings, and give servers that share a \
+             database the same SKILL_TREE_SECRET_KEY"
+                .to_owned()
+        })
     }
 
     /// The provider's name is authenticated too, so that a key cannot be redirected to another provider.

@@ -99,6 +99,6 @@ fn describe(example: StoredExample, catalog: &Catalog) -> Option<ExampleTask> {
 }
 
 /// PostgreSQL's text cannot hold NUL, and forms send line breaks as CR LF.
-fn storable(text: &str) -> String {
+pub(crate) fn storable(text: &str) -> String {
     text.replace('\0', " ").replace("\r\n", "\n")
 }

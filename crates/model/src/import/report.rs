@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::health::TriggerResult;
 use crate::{BundlePath, Error, SkillId, count_of, grouped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +21,15 @@ pub struct ImportReport {
     pub problems: Vec<Problem>,
     /// Copies that were passed over for an identical one or a higher version.
     pub duplicates: Vec<Problem>,
+    /// Those of the added and updated skills that agents do not get until the owner approves them.
+    #[serde(default)]
+    pub held: Vec<SkillId>,
+    /// The serious findings that they are held for.
+    #[serde(default)]
+    pub findings: Vec<Problem>,
+    /// The failing trigger tests that the added and updated skills own or take.
+    #[serde(default)]
+    pub failed_triggers: Vec<TriggerResult>,
     /// The examples that made way for the owner's first skills.
     pub archived_examples: Vec<SkillId>,
     /// False after a dry run, and after a strict import that met a problem.
@@ -31,15 +41,20 @@ impl ImportReport {
         self.added.len() + self.updated.len() + self.unchanged.len() + self.conflicts.len()
     }
 
+    pub fn changed(&self) -> impl Iterator<Item = &SkillId> {
+        self.added.iter().chain(&self.updated)
+    }
+
     /// As in `3 skills: 1 added, 0 updated, 2 unchanged`.
     pub fn tally(&self) -> String {
         let [added, updated, unchanged] = [&self.added, &self.updated, &self.unchanged].map(|ids| grouped(ids.len()));
-        let conflicts = match self.conflicts.len() {
+        let if_any = |ids: &[SkillId], words: &str| match ids.len() {
             0 => String::new(),
-            count => format!(", {} in conflict", grouped(count)),
+            count => format!(", {} {words}", grouped(count)),
         };
+        let (conflicts, held) = (if_any(&self.conflicts, "in conflict"), if_any(&self.held, "of them held for review"));
         let skills = count_of(self.skill_count(), "skill");
-        format!("{skills}: {added} added, {updated} updated, {unchanged} unchanged{conflicts}")
+        format!("{skills}: {added} added, {updated} updated, {unchanged} unchanged{conflicts}{held}")
     }
 }
 

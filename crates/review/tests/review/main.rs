@@ -1,5 +1,6 @@
 //! Whatever looks like a secret is put together at run time, so that no scanner flags this repository.
 
+mod findings;
 mod secrets;
 
 /// Letters and digits that look generated.

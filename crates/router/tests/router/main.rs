@@ -9,6 +9,7 @@ mod filing;
 mod jev;
 mod meaning;
 mod model;
+mod overlap;
 mod ranking;
 mod recommending;
 mod saving;

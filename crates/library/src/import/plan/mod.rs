@@ -1,5 +1,6 @@
 //! What an import will write, worked out against the catalog before anything is changed.
 
+mod hold;
 mod mirror;
 mod update;
 
@@ -30,6 +31,8 @@ pub struct Plan<'catalog> {
     new_lineages: Vec<(SkillKey, Lineage)>,
     /// Skills as their sources would have them, for the history alone.
     held_back: Vec<SkillRecord>,
+    /// The revisions that agents do not get until the owner approves them.
+    withheld: Vec<(SkillKey, RevisionId)>,
     continued: HashSet<SkillKey>,
     subjects: BTreeMap<String, String>,
     new_ids: HashSet<SkillId>,
@@ -54,6 +57,7 @@ impl<'catalog> Plan<'catalog> {
             records: BTreeMap::new(),
             new_lineages: Vec::new(),
             held_back: Vec::new(),
+            withheld: Vec::new(),
             continued: HashSet::new(),
             subjects: BTreeMap::new(),
             new_ids: HashSet::new(),
@@ -144,6 +148,7 @@ impl<'catalog> Plan<'catalog> {
         let (kept, imported) = revised.partition(|skill| held_back.contains(&skill.key));
         write.add_subjects(self.subjects.into_iter().collect()).await?;
         write.put_skills(&records).await?;
+        write.withhold(self.withheld).await?;
         write.put_lineages(self.new_lineages).await?;
         write.add_history(self.held_back.iter().collect(), &caller.name, "Changed in its source; held back").await?;
         write.add_history(kept, &caller.name, "Kept the edit made in Skilltree").await?;

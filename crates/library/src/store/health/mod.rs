@@ -1,1 +1,9 @@
-//! Trigger tests and what the owner has reviewed.
+//! What Health keeps, and what it reads of the activity.
+
+mod decisions;
+mod inspections;
+mod triggers;
+mod usage;
+
+pub use self::inspections::Inspection;
+pub use self::triggers::StoredTest;

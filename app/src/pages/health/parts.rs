@@ -1,0 +1,81 @@
+//! Pieces that Health's sections share.
+
+use leptos::prelude::*;
+use skilltree_model::{BundlePath, SkillId, grouped};
+
+use super::data::{Address, Paged};
+use crate::links;
+
+pub fn skill_link(id: &SkillId) -> AnyView {
+    view! { <a href=links::skill(id.as_str())>{id.to_string()}</a> }.into_any()
+}
+
+pub fn line_link(id: &SkillId, file: &BundlePath, line: usize) -> AnyView {
+    let href = format!("{}#L{line}", links::skill_file(id.as_str(), file, true));
+    view! { <a href=href><code>{format!("{file}:{line}")}</code></a> }.into_any()
+}
+
+pub fn why_href(task: &str, skill: Option<&SkillId>) -> String {
+    links::address("/health/why", &[("task", Some(task)), ("skill", skill.map(SkillId::as_str))])
+}
+
+pub fn hidden(name: &'static str, value: impl ToString) -> AnyView {
+    view! { <input type="hidden" name=name value=value.to_string() /> }.into_any()
+}
+
+pub fn badge(tone: &'static str, text: impl ToString) -> AnyView {
+    view! { <span class=format!("badge {tone}")>{text.to_string()}</span> }.into_any()
+}
+
+pub fn empty(text: &'static str) -> AnyView {
+    view! { <p class="empty">{text}</p> }.into_any()
+}
+
+/// A message, with what it has between backticks as code.
+pub fn with_code(message: &str) -> Vec<AnyView> {
+    // Every other part lay between backticks, unless a stray one was quoted.
+    let pieces = if message.matches('`').count().is_multiple_of(2) { usize::MAX } else { 1 };
+    let part = |(place, text): (usize, &str)| match place % 2 {
+        0 => text.to_owned().into_any(),
+        _ => view! { <code>{text.to_owned()}</code> }.into_any(),
+    };
+    message.splitn(pieces, '`').enumerate().map(part).collect()
+}
+
+pub fn pager<T>(address: &Address, page: &Paged<T>) -> Option<AnyView> {
+    let end = page.from + page.entries.len();
+    let link = |from, label: &'static str| view! { <a class="button" href=address.starting_at(from)>{label}</a> };
+    (page.total > page.size).then(|| {
+        view! {
+            <nav class="health-pager" aria-label="More pages">
+                <span class="quiet">{format!("{}–{} of {}", grouped(page.from + 1), grouped(end), grouped(page.total))}</span>
+                {(page.from > 0).then(|| link(page.from.saturating_sub(page.size), "Previous"))}
+                {(end < page.total).then(|| link(end, "Next"))}
+            </nav>
+        }
+        .into_any()
+    })
+}
+
+/// One row of a chart. Its text says all that its bar shows.
+pub struct Bar {
+    pub label: AnyView,
+    pub value: f64,
+    pub figure: String,
+    pub tone: &'static str,
+}
+
+/// Bars on one scale, on which `full` fills the width. SVG's attributes size them, since inline styles are forbidden.
+pub fn bars(title: &'static str, full: f64, bars: Vec<Bar>) -> AnyView {
+    let row = |Bar { label, value, figure, tone }| {
+        let width = if value > 0.0 { (100.0 * value / full).clamp(0.8, 100.0) } else { 0.0 };
+        view! {
+            <li>
+                <div>{label}</div>
+                <svg class=tone aria-hidden="true"><rect width=format!("{width:.1}%") height="100%" rx="3" /></svg>
+                <span>{figure}</span>
+            </li>
+        }
+    };
+    view! { <ul class="health-bars" aria-label=title>{bars.into_iter().map(row).collect_view()}</ul> }.into_any()
+}

@@ -1,0 +1,103 @@
+//! Gaps and use, in charts.
+
+use leptos::prelude::*;
+use skilltree_model::health::{ContextCost, Failing, Gap, LibraryUse, SkillUse};
+use skilltree_model::{SkillId, count_of, grouped, shorten};
+
+use super::data::{Address, Paged};
+use super::parts::{Bar, bars, empty, pager, skill_link, why_href};
+
+const FAILING_SHOWN: usize = 20;
+
+pub fn charts(address: &Address, usage: LibraryUse, unused: Paged<SkillId>) -> AnyView {
+    let gap = |Gap { task, count, variants }| {
+        let variants =
+            variants.iter().map(|variant| format!("“{}”", shorten(variant, 80))).collect::<Vec<_>>().join(" · ");
+        let label = view! { <a href=why_href(&task, None)><q>{shorten(&task, 140)}</q></a> <small>{variants}</small> };
+        Bar { label: label.into_any(), value: count as f64, figure: count_of(count, "time"), tone: "unsure" }
+    };
+    let failing = |Failing { id, failed, completed, last_failure }| Bar {
+        label: view! { {skill_link(&id)} <small>{last_failure}</small> }.into_any(),
+        value: failed as f64,
+        figure: format!("{} of {}", grouped(failed), grouped(failed + completed)),
+        tone: "bad",
+    };
+    let used = |SkillUse { id, handoffs }| Bar {
+        label: skill_link(&id),
+        value: handoffs as f64,
+        figure: grouped(handoffs),
+        tone: "good",
+    };
+    let more_failing = usage.failing.len().checked_sub(FAILING_SHOWN).filter(|more| *more > 0);
+    let more_failing =
+        more_failing.map(|more| format!(" {} more failed less often.", grouped(more))).unwrap_or_default();
+    let share = |label: &'static str, skills: usize, tone| Bar {
+        label: label.into_any(),
+        value: skills as f64,
+        figure: grouped(skills),
+        tone,
+    };
+    let shares = vec![share("Used", usage.active_skills - unused.total, "good"), share("Never used", unused.total, "")];
+    let ids = unused.entries.iter().map(|id| view! { <li>{skill_link(id)}</li> }).collect_view();
+    view! {
+        {chart(
+            "Tasks that nothing fits",
+            format!("Asked more than once, among the last {} routes without a match. Each may be a skill to write.", grouped(LibraryUse::ROUTES_READ)),
+            usage.gaps.into_iter().map(gap).collect(),
+            "No task keeps going unanswered.",
+        )}
+        {chart(
+            "Reported as failing",
+            format!("Agents' own word, not verified, in their last {} reports.{more_failing}", grouped(LibraryUse::REPORTS_READ)),
+            usage.failing.into_iter().take(FAILING_SHOWN).map(failing).collect(),
+            "No agent has reported a failure.",
+        )}
+        {chart(
+            "Used most",
+            "Handoffs to agents.".to_owned(),
+            usage.most_used.into_iter().map(used).collect(),
+            "No agent has loaded a skill yet.",
+        )}
+        <section data-live="activity">
+            <h2>"Never used"</h2>
+            <p class="quiet">"No handoff or report in the activity that is kept. Skilltree cannot see an agent use a copy that was synced to its folder."</p>
+            <div class="health-card">
+                {bars("Skills used and never used", usage.active_skills as f64, shares)}
+                {(unused.total > 0).then(|| view! { <ul class="unused" aria-label="Never used">{ids}</ul> })}
+            </div>
+            {pager(address, &unused)}
+        </section>
+        {context_chart(usage.context)}
+    }
+    .into_any()
+}
+
+pub fn context_chart(ContextCost { listing_bytes, skilltree_bytes }: ContextCost) -> AnyView {
+    let bar = |label: &'static str, bytes: usize, tone| Bar {
+        label: view! { {label} <small>{count_of(bytes, "byte")}</small> }.into_any(),
+        value: bytes as f64,
+        figure: format!("≈ {}", count_of(ContextCost::tokens(bytes), "token")),
+        tone,
+    };
+    let verdict = match listing_bytes as f64 / skilltree_bytes as f64 {
+        times if times >= 2.0 => format!(
+            "Listing this library would cost {} times as much as Skilltree does.",
+            grouped(times.round() as usize)
+        ),
+        times if times > 1.0 => "Listing this library would cost more than Skilltree does.".to_owned(),
+        _ => "A library this small is cheaper to list. Skilltree's cost stays the same as it grows.".to_owned(),
+    };
+    let bars = vec![
+        bar("Every name and description", listing_bytes, ""),
+        bar("Skilltree's tools and instructions", skilltree_bytes, "good"),
+    ];
+    chart("Context in every conversation", format!("{verdict} Tokens are estimated at four bytes each."), bars, "")
+}
+
+fn chart(title: &'static str, about: String, rows: Vec<Bar>, if_empty: &'static str) -> AnyView {
+    let body = match rows.iter().map(|bar| bar.value).reduce(f64::max) {
+        Some(longest) => view! { <div class="health-card">{bars(title, longest, rows)}</div> }.into_any(),
+        None => empty(if_empty),
+    };
+    view! { <section><h2>{title}</h2> <p class="quiet">{about}</p> {body}</section> }.into_any()
+}

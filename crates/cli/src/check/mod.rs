@@ -1,0 +1,124 @@
+//! `skilltree check`, and the commands that act on what it finds.
+
+mod report;
+mod triggers;
+mod usage;
+mod why;
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use serde_json::json;
+use skilltree_library::{Caller, Library};
+use skilltree_model::health::REVIEW_AID;
+use skilltree_model::{Base, Error, Result, SkillCheck, SkillId, SkillRef, count_of};
+
+use self::triggers::TriggerCommand;
+use self::why::WhyArguments;
+use crate::Output;
+use crate::progress::Progress;
+
+#[derive(Debug, Subcommand)]
+pub enum CheckCommand {
+    /// Find what is wrong with a skill, a folder or the library, and what to read before trusting it
+    ///
+    /// Exits 1 on an invalid skill, a broken link, a serious finding or a failing trigger test. Advice, minor findings,
+    /// overlap and unfitness for the MCP skills extension are only reported.
+    Check {
+        /// A skill's id, or a folder of one or more skills [default: the whole library]
+        #[arg(value_name = "ID|DIR")]
+        target: Option<PathBuf>,
+        /// Instead, show the tasks that nothing fits, the unused and failing skills, and the cost in context
+        #[arg(long, conflicts_with = "target")]
+        usage: bool,
+    },
+    /// Let agents have a skill that is held for review; read it with `check` and `show` first
+    Approve {
+        id: SkillId,
+        /// Refuse unless the skill is still at this revision
+        #[arg(long, value_name = "REV")]
+        expect: Option<Base>,
+    },
+    /// Keep two overlapping skills, and stop reporting the pair
+    KeepBoth {
+        first: SkillId,
+        second: SkillId,
+        /// Report the pair again
+        #[arg(long)]
+        undo: bool,
+    },
+    /// Test which tasks should, and should not, go to a skill
+    #[command(subcommand)]
+    Trigger(TriggerCommand),
+    /// Explain why a task does or does not go to a skill; nothing is recorded
+    Why(WhyArguments),
+}
+
+pub async fn run(library: &Library, command: CheckCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    match command {
+        CheckCommand::Check { usage: true, .. } => {
+            output.show(&library.library_use(owner, skilltree_mcp::context_bytes()).await?, usage::render)
+        }
+        CheckCommand::Check { target, .. } => check(library, target, output).await,
+        CheckCommand::Approve { id, expect } => {
+            let skill = library.approve(owner, &id, expect).await?;
+            output.show(&skill, |skill| format!("Approved {id}@{}: agents get it now.", skill.revision.short()))?;
+            warn_of_broken_tests(library, vec![&id]).await;
+            Ok(())
+        }
+        CheckCommand::KeepBoth { first, second, undo } => {
+            let pair = [first, second];
+            library.keep_both(owner, &pair, !undo).await?;
+            let verdict = if undo { "are reported again if they overlap" } else { "are no longer reported as a pair" };
+            output
+                .show(&json!({ "skills": pair, "kept": !undo }), |_| format!("{} and {} {verdict}.", pair[0], pair[1]))
+        }
+        CheckCommand::Trigger(command) => triggers::run(library, command, output).await,
+        CheckCommand::Why(arguments) => why::run(library, arguments, output).await,
+    }
+}
+
+async fn warn_of_broken_tests(library: &Library, changed: Vec<&SkillId>) {
+    library.tests_broken_by(&Caller::owner(), changed).await.iter().for_each(warn_of_test);
+}
+
+/// On stderr even with `--json`, since it is no part of the result.
+pub fn warn_of_test(result: &skilltree_model::health::TriggerResult) {
+    Output { json: false }.remark(&format!("warning: a trigger test fails: {result}"));
+}
+
+async fn check(library: &Library, target: Option<PathBuf>, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    let checks = match &target {
+        None => {
+            library.embed_if_quick().await?;
+            let bar = Progress::new();
+            library.whole_survey(owner, &|progress| bar.update(progress)).await?;
+            library.check_all(owner).await?
+        }
+        Some(target) => match target.to_string_lossy().parse::<SkillRef>() {
+            Ok(skill) if !target.is_dir() => {
+                library.embed_if_quick().await?;
+                vec![library.check(owner, &skill).await?]
+            }
+            _ => library.check_path(owner, target).await?,
+        },
+    };
+    output.show(&checks, |checks| report::render(checks))?;
+    if checks.iter().any(|check| !check.findings.is_empty()) {
+        output.remark(REVIEW_AID);
+    }
+    let failed: Vec<&SkillCheck> = checks.iter().filter(|check| !check.passes()).collect();
+    let hint = if failed.iter().any(|check| !check.valid || !check.broken_links.is_empty()) {
+        "correct what is invalid or broken, and check again"
+    } else if failed.iter().any(|check| check.is_serious()) {
+        "read each serious finding in its file, and remove what the skill does not need"
+    } else {
+        triggers::HINT
+    };
+    match failed.len() {
+        0 => Ok(()),
+        count => Err(Error::invalid(format!("{} failed the check", count_of(count, "skill")), hint)),
+    }
+}

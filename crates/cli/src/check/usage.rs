@@ -1,0 +1,36 @@
+//! Gaps and use, as a person reads them in a terminal.
+
+use skilltree_model::health::{ContextCost, LibraryUse};
+use skilltree_model::{count_of, grouped};
+
+use crate::render::{summary, table};
+use crate::sources::some_of;
+
+pub fn render(usage: &LibraryUse) -> String {
+    let line = |text: &str| summary(&text.replace(char::is_whitespace, " "));
+    let gaps = table(usage.gaps.iter().map(|gap| [count_of(gap.count, "time"), line(&gap.task)]));
+    let failing = table(usage.failing.iter().map(|skill| {
+        let tally = format!("{} of {}", grouped(skill.failed), grouped(skill.failed + skill.completed));
+        [tally, skill.id.to_string(), line(&skill.last_failure)]
+    }));
+    let used = table(usage.most_used.iter().map(|skill| [count_of(skill.handoffs, "handoff"), skill.id.to_string()]));
+    let cost = |bytes: usize, what: &str| {
+        [count_of(bytes, "byte"), format!("about {}", count_of(ContextCost::tokens(bytes), "token")), what.to_owned()]
+    };
+    let context = [
+        cost(usage.context.listing_bytes, "listing every name and description"),
+        cost(usage.context.skilltree_bytes, "Skilltree's instructions and tools"),
+    ];
+    let unused = format!("Never used: {} of {}", grouped(usage.never_used.len()), grouped(usage.active_skills));
+    let sections = [
+        ("Recurring tasks that nothing fits", gaps),
+        ("Reported as failing, by agents' own word", failing),
+        ("Used most", used),
+        (unused.as_str(), some_of(&usage.never_used)),
+        ("Context in every conversation", table(context.into_iter())),
+    ];
+    let section = |(title, body): (&str, String)| {
+        format!("{title}\n  {}", if body.is_empty() { "none".to_owned() } else { body.replace('\n', "\n  ") })
+    };
+    sections.map(section).join("\n\n")
+}

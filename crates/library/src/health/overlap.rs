@@ -1,0 +1,174 @@
+//! Skills that copy one another or take each other's tasks.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use skilltree_bundle::split_frontmatter;
+use skilltree_model::health::{LibraryUse, Overlap, OverlapKind, SimilarSkill};
+use skilltree_model::{
+    Diff, Error, EventDetail, Result, Route, RouteStatus, ScopeFilter, SkillId, SkillState, limits, shorten,
+};
+use skilltree_router::{Likeness, Pair, Sketch, Vector};
+
+use super::Survey;
+use crate::routing::Inquiry;
+use crate::store::SkillRecord;
+use crate::{Caller, Library, blocking};
+
+/// A runner-up with this share has split the task, rather than merely come second.
+pub(super) const RIVAL_SHARE: f64 = 0.2;
+/// Each of these pairs costs a route, to see whether it is still contested.
+const MOST_CONTESTS: usize = 20;
+const TASKS_SHOWN: usize = 3;
+const MOST_SIMILAR: usize = 5;
+const SIMILAR_SHARE: f64 = 0.02;
+
+pub(crate) struct Contender<'a> {
+    pub id: &'a SkillId,
+    pub description: &'a str,
+    pub notes: &'a str,
+    pub project: Option<&'a str>,
+    pub sketch: &'a Sketch,
+    pub vector: Option<Vector>,
+}
+
+/// Skills of projects that lie apart never meet in one agent, and so do not overlap.
+pub(crate) fn overlaps_among(contenders: Vec<Contender<'_>>) -> Vec<Overlap> {
+    let (skills, likenesses): (Vec<_>, Vec<_>) = (contenders.into_iter())
+        .map(|Contender { id, description, notes, project, sketch, vector }| {
+            ((id, project.map(Path::new)), Likeness { claim: [id.as_str(), description, notes], sketch, vector })
+        })
+        .unzip();
+    let may_meet =
+        |a: usize, b: usize| skills[a].1.zip(skills[b].1).is_none_or(|(a, b)| a.starts_with(b) || b.starts_with(a));
+    let overlap = |Pair { skills: pair, is_duplicate, likeness }| Overlap {
+        kind: if is_duplicate { OverlapKind::Duplicate } else { OverlapKind::Alike },
+        skills: sorted(pair.map(|skill| skills[skill].0.clone())),
+        likeness: Some((f64::from(likeness) * 100.0).round() / 100.0),
+        tasks: Vec::new(),
+    };
+    skilltree_router::overlaps(&likenesses, &may_meet).into_iter().map(overlap).collect()
+}
+
+impl Library {
+    /// The pairs that the owner has not resolved: contested ones, then duplicates, then those that are described alike.
+    pub async fn overlaps(&self, caller: &Caller, survey: &Survey) -> Result<Vec<Overlap>> {
+        caller.require_owner("see the library's health")?;
+        let mut contests = self.contests_in_routes(caller).await?;
+        for result in survey.triggers.iter() {
+            if let Some(thief) = &result.taken_by {
+                let tasks = contests.entry(sorted([result.test.skill_id.clone(), thief.clone()])).or_default();
+                tasks.retain(|task| *task != result.test.task);
+                tasks.insert(0, result.test.task.clone());
+            }
+        }
+        // A pair is listed once. That two are duplicates says more than that they contest a task.
+        let mut alike = Vec::with_capacity(survey.overlaps.len());
+        for overlap in survey.overlaps.iter() {
+            match overlap.kind {
+                OverlapKind::Alike if contests.contains_key(&overlap.skills) => {}
+                _ => alike
+                    .push(Overlap { tasks: contests.remove(&overlap.skills).unwrap_or_default(), ..overlap.clone() }),
+            }
+        }
+        let contested = |(skills, tasks)| Overlap { kind: OverlapKind::Contested, skills, likeness: None, tasks };
+        let mut overlaps: Vec<Overlap> = contests.into_iter().map(contested).chain(alike).collect();
+        overlaps.sort_by_key(|overlap| overlap.tasks.is_empty());
+
+        let (catalog, kept) = (self.catalog().await?, self.store().kept_pairs().await?);
+        let is_open = |[a, b]: &[SkillId; 2]| {
+            let keys = [a, b].map(|id| catalog.by_id(id).filter(|it| it.summary.state != SkillState::Archived));
+            keys[0].zip(keys[1]).is_some_and(|(a, b)| !kept.contains(&sorted([a.key, b.key])))
+        };
+        overlaps.retain(|overlap| is_open(&overlap.skills));
+        Ok(overlaps)
+    }
+
+    /// Stops listing a pair as overlapping, or lists it again.
+    pub async fn keep_both(&self, caller: &Caller, [first, second]: &[SkillId; 2], is_kept: bool) -> Result<()> {
+        caller.require_owner("dismiss an overlap")?;
+        if first == second {
+            return Err(Error::invalid(format!("`{first}` is named twice"), "name the two skills that overlap"));
+        }
+        let mut write = self.store().write().await?;
+        let keys = [self.find(caller, first).await?.key, self.find(caller, second).await?.key];
+        write.set_pair_kept(sorted(keys), is_kept).await?;
+        Ok(write.commit().await?)
+    }
+
+    /// The pairs that were dismissed, in order of id.
+    pub async fn kept_pairs(&self, caller: &Caller) -> Result<Vec<[SkillId; 2]>> {
+        caller.require_owner("see the library's health")?;
+        let catalog = self.catalog().await?;
+        let id = |key| Some(catalog.by_key(key)?.summary.id.clone());
+        let pairs = self.store().kept_pairs().await?.into_iter();
+        let mut pairs: Vec<_> = pairs.filter_map(|[a, b]| Some(sorted([id(a)?, id(b)?]))).collect();
+        pairs.sort();
+        Ok(pairs)
+    }
+
+    /// What differs between the files of two skills.
+    pub async fn diff_skills(&self, caller: &Caller, [first, second]: &[SkillId; 2]) -> Result<Diff> {
+        caller.require_owner("compare two skills")?;
+        let (from, to) = (self.find(caller, first).await?.summary, self.find(caller, second).await?.summary);
+        self.diff_stored(second, Some(from.revision), to.revision).await
+    }
+
+    /// The skills to which this one's description would be routed if it were gone, closest first.
+    pub async fn similar_skills(&self, caller: &Caller, id: &SkillId) -> Result<Vec<SimilarSkill>> {
+        caller.require_owner("see similar skills")?;
+        let skill = self.find(caller, id).await?;
+        let claim = shorten(&format!("{} {}", skill.summary.title, skill.summary.description), limits::TASK_CHARS);
+        let inquiry = Inquiry::new(self, caller, &claim, ScopeFilter::All).await?;
+        let ranking = inquiry.rank_without(skill.key, MOST_SIMILAR).await?;
+        let close = ranking.skills.iter().filter(|(_, share)| *share >= SIMILAR_SHARE);
+        let (own, mut similar) = (self.sketch(&skill).await?, Vec::new());
+        for other in close.filter_map(|(key, _)| inquiry.skill(*key)).collect::<Vec<_>>() {
+            let is_duplicate = own.duplicates(&self.sketch(other).await?).is_some();
+            let (id, description) = (other.summary.id.clone(), other.summary.description.clone());
+            similar.push(SimilarSkill { id, description, is_duplicate });
+        }
+        Ok(similar)
+    }
+
+    async fn sketch(&self, skill: &SkillRecord) -> Result<Sketch> {
+        let stored = self.store().revision(&skill.summary.revision).await?;
+        Ok(blocking(move || Sketch::of(&[&stored.description, split_frontmatter(&stored.instructions).1])).await)
+    }
+
+    /// The pairs between which routes stopped more than once, and still would, with their latest tasks.
+    async fn contests_in_routes(&self, caller: &Caller) -> Result<BTreeMap<[SkillId; 2], Vec<String>>> {
+        let mut seen: BTreeMap<[SkillId; 2], (usize, ScopeFilter, Vec<String>)> = BTreeMap::new();
+        let note = |detail| {
+            let EventDetail::Route { query, scope, route } = detail else { return };
+            let Some(pair) = rivals(&route).filter(|_| !query.is_empty()) else { return };
+            let (count, _, tasks) = seen.entry(pair).or_insert((0, scope, Vec::new()));
+            *count += 1;
+            if tasks.len() < TASKS_SHOWN && !tasks.contains(&query) {
+                tasks.push(query);
+            }
+        };
+        self.store().visit_unmatched_routes(LibraryUse::ROUTES_READ, note).await?;
+        let mut recurring: Vec<_> = seen.into_iter().filter(|(_, (count, ..))| *count > 1).collect();
+        recurring.sort_by_key(|(_, (count, ..))| std::cmp::Reverse(*count));
+        let mut contests = BTreeMap::new();
+        for (pair, (_, scope, tasks)) in recurring.into_iter().take(MOST_CONTESTS) {
+            let route = Inquiry::new(self, caller, &tasks[0], scope).await?.route_locally().await?;
+            if rivals(&route).as_ref() == Some(&pair) {
+                contests.insert(pair, tasks);
+            }
+        }
+        Ok(contests)
+    }
+}
+
+fn rivals(route: &Route) -> Option<[SkillId; 2]> {
+    let [first, second, ..] = &route.candidates[..] else { return None };
+    let is_split = route.status == RouteStatus::NeedsClarification && second.probability >= RIVAL_SHARE;
+    is_split.then(|| sorted([first.id.clone(), second.id.clone()]))
+}
+
+fn sorted<T: Ord>(mut pair: [T; 2]) -> [T; 2] {
+    pair.sort();
+    pair
+}

@@ -1,0 +1,168 @@
+//! The state of every skill, kept so that a page never waits for the library to be read.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use skilltree_model::health::{Overlap, TriggerResult};
+use skilltree_model::{ImportProgress, Result, SkillCheck, SourceKind};
+use skilltree_router::Pace;
+
+use super::{Contender, Moment, overlaps_among};
+use crate::store::health::Inspection;
+use crate::store::{SkillKey, SkillRecord};
+use crate::{Caller, Library, blocking};
+
+const SKILLS_PER_BATCH: usize = 32;
+/// Routes wait while vectors are copied, so only this many are at a time.
+const VECTORS_PER_TURN: usize = 1_024;
+/// A page waits for the survey of a library this small, rather than show progress for a moment.
+const SMALL_LIBRARY: usize = 100;
+const PATIENCE_IF_SMALL: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_millis(100);
+
+type Inspected = (Arc<SkillRecord>, Arc<Inspection>);
+pub(super) type Inspections = HashMap<SkillKey, Arc<Inspection>>;
+
+/// The skills that were not archived at some moment, and what was found in them.
+#[derive(Clone, Default)]
+pub struct Survey {
+    /// Present while a newer survey is being made.
+    pub progress: Option<ImportProgress>,
+    pub triggers: Arc<[TriggerResult]>,
+    pub(super) overlaps: Arc<[Overlap]>,
+    /// In order of id.
+    skills: Arc<[Inspected]>,
+    moment: Moment,
+}
+
+impl Survey {
+    /// False until the first survey is done.
+    pub fn is_made(&self) -> bool {
+        self.moment != Moment::default()
+    }
+
+    /// What each skill's own files show, in order of id.
+    pub fn checks(&self) -> impl Iterator<Item = &SkillCheck> {
+        self.skills.iter().map(|(_, inspection)| &inspection.check)
+    }
+}
+
+impl Library {
+    /// The last survey, at once. If it is out of date, [`Self::keep_health_current`] makes the next.
+    pub async fn survey(&self, caller: &Caller) -> Result<Survey> {
+        caller.require_owner("see the library's health")?;
+        let (memory, catalog) = (&self.0.health, self.catalog().await?);
+        memory.is_survey_wanted.store(true, Ordering::Relaxed);
+        let is_current = |survey: &Survey| survey.moment.change >= catalog.change;
+        let mut surveys = memory.survey.subscribe();
+        if !is_current(&surveys.borrow()) {
+            memory.alarm.notify_one();
+            let patience = if catalog.len() <= SMALL_LIBRARY { PATIENCE_IF_SMALL } else { PATIENCE };
+            tokio::time::timeout(patience, async { surveys.wait_for(is_current).await.is_ok() }).await.ok();
+        }
+        let mut survey = surveys.borrow().clone();
+        if !is_current(&survey) {
+            survey.progress.get_or_insert(ImportProgress { stage: "Checking", done: 0, total: 0 });
+        }
+        Ok(survey)
+    }
+
+    /// A survey of the library as it is now, however long that takes.
+    pub async fn whole_survey(&self, caller: &Caller, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<Survey> {
+        caller.require_owner("see the library's health")?;
+        self.refresh_survey(Pace::Foreground, progress).await?;
+        Ok(self.0.health.survey.borrow().clone())
+    }
+
+    pub(super) async fn refresh_survey(&self, pace: Pace, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
+        let memory = &self.0.health;
+        let mut inspections = memory.inspections.lock().await;
+        let last = memory.survey.borrow().clone();
+        let moment = self.moment(last.moment).await?;
+        if moment == last.moment {
+            return Ok(());
+        }
+        let report = |stage, done, total| {
+            progress(ImportProgress { stage, done, total });
+            memory.survey.send_modify(|survey| survey.progress = Some(ImportProgress { stage, done, total }));
+        };
+        let view = self.browsing(&Caller::owner()).await?;
+        let records: Vec<_> = view.skills.iter().filter(|skill| !skill.summary.is_workflow).cloned().collect();
+        self.inspect_changed(&records, &mut inspections, pace, &|done, total| report("Reading", done, total)).await?;
+        let skills: Arc<[Inspected]> = records
+            .into_iter()
+            .filter_map(|skill| Some((skill.clone(), inspections.get(&skill.key)?.clone())))
+            .collect();
+        *inspections = skills.iter().map(|(skill, inspection)| (skill.key, inspection.clone())).collect();
+
+        report("Comparing", 0, 0);
+        let is_same = moment.is_embedded == last.moment.is_embedded
+            && skills.iter().map(|(skill, _)| skill).eq(last.skills.iter().map(|(skill, _)| skill));
+        let overlaps = if is_same { last.overlaps } else { self.compare_all(skills.clone(), pace).await?.into() };
+        let triggers = self.all_trigger_results().await?;
+        memory.survey.send_replace(Survey { progress: None, triggers, overlaps, skills, moment });
+        Ok(())
+    }
+
+    async fn inspect_changed(
+        &self,
+        skills: &[Arc<SkillRecord>],
+        known: &mut Inspections,
+        pace: Pace,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<()> {
+        let fits = |skill: &SkillRecord, inspection: &Inspection| {
+            inspection.revision == skill.summary.revision && inspection.check.id.as_ref() == Some(&skill.summary.id)
+        };
+        let mut changed: Vec<Arc<SkillRecord>> = skills.to_vec();
+        changed.retain(|skill| known.get(&skill.key).is_none_or(|inspection| !fits(skill, inspection)));
+        changed.sort_by_key(|skill| skill.key);
+        // A manifest's aliases can mend or break a link while the files stay the same, so those results are not reused.
+        let sources = self.store().sources().await?.into_iter();
+        let manifests: HashSet<String> =
+            sources.filter(|it| it.kind == SourceKind::Manifest).map(|it| it.address).collect();
+        let at_once = if pace == Pace::Background { 1 } else { 2 * rayon::current_num_threads() };
+
+        for (number, batch) in changed.chunks(SKILLS_PER_BATCH).enumerate() {
+            progress(number * SKILLS_PER_BATCH, changed.len());
+            let mut saved = self.store().inspections(&batch.iter().map(|skill| skill.key).collect::<Vec<_>>()).await?;
+            let mut unread = batch.to_vec();
+            unread.retain(|skill| {
+                manifests.contains(&skill.source) || saved.get(&skill.key).is_none_or(|saved| !fits(skill, saved))
+            });
+            if !unread.is_empty() {
+                let reads = stream::iter(unread).map(|skill: Arc<SkillRecord>| async move {
+                    self.inspect(&skill, &skill.summary.revision, pace).await.map(|inspection| (skill.key, inspection))
+                });
+                let read: Vec<_> = reads.buffered(at_once).try_collect().await?;
+                self.store().save_inspections(&read).await?;
+                saved.extend(read);
+            }
+            known.extend(saved.into_iter().map(|(key, inspection)| (key, Arc::new(inspection))));
+        }
+        Ok(())
+    }
+
+    async fn compare_all(&self, skills: Arc<[Inspected]>, pace: Pace) -> Result<Vec<Overlap>> {
+        let (change, mut vectors) = (self.catalog().await?.change, Vec::with_capacity(skills.len()));
+        for turn in skills.chunks(VECTORS_PER_TURN) {
+            let knowledge = self.knowledge(change).await?;
+            vectors.extend(turn.iter().map(|(skill, _)| knowledge.vectors.copy_of_summary(skill.key.0 as u64)));
+        }
+        let compare = move || {
+            let contenders = skills.iter().zip(vectors).map(|((skill, inspection), vector)| Contender {
+                id: &skill.summary.id,
+                description: &skill.summary.description,
+                notes: &skill.routing_notes,
+                project: skill.summary.project.as_deref(),
+                sketch: &inspection.sketch,
+                vector,
+            });
+            overlaps_among(contenders.collect())
+        };
+        Ok(blocking(move || pace.run(compare)).await)
+    }
+}

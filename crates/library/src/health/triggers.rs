@@ -1,0 +1,207 @@
+//! Trigger tests. They are put to the local router only, and leave no trace in the activity.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use skilltree_model::health::{TriggerResult, TriggerStatus, TriggerTest};
+use skilltree_model::{
+    Error, Result, Route, RouteStatus, Scope, ScopeFilter, SkillId, SkillState, count_of, percent, shorten,
+};
+use skilltree_router::Task;
+
+use super::Moment;
+use super::overlap::RIVAL_SHARE;
+use crate::caller::Sight;
+use crate::routing::{Inquiry, checked_task, storable};
+use crate::store::SkillRecord;
+use crate::store::health::StoredTest;
+use crate::{Caller, Library};
+
+/// A skill's page runs its tests as it loads.
+const MOST_TESTS_PER_SKILL: usize = 100;
+
+#[derive(Default)]
+pub(super) struct LastRun {
+    moment: Moment,
+    results: Arc<[TriggerResult]>,
+}
+
+impl Library {
+    /// Adds a test and runs it. It replaces the skill's earlier test of the same task.
+    pub async fn add_trigger_test(
+        &self,
+        caller: &Caller,
+        id: &SkillId,
+        task: &str,
+        should: bool,
+    ) -> Result<TriggerResult> {
+        caller.require_owner("add a trigger test")?;
+        let task = storable(checked_task(task)?);
+        checked_task(&task)?;
+        let mut write = self.store().write().await?;
+        let skill = self.find(caller, id).await?;
+        let mut tests = self.store().trigger_tests().await?;
+        tests.retain(|test| test.skill == skill.key);
+        let test_id = match tests.iter().find(|test| test.task == task) {
+            Some(earlier) => earlier.id.clone(),
+            None if tests.len() < MOST_TESTS_PER_SKILL => crate::access::random_hex::<4>()?,
+            None => {
+                let cause = format!("`{id}` has {} already", count_of(tests.len(), "trigger test"));
+                return Err(Error::invalid(cause, "remove one, or score a long list with `skilltree eval`"));
+            }
+        };
+        let test = StoredTest { id: test_id, skill: skill.key, task, should };
+        write.put_trigger_test(&test).await?;
+        write.commit().await?;
+        self.run_test(&skill, test).await
+    }
+
+    pub async fn remove_trigger_test(&self, caller: &Caller, id: &str) -> Result<()> {
+        caller.require_owner("remove a trigger test")?;
+        let mut write = self.store().write().await?;
+        if !write.remove_trigger_test(&storable(id)).await? {
+            let what = format!("trigger test {}", shorten(id, 40));
+            return Err(Error::not_found(what, "`skilltree trigger run` shows the ids"));
+        }
+        Ok(write.commit().await?)
+    }
+
+    /// Runs the tests of one skill, or of all. Oldest first.
+    pub async fn trigger_results(&self, caller: &Caller, skill: Option<&SkillId>) -> Result<Vec<TriggerResult>> {
+        caller.require_owner("run the trigger tests")?;
+        let Some(id) = skill else { return Ok(self.all_trigger_results().await?.to_vec()) };
+        let skill = self.find(caller, id).await?;
+        let mut tests = self.store().trigger_tests().await?;
+        tests.retain(|test| test.skill == skill.key);
+        self.run_tests(tests).await
+    }
+
+    /// The failing tests that these skills own or take, after a change to them.
+    ///
+    /// The change itself has been made by then, so a failure to run the tests is only logged.
+    pub async fn tests_broken_by(&self, caller: &Caller, changed: Vec<&SkillId>) -> Vec<TriggerResult> {
+        let run = async {
+            if !caller.is_owner() || changed.is_empty() || self.store().trigger_tests().await?.is_empty() {
+                return Ok(Vec::new());
+            }
+            self.embed_if_quick().await?;
+            self.trigger_results(caller, None).await
+        };
+        let warn = |error: &Error| tracing::warn!("the trigger tests were not run: {}", error.with_hint());
+        let mut results = run.await.inspect_err(warn).unwrap_or_default();
+        let changed: HashSet<&SkillId> = changed.into_iter().collect();
+        results.retain(|it| {
+            it.has_failed() && it.taken_by.iter().chain([&it.test.skill_id]).any(|id| changed.contains(id))
+        });
+        results
+    }
+
+    /// Logs each test that has come to fail, without its task.
+    pub(super) async fn watch_trigger_tests(&self) -> Result<()> {
+        let before = self.0.health.triggers.lock().await.results.clone();
+        let after = self.all_trigger_results().await?;
+        let passed: HashSet<&str> = before.iter().filter(|it| !it.has_failed()).map(|it| &*it.test.id).collect();
+        for TriggerResult { test, message, .. } in
+            after.iter().filter(|it| it.has_failed() && passed.contains(&*it.test.id))
+        {
+            tracing::warn!("trigger test {} of {} now fails: {message}", test.id, test.skill_id);
+        }
+        Ok(())
+    }
+
+    pub(super) async fn all_trigger_results(&self) -> Result<Arc<[TriggerResult]>> {
+        let mut last = self.0.health.triggers.lock().await;
+        let change = self.store().last_change().await?;
+        if last.results.is_empty() && last.moment.change == change {
+            return Ok(Arc::default());
+        }
+        let tests = self.store().trigger_tests().await?;
+        if tests.is_empty() {
+            *last = LastRun { moment: Moment { change, ..Moment::default() }, results: Arc::default() };
+            return Ok(Arc::default());
+        }
+        let moment = self.moment(last.moment).await?;
+        if moment != last.moment {
+            // Read again, so that they are no older than the moment.
+            *last = LastRun { moment, results: self.run_tests(self.store().trigger_tests().await?).await?.into() };
+        }
+        Ok(last.results.clone())
+    }
+
+    async fn run_tests(&self, tests: Vec<StoredTest>) -> Result<Vec<TriggerResult>> {
+        let (catalog, mut results) = (self.catalog().await?, Vec::with_capacity(tests.len()));
+        for test in tests {
+            if let Some(skill) = catalog.by_key(test.skill) {
+                results.push(self.run_test(skill, test).await?);
+            }
+        }
+        Ok(results)
+    }
+
+    /// Routes the task as an agent would that has the skill: in its project, and in its scope.
+    async fn run_test(&self, skill: &SkillRecord, stored: StoredTest) -> Result<TriggerResult> {
+        let summary = &skill.summary;
+        let test =
+            TriggerTest { id: stored.id, skill_id: summary.id.clone(), task: stored.task, should: stored.should };
+        if summary.state != SkillState::Active {
+            let message = format!("the skill is {}", summary.state);
+            return Ok(TriggerResult { test, status: TriggerStatus::Skipped, taken_by: None, message });
+        }
+        let sight = Sight::Agent { folder: summary.project.as_ref().map(PathBuf::from), grant: None };
+        let agent = Caller { sight, ..Caller::bearer(String::new()) };
+        let scope = match summary.scope {
+            Scope::Work => ScopeFilter::Work,
+            Scope::Personal => ScopeFilter::Personal,
+            Scope::Both => ScopeFilter::All,
+        };
+        let inquiry = Inquiry::new(self, &agent, &test.task, scope).await?;
+        let route = inquiry.route_locally().await?;
+        let mut result = judge(&test, &route);
+        if !result.has_failed() && route.followed_example {
+            let untaught = judge(&test, &inquiry.route_untaught().await?);
+            if untaught.has_failed() {
+                let message = format!("{}, once the example task that repeats it is set aside", untaught.message);
+                result = TriggerResult { message, ..untaught };
+            }
+        }
+        let task = Task::new(&test.task, None);
+        if test.should && !skill.model_may_invoke {
+            result.message = "the skill has `disable-model-invocation`".to_owned();
+        } else if !result.has_failed()
+            && skill.routing_notes.split(['.', '\n']).any(|it| task.restates(&Task::new(it, None)))
+        {
+            result.message += ", which proves little while the skill's routing notes repeat it";
+        }
+        Ok(result)
+    }
+}
+
+/// Only a match counts as going to a skill: a newcomer that splits a task has taken it too.
+fn judge(test: &TriggerTest, route: &Route) -> TriggerResult {
+    let has_passed = (route.selected_skill.as_ref() == Some(&test.skill_id)) == test.should;
+    let share = |id: &SkillId| route.candidates.iter().find(|it| it.id == *id).map_or(0.0, |it| it.probability);
+    let own = share(&test.skill_id);
+    let rival = route.candidates.iter().find(|it| it.id != test.skill_id);
+    let rival = rival.filter(|it| route.status != RouteStatus::NoMatch && it.probability >= RIVAL_SHARE.min(own / 2.0));
+    let message = match (&route.selected_skill, rival) {
+        (Some(id), _) if *id == test.skill_id => format!("it goes there ({})", percent(route.confidence)),
+        (Some(id), _) => format!("it goes to {id} ({})", percent(route.confidence)),
+        _ if route.status == RouteStatus::NoMatch => "no skill fits it".to_owned(),
+        (None, Some(rival)) => {
+            format!(
+                "the router is unsure: {} has {}, and this skill {}",
+                rival.id,
+                percent(rival.probability),
+                percent(own)
+            )
+        }
+        (None, None) => format!("the router is unsure ({})", percent(own)),
+    };
+    TriggerResult {
+        test: test.clone(),
+        status: if has_passed { TriggerStatus::Passed } else { TriggerStatus::Failed },
+        taken_by: rival.filter(|_| test.should && !has_passed).map(|rival| rival.id.clone()),
+        message,
+    }
+}

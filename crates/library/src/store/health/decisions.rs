@@ -1,0 +1,49 @@
+//! What waits for the owner, and what the owner has decided.
+
+use std::collections::HashSet;
+
+use skilltree_model::RevisionId;
+
+use crate::store::rows::{self, Value};
+use crate::store::{Result, SkillKey, Store, Write};
+
+impl Store {
+    pub async fn is_withheld(&self, skill: SkillKey, revision: &RevisionId) -> Result<bool> {
+        let query = sqlx::query("SELECT skill FROM withheld_revisions WHERE skill = $1 AND revision = $2");
+        Ok(query.bind(skill.0).bind(revision.as_str()).fetch_optional(&self.readers).await?.is_some())
+    }
+
+    pub async fn skills_with_withheld_revisions(&self) -> Result<HashSet<SkillKey>> {
+        let keys = sqlx::query_scalar("SELECT DISTINCT skill FROM withheld_revisions").fetch_all(&self.readers).await?;
+        Ok(keys.into_iter().map(SkillKey).collect())
+    }
+
+    /// Each with the lower key first.
+    pub async fn kept_pairs(&self) -> Result<HashSet<[SkillKey; 2]>> {
+        let query = sqlx::query_as::<_, (i64, i64)>("SELECT first_skill, second_skill FROM kept_pairs");
+        Ok(query.fetch_all(&self.readers).await?.into_iter().map(|(a, b)| [SkillKey(a), SkillKey(b)]).collect())
+    }
+}
+
+impl Write {
+    pub async fn withhold(&mut self, revisions: Vec<(SkillKey, RevisionId)>) -> Result<()> {
+        let rows = revisions.into_iter().map(|(skill, revision)| [Value::integer(skill.0), Value::text(revision)]);
+        let target = "withheld_revisions (skill, revision)";
+        rows::insert(&mut self.transaction, target, "ON CONFLICT DO NOTHING", rows.collect()).await
+    }
+
+    pub async fn release(&mut self, skill: SkillKey, revision: &RevisionId) -> Result<()> {
+        let query = sqlx::query("DELETE FROM withheld_revisions WHERE skill = $1 AND revision = $2");
+        query.bind(skill.0).bind(revision.as_str()).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
+    pub async fn set_pair_kept(&mut self, [first, second]: [SkillKey; 2], is_kept: bool) -> Result<()> {
+        let query = sqlx::query(match is_kept {
+            true => "INSERT INTO kept_pairs (first_skill, second_skill) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            false => "DELETE FROM kept_pairs WHERE first_skill = $1 AND second_skill = $2",
+        });
+        query.bind(first.0).bind(second.0).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! What agents ask for, use and fail with.
+
+use serde::{Deserialize, Serialize};
+
+use crate::SkillId;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LibraryUse {
+    /// Most frequent first.
+    pub gaps: Vec<Gap>,
+    /// The active skills that were handed off most.
+    pub most_used: Vec<SkillUse>,
+    /// The active skills with no handoff or report in the activity that is kept.
+    pub never_used: Vec<SkillId>,
+    /// Most failures first.
+    pub failing: Vec<Failing>,
+    pub active_skills: usize,
+    pub context: ContextCost,
+}
+
+impl LibraryUse {
+    /// Gaps come from this many of the newest routes that matched no skill.
+    pub const ROUTES_READ: usize = 2_000;
+    /// Failures come from this many of the newest reports.
+    pub const REPORTS_READ: usize = 10_000;
+}
+
+/// A task that keeps coming, and that nothing fits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gap {
+    /// As it was last asked.
+    pub task: String,
+    pub count: usize,
+    /// A few of its other wordings.
+    pub variants: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkillUse {
+    pub id: SkillId,
+    pub handoffs: usize,
+}
+
+/// By agents' own word.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failing {
+    pub id: SkillId,
+    pub failed: usize,
+    pub completed: usize,
+    pub last_failure: String,
+}
+
+/// What an agent reads before every conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ContextCost {
+    /// The name and description of every skill that a model may invoke.
+    pub listing_bytes: usize,
+    /// Skilltree's instructions and tools.
+    pub skilltree_bytes: usize,
+}
+
+impl ContextCost {
+    /// An estimate, at four bytes each.
+    pub fn tokens(bytes: usize) -> usize {
+        bytes.div_ceil(4)
+    }
+}
