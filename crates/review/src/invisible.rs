@@ -41,7 +41,8 @@ pub fn is_invisible(c: char) -> bool {
 pub fn find(text: &str) -> impl Iterator<Item = Hit> {
     let mut end = 0;
     text.split_inclusive('\n').filter_map(move |line| {
-        let start = std::mem::replace(&mut end, end + line.len());
+        let start = end;
+        end += line.len();
         if line.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r')) {
             return None;
         }

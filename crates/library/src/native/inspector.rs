@@ -44,7 +44,7 @@ impl Inspector {
             ..SkillCheck::default()
         };
         let paths = files.iter().map(|file| file.path.as_str());
-        let targets = paths.flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]).chain([&*path]));
+        let targets = paths.flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]));
         let mut inspector = Self {
             check,
             sketch: Sketch::of(&[description, split_frontmatter(instructions).1]),

@@ -1,0 +1,93 @@
+//! Trigger tests, and explanations.
+
+use skilltree_library::{Caller, ImportOptions};
+use skilltree_model::health::{OverlapKind, TriggerResult, TriggerStatus, WhyRequest};
+use skilltree_model::{Draft, ScopeFilter};
+
+use crate::support::{Fixture, id};
+use crate::writing::{file, profile};
+
+const TASK: &str = "prune my juniper bonsai";
+
+async fn garden() -> Fixture {
+    let it = Fixture::new().await;
+    it.skill("skills/bonsai", "Prune and wire a bonsai, such as a maple or a juniper", "");
+    it.skill("skills/compost", "Turn kitchen scraps into compost", "scope: personal");
+    it.import("skills").await;
+    it
+}
+
+async fn results(it: &Fixture) -> Vec<TriggerResult> {
+    it.library.trigger_results(&Caller::owner(), None).await.unwrap()
+}
+
+#[tokio::test]
+async fn an_import_or_a_publish_that_takes_a_task_names_the_thief() {
+    let (it, owner) = (garden().await, &Caller::owner());
+    let events = it.library.pulse(owner).await.unwrap().1;
+    let added = it.library.add_trigger_test(owner, &id("bonsai"), TASK, true).await.unwrap();
+    it.library.add_trigger_test(owner, &id("compost"), TASK, false).await.unwrap();
+    assert!(results(&it).await.iter().all(|result| result.status == TriggerStatus::Passed));
+    assert_eq!(it.library.pulse(owner).await.unwrap().1, events, "tests leave no activity");
+
+    it.skill("more/juniper-bonsai", "Prune my juniper bonsai", "");
+    let failed = it.import("more").await.failed_triggers;
+    assert_eq!((failed.len(), &failed[0].test, &failed[0].taken_by), (1, &added.test, &Some(id("juniper-bonsai"))));
+    let check = it.checked("bonsai").await;
+    assert!(!check.passes());
+    assert_eq!(
+        (check.overlaps[0].kind, &check.overlaps[0].tasks[..]),
+        (OverlapKind::Contested, &[TASK.to_owned()][..])
+    );
+
+    it.library.archive(owner, &id("juniper-bonsai"), None).await.unwrap();
+    assert!(it.checked("bonsai").await.passes());
+    let files = vec![file("SKILL.md", &format!("---\nname: shears\ndescription: {TASK}\n---\nCut.\n"))];
+    let notes = it.publish(Draft { files, ..Draft::default() }).await.notes;
+    assert!(notes[0].contains("should go to bonsai, but it goes to shears"), "{notes:?}");
+
+    it.library.remove_trigger_test(owner, &added.test.id).await.unwrap();
+    assert_eq!(results(&it).await.len(), 1);
+}
+
+#[tokio::test]
+async fn teaching_the_very_task_passes_no_test_but_can_fail_one() {
+    let (it, owner) = (garden().await, &Caller::owner());
+    it.library.add_trigger_test(owner, &id("compost"), TASK, true).await.unwrap();
+    it.library.add_trigger_test(owner, &id("bonsai"), TASK, true).await.unwrap();
+    it.library.add_example_task(owner, &id("compost"), "Please, prune my juniper bonsai!").await.unwrap();
+    let results = results(&it).await;
+    let of = |skill| results.iter().find(|result| result.test.skill_id == id(skill)).unwrap();
+    assert!(of("compost").has_failed() && of("compost").message.ends_with("is set aside"), "{results:?}");
+    assert_eq!(of("bonsai").taken_by, Some(id("compost")));
+}
+
+#[tokio::test]
+async fn an_explanation_gives_rank_words_and_every_reason_for_being_left_out() {
+    let (it, owner) = (garden().await, &Caller::owner());
+    let ask = |skill: &str| WhyRequest {
+        task: "pruning a juniper hedge".into(),
+        skill: Some(id(skill)),
+        ..Default::default()
+    };
+    let why = it.library.why(owner, &ask("compost")).await.unwrap();
+    let (skill, leader) = (why.skill.unwrap(), why.leader.unwrap());
+    assert_eq!((skill.rank, skill.words_missing.len()), (None, 3));
+    assert_eq!((leader.id, leader.rank), (id("bonsai"), Some(1)));
+    assert_eq!(
+        (leader.words_in_description.join(" "), leader.words_missing.join(" ")),
+        ("pruning juniper".into(), "hedge".into())
+    );
+
+    it.skill("shed/hedge", "Prune a juniper hedge", "scope: personal\ndisable-model-invocation: true");
+    it.import_with("shed", ImportOptions { project: Some(it.path("shed")), ..Default::default() }).await;
+    it.library.archive(owner, &id("hedge"), None).await.unwrap();
+    it.agent_of(profile("narrow", &["bonsai"], &[])).await;
+    let (project, profile) = (Some(it.path("skills").display().to_string()), Some("narrow".parse().unwrap()));
+    let why = it.library.why(owner, &WhyRequest { scope: ScopeFilter::Work, project, profile, ..ask("hedge") }).await;
+    let reasons = why.unwrap().skill.unwrap().reasons;
+    assert_eq!(reasons.len(), 5, "{reasons:?}");
+    for (reason, word) in reasons.iter().zip(["archived", "disable-model-invocation", "scope", "project", "profile"]) {
+        assert!(reason.contains(word), "{reason}");
+    }
+}
