@@ -38,7 +38,7 @@ const NAMED: &[(&str, &str)] = &[
     ("a bearer token", r"\bBearer ([\w+/.=-]{24,})"),
     (
         "a key or password",
-        r"(?i:api[_-]?key|access[_-]?key|account[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d)['\x22]?[ \t]*[:=][ \t]*['\x22]?([\w+/=!@#%^&*-]{16,})",
+        r"(?i:api[_-]?key|access[_-]?key|account[_-]?key|secret(?:[_-]?key)?|(?:publickey|page_?|next_?)?token|passw(?:or)?d)['\x22]?[ \t]*[:=][ \t]*['\x22]?([\w+/=!@#%^&*-]{16,})",
     ),
 ];
 const STAND_INS: &[&str] = &[
@@ -112,7 +112,9 @@ pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Candidate> {
         let (kind, verdict) = match if rule < ISSUED.len() { Some(rule) } else { issuer() } {
             Some(rule) if text.bytes().collect::<HashSet<_>>().len() < 8 => (ISSUED[rule].0, Verdict::Harmless),
             Some(rule) => (ISSUED[rule].0, if is_stand_in(text) { Verdict::Sample } else { Verdict::Real }),
-            None if is_random(text) && !is_stand_in(text) => (NAMED[rule - ISSUED.len()].0, Verdict::Real),
+            None if is_random(text) && !is_stand_in(text) && !is_public(groups.get(0)?.as_bytes(), text) => {
+                (NAMED[rule - ISSUED.len()].0, Verdict::Real)
+            }
             None => (NAMED[rule - ISSUED.len()].0, Verdict::Harmless),
         };
         Some(Candidate { start, value: value.range(), kind, verdict })
@@ -123,6 +125,13 @@ pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Candidate> {
 fn is_stand_in(value: &str) -> bool {
     let start = value[..value.floor_char_boundary(72)].to_ascii_lowercase();
     STAND_INS.iter().any(|word| start.contains(word))
+}
+
+/// Some things are called tokens and are no secret: an assembly's signer, a place in a list, a contract's address.
+fn is_public(assignment: &[u8], value: &str) -> bool {
+    let name = assignment.to_ascii_lowercase();
+    ["public", "page", "next"].iter().any(|word| name.starts_with(word.as_bytes()))
+        || (value.starts_with("0x") && value.len() == 42)
 }
 
 /// Names and phrases keep to one class of character for a word at a time. Generated values keep changing.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skilltree_bundle::split_frontmatter;
 use skilltree_model::health::{Explanation, Standing, WhyRequest};
-use skilltree_model::{Result, Route, RouteStatus, SkillState, percent};
+use skilltree_model::{JevReport, Result, Route, RouteStatus, SkillState, percent};
 use skilltree_router::{Ranking, Task, round};
 
 use crate::caller::Sight;
@@ -30,7 +30,8 @@ impl Library {
         let inquiry = Inquiry::new(self, &asker, &request.task, request.scope).await?;
         let pool = inquiry.view.skills.len();
         let ranking = inquiry.rank(pool.max(1)).await?;
-        let route = inquiry.local_route(&ranking);
+        let jev = JevReport::skipped("only the local router is explained");
+        let route = Route { jev, ..inquiry.local_route(&ranking) };
 
         let leader = ranking.skills.first().and_then(|(key, _)| inquiry.skill(*key));
         let leader = leader.filter(|leader| asked.as_ref().is_none_or(|asked| asked.key != leader.key));

@@ -22,13 +22,15 @@ const BATCH: usize = 64;
 impl Library {
     /// Checks every skill that is not archived. Only those that changed since the last time are read.
     pub async fn check_all(&self, caller: &Caller) -> Result<Vec<SkillCheck>> {
-        let survey = self.whole_survey(caller, &|_| {}).await?;
-        let mut checks: Vec<SkillCheck> = survey.checks().cloned().collect();
-        attach(&mut checks, self.overlaps(caller, &survey).await?, survey.triggers.to_vec());
-        for skill in self.held(caller).await? {
-            if let Ok(place) = checks.binary_search_by_key(&Some(&skill.id), |check| check.id.as_ref()) {
-                checks[place].held = true;
-            }
+        let survey = self.whole_survey(&Caller::owner(), &|_| {}).await?;
+        let catalog = self.catalog().await?;
+        let if_seen = |check: &SkillCheck| {
+            let skill = catalog.find(caller, check.id.as_ref()?).ok()?;
+            Some(SkillCheck { held: skill.summary.state == SkillState::Held, ..check.clone() })
+        };
+        let mut checks: Vec<SkillCheck> = survey.checks().filter_map(if_seen).collect();
+        if caller.is_owner() {
+            attach(&mut checks, self.overlaps(caller, &survey).await?, survey.triggers.to_vec());
         }
         Ok(checks)
     }

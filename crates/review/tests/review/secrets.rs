@@ -27,6 +27,7 @@ fn placeholders_and_names_are_not_secrets() {
         ["-----BEGIN PRIVATE", "KEY-----\n...\n"].join(" "),
         ["postgres://user", "password123@localhost/app"].join(":"),
         "client_secret: INSERT_OAUTH2_CLIENT_SECRET_HERE".to_owned(),
+        format!("Culture=neutral, PublicKeyToken={}", random(16)),
         "token = generateAccessTokenForUser(user)".to_owned(),
         "api_key = os.environ[\"OPENAI_API_KEY\"]".to_owned(),
         "a task-runner-with-a-very-long-hyphenated-name-indeed".to_owned(),

@@ -11,8 +11,8 @@ use crate::Vector;
 
 const NEIGHBOURS: usize = 4;
 /// From where two descriptions claim the same tasks: by words and meaning, and by words alone.
-const ALIKE: f32 = 0.68;
-const ALIKE_IN_WORDS: f32 = 0.6;
+const ALIKE: f32 = 0.52;
+const ALIKE_IN_WORDS: f32 = 0.4;
 
 /// What is compared of a skill.
 pub struct Likeness<'a> {

@@ -6,7 +6,7 @@ use crate::words::for_each_word;
 const LANES_PER_BAND: usize = 3;
 const LANES: usize = Sketch::BANDS * LANES_PER_BAND;
 /// Of all their runs of three words, duplicates share at least this part.
-const DUPLICATE: f32 = 0.6;
+const DUPLICATE: f32 = 0.5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sketch([u16; LANES]);

@@ -28,7 +28,7 @@ async fn every_text_file_is_reviewed_alike_in_a_folder_and_in_the_library() {
     it.write("skills/bonsai/picture.png", format!("\0\u{202e}{PIPED}"));
     let in_folder = it.library.check_path(&Caller::owner(), &it.path("skills")).await.unwrap().remove(0);
     let places: Vec<_> = in_folder.findings.iter().map(|it| (it.file.as_str(), it.line)).collect();
-    assert_eq!(places, [("late", 5_002), ("wide.ps1", 2)]);
+    assert_eq!(places, [("late", 5_002), ("wide.ps1", 2), ("late", 1)], "the last is its NUL");
     assert!(!in_folder.passes());
 
     assert_eq!(it.import("skills").await.held, [], "a folder on this machine is the owner's own");
