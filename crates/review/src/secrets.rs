@@ -5,8 +5,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use skilltree_model::health::FindingKind;
 
 use crate::text::{Lines, pattern};
+use crate::{Hit, serious_if};
 
 /// Each pattern's one group is the secret itself.
 const ISSUED: &[(&str, &str)] = &[
@@ -26,17 +28,17 @@ const ISSUED: &[(&str, &str)] = &[
     ("a Skilltree key", r"\b(skt_[0-9a-f]{48})"),
     (
         "a private key",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n]*\n)*([A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\s]|\\[nr])*)",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s*[\w-]+: [^\n]{0,80}\n){0,2}(?:\s|\\[nr])*([A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\s]|\\[nr])*)",
     ),
 ];
 /// These have no prefix to go by, so their value must also look random.
 const NAMED: &[(&str, &str)] = &[
-    ("a signed token", r"\b(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})"),
+    ("a signed token", r"\b(eyJ\w{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})"),
     ("a password in an address", r"://[\w.%+-]*:([^\s:/@'`$<{\x22]{8,})@"),
     ("a bearer token", r"\bBearer ([\w+/.=-]{24,})"),
     (
         "a key or password",
-        r"(?i:api[_-]?key|access[_-]?key|account[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d)['\x22]?[ \t]*[:=][ \t]*['\x22]?([\w+/=!@#%^&*-]{16,})",
+        r"(?i:api[_-]?key|access[_-]?key|account[_-]?key|secret(?:[_-]?key)?|(?:publickey|page_?|next_?)?token|passw(?:or)?d)['\x22]?[ \t]*[:=][ \t]*['\x22]?([\w+/=!@#%^&*-]{16,})",
     ),
 ];
 const STAND_INS: &[&str] = &[
@@ -72,6 +74,19 @@ pub fn secrets(text: &str) -> Vec<Secret> {
     real.map(|Candidate { start, kind, .. }| Secret { line: lines.number_at(start), kind }).collect()
 }
 
+pub(crate) fn find(text: &str) -> impl Iterator<Item = Hit> {
+    candidates(text).filter(|candidate| candidate.verdict != Verdict::Harmless).map(|secret| {
+        let is_real = secret.verdict == Verdict::Real;
+        Hit {
+            kind: FindingKind::Secret,
+            severity: serious_if(is_real),
+            at: secret.start,
+            evidence: secret.value,
+            message: format!("has what looks like {}{}", secret.kind, if is_real { "" } else { ", probably a sample" }),
+        }
+    })
+}
+
 pub(crate) struct Candidate {
     /// Where it starts, with the name or heading that gave it away.
     pub start: usize,
@@ -97,7 +112,9 @@ pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Candidate> {
         let (kind, verdict) = match if rule < ISSUED.len() { Some(rule) } else { issuer() } {
             Some(rule) if text.bytes().collect::<HashSet<_>>().len() < 8 => (ISSUED[rule].0, Verdict::Harmless),
             Some(rule) => (ISSUED[rule].0, if is_stand_in(text) { Verdict::Sample } else { Verdict::Real }),
-            None if is_random(text) && !is_stand_in(text) => (NAMED[rule - ISSUED.len()].0, Verdict::Real),
+            None if is_random(text) && !is_stand_in(text) && !is_public(groups.get(0)?.as_bytes(), text) => {
+                (NAMED[rule - ISSUED.len()].0, Verdict::Real)
+            }
             None => (NAMED[rule - ISSUED.len()].0, Verdict::Harmless),
         };
         Some(Candidate { start, value: value.range(), kind, verdict })
@@ -108,6 +125,13 @@ pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Candidate> {
 fn is_stand_in(value: &str) -> bool {
     let start = value[..value.floor_char_boundary(72)].to_ascii_lowercase();
     STAND_INS.iter().any(|word| start.contains(word))
+}
+
+/// Some things are called tokens and are no secret: an assembly's signer, a place in a list, a contract's address.
+fn is_public(assignment: &[u8], value: &str) -> bool {
+    let name = assignment.to_ascii_lowercase();
+    ["public", "page", "next"].iter().any(|word| name.starts_with(word.as_bytes()))
+        || (value.starts_with("0x") && value.len() == 42)
 }
 
 /// Names and phrases keep to one class of character for a word at a time. Generated values keep changing.

@@ -46,7 +46,11 @@ impl Library {
                 let hint = format!("`skilltree workflow generate {}` installs it with its skills", wanted.id);
                 return Err(Error::invalid(format!("`{}` is a workflow", wanted.id), hint));
             }
-            chosen.push((wanted.id.clone(), self.resolve_revision(&skill, wanted.revision.as_deref()).await?.0, None));
+            chosen.push((
+                wanted.id.clone(),
+                self.resolve_revision(&reader, &skill, wanted.revision.as_deref()).await?.0,
+                None,
+            ));
         }
         if request.profile.is_none() && request.skills.is_empty() && request.remove.is_empty() {
             lock.skills.values_mut().for_each(|locked| locked.agents.extend(&named));

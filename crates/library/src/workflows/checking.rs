@@ -80,10 +80,13 @@ impl Library {
             if let Ok(id) = id.parse()
                 && let Some(skill) = self.store().skill(&id).await?
             {
-                let revision = match self.resolve_revision(&skill, Some(digits).filter(|it| !it.is_empty())).await {
-                    Err(Error::NotFound { .. }) => None,
-                    result => Some(result?.0),
-                };
+                // As for an agent, so that a step cannot pin a revision that was never approved.
+                let agent = Caller::bearer(String::new());
+                let revision =
+                    match self.resolve_revision(&agent, &skill, Some(digits).filter(|it| !it.is_empty())).await {
+                        Err(Error::NotFound { .. } | Error::Invalid { .. }) => None,
+                        result => Some(result?.0),
+                    };
                 found = Some((skill, revision));
             }
             resolved.insert(reference, found);
