@@ -5,10 +5,13 @@ use std::time::Duration;
 use skilltree_library::Library;
 
 const PAUSE: Duration = Duration::from_millis(500);
+/// The first client connects meanwhile. A request that comes sooner loads what it needs by itself.
+const HANDSHAKE: Duration = Duration::from_millis(10);
 
-/// Loads the catalog, index and model while the first client is still connecting, then keeps the library current.
+/// Loads the catalog, index and model before the first request, then keeps the library current.
 pub fn warm_up(library: &Library) {
     keep_doing(library, |library| async move {
+        tokio::time::sleep(HANDSHAKE).await;
         if let Err(error) = library.warm_up().await {
             tracing::warn!("{}", error.with_hint());
         }

@@ -9,6 +9,7 @@ mod prompts;
 mod replies;
 mod resources;
 mod revision_tools;
+mod run_tools;
 mod script_tool;
 mod skills;
 mod tool_list;
@@ -41,6 +42,12 @@ of skills (expert instructions). If one matches, follow it before you act; if no
 If the status is needs_clarification, choose among the candidates or ask the user, then call get_skill. Read a skill's \
 other files with get_skill_file when its instructions refer to them. When you are done, say how it went with \
 report_skill_activity.";
+
+/// What every conversation costs an agent that may read and route: the instructions, and the tools as JSON.
+pub fn context_bytes() -> usize {
+    let tools = tool_list::for_caller(&Caller::owner().agent_in_browser());
+    INSTRUCTIONS.len() + serde_json::json!(tools).to_string().len()
+}
 
 #[derive(Clone)]
 pub struct McpServer {
@@ -176,8 +183,9 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        self.note_client(&context, client_name(&context)).await;
-        Ok(ListToolsResult::with_all_items(self.tools_for(&context).await?.listed()))
+        let listed = async { self.tools_for(&context).await?.listed().await.map_err(refusal) };
+        let ((), listed) = tokio::join!(self.note_client(&context, client_name(&context)), listed);
+        listed.map(ListToolsResult::with_all_items)
     }
 
     async fn call_tool(

@@ -32,7 +32,14 @@ pub struct StdioMcp(pub Process);
 
 impl Mcp for StdioMcp {
     fn request(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.0.send((message(method, params) + "\n").as_bytes())?;
+        self.exchange(message(method, params))
+    }
+}
+
+impl StdioMcp {
+    /// Sends a request whose id is 1, and passes over notifications until its reply.
+    pub fn exchange(&mut self, request: String) -> Result<Value> {
+        self.0.send((request + "\n").as_bytes())?;
         loop {
             let reply = self.0.read()?;
             if reply["id"] == 1 {
