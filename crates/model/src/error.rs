@@ -96,7 +96,7 @@ impl Error {
                 "free some room on the disk, then try again"
             }
             Self::Database { cause } if DAMAGED.iter().any(|words| cause.contains(words)) => {
-                "move library.sqlite and its -wal and -shm files away, then run `skilltree backup restore FILE`"
+                "run `skilltree backup restore FILE --replace`; `skilltree backup list` names the automatic backups"
             }
             Self::Database { cause } if UNWRITABLE.iter().any(|words| cause.contains(words)) => {
                 "check that you may write to the data folder and its files, and that the disk has room"

@@ -137,6 +137,35 @@ fn a_preview_made_on_one_is_followed_and_confirmed_on_the_other() -> Result<()> 
 
 #[test]
 #[ignore = "starts a PostgreSQL; `cargo xtask test` runs it"]
+fn a_workflow_step_goes_to_one_agent_and_its_report_is_seen_by_both() -> Result<()> {
+    let pair = Pair::start()?;
+    pair.homes[0].write("ship-notes.json", include_str!("../../../examples/workflows/ship-notes.json"))?;
+    pair.homes[0].json(&["workflow", "import", "ship-notes.json"])?;
+    let (_, key) = pair.key()?;
+    let mut clients = [pair.servers[0].mcp(&key)?, pair.servers[1].mcp(&key)?];
+    let report = |brief: &Value| {
+        let (run, step) = (&brief["run"], &brief["step"]);
+        json!({ "run": run, "step": step["id"], "attempt": step["attempt"], "outcome": "completed", "summary": "Done" })
+    };
+    let started = clients[0].call("start_run", json!({ "workflow": "ship-notes", "tool": "claude" }))?;
+    clients[1].call("report_run_step", report(&started))?;
+    let asking = json!({ "run": started["run"], "tool": "codex" });
+    assert!(clients[0].call("get_run_step", asking.clone())?["step"].is_null(), "a person has to release it");
+
+    pair.homes[1].json(&["workflow", "release", &text(&started["run"])])?;
+    let briefs = std::thread::scope(|scope| {
+        let asked = clients.each_mut().map(|client| scope.spawn(|| client.call("get_run_step", asking.clone())));
+        asked.map(|asked| asked.join().unwrap().unwrap())
+    });
+    let given: Vec<_> = briefs.iter().filter(|brief| brief["step"]["id"] == "review").collect();
+    assert_eq!(given.len(), 1, "{briefs:?}");
+    clients[0].call("report_run_step", report(given[0]))?;
+    assert_eq!(clients[1].call("get_run_step", asking)?["status"], "completed");
+    Ok(())
+}
+
+#[test]
+#[ignore = "starts a PostgreSQL; `cargo xtask test` runs it"]
 fn an_older_client_needs_no_session() -> Result<()> {
     let pair = Pair::start()?;
     let send = |server: &Server, method: &str, params: Value| -> Result<Response> {

@@ -89,7 +89,7 @@ fn a_damaged_database_is_named_and_left_alone() -> Result<()> {
     home.write("data/library.sqlite", &garbage)?;
     let ran = home.run(&["list"])?;
     assert!(
-        ran.stderr.starts_with("error: the library's database failed: file is not a database\nhint: move"),
+        ran.stderr.starts_with("error: the library's database failed: file is not a database\nhint: run"),
         "{}",
         ran.stderr
     );

@@ -109,8 +109,7 @@ fn database(home: &Home, rng: &mut Rng) -> Result<()> {
     fs::write(&file, &bytes)?;
     refused(&home.run(&["list"])?, &["backup restore"])?;
     ensure!(fs::read(&file)? == bytes, "the damaged file was written to");
-    fs::rename(&file, home.path("damaged.sqlite"))?;
-    home.json(&["backup", "restore", "saved.backup"])?;
+    home.json(&["backup", "restore", "saved.backup", "--replace"])?;
     ensure!(skills::listed(home)? == before, "the restored library differs");
     println!("  damaged database: refused untouched, and restored as the hint says");
     Ok(())

@@ -13,8 +13,6 @@ use zip::{CompressionMethod, ZipWriter};
 use crate::requests::{MOST_RESIDENT_BYTES, beside_a_client, capped_home};
 use crate::{Options, mebibytes, refused, skills};
 
-const WORKFLOW_STEPS: usize = 500;
-
 pub fn run(options: &Options) -> Result<()> {
     let home = capped_home(options)?;
     let (before, cases) = (skills::listed(&home)?, lay_out(&home)?);
@@ -57,9 +55,9 @@ fn lay_out(home: &Home) -> Result<Vec<(Vec<&'static str>, &'static str)>> {
     home.write("understated.zip", claiming(archive(1, &vec![0; 8 << 20])?, 10)?)?;
     sparse("large-manifest.json", limits::MANIFEST_BYTES + 1)?;
 
-    let nodes =
-        (0..=WORKFLOW_STEPS).map(|step| json!({ "id": format!("s{step}"), "skill": "plan-trip", "tool": "claude" }));
-    let edges = (0..WORKFLOW_STEPS)
+    let nodes = (0..=limits::WORKFLOW_STEPS)
+        .map(|step| json!({ "id": format!("s{step}"), "skill": "plan-trip", "tool": "claude" }));
+    let edges = (0..limits::WORKFLOW_STEPS)
         .map(|step| json!({ "from": format!("s{step}"), "to": format!("s{}", step + 1), "mode": "auto" }));
     let (nodes, edges): (Vec<_>, Vec<_>) = (nodes.collect(), edges.collect());
     let workflow = json!({ "version": 1, "name": "long", "description": "Long", "nodes": nodes, "edges": edges });

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use skilltree_bundle::package::read_header;
 use skilltree_bundle::{Source, frontmatter_json, read_all, unportable_yaml};
 use skilltree_model::BundlePath;
+use skilltree_model::workflow::{Layout, References, Workflow, arrange, validate};
 use skilltree_soak::Home;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -78,6 +79,14 @@ pub const TARGETS: &[Target] = &[
         seeds: |_| Ok(vec![manifest().to_string().into()]),
         words: &["/", "./", "/.", "notes", "older", "packed.zip", "SKILL.md", "references", "root", "archive", "work"],
         check: manifest_within_home,
+    },
+    Target {
+        name: "workflows",
+        seeds: |_| Ok(vec![forked_workflow().to_string().into()]),
+        words: &[
+            "a", "b", "c", "d", "auto", "ask", "manual", "claude", "codex", "when", "command", "---", "!`", "@", ": ",
+        ],
+        check: workflow,
     },
 ];
 
@@ -173,6 +182,31 @@ fn manifest_within_home(home: &Home, input: &[u8]) -> Result<bool> {
         return Ok(false);
     }
     read_source(home, "fuzzed.json", input)
+}
+
+fn forked_workflow() -> Value {
+    let node = |id: &str, tool: &str| json!({ "id": id, "skill": "notes", "tool": tool, "constraints": "Be brief" });
+    json!({ "version": 1, "name": "forked", "description": "Forks, then joins.",
+    "nodes": [node("a", "claude"), node("b", "claude"), node("c", "claude"), node("d", "codex")],
+    "edges": [
+        { "from": "a", "to": "b", "mode": "ask", "when": "It is long" },
+        { "from": "a", "to": "c", "mode": "ask", "when": "It is short" },
+        { "from": "b", "to": "d", "mode": "manual" },
+        { "from": "c", "to": "d", "mode": "manual" },
+    ] })
+}
+
+/// Even an invalid draft is kept unchanged, can be drawn, and gives a `SKILL.md` that needs no repair.
+fn workflow(_: &Home, input: &[u8]) -> Result<bool> {
+    let Ok(workflow) = Workflow::parse(&String::from_utf8_lossy(input)) else { return Ok(false) };
+    ensure!(Workflow::parse(&workflow.to_json())? == workflow, "it changes when it is written and read");
+    validate(&workflow, None, &References::new());
+    ensure!(arrange(&workflow, &Layout::new()).len() == workflow.nodes.len(), "a step has no place");
+    let instructions = workflow.package()?.instructions;
+    let fields = frontmatter_json(&instructions)?;
+    ensure!(fields.len() == 2 && fields["name"] == workflow.name, "its frontmatter is {fields:?}");
+    ensure!(!instructions.contains("!`"), "an agent would run a command in {instructions}");
+    Ok(true)
 }
 
 /// Every skill that is found is either whole and safe, or reported.
