@@ -56,7 +56,12 @@ fn main() -> ExitCode {
 
 async fn run(cli: Cli) -> Result<()> {
     let output = Output { json: cli.json };
-    let settings = || Settings::load(cli.data_dir);
+    let settings = || Settings::load(cli.data_dir.clone());
+    let for_serving = |scripts| {
+        let settings = settings()?.with_scripts(scripts);
+        tokio::spawn(skilltree_cli::keep_daily_backups(settings.library.clone()));
+        Result::<_>::Ok(settings)
+    };
     if let Some(address) = &cli.server {
         let remote = Remote::new(address, &settings()?)?;
         return match cli.command {
@@ -65,18 +70,26 @@ async fn run(cli: Cli) -> Result<()> {
         };
     }
     match cli.command {
-        None if cli.stdio => stdio::serve(&settings()?.with_scripts(cli.scripts), cli.project, cli.profile).await,
-        None => serve::library(settings()?.with_scripts(cli.scripts), cli.serve, output).await,
-        Some(Command::Serve { serve, scripts }) => {
-            serve::library(settings()?.with_scripts(scripts), serve, output).await
+        None if cli.stdio => {
+            let settings = for_serving(cli.scripts)?;
+            stdio::serve(&settings, cli.project, cli.profile).await?;
+            skilltree_cli::leave_daily_backup(&settings.library).await;
+            Ok(())
         }
+        None => serve::library(for_serving(cli.scripts)?, cli.serve, output).await,
+        Some(Command::Serve { serve, scripts }) => serve::library(for_serving(scripts)?, serve, output).await,
         Some(Command::Folder(arguments)) => folder::run(arguments, output).await,
         Some(Command::Demo(arguments)) => serve::demo(arguments, output).await,
         Some(Command::Open { no_open }) => serve::open(&settings()?, no_open, output).await,
+        Some(Command::Backup(command)) => command.run(&settings()?.library, output).await,
+        Some(Command::Doctor) => skilltree_cli::doctor(settings(), http::assets::has_client(), output).await,
+        Some(Command::Completions { shell }) => output.show(&Cli::completions(shell), String::clone),
         Some(Command::Library(command)) => {
-            let library = Library::open(&settings()?.library).await?;
+            let config = settings()?.library;
+            let library = Library::open(&config).await?;
             let result = skilltree_cli::run(&library, command, output).await;
             library.close().await;
+            skilltree_cli::leave_daily_backup(&config).await;
             result
         }
     }
@@ -89,11 +102,6 @@ fn warm_up(library: &Library) {
         if let Err(error) = library.warm_up().await {
             tracing::warn!("{}", error.with_hint());
         }
-        tokio::join!(
-            library.keep_embedding(),
-            library.watch_sources(),
-            library.keep_daily_backups(),
-            library.keep_expiring_activity()
-        );
+        tokio::join!(library.keep_embedding(), library.watch_sources(), library.keep_expiring_activity());
     });
 }

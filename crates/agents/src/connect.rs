@@ -162,6 +162,12 @@ impl Edit {
     }
 }
 
+/// The program that an agent's `skilltree` entry starts.
+pub fn configured_program(machine: &Machine, agent: Agent) -> Option<String> {
+    let (_, found) = look(&machine.servers_file(agent), &server_slot(agent)).ok()?;
+    found.entry?["command"].as_str().map(str::to_owned)
+}
+
 fn look(file: &Path, slot: &Slot) -> Result<(Option<String>, Found)> {
     let text = files::read(file)?;
     let found = config::find(text.as_deref().unwrap_or_default(), slot).map_err(|reason| uneditable(file, &reason))?;

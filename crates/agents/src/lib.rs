@@ -12,7 +12,7 @@ mod place;
 mod recipes;
 mod scan;
 
-pub use connect::{connect, setup_state};
+pub use connect::{configured_program, connect, setup_state};
 pub use copies::Standing;
 pub use folders::{AgentFolder, Machine, project_around};
 pub use launch::{Launch, default_data_dir};

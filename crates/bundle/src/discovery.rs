@@ -46,6 +46,7 @@ pub struct Curation {
     pub scope: Option<Scope>,
     pub routing_notes: String,
     pub provenance: Provenance,
+    pub standing: Option<Box<crate::Standing>>,
 }
 
 /// Finds the skills in a folder, one `SKILL.md`, or a `.zip` or `.skill` file.

@@ -30,7 +30,7 @@ pub(crate) fn is_clutter(name: &str) -> bool {
 }
 
 /// Why a file of this name is a secret, if it is one.
-pub(crate) fn secret_by_name(name: &str) -> Option<&'static str> {
+pub fn secret_by_name(name: &str) -> Option<&'static str> {
     let name = name.to_ascii_lowercase();
     let is_settings = name.starts_with(".env.") || name.ends_with(".env") || name == ".envrc";
     if is_settings && !name.split(['.', '-', '_']).any(|word| SAMPLE_WORDS.contains(&word)) {

@@ -49,6 +49,8 @@ impl Source {
             Self::Git(GitAddress::of_bare_repository(&path)?)
         } else if has_extension(&path, "json") && !path.is_dir() {
             Self::Manifest { file: path, working_folder: std::env::current_dir().ok() }
+        } else if manifest::is_export(&path) {
+            Self::Manifest { file: path.join(manifest::EXPORT_MANIFEST), working_folder: None }
         } else if is_command || path.ends_with(COMMANDS_FOLDER) {
             Self::Commands(path)
         } else {

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use skilltree_library::Scripts;
 use skilltree_model::{Name, ScopeFilter, SkillRef};
 
 use crate::access::{BundleCommand, KeyCommand, ProfileCommand};
 use crate::activity::ActivityCommand;
 use crate::agents::AgentCommand;
+use crate::backup::BackupCommand;
 use crate::check::CheckCommand;
 use crate::folder::FolderArguments;
 use crate::placement::PlacementCommand;
@@ -78,6 +80,12 @@ impl Cli {
         }
         cli
     }
+
+    pub fn completions(shell: Shell) -> String {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "skilltree", &mut script);
+        String::from_utf8_lossy(&script).into_owned()
+    }
 }
 
 #[derive(Debug, Subcommand)]
@@ -101,6 +109,18 @@ pub enum Command {
     },
     #[command(flatten)]
     Library(LibraryCommand),
+    /// Keep the whole library in one file, and bring it back
+    #[command(subcommand)]
+    Backup(BackupCommand),
+    /// Check the database, the files' hashes, the index, the model, the agents and the backups
+    ///
+    /// A damaged index is rebuilt. Exits with 1 if there is a fault; a warning alone is none.
+    Doctor,
+    /// Print the completions for a shell
+    Completions {
+        /// Save the output where this shell looks for completions
+        shell: Shell,
+    },
 }
 
 #[derive(Debug, Default, PartialEq, Args)]
@@ -178,6 +198,7 @@ pub enum LibraryCommand {
     },
     /// Print a skill's details, files and instructions
     Show {
+        /// A skill's id, with the first digits of a revision if not the current one
         #[arg(value_name = "ID[@REV]")]
         skill: SkillRef,
     },
@@ -197,7 +218,10 @@ pub enum LibraryCommand {
     #[command(subcommand)]
     Workflow(WorkflowCommand),
     /// Show or archive the built-in examples
-    Examples { switch: Switch },
+    Examples {
+        /// Whether they are shown
+        switch: Switch,
+    },
     /// Decide which skills agents get, and what they may do
     #[command(subcommand)]
     Profile(ProfileCommand),
@@ -210,6 +234,12 @@ pub enum LibraryCommand {
     /// Manage the keys that agents use over HTTP
     #[command(subcommand)]
     Key(KeyCommand),
+    /// Write the skills as plain folders, with a sources.json that imports back to the same tree
+    Export {
+        /// A new or empty folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Debug, Args)]

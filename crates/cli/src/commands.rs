@@ -5,7 +5,8 @@ use skilltree_model::{Result, SkillPage, SkillQuery, TreeQuery, count_of};
 
 use crate::arguments::{LibraryCommand, Switch};
 use crate::{
-    Output, access, activity, agents, check, placement, proposals, render, revisions, routing, sources, workflows,
+    Output, access, activity, agents, check, export, placement, proposals, render, revisions, routing, sources,
+    workflows,
 };
 
 /// Runs a command as the owner.
@@ -35,6 +36,7 @@ pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> 
             output.show(&ids, |ids| format!("{verb} {}.", count_of(ids.len(), "example")))
         }
         LibraryCommand::Agents(command) => agents::run(library, command, output).await,
+        LibraryCommand::Export { folder } => export::run(library, &folder, output).await,
         LibraryCommand::Check(command) => check::run(library, command, output).await,
         LibraryCommand::Revisions(command) => revisions::run(library, command, output).await,
         LibraryCommand::Profile(command) => access::profile(library, command, output).await,

@@ -6,7 +6,9 @@ mod agents;
 mod backup;
 mod caller;
 mod catalog;
+mod doctor;
 mod examples;
+mod export;
 mod file_lock;
 mod health;
 mod import;
@@ -16,6 +18,7 @@ mod meaning;
 mod mirror;
 mod native;
 mod placement;
+mod presence;
 mod profiles;
 mod proposals;
 mod revisions;
@@ -40,8 +43,11 @@ pub use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
 pub use crate::access::{SESSION_LIFETIME, new_token};
 pub use crate::activity::*;
 pub use crate::agents::*;
+pub use crate::backup::*;
 pub use crate::caller::Caller;
 use crate::catalog::Catalog;
+pub use crate::doctor::{Diagnosis, Verdict, diagnose};
+pub use crate::export::Exported;
 pub use crate::health::*;
 pub use crate::import::*;
 use crate::index::Index;
@@ -49,6 +55,7 @@ use crate::meaning::Meaning;
 pub use crate::meaning::ModelSource;
 pub use crate::mirror::{Mirrored, MirroredSkill, tool_name};
 pub use crate::native::*;
+use crate::presence::Presence;
 pub use crate::revisions::as_typed;
 use crate::routing::JevSlot;
 pub use crate::scripts::Scripts;
@@ -87,6 +94,7 @@ struct Shared {
     id: String,
     data_dir: PathBuf,
     store: Store,
+    presence: Presence,
     token_hash: Option<ContentHash>,
     catalog: tokio::sync::Mutex<Arc<Catalog>>,
     index: Index,
@@ -104,6 +112,7 @@ impl Library {
     /// Opens a library. A new one is created, readable by its owner only, and unless a mirror shows the examples.
     pub async fn open(config: &Config) -> Result<Self> {
         create_private_folder(&config.data_dir).map_err(|cause| Error::file(&config.data_dir, cause))?;
+        let presence = Presence::among_others(&config.data_dir).await?;
         let store = Store::open(config).await?;
         let (id, examples) = store.identity().await?;
         let library = Self(Arc::new(Shared {
@@ -121,6 +130,7 @@ impl Library {
             data_dir: config.data_dir.clone(),
             id,
             store,
+            presence,
         }));
         if examples == examples::NOT_SEEDED && config.mirrored.is_none() {
             library.seed_examples().await?;
@@ -152,6 +162,7 @@ impl Library {
     /// Closes the database's connections, which folds SQLite's log into its file.
     pub async fn close(&self) {
         self.store().close().await;
+        self.0.presence.leave();
     }
 
     fn store(&self) -> &Store {

@@ -4,7 +4,6 @@ mod access;
 mod activity;
 mod agents;
 mod arguments;
-pub mod backup;
 mod draft;
 mod error;
 mod evaluation;

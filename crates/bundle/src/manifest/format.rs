@@ -13,6 +13,8 @@ pub(super) struct Manifest {
     /// What its author left out on purpose.
     #[serde(default)]
     pub(super) excluded: Value,
+    #[serde(default, rename = "exportedBy")]
+    pub(super) exported_by: Value,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +46,7 @@ pub(super) struct Entry {
     pub(super) duplicates: Value,
     #[serde(default)]
     pub(super) dependencies: Value,
+    pub(super) skilltree: Option<super::Standing>,
     #[serde(flatten)]
     pub(super) unknown: Map<String, Value>,
 }

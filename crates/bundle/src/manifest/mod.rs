@@ -1,6 +1,7 @@
 //! A curated `sources.json`, which names each skill, its copies and its place in the tree.
 
 mod copies;
+mod exported;
 mod format;
 mod skill;
 
@@ -11,6 +12,8 @@ use std::sync::Arc;
 use serde_json::Value;
 use skilltree_model::{BundlePath, Error, Provenance, Result, SkillId, limits, shorten};
 
+pub(crate) use self::exported::is_export;
+pub use self::exported::{EXPORT_MANIFEST, EXPORT_SKILLS, Standing};
 pub(crate) use self::format::parse_json;
 use self::format::{Entry, Manifest, items};
 pub(crate) use self::skill::CuratedSkill;
@@ -28,7 +31,9 @@ const FAULTS_NAMED: usize = 10;
 pub(crate) fn discover(file: &Path, working_folder: Option<&Path>) -> Result<Discovery> {
     let file = dunce::canonicalize(file).map_err(|cause| Error::file(file, cause))?;
     let manifest = read(&file)?;
-    let folders = Folders { working_folder, manifest: &file };
+    // An export's paths mean its own folders, even where the working folder has some of the same names.
+    let is_export = !manifest.exported_by.is_null();
+    let folders = Folders { working_folder: working_folder.filter(|_| !is_export), manifest: &file };
     let mut found = Discovery::of(file.display().to_string());
     let (mut ids, mut faults) = (HashSet::new(), Vec::new());
     for entry in &manifest.skills {
@@ -44,6 +49,9 @@ pub(crate) fn discover(file: &Path, working_folder: Option<&Path>) -> Result<Dis
     }
     for excluded in items(&manifest.excluded) {
         found.excluded.push(problem(&found.root, &format!("it excludes {}", Provenance::in_words(excluded))));
+    }
+    if is_export {
+        exported::report_unlisted(&manifest, &file, &mut found);
     }
     Ok(found.finished())
 }
@@ -78,6 +86,7 @@ fn add(entry: &Entry, folders: &Folders<'_>, found: &mut Discovery) -> Result<()
         scope: entry.scope.as_deref().and_then(filled).map(|scope| scope.parse()).transpose()?,
         routing_notes: filled(&lines(&entry.routing_notes).join(" ")).unwrap_or_default(),
         provenance,
+        standing: entry.skilltree.clone().map(Box::new),
     };
     let skill = CuratedSkill {
         origin: origin.clone(),

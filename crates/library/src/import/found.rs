@@ -1,9 +1,10 @@
 //! A copy of a skill whose files are staged.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use skilltree_bundle::{Bundle, Curation};
-use skilltree_model::{FileInfo, Placement, Provenance, Scope};
+use skilltree_bundle::{Bundle, Curation, Standing};
+use skilltree_model::{FileInfo, Placement, Provenance, Scope, SkillSummary};
 
 use crate::placement::guess_placement;
 use crate::store::sources::Offer;
@@ -18,6 +19,7 @@ pub(crate) struct Found {
     pub(super) origin: String,
     pub(super) provenance: Provenance,
     pub(super) terms: Arc<Terms>,
+    pub(super) standing: Option<Box<Standing>>,
     /// The origins of the copies that it outranked.
     pub(super) outranked: Vec<String>,
     /// Kept only where it may differ from a skill in the library, to say how.
@@ -25,7 +27,7 @@ pub(crate) struct Found {
 }
 
 /// What holds for every copy from one source.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Terms {
     pub source: String,
     /// Copies compete only with those that have the same one.
@@ -41,10 +43,15 @@ pub(crate) struct Terms {
 
 impl Found {
     /// What the source says of a skill outranks its frontmatter, except on who wrote it.
-    pub fn new(terms: Arc<Terms>, bundle: Bundle, curation: Curation) -> Self {
+    pub fn new(mut terms: Arc<Terms>, bundle: Bundle, curation: Curation) -> Self {
         let guess = guess_placement(&bundle.header, &bundle.instructions());
         let Bundle { id, header, revision, origin, .. } = bundle;
-        let Curation { category, branch, scope, routing_notes, mut provenance } = curation;
+        let Curation { category, branch, scope, routing_notes, mut provenance, standing } = curation;
+        if let (None, Some(project)) = (&terms.project, standing.as_ref().and_then(|it| it.project.clone())) {
+            Arc::make_mut(&mut terms).project = Some(project);
+        }
+        // An export says where each skill stands, even if that is nowhere yet.
+        let guess = guess.filter(|_| standing.is_none());
         provenance.author = header.author.or(provenance.author);
         provenance.license = header.license.or(provenance.license);
         let (category, branch) = match category {
@@ -62,8 +69,16 @@ impl Found {
             origin,
             provenance,
             terms,
+            standing,
             outranked: Vec::new(),
             files: None,
         }
     }
+}
+
+/// Gives a new skill the standing that it had in the library that exported it.
+pub(super) fn resume_standing(standing: &Standing, skill: &mut SkillSummary, names: &mut BTreeMap<String, String>) {
+    skill.filing = standing.filing.unwrap_or(skill.filing);
+    skill.state = standing.state.unwrap_or(skill.state);
+    names.extend(standing.names(&skill.placement()));
 }

@@ -33,6 +33,7 @@ impl Library {
         self.0.index.rebuild(store).await?;
         self.forget_stale_vectors().await?;
         store.scrub().await?;
+        self.purge_backups(&purged.revision).await?;
         Ok(purged)
     }
 

@@ -1,7 +1,9 @@
 //! The schema's version, and the steps that lead to it.
 
+use std::path::PathBuf;
+
 use skilltree_model::Error;
-use sqlx::AnyExecutor;
+use sqlx::{AnyConnection, AnyExecutor, Executor};
 
 use super::{Dialect, Result, Store};
 
@@ -23,13 +25,26 @@ const STEPS: &[(&str, &str)] = &[
         ),
     ),
 ];
-const FORMAT: i64 = STEPS.len() as i64;
+pub(super) const FORMAT: i64 = STEPS.len() as i64;
+const FORMAT_TABLE: &str = "CREATE TABLE IF NOT EXISTS format (version BIGINT NOT NULL)";
 
 impl Store {
+    /// The newest format that this build reads, and the one that it writes.
+    pub const FORMAT: i64 = FORMAT;
+
     pub(super) async fn migrate(&self) -> Result<()> {
+        let migrated = self.bring_up_to_date().await;
+        if migrated.is_err() {
+            // A restore may be about to put another file in this one's place.
+            self.close().await;
+        }
+        migrated
+    }
+
+    async fn bring_up_to_date(&self) -> Result<()> {
         // A new database has no such table; any other failure recurs below.
         if let Ok(format) = stored_format(&self.readers).await
-            && pending_steps(format)?.is_empty()
+            && is_current(format)?
         {
             return Ok(());
         }
@@ -41,13 +56,13 @@ impl Store {
             // Servers on other machines do not share the data folder's lock.
             sqlx::raw_sql("DO $$ BEGIN PERFORM pg_advisory_xact_lock(4783); END $$").execute(&mut *transaction).await?;
         }
-        sqlx::raw_sql("CREATE TABLE IF NOT EXISTS format (version BIGINT NOT NULL)").execute(&mut *transaction).await?;
+        transaction.execute(sqlx::raw_sql(FORMAT_TABLE)).await?;
         let format = stored_format(&mut *transaction).await?;
-        for ((sqlite, postgres), version) in pending_steps(format)?.iter().zip(format + 1..) {
-            let step = if self.dialect == Dialect::Sqlite { sqlite } else { postgres };
-            sqlx::raw_sql(*step).execute(&mut *transaction).await?;
-            sqlx::query("INSERT INTO format (version) VALUES ($1)").bind(version).execute(&mut *transaction).await?;
+        if !is_current(format)? && format > 0 && self.dialect == Dialect::Sqlite {
+            // Writers are held off by now, so the backup lacks nothing.
+            crate::backup::back_up_before_migration(self, &self.sqlite_file().await?.with_file_name("")).await?;
         }
+        apply_steps(&mut transaction, self.dialect, format, FORMAT).await?;
         if format == 0 {
             sqlx::query("INSERT INTO library (id, last_change, examples) VALUES ($1, 0, $2)")
                 .bind(crate::access::random_hex::<8>()?)
@@ -57,12 +72,31 @@ impl Store {
         }
         Ok(transaction.commit().await?)
     }
+
+    async fn sqlite_file(&self) -> Result<PathBuf> {
+        let query = sqlx::query_scalar::<_, String>("SELECT file FROM pragma_database_list WHERE name = 'main'");
+        Ok(query.fetch_one(&self.readers).await?.into())
+    }
 }
 
-async fn stored_format(executor: impl AnyExecutor<'_>) -> Result<i64> {
+/// Leads a database from one format to a later one.
+pub(super) async fn apply_steps(connection: &mut AnyConnection, dialect: Dialect, from: i64, to: i64) -> Result<()> {
+    connection.execute(sqlx::raw_sql(FORMAT_TABLE)).await?;
+    for version in from + 1..=to {
+        let (sqlite, postgres) = STEPS[version as usize - 1];
+        connection.execute(sqlx::raw_sql(if dialect == Dialect::Sqlite { sqlite } else { postgres })).await?;
+        sqlx::query("INSERT INTO format (version) VALUES ($1)").bind(version).execute(&mut *connection).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn stored_format(executor: impl AnyExecutor<'_>) -> Result<i64> {
     Ok(sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM format").fetch_one(executor).await?)
 }
 
-fn pending_steps(format: i64) -> Result<&'static [(&'static str, &'static str)]> {
-    Ok(STEPS.get(format as usize..).ok_or(Error::NewerFormat { found: format, supported: FORMAT })?)
+fn is_current(format: i64) -> Result<bool> {
+    match format {
+        0..=FORMAT => Ok(format == FORMAT),
+        _ => Err(Error::NewerFormat { found: format, supported: FORMAT }.into()),
+    }
 }

@@ -17,9 +17,7 @@ pub struct Home {
 
 impl Home {
     pub async fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        // Characters that mean something in a database address.
-        let mut config = Config::in_folder(folder.path().join("my data?#%41"));
+        let Self { mut config, folder } = Self::on_sqlite();
         if let Ok(server) = std::env::var("SKILL_TREE_TEST_POSTGRES") {
             let name = format!("test_{}", skilltree_library::new_token().unwrap());
             execute(&server, &format!("CREATE DATABASE {name}")).await;
@@ -27,6 +25,13 @@ impl Home {
             config.database_url = Some(format!("{server}{separator}dbname={name}").into());
         }
         Self { config, folder }
+    }
+
+    /// On SQLite, whichever database the tests are run on.
+    pub fn on_sqlite() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        // Characters that mean something in a database address.
+        Self { config: Config::in_folder(folder.path().join("my data?#%41")), folder }
     }
 
     /// A handle with connections, a catalog and an index of its own, like another process's.
@@ -58,10 +63,14 @@ impl Home {
 
     /// Reaches past the library, to set up what no operation can.
     pub async fn execute(&self, sql: &str) {
+        execute(&self.database_url(), sql).await;
+    }
+
+    pub fn database_url(&self) -> String {
         let file = self.config.data_dir.join("library.sqlite").display().to_string();
         let sqlite =
             format!("sqlite:{}", percent_encoding::utf8_percent_encode(&file, percent_encoding::NON_ALPHANUMERIC));
-        execute(self.config.database_url.as_ref().map_or(&sqlite, |url| url.expose_secret()), sql).await;
+        self.config.database_url.as_ref().map_or(sqlite, |url| url.expose_secret().to_owned())
     }
 }
 

@@ -209,7 +209,7 @@ impl<'catalog> Plan<'catalog> {
         self.next_key = SkillKey(key.0 + 1);
         self.new_ids.insert(id.clone());
         self.report.added.push(id.clone());
-        let summary = SkillSummary {
+        let mut summary = SkillSummary {
             is_workflow: false,
             id,
             title: offer.title.clone(),
@@ -223,6 +223,9 @@ impl<'catalog> Plan<'catalog> {
             state: SkillState::Active,
             project: terms.project.clone(),
         };
+        if let Some(standing) = &copy.standing {
+            super::found::resume_standing(standing, &mut summary, &mut self.subjects);
+        }
         let record = SkillRecord {
             key,
             summary,

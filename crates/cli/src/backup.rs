@@ -1,0 +1,126 @@
+//! `skilltree backup`.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use skilltree_library::{
+    Backup, Caller, Config, KeptBackup, Library, Restored, kept_backups, make_daily_backup, restore_backup,
+    verify_backup,
+};
+use skilltree_model::{Error, Result, count_of};
+
+use crate::Output;
+
+#[derive(Debug, Subcommand)]
+pub enum BackupCommand {
+    /// Write the whole library to one checksummed file, even while it is in use
+    ///
+    /// It holds every revision, placement, profile, key hash, workflow, run and event, and restores into SQLite or
+    /// PostgreSQL. It is not encrypted, and only you may read it.
+    Create {
+        /// A file that does not exist yet
+        file: PathBuf,
+    },
+    /// Verify a backup, then make it the library, whole or not at all
+    ///
+    /// Stop the servers and agents that use the library first.
+    Restore {
+        /// A file that `backup create` wrote, or one from `backup list`
+        file: PathBuf,
+        /// Replace a library that has content or is damaged; it is kept in the data folder's `backups`
+        #[arg(long, alias = "force")]
+        replace: bool,
+    },
+    /// Check a backup without restoring it
+    Verify {
+        /// A file that `backup create` wrote, or one from `backup list`
+        file: PathBuf,
+    },
+    /// List the backups that the library has made by itself
+    List,
+    /// Make the daily backup if it is due; Skilltree starts this by itself
+    #[command(hide = true)]
+    Daily,
+}
+
+impl BackupCommand {
+    pub async fn run(self, config: &Config, output: Output) -> Result<()> {
+        match self {
+            Self::Create { file } => {
+                let library = Library::open(config).await?;
+                let backup = library.create_backup(&Caller::owner(), &file).await;
+                library.close().await;
+                show_whole(output, "Wrote", &backup?)
+            }
+            Self::Verify { file } => show_whole(output, "Verified", &verify_backup(&file)?),
+            Self::Restore { file, replace } => show_restored(output, &restore_backup(config, &file, replace).await?),
+            Self::List => {
+                let kept = kept_backups(&config.data_dir);
+                if kept.is_empty() {
+                    output.remark("There are none yet. `skilltree backup create FILE` makes one now.");
+                }
+                output.show(&kept, |kept| kept.iter().map(kept_line).collect())
+            }
+            Self::Daily => make_daily_backup(config).await,
+        }
+    }
+}
+
+fn show_whole(output: Output, verb: &str, backup: &Backup) -> Result<()> {
+    output.show(backup, |backup| describe(verb, backup))?;
+    if verb == "Wrote" && has_provider_key(backup) {
+        output.remark("Jev's key is in it, encrypted. What decrypts it, secret.key or SKILL_TREE_SECRET_KEY, is not.");
+    }
+    refuse_damage(backup)
+}
+
+fn show_restored(output: Output, restored: &Restored) -> Result<()> {
+    let backup = &restored.backup;
+    output.show(restored, |restored| {
+        let kept = restored.replaced.iter().map(|kept| format!("\nThe library that was here is kept as {kept}"));
+        describe("Restored", backup) + &kept.collect::<String>()
+    })?;
+    output.remark(
+        "Browsers must sign in again. Keys are as they were in the backup: revoke again any that you have since.",
+    );
+    if has_provider_key(backup) {
+        output.remark(
+            "Jev's key needs the secret.key or SKILL_TREE_SECRET_KEY that it was saved with, or entering again.",
+        );
+    }
+    refuse_damage(backup)
+}
+
+fn has_provider_key(backup: &Backup) -> bool {
+    backup.rows_in("jev_provider") > 0
+}
+
+fn refuse_damage(backup: &Backup) -> Result<()> {
+    match backup.damaged_chunks {
+        0 => Ok(()),
+        _ => Err(Error::invalid(
+            "some files were damaged in the library, and are so in the backup",
+            "keep your older backups; `skilltree doctor` names the skills",
+        )),
+    }
+}
+
+fn describe(verb: &str, backup: &Backup) -> String {
+    format!(
+        "{verb} {} ({}, of {}): {} with the archived ones, {} and {}.",
+        backup.file,
+        size(backup.bytes),
+        backup.created_at.strftime("%F %R UTC"),
+        count_of(backup.rows_in("skills"), "skill"),
+        count_of(backup.rows_in("revisions"), "revision"),
+        count_of(backup.rows_in("events"), "event"),
+    )
+}
+
+fn kept_line(backup: &KeptBackup) -> String {
+    format!("{}  {:>9}  {}\n", backup.created_at.strftime("%F %R UTC"), size(backup.bytes), backup.file)
+}
+
+fn size(bytes: u64) -> String {
+    indicatif::DecimalBytes(bytes).to_string()
+}

@@ -1,0 +1,124 @@
+//! The database, the files in it, the index and the backups.
+
+use std::path::Path;
+
+use skilltree_model::{Error, Result, count_of};
+use skilltree_router::WordIndex;
+
+use super::{Diagnosis, Verdict};
+use crate::backup::daily_failure;
+use crate::store::Store;
+use crate::{Config, Library, kept_backups, verify_backup};
+
+const DAMAGED_NAMED: usize = 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IndexFile {
+    Sound,
+    Missing,
+    Damaged,
+}
+
+impl IndexFile {
+    pub fn inspect(config: &Config) -> Self {
+        let file = config.data_dir.join("words.index");
+        match WordIndex::open(&file) {
+            Some(_) => Self::Sound,
+            None if file.exists() => Self::Damaged,
+            None => Self::Missing,
+        }
+    }
+}
+
+impl Library {
+    pub(super) async fn diagnose_storage(&self, config: &Config, index: IndexFile) -> Vec<Diagnosis> {
+        let mut found = match self.diagnose_database(config).await {
+            Ok(found) => found,
+            Err(error) => return vec![unusable_database(config, &error)],
+        };
+        found.push(Diagnosis::of("index", self.diagnose_index(config, index).await));
+        found
+    }
+
+    async fn diagnose_database(&self, config: &Config) -> Result<Vec<Diagnosis>> {
+        let mut session = self.store().session().await?;
+        session.begin_snapshot().await?;
+        session.check_structure().await?;
+        let verified = session.verify_revisions().await?;
+        session.close().await?;
+
+        let place = match config.database_url {
+            Some(_) => "PostgreSQL".to_owned(),
+            None => format!("SQLite in {}", config.data_dir.display()),
+        };
+        let skills = count_of(self.latest_catalog().await?.len(), "skill");
+        let database = format!("{place}, format {}, with {skills}, archived ones included", Store::FORMAT);
+        let mut named = Vec::new();
+        for revision in verified.damaged.iter().take(DAMAGED_NAMED) {
+            named.extend(self.store().holders(revision).await?.iter().map(|(id, _)| format!("{id}@{revision:.7}")));
+        }
+        let revisions = count_of(verified.revisions, "revision");
+        let files = match verified.damaged.len() {
+            0 => Diagnosis::ok("files", format!("every file of {revisions} has its hash")),
+            damaged => Diagnosis::fault(
+                "files",
+                format!("files are damaged or missing in {damaged} of {revisions}: {}", named.join(", ")),
+                format!("`skilltree export DIR` saves what is sound; then {}", how_to_restore(config)),
+            ),
+        };
+        Ok(vec![Diagnosis::ok("database", database), files])
+    }
+
+    async fn diagnose_index(&self, config: &Config, before: IndexFile) -> Result<Diagnosis> {
+        if before == IndexFile::Sound {
+            return Ok(Diagnosis::ok("index", "it has its checksum"));
+        }
+        self.0.index.rebuild(self.store()).await?;
+        Ok(match (before, IndexFile::inspect(config)) {
+            (IndexFile::Damaged, IndexFile::Sound) => {
+                Diagnosis { status: Verdict::Mended, ..Diagnosis::ok("index", "it was damaged, and is rebuilt") }
+            }
+            (_, IndexFile::Sound) => Diagnosis::ok("index", "there was none yet, and it is built"),
+            _ => Diagnosis::fault("index", "it cannot be saved", "check that the data folder's disk has room"),
+        })
+    }
+}
+
+pub fn unusable_database(config: &Config, error: &Error) -> Diagnosis {
+    match error {
+        Error::Database { .. } if config.database_url.is_none() => {
+            let hint = format!("check that the disk has room; if the file is damaged, {}", how_to_restore(config));
+            Diagnosis::fault("database", error.to_string(), hint)
+        }
+        _ => Diagnosis::failure("database", error),
+    }
+}
+
+pub fn diagnose_backups(config: &Config) -> Diagnosis {
+    const CHECK: &str = "backups";
+    if config.database_url.is_some() {
+        return Diagnosis::ok(CHECK, "none are made by themselves on PostgreSQL; schedule `skilltree backup create`");
+    }
+    if let Some(failure) = daily_failure(&config.data_dir) {
+        let hint = "it is tried again within the hour; `skilltree backup create FILE` makes one now";
+        return Diagnosis::warning(CHECK, format!("the last daily backup failed: {failure}"), hint);
+    }
+    let kept = kept_backups(&config.data_dir);
+    let Some(newest) = kept.last() else {
+        return Diagnosis::ok(CHECK, "none yet; a library with skills of its own gets one each day that it is used");
+    };
+    match verify_backup(Path::new(&newest.file)) {
+        Ok(backup) => {
+            let made = backup.created_at.strftime("%F %R UTC");
+            Diagnosis::ok(CHECK, format!("{} kept; the newest, of {made}, is whole", kept.len()))
+        }
+        Err(error) => Diagnosis::warning(CHECK, error.to_string(), "make another with `skilltree backup create FILE`"),
+    }
+}
+
+fn how_to_restore(config: &Config) -> String {
+    match kept_backups(&config.data_dir).pop() {
+        Some(newest) => format!("run `skilltree backup restore FILE --replace`; the newest FILE is {}", newest.file),
+        None => "run `skilltree backup restore FILE --replace` with a backup of yours".to_owned(),
+    }
+}

@@ -1,0 +1,162 @@
+//! Leaving: the library as plain folders, and a manifest that imports back to the same tree.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use skilltree_bundle::package::{read_header, unpack};
+use skilltree_bundle::{EXPORT_MANIFEST, EXPORT_SKILLS, Standing};
+use skilltree_model::{
+    Error, FileInfo, ImportProgress, Problem, Provenance, Result, SkillId, SkillState, limits, taxonomy,
+};
+
+use crate::catalog::Catalog;
+use crate::store::SkillRecord;
+use crate::{Caller, Library, create_private_folder};
+
+/// Apart from the others, so that nobody hands them to an agent by copying one folder.
+const HELD: &str = "held-for-review";
+const WORKFLOWS: &str = "workflows";
+const WORKFLOW_FILE: &str = "workflow.json";
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Exported {
+    pub folder: String,
+    pub skills: Vec<SkillId>,
+    /// Those of the skills that wait for review.
+    pub held: Vec<SkillId>,
+    pub workflows: Vec<SkillId>,
+    /// Left out.
+    pub archived: Vec<SkillId>,
+    /// What else only a backup keeps.
+    pub left_out: &'static str,
+    pub problems: Vec<Problem>,
+}
+
+impl Library {
+    /// Writes each skill's current revision below a new or empty folder. One that cannot be read is reported.
+    pub async fn export(
+        &self,
+        caller: &Caller,
+        folder: &Path,
+        progress: &(dyn Fn(ImportProgress) + Sync),
+    ) -> Result<Exported> {
+        caller.require_owner("export the library")?;
+        claim(folder)?;
+        let catalog = self.latest_catalog().await?;
+        let mut exported = Exported {
+            folder: folder.display().to_string(),
+            left_out: "earlier revisions, proposals, example tasks, profiles, bundles, keys, runs and activity",
+            ..Exported::default()
+        };
+        let mut entries = Vec::new();
+        for (done, skill) in catalog.all().enumerate() {
+            progress(ImportProgress { stage: "Writing", done, total: catalog.len() });
+            let id = &skill.summary.id;
+            if skill.summary.state == SkillState::Archived {
+                exported.archived.push(id.clone());
+                continue;
+            }
+            let written = match skill.summary.is_workflow {
+                true => self.export_workflow(skill, folder).await.map(|()| &mut exported.workflows),
+                false => self.export_skill(skill, &catalog, folder).await.map(|entry| {
+                    entries.push(entry.to_string());
+                    exported.held.extend((skill.summary.state == SkillState::Held).then(|| id.clone()));
+                    &mut exported.skills
+                }),
+            };
+            match written {
+                Ok(list) => list.push(id.clone()),
+                // The next would fail in the same way.
+                Err(error @ Error::File { .. }) => return Err(error),
+                Err(error) => exported.problems.push(Problem { path: id.to_string(), message: error.to_string() }),
+            }
+        }
+
+        // Last, so that an export which has it is complete.
+        let manifest = format!(
+            "{{\n  \"exportedBy\": \"Skilltree {}\",\n  \"skills\": [\n    {}\n  ]\n}}\n",
+            env!("CARGO_PKG_VERSION"),
+            entries.join(",\n    ")
+        );
+        if manifest.len() as u64 > limits::MANIFEST_BYTES {
+            let message = "it is too large to import in one piece; split its list of skills first".to_owned();
+            exported.problems.push(Problem { path: EXPORT_MANIFEST.to_owned(), message });
+        }
+        write_new(&folder.join(EXPORT_MANIFEST), manifest.as_bytes())?;
+        Ok(exported)
+    }
+
+    /// Returns its entry in the manifest.
+    async fn export_skill(&self, skill: &SkillRecord, catalog: &Catalog, folder: &Path) -> Result<Value> {
+        let (store, summary) = (self.store(), &skill.summary);
+        let is_held = summary.state == SkillState::Held;
+        let root = format!("{}/{}", if is_held { HELD } else { EXPORT_SKILLS }, summary.id);
+        let revision = store.revision(&summary.revision).await?;
+        let read = async |file: &FileInfo, offset| Ok(store.read_piece(file, offset).await?);
+        unpack(&summary.revision, &revision.files, &folder.join(&root), &[], read).await?;
+
+        let own_name = |id: &str| Some(catalog.subject_name(id)).filter(|name| *name != taxonomy::default_name(id));
+        let standing = Standing {
+            filing: Some(summary.filing),
+            state: is_held.then_some(summary.state),
+            project: summary.project.clone(),
+            category_name: own_name(&summary.category),
+            branch_name: own_name(&summary.placement().branch_id()),
+        };
+        let declared = read_header(revision.instructions.as_bytes(), summary.id.as_str()).ok().map(|read| read.1);
+        let lineage = store.lineage(skill.key).await?;
+        let Provenance { path_aliases, dependencies, recorded, .. } =
+            lineage.map(|lineage| lineage.provenance).unwrap_or_default();
+        let mut entry = json!({
+            "id": summary.id,
+            "title": summary.title,
+            "description": declared.is_none_or(|it| it.description != summary.description).then_some(&summary.description),
+            "category": summary.category,
+            "branch": summary.branch,
+            "scope": summary.scope,
+            "root": root,
+            "routingNotes": (!skill.routing_notes.is_empty()).then_some(&skill.routing_notes),
+            "pathAliases": (!path_aliases.is_empty()).then_some(path_aliases),
+            "dependencies": (!dependencies.is_empty()).then_some(dependencies),
+            "provenance": recorded,
+            "skilltree": standing,
+        });
+        if let Value::Object(fields) = &mut entry {
+            fields.retain(|_, value| !value.is_null());
+        }
+        Ok(entry)
+    }
+
+    async fn export_workflow(&self, workflow: &SkillRecord, folder: &Path) -> Result<()> {
+        let files = self.store().manifest(&workflow.summary.revision).await?;
+        let file = files.iter().find(|file| file.path.as_str() == WORKFLOW_FILE);
+        let file = file.ok_or_else(|| Error::database("the workflow has no definition"))?;
+        let path = folder.join(WORKFLOWS).join(format!("{}.json", workflow.summary.id));
+        write_new(&path, &self.store().read_file(file, 0..file.bytes).await?)
+    }
+}
+
+fn claim(folder: &Path) -> Result<()> {
+    let first = create_private_folder(folder).and_then(|()| Ok(fs::read_dir(folder)?.next()));
+    match first.map_err(|cause| Error::file(folder, cause))? {
+        None => Ok(()),
+        Some(_) => Err(Error::invalid(
+            format!("{} is not empty", folder.display()),
+            "name a new or empty folder; an export never overwrites",
+        )),
+    }
+}
+
+fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        fs::create_dir_all(path.with_file_name(""))?;
+        let mut file = File::create_new(path)?;
+        file.write_all(bytes)?;
+        file.sync_all()
+    };
+    write().map_err(|cause| Error::file(path, cause))
+}

@@ -1,0 +1,70 @@
+//! Exporting, and importing the export.
+
+use std::fs;
+
+use skilltree_library::{Caller, Exported, ImportOptions};
+use skilltree_model::{SkillQuery, TreeQuery};
+
+use super::lived_in;
+use crate::support::{Fixture, id, names};
+
+async fn export(it: &Fixture, folder: &str) -> skilltree_model::Result<Exported> {
+    it.library.export(&Caller::owner(), &it.path(folder), &|_| {}).await
+}
+
+async fn picture(it: &Fixture) -> String {
+    let (library, owner) = (&it.library, &Caller::owner());
+    let skills = library.list(owner, &SkillQuery::default()).await.unwrap().skills;
+    let tree = library.tree(owner, &TreeQuery::default()).await.unwrap();
+    format!("{skills:#?}\n{tree:#?}\n{:#?}", library.teaching(owner, None).await.unwrap().notes)
+}
+
+#[tokio::test]
+async fn an_export_imports_back_to_the_same_tree() {
+    let (it, owner) = (lived_in().await, &Caller::owner());
+    it.skill("more/zzz", "Qqq", "");
+    it.skill("more/declared", "Tune a guitar", "metadata:\n  category: BigDataAndAnalytics/写作\n  scope: personal");
+    it.skill("more/bonsai", "A namesake, which gets another id", "");
+    it.write("more/Lone Name/SKILL.md", "No frontmatter.\r\n");
+    it.write("more/declared/run.sh", b"#!/bin/sh\n\xff");
+    #[cfg(unix)]
+    fs::set_permissions(it.path("more/declared/run.sh"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    it.import("more").await;
+    it.write("curated/one/SKILL.md", "Steps");
+    it.write("curated/sources.json", r#"{"skills":[{"id":"c","title":"C!","description":"Given","root":"one"}]}"#);
+    it.import("curated/sources.json").await;
+    it.skill("project/local", "Only here", "");
+    it.import_with("project", ImportOptions { project: Some(it.path("project")), ..ImportOptions::default() }).await;
+    it.library.set_routing_notes(owner, &id("bonsai"), "For little trees").await.unwrap();
+    it.library.unarchive(owner, &id("plan-trip"), None).await.unwrap();
+
+    let exported = export(&it, "out").await.unwrap();
+    assert_eq!((exported.skills.len(), exported.archived.len(), exported.problems.len()), (9, 23, 0));
+    for source in ["out/sources.json", "out"] {
+        let other = Fixture::new().await;
+        let sources = [it.path(source)];
+        for _ in 0..2 {
+            let report = other.library.import(owner, &sources, &ImportOptions::default(), &|_| {}).await.unwrap();
+            assert_eq!(names(&report.updated), [""; 0]);
+            assert_eq!(picture(&other).await, picture(&it).await);
+        }
+    }
+
+    it.skill("out/skills/added-later", "Not in the manifest", "");
+    let problems = it.import("out").await.problems;
+    assert!(problems.iter().any(|problem| problem.path.ends_with("added-later")), "{problems:?}");
+}
+
+#[tokio::test]
+async fn an_export_overwrites_nothing_and_saves_what_is_sound() {
+    let it = lived_in().await;
+    it.write("taken/notes.txt", "mine");
+    assert!(export(&it, "taken").await.unwrap_err().to_string().contains("not empty"));
+    assert_eq!(fs::read_dir(it.path("taken")).unwrap().count(), 1);
+    assert!(it.library.export(&it.agent_in("work"), &it.path("stolen"), &|_| {}).await.is_err());
+
+    it.damage_a_file().await;
+    let exported = export(&it, "out").await.unwrap();
+    assert_eq!((names(&exported.skills), exported.problems[0].path.as_str()), (vec!["bonsai"], "deploy"));
+    assert!(!it.path("out/skills/deploy").exists());
+}

@@ -1,1 +1,0 @@
-//! Backups, exports and the state of an installation.
