@@ -1,4 +1,4 @@
-//! `cargo xtask`: sets a machine up, then runs, tests or lints Skilltree.
+//! `cargo xtask`: sets a machine up, then runs, tests, lints or packs Skilltree.
 
 mod postgres;
 mod process;
@@ -9,7 +9,7 @@ mod toolchain;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::postgres::Postgres;
 use crate::process::{become_program, cargo, run};
@@ -23,7 +23,20 @@ Usage: cargo xtask COMMAND
   install                       Put an optimized `skilltree`, with its wasm client, on your PATH
   test                          Rust tests on SQLite and PostgreSQL, then the stories in Chromium
   interop                       The MCP conformance suite, Inspector, the TypeScript client and Claude Code
-  lint                          Formatting, Clippy for the host and for wasm, and the other languages' checks";
+  lint                          Formatting, Clippy for the host and for wasm, and the other languages' checks
+  tour [ARGUMENTS]              Replay the guided demo, and refresh the README's pictures
+  soak [ARGUMENTS]              Kills, faults, load and fuzzing, on an optimized build
+  bench [ARGUMENTS]             Time each interface, on an optimized build
+  reference                     Write docs/cli.md and docs/mcp.md from the program itself
+  fixtures                      Make the current format's library and backup again, until that format is released
+  check-public                  Look for secrets, private paths and unreviewed binary files, in all history too
+  check-licences                Check every dependency's licence
+  dist                          Pack an optimized build, with notices and completions, in target/dist
+
+soak, bench, fixtures and dist take `--binary PATH`, in place of building one.";
+
+const POSTGRES_PROGRAMS: &str = "SKILL_TREE_TEST_POSTGRES_PROGRAMS";
+const REWRITE: &str = "SKILL_TREE_REWRITE_REFERENCE";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--").collect();
@@ -35,6 +48,18 @@ fn main() -> Result<()> {
         ["test"] => test(),
         ["interop"] => interop(),
         ["lint"] => lint(),
+        ["tour", rest @ ..] => tour(rest),
+        ["soak", rest @ ..] => {
+            run(tool_on_binary("soak", &[], "release", rest)?.env(POSTGRES_PROGRAMS, provide::postgres()?))
+        }
+        ["bench", rest @ ..] => run(&mut tool_on_binary("bench", &[], "release", rest)?),
+        ["reference"] => run(cargo().args(["test", "--locked", "--test", "binary", "reference::"]).env(REWRITE, "1")),
+        ["fixtures", rest @ ..] => run(&mut tool_on_binary("release", &["fixtures"], "debug", rest)?),
+        [check @ ("check-public" | "check-licences")] => run(tool("release").arg(check)),
+        ["dist", rest @ ..] => {
+            let folder = target_folder(&workspace()).join("dist");
+            run(tool_on_binary("release", &["dist"], "release", rest)?.arg("--to").arg(folder))
+        }
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -54,13 +79,53 @@ fn binary(profile: &str) -> PathBuf {
 }
 
 fn start(command: &[&str], arguments: &[&str]) -> Result<()> {
-    let (profile, flags, arguments) = match arguments {
-        ["--release", rest @ ..] => ("release", ["--release"].as_slice(), rest),
-        rest => ("debug", [].as_slice(), rest),
+    let (profile, arguments) = match arguments {
+        ["--release", rest @ ..] => ("release", rest),
+        rest => ("debug", rest),
     };
+    become_program(Command::new(build(profile)?).args(command).args(arguments))
+}
+
+fn build(profile: &str) -> Result<PathBuf> {
     provide::wasm_toolchain()?;
-    run(cargo().args(["build", "--locked", "--package", "skilltree"]).args(flags))?;
-    become_program(Command::new(binary(profile)).args(command).args(arguments))
+    let flag = (profile == "release").then_some("--release");
+    run(cargo().args(["build", "--locked", "--package", "skilltree"]).args(flag))?;
+    Ok(binary(profile))
+}
+
+/// One of our programs in `crates`. They are apart from this one, which a newcomer must build before anything runs.
+fn tool(name: &str) -> Command {
+    let mut command = cargo();
+    // A slow client would hide the differences that the benchmark looks for.
+    let flag = (name == "bench").then_some("--release");
+    command.args(["run", "--quiet", "--locked", "--package", &format!("skilltree-{name}")]).args(flag).arg("--");
+    command
+}
+
+/// A tool with `--binary PATH`: the one among the arguments, or else one that is built now.
+fn tool_on_binary(name: &str, task: &[&str], profile: &str, arguments: &[&str]) -> Result<Command> {
+    let mut arguments = arguments.to_vec();
+    let binary = match arguments.iter().position(|argument| *argument == "--binary") {
+        Some(place) => {
+            let given = arguments.drain(place..arguments.len().min(place + 2)).nth(1);
+            std::path::absolute(given.context("--binary needs a path")?)?
+        }
+        None => build(profile)?,
+    };
+    let mut command = tool(name);
+    command.args(task).arg("--binary").arg(binary).args(arguments);
+    Ok(command)
+}
+
+fn tour(arguments: &[&str]) -> Result<()> {
+    let node = provide::Node::for_stories()?;
+    let chromium = provide::chromium(&node)?;
+    run(node
+        .script("tour")
+        .arg("--")
+        .args(arguments)
+        .env("SKILL_TREE_BINARY", build("debug")?)
+        .envs(chromium.map(|path| ("CHROMIUM", path))))
 }
 
 fn install() -> Result<()> {
@@ -76,9 +141,12 @@ fn test() -> Result<()> {
     let postgres = Postgres::start()?;
 
     run(cargo().args(["test", "--locked"]))?;
-    eprintln!("xtask: the library's tests again, on PostgreSQL");
-    run(cargo().args(["test", "--locked", "--test", "library"]).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
+    eprintln!("xtask: the library's and MCP's tests again, on PostgreSQL");
+    let on_both = ["test", "--locked", "--test", "library", "--test", "mcp"];
+    run(cargo().args(on_both).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
     drop(postgres);
+    let replicas = ["test", "--locked", "--test", "binary", "--", "--ignored", "replicas::"];
+    run(cargo().args(replicas).env(POSTGRES_PROGRAMS, provide::postgres()?))?;
     run(node
         .script("test")
         .env("SKILL_TREE_BINARY", binary("debug"))
