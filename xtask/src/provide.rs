@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use which::{which, which_in};
 
-use crate::process::{is_root, run};
+use crate::process::run;
 use crate::toolchain::{WASM_TARGET, WasmToolchain, installed_folder, target_folder};
 use crate::workspace;
 
@@ -160,7 +160,7 @@ fn tools() -> PathBuf {
 
 /// Only as root: we ask nobody for a password.
 fn apt(package: &str) -> Option<()> {
-    is_root().then_some(())?;
+    Command::new("id").arg("-u").output().ok().filter(|user| user.stdout.trim_ascii() == b"0")?;
     install("the package lists", "apt-get", &["update", "-qq"])?;
     install(package, "apt-get", &["install", "-qq", "--yes", package])
 }

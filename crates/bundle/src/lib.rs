@@ -37,7 +37,7 @@ pub use git::GitAddress;
 pub use hash::{Hasher, hash_bytes, revision_id};
 pub use header::Header;
 pub use links::file_links;
-pub use manifest::{EXPORT_MANIFEST, EXPORT_SKILLS, Standing};
+pub use manifest::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, Standing, exported_workflows};
 pub use reading::{Location, Reading, read_all};
 pub use source::{Source, expand_home};
 pub use version::compare_versions;

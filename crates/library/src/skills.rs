@@ -14,24 +14,23 @@ impl Library {
     /// Lists the skills that are not archived. Workflows have a list of their own.
     pub async fn list(&self, caller: &Caller, query: &SkillQuery) -> Result<SkillPage> {
         let catalog = self.catalog().await?;
-        let view = catalog.view(caller, query.scope, Purpose::Browsing);
+        let view = catalog.view(caller, query.scope, Purpose::Listing);
         let category = query.category.as_deref().map(taxonomy::subject_id);
-        let is_listed = |SkillRecord { summary, .. }: &SkillRecord| {
-            !summary.is_workflow && category.as_ref().is_none_or(|id| id.as_ref() == Some(&summary.category))
-        };
+        let in_category =
+            |skill: &SkillRecord| category.as_ref().is_none_or(|id| id.as_ref() == Some(&skill.summary.category));
         let limit = query.limit.unwrap_or(usize::MAX);
 
         let (skills, total): (Vec<&SkillRecord>, usize) = match query.words.as_deref().map(str::trim) {
             None | Some("") => {
                 let skills: Vec<_> =
-                    view.skills.iter().map(|skill| &**skill).filter(|skill| is_listed(skill)).collect();
+                    view.skills.iter().map(|skill| &**skill).filter(|skill| in_category(skill)).collect();
                 let total = skills.len();
                 (skills, total)
             }
             Some(words) => {
                 routing::check_length(words)?;
                 let record = |key: u64| catalog.by_key(SkillKey(key as i64));
-                let admits = |key| view.contains(key) && record(key).is_some_and(is_listed);
+                let admits = |key| view.contains(key) && (category.is_none() || record(key).is_some_and(in_category));
                 let wanted = query.offset.saturating_add(limit).min(catalog.len());
                 let hits =
                     self.0.index.ask(self.store(), &catalog, |index| index.search(words, &admits, wanted)).await?;
@@ -50,6 +49,10 @@ impl Library {
     /// A skill to act on. The handoff is recorded.
     pub async fn hand_off(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
         let (key, skill) = self.whole_skill(caller, wanted).await?;
+        // The owner may read a withheld revision, but `fetch` would put it where agents find it.
+        if caller.is_owner() {
+            self.refuse_withheld(key, &wanted.id, &skill.summary.revision).await?;
+        }
         let handoff = EventDetail::Handoff { revision: skill.summary.revision.clone() };
         self.store().record(caller, Some(key), handoff).await?;
         Ok(skill)
@@ -64,7 +67,7 @@ impl Library {
         range: Range<u64>,
     ) -> Result<(FileInfo, Vec<u8>)> {
         let record = self.find(caller, &wanted.id).await?;
-        let (revision, _) = self.resolve_revision(&record, wanted.revision.as_deref()).await?;
+        let (revision, _) = self.resolve_revision(caller, &record, wanted.revision.as_deref()).await?;
         let files = self.store().manifest(&revision).await?;
         let is_wanted = |file: &FileInfo| file.path == *path || (path.is_instructions() && file.path.is_instructions());
         let file = files.into_iter().find(is_wanted).ok_or_else(|| {
@@ -88,7 +91,7 @@ impl Library {
         let found =
             self.store().skill_with_revision(&wanted.id).await?.filter(|(record, _)| caller.sight.includes(record));
         let (record, current) = found.ok_or_else(|| no_skill(&wanted.id))?;
-        let (id, updated_at) = self.resolve_revision(&record, wanted.revision.as_deref()).await?;
+        let (id, updated_at) = self.resolve_revision(caller, &record, wanted.revision.as_deref()).await?;
         let revision = if id == record.summary.revision { current } else { self.store().revision(&id).await? };
         let skill = Skill {
             summary: SkillSummary {

@@ -107,7 +107,21 @@ impl Maker<'_> {
     }
 
     fn add_workflow(&self) -> Result<Vec<String>> {
-        Ok(Vec::new())
+        let workflow = json!({
+            "version": 1,
+            "name": "winter-morning",
+            "description": "Prune the roses, then warm up",
+            "nodes": [
+                { "id": "prune", "skill": "prune-roses", "tool": "claude" },
+                { "id": "tea", "skill": "brew-tea", "tool": "codex", "constraints": "No sugar" },
+            ],
+            "edges": [{ "from": "prune", "to": "tea", "mode": "manual" }],
+        });
+        self.write("workflow.json", workflow.to_string().as_bytes())?;
+        self.run(&["workflow", "import", "workflow.json"])?;
+        let started = self.run(&["workflow", "start", "winter-morning", "--input", "The front garden"])?;
+        let run = format!("workflow run {}", started["run"].as_str().context("no run")?);
+        Ok(["workflow list", "workflow show winter-morning", "workflow runs", &run].map(str::to_owned).into())
     }
 
     fn skill(&self, folder: &str, description: &str, body: &str) -> Result<()> {

@@ -1,14 +1,15 @@
 //! What only a `sources.json` that `skilltree export` wrote says, so that it imports back to the same tree.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Filing, Placement, SkillState};
+use skilltree_model::{Error, Filing, Result, Scope, SkillId, SkillState, SkillSummary, shorten};
 
 use super::format::Manifest;
 use crate::discovery::Discovery;
 use crate::folder::children;
+use crate::header::filled;
 use crate::listing::Content;
 
 pub const EXPORT_MANIFEST: &str = "sources.json";
@@ -33,12 +34,37 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// The ids and names that it gives to a placement's category and branch.
-    pub fn names(&self, placement: &Placement) -> impl Iterator<Item = (String, String)> {
-        let named = [(placement.category.clone(), &self.category_name), (placement.branch_id(), &self.branch_name)];
-        let tidy = |name: &str| crate::header::filled(&skilltree_model::shorten(name, 128));
-        named.into_iter().filter_map(move |(id, name)| Some((id, tidy(name.as_deref()?)?)))
+    /// Gives it to a new skill, and adds its category's and branch's names by id. The project is the import's to set.
+    pub fn apply(&self, skill: &mut SkillSummary, names: &mut BTreeMap<String, String>) {
+        skill.filing = self.filing.unwrap_or(skill.filing);
+        skill.state = self.state.filter(|state| *state != SkillState::Active).unwrap_or(skill.state);
+        let named = [(skill.category.clone(), &self.category_name), (skill.placement().branch_id(), &self.branch_name)];
+        names.extend(named.into_iter().filter_map(|(id, name)| Some((id, filled(&shorten(name.as_ref()?, 128))?))));
     }
+}
+
+/// What stands beside a workflow's own file.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ExportedWorkflow {
+    pub id: SkillId,
+    pub category: String,
+    pub branch: String,
+    pub scope: Scope,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub routing_notes: String,
+    pub skilltree: Standing,
+}
+
+/// None unless the manifest is an export's.
+pub fn exported_workflows(file: &Path) -> Result<Vec<ExportedWorkflow>> {
+    // One that cannot be read is reported with its skills.
+    let Some(manifest) = super::read(file).ok().filter(|it| !it.exported_by.is_null() && !it.workflows.is_null())
+    else {
+        return Ok(Vec::new());
+    };
+    serde_json::from_value(manifest.workflows)
+        .map_err(|cause| Error::invalid(format!("its list of workflows cannot be read: {cause}"), "export them again"))
 }
 
 /// Whether importing this folder means importing its manifest.

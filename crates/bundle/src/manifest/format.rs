@@ -15,6 +15,8 @@ pub(super) struct Manifest {
     pub(super) excluded: Value,
     #[serde(default, rename = "exportedBy")]
     pub(super) exported_by: Value,
+    #[serde(default)]
+    pub(super) workflows: Value,
 }
 
 #[derive(Deserialize)]

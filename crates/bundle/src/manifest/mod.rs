@@ -13,7 +13,7 @@ use serde_json::Value;
 use skilltree_model::{BundlePath, Error, Provenance, Result, SkillId, limits, shorten};
 
 pub(crate) use self::exported::is_export;
-pub use self::exported::{EXPORT_MANIFEST, EXPORT_SKILLS, Standing};
+pub use self::exported::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, Standing, exported_workflows};
 pub(crate) use self::format::parse_json;
 use self::format::{Entry, Manifest, items};
 pub(crate) use self::skill::CuratedSkill;

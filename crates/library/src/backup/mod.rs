@@ -16,6 +16,7 @@ use skilltree_model::{Error, Result};
 pub use self::automatic::{DailyBackup, KeptBackup, Occasion, kept_backups, make_daily_backup};
 pub(crate) use self::automatic::{back_up_before_migration, daily_failure};
 use self::file::{Header, Item, Reader, Writer};
+pub(crate) use self::restore::suggests_damage;
 pub use self::restore::{Restored, restore_backup};
 use self::staged::StagedFile;
 use crate::store::backup::{Cell, Session, Table, tables};

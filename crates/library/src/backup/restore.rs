@@ -84,8 +84,9 @@ async fn make_way(config: &Config, may_replace: bool) -> Result<Way> {
     obstacle
 }
 
-fn suggests_damage(error: &Error) -> bool {
-    !matches!(error, Error::NewerFormat { .. } | Error::File { .. })
+pub(crate) fn suggests_damage(error: &Error) -> bool {
+    const OTHER_CAUSES: [&str; 5] = ["disk is full", "disk I/O error", "readonly", "unable to open", "is locked"];
+    matches!(error, Error::Database { cause } if !OTHER_CAUSES.iter().any(|words| cause.contains(words)))
 }
 
 async fn load(mut session: Session, file: &Path) -> Result<()> {

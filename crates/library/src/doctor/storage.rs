@@ -6,7 +6,7 @@ use skilltree_model::{Error, Result, count_of};
 use skilltree_router::WordIndex;
 
 use super::{Diagnosis, Verdict};
-use crate::backup::daily_failure;
+use crate::backup::{daily_failure, suggests_damage};
 use crate::store::Store;
 use crate::{Config, Library, kept_backups, verify_backup};
 
@@ -85,12 +85,9 @@ impl Library {
 }
 
 pub fn unusable_database(config: &Config, error: &Error) -> Diagnosis {
-    match error {
-        Error::Database { .. } if config.database_url.is_none() => {
-            let hint = format!("check that the disk has room; if the file is damaged, {}", how_to_restore(config));
-            Diagnosis::fault("database", error.to_string(), hint)
-        }
-        _ => Diagnosis::failure("database", error),
+    match config.database_url.is_none() && suggests_damage(error) {
+        true => Diagnosis::fault("database", error.to_string(), how_to_restore(config)),
+        false => Diagnosis::failure("database", error),
     }
 }
 

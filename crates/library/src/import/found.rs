@@ -1,10 +1,9 @@
 //! A copy of a skill whose files are staged.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use skilltree_bundle::{Bundle, Curation, Standing};
-use skilltree_model::{FileInfo, Placement, Provenance, Scope, SkillSummary};
+use skilltree_model::{FileInfo, Placement, Provenance, Scope};
 
 use crate::placement::guess_placement;
 use crate::store::sources::Offer;
@@ -43,8 +42,15 @@ pub(crate) struct Terms {
 
 impl Found {
     /// What the source says of a skill outranks its frontmatter, except on who wrote it.
+<<<<<<< HEAD
     pub fn new(mut terms: Arc<Terms>, bundle: Bundle, curation: Curation) -> Self {
         let guess = guess_placement(&bundle.header, &bundle.instructions());
+=======
+    ///
+    /// `filed` is where these very files were filed before, which saves guessing again.
+    pub fn new(terms: Arc<Terms>, bundle: Bundle, curation: Curation, filed: Option<Placement>) -> Self {
+        let guess = filed.or_else(|| guess_placement(&bundle.header, &bundle.instructions()));
+>>>>>>> next
         let Bundle { id, header, revision, origin, .. } = bundle;
         let Curation { category, branch, scope, routing_notes, mut provenance, standing } = curation;
         if let (None, Some(project)) = (&terms.project, standing.as_ref().and_then(|it| it.project.clone())) {
@@ -74,11 +80,4 @@ impl Found {
             files: None,
         }
     }
-}
-
-/// Gives a new skill the standing that it had in the library that exported it.
-pub(super) fn resume_standing(standing: &Standing, skill: &mut SkillSummary, names: &mut BTreeMap<String, String>) {
-    skill.filing = standing.filing.unwrap_or(skill.filing);
-    skill.state = standing.state.unwrap_or(skill.state);
-    names.extend(standing.names(&skill.placement()));
 }

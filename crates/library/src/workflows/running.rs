@@ -105,7 +105,7 @@ impl Library {
     }
 
     async fn workflow_of(&self, Turn { record, run, .. }: &Turn) -> Result<Workflow> {
-        self.resolve_revision(record, Some(run.revision.as_str())).await.map_err(explain_purge)?;
+        self.resolve_revision(&Caller::owner(), record, Some(run.revision.as_str())).await.map_err(explain_purge)?;
         self.workflow_document(&run.revision).await
     }
 

@@ -3,10 +3,14 @@
 use std::fs;
 
 use skilltree_library::{Caller, Exported, ImportOptions};
+use skilltree_model::workflow::Whereabouts;
 use skilltree_model::{SkillQuery, TreeQuery};
 
 use super::lived_in;
 use crate::support::{Fixture, id, names};
+
+const WORKFLOW: &str = r#"{"version": 1, "name": "tend", "description": "Tend the tree", "edges": [],
+    "nodes": [{"id": "prune", "skill": "bonsai", "tool": "claude"}]}"#;
 
 async fn export(it: &Fixture, folder: &str) -> skilltree_model::Result<Exported> {
     it.library.export(&Caller::owner(), &it.path(folder), &|_| {}).await
@@ -16,7 +20,8 @@ async fn picture(it: &Fixture) -> String {
     let (library, owner) = (&it.library, &Caller::owner());
     let skills = library.list(owner, &SkillQuery::default()).await.unwrap().skills;
     let tree = library.tree(owner, &TreeQuery::default()).await.unwrap();
-    format!("{skills:#?}\n{tree:#?}\n{:#?}", library.teaching(owner, None).await.unwrap().notes)
+    let workflows = library.workflows(owner).await.unwrap();
+    format!("{skills:#?}\n{workflows:#?}\n{tree:#?}\n{:#?}", library.teaching(owner, None).await.unwrap().notes)
 }
 
 #[tokio::test]
@@ -37,8 +42,13 @@ async fn an_export_imports_back_to_the_same_tree() {
     it.import_with("project", ImportOptions { project: Some(it.path("project")), ..ImportOptions::default() }).await;
     it.library.set_routing_notes(owner, &id("bonsai"), "For little trees").await.unwrap();
     it.library.unarchive(owner, &id("plan-trip"), None).await.unwrap();
+    it.write("workflow.json", WORKFLOW);
+    let in_project = Whereabouts::Project(it.path("project").display().to_string());
+    it.library.import_workflow(owner, &it.path("workflow.json"), in_project, None).await.unwrap();
+    it.library.move_skill(owner, &id("tend"), "GardenAndYard", None).await.unwrap();
 
     let exported = export(&it, "out").await.unwrap();
+    assert_eq!(names(&exported.workflows), ["tend"]);
     assert_eq!((exported.skills.len(), exported.archived.len(), exported.problems.len()), (9, 23, 0));
     for source in ["out/sources.json", "out"] {
         let other = Fixture::new().await;

@@ -1,5 +1,7 @@
 //! Leaving: the library as plain folders, and a manifest that imports back to the same tree.
 
+mod workflows;
+
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -18,8 +20,6 @@ use crate::{Caller, Library, create_private_folder};
 
 /// Apart from the others, so that nobody hands them to an agent by copying one folder.
 const HELD: &str = "held-for-review";
-const WORKFLOWS: &str = "workflows";
-const WORKFLOW_FILE: &str = "workflow.json";
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,10 +49,10 @@ impl Library {
         let catalog = self.latest_catalog().await?;
         let mut exported = Exported {
             folder: folder.display().to_string(),
-            left_out: "earlier revisions, proposals, example tasks, profiles, bundles, keys, runs and activity",
+            left_out: "earlier revisions, proposals, example tasks, profiles, bundles, keys, canvas layouts, runs and activity",
             ..Exported::default()
         };
-        let mut entries = Vec::new();
+        let (mut skills, mut workflows) = (Vec::new(), Vec::new());
         for (done, skill) in catalog.all().enumerate() {
             progress(ImportProgress { stage: "Writing", done, total: catalog.len() });
             let id = &skill.summary.id;
@@ -61,9 +61,12 @@ impl Library {
                 continue;
             }
             let written = match skill.summary.is_workflow {
-                true => self.export_workflow(skill, folder).await.map(|()| &mut exported.workflows),
+                true => self.export_workflow(skill, &catalog, folder).await.map(|entry| {
+                    workflows.push(json!(entry).to_string());
+                    &mut exported.workflows
+                }),
                 false => self.export_skill(skill, &catalog, folder).await.map(|entry| {
-                    entries.push(entry.to_string());
+                    skills.push(entry.to_string());
                     exported.held.extend((skill.summary.state == SkillState::Held).then(|| id.clone()));
                     &mut exported.skills
                 }),
@@ -78,9 +81,10 @@ impl Library {
 
         // Last, so that an export which has it is complete.
         let manifest = format!(
-            "{{\n  \"exportedBy\": \"Skilltree {}\",\n  \"skills\": [\n    {}\n  ]\n}}\n",
+            "{{\n  \"exportedBy\": \"Skilltree {}\",\n  \"skills\": {},\n  \"workflows\": {}\n}}\n",
             env!("CARGO_PKG_VERSION"),
-            entries.join(",\n    ")
+            json_list(&skills),
+            json_list(&workflows),
         );
         if manifest.len() as u64 > limits::MANIFEST_BYTES {
             let message = "it is too large to import in one piece; split its list of skills first".to_owned();
@@ -99,14 +103,6 @@ impl Library {
         let read = async |file: &FileInfo, offset| Ok(store.read_piece(file, offset).await?);
         unpack(&summary.revision, &revision.files, &folder.join(&root), &[], read).await?;
 
-        let own_name = |id: &str| Some(catalog.subject_name(id)).filter(|name| *name != taxonomy::default_name(id));
-        let standing = Standing {
-            filing: Some(summary.filing),
-            state: is_held.then_some(summary.state),
-            project: summary.project.clone(),
-            category_name: own_name(&summary.category),
-            branch_name: own_name(&summary.placement().branch_id()),
-        };
         let declared = read_header(revision.instructions.as_bytes(), summary.id.as_str()).ok().map(|read| read.1);
         let lineage = store.lineage(skill.key).await?;
         let Provenance { path_aliases, dependencies, recorded, .. } =
@@ -123,21 +119,30 @@ impl Library {
             "pathAliases": (!path_aliases.is_empty()).then_some(path_aliases),
             "dependencies": (!dependencies.is_empty()).then_some(dependencies),
             "provenance": recorded,
-            "skilltree": standing,
+            "skilltree": standing(skill, catalog),
         });
         if let Value::Object(fields) = &mut entry {
             fields.retain(|_, value| !value.is_null());
         }
         Ok(entry)
     }
+}
 
-    async fn export_workflow(&self, workflow: &SkillRecord, folder: &Path) -> Result<()> {
-        let files = self.store().manifest(&workflow.summary.revision).await?;
-        let file = files.iter().find(|file| file.path.as_str() == WORKFLOW_FILE);
-        let file = file.ok_or_else(|| Error::database("the workflow has no definition"))?;
-        let path = folder.join(WORKFLOWS).join(format!("{}.json", workflow.summary.id));
-        write_new(&path, &self.store().read_file(file, 0..file.bytes).await?)
+fn standing(skill: &SkillRecord, catalog: &Catalog) -> Standing {
+    let summary = &skill.summary;
+    let own_name = |id: &str| Some(catalog.subject_name(id)).filter(|name| *name != taxonomy::default_name(id));
+    Standing {
+        filing: Some(summary.filing),
+        state: Some(summary.state).filter(|state| *state != SkillState::Active),
+        project: summary.project.clone(),
+        category_name: own_name(&summary.category),
+        branch_name: own_name(&summary.placement().branch_id()),
     }
+}
+
+/// An entry to a line, so that a large library's manifest stays small and can be compared.
+fn json_list(entries: &[String]) -> String {
+    if entries.is_empty() { "[]".to_owned() } else { format!("[\n    {}\n  ]", entries.join(",\n    ")) }
 }
 
 fn claim(folder: &Path) -> Result<()> {
