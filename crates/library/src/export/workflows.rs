@@ -44,7 +44,8 @@ impl Library {
         for source in sources {
             let Ok(Source::Manifest { file: manifest, .. }) = Source::parse(source) else { continue };
             let mut report_problem = |path: &Path, error: skilltree_model::Error| {
-                let message = format!("not imported: {}; `skilltree workflow import` takes a workflow alone", error.with_hint());
+                let message =
+                    format!("not imported: {}; `skilltree workflow import` takes a workflow alone", error.with_hint());
                 report.problems.push(Problem { path: path.display().to_string(), message });
             };
             let entries = exported_workflows(&manifest).map_err(|error| report_problem(&manifest, error));
@@ -78,7 +79,8 @@ impl Library {
         let mut write = self.store().write().await?;
         let mut workflow = self.latest_catalog().await?.find(caller, &saved.id)?.clone();
         let mut names = BTreeMap::new();
-        if let Some(TypedPlacement { placement, subjects }) = TypedPlacement::new(&entry.category, Some(&entry.branch)) {
+        if let Some(TypedPlacement { placement, subjects }) = TypedPlacement::new(&entry.category, Some(&entry.branch))
+        {
             workflow.summary.place(placement, workflow.summary.filing);
             names.extend(subjects);
         }

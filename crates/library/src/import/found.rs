@@ -42,15 +42,10 @@ pub(crate) struct Terms {
 
 impl Found {
     /// What the source says of a skill outranks its frontmatter, except on who wrote it.
-<<<<<<< HEAD
-    pub fn new(mut terms: Arc<Terms>, bundle: Bundle, curation: Curation) -> Self {
-        let guess = guess_placement(&bundle.header, &bundle.instructions());
-=======
     ///
     /// `filed` is where these very files were filed before, which saves guessing again.
-    pub fn new(terms: Arc<Terms>, bundle: Bundle, curation: Curation, filed: Option<Placement>) -> Self {
+    pub fn new(mut terms: Arc<Terms>, bundle: Bundle, curation: Curation, filed: Option<Placement>) -> Self {
         let guess = filed.or_else(|| guess_placement(&bundle.header, &bundle.instructions()));
->>>>>>> next
         let Bundle { id, header, revision, origin, .. } = bundle;
         let Curation { category, branch, scope, routing_notes, mut provenance, standing } = curation;
         if let (None, Some(project)) = (&terms.project, standing.as_ref().and_then(|it| it.project.clone())) {
