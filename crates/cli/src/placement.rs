@@ -15,16 +15,58 @@ pub enum PlacementCommand {
         #[arg(value_name = "CATEGORY[/BRANCH]")]
         place: String,
     },
+    /// Add, rename and remove the tree's categories and branches
+    #[command(subcommand)]
+    Category(CategoryCommand),
+}
+
+#[derive(Debug, Subcommand)]
+pub enum CategoryCommand {
+    /// Add a category, or a branch to one; agents see it once it holds a skill
+    Add {
+        /// Such as "Home lab", or "Home lab/Backups"
+        #[arg(value_name = "CATEGORY[/BRANCH]")]
+        place: String,
+    },
+    /// Change what a category or branch is called; its id, and so every grant, stays
+    Rename {
+        /// Its id or its name, such as build/testing
+        #[arg(value_name = "CATEGORY[/BRANCH]")]
+        place: String,
+        /// The new name
+        name: String,
+    },
+    /// Remove a category or branch that holds no skill
+    Remove {
+        /// Its id or its name
+        #[arg(value_name = "CATEGORY[/BRANCH]")]
+        place: String,
+    },
 }
 
 pub async fn run(library: &Library, command: PlacementCommand, output: Output) -> Result<()> {
     let owner = &Caller::owner();
     match command {
         PlacementCommand::Move { id, place } => {
-            let (category, branch) =
-                place.split_once('/').map_or((place.as_str(), None), |(left, right)| (left, Some(right)));
+            let (category, branch) = split(&place);
             let skill = library.move_skill(owner, &id, category, branch).await?;
             output.show(&skill, |skill| format!("Moved {} to {}.", skill.id, skill.placement().branch_id()))
         }
+        PlacementCommand::Category(CategoryCommand::Add { place }) => {
+            let (category, branch) = split(&place);
+            let added = library.add_subject(owner, category, branch).await?;
+            output.show(&added, |added| format!("Added {} as {}.", added.name, added.id))
+        }
+        PlacementCommand::Category(CategoryCommand::Rename { place, name }) => {
+            let renamed = library.rename_subject(owner, &place, &name).await?;
+            output.show(&renamed, |renamed| format!("{} is now called {}.", renamed.id, renamed.name))
+        }
+        PlacementCommand::Category(CategoryCommand::Remove { place }) => {
+            output.show(&library.remove_subject(owner, &place).await?, |removed| format!("Removed {}.", removed.id))
+        }
     }
+}
+
+fn split(place: &str) -> (&str, Option<&str>) {
+    place.split_once('/').map_or((place, None), |(category, branch)| (category, Some(branch)))
 }

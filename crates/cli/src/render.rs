@@ -1,19 +1,22 @@
 //! Results as a person reads them in a terminal.
 
-use skilltree_model::{Event, EventDetail, Skill, SkillSummary, TreeNode, count_of, first_sentence, shorten};
+use skilltree_model::{Event, NodeType, Skill, SkillState, SkillSummary, TreeNode, count_of, first_sentence, shorten};
 
 const SUMMARY_CHARS: usize = 70;
 
 pub fn skills(skills: &[SkillSummary]) -> String {
     table(skills.iter().map(|skill| {
-        [skill.id.to_string(), skill.placement().branch_id(), skill.scope.to_string(), summary(&skill.description)]
+        let mark = if skill.state == SkillState::Held { "(held for review) " } else { "" };
+        let summary = format!("{mark}{}", summary(&skill.description));
+        [skill.id.to_string(), skill.placement().branch_id(), skill.scope.to_string(), summary]
     }))
 }
 
 pub fn tree(root: &TreeNode) -> String {
     fn draw(node: &TreeNode, lead: &str, indent: &str, lines: &mut Vec<String>) {
         lines.push(match node.count {
-            Some(count) => format!("{lead}{} ({count})", node.name),
+            Some(_) => format!("{lead}{} ({})", node.name, node.leaves()),
+            None if node.kind == NodeType::Workflow => format!("{lead}{} (workflow)", node.id),
             None => format!("{lead}{}", node.id),
         });
         for (place, child) in node.children().iter().enumerate() {
@@ -50,13 +53,9 @@ pub fn skill(skill: &Skill) -> String {
 
 pub fn events(events: &[Event]) -> String {
     table(events.iter().map(|event| {
-        let quote = match &event.detail {
-            EventDetail::Route { query: text, .. }
-            | EventDetail::Recommendation { query: text, .. }
-            | EventDetail::AgentReport { summary: text, .. } => {
-                format!(": \"{}\"", shorten(&text.replace(char::is_whitespace, " "), SUMMARY_CHARS))
-            }
-            _ => String::new(),
+        let quote = match event.detail.task_text() {
+            None | Some("") => String::new(),
+            Some(text) => format!(": \"{}\"", shorten(&text.replace(char::is_whitespace, " "), SUMMARY_CHARS)),
         };
         [format!("{:.0}", event.at), format!("{} ({})", event.actor, event.channel), format!("{}{quote}", event.title)]
     }))

@@ -1,21 +1,35 @@
 //! The catalog as a tree.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use skilltree_model::{Error, NodeType, Result, TreeNode, TreeQuery, first_sentence, shorten, taxonomy};
+use skilltree_model::{
+    Error, NodeType, Placement, Result, SkillPage, SkillQuery, TreeNode, TreeQuery, first_sentence, shorten, taxonomy,
+};
 
 use crate::catalog::{Catalog, Purpose, View};
-use crate::store::SkillRecord;
-use crate::{Caller, Library};
+use crate::store::{SkillKey, SkillRecord};
+use crate::{Caller, Library, routing};
 
 const SUMMARY_CHARS: usize = 90;
 
 impl Library {
-    /// The tree, or one node of it. Categories and branches with nothing for the caller are left out.
+    /// The tree, or one node of it. Categories and branches with nothing for the caller are left out, except that the
+    /// owner sees those that the owner added.
     pub async fn tree(&self, caller: &Caller, query: &TreeQuery) -> Result<TreeNode> {
         let catalog = self.catalog().await?;
         let view = catalog.view(caller, query.scope, Purpose::Browsing);
-        let root = outline(&catalog, &view);
+        let mut found: BTreeMap<Placement, Vec<Arc<SkillRecord>>> = BTreeMap::new();
+        let root = match keywords(&query.words) {
+            None if caller.is_owner() => outline(&catalog, view.branches(), &self.store().kept_subjects().await?),
+            None => outline(&catalog, view.branches(), &[]),
+            Some(words) => {
+                for skill in self.having_words(&catalog, &view, words, view.skills.len()).await?.0 {
+                    found.entry(skill.summary.placement()).or_default().push(skill);
+                }
+                outline(&catalog, &found, &[])
+            }
+        };
         let wanted = query.node.as_deref().unwrap_or(TreeNode::ROOT);
         let node = root.find(wanted).ok_or_else(|| {
             let hint = "leave `node` out to see the categories, then use an id such as `build` or `build/testing`";
@@ -26,6 +40,46 @@ impl Library {
         let depth = (2..=deepest).rev().find(|depth| node.size(*depth) <= max_nodes).unwrap_or(deepest.min(1));
         Ok(node.to_tree(&catalog, depth, query.offset, query))
     }
+
+    /// The tree's skills and workflows as one list: by id, or best first when there are words to look for.
+    pub async fn leaves(&self, caller: &Caller, query: &SkillQuery) -> Result<SkillPage> {
+        let catalog = self.catalog().await?;
+        let view = catalog.view(caller, query.scope, Purpose::Browsing);
+        let end = query.offset.saturating_add(query.limit.unwrap_or(usize::MAX)).min(view.skills.len());
+        let page = |skills: &[Arc<SkillRecord>]| {
+            skills.iter().take(end).skip(query.offset).map(|skill| skill.summary.clone()).collect()
+        };
+        Ok(match keywords(&query.words) {
+            None => SkillPage { skills: page(&view.skills), total: view.skills.len() },
+            Some(words) => {
+                let (best, total) = self.having_words(&catalog, &view, words, end).await?;
+                SkillPage { skills: page(&best), total }
+            }
+        })
+    }
+
+    /// The best of a view's skills that have the words, and how many have them.
+    async fn having_words(
+        &self,
+        catalog: &Catalog,
+        view: &View,
+        words: &str,
+        limit: usize,
+    ) -> Result<(Vec<Arc<SkillRecord>>, usize)> {
+        routing::check_length(words)?;
+        let admits = |key| view.contains(key);
+        let hits = self.0.index.ask(self.store(), catalog, |index| index.search(words, &admits, limit)).await?;
+        let shared = |key: u64| {
+            let id = &catalog.by_key(SkillKey(key as i64))?.summary.id;
+            let place = view.skills.binary_search_by(|skill| skill.summary.id.cmp(id)).ok()?;
+            Some(view.skills[place].clone())
+        };
+        Ok((hits.keys.into_iter().filter_map(shared).collect(), hits.total))
+    }
+}
+
+fn keywords(words: &Option<String>) -> Option<&str> {
+    words.as_deref().map(str::trim).filter(|words| !words.is_empty())
 }
 
 /// The root, a category or a branch, before its skills are turned into nodes.
@@ -36,16 +90,26 @@ struct Group<'view> {
     skills: &'view [Arc<SkillRecord>],
 }
 
-fn outline<'view>(catalog: &Catalog, view: &'view View) -> Group<'view> {
+/// `kept` are the ids of categories and branches that are there even without skills.
+fn outline<'view>(
+    catalog: &Catalog,
+    branches: &'view BTreeMap<Placement, Vec<Arc<SkillRecord>>>,
+    kept: &[String],
+) -> Group<'view> {
     let group = |id: String, kind, skills| Group { id, kind, groups: Vec::new(), skills };
+    let mut subjects: BTreeMap<&str, BTreeMap<&str, &[Arc<SkillRecord>]>> = BTreeMap::new();
+    for id in kept {
+        let mut path = id.split('/');
+        let category = subjects.entry(path.next().unwrap_or_default()).or_default();
+        category.extend(path.map(|branch| (branch, &[][..])));
+    }
+    for (placement, skills) in branches {
+        subjects.entry(&placement.category).or_default().insert(&placement.branch, skills);
+    }
     let mut categories: Vec<Group<'_>> = Vec::new();
-    for (placement, skills) in view.branches() {
-        let branch = group(placement.branch_id(), NodeType::Branch, skills);
-        match categories.last_mut().filter(|category| category.id == placement.category) {
-            Some(category) => category.groups.push(branch),
-            None => categories
-                .push(Group { groups: vec![branch], ..group(placement.category.clone(), NodeType::Category, &[]) }),
-        }
+    for (id, branches) in subjects {
+        let branches = branches.into_iter().map(|(it, skills)| group(format!("{id}/{it}"), NodeType::Branch, skills));
+        categories.push(Group { groups: branches.collect(), ..group(id.to_owned(), NodeType::Category, &[]) });
     }
     for category in &mut categories {
         category.groups.sort_by_cached_key(|branch| catalog.subject_name(&branch.id).to_lowercase());
@@ -61,8 +125,9 @@ impl Group<'_> {
         if self.id == id { Some(self) } else { self.groups.iter().find_map(|group| group.find(id)) }
     }
 
-    fn skill_count(&self) -> usize {
-        self.skills.len() + self.groups.iter().map(Self::skill_count).sum::<usize>()
+    fn count(&self, kind: NodeType) -> usize {
+        let own = self.skills.iter().filter(|skill| kind_of(skill) == kind).count();
+        own + self.groups.iter().map(|group| group.count(kind)).sum::<usize>()
     }
 
     /// The number of nodes within `depth` levels below this one.
@@ -89,7 +154,8 @@ impl Group<'_> {
             id: self.id.clone(),
             name: if self.kind == NodeType::Root { "Library".to_owned() } else { catalog.subject_name(&self.id) },
             kind: self.kind,
-            count: Some(self.skill_count()),
+            count: Some(self.count(NodeType::Skill)),
+            workflows: Some(self.count(NodeType::Workflow)).filter(|count| *count > 0),
             summary: None,
             next_cursor: (children.is_some() && next < self.size(1)).then(|| next.to_string()),
             children,
@@ -97,12 +163,17 @@ impl Group<'_> {
     }
 }
 
+fn kind_of(skill: &SkillRecord) -> NodeType {
+    if skill.summary.is_workflow { NodeType::Workflow } else { NodeType::Skill }
+}
+
 fn leaf(skill: &SkillRecord) -> TreeNode {
     TreeNode {
         id: skill.summary.id.to_string(),
         name: skill.summary.title.clone(),
-        kind: NodeType::Skill,
+        kind: kind_of(skill),
         count: None,
+        workflows: None,
         summary: Some(shorten(first_sentence(&skill.summary.description), SUMMARY_CHARS)),
         children: None,
         next_cursor: None,

@@ -1,10 +1,15 @@
 //! What happened in the library, and who did it.
 
-use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{BundlePath, Provider, RevisionId, Route, RouteStatus, ScopeFilter, ScriptEnd, SkillId, count_of, grouped};
+use crate::{
+    BundlePath, Error, Provider, Result, RevisionId, Route, RouteStatus, ScopeFilter, ScriptEnd, SkillId, count_of,
+    grouped, shorten,
+};
 
 word_enum! {
     EventType as "a type of event" {
@@ -101,6 +106,32 @@ impl EventDetail {
         }
     }
 
+    /// The task, or what an agent wrote about it. It is empty once it was cleared.
+    pub fn task_text(&self) -> Option<&str> {
+        match self {
+            Self::Route { query: text, .. }
+            | Self::Recommendation { query: text, .. }
+            | Self::AgentReport { summary: text, .. }
+            | Self::Script { arguments: text, .. } => Some(text),
+            Self::Handoff { .. } | Self::Import { .. } | Self::Change { .. } => None,
+        }
+    }
+
+    /// Removes the task and whatever may quote it, and says whether there was any.
+    pub fn clear_task_text(&mut self) -> bool {
+        let text = match self {
+            Self::Route { query, route, .. } => {
+                route.words.clear();
+                query
+            }
+            Self::Recommendation { query: text, .. }
+            | Self::AgentReport { summary: text, .. }
+            | Self::Script { arguments: text, .. } => text,
+            Self::Handoff { .. } | Self::Import { .. } | Self::Change { .. } => return false,
+        };
+        !std::mem::take(text).is_empty()
+    }
+
     /// What happened, as the words before and after the name of the skill that it happened to.
     pub fn phrase(&self) -> (String, String) {
         match self {
@@ -150,6 +181,74 @@ pub struct ActivityQuery {
     pub limit: Option<usize>,
 }
 
+/// A query that is narrowed further, by who acted and when.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ActivitySearch {
+    pub query: ActivityQuery,
+    /// `owner`, or the name that an agent gives itself.
+    pub agent: Option<String>,
+    pub since: Option<Period>,
+    pub until: Option<Period>,
+}
+
+/// A whole day in UTC, as in `2027-01-31`, or one moment, as in `2027-01-31T09:00:00+01:00`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Period {
+    pub first: Timestamp,
+    pub last: Timestamp,
+}
+
+impl std::str::FromStr for Period {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim();
+        let moment = || text.parse().ok().map(|moment| Self { first: moment, last: moment });
+        let day = || {
+            // A date with a time but no offset parses too, and would lose its time.
+            let date = text.parse::<Date>().ok().filter(|_| text.len() <= "2027-01-31".len())?;
+            let first = TimeZone::UTC.to_timestamp(date.into()).ok()?;
+            let length = SignedDuration::from_hours(24) - SignedDuration::from_millis(1);
+            Some(Self { first, last: first.checked_add(length).ok()? })
+        };
+        moment().or_else(day).ok_or_else(|| {
+            let hint = "write a day in UTC, as in 2027-01-31, or a moment, as in 2027-01-31T09:00:00+01:00";
+            Error::invalid(format!("`{}` is not a date", shorten(text, 40)), hint)
+        })
+    }
+}
+
+/// How long events are kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Retention {
+    /// For ever if absent.
+    pub days: Option<u16>,
+}
+
+impl std::str::FromStr for Retention {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match (text.trim(), text.trim().trim_end_matches('d').parse()) {
+            ("forever", _) => Ok(Self { days: None }),
+            (_, Ok(days @ 1..=36_500)) => Ok(Self { days: Some(days) }),
+            _ => Err(Error::invalid(
+                format!("`{}` is not a time to keep the activity for", shorten(text, 40)),
+                "give a number of days from 1 to 36500, or `forever`",
+            )),
+        }
+    }
+}
+
+impl std::fmt::Display for Retention {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.days {
+            Some(days) => write!(formatter, "for {}", count_of(days.into(), "day")),
+            None => formatter.write_str("for ever"),
+        }
+    }
+}
+
 /// Events, newest first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -157,4 +256,28 @@ pub struct ActivityPage {
     pub events: Vec<Event>,
     /// The `before` of the next page, if there is one.
     pub next_cursor: Option<String>,
+}
+
+/// A page of events, in which a route, its handoff and the agent's reports stand together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Threads {
+    /// The thread with the newest event comes first. Within a thread, the oldest event does.
+    pub threads: Vec<Vec<Event>>,
+    pub next_cursor: Option<String>,
+}
+
+/// How much one skill was used on one day, in UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DayOfUse {
+    pub start: Timestamp,
+    pub routes: usize,
+    pub handoffs: usize,
+}
+
+/// Which of the steps from the examples to a connected agent are behind the owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FirstSteps {
+    pub has_routed: bool,
+    pub has_own_skills: bool,
+    pub has_agent: bool,
 }

@@ -11,13 +11,20 @@ word_enum! {
         Category = "category",
         Branch = "branch",
         Skill = "skill",
+        Workflow = "workflow",
+    }
+}
+
+impl NodeType {
+    pub fn is_leaf(self) -> bool {
+        matches!(self, Self::Skill | Self::Workflow)
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TreeNode {
-    /// `root`, a category, `category/branch`, or a skill's id.
+    /// `root`, a category, `category/branch`, or the id of a skill or workflow.
     pub id: String,
     pub name: String,
     #[serde(rename = "type")]
@@ -25,6 +32,9 @@ pub struct TreeNode {
     /// The number of skills beneath; absent on a skill.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub count: Option<usize>,
+    /// The number of workflows beneath, if there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workflows: Option<usize>,
     /// The opening of a skill's description.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
@@ -42,6 +52,11 @@ impl TreeNode {
     pub fn children(&self) -> &[TreeNode] {
         self.children.as_deref().unwrap_or_default()
     }
+
+    /// The number of skills and workflows beneath.
+    pub fn leaves(&self) -> usize {
+        self.count.unwrap_or_default() + self.workflows.unwrap_or_default()
+    }
 }
 
 /// Which part of the tree to return.
@@ -58,6 +73,8 @@ pub struct TreeQuery {
     pub offset: usize,
     /// Skills that a branch lists before its others, such as a route's candidates.
     pub first: Vec<SkillId>,
+    /// Keywords. Only the skills that have them are in the tree, best first within their branch.
+    pub words: Option<String>,
 }
 
 impl TreeQuery {
@@ -71,4 +88,11 @@ impl TreeQuery {
             ..Self::default()
         })
     }
+}
+
+/// A category (`build`) or branch (`build/testing`), and what it is called.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NamedSubject {
+    pub id: String,
+    pub name: String,
 }

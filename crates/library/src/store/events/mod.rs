@@ -1,5 +1,8 @@
 //! The record of activity.
 
+mod figures;
+mod forgetting;
+
 use jiff::Timestamp;
 use skilltree_model::{Error, EventDetail, EventType};
 use sqlx::{AnyExecutor, Row};
@@ -11,6 +14,7 @@ use crate::Caller;
 pub struct StoredEvent {
     pub id: i64,
     pub at: Timestamp,
+    pub audience: String,
     pub actor: String,
     pub channel: String,
     pub skill: Option<SkillKey>,
@@ -20,10 +24,18 @@ pub struct StoredEvent {
 #[derive(Default)]
 pub struct EventFilter<'a> {
     pub audience: Option<&'a str>,
+    pub actor: Option<&'a str>,
     pub kind: Option<EventType>,
     pub skill: Option<SkillKey>,
     pub id: Option<i64>,
     pub before: Option<i64>,
+    pub span: Option<Span>,
+}
+
+/// A stretch of time, and the ids between which its events lie. A clock can be set back, so neither implies the other.
+pub struct Span {
+    milliseconds: [i64; 2],
+    ids: [i64; 2],
 }
 
 impl Store {
@@ -35,16 +47,43 @@ impl Store {
         Ok(sqlx::query_scalar("SELECT COALESCE(MAX(id), 0) FROM events").fetch_one(&self.readers).await?)
     }
 
+    /// A number that moves with each new event, even one that commits after another with a higher id.
+    pub async fn activity_mark(&self) -> Result<i64> {
+        let sum = "SELECT CAST(COALESCE(SUM(id), 0) AS BIGINT)
+                   FROM (SELECT id FROM events ORDER BY id DESC LIMIT 200) AS newest";
+        Ok(sqlx::query_scalar(sum).fetch_one(&self.readers).await?)
+    }
+
+    /// Both ends are included.
+    pub async fn span(&self, first: Timestamp, last: Timestamp) -> Result<Span> {
+        let milliseconds = [first, last].map(Timestamp::as_millisecond);
+        // `+ 0` keeps PostgreSQL from walking the whole table in order of id.
+        let query = sqlx::query_as::<_, (i64, i64)>(
+            "SELECT COALESCE(MIN(id + 0), 0), COALESCE(MAX(id + 0), 0) FROM events WHERE at BETWEEN $1 AND $2",
+        );
+        let ids = query.bind(milliseconds[0]).bind(milliseconds[1]).fetch_one(&self.readers).await?;
+        Ok(Span { milliseconds, ids: ids.into() })
+    }
+
     /// The newest events that pass the filter, newest first.
     pub async fn events(&self, filter: &EventFilter<'_>, limit: usize) -> Result<Vec<StoredEvent>> {
+        // No index serves an expression. So the search walks the agent's index, else the skill's, else the type's.
+        let skill_is = if filter.actor.is_some() { "skill + 0 =" } else { "skill =" };
+        let type_is = if filter.actor.is_some() || filter.skill.is_some() { "type || '' =" } else { "type =" };
+        let span = filter.span.as_ref();
+        let before = filter.before.into_iter().chain(span.map(|span| span.ids[1] + 1)).min();
         let conditions = [
             ("audience =", filter.audience.map(Value::text)),
-            ("type =", filter.kind.map(Value::text)),
-            ("skill =", filter.skill.map(|key| Value::integer(key.0))),
+            ("actor =", filter.actor.map(Value::text)),
+            (type_is, filter.kind.map(Value::text)),
+            (skill_is, filter.skill.map(|key| Value::integer(key.0))),
             ("id =", filter.id.map(Value::integer)),
-            ("id <", filter.before.map(Value::integer)),
+            ("id <", before.map(Value::integer)),
+            ("id >=", span.map(|span| Value::integer(span.ids[0]))),
+            ("at + 0 >=", span.map(|span| Value::integer(span.milliseconds[0]))),
+            ("at + 0 <=", span.map(|span| Value::integer(span.milliseconds[1]))),
         ];
-        let mut sql = "SELECT id, at, actor, channel, skill, detail FROM events WHERE TRUE".to_owned();
+        let mut sql = "SELECT id, at, actor, channel, skill, detail, audience FROM events WHERE TRUE".to_owned();
         let mut values = vec![Value::integer(limit as i64)];
         for (test, value) in conditions {
             if let Some(value) = value {
@@ -58,6 +97,7 @@ impl Store {
             Ok(StoredEvent {
                 id: row.try_get(0)?,
                 at: timestamp(row.try_get(1)?)?,
+                audience: row.try_get(6)?,
                 actor: row.try_get(2)?,
                 channel: row.try_get(3)?,
                 skill: row.try_get::<Option<i64>, _>(4)?.map(SkillKey),
@@ -97,5 +137,6 @@ async fn record(
     .fetch_all(executor)
     .await?;
     let id = *ids.first().ok_or_else(|| Error::database("an event was not recorded"))?;
-    Ok(StoredEvent { id, at, actor: caller.name.clone(), channel: caller.channel.to_owned(), skill, detail })
+    let (audience, actor) = (caller.audience.clone(), caller.name.clone());
+    Ok(StoredEvent { id, at, audience, actor, channel: caller.channel.to_owned(), skill, detail })
 }

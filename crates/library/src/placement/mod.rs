@@ -1,7 +1,9 @@
 //! Where a skill stands in the tree.
 
+mod subjects;
+
 use skilltree_bundle::Header;
-use skilltree_model::{Error, Filing, Placement, Result, SkillId, SkillSummary, taxonomy};
+use skilltree_model::{Filing, Placement, Result, SkillId, SkillSummary, taxonomy};
 use skilltree_router::Document;
 
 use crate::activity::change;
@@ -86,11 +88,9 @@ impl Library {
         branch: Option<&str>,
     ) -> Result<SkillSummary> {
         caller.require_owner("move a skill")?;
-        let TypedPlacement { placement, subjects } = TypedPlacement::new(category, branch).ok_or_else(|| {
-            Error::invalid("the category has no letter or digit", "name a category and a branch, as in `build/testing`")
-        })?;
         let mut write = self.store().write().await?;
         let mut skill = self.latest_catalog().await?.find(caller, id)?.clone();
+        let TypedPlacement { placement, subjects } = self.known_subjects().await?.placement(category, branch)?;
         write.record(caller, Some(skill.key), change("Moved", format!("to {}", placement.branch_id()))).await?;
         skill.summary.place(placement, Filing::Owner);
         let summary = skill.summary.clone();

@@ -1,10 +1,16 @@
 //! Reading the activity, and agents' reports.
 
+mod figures;
+mod forgetting;
+mod threads;
+
+use jiff::Timestamp;
 use skilltree_model::{
-    ActivityPage, ActivityQuery, AgentReport, Error, Event, EventDetail, Level, Result, SkillId, count_of, limits,
-    shorten,
+    ActivityPage, ActivityQuery, ActivitySearch, AgentReport, Error, Event, EventDetail, Level, Result, SkillId,
+    count_of, limits, shorten,
 };
 
+pub use self::forgetting::Clearing;
 use crate::catalog::Catalog;
 use crate::store::{EventFilter, SkillRecord, StoredEvent};
 use crate::{Caller, Library};
@@ -13,13 +19,32 @@ const DEFAULT_EVENTS: usize = 30;
 const MOST_EVENTS: usize = 1000;
 
 impl Library {
-    /// Never returns.
-    pub async fn keep_expiring_activity(&self) {}
-
     /// Events, newest first. The owner sees all of them, and an agent its own.
     pub async fn activity(&self, caller: &Caller, query: &ActivityQuery) -> Result<ActivityPage> {
+        self.search_activity(caller, &ActivitySearch { query: query.clone(), ..ActivitySearch::default() }).await
+    }
+
+    pub async fn search_activity(&self, caller: &Caller, search: &ActivitySearch) -> Result<ActivityPage> {
         let catalog = self.catalog().await?;
+        let (events, next_cursor) = self.page_of_events(caller, search, &catalog).await?;
+        Ok(ActivityPage { events: events.into_iter().map(|event| describe(event, &catalog)).collect(), next_cursor })
+    }
+
+    async fn page_of_events(
+        &self,
+        caller: &Caller,
+        search: &ActivitySearch,
+        catalog: &Catalog,
+    ) -> Result<(Vec<StoredEvent>, Option<String>)> {
+        let ActivitySearch { query, agent, since, until } = search;
+        let (first, last) = (since.map_or(Timestamp::MIN, |it| it.first), until.map_or(Timestamp::MAX, |it| it.last));
+        if first > last {
+            return Err(Error::invalid("the first date is after the last", "swap them, or leave one out"));
+        }
+        let agent = agent.as_deref().map(|name| one_line(name, "the agent's name", limits::NAME_CHARS)).transpose()?;
         let mut filter = EventFilter {
+            actor: agent.as_deref(),
+            span: if since.or(*until).is_some() { Some(self.store().span(first, last).await?) } else { None },
             kind: query.kind,
             skill: query.skill.as_ref().map(|id| catalog.find(caller, id)).transpose()?.map(|skill| skill.key),
             before: query.before.as_deref().map(event_number).transpose()?,
@@ -31,14 +56,14 @@ impl Library {
             let batch = self.store().events(&filter, limit + 1).await?;
             let is_last = batch.len() <= limit;
             filter.before = batch.last().map(|event| event.id);
-            events.extend(batch.into_iter().filter(|event| is_visible(event, caller, &catalog)));
+            events.extend(batch.into_iter().filter(|event| is_visible(event, caller, catalog)));
             if is_last {
                 break;
             }
         }
         let next_cursor = (events.len() > limit).then(|| events[limit - 1].id.to_string());
         events.truncate(limit);
-        Ok(ActivityPage { events: events.into_iter().map(|event| describe(event, &catalog)).collect(), next_cursor })
+        Ok((events, next_cursor))
     }
 
     pub async fn event(&self, caller: &Caller, id: &str) -> Result<Event> {
@@ -52,7 +77,7 @@ impl Library {
     /// Two numbers, one of which moves whenever anything happens, so that a page can tell when to look again.
     pub async fn pulse(&self, caller: &Caller) -> Result<(i64, i64)> {
         caller.require_owner("watch the library")?;
-        Ok((self.catalog().await?.change, self.store().last_event().await?))
+        Ok((self.catalog().await?.change, self.store().activity_mark().await?))
     }
 
     /// Records what an agent says became of using a skill.
@@ -116,7 +141,7 @@ fn event_number(id: &str) -> Result<i64> {
 }
 
 fn describe(event: StoredEvent, catalog: &Catalog) -> Event {
-    let StoredEvent { id, at, actor, channel, skill, mut detail } = event;
+    let StoredEvent { id, at, actor, channel, skill, mut detail, .. } = event;
     // A route is stored before its event has an id.
     if let EventDetail::Route { route, .. } = &mut detail {
         route.id = id.to_string();
