@@ -47,6 +47,7 @@ pub fn build(workspace: &Path, out: &Path) -> Result<Vec<Asset>> {
         .out_name("client")
         .web(true)?
         .typescript(false)
+        .remove_name_section(true)
         .omit_default_module_path(false)
         .generate(&bindings)?;
     files_below(&bindings, "")

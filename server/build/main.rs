@@ -47,23 +47,35 @@ fn files_below(folder: &Path, prefix: &str) -> Result<Vec<Asset>> {
 
 /// Writes `assets.rs`: the table of files, and a hash of them all that lets browsers cache them for good.
 fn embed(assets: &[Asset], out: &Path) -> Result<()> {
-    let level = if env::var("PROFILE")? == "release" { Compression::best() } else { Compression::fast() };
+    let is_release = env::var("PROFILE")? == "release";
     let mut version = Sha256::new();
     let mut table = String::new();
     for (number, (name, bytes)) in assets.iter().enumerate() {
         version.update(name);
         version.update(bytes);
-        let (plain, gzip) = (out.join(format!("asset-{number}")), out.join(format!("asset-{number}.gz")));
-        fs::write(&plain, bytes)?;
+        let (gzip, brotli) = (out.join(format!("asset-{number}.gz")), out.join(format!("asset-{number}.br")));
+        let level = if is_release { Compression::best() } else { Compression::fast() };
         let mut encoder = GzEncoder::new(fs::File::create(&gzip)?, level);
         encoder.write_all(bytes)?;
         encoder.finish()?;
+        fs::write(&brotli, in_brotli(name, bytes, is_release)?)?;
         writeln!(
             table,
-            "Asset {{ name: {name:?}, plain: include_bytes!({plain:?}), gzip: include_bytes!({gzip:?}) }},"
+            "Asset {{ name: {name:?}, gzip: include_bytes!({gzip:?}), brotli: include_bytes!({brotli:?}) }},"
         )?;
     }
     let root = format!("/assets/{}", hex::encode(&version.finalize()[..6]));
     let code = format!("pub const ROOT: &str = {root:?};\nstatic ASSETS: &[Asset] = &[\n{table}];\n");
     Ok(fs::write(out.join("assets.rs"), code)?)
+}
+
+/// Nothing for a font, which is Brotli inside, nor for a debug build's large client, which would take too long.
+fn in_brotli(name: &str, mut bytes: &[u8], is_release: bool) -> Result<Vec<u8>> {
+    let mut compressed = Vec::new();
+    if !name.ends_with(".woff2") && (is_release || !name.ends_with(".wasm")) {
+        let quality = if is_release { 11 } else { 2 };
+        let settings = brotli::enc::BrotliEncoderParams { quality, ..Default::default() };
+        brotli::BrotliCompress(&mut bytes, &mut compressed, &settings)?;
+    }
+    Ok(compressed)
 }

@@ -43,6 +43,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
     let owners_only = Router::new()
         .route("/api/{function}", post(pages::server_function))
         .route("/raw/{id}/{*path}", get(files::raw))
+        .route("/download/{id}", get(files::download))
         .route("/connect", get(pages::page).post(pages::page_with_new_key))
         .route("/sign-out", post(session::sign_out))
         .route("/sign-out-everywhere", post(session::sign_out_everywhere))
