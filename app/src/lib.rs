@@ -1,7 +1,16 @@
-//! The website: pages, components and server functions. The same code renders on the server and hydrates in wasm.
+//! The website: pages, components and server functions.
+//!
+//! Every page is rendered on the server. The header and the pages that hold unsaved work also hydrate in wasm; the rest
+//! are served.
 
 #![recursion_limit = "256"]
+// The client leaves out the served pages, and so does not use all that they share with the others.
+#![cfg_attr(not(feature = "ssr"), allow(dead_code, unused_imports))]
 
+#[macro_use]
+mod served;
+
+mod browser;
 mod components;
 mod error;
 mod links;
@@ -16,21 +25,20 @@ use std::rc::Rc;
 use leptos::prelude::*;
 use leptos_meta::{Title, provide_meta_context};
 use leptos_router::components::{FlatRoutes, Route, Router};
-use leptos_router::hooks::use_navigate;
 use leptos_router::path;
 use skilltree_model::Error;
 
-use crate::components::{Failure, Header};
+use crate::browser::Page;
+use crate::components::{Failure, Header, Notices};
 pub use crate::error::{PageError, status_of};
-use crate::pages::{
-    AccessPage, ActivityPage, AddPage, ArchivePage, BundlePage, ConnectPage, EditorPage, HistoryPage, ProfilePage,
-    ProposalsPage, SettingsPage, SkillPage, TreePage, health, waiting_proposals, workflows,
-};
+use crate::pages::{AddPage, BundlePage, EditorPage, ProfilePage, waiting_proposals, workflows};
 #[cfg(feature = "ssr")]
 pub use crate::server::{
     Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell, signed_out_page,
 };
-pub use crate::webmcp::PageTool;
+pub use crate::webmcp::{PAGE_TOOLS, call_page_tool};
+
+const TITLE_END: &str = " · Skilltree";
 
 /// Moves the page to an address.
 pub type Navigate = Rc<dyn Fn(&str)>;
@@ -41,7 +49,6 @@ pub fn App(#[prop(optional)] on_hydrated: Option<fn(Navigate)>) -> impl IntoView
     provide_meta_context();
     live::provide();
     view! {
-        <Title formatter=|page: String| format!("{page} · Skilltree") />
         <Router>
             <Site on_hydrated />
         </Router>
@@ -50,46 +57,46 @@ pub fn App(#[prop(optional)] on_hydrated: Option<fn(Navigate)>) -> impl IntoView
 
 #[component]
 fn Site(on_hydrated: Option<fn(Navigate)>) -> impl IntoView {
-    let navigate = use_navigate();
+    let page = Page::provide();
     Effect::new(move || {
-        let navigate = navigate.clone();
+        browser::enhance(page);
         if let Some(on_hydrated) = on_hydrated {
-            on_hydrated(Rc::new(move |address| {
-                match location_pathname().is_some_and(|path| links::is_editor(&path)) {
-                    // A full load lets the browser ask about unsaved work.
-                    true => drop(location().set_href(address)),
-                    false => navigate(address, Default::default()),
-                }
-            }));
+            on_hydrated(Rc::new(move |address| page.go(address)));
         }
     });
-    let not_found = || view! { <Failure error=Error::not_found("such page", "check the address").into() /> };
     view! {
+        <Title text=move || page.title.get() formatter=|title: String| title + TITLE_END />
         <Header proposals=waiting_proposals() />
-        <main id="main" on:click=links::leave_editor_by_loading()>
-            <FlatRoutes fallback=not_found>
-                <Route path=path!("/") view=TreePage />
-                <Route path=path!("/skills/:id") view=SkillPage />
-                <Route path=path!("/skills/:id/history") view=HistoryPage />
+        <main id="main" on:click=links::leave_editor_by_loading() on:wheel=browser::zoom_by_wheel>
+            <FlatRoutes fallback=served!(not_found)>
+                <Route path=path!("/") view=served!(pages::TreePage) />
+                <Route path=path!("/skills/:id") view=served!(pages::SkillPage) />
+                <Route path=path!("/skills/:id/history") view=served!(pages::HistoryPage) />
                 <Route path=path!("/skills/:id/edit") view=EditorPage />
                 <Route path=path!("/new") view=EditorPage />
-                <Route path=path!("/archived") view=ArchivePage />
-                <Route path=path!("/proposals") view=ProposalsPage />
-                <Route path=path!("/access") view=AccessPage />
+                <Route path=path!("/archived") view=served!(pages::ArchivePage) />
+                <Route path=path!("/proposals") view=served!(pages::ProposalsPage) />
+                <Route path=path!("/access") view=served!(pages::AccessPage) />
                 <Route path=path!("/access/profile") view=ProfilePage />
                 <Route path=path!("/access/bundle") view=BundlePage />
-                <Route path=path!("/activity") view=ActivityPage />
-                <Route path=path!("/workflows") view=workflows::WorkflowsPage />
+                <Route path=path!("/activity") view=served!(pages::ActivityPage) />
+                <Route path=path!("/workflows") view=served!(workflows::WorkflowsPage) />
                 <Route path=path!("/new-workflow") view=workflows::DesignerPage />
                 <Route path=path!("/workflows/:name") view=workflows::DesignerPage />
-                <Route path=path!("/workflows/:name/generate") view=workflows::GeneratePage />
-                <Route path=path!("/runs/:id") view=workflows::RunPage />
-                <Route path=path!("/health") view=health::HealthPage />
-                <Route path=path!("/health/:section") view=health::HealthPage />
+                <Route path=path!("/workflows/:name/generate") view=served!(workflows::GeneratePage) />
+                <Route path=path!("/runs/:id") view=served!(workflows::RunPage) />
+                <Route path=path!("/health") view=served!(pages::health::HealthPage) />
+                <Route path=path!("/health/:section") view=served!(pages::health::HealthPage) />
                 <Route path=path!("/add") view=AddPage />
-                <Route path=path!("/connect") view=ConnectPage />
-                <Route path=path!("/settings") view=SettingsPage />
+                <Route path=path!("/connect") view=served!(pages::ConnectPage) />
+                <Route path=path!("/settings") view=served!(pages::SettingsPage) />
             </FlatRoutes>
         </main>
+        <Notices />
+        <pages::SkillSuggestions />
     }
+}
+
+fn not_found() -> impl IntoView {
+    view! { <Failure error=Error::not_found("such page", "check the address").into() /> }
 }

@@ -5,13 +5,12 @@ use leptos::prelude::ReadUntracked;
 use leptos_router::hooks::use_location;
 use leptos_router::params::ParamsMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Deserialize, Serialize};
-use skilltree_model::{BundlePath, RevisionId, ScopeFilter, SkillId};
+use skilltree_model::{BundlePath, RevisionId, ScopeFilter, SkillId, TreeNode};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
 /// What the tree page shows.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct TreeAddress {
     pub scope: ScopeFilter,
     /// The category or branch that is unfolded; `root` for none.
@@ -21,8 +20,12 @@ pub struct TreeAddress {
     /// How many of the open branch's, or the list's, skills to pass over.
     pub from: usize,
     pub is_list: bool,
-    /// Keywords that narrow the list.
+    /// Keywords that narrow the map or the list.
     pub words: Option<String>,
+    /// The node whose long column is shown whole.
+    pub whole: Option<String>,
+    /// Shows the forms that change the tree, with the focus on those of `root`, a place or `skill:ID`.
+    pub organize: Option<String>,
 }
 
 impl TreeAddress {
@@ -34,11 +37,14 @@ impl TreeAddress {
             from: parameter(query, "from").unwrap_or_default(),
             is_list: query.get_str("view") == Some("list"),
             words: parameter(query, "q"),
+            whole: parameter(query, "all"),
+            organize: parameter(query, "organize"),
         }
     }
 
     pub fn opening(&self, node: &str) -> Self {
-        Self { open: Some(node.to_owned()), from: 0, ..self.clone() }
+        let organize = self.organize.as_ref().map(|_| TreeNode::ROOT.to_owned());
+        Self { open: Some(node.to_owned()), from: 0, organize, ..self.clone() }
     }
 
     pub fn href(&self) -> String {
@@ -52,6 +58,8 @@ impl TreeAddress {
                 ("open", self.open.as_deref()),
                 ("from", (self.from > 0).then_some(&from)),
                 ("route", self.route.as_deref()),
+                ("all", self.whole.as_deref()),
+                ("organize", self.organize.as_deref()),
             ],
         )
     }
@@ -59,6 +67,18 @@ impl TreeAddress {
 
 pub fn skill(id: &str) -> String {
     format!("/skills/{id}")
+}
+
+/// The page of what the tree ends in: a skill or a workflow. Link to a workflow's as to an [`editor`].
+pub fn leaf(id: &str, is_workflow: bool) -> String {
+    if is_workflow { format!("/workflows/{id}") } else { skill(id) }
+}
+
+/// "Why not this skill?" for a task.
+pub fn why_not(task: &str, scope: ScopeFilter) -> String {
+    // Servers and proxies refuse a long address.
+    let task: String = task.char_indices().take_while(|(byte, _)| *byte < 2_000).map(|(_, it)| it).collect();
+    address("/health/why", &[("task", Some(&task)), ("scope", (scope != ScopeFilter::All).then_some(scope.as_str()))])
 }
 
 /// The page of one of a skill's files; with `source`, as it was written rather than rendered.
@@ -74,8 +94,10 @@ pub fn editor(id: &SkillId) -> String {
     format!("/skills/{id}/edit")
 }
 
+/// Whether the page at a path holds unsaved work: a skill's editor, or a workflow's designer.
 pub fn is_editor(path: &str) -> bool {
-    path == NEW_SKILL || matches!(path.split('/').collect::<Vec<_>>()[..], ["", "skills", _, "edit"])
+    let segments: Vec<&str> = path.split('/').skip(1).collect();
+    matches!(segments[..], ["new" | "new-workflow"] | ["skills", _, "edit"] | ["workflows", _])
 }
 
 /// Keeps clicks in the editor from the router, which would swap the page without asking.

@@ -7,7 +7,8 @@ use leptos::task::spawn_local;
 
 use crate::error::{PageError, PageResult};
 
-const INTERVAL: Duration = Duration::from_secs(1);
+/// Leaves time to load the page again within a second.
+const INTERVAL: Duration = Duration::from_millis(600);
 
 #[derive(Clone, Copy)]
 pub struct Live {
@@ -15,6 +16,8 @@ pub struct Live {
     pub skills: RwSignal<i64>,
     /// Moves when the activity does.
     pub activity: RwSignal<i64>,
+    /// Fires with each answer.
+    pub beats: Trigger,
     /// Why the server is not answering.
     pub trouble: RwSignal<Option<PageError>>,
 }
@@ -26,14 +29,17 @@ impl Live {
 
     /// Looks now, after this page has changed something.
     pub fn check(self) {
-        spawn_local(async move {
-            let answer = pulse().await;
-            set_if_changed(self.trouble, answer.clone().err());
-            if let Ok((skills, activity)) = answer {
-                set_if_changed(self.skills, skills);
-                set_if_changed(self.activity, activity);
-            }
-        });
+        spawn_local(self.look());
+    }
+
+    async fn look(self) {
+        let answer = pulse().await;
+        set_if_changed(self.trouble, answer.clone().err());
+        if let Ok((skills, activity)) = answer {
+            set_if_changed(self.skills, skills);
+            set_if_changed(self.activity, activity);
+            self.beats.notify();
+        }
     }
 
     /// Looks each time that an action has finished.
@@ -48,11 +54,22 @@ impl Live {
 }
 
 pub fn provide() {
-    let live = Live { skills: RwSignal::new(0), activity: RwSignal::new(0), trouble: RwSignal::new(None) };
+    let live = Live {
+        skills: RwSignal::new(0),
+        activity: RwSignal::new(0),
+        beats: Trigger::new(),
+        trouble: RwSignal::new(None),
+    };
     provide_context(live);
+    // One question at a time, so that they do not pile up before a slow server.
+    let is_asking = StoredValue::new(false);
     let check = move || {
-        if !document().hidden() {
-            live.check();
+        if !document().hidden() && !is_asking.get_value() {
+            is_asking.set_value(true);
+            spawn_local(async move {
+                live.look().await;
+                is_asking.set_value(false);
+            });
         }
     };
     Effect::new(move || drop(set_interval(check, INTERVAL)));

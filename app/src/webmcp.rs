@@ -2,88 +2,64 @@
 
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use serde_json::{Value, json};
-use skilltree_model::{Arguments, Error, ScopeFilter, Skill, SkillId, TreeNode, TreeQuery};
 
 use crate::Navigate;
 use crate::error::PageResult;
-use crate::links::{self, TreeAddress};
 
-#[derive(Clone, Copy)]
-pub enum PageTool {
-    BrowseSkillTree,
-    OpenSkill,
-}
+/// A JSON list of everything that `registerTool` takes but the function.
+pub const PAGE_TOOLS: &str = include_str!("webmcp.json");
 
-impl PageTool {
-    pub const ALL: [Self; 2] = [Self::BrowseSkillTree, Self::OpenSkill];
-
-    /// Everything that `registerTool` takes but the function.
-    pub fn definition(self) -> Value {
-        let (name, description, schema) = match self {
-            Self::BrowseSkillTree => (
-                "browse_skill_tree",
-                "Browse the user's library of skills as category > branch > skill, and show that part on the page. A \
-                 large tree gives counts in place of children.",
-                json!({ "type": "object", "properties": {
-                    "scope": { "type": "string", "enum": ScopeFilter::ALL },
-                    "node": { "type": "string", "description": "A category or branch to open, such as build/testing" },
-                    "cursor": { "type": "string", "description": "`nextCursor` of the page before" },
-                }}),
-            ),
-            Self::OpenSkill => (
-                "open_skill",
-                "Show one skill on the page, and return its instructions and list of files.",
-                json!({ "type": "object", "required": ["id"], "properties": {
-                    "id": { "type": "string", "description": "The skill's id, from browse_skill_tree" },
-                }}),
-            ),
-        };
-        let annotations = json!({ "readOnlyHint": true, "untrustedContentHint": true });
-        json!({ "name": name, "description": description, "inputSchema": schema, "annotations": annotations })
-    }
-
-    /// A failure is a result too, since a thrown error would lose its message. The browser checks no input.
-    pub async fn call(self, input: Value, navigate: &Navigate) -> Value {
-        match self.run(input).await {
-            Ok((result, address)) => {
-                navigate(&address);
-                result
-            }
-            Err(error) => error.0.to_json(),
+/// Takes and returns JSON text. A failure is a result too, since a thrown error would lose its message.
+pub async fn call_page_tool(name: String, input: String, navigate: &Navigate) -> String {
+    match page_tool(name, input).await {
+        Ok((result, address)) => {
+            address.inspect(|address| navigate(address));
+            result
         }
-    }
-
-    async fn run(self, input: Value) -> PageResult<(Value, String)> {
-        let arguments = match input {
-            Value::Object(arguments) => Arguments::new(arguments),
-            Value::Null => Arguments::new(Default::default()),
-            _ => return Err(Error::invalid("the input is not an object", "see the tool's input schema").into()),
-        };
-        Ok(match self {
-            Self::BrowseSkillTree => {
-                let query = TreeQuery::for_agent(&arguments)?;
-                let open = Some(query.node.clone().unwrap_or_else(|| TreeNode::ROOT.to_owned()));
-                let address = TreeAddress { scope: query.scope, open, from: query.offset, ..TreeAddress::default() };
-                (json!(browse_skill_tree(query).await?), address.href())
-            }
-            Self::OpenSkill => {
-                let id: SkillId = arguments.required("id")?;
-                let address = links::skill(id.as_str());
-                (json!(open_skill(id).await?), address)
-            }
-        })
+        Err(error) => error.0.to_json().to_string(),
     }
 }
 
-#[server(endpoint = "browse_skill_tree", input = Json)]
-async fn browse_skill_tree(query: TreeQuery) -> PageResult<TreeNode> {
-    let visit = crate::Visit::current()?;
-    Ok(visit.library.tree(&visit.caller.agent_in_browser(), &query).await?)
+/// The result, and the address that shows it.
+#[server(endpoint = "page_tool", input = Json)]
+async fn page_tool(name: String, input: String) -> PageResult<(String, Option<String>)> {
+    Ok(match run(&crate::Visit::current()?, &name, &input).await {
+        Ok((result, address)) => (result.to_string(), Some(address)),
+        Err(error) => (error.to_json().to_string(), None),
+    })
 }
 
-#[server(endpoint = "open_skill", input = Json)]
-async fn open_skill(id: SkillId) -> PageResult<Skill> {
-    let visit = crate::Visit::current()?;
-    Ok(visit.library.hand_off(&visit.caller.agent_in_browser(), &id.into()).await?)
+/// The browser checks no input against a tool's schema.
+#[cfg(feature = "ssr")]
+async fn run(visit: &crate::Visit, name: &str, input: &str) -> skilltree_model::Result<(serde_json::Value, String)> {
+    use serde_json::{Map, json};
+    use skilltree_model::{Arguments, Error, RouteRequest, SkillId, TreeNode, TreeQuery, shorten};
+
+    use crate::links::{self, TreeAddress};
+
+    let arguments: Option<Map<_, _>> = serde_json::from_str(input)
+        .map_err(|_| Error::invalid("the input is not an object", "see the tool's input schema"))?;
+    let arguments = Arguments::new(arguments.unwrap_or_default());
+    let (library, agent) = (&visit.library, &visit.caller.agent_in_browser());
+    Ok(match name {
+        "browse_skill_tree" => {
+            let query = TreeQuery::for_agent(&arguments)?;
+            let open = Some(query.node.clone().unwrap_or_else(|| TreeNode::ROOT.to_owned()));
+            let address = TreeAddress { scope: query.scope, open, from: query.offset, ..TreeAddress::default() };
+            (json!(library.tree(agent, &query).await?), address.href())
+        }
+        "open_skill" => {
+            let id: SkillId = arguments.required("id")?;
+            let address = links::skill(id.as_str());
+            (json!(library.hand_off(agent, &id.into()).await?), address)
+        }
+        "route_query" => {
+            let request = RouteRequest { query: arguments.required("query")?, scope: arguments.or_default("scope")? };
+            let mut route = library.route(agent, &request).await?;
+            route.message = route.message.replace(" with get_skill", " with open_skill");
+            let address = TreeAddress { scope: request.scope, route: Some(route.id.clone()), ..TreeAddress::default() };
+            (json!(route), address.href())
+        }
+        _ => return Err(Error::not_found(format!("tool `{}`", shorten(name, 40)), "reload the page")),
+    })
 }

@@ -1,7 +1,5 @@
 //! Small controls.
 
-use std::time::Duration;
-
 use leptos::prelude::*;
 
 pub struct Segment {
@@ -22,20 +20,13 @@ pub fn Segments(label: &'static str, segments: Vec<Segment>) -> impl IntoView {
 /// Copies text. The style sheet hides it until the page is interactive.
 #[component]
 pub fn CopyButton(text: String, #[prop(default = "Copy")] label: &'static str) -> impl IntoView {
-    let is_copied = RwSignal::new(false);
-    let copy = move |_| {
-        // Browsers have no clipboard for a page that came over plain HTTP from another machine.
-        if window().is_secure_context() {
-            let _ = window().navigator().clipboard().write_text(&text);
-            is_copied.set(true);
-            let _ = set_timeout(move || _ = is_copied.try_set(false), Duration::from_secs(2));
-        }
-    };
-    view! {
-        <button type="button" class="button needs-script" on:click=copy>
-            {move || if is_copied.get() { "Copied" } else { label }}
-        </button>
-    }
+    view! { <button type="button" class="button needs-script" data-copy=text>{label}</button> }
+}
+
+/// A form of a served page, for the server function whose path is `to`.
+#[component]
+pub fn Post(to: &'static str, #[prop(optional)] class: Option<&'static str>, children: Children) -> impl IntoView {
+    view! { <form method="post" action=to class=class>{children()}</form> }.into_any()
 }
 
 /// A command or configuration to paste.

@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::use_location;
+use skilltree_model::{Error, count_of};
 
+use super::palette::Palette;
+use crate::browser::{Notice, Page};
 use crate::error::{PageError, PageResult};
 use crate::links::{self, leave_editor_by_loading};
 use crate::live::Live;
@@ -12,35 +15,71 @@ use crate::live::Live;
 #[component]
 pub fn Header(proposals: Signal<usize>) -> impl IntoView {
     let path = use_location().pathname;
-    let tab = move |href: &'static str, name: &'static str| {
-        let below = if href == "/" { "/skills/" } else { href };
-        let is_current = move || path.with(|path| path == href || path.starts_with(below));
-        let count = move || Some(proposals.get()).filter(|count| href == "/proposals" && *count > 0);
-        let badge = move || count().map(|count| view! { <span class="badge good">{count}</span> });
-        view! { <a href=href aria-current=move || is_current().then_some("page")>{name} {badge}</a> }
+    // `below` is where the other pages of the same subject are.
+    let tab = move |href: &'static str, name: &'static str, below: &'static [&'static str]| {
+        let is_current = move || path.with(|path| path == href || below.iter().any(|start| path.starts_with(start)));
+        view! { <a href=href aria-current=move || is_current().then_some("page")>{name}</a> }.into_any()
+    };
+    let tabs = vec![
+        tab("/", "Tree", &["/skills/"]),
+        tab("/activity", "Activity", &[]),
+        tab("/workflows", "Workflows", &["/workflows/", "/new-workflow", "/runs/"]),
+        tab("/health", "Health", &["/health/"]),
+        tab("/connect", "Connect", &[]),
+        tab("/settings", "Settings", &[]),
+    ];
+    let waiting = move || {
+        let count = Some(proposals.get()).filter(|count| *count > 0)?;
+        Some(view! { <a class="badge good" href="/proposals">{count_of(count, "proposal")}</a> })
     };
     let trouble = Live::get().trouble;
+    let banner = move || {
+        let text = match trouble.get()?.0 {
+            Error::Unreachable { .. } => "Skilltree is not answering, so this page may be out of date. Start it with \
+                                          “skilltree serve”, and the page carries on by itself."
+                .to_owned(),
+            error => sentence(&error.with_hint()),
+        };
+        Some(view! { <p class="banner" role="alert">{text}</p> })
+    };
     view! {
         <header class="site-header" on:click=leave_editor_by_loading()>
             <a class="skip" href="#main" rel="external">"Skip to the content"</a>
             <a class="brand" href="/">"Skilltree"</a>
-            <nav aria-label="Pages">
-                {tab("/", "Tree")}
-                {tab("/activity", "Activity")}
-                {tab("/workflows", "Workflows")}
-                {tab("/health", "Health")}
-                {tab("/proposals", "Proposals")}
-                {tab("/access", "Access")}
-                {tab("/connect", "Connect")}
-                {tab("/settings", "Settings")}
-            </nav>
-            <p class="actions add">
-                <a class="button" href=links::NEW_SKILL rel="external">"New skill"</a>
+            <nav aria-label="Pages">{tabs}</nav>
+            <div class="tools">
+                {waiting}
+                <Palette />
                 <a class="button" href="/add">"Add skills"</a>
-            </p>
+                <details class="menu">
+                    <summary class="button" aria-label="More" title="More">"···"</summary>
+                    <div>
+                        <a href=links::NEW_SKILL rel="external">"New skill"</a>
+                        <a href="/proposals">"Proposals"</a>
+                        <a href="/access">"Access"</a>
+                        <a href="/archived">"Archived skills"</a>
+                    </div>
+                </details>
+            </div>
         </header>
-        {move || trouble.get().map(|error| view! { <p class="banner" role="alert">{sentence(&error.to_string())}</p> })}
+        {banner}
     }
+    .into_any()
+}
+
+/// What became of the last form of a served page.
+#[component]
+pub fn Notices() -> impl IntoView {
+    let notice = Page::get().notice;
+    let toast = move |Notice { text, is_failure }| {
+        view! {
+            <div class="toast" class:bad=is_failure>
+                <p role=if is_failure { "alert" } else { "status" }>{text}</p>
+                <button aria-label="Dismiss" on:click=move |_| notice.set(None)>"×"</button>
+            </div>
+        }
+    };
+    view! { <div aria-live="polite">{move || notice.get().map(toast)}</div> }
 }
 
 /// Shows what a page loaded, and keeps showing it while the next state loads.
@@ -55,7 +94,7 @@ where
             Err(error) => view! { <Failure error /> }.into_any(),
         })
     };
-    view! { <Transition fallback=|| view! { <p class="message quiet">"Loading…"</p> }>{content}</Transition> }
+    view! { <Transition fallback=|| view! { <p class="loading" aria-busy="true">"Loading…"</p> }>{content}</Transition> }
         .into_any()
 }
 

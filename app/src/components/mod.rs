@@ -5,6 +5,7 @@ mod decision;
 mod diff;
 mod example_tasks;
 mod frame;
+mod palette;
 mod timeline;
 
 pub use controls::*;

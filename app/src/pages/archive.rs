@@ -4,10 +4,9 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 use skilltree_model::{Base, SkillId, SkillState, SkillSummary, first_sentence, shorten};
 
-use crate::components::{FormError, Loaded};
+use crate::components::Loaded;
 use crate::error::PageResult;
 use crate::links;
-use crate::live::Live;
 
 #[server(endpoint = "archived_skills")]
 async fn archived_skills() -> PageResult<Vec<SkillSummary>> {
@@ -41,8 +40,7 @@ pub fn ArchiveButton(skill: SkillSummary, action: ServerAction<SetArchived>) -> 
 
 #[component]
 pub fn ArchivePage() -> impl IntoView {
-    let (action, live) = (ServerAction::<SetArchived>::new(), Live::get());
-    let data = Resource::new(move || (live.skills.get(), action.version().get()), |_| archived_skills());
+    let (action, data) = (ServerAction::<SetArchived>::new(), Resource::new(|| (), |()| archived_skills()));
     let row = move |skill: SkillSummary| {
         let (id, summary) = (skill.id.to_string(), shorten(first_sentence(&skill.description), 140));
         let href = links::skill(&id);
@@ -62,7 +60,6 @@ pub fn ArchivePage() -> impl IntoView {
         <div class="page">
             <h1>"Archived skills"</h1>
             <p class="quiet">"Agents do not get these, and the tree leaves them out. Their history is kept."</p>
-            <FormError result=action.value() />
             <Loaded data view=list />
         </div>
     }

@@ -2,39 +2,16 @@
 
 use jiff::Timestamp;
 use leptos::prelude::*;
-use leptos::server_fn::codec::Json;
+use leptos::server_fn::ServerFn;
 use leptos_meta::Title;
-use leptos_router::components::Form;
 use leptos_router::hooks::{use_params_map, use_query_map};
-use serde::{Deserialize, Serialize};
-use skilltree_model::{Base, Diff, History, HistoryEntry, RevisionId, SkillId};
+use skilltree_model::{Base, History, HistoryEntry, RevisionId, SkillId};
 
-use crate::components::{DiffView, FormError, Loaded, ago};
+use crate::components::{DiffView, Post, ago};
 use crate::error::PageResult;
 use crate::links::{self, parameter};
-use crate::live::Live;
-use crate::pages::purge::{PurgeForm, PurgeOutcome, PurgeRevision};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct HistoryData {
-    history: History,
-    diff: Diff,
-    now: Timestamp,
-}
-
-#[server(endpoint = "history_page", input = Json)]
-async fn history_page(id: String, from: Option<String>, to: Option<String>) -> PageResult<HistoryData> {
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
-    let history = library.history(&caller, &id.parse()?).await?;
-    // The address may still name the revision that was just purged.
-    let is_gone = |digits: &str| {
-        let newest = history.entries.iter().find(|entry| entry.revision.starts_with(digits));
-        newest.is_some_and(|entry| entry.purged)
-    };
-    let [from, to] = [&from, &to].map(|digits| digits.as_deref().filter(|digits| !is_gone(digits)));
-    let diff = library.diff(&caller, &history.id, from, to).await?;
-    Ok(HistoryData { history, diff, now: Timestamp::now() })
-}
+use crate::pages::purge::PurgeForm;
+use crate::served::awaited;
 
 #[server(endpoint = "restore_revision")]
 async fn restore_revision(id: SkillId, revision: String, base: Base) -> PageResult<()> {
@@ -46,21 +23,21 @@ async fn restore_revision(id: SkillId, revision: String, base: Base) -> PageResu
 
 #[component]
 pub fn HistoryPage() -> impl IntoView {
-    let (path, query, live) = (use_params_map(), use_query_map(), Live::get());
-    let (restore, purge) = (ServerAction::<RestoreRevision>::new(), ServerAction::<PurgeRevision>::new());
-    let wanted = move || {
-        let query = query.read();
-        (path.read().get("id").unwrap_or_default(), parameter(&query, "from"), parameter(&query, "to"))
-    };
-    let data = Resource::new(
-        move || (wanted(), live.skills.get(), restore.version().get(), purge.version().get()),
-        |((id, from, to), ..)| history_page(id, from, to),
-    );
-    let page = move |HistoryData { history, diff, now }| {
+    let (path, query) = (use_params_map().get_untracked(), use_query_map().get_untracked());
+    awaited(async move {
+        let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+        let history = library.history(&caller, &path.get("id").unwrap_or_default().parse()?).await?;
+        // The address may still name the revision that was just purged.
+        let is_gone = |digits: &str| {
+            let newest = history.entries.iter().find(|entry| entry.revision.starts_with(digits));
+            newest.is_some_and(|entry| entry.purged)
+        };
+        let [from, to] = ["from", "to"].map(|end| parameter::<String>(&query, end).filter(|digits| !is_gone(digits)));
+        let diff = library.diff(&caller, &history.id, from.as_deref(), to.as_deref()).await?;
+        let now = Timestamp::now();
         let (id, is_current) = (history.id.clone(), diff.to == history.revision);
-        let changes =
-            (!is_current).then(|| view! { <Changes history=history.clone() revision=diff.to.clone() restore purge /> });
-        view! {
+        let changes = (!is_current).then(|| view! { <Changes history=history.clone() revision=diff.to.clone() /> });
+        Ok(view! {
             <Title text=format!("History of {id}") />
             <div class="skill-page">
                 <div class="skill-main">
@@ -68,16 +45,13 @@ pub fn HistoryPage() -> impl IntoView {
                     <h1>"History"</h1>
                     <Compare entries=history.entries.clone() from=diff.from to=diff.to.clone() />
                     {changes}
-                    <FormError result=restore.value() />
-                    <PurgeOutcome action=purge />
                     <DiffView files=diff.files />
                 </div>
                 <Entries history shown=diff.to now />
             </div>
         }
-        .into_any()
-    };
-    view! { <Loaded data view=page /> }
+        .into_any())
+    })
 }
 
 #[component]
@@ -86,42 +60,37 @@ fn Compare(entries: Vec<HistoryEntry>, from: Option<RevisionId>, to: RevisionId)
         let place = entries.iter().position(|entry| Some(&entry.revision) == chosen);
         let option = |(at, entry): (usize, &HistoryEntry)| {
             let (is_chosen, label) = (Some(at) == place, format!("#{} · {}", entry.number, entry.revision.short()));
-            view! { <option value=entry.revision.to_string() selected=is_chosen prop:selected=is_chosen disabled=entry.purged>{label}</option> }
+            view! { <option value=entry.revision.to_string() selected=is_chosen disabled=entry.purged>{label}</option> }
         };
         entries.iter().enumerate().map(option).collect::<Vec<_>>()
     };
     let (older, newer) = (options(from.as_ref()), options(Some(&to)));
     let nothing = from.is_none().then(|| view! { <option value="">"Nothing"</option> });
     view! {
-        <Form method="GET" action="" attr:class="compare">
+        <form class="compare">
             <label>"From" <select name="from">{nothing} {older}</select></label>
             <label>"To" <select name="to">{newer}</select></label>
             <button class="button">"Compare"</button>
-        </Form>
+        </form>
     }
 }
 
 /// These act on the revision in the address and not on a row, since new entries push the rows down.
 #[component]
-fn Changes(
-    history: History,
-    revision: RevisionId,
-    restore: ServerAction<RestoreRevision>,
-    purge: ServerAction<PurgeRevision>,
-) -> impl IntoView {
+fn Changes(history: History, revision: RevisionId) -> impl IntoView {
     let (id, restored) = (history.id.to_string(), revision.clone());
     let files = links::skill(&format!("{id}@{}", revision.short()));
     view! {
         <div class="actions">
-            <ActionForm action=restore>
+            <Post to=RestoreRevision::PATH>
                 <input type="hidden" name="id" value=id />
                 <input type="hidden" name="revision" value=restored.to_string() />
                 <input type="hidden" name="base" value=history.revision.to_string() />
                 <button class="button primary">{format!("Restore {}", restored.short())}</button>
-            </ActionForm>
+            </Post>
             <a class="button" href=files>"Browse its files"</a>
         </div>
-        <PurgeForm id=history.id revision action=purge />
+        <PurgeForm id=history.id revision />
     }
 }
 

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
@@ -9,11 +10,11 @@ use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
 use skilltree_model::{Diff, Proposal, ProposalStatus};
 
-use crate::components::{DiffView, FormError, Loaded, ago};
+use crate::components::{DiffView, Loaded, Post, ago};
 use crate::error::PageResult;
 use crate::links::{self, parameter};
 use crate::live::Live;
-use crate::pages::purge::{PurgeForm, PurgeOutcome, PurgeRevision};
+use crate::pages::purge::PurgeForm;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inbox {
@@ -66,24 +67,11 @@ pub fn waiting_proposals() -> Signal<usize> {
 /// A proposal opens only by its address, so that a new one never slides under the Accept button.
 #[component]
 pub fn ProposalsPage() -> impl IntoView {
-    let (query, live) = (use_query_map(), Live::get());
-    let (accept, reject) = (ServerAction::<AcceptProposal>::new(), ServerAction::<RejectProposal>::new());
-    let purge = ServerAction::<PurgeRevision>::new();
-    let data = Resource::new(
-        move || {
-            (
-                parameter(&query.read(), "id"),
-                live.skills.get(),
-                accept.version().get(),
-                reject.version().get(),
-                purge.version().get(),
-            )
-        },
-        |(id, ..)| proposals_page(id),
-    );
+    let id: Option<String> = parameter(&use_query_map().read_untracked(), "id");
+    let data = Resource::new(|| (), move |()| proposals_page(id.clone()));
     let page = move |Inbox { proposals, open, now }| match open {
-        Some((proposal, diff)) => view! { <Review proposal diff now accept reject purge /> }.into_any(),
-        None => view! { <List proposals now purge /> }.into_any(),
+        Some((proposal, diff)) => view! { <Review proposal diff now /> }.into_any(),
+        None => view! { <List proposals now /> }.into_any(),
     };
     view! {
         <Title text="Proposals" />
@@ -92,7 +80,7 @@ pub fn ProposalsPage() -> impl IntoView {
 }
 
 #[component]
-fn List(proposals: Vec<Proposal>, now: Timestamp, purge: ServerAction<PurgeRevision>) -> impl IntoView {
+fn List(proposals: Vec<Proposal>, now: Timestamp) -> impl IntoView {
     let (decided, waiting): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|proposal| proposal.status.is_decided());
     let row = move |proposal: Proposal| {
         view! {
@@ -117,7 +105,6 @@ fn List(proposals: Vec<Proposal>, now: Timestamp, purge: ServerAction<PurgeRevis
         <div class="page">
             <h1>"Proposals"</h1>
             <p class="quiet">"Changes that agents suggest. None takes effect until you accept it."</p>
-            <PurgeOutcome action=purge />
             {empty}
             {[("Waiting", waiting), ("Decided", decided)].map(section).into_iter().collect_view()}
         </div>
@@ -125,14 +112,7 @@ fn List(proposals: Vec<Proposal>, now: Timestamp, purge: ServerAction<PurgeRevis
 }
 
 #[component]
-fn Review(
-    proposal: Proposal,
-    diff: Diff,
-    now: Timestamp,
-    accept: ServerAction<AcceptProposal>,
-    reject: ServerAction<RejectProposal>,
-    purge: ServerAction<PurgeRevision>,
-) -> impl IntoView {
+fn Review(proposal: Proposal, diff: Diff, now: Timestamp) -> impl IntoView {
     let Proposal { id, skill_id, status, base, revision, current_revision, author, message, reply, created_at } =
         proposal;
     let stale = (status == ProposalStatus::Stale).then(|| {
@@ -145,20 +125,20 @@ fn Review(
         }
     });
     let purging = (status != ProposalStatus::Accepted).then(|| {
-        view! { <PurgeForm id=skill_id.clone() revision action=purge /> <PurgeOutcome action=purge /> }
+        view! { <PurgeForm id=skill_id.clone() revision /> }
     });
     let field = move || view! { <input type="hidden" name="id" value=id.clone() /> };
     let (accepted, rejected) = (field(), field());
     let accepting = (status == ProposalStatus::Open).then(
-        || view! { <ActionForm action=accept>{accepted} <button class="button primary">"Accept"</button></ActionForm> },
+        || view! { <Post to=AcceptProposal::PATH>{accepted} <button class="button primary">"Accept"</button></Post> },
     );
     let rejecting = (!status.is_decided()).then(|| {
         view! {
-            <ActionForm action=reject attr:class="reject">
+            <Post to=RejectProposal::PATH class="reject">
                 {rejected}
                 <input name="reply" aria-label="Reason" placeholder="Reason, for the agent (optional)" />
                 <button class="button">"Reject"</button>
-            </ActionForm>
+            </Post>
         }
     });
     view! {
@@ -173,8 +153,6 @@ fn Review(
             {(!reply.is_empty()).then(|| view! { <p>{format!("You replied: {reply}")}</p> })}
             <div><DiffView files=diff.files /></div>
             <div class="actions">{accepting} {rejecting}</div>
-            <FormError result=accept.value() />
-            <FormError result=reject.value() />
             {purging}
         </div>
     }

@@ -1,31 +1,28 @@
-//! How routing is set up, what it was taught, and who is signed in.
+//! How routing is set up, what it was taught, how long the activity is kept, and who is signed in.
 
 use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
 use leptos_meta::Title;
-use serde::{Deserialize, Serialize};
-use skilltree_model::{ExampleTask, JevSetup, MeaningSetup, count_of, grouped};
+use skilltree_model::{JevSetup, MeaningSetup, Retention, count_of, grouped};
 
-use crate::components::{ExampleTasks, FormError, Loaded};
+use crate::components::{ExampleTasks, Post};
 use crate::error::PageResult;
-use crate::live::Live;
+use crate::served::awaited;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SettingsData {
-    meaning: MeaningSetup,
-    jev: JevSetup,
-    examples: Vec<ExampleTask>,
-    is_demo: bool,
+/// With no days, for ever.
+#[server(endpoint = "set_retention")]
+async fn set_retention(#[server(default)] days: String) -> PageResult<String> {
+    let visit = crate::Visit::current()?;
+    let retention = if days.trim().is_empty() { Retention::default() } else { days.parse()? };
+    let expired = visit.library.set_retention(&visit.caller, retention).await?;
+    Ok(format!("Activity is kept {retention}. {} expired.", count_of(expired, "event")))
 }
 
-#[server(endpoint = "settings_page")]
-async fn settings_page() -> PageResult<SettingsData> {
-    let crate::Visit { library, caller, installation, .. } = crate::Visit::current()?;
-    Ok(SettingsData {
-        meaning: library.meaning_setup(&caller).await?,
-        jev: library.jev_setup(&caller).await?,
-        examples: library.teaching(&caller, None).await?.example_tasks,
-        is_demo: installation.is_demo,
-    })
+#[server(endpoint = "clear_all_task_text")]
+async fn clear_all_task_text() -> PageResult<String> {
+    let visit = crate::Visit::current()?;
+    let cleared = visit.library.clear_task_text(&visit.caller, skilltree_library::Clearing::Everything).await?;
+    Ok(format!("Cleared the task text of {}.", count_of(cleared, "event")))
 }
 
 #[server(endpoint = "save_provider")]
@@ -42,12 +39,12 @@ async fn forget_provider() -> PageResult<()> {
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
-    let live = Live::get();
-    let (save, forget) = (ServerAction::<SaveProvider>::new(), ServerAction::<ForgetProvider>::new());
-    live.check_after(move || save.version().get() + forget.version().get());
-    let data = Resource::new(move || live.skills.get(), |_| settings_page());
-    let page = move |SettingsData { meaning, jev, examples, is_demo }| {
-        let sign_in = (!is_demo).then(|| {
+    awaited(async {
+        let crate::Visit { library, caller, installation, .. } = crate::Visit::current()?;
+        let (meaning, jev) = (library.meaning_setup(&caller).await?, library.jev_setup(&caller).await?);
+        let examples = library.teaching(&caller, None).await?.example_tasks;
+        let retention = library.retention(&caller).await?;
+        let sign_in = (!installation.is_demo).then(|| {
             view! {
                 <section>
                     <h2>"Sign-in"</h2>
@@ -59,24 +56,44 @@ pub fn SettingsPage() -> impl IntoView {
             }
         });
         let none_yet = examples.is_empty().then_some(" There are none yet.");
-        view! {
-            <div class="page">
+        Ok(view! {
+            <Title text="Settings" />
+            <div class="page settings">
                 <h1>"Settings"</h1>
+                <p class="quiet">"Which skills each agent gets, and its keys, are under " <a href="/access">"profiles and keys"</a> "."</p>
                 <LocalRouter setup=meaning />
-                <Jev setup=jev save forget />
+                <Jev setup=jev />
                 <section>
                     <h2>"Example tasks"</h2>
                     <p>"“Wrong?” on a route adds one. The same task, and tasks like it, then go to that skill." {none_yet}</p>
                     <ExampleTasks examples name_skills=true />
                 </section>
+                <ActivitySettings retention />
                 {sign_in}
             </div>
         }
-        .into_any()
-    };
+        .into_any())
+    })
+}
+
+#[component]
+fn ActivitySettings(retention: Retention) -> impl IntoView {
     view! {
-        <Title text="Settings" />
-        <Loaded data view=page />
+        <section id="activity">
+            <h2>"Activity " <span class="badge">{format!("Kept {retention}")}</span></h2>
+            <p>"Events older than this are deleted for good, at once and from then on. Leave it empty to keep them all."</p>
+            <Post to=SetRetention::PATH class="inline-form">
+                <label>"Days to keep" <input type="number" name="days" min="1" max="36500" placeholder="For ever" value=retention.days /></label>
+                <button class="button">"Set expiry"</button>
+            </Post>
+            <details class="danger">
+                <summary>"Clear all task text"</summary>
+                <Post to=ClearAllTaskText::PATH>
+                    <p>"This erases every recorded task, agent's summary and script argument. The events and their decisions stay. Example tasks and earlier backups keep their text."</p>
+                    <button class="button bad">"Clear it for good"</button>
+                </Post>
+            </details>
+        </section>
     }
 }
 
@@ -102,13 +119,7 @@ fn LocalRouter(setup: MeaningSetup) -> impl IntoView {
 }
 
 #[component]
-fn Jev(setup: JevSetup, save: ServerAction<SaveProvider>, forget: ServerAction<ForgetProvider>) -> impl IntoView {
-    let key_input = NodeRef::<leptos::html::Input>::new();
-    Effect::new(move || {
-        if let (Some(Ok(())), Some(input)) = (save.value().get(), key_input.get()) {
-            input.set_value("");
-        }
-    });
+fn Jev(setup: JevSetup) -> impl IntoView {
     let (tone, state, detail) = match setup.state {
         Ok(target) => ("badge good", "On", format!("Tasks and skills' descriptions are sent to {target}.")),
         Err(reason) => ("badge", "Off", format!("Jev is unavailable: {reason}.")),
@@ -118,20 +129,19 @@ fn Jev(setup: JevSetup, save: ServerAction<SaveProvider>, forget: ServerAction<F
     let options = setup.providers.iter().map(option).collect_view();
     let form = (!setup.providers.is_empty()).then(|| {
         view! {
-            <ActionForm action=save attr:class="provider">
+            <Post to=SaveProvider::PATH class="provider">
                 <label>"Provider" <select name="provider">{options}</select></label>
-                <label>"Key" <input type="password" name="key" autocomplete="off" node_ref=key_input /></label>
+                <label>"Key" <input type="password" name="key" autocomplete="off" /></label>
                 <button class="button primary">"Save"</button>
-            </ActionForm>
-            <FormError result=save.value() />
+            </Post>
             <p class="quiet">"The key is stored encrypted and never shown again. A local server needs none. The environment's settings outrank these."</p>
         }
     });
     let remove = saved.map(|provider| {
         view! {
-            <ActionForm action=forget>
+            <Post to=ForgetProvider::PATH>
                 <button class="button">{format!("Remove the saved {provider} settings")}</button>
-            </ActionForm>
+            </Post>
         }
     });
     view! {

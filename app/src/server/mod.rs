@@ -1,5 +1,7 @@
 //! What only the server does: the page's frame, Markdown, and calling the library.
 
+mod destinations;
+pub mod highlight;
 mod markdown;
 mod shell;
 
@@ -9,7 +11,8 @@ use leptos::prelude::use_context;
 use skilltree_library::{Caller, Library};
 use skilltree_model::{BundlePath, Error, FileInfo, NewKey, SkillRef, TreeNode, TreeQuery, limits};
 
-pub use self::markdown::render_markdown;
+pub use self::destinations::destinations;
+pub use self::markdown::{Markdown, render_markdown};
 pub use self::shell::{MISSING_CLIENT, SignedOut, content_security_policy, shell, signed_out_page};
 use crate::error::PageResult;
 
@@ -64,12 +67,17 @@ impl Visit {
     }
 }
 
-/// The media type of a picture that cannot carry a script. SVG can, and so is only ever downloaded.
+pub fn is_picture(path: &BundlePath) -> bool {
+    picture_type(path).is_some()
+}
+
+/// The media type of a picture. SVG can carry a script, and so must only ever be given to an `<img>`.
 pub fn picture_type(path: &BundlePath) -> Option<&'static str> {
     match path.as_str().rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
         "png" => Some("image/png"),
         "jpg" | "jpeg" => Some("image/jpeg"),
         "gif" => Some("image/gif"),
+        "svg" => Some("image/svg+xml"),
         "webp" => Some("image/webp"),
         _ => None,
     }

@@ -71,7 +71,6 @@ fn footer(installation: &Installation) -> impl IntoView + use<> {
     view! {
         <footer class="site-footer">
             <span>{concat!("Skilltree ", env!("CARGO_PKG_VERSION"))}</span>
-            <a href="/archived" rel="external">"Archived skills"</a>
             {installation.is_demo.then(demo)}
             {(!installation.has_client).then(|| view! { <span class="warning">{MISSING_CLIENT}</span> })}
             {(!installation.is_demo).then(sign_out)}

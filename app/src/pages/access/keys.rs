@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
 use skilltree_model::{KeyInfo, Name};
 
-use crate::components::{FormError, Loaded, ago};
+use crate::components::{Loaded, Post, ago};
 use crate::error::PageResult;
-use crate::live::Live;
 
 const LIFETIMES: [(&str, &str); 5] =
     [("", "Never"), ("1d", "In a day"), ("30d", "In 30 days"), ("90d", "In 90 days"), ("365d", "In a year")];
@@ -44,40 +44,36 @@ pub fn NewKeyForm(profiles: Vec<Name>) -> impl IntoView {
 
 #[component]
 pub fn Keys() -> impl IntoView {
-    let (revoke, live) = (ServerAction::<RevokeKey>::new(), Live::get());
-    let data = Resource::new(move || (revoke.version().get(), live.anything()), |_| keys());
+    let data = Resource::new(|| (), |()| keys());
     let list = move |(keys, now): (Vec<KeyInfo>, Timestamp)| {
         let section = (!keys.is_empty()).then(|| {
             view! {
                 <section>
                     <h2>"Keys"</h2>
-                    <ul class="entries">{keys.into_iter().map(|key| row(key, now, revoke)).collect_view()}</ul>
+                    <ul class="entries">{keys.into_iter().map(|key| row(key, now)).collect_view()}</ul>
                     <p class="quiet">"Revoking a key blocks its next request. It cannot recall files that were already fetched."</p>
                 </section>
             }
         });
         section.into_any()
     };
-    view! {
-        <Loaded data view=list />
-        <FormError result=revoke.value() />
-    }
+    view! { <Loaded data view=list /> }
 }
 
-fn row(key: KeyInfo, now: Timestamp, revoke: ServerAction<RevokeKey>) -> impl IntoView {
+fn row(key: KeyInfo, now: Timestamp) -> impl IntoView {
     let expired = key.has_expired(now).then(|| view! { <span class="badge unsure">"expired"</span> });
     let used = key.last_used_at.map_or("never used".to_owned(), |at| format!("last used {}", ago(at, now)));
     let end = key.expires_at.map(|at| format!(" · valid until {:.10}", at.to_string())).unwrap_or_default();
     let facts = format!("{} · created {} · {used}{end}", key.profile, ago(key.created_at, now));
     let (id, label) = (key.id.clone(), format!("Revoke key {}", key.id));
     view! {
-        <li>
-            <div><code>{key.id}</code> " " <strong>{key.label}</strong> <p class="quiet">{facts}</p></div>
+        <li data-key=key.id.clone()>
+            <div><code>{key.id.clone()}</code> " " <strong>{key.label}</strong> <p class="quiet">{facts}</p></div>
             {expired}
-            <ActionForm action=revoke>
+            <Post to=RevokeKey::PATH>
                 <input type="hidden" name="id" value=id />
                 <button class="button" aria-label=label>"Revoke"</button>
-            </ActionForm>
+            </Post>
         </li>
     }
 }

@@ -17,7 +17,6 @@ pub use self::profile::ProfilePage;
 use crate::components::Loaded;
 use crate::error::PageResult;
 use crate::links;
-use crate::live::Live;
 
 const SUMMARY_CHARS: usize = 160;
 
@@ -41,8 +40,7 @@ async fn access_page() -> PageResult<AccessData> {
 
 #[component]
 pub fn AccessPage() -> impl IntoView {
-    let live = Live::get();
-    let data = Resource::new(move || live.skills.get(), |_| access_page());
+    let data = Resource::new(|| (), |()| access_page());
     let page = |AccessData { profiles, bundles }| {
         let names: Vec<Name> = profiles.iter().map(|(profile, _)| profile.name.clone()).collect();
         let profile = |(profile, granted): (Profile, usize)| {
@@ -71,7 +69,7 @@ pub fn AccessPage() -> impl IntoView {
     };
     view! {
         <Title text="Access" />
-        <div class="page">
+        <div class="page" data-live="activity">
             <h1>"Access"</h1>
             <p class="quiet">"A profile says which skills an agent gets and what it may do. To that agent, no other skill exists."</p>
             <Loaded data view=page />

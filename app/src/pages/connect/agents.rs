@@ -7,7 +7,6 @@ use skilltree_model::{Agent, AgentOverview, AgentStatus, SeenClient, SetupState,
 use crate::components::{Loaded, Snippet, ago, sentence};
 use crate::error::PageResult;
 use crate::links;
-use crate::live::Live;
 
 /// How many copies that need attention are listed for one agent in one place.
 const LISTED: usize = 10;
@@ -26,8 +25,7 @@ async fn local_agents() -> PageResult<Option<(AgentOverview, Timestamp)>> {
 
 #[component]
 pub fn Agents() -> impl IntoView {
-    let live = Live::get();
-    let data = Resource::new(move || live.anything(), |_| local_agents());
+    let data = Resource::new(|| (), |()| local_agents());
     let show = |data: Option<(AgentOverview, Timestamp)>| data.map(|(all, now)| sections(&all, now)).into_any();
     view! { <Loaded data view=show /> }
 }

@@ -38,15 +38,10 @@ async fn connect_page() -> PageResult<Connection> {
 
 #[component]
 pub fn ConnectPage() -> impl IntoView {
-    // Never loaded again, since a new key is in the first answer only.
     let setup = Resource::new(|| (), |()| connect_page());
-    // Reloading would otherwise send the form again, and create another key.
-    Effect::new(|| {
-        let _ = window().history().and_then(|history| history.replace_state(&history.state()?, ""));
-    });
     view! {
         <Title text="Connect an agent" />
-        <div class="page">
+        <div class="page" data-live="activity">
             <h1>"Connect an agent"</h1>
             <p class="quiet">
                 "A connected agent asks Skilltree which skill fits before it starts a task. It can read skills, route and \
@@ -79,7 +74,8 @@ fn ByHand(setup: Connection) -> impl IntoView {
 fn OverHttp(setup: Connection) -> impl IntoView {
     let key = match setup.new_key {
         Some(NewKey { id, key, profile }) => view! {
-            <div class="new-key" role="status">
+            // The key is in this answer only, so the page must not be loaded again.
+            <div class="new-key" role="status" data-live="never">
                 <p><strong>{format!("Key {id}, for the profile {profile}, is shown only this once.")}</strong> " It is filled in below. Skilltree keeps only its hash."</p>
                 <Snippet text=key />
             </div>

@@ -1,100 +1,87 @@
-//! Beside a skill: its files, its details, its place in the tree and its latest activity.
+//! Beside a skill: its files, its details, its place in the tree, its use and its past.
 
 use leptos::prelude::*;
-use skilltree_model::{FileInfo, SkillSummary, taxonomy};
+use leptos::server_fn::ServerFn;
+use skilltree_model::HistoryEntry;
 
 use super::data::{MoveSkill, SkillData};
 use super::routing::RoutingSection;
-use crate::components::{CopyButton, FormError, SubjectNames, Timeline, ago};
+use super::{files, usage};
+use crate::components::{Post, Timeline, ago};
 use crate::links;
 use crate::pages::add::ProvenanceSection;
+use crate::pages::health::SimilarSkills;
+use crate::pages::workflows::WorkflowsUsing;
 
-#[component]
-pub fn Sidebar(data: SkillData, move_skill: ServerAction<MoveSkill>) -> impl IntoView {
-    let SkillData { skill, reference, file: open_file, teaching, names, recent, now, .. } = data;
-    let summary = skill.summary;
-    let routing = view! { <RoutingSection id=summary.id.clone() teaching /> };
-    let id = summary.id.to_string();
-    let provenance =
-        skill.provenance.map(|provenance| view! { <ProvenanceSection id=summary.id.clone() provenance /> });
-    let mut files = skill.files;
-    files.sort_by_key(|file| !file.path.is_instructions());
-    let file = |file: FileInfo| {
-        let mode = if file.executable { "executable · " } else { "" };
-        view! {
-            <li>
-                <a href=links::skill_file(&reference, &file.path, false) aria-current=(file == open_file).then_some("true")>
-                    {file.path.to_string()}
-                </a>
-                <span class="quiet">{format!("{mode}{}", size(file.bytes))}</span>
-            </li>
-        }
-    };
+const LISTED_REVISIONS: usize = 3;
+
+pub fn sidebar(data: &SkillData, lists_every_file: bool) -> AnyView {
+    let (skill, summary, now) = (&data.skill, &data.skill.summary, data.now);
+    let id = || summary.id.clone();
     let facts = [
-        ("Id", Some(id.clone())),
+        ("Id", Some(id().to_string())),
         ("Scope", Some(summary.scope.label().to_owned())),
         ("Project", summary.project.clone()),
         ("Version", summary.version.clone()),
         ("Revision", Some(summary.revision.short().to_owned())),
         ("Updated", Some(ago(skill.updated_at, now))),
-        ("From", Some(skill.origin.unwrap_or_else(|| "The built-in examples".to_owned()))),
+        ("From", Some(skill.origin.clone().unwrap_or_else(|| "The built-in examples".to_owned()))),
         ("Filed", Some(summary.filing.label().to_owned())),
     ];
     let fact = |(name, value): (&'static str, Option<String>)| Some(view! { <dt>{name}</dt> <dd>{value?}</dd> });
+    let revision = |entry: &HistoryEntry| {
+        let href = (!entry.purged).then(|| links::history(&summary.id, Some(&entry.revision)));
+        let facts = format!("#{} · {} · {}", entry.number, entry.author, ago(entry.at, now));
+        view! { <li><a href=href>{entry.message.clone()}</a> <p class="quiet">{facts}</p></li> }
+    };
     view! {
         <aside class="panel" aria-label="About this skill">
-            <p class="actions">
-                <CopyButton text=format!("Load the skill `{id}` from Skilltree with get_skill, and follow it.") label="Copy prompt" />
-            </p>
-            <section>
-                <h3>"Files"</h3>
-                <ul class="files">{files.into_iter().map(file).collect_view()}</ul>
-            </section>
+            {files::browser(data, lists_every_file)}
             <section>
                 <h3>"Details"</h3>
                 <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl>
-                <MoveForm skill=summary names action=move_skill />
+                {move_form(data)}
             </section>
-            {routing}
-            {provenance}
+            {skill.provenance.clone().map(|provenance| view! { <ProvenanceSection id=id() provenance /> })}
+            {usage::chart(&data.usage)}
+            <RoutingSection id=id() teaching=data.teaching.clone() />
+            <SimilarSkills skill=id() />
+            <WorkflowsUsing skill=id() />
             <section>
-                <h3><a href=links::address("/activity", &[("skill", Some(&id))])>"Activity"</a></h3>
-                <Timeline events=recent now />
+                <h3>"Latest revisions"</h3>
+                <ol class="revisions">{data.history.iter().take(LISTED_REVISIONS).map(revision).collect_view()}</ol>
+            </section>
+            <section>
+                <h3><a href=links::address("/activity", &[("skill", Some(summary.id.as_str()))])>"Activity"</a></h3>
+                <Timeline events=data.recent.clone() now />
             </section>
         </aside>
     }
+    .into_any()
 }
 
-#[component]
-fn MoveForm(skill: SkillSummary, names: SubjectNames, action: ServerAction<MoveSkill>) -> impl IntoView {
-    // Ids are offered, since a built-in name need not spell its id.
-    let mut ids: Vec<&str> = taxonomy::built_in_ids().chain(names.ids()).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    let option = |id: &str| view! { <option value=id.to_owned()></option> };
-    let categories = ids.iter().filter(|id| !id.contains('/')).map(|id| option(id)).collect_view();
-    let branches = ids.iter().filter_map(|id| id.split_once('/')).map(|(_, branch)| option(branch)).collect_view();
+fn move_form(SkillData { skill, places, names, .. }: &SkillData) -> AnyView {
+    let options = |are_branches: bool| {
+        let places = places.iter().filter(|place| place.id.contains('/') == are_branches);
+        let names: std::collections::BTreeSet<String> = places.map(|place| place.name.clone()).collect();
+        names.into_iter().map(|name| view! { <option value=name></option> }).collect_view()
+    };
+    let (categories, branches) = (options(false), options(true));
+    let (id, place) = (skill.summary.id.to_string(), skill.summary.placement());
+    let (category, branch) = (names.name(&place.category), names.name(&place.branch_id()));
     view! {
         <details class="move">
             <summary>"Move"</summary>
-            <ActionForm action>
-                <input type="hidden" name="id" value=skill.id.to_string() />
-                <label>"Category" <input name="category" list="categories" required value=skill.category /></label>
-                <label>"Branch" <input name="branch" list="branches" value=skill.branch /></label>
+            <Post to=MoveSkill::PATH>
+                <input type="hidden" name="id" value=id />
+                <label>"Category" <input name="category" list="categories" required value=category /></label>
+                <label>"Branch" <input name="branch" list="branches" value=branch /></label>
                 <datalist id="categories">{categories}</datalist>
                 <datalist id="branches">{branches}</datalist>
                 <p class="quiet">"Type a new name to add a category or branch."</p>
                 <button class="button">"Move skill"</button>
-            </ActionForm>
+            </Post>
         </details>
-        <FormError result=action.value() />
     }
-}
-
-fn size(bytes: u64) -> String {
-    match bytes {
-        0..1_000 => format!("{bytes} B"),
-        1_000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
-        _ => format!("{:.1} MB", bytes as f64 / 1e6),
-    }
+    .into_any()
 }

@@ -1,14 +1,11 @@
 //! "Wrong?": the owner names the right skill for a route, and the router remembers.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
+use leptos::server_fn::ServerFn;
 use skilltree_model::{Route, SkillId};
 
-use crate::components::FormError;
+use crate::components::Post;
 use crate::error::PageResult;
-use crate::pages::suggestions::suggest_skills;
-
-const SUGGESTIONS: usize = 10;
 
 /// Records the example task, then routes the task again to show where it goes now.
 #[server(endpoint = "correct_route")]
@@ -18,24 +15,7 @@ async fn correct_route(route: String, skill: String) -> PageResult<()> {
     super::data::route_task(request.query, request.scope).await
 }
 
-/// Kept by the page, since the panel is drawn anew whenever an agent does anything.
-#[derive(Clone, Copy, Default)]
-pub struct CorrectionState {
-    action: ServerAction<CorrectRoute>,
-    suggestions: RwSignal<Vec<SkillId>>,
-}
-
-#[component]
-pub fn Correction(route: Route, state: CorrectionState) -> impl IntoView {
-    let CorrectionState { action, suggestions } = state;
-    let suggest = move |event| {
-        let words = event_target_value(&event);
-        spawn_local(
-            async move { _ = suggestions.try_set(suggest_skills(words, SUGGESTIONS).await.unwrap_or_default()) },
-        );
-    };
-    let options =
-        move || suggestions.get().into_iter().map(|id| view! { <option value=id.to_string()></option> }).collect_view();
+pub fn correction(route: &Route) -> AnyView {
     let rivals = route.candidates.iter().filter(|candidate| Some(&candidate.id) != route.selected_skill.as_ref());
     let choice =
         |id: &SkillId| view! { <button class="button" name="skill" value=id.to_string()>{id.to_string()}</button> };
@@ -45,17 +25,16 @@ pub fn Correction(route: Route, state: CorrectionState) -> impl IntoView {
         <details class="correction">
             <summary class="button">{if route.selected_skill.is_some() { "Wrong?" } else { "Name the right skill" }}</summary>
             <p class="quiet">"Which skill is right? This task, and tasks like it, will go there."</p>
-            <ActionForm action>
+            <Post to=CorrectRoute::PATH>
                 <input type="hidden" name="route" value=first_id />
                 {choices}
-            </ActionForm>
-            <ActionForm action>
+            </Post>
+            <Post to=CorrectRoute::PATH>
                 <input type="hidden" name="route" value=second_id />
-                <input name="skill" list="right-skills" aria-label="Another skill" placeholder="Another skill" required autocomplete="off" on:input=suggest />
-                <datalist id="right-skills">{options}</datalist>
+                <input name="skill" list="skill-ids" aria-label="Another skill" placeholder="Another skill" required autocomplete="off" />
                 <button class="button">"Use it"</button>
-            </ActionForm>
-            <FormError result=action.value() />
+            </Post>
         </details>
     }
+    .into_any()
 }

@@ -1,39 +1,32 @@
-//! The library as a list to search.
+//! The library as a list.
 
 use leptos::prelude::*;
-use leptos_router::components::Form;
-use skilltree_model::{SkillPage, SkillSummary, shorten};
+use skilltree_model::{SkillPage, SkillState, SkillSummary, shorten};
 
-use super::Pager;
 use super::data::{LIST_PAGE, TreeData};
+use super::pager;
 use crate::components::SubjectNames;
 use crate::links;
 
-#[component]
-pub fn SkillList(page: SkillPage, data: TreeData) -> impl IntoView {
-    let (address, names) = (data.address, SubjectNames::of(&data.outline));
-    let (shown, total) = (page.skills.len(), page.total);
-    let row = |skill: SkillSummary| {
+pub fn list(page: &SkillPage, data: &TreeData) -> AnyView {
+    let (names, shown) = (SubjectNames::of(&data.outline), page.skills.len());
+    let row = |skill: &SkillSummary| {
+        let held = (skill.state == SkillState::Held).then_some(("badge unsure", "held for review"));
+        let badge = held.or(skill.is_workflow.then_some(("badge", "workflow")));
         view! {
-            <li>
-                <a href=links::skill(skill.id.as_str())>{skill.id.to_string()}</a>
-                <span class="quiet">{format!("{} · {}", names.path(&skill.placement()), skill.scope.label())}</span>
-                <p>{shorten(&skill.description, 240)}</p>
+            <li data-key=skill.id.to_string()>
+                <a href=links::leaf(skill.id.as_str(), skill.is_workflow) rel=skill.is_workflow.then_some("external")>{skill.id.to_string()}</a>
+                {badge.map(|(class, text)| view! { <span class=class>{text}</span> })}
+                <span class="place quiet" data-category=skill.category.clone()>{names.path(&skill.placement())}</span>
+                <p>{shorten(&skill.description, 200)}</p>
             </li>
         }
     };
-    let (scope, words) = (address.scope.as_str(), address.words.clone());
     view! {
-        <div class="skill-list">
-            <Form method="GET" action="/">
-                <input type="hidden" name="view" value="list" />
-                <input type="hidden" name="scope" value=scope />
-                <input type="search" name="q" aria-label="Keywords" placeholder="Search by keywords" value=words />
-                <button class="button">"Search"</button>
-            </Form>
-            {(total == 0).then(|| view! { <p class="message quiet">"No skill has these words."</p> })}
-            <ul aria-label="Skills">{page.skills.into_iter().map(row).collect_view()}</ul>
-            {(shown < total).then(|| view! { <Pager address page_size=LIST_PAGE shown total /> })}
+        <div class="skill-list" data-key=format!("list from {}", data.address.from)>
+            <ul aria-label="Skills">{page.skills.iter().map(row).collect_view()}</ul>
+            {(shown < page.total).then(|| pager(&data.address, LIST_PAGE, shown, page.total))}
         </div>
     }
+    .into_any()
 }

@@ -3,34 +3,52 @@
 //! Rows have fixed heights, so the server can lay the map out without measuring anything. The content security policy
 //! allows no inline style, so an empty picture of the right height pushes each column down.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use leptos::prelude::*;
-use skilltree_model::{Level, NodeType, Route, RouteStatus, TreeNode, percent};
+use skilltree_model::{Level, NodeType, Route, RouteStatus, TreeNode, grouped, percent};
 
-use super::Pager;
 use super::data::{BRANCH_PAGE, TreeData};
+use super::pager;
 use crate::links::{self, TreeAddress};
 
 // In pixels, as in `style/30-tree.css`.
-const SUBJECT_ROW: usize = 52;
-const SKILL_ROW: usize = 64;
+const TIGHT_ROW: usize = 50;
+const ROW: usize = 64;
 const PAGER_ROW: usize = 36;
-/// A column is centred on its parent, but begins no more than half of this above it.
-const TALLEST_FAN: usize = 520;
-/// Leaves room above a few categories for the first one's branches and skills.
-const ROOT_MIDDLE: usize = 260;
+/// Columns keep within this where they can, so that a laptop shows the whole map.
+const HEIGHT: usize = 620;
+/// A longer column of categories or branches shows its largest, and a way to the rest.
+const LONGEST_COLUMN: usize = 12;
 
-#[component]
-pub fn Map(data: TreeData) -> impl IntoView {
-    let drawing = Drawing::new(&data);
-    let (root, bottom) = drawing.row(&data.outline, TreeNode::ROOT, ROOT_MIDDLE);
+pub fn map(data: &TreeData) -> AnyView {
+    let (drawing, address) = (Drawing::new(data), &data.address);
+    let (root, bottom) = drawing.row(&data.outline, TreeNode::ROOT, HEIGHT / 2);
+    let organize = address.organize.is_none().then(|| TreeNode::ROOT.to_owned());
+    let zoom = |(key, label, text): (&'static str, &'static str, &'static str)| {
+        view! { <button type="button" data-zoom=key aria-label=label title=format!("{label} ({key})")>{text}</button> }
+    };
+    let zooms = [("-", "Zoom out", "−"), ("+", "Zoom in", "+"), ("0", "Fit to the screen", "Fit")].map(zoom);
     view! {
-        <div class="map">
-            <div class="column">{spacer(ROOT_MIDDLE - SUBJECT_ROW / 2)} <ul aria-label="Skill tree">{root}</ul></div>
-            {spacer(bottom)}
+        <div class="canvas">
+            <div class="map">
+                // A new route is a new sheet, so that its path lights up from the start.
+                <div class="sheet" data-key=address.route.clone()>
+                    <div class="column">{spacer(HEIGHT / 2 - ROW / 2)} <ul role="tree" aria-label="Skill tree">{root}</ul></div>
+                    {spacer(bottom)}
+                </div>
+            </div>
+            <div class="map-tools">
+                <div class="segments">
+                    <a href=address.opening(TreeNode::ROOT).href() data-noscroll="">"Collapse all"</a>
+                    <a href=TreeAddress { organize, ..address.clone() }.href() aria-current=address.organize.is_some().then_some("true")>"Organize"</a>
+                </div>
+                <div class="segments zoom needs-script" role="group" aria-label="Zoom">{zooms}</div>
+            </div>
         </div>
     }
+    .into_any()
 }
 
 fn spacer(height: usize) -> impl IntoView {
@@ -59,77 +77,123 @@ impl<'a> Drawing<'a> {
     /// A node whose middle is at `middle`, with whatever is unfolded beside it, and how far down all that reaches.
     fn row(&self, node: &TreeNode, parent: &str, middle: usize) -> (AnyView, usize) {
         let column = self.is_open(node).then(|| self.column(node, middle));
-        let bottom = column.as_ref().map_or(0, |(_, bottom)| *bottom).max(middle + SKILL_ROW / 2);
-        (view! { <li>{self.card(node, parent)} {column.map(|(column, _)| column)}</li> }.into_any(), bottom)
+        let bottom = column.as_ref().map_or(0, |(_, bottom)| *bottom).max(middle + ROW / 2);
+        let row = view! { <li role="none" data-key=node.id.clone()>{self.card(node, parent)} {column.map(|(it, _)| it)}</li> };
+        (row.into_any(), bottom)
     }
 
     fn column(&self, node: &TreeNode, start: usize) -> (AnyView, usize) {
-        let children = self.ordered(node);
-        let row_height = if node.kind == NodeType::Branch { SKILL_ROW } else { SUBJECT_ROW };
-        let height = children.len() * row_height;
-        let top = start.saturating_sub(height.min(TALLEST_FAN) / 2);
-        let mut bottom = top + height + PAGER_ROW;
+        let children = self.shown(node);
+        let last = self.last_row(node, children.len());
+        let is_branch = node.kind == NodeType::Branch;
+        let is_tight = !is_branch && children.len() > BRANCH_PAGE;
+        let row_height = if is_tight { TIGHT_ROW } else { ROW };
+        let height =
+            children.len() * row_height + last.as_ref().map_or(0, |_| if is_branch { PAGER_ROW } else { row_height });
+        let top = start.saturating_sub(height / 2).min(HEIGHT.max(start + ROW / 2).saturating_sub(height));
+        let mut bottom = top + height;
         let (mut rows, mut curves) = (Vec::new(), Vec::new());
         for (place, child) in children.into_iter().enumerate() {
             let end = top + place * row_height + row_height / 2;
             let (row, row_bottom) = self.row(child, &node.id, end);
             bottom = bottom.max(row_bottom);
             rows.push(row);
-            curves.push((self.tone(child), format!("M0 {start}C55 {start} 45 {end} 100 {end}")));
+            let tone = Some(self.tone(child)).filter(|tone| !tone.is_empty());
+            curves.push((
+                tone.or(self.is_open(child).then_some("open")),
+                format!("M0 {start}C55 {start} 45 {end} 100 {end}"),
+            ));
         }
         // What is drawn last lies on top.
-        curves.sort_by_key(|(tone, _)| !tone.is_empty());
-        let total = node.count.unwrap_or_default();
-        let pager = (node.kind == NodeType::Branch && total != rows.len()).then(|| {
-            let address = TreeAddress { from: self.address.from, ..self.address.opening(&node.id) };
-            view! { <Pager address page_size=BRANCH_PAGE shown=rows.len() total /> }
-        });
+        curves.sort_by_key(|(tone, _)| (tone.is_some(), *tone == Some("lit")));
+        let is_fork = curves.iter().any(|(tone, _)| *tone == Some("rival"));
         let column = view! {
             <div class="fan">
                 <svg class="edges" height=bottom viewBox=format!("0 0 100 {bottom}") preserveAspectRatio="none" aria-hidden="true">
                     {curves.into_iter().map(|(tone, curve)| view! { <path class=tone d=curve /> }).collect_view()}
                 </svg>
-                <div class="column">{spacer(top)} <ul>{rows}</ul> {pager}</div>
+                <div class="column">
+                    {spacer(top)}
+                    <ul role="group" id=group_id(node) class:tight=is_tight class:fork=is_fork>
+                        {rows}
+                        {last.map(|last| view! { <li role="none" class="last">{last}</li> })}
+                    </ul>
+                </div>
             </div>
         };
-        (column.into_any(), bottom)
+        (column.into_any(), bottom.max(start + ROW / 2))
+    }
+
+    /// The way to the children that are not shown, or a word on there being none.
+    fn last_row(&self, node: &TreeNode, shown: usize) -> Option<AnyView> {
+        let link = |address: TreeAddress, text: String| {
+            view! { <a class="node more" role="treeitem" href=address.href() data-noscroll="">{text}</a> }.into_any()
+        };
+        let here = self.address.opening(self.open);
+        let hidden = node.children().len() - shown;
+        match node.kind {
+            NodeType::Branch if node.leaves() > shown => {
+                Some(pager(&TreeAddress { from: self.address.from, ..here }, BRANCH_PAGE, shown, node.leaves()))
+            }
+            _ if shown == 0 => {
+                let text = if node.kind == NodeType::Branch { "Empty. Drag a skill to it" } else { "Add a branch" };
+                Some(link(TreeAddress { organize: Some(TreeNode::ROOT.to_owned()), ..here }, text.to_owned()))
+            }
+            _ if hidden > 0 => {
+                Some(link(TreeAddress { whole: Some(node.id.clone()), ..here }, format!("{hidden} more")))
+            }
+            _ if shown > LONGEST_COLUMN => Some(link(TreeAddress { whole: None, ..here }, "Show fewer".to_owned())),
+            _ => None,
+        }
     }
 
     fn card(&self, node: &TreeNode, parent: &str) -> AnyView {
-        let is_skill = node.kind == NodeType::Skill;
-        let href = match is_skill {
-            true => links::skill(&node.id),
-            false => self.address.opening(if self.is_open(node) { parent } else { &node.id }).href(),
+        let (is_leaf, is_open, tone) = (node.kind.is_leaf(), self.is_open(node), self.tone(node));
+        let href = match is_leaf {
+            true => links::leaf(&node.id, node.kind == NodeType::Workflow),
+            false => self.address.opening(if is_open { parent } else { &node.id }).href(),
         };
-        let share = self.share(node).filter(|share| is_skill || *share >= 0.005);
-        let figure = share.map(percent).or(node.count.map(|count| count.to_string()));
-        let (title, summary) = (node.summary.clone().unwrap_or_else(|| node.name.clone()), node.summary.clone());
+        let share = self.share(node).filter(|share| is_leaf || *share >= 0.005);
+        let figure = share.map(percent).or((!is_leaf).then(|| grouped(node.leaves())));
+        let name = if is_leaf { node.id.clone() } else { node.name.clone() };
+        let is_place = matches!(node.kind, NodeType::Category | NodeType::Branch);
         view! {
             <a
-                class=format!("node {} {}", node.kind, self.tone(node))
+                class=format!("node {} {tone}", node.kind)
+                role="treeitem"
                 href=href
-                title=title
+                rel=(node.kind == NodeType::Workflow).then_some("external")
+                title=name.clone()
                 data-category=(node.kind == NodeType::Category).then(|| node.id.clone())
-                data-noscroll=(!is_skill).then_some("")
-                aria-expanded=matches!(node.kind, NodeType::Category | NodeType::Branch).then(|| self.is_open(node).to_string())
+                data-place=is_place.then(|| node.id.clone())
+                data-skill=is_leaf.then(|| node.id.clone())
+                data-noscroll=(!is_leaf).then_some("")
+                aria-expanded=(!is_leaf).then(|| is_open.to_string())
+                aria-owns=is_open.then(|| group_id(node))
+                aria-label=(!is_leaf).then(|| format!("{name} {}", figure.as_deref().unwrap_or_default()))
+                aria-selected=(is_leaf && tone == "lit").then_some("true")
             >
                 <span class="label">
-                    <span class="name">{if is_skill { node.id.clone() } else { node.name.clone() }}</span>
-                    {summary.map(|summary| view! { <span class="summary">{summary}</span> })}
+                    <span class="name">{name.clone()}</span>
+                    {node.summary.clone().map(|summary| view! { <span class="summary">{summary}</span> })}
                 </span>
-                {figure.map(|figure| view! { " " <span class="figure">{figure}</span> })}
+                {figure.clone().map(|figure| view! { <span class="figure">{figure}</span> })}
             </a>
         }
         .into_any()
     }
 
-    /// A node's children. In a long column the route's options come first, so that its path is on the screen.
-    fn ordered<'node>(&self, node: &'node TreeNode) -> Vec<&'node TreeNode> {
-        let mut children: Vec<_> = node.children().iter().collect();
-        if children.len() > BRANCH_PAGE {
-            children.sort_by(|a, b| self.share(b).unwrap_or(0.0).total_cmp(&self.share(a).unwrap_or(0.0)));
+    /// A node's children in their order. Of too many: the open one, the route's options and then the largest.
+    fn shown<'node>(&self, node: &'node TreeNode) -> Vec<&'node TreeNode> {
+        let mut children: Vec<_> = node.children().iter().enumerate().collect();
+        if children.len() > LONGEST_COLUMN && self.address.whole.as_ref() != Some(&node.id) {
+            children.sort_by_key(|(_, it)| {
+                Reverse((self.is_open(it), self.share(it).is_some(), it.leaves() == 0, it.leaves()))
+            });
+            children.truncate(LONGEST_COLUMN - 1);
+            children.sort_by_key(|(place, _)| *place);
         }
-        children
+        children.into_iter().map(|(_, child)| child).collect()
     }
 
     fn is_open(&self, node: &TreeNode) -> bool {
@@ -137,7 +201,7 @@ impl<'a> Drawing<'a> {
             NodeType::Root => true,
             NodeType::Category => self.open.split('/').next() == Some(&node.id),
             NodeType::Branch => self.open == node.id,
-            NodeType::Skill => false,
+            NodeType::Skill | NodeType::Workflow => false,
         }
     }
 
@@ -150,10 +214,17 @@ impl<'a> Drawing<'a> {
         let step = self.route.and_then(|route| route.trace.iter().find(|step| Some(step.level) == level_of(node)));
         match (step, self.share(node)) {
             (Some(step), _) if step.confidence >= Route::GATE && step.id == node.id => "lit",
-            (Some(step), Some(share)) if step.confidence < Route::GATE && share >= 0.1 => "rival",
+            (Some(step), Some(share)) if step.confidence < Route::GATE && (share >= 0.1 || step.id == node.id) => {
+                "rival"
+            }
             _ => "",
         }
     }
+}
+
+/// One node of each kind is open at a time.
+fn group_id(node: &TreeNode) -> String {
+    format!("in-{}", node.kind)
 }
 
 fn level_of(node: &TreeNode) -> Option<Level> {
@@ -161,6 +232,6 @@ fn level_of(node: &TreeNode) -> Option<Level> {
         NodeType::Root => None,
         NodeType::Category => Some(Level::Category),
         NodeType::Branch => Some(Level::Branch),
-        NodeType::Skill => Some(Level::Skill),
+        NodeType::Skill | NodeType::Workflow => Some(Level::Skill),
     }
 }

@@ -1,81 +1,66 @@
-//! The main screen: the route box, the tree as a map or a list, and the route's panel.
+//! The main screen: the route box, the tree as a map or a list, and the panel beside it.
 
 mod correction;
 mod data;
 mod list;
 mod map;
+mod organize;
 mod panel;
 
 use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
-use skilltree_model::{ScopeFilter, count_of};
+use skilltree_model::{ScopeFilter, count_of, grouped, shorten};
 
-use self::correction::CorrectionState;
-use self::data::{RouteTask, TreeData, tree_page};
-use self::list::SkillList;
-use self::map::Map;
-use self::panel::Panel;
-use crate::components::{FormError, Loaded, Segment, Segments};
-use crate::links::TreeAddress;
-use crate::live::Live;
+use self::data::{RouteTask, TreeData};
+use crate::components::{Segment, Segments};
+use crate::links::{TreeAddress, parameter};
+use crate::served::awaited;
 
 #[component]
 pub fn TreePage() -> impl IntoView {
-    let (query, live) = (use_query_map(), Live::get());
-    let data =
-        Resource::new(move || (TreeAddress::read(&query.read()), live.anything()), |(address, _)| tree_page(address));
-    let route_task = ServerAction::<RouteTask>::new();
-    let correction = CorrectionState::default();
-    let page = move |data: TreeData| {
-        let task = data.route.as_ref().map(|(task, _)| task.clone());
-        let body = match (data.outline.count, data.list.clone()) {
-            (Some(0), _) => view! { <EmptyLibrary scope=data.address.scope /> }.into_any(),
-            (_, Some(page)) => view! { <SkillList page data=data.clone() /> }.into_any(),
-            (_, None) => view! { <Map data=data.clone() /> }.into_any(),
+    let query = use_query_map().get_untracked();
+    awaited(async move {
+        let data = TreeData::load(&crate::Visit::current()?, TreeAddress::read(&query)).await?;
+        let body = match &data.list {
+            _ if data.outline.children().is_empty() => nothing(&data.address),
+            Some(page) => list::list(page, &data),
+            None => map::map(&data),
         };
-        view! {
-            <div class="tree-page">
+        Ok(view! {
+            <Title text="Tree" />
+            <div class="tree-page" class:routed=data.route.is_some() || data.address.organize.is_some()>
                 <div class="tree-main">
                     <h1 class="visually-hidden">"Skill tree"</h1>
-                    <RouteBox action=route_task task scope=data.address.scope />
-                    <Toolbar data=data.clone() />
+                    {route_box(&data, parameter(&query, "task"))}
+                    {toolbar(&data)}
                     {body}
                 </div>
-                <Panel data correction />
+                {panel::panel(&data)}
             </div>
         }
-        .into_any()
-    };
-    view! {
-        <Title text="Tree" />
-        <Loaded data view=page />
-    }
+        .into_any())
+    })
 }
 
-#[component]
-fn RouteBox(action: ServerAction<RouteTask>, task: Option<String>, scope: ScopeFilter) -> impl IntoView {
+/// `offered` is a task that the address suggests. Only the form routes it, since following a link must record nothing.
+fn route_box(data: &TreeData, offered: Option<String>) -> AnyView {
+    let is_offered = offered.is_some();
+    let task = offered.or_else(|| data.route.as_ref().map(|(task, _)| task.clone()));
     view! {
-        <ActionForm action attr:class="route-box" attr:role="search">
-            <input type="hidden" name="scope" value=scope.as_str() />
-            <input
-                type="text"
-                name="task"
-                aria-label="Task"
-                placeholder="What needs doing? Say it as you would to an agent"
-                autocomplete="off"
-                required
-                value=task
-            />
+        <form class="route-box" method="post" action=RouteTask::PATH>
+            <input type="hidden" name="scope" value=data.address.scope.as_str() />
+            <input type="text" name="task" aria-label="Task" placeholder="What needs doing? Say it as you would to an agent"
+                autocomplete="off" required autofocus=is_offered value=task />
             <button class="button primary">"Find the skill"</button>
-        </ActionForm>
-        <FormError result=action.value() />
+        </form>
     }
+    .into_any()
 }
 
-#[component]
-fn Toolbar(data: TreeData) -> impl IntoView {
-    let address = data.address;
+fn toolbar(data: &TreeData) -> AnyView {
+    let (address, outline) = (&data.address, &data.outline);
     let scope = |(scope, label)| Segment {
         label,
         href: TreeAddress { scope, from: 0, ..address.clone() }.href(),
@@ -83,48 +68,75 @@ fn Toolbar(data: TreeData) -> impl IntoView {
     };
     let view = |(is_list, label)| Segment {
         label,
-        href: TreeAddress { is_list, from: 0, words: None, ..address.clone() }.href(),
+        href: TreeAddress { is_list, from: 0, ..address.clone() }.href(),
         is_current: address.is_list == is_list,
     };
-    let scopes = [(ScopeFilter::All, "All"), (ScopeFilter::Work, "Work"), (ScopeFilter::Personal, "Personal")];
-    let skills = count_of(data.outline.count.unwrap_or_default(), "skill");
+    let scopes: Vec<_> =
+        [(ScopeFilter::All, "All"), (ScopeFilter::Work, "Work"), (ScopeFilter::Personal, "Personal")].map(scope).into();
+    let views: Vec<_> = [(false, "Map"), (true, "List")].map(view).into();
+    let skills = count_of(outline.count.unwrap_or_default(), "skill");
+    let workflows = outline.workflows.map(|count| format!(" and {}", count_of(count, "workflow"))).unwrap_or_default();
     view! {
         <div class="toolbar">
-            <Segments label="Scope" segments=scopes.map(scope).into() />
-            <p class="quiet" role="status">{format!("{skills} in {}", count_of(data.outline.children().len(), "category"))}</p>
-            <Segments label="View" segments=[(false, "Map"), (true, "List")].map(view).into() />
+            <Segments label="Scope" segments=scopes />
+            <p class="quiet" role="status">{format!("{skills}{workflows} in {}", count_of(outline.children().len(), "category"))}</p>
+            <form action="/" role="search">
+                <input type="hidden" name="scope" value=(address.scope != ScopeFilter::All).then_some(address.scope.as_str()) />
+                <input type="hidden" name="view" value=address.is_list.then_some("list") />
+                <input type="search" name="q" aria-label="Search skills" placeholder="Search" aria-keyshortcuts="/"
+                    autocomplete="off" data-instant="" value=address.words.clone() />
+            </form>
+            <Segments label="View" segments=views />
         </div>
     }
+    .into_any()
 }
 
-#[component]
-fn EmptyLibrary(scope: ScopeFilter) -> impl IntoView {
-    let heading = if scope == ScopeFilter::All { "No skills yet".to_owned() } else { format!("No {scope} skills") };
-    view! {
-        <div class="message">
-            <h2>{heading}</h2>
-            <p>
-                "Bring yours in with " <code>"skilltree import DIR"</code> ", or show the examples with "
-                <code>"skilltree examples on"</code> "."
-            </p>
-        </div>
-    }
+fn nothing(address: &TreeAddress) -> AnyView {
+    let (heading, text, href, action) = match (&address.words, address.scope) {
+        (Some(words), _) => (
+            format!("No skill has “{}”", shorten(words.trim(), 60)),
+            "Search looks for words. To find a skill by what it is for, describe the task in the box above.",
+            TreeAddress { words: None, ..address.clone() }.href(),
+            "Clear the search",
+        ),
+        (None, ScopeFilter::All) => (
+            "No skills yet".to_owned(),
+            "Bring yours in from a folder, an archive or git. “skilltree examples on” shows the examples again.",
+            "/add".to_owned(),
+            "Add your skills",
+        ),
+        (None, scope) => (
+            format!("No {scope} skills"),
+            "Each skill's scope is set when it is imported.",
+            "/".to_owned(),
+            "Show all skills",
+        ),
+    };
+    view! { <div class="message"><h2>{heading}</h2> <p class="quiet">{text}</p> <a class="button" href=href>{action}</a></div> }
+        .into_any()
 }
 
-/// Links to the pages before and after the `shown` skills of `total`.
-#[component]
-fn Pager(address: TreeAddress, page_size: usize, shown: usize, total: usize) -> impl IntoView {
-    let from = address.from;
+/// Links to the pages before and after the `shown` skills of `total`. In the map they are items of the tree.
+fn pager(address: &TreeAddress, page_size: usize, shown: usize, total: usize) -> AnyView {
+    let (from, in_map) = (address.from, !address.is_list);
     let link = |from: Option<usize>, label: &'static str| {
-        let href = from.map(|from| TreeAddress { from, ..address.clone() }.href());
-        view! { <a href=href data-noscroll=(!address.is_list).then_some("")>{label}</a> }
+        match from {
+        None => view! { <span></span> }.into_any(),
+        Some(from) => view! {
+            <a href=TreeAddress { from, ..address.clone() }.href() data-key=label role=in_map.then_some("treeitem") data-noscroll=in_map.then_some("")>{label}</a>
+        }
+        .into_any(),
+    }
     };
     let end = from.saturating_add(shown);
+    let range = format!("{}–{} of {}", grouped(from.saturating_add(1).min(end)), grouped(end), grouped(total));
     view! {
-        <nav class="pager" aria-label="More skills">
+        <div class="pager">
             {link((from > 0).then(|| from.min(total).saturating_sub(page_size)), "Previous")}
-            <span class="quiet">{format!("{}–{end} of {total}", from.saturating_add(1).min(end))}</span>
+            <span class="quiet" aria-hidden=in_map.then_some("true")>{range}</span>
             {link((end < total).then_some(end), "Next")}
-        </nav>
+        </div>
     }
+    .into_any()
 }

@@ -1,35 +1,64 @@
-//! Beside the tree: the route's result or first steps, and the latest activity.
+//! Beside the tree: the route's result, the forms that organize it, or first steps; and the latest activity.
 
+use jiff::Timestamp;
 use leptos::prelude::*;
-use skilltree_model::{Route, RouteStatus, shorten};
+use leptos::server_fn::ServerFn;
+use skilltree_model::{FirstSteps, Route, RouteStatus, shorten};
 
-use super::correction::{Correction, CorrectionState};
-use super::data::TreeData;
-use crate::components::{CopyButton, DecisionDetail, SubjectNames, Timeline, Verdict};
+use super::correction::correction;
+use super::data::{RouteTask, TreeData};
+use super::organize;
+use crate::components::{CopyButton, DecisionDetail, Post, SubjectNames, Timeline, Verdict};
 use crate::links;
 
-#[component]
-pub fn Panel(data: TreeData, correction: CorrectionState) -> impl IntoView {
-    let names = SubjectNames::of(&data.outline);
-    let top = match data.route {
-        Some((task, route)) => view! {
-            <Verdict route=route.clone() />
-            {answer(&task, &route)}
-            <Correction route=route.clone() state=correction />
-            <DecisionDetail route names />
-        }
-        .into_any(),
-        None => first_steps(),
+/// Tasks that the examples answer.
+const SAMPLE_TASKS: [&str; 2] =
+    ["the nightly build went red after yesterday's merge", "plan our dinners for the week and make a shopping list"];
+const KEYS: [(&str, &str); 6] = [
+    ("Ctrl K", "Jump to a skill or page"),
+    ("/", "Search the tree"),
+    ("↑ ↓ ← →", "Walk, open and close it"),
+    ("F2", "Rename a branch, or move a skill"),
+    ("+ − 0", "Zoom, and fit"),
+    ("Drag", "Pan the map, or refile a skill"),
+];
+
+pub fn panel(data: &TreeData) -> AnyView {
+    let top = match (&data.address.organize, &data.route) {
+        (Some(focus), _) => organize::forms(data, focus),
+        (None, Some((task, route))) => decision(task, route, data),
+        (None, None) => welcome(data.first_steps),
     };
+    let (events, now) = (data.recent.clone(), Timestamp::now());
     view! {
         <aside class="panel" aria-label="Route">
             <div aria-live="polite">{top}</div>
-            <section>
+            <section class="latest">
                 <h3><a href="/activity">"Activity"</a></h3>
-                <Timeline events=data.recent now=data.now />
+                <Timeline events now />
             </section>
         </aside>
     }
+    .into_any()
+}
+
+fn decision(task: &str, route: &Route, data: &TreeData) -> AnyView {
+    // A task that was cleared can be neither taught nor explained.
+    let correction = (!task.is_empty()).then(|| correction(route));
+    let why = (!task.is_empty())
+        .then(|| view! { <a href=links::why_not(task, data.address.scope)>"Why not another skill?"</a> });
+    let (answer, names) = (answer(task, route), SubjectNames::of(&data.outline));
+    let (key, decided, route) = (route.id.clone(), route.clone(), route.clone());
+    view! {
+        <div data-key=key>
+            <Verdict route=decided />
+            {answer}
+            {correction}
+            <DecisionDetail route names />
+            <p class="why quiet">{why}</p>
+        </div>
+    }
+    .into_any()
 }
 
 fn answer(task: &str, route: &Route) -> AnyView {
@@ -45,7 +74,7 @@ fn answer(task: &str, route: &Route) -> AnyView {
         format!("Load the skill `{}` from Skilltree with get_skill, and follow it for this task:\n\n{task}", chosen.id);
     view! {
         <h2>{chosen.id.to_string()}</h2>
-        <p>{shorten(&chosen.description, 200)}</p>
+        <p>{shorten(&chosen.description, 160)}</p>
         <p class="actions">
             <a class="button primary" href=links::skill(chosen.id.as_str())>"Open skill"</a>
             <CopyButton text=prompt label="Copy prompt" />
@@ -54,14 +83,47 @@ fn answer(task: &str, route: &Route) -> AnyView {
     .into_any()
 }
 
-fn first_steps() -> AnyView {
-    view! {
-        <h2>"The right skill for each task"</h2>
-        <ol class="steps">
-            <li><strong>"Try a task"</strong> " in the box. Its path lights up, with how sure the router is at each level."</li>
-            <li><strong>"Bring your skills"</strong> " from any folder: " <code>"skilltree import ~/.claude/skills"</code></li>
-            <li><a href="/connect"><strong>"Connect an agent"</strong></a> ", and it routes its own tasks."</li>
-        </ol>
+fn welcome(FirstSteps { has_routed, has_own_skills, has_agent }: FirstSteps) -> AnyView {
+    let key = |(key, does): (&'static str, &'static str)| view! { <dt><kbd>{key}</kbd></dt> <dd>{does}</dd> };
+    if has_own_skills && has_agent {
+        return view! {
+            <h2>"The right skill for each task"</h2>
+            <p class="quiet">"Describe a task to see where your agents would be sent, and how sure the router is."</p>
+            <dl class="keys needs-script">{KEYS.map(key)}</dl>
+        }
+        .into_any();
     }
-    .into_any()
+    let samples = (!has_own_skills).then(|| {
+        let sample = |task: &'static str| view! { <button class="sample" name="task" value=task>{task}</button> };
+        view! { <Post to=RouteTask::PATH><input type="hidden" name="scope" value="all" /> {SAMPLE_TASKS.map(sample)}</Post> }
+    });
+    let step = |is_done: bool, title: &'static str, text: &'static str, action: AnyView| {
+        let done = is_done.then(|| view! { <span class="visually-hidden">" (done)"</span> });
+        view! { <li class:done=is_done><strong>{title} {done}</strong> <p class="quiet">{text}</p> {action}</li> }
+    };
+    let link = |is_done: bool, href: &'static str, label: &'static str| {
+        (!is_done).then(|| view! { <a class="button" href=href>{label}</a> }).into_any()
+    };
+    let steps = [
+        step(
+            has_routed,
+            "Try a task",
+            "Its path lights up, with how sure the router is at each level.",
+            samples.into_any(),
+        ),
+        step(
+            has_own_skills,
+            "Bring your own skills",
+            "From your agents' folders, an archive or git. The examples then step aside.",
+            link(has_own_skills, "/add", "Find my skills"),
+        ),
+        step(
+            has_agent,
+            "Connect your agent",
+            "One command, and it asks here before each task.",
+            link(has_agent, "/connect", "Connect an agent"),
+        ),
+    ];
+    view! { <h2>"The right skill for each task"</h2> <ol class="steps" aria-label="First steps">{steps}</ol> }
+        .into_any()
 }

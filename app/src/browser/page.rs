@@ -1,0 +1,204 @@
+//! Keeps a served page current, by fetching it again and patching what is shown.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use gloo_net::http::Request;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::use_navigate;
+use web_sys::wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlTemplateElement};
+
+use super::{canvas, keyboard, patch, select};
+use crate::links;
+use crate::live::Live;
+use crate::served::FRAME;
+
+/// How long a brief piece of good news stays.
+const GLANCE: Duration = Duration::from_secs(6);
+const BRIEF_CHARS: usize = 120;
+
+/// What became of a form.
+#[derive(Clone, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    pub is_failure: bool,
+}
+
+type Navigator = Arc<dyn Fn(&str, NavigateOptions) + Send + Sync>;
+
+#[derive(Clone, Copy)]
+pub struct Page {
+    pub title: RwSignal<String>,
+    pub notice: RwSignal<Option<Notice>>,
+    live: Live,
+    navigate: StoredValue<Navigator>,
+    state: StoredValue<State>,
+}
+
+#[derive(Default)]
+struct State {
+    wanted: String,
+    shown: String,
+    /// Counts fetches, so that only the latest one's answer is used.
+    fetches: u32,
+    is_fetching: bool,
+    /// Something happened after the fetch that is under way began.
+    is_behind: bool,
+}
+
+impl Page {
+    pub fn provide() -> Self {
+        let title = if is_browser() { document().title() } else { String::new() };
+        let page = Self {
+            title: RwSignal::new(own_title(&title)),
+            notice: RwSignal::new(None),
+            live: Live::get(),
+            navigate: StoredValue::new(Arc::new(use_navigate())),
+            state: StoredValue::default(),
+        };
+        provide_context(page);
+        Effect::new(move |before: Option<(i64, i64, bool)>| {
+            let live = page.live;
+            live.beats.track();
+            let now = (live.skills.get(), live.activity.get(), live.trouble.read().is_some());
+            let asks = |pace: &str| select(&format!("[data-live={pace}]")).is_some();
+            let is_due = before.is_some_and(|(skills, activity, had_trouble)| {
+                had_trouble || skills != now.0 || (activity != now.1 && asks("activity")) || asks("always")
+            });
+            if is_due && !now.2 && !asks("never") {
+                page.refresh();
+            }
+            now
+        });
+        page
+    }
+
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// Moves to an address, as a link does.
+    pub fn go(self, address: &str) {
+        self.go_with(address, NavigateOptions::default());
+    }
+
+    pub(super) fn go_with(self, address: &str, options: NavigateOptions) {
+        // A full load lets the browser ask about unsaved work.
+        if links::is_editor(path_of(address)) || location_pathname().is_some_and(|path| links::is_editor(&path)) {
+            let _ = location().set_href(address);
+        } else if self.state.read_value().wanted == address && location_pathname().as_deref() == Some(path_of(address))
+        {
+            self.refresh();
+        } else {
+            self.navigate.get_value()(address, options);
+        }
+    }
+
+    /// Fills the frame with the page at the address that the router has moved to.
+    pub fn show(self, address: String) {
+        let is_filled = frame().is_some_and(|frame| frame.has_child_nodes());
+        let before = std::mem::replace(&mut self.state.write_value().wanted, address.clone());
+        if is_filled && before.is_empty() {
+            self.state.write_value().shown = address;
+            // Reloading a page that answered a form would otherwise send the form again.
+            let _ = window().history().and_then(|history| history.replace_state(&history.state()?, ""));
+            settle(true);
+        } else if !is_filled || before != address {
+            self.notice.set(self.notice.get_untracked().filter(|notice| !notice.is_failure));
+            self.fetch();
+        }
+    }
+
+    pub(super) fn refresh(self) {
+        if self.state.read_value().is_fetching {
+            self.state.write_value().is_behind = true;
+        } else {
+            self.fetch();
+        }
+    }
+
+    pub(super) fn tell(self, text: String, is_failure: bool) {
+        let is_passing = !is_failure && text.len() < BRIEF_CHARS;
+        let notice = Some(Notice { text, is_failure });
+        self.notice.set(notice.clone());
+        if is_passing {
+            let _ = set_timeout(
+                move || self.notice.update(|shown| _ = shown.take_if(|it| Some(&*it) == notice.as_ref())),
+                GLANCE,
+            );
+        }
+    }
+
+    fn fetch(self) {
+        let Some(frame) = frame() else { return };
+        let (number, address) = {
+            let mut state = self.state.write_value();
+            (state.fetches, state.is_fetching, state.is_behind) = (state.fetches + 1, true, false);
+            if state.wanted != state.shown {
+                let _ = frame.set_attribute("aria-busy", "true");
+            }
+            (state.fetches, state.wanted.clone())
+        };
+        spawn_local(async move {
+            let html = async { Request::get(&address).header("accept", "text/html").send().await?.text().await }.await;
+            if self.state.read_value().fetches != number {
+                return;
+            }
+            self.state.write_value().is_fetching = false;
+            let _ = frame.remove_attribute("aria-busy");
+            // With the server gone or the session over, the page stays as it is, and the pulse says why.
+            if html.ok().and_then(|html| self.apply(&html, address)).is_none() {
+                self.live.check();
+            } else if self.state.read_value().is_behind {
+                self.fetch();
+            }
+        });
+    }
+
+    fn apply(self, html: &str, address: String) -> Option<()> {
+        // What is parsed into a template runs nothing and loads nothing.
+        let template: HtmlTemplateElement = document().create_element("template").ok()?.unchecked_into();
+        template.set_inner_html(html);
+        let (frame, fresh) = (frame()?, template.content().get_element_by_id(FRAME)?);
+        let title = template.content().query_selector("title").ok()??.text_content()?;
+        let before = std::mem::replace(&mut self.state.write_value().shown, address.clone());
+        if path_of(&before) != path_of(&address) {
+            frame.set_text_content(None);
+        }
+        patch::children(&frame, &fresh, before != address);
+        self.title.set(own_title(&title));
+        settle(before != address);
+        Some(())
+    }
+}
+
+fn frame() -> Option<Element> {
+    document().get_element_by_id(FRAME)
+}
+
+fn path_of(address: &str) -> &str {
+    address.split('?').next().unwrap_or(address)
+}
+
+fn own_title(title: &str) -> String {
+    title.trim_end_matches(crate::TITLE_END).to_owned()
+}
+
+/// Does for patched content what a browser does for a page that it has loaded.
+fn settle(has_moved: bool) {
+    keyboard::keep_one_tab_stop();
+    let anchor = location_hash().and_then(|hash| {
+        document().get_element_by_id(&percent_encoding::percent_decode_str(&hash).decode_utf8_lossy())
+    });
+    if let Some(anchor) = &anchor {
+        let _ = anchor.set_attribute("data-target", "");
+    }
+    if has_moved {
+        canvas::reveal_open_column();
+        anchor.inspect(Element::scroll_into_view);
+        let _ = select("#served [autofocus]").map(|field| field.focus());
+    }
+}

@@ -1,0 +1,89 @@
+//! One thread of the timeline: a route, its handoff and the reports, or an event on its own.
+
+use jiff::Timestamp;
+use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
+use skilltree_library::Clearing;
+use skilltree_model::{
+    Event, EventDetail, Level, Route, RouteStatus, ScopeFilter, TraceStep, count_of, percent, shorten,
+};
+
+use crate::components::{DecisionDetail, Post, SubjectNames, Verdict, timeline_entry};
+use crate::error::PageResult;
+use crate::links::{self, TreeAddress};
+
+/// `events` are ids with spaces between them.
+#[server(endpoint = "clear_task_text")]
+async fn clear_task_text(events: String) -> PageResult<String> {
+    let visit = crate::Visit::current()?;
+    let events = Clearing::Events(events.split_whitespace().map(str::to_owned).collect());
+    let cleared = visit.library.clear_task_text(&visit.caller, events).await?;
+    Ok(format!("Cleared the task text of {}.", count_of(cleared, "event")))
+}
+
+pub fn thread(events: &[Event], names: &SubjectNames, now: Timestamp) -> AnyView {
+    let entries = events.iter().map(|event| timeline_entry(event, now, more_about(&event.detail, names)));
+    let with_text = events.iter().filter(|event| event.detail.task_text().is_some_and(|text| !text.is_empty()));
+    let ids = with_text.map(|event| event.id.as_str()).collect::<Vec<_>>().join(" ");
+    let clearing = (!ids.is_empty()).then(|| {
+        view! {
+            <details class="menu">
+                <summary aria-label="Actions" title="Actions">"···"</summary>
+                <Post to=ClearTaskText::PATH>
+                    <button name="events" value=ids>"Clear the task text for good"</button>
+                </Post>
+            </details>
+        }
+    });
+    let key = events.first().map(|event| event.id.clone());
+    view! { <li data-key=key><ol class="timeline">{entries.collect_view()}</ol> {clearing}</li> }.into_any()
+}
+
+fn more_about(detail: &EventDetail, names: &SubjectNames) -> AnyView {
+    let quote = match detail.task_text() {
+        None => ().into_any(),
+        Some("") => view! { <p class="cleared quiet">"The text was cleared."</p> }.into_any(),
+        Some(text) => view! { <blockquote>{shorten(text, 600)}</blockquote> }.into_any(),
+    };
+    match detail {
+        EventDetail::Route { query, scope, route } => (quote, decision(query, *scope, route, names)).into_any(),
+        EventDetail::Recommendation { method, .. } => {
+            view! { {quote} <p class="quiet">{format!("Chosen by {}", method.name())}</p> }.into_any()
+        }
+        EventDetail::Import { sources, problems, .. } => {
+            let problems = (*problems > 0).then(|| format!(", with {}", count_of(*problems, "problem")));
+            view! { <p class="quiet">"From " <code>{sources.join(", ")}</code> {problems}</p> }.into_any()
+        }
+        EventDetail::Script { revision, arguments, end, .. } => {
+            let facts = format!("Revision {} · {} ms", revision.short(), end.duration_ms);
+            let arguments = (!arguments.is_empty()).then(|| view! { " · arguments " <code>{arguments.clone()}</code> });
+            view! { <p class="quiet">{facts} {arguments}</p> }.into_any()
+        }
+        EventDetail::AgentReport { .. } | EventDetail::Handoff { .. } | EventDetail::Change { .. } => quote,
+    }
+}
+
+fn decision(task: &str, scope: ScopeFilter, route: &Route, names: &SubjectNames) -> AnyView {
+    let step = |step: &TraceStep| {
+        let name = if step.level == Level::Skill { step.id.clone() } else { names.name(&step.id) };
+        format!("{name} {}", percent(step.confidence))
+    };
+    let path = match route.status {
+        RouteStatus::NoMatch => format!("None fits {}", percent(route.none_fits)),
+        _ => route.trace.iter().map(step).collect::<Vec<_>>().join(" → "),
+    };
+    let on_tree = TreeAddress { scope, route: Some(route.id.clone()), ..TreeAddress::default() }.href();
+    let why =
+        (!task.is_empty()).then(|| view! { " · " <a href=links::why_not(task, scope)>"Why not another skill?"</a> });
+    let duration = format!("Decided in {:.1} ms · ", route.duration_ms);
+    let (decided, route, names) = (route.clone(), route.clone(), names.clone());
+    view! {
+        <details>
+            <summary>{path}</summary>
+            <Verdict route=decided />
+            <DecisionDetail route names />
+            <p class="quiet">{duration} <a href=on_tree>"Show on the tree"</a> {why}</p>
+        </details>
+    }
+    .into_any()
+}
