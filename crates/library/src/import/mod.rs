@@ -23,7 +23,6 @@ use skilltree_model::{Error, ImportProgress, ImportReport, Result, Scope};
 use tempfile::TempPath;
 
 pub(crate) use self::found::{Found, Terms};
-pub(crate) use self::jobs::Imports;
 pub(crate) use self::plan::Plan;
 use self::reading::{Reader, Wanted};
 use crate::{Caller, Library};
@@ -107,7 +106,7 @@ impl Library {
     }
 }
 
-fn project_folder(folder: &Path) -> Result<String> {
+pub(crate) fn project_folder(folder: &Path) -> Result<String> {
     let real = expand_home(folder).canonicalize().map_err(|cause| Error::file(folder, cause))?;
     if !real.is_dir() {
         return Err(Error::file(folder, "a project must be a folder"));
