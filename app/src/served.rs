@@ -23,7 +23,7 @@ macro_rules! served {
 pub const FRAME: &str = "served";
 
 /// Has no children of its own, so hydration leaves alone what the server put there.
-#[cfg(not(feature = "ssr"))]
+#[cfg_attr(feature = "ssr", expect(dead_code, reason = "only the client uses it"))]
 pub fn frame() -> AnyView {
     let (page, location) = (crate::browser::Page::get(), leptos_router::hooks::use_location());
     Effect::new(move || match (location.pathname.get(), location.search.get()) {

@@ -42,13 +42,13 @@ test("an agent's work shows in the activity, and survives a restart", async ({ p
 
   const events = page.locator(".timeline > li");
   const expected = [
-    /Reported completed trace-failing-build.*codex's own report, not verified.*A stale lock file/,
-    /Handed off trace-failing-build.*story-agent · stdio/,
     /Routed to trace-failing-build.*Build \d+% → Debugging \d+% → trace-failing-build \d+%/,
+    /Handed off trace-failing-build.*story-agent · stdio/,
+    /Reported completed trace-failing-build.*codex's own report, not verified.*A stale lock file/,
   ];
   await expect(events).toHaveText(expected);
-  await events.last().locator("summary").click();
-  await expect(events.last().getByText("None fits")).toBeVisible();
+  await events.first().locator("summary").click();
+  await expect(events.first().getByText("None fits")).toBeVisible();
 
   await page.goto("about:blank");
   await skilltree.stop();

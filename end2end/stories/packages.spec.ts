@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { expect, hydrated, test } from "../support/story.ts";
+import { expect, fromMenu, hydrated, test } from "../support/story.ts";
 
 const bonsai = (body: string): string => `---\nname: bonsai\ndescription: Prune a bonsai tree\n---\n${body}\n`;
 
@@ -57,8 +57,7 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   await page.getByRole("button", { name: `Restore ${first.slice(0, 7)}` }).click();
   await expect(revisions).toHaveText([/^Restored.*current/, /^Prune later/, /^Prune when dormant/, /^Created/]);
 
-  const pages = page.getByRole("navigation", { name: "Pages" });
-  await pages.getByRole("link", { name: "Access" }).click();
+  await fromMenu(page, "Access");
   await page.getByRole("link", { name: "New profile" }).click();
   await page.getByLabel("Name").fill("gardener");
   await page.getByRole("searchbox").fill("bonsai");
@@ -85,12 +84,12 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
     await agent.call("propose_skill_update", { id: "bonsai", expectedRevision: first, files, message });
   }
 
-  await pages.getByRole("link", { name: "Proposals 2" }).click();
+  await page.getByRole("link", { name: "2 proposals" }).click();
   await page.getByRole("link", { name: "Wire the branches" }).click();
   await expect(page.locator("ins")).toHaveText("+Wire the branches.");
   expect((await agent.call("get_skill", { id: "bonsai" })).revision).toBe(first);
   await page.getByRole("button", { name: "Accept" }).click();
-  await pages.getByRole("link", { name: "Proposals 1" }).click();
+  await page.getByRole("link", { name: "1 proposal" }).click();
   expect((await agent.call("get_skill", { id: "bonsai" })).instructions).toBe(bonsai("Wire the branches."));
   await page.getByRole("link", { name: "Water daily" }).click();
   await expect(page.getByRole("main")).toContainText("This proposal is stale");
@@ -101,7 +100,7 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   await page.getByRole("button", { name: /^Purge/ }).click();
   await expect(page.getByRole("listitem")).toHaveText([/^Wire the branches/]);
 
-  await pages.getByRole("link", { name: "Access" }).click();
+  await fromMenu(page, "Access");
   await expect(page.getByRole("listitem").filter({ hasText: "Greenhouse" })).toContainText(/last used.*valid until/);
   await page.getByRole("button", { name: /^Revoke key/ }).click();
   await expect(page.getByText("Greenhouse")).toBeHidden();
@@ -110,6 +109,7 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
 });
 
 test("a skill is created from the template, with problems shown while typing", async ({ page, site: _ }) => {
+  await page.getByLabel("More").click();
   await follow(page, "New skill");
   const [text, problems] = [page.getByLabel("Text of the file"), page.getByRole("region", { name: "Problems" })];
   await expect(problems).toContainText("meets the specification");
@@ -132,7 +132,7 @@ test("a skill is created from the template, with problems shown while typing", a
 
   await page.getByRole("button", { name: "Archive", exact: true }).click();
   await expect(page.getByText("agents do not get it")).toBeVisible();
-  await page.getByRole("link", { name: "Archived skills" }).click();
+  await fromMenu(page, "Archived skills");
   await page.getByRole("button", { name: "Unarchive" }).click();
   await expect(page.getByText("No skill is archived.")).toBeVisible();
 });

@@ -23,6 +23,7 @@ test("an unsure route stops at its fork and asks", async ({ page, skilltree, sit
   await expect(node(page, "Garden")).toHaveClass(/lit/);
   await expect(node(page, "prune-one")).toHaveClass(/rival/);
   await expect(node(page, "prune-two")).toHaveClass(/rival/);
+  await expect(page.locator(".fork")).toHaveCount(1);
 });
 
 test("a task that nothing fits says so, and a blank one is refused", async ({ page, site: _, complaints }) => {
@@ -46,6 +47,13 @@ test.describe("without scripts", () => {
   test("links and forms still do the main job", async ({ page, site: _ }) => {
     await node(page, "Review").click();
     await expect(node(page, "Security")).toBeVisible();
+    await page.getByRole("searchbox").fill("flaky");
+    await page.keyboard.press("Enter");
+    await expect(node(page, "fix-flaky-test")).toBeVisible();
+    await page.getByRole("link", { name: "Organize" }).click();
+    await page.getByLabel("New category").fill("Build");
+    await page.getByRole("button", { name: "Add category" }).click();
+    await expect(page.getByRole("alert")).toContainText("has “Build” already");
     const panel = await route(page, "the nightly build went red after yesterday's merge");
     await panel.getByRole("link", { name: "Open skill" }).click();
     await expect(page.getByRole("article")).toContainText("SKILL.md");

@@ -6,7 +6,7 @@ test("“Wrong?” teaches the router, and the owner can take it back", async ({
   const panel = await route(page, TASK);
   await panel.locator("summary", { hasText: /Wrong\?|Name the right skill/ }).click();
   await panel.getByLabel("Another skill").fill("outl");
-  await expect(page.locator("#right-skills option").first()).toHaveAttribute("value", "outline-talk");
+  await expect(page.locator("#skill-ids option").first()).toHaveAttribute("value", "outline-talk");
   await panel.getByLabel("Another skill").fill("outline-talk");
   await panel.getByRole("button", { name: "Use it" }).click();
   await expect(panel.getByRole("heading", { level: 2 })).toHaveText("outline-talk");

@@ -49,9 +49,20 @@ export async function hydrated(page: Page): Promise<void> {
   await expect(page.locator("html")).toHaveAttribute("data-hydrated");
 }
 
+export async function visit(page: Page, address: string): Promise<void> {
+  await page.goto(address);
+  await hydrated(page);
+}
+
 /** A node of the map, by the start of its name. */
 export function node(page: Page, name: string): Locator {
-  return page.getByRole("list", { name: "Skill tree" }).getByRole("link", { name: new RegExp(`^${name}`) });
+  return page.getByRole("treeitem", { name: new RegExp(`^${name}`) });
+}
+
+/** Follows a link of the header's menu. */
+export async function fromMenu(page: Page, name: string): Promise<void> {
+  await page.getByRole("banner").getByLabel("More").click();
+  await page.getByRole("banner").getByRole("link", { name, exact: true }).click();
 }
 
 export async function route(page: Page, task: string): Promise<Locator> {

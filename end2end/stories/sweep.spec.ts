@@ -1,0 +1,68 @@
+// Every screen, in both themes: axe finds nothing serious, the console is silent, and a phone need not scroll sideways.
+
+import { resolve } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import type { Page } from "@playwright/test";
+import type { Installation } from "../support/installation.ts";
+import { expect, test, visit } from "../support/story.ts";
+
+/** `MATCH`, `FORK` and `RUN` stand for ids. After a space comes what to click first. */
+const SCREENS = {
+  tree: ["/", "/?route=MATCH", "/?route=FORK", "/?view=list", "/?q=zzzzzz", "/?organize=root", "/ .jump"],
+  skills: ["/skills/profile-csv", "/skills/profile-csv?file=scripts/profile_csv.py", "/skills/plan-trip/history"],
+  editing: ["/skills/plan-trip/edit", "/new", "/add", "/archived", "/proposals"],
+  activity: ["/activity .timeline summary", "/settings .menu summary", "/connect"],
+  access: ["/access", "/access/profile", "/access/bundle"],
+  workflows: ["/workflows", "/workflows/ship-notes", "/workflows/ship-notes/generate", "/new-workflow", "/runs/RUN"],
+  health: ["", "/review", "/problems", "/overlap", "/triggers", "/use", "/why?task=prune"].map((it) => `/health${it}`),
+};
+
+/** Gives each screen something to show, and returns the ids of what it made. */
+async function furnish(skilltree: Installation): Promise<Record<string, string>> {
+  for (const name of ["prune-one", "prune-two"]) {
+    skilltree.write(`skills/${name}/SKILL.md`, `---\nname: ${name}\ndescription: Prune a bonsai tree\n---\n[a](b.md)`);
+  }
+  skilltree.run("import", "skills");
+  skilltree.run("examples", "on");
+  skilltree.run("workflow", "import", resolve("../examples/workflows/ship-notes.json"));
+  const agent = await skilltree.agentOnStdio("modern");
+  const routed = async (query: string) => (await agent.call<{ id: string }>("route_query", { query, load: true })).id;
+  return {
+    MATCH: await routed("plan a trip to Lisbon"),
+    FORK: await routed("prune a bonsai tree"),
+    RUN: (await agent.call<{ run: string }>("start_run", { workflow: "ship-notes", tool: "claude" })).run,
+  };
+}
+
+async function faults(page: Page): Promise<string[]> {
+  const found = [];
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    // Only colours differ between the themes.
+    const axe = colorScheme === "dark" ? new AxeBuilder({ page }).withRules("color-contrast") : new AxeBuilder({ page });
+    const { violations } = await axe.setLegacyMode().analyze();
+    const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    found.push(...grave.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${colorScheme}: ${id} at ${target}`)));
+  }
+  await page.setViewportSize({ width: 390, height: 800 });
+  if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) {
+    found.push("wider than a phone");
+  }
+  await page.setViewportSize({ width: 1440, height: 900 });
+  return found;
+}
+
+for (const [part, screens] of Object.entries(SCREENS)) {
+  test(`every screen of ${part} is accessible in both themes`, async ({ page, skilltree, site }) => {
+    test.slow();
+    const ids = await furnish(skilltree);
+    for (const screen of screens) {
+      const [address, ...click] = screen.replace(/MATCH|FORK|RUN/, (name) => ids[name] ?? name).split(" ");
+      await visit(page, site.url + address);
+      if (click.length > 0) {
+        await page.locator(click.join(" ")).first().click();
+      }
+      expect.soft(await faults(page), screen).toEqual([]);
+    }
+  });
+}
