@@ -12,6 +12,7 @@ mod history;
 mod jobs;
 mod link;
 mod migrate;
+mod packed;
 mod pool;
 mod profiles;
 mod proposals;

@@ -41,7 +41,7 @@ impl Library {
     }
 
     async fn workflow_at(&self, record: &SkillRecord, digits: Option<&str>) -> Result<StoredWorkflow> {
-        let (revision, _) = self.resolve_revision(record, digits).await?;
+        let (revision, _) = self.resolve_revision(&Caller::owner(), record, digits).await?;
         let (workflow, layout) =
             (self.workflow_document(&revision).await?, self.store().workflow_layout(record.key).await?);
         Ok(StoredWorkflow { summary: SkillSummary { revision, ..record.summary.clone() }, workflow, layout })

@@ -9,23 +9,21 @@ use skilltree_model::workflow::Layout;
 
 pub use self::runs::StoredRun;
 use super::rows::{self, Value};
-use super::skills::{record, select_skills};
 use super::{Result, SkillKey, SkillRecord, Store, Write};
 
 impl Store {
     /// Read through an index of their own, so the cost does not grow with the library.
     pub async fn workflows(&self) -> Result<Vec<SkillRecord>> {
-        let query = sqlx::query(select_skills!("WHERE is_workflow = 1"));
-        query.fetch_all(&self.readers).await?.iter().map(record).collect()
+        self.skills_where("is_workflow = 1", None).await
     }
 
     pub async fn workflows_naming(&self, skill: &SkillId) -> Result<Vec<SkillRecord>> {
-        let sql = select_skills!("WHERE key IN (SELECT workflow FROM workflow_skills WHERE skill_id = $1)");
-        sqlx::query(sql).bind(skill.as_str()).fetch_all(&self.readers).await?.iter().map(record).collect()
+        self.skills_where("key IN (SELECT workflow FROM workflow_skills WHERE skill_id = $1)", Some(Value::text(skill)))
+            .await
     }
 
     pub async fn skill_by_key(&self, key: SkillKey) -> Result<SkillRecord> {
-        record(&sqlx::query(select_skills!("WHERE key = $1")).bind(key.0).fetch_one(&self.readers).await?)
+        Ok(self.skills_where("key = $1", Some(Value::integer(key.0))).await?.pop().ok_or(sqlx::Error::RowNotFound)?)
     }
 
     pub async fn workflow_layout(&self, workflow: SkillKey) -> Result<Layout> {
