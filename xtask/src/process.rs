@@ -33,7 +33,3 @@ pub fn become_program(command: &mut Command) -> Result<()> {
     #[cfg(not(unix))]
     std::process::exit(command.status()?.code().unwrap_or(1));
 }
-
-pub fn is_root() -> bool {
-    Command::new("id").arg("-u").output().is_ok_and(|output| output.stdout.trim_ascii() == b"0")
-}
