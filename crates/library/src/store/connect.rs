@@ -16,9 +16,11 @@ use crate::Config;
 use crate::file_lock::{FileLock, private_file};
 
 const SQLITE_FILE: &str = "library.sqlite";
-const QUICK_PRAGMAS: &str =
-    "PRAGMA busy_timeout = 60000; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216";
-const SYNCED_PRAGMAS: &str = "PRAGMA busy_timeout = 60000; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+/// Without `secure_delete`, a page that is split keeps stray copies of text that the owner later clears.
+const QUICK_PRAGMAS: &str = "PRAGMA busy_timeout = 60000; PRAGMA secure_delete = FAST;
+    PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216";
+const SYNCED_PRAGMAS: &str = "PRAGMA busy_timeout = 60000; PRAGMA secure_delete = FAST;
+    PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
 /// A restore takes this lock for itself, which is how it learns of servers on other machines.
 const SHOW_PRESENCE: &str = "DO $$ BEGIN PERFORM pg_advisory_lock_shared(4784); END $$";
 /// A writer may wait this long for its turn.

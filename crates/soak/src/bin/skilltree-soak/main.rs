@@ -37,7 +37,7 @@ struct Options {
     #[arg(long, default_value_t = 60)]
     seconds: u64,
     /// How many inputs each parser gets
-    #[arg(long, default_value_t = 30_000)]
+    #[arg(long, default_value_t = 20_000)]
     inputs: usize,
     /// A folder with the embedding model, for `load` and `damage` [default: route by words]
     #[arg(long, value_name = "DIR")]
