@@ -50,9 +50,13 @@ impl BackupCommand {
                 let library = Library::open(config).await?;
                 let backup = library.create_backup(&Caller::owner(), &file).await;
                 library.close().await;
-                show_whole(output, "Wrote", &backup?)
+                show_created(output, &backup?)
             }
-            Self::Verify { file } => show_whole(output, "Verified", &verify_backup(&file)?),
+            Self::Verify { file } => {
+                let backup = verify_backup(&file)?;
+                output.show(&backup, |backup| describe("Verified", backup))?;
+                refuse_damage(&backup)
+            }
             Self::Restore { file, replace } => show_restored(output, &restore_backup(config, &file, replace).await?),
             Self::List => {
                 let kept = kept_backups(&config.data_dir);
@@ -66,9 +70,9 @@ impl BackupCommand {
     }
 }
 
-fn show_whole(output: Output, verb: &str, backup: &Backup) -> Result<()> {
-    output.show(backup, |backup| describe(verb, backup))?;
-    if verb == "Wrote" && has_provider_key(backup) {
+fn show_created(output: Output, backup: &Backup) -> Result<()> {
+    output.show(backup, |backup| describe("Wrote", backup))?;
+    if has_provider_key(backup) {
         output.remark("Jev's key is in it, encrypted. What decrypts it, secret.key or SKILL_TREE_SECRET_KEY, is not.");
     }
     refuse_damage(backup)

@@ -114,10 +114,10 @@ pub fn kept_backups(data_dir: &Path) -> Vec<KeptBackup> {
 
 pub(crate) async fn back_up_before_migration(store: &Store, data_dir: &Path) -> Result<()> {
     let file = Occasion::BeforeMigration.new_file(data_dir);
+    tracing::info!("upgrading the library to format {}, after backing it up to {}", Store::FORMAT, file.display());
     let mut session = store.session().await?;
     super::write(&mut session, &file).await?;
     session.close().await?;
-    tracing::info!("upgrading the library to format {}; a backup of it is in {}", Store::FORMAT, file.display());
     Occasion::BeforeMigration.prune(data_dir, &file)
 }
 
