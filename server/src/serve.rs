@@ -6,7 +6,7 @@ use secrecy::ExposeSecret;
 use serde::Serialize;
 use skilltree_app::{Installation, MISSING_CLIENT};
 use skilltree_cli::{DemoArguments, Output, ServeArguments, Settings};
-use skilltree_library::{Caller, Library};
+use skilltree_library::{Caller, Launch, Library};
 use skilltree_model::{Error, Result};
 use tokio::net::TcpListener;
 
@@ -138,15 +138,13 @@ pub fn origin(mut address: SocketAddr) -> String {
 }
 
 fn describe(settings: &Settings, origin: &str, is_demo: bool) -> Installation {
-    let program = std::env::current_exe().map_or_else(|_| "skilltree".to_owned(), |path| path.display().to_string());
     // The demo tells its visitors nothing about the host.
-    let stdio_command = (!is_demo)
-        .then(|| vec![program, "--stdio".into(), "--data-dir".into(), settings.library.data_dir.display().to_string()]);
+    let launch = Launch::new(&settings.library.data_dir).ok().filter(|_| !is_demo);
     Installation {
         origin: origin.to_owned(),
         public_origin: settings.public_origin.clone(),
         tailscale_login: settings.tailscale_login.clone(),
-        stdio_command,
+        stdio_command: launch.map(|launch| launch.for_agent("--stdio", None)),
         has_token: settings.library.token.is_some(),
         uses_postgres: settings.library.database_url.is_some(),
         is_demo,

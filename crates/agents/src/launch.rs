@@ -29,7 +29,7 @@ impl Launch {
     }
 
     /// The program and its arguments. An agent has neither the user's `PATH` nor their variables.
-    pub(crate) fn for_agent(&self, mode: &str, profile: Option<&Name>) -> Vec<String> {
+    pub fn for_agent(&self, mode: &str, profile: Option<&Name>) -> Vec<String> {
         let profile = profile.into_iter().flat_map(|profile| ["--profile", profile.as_str()]);
         [self.program.as_str(), mode, "--data-dir", &self.data_dir].into_iter().chain(profile).map(Into::into).collect()
     }

@@ -27,10 +27,10 @@ pub fn measure(trial: &Trial<'_>, sizes: &[usize], figures: &mut Figures) -> Res
             ("Activity, far back", format!("/activity?before={}", size / 10)),
             ("Activity of one skill", format!("/activity?skill={id}")),
             ("A skill", format!("/skills/{id}")),
-            ("Health", "/health".to_owned()),
         ] {
             site.page(figures, size, page, &path)?;
         }
+        site.health(figures, size)?;
         drop(site);
         commands::once(trial, figures, size, "`backup create`", &["backup", "create", &format!("backup-{size}")])?;
     }

@@ -94,7 +94,7 @@ impl fmt::Display for Figures {
                     self.get(size, subject, &row.measure).map(rounded).unwrap_or_default()
                 })
             });
-            writeln!(formatter, "{}", self.table(&format!("{subject}, ms"), rows))?;
+            writeln!(formatter, "{}", self.table(subject, rows))?;
         }
         Ok(())
     }

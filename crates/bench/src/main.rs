@@ -67,7 +67,10 @@ fn main() -> Result<()> {
         figures.note(size, targets::MODEL, targets::SHORT_TASK, model_alone(&Model::load(&folder)?, &corpus));
     }
     let installed_bytes = binary.metadata()?.len() + Model::DOWNLOAD_BYTES;
-    println!("# With the model\n\n{figures}\n{}", targets::verdicts(&figures, installed_bytes));
+    println!(
+        "Times are in milliseconds.\n\n# With the model\n\n{figures}\n{}",
+        targets::verdicts(&figures, installed_bytes)
+    );
 
     let mut figures = Figures::new("skills");
     for &size in &arguments.word_sizes {
@@ -90,9 +93,9 @@ fn measure(trial: &Trial<'_>, peers: &[Peer], figures: &mut Figures) -> Result<(
     }
     servers::edit_until_routed(trial, figures)?;
     workflows::measure(trial, figures)?;
-    servers::http(trial, figures)?;
     commands::everyday(trial, figures)?;
-    commands::whole_library(trial, figures)
+    commands::whole_library(trial, figures)?;
+    servers::http(trial, figures)
 }
 
 fn model_alone(model: &Model, corpus: &Corpus) -> f64 {

@@ -1,6 +1,6 @@
 //! Skilltree as a server: on stdio, over HTTP, and its pages.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -73,11 +73,10 @@ pub fn http(trial: &Trial<'_>, figures: &mut Figures) -> Result<()> {
         ("Its history", format!("/skills/{id}/history")),
         ("Activity", "/activity".to_owned()),
         ("Workflows", "/workflows".to_owned()),
-        ("Health", "/health".to_owned()),
     ] {
         site.page(figures, trial.size(), page, &path)?;
     }
-    Ok(())
+    site.health(figures, trial.size())
 }
 
 /// `skilltree serve`, with the owner's session.
@@ -90,6 +89,16 @@ impl Site {
     pub fn start(trial: &Trial<'_>) -> Result<Self> {
         let server = trial.home.serve()?;
         Ok(Self { cookie: server.sign_in(server.link()?)?, server })
+    }
+
+    /// The page shows its progress until the server has read the library.
+    pub fn health(&self, figures: &mut Figures, size: usize) -> Result<()> {
+        let (mut browser, started) = (self.server.http()?, Instant::now());
+        while browser.get("/health", &[("cookie", &self.cookie)])?.text().contains("<progress") {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        figures.note(size, PAGES, "Health, until its first survey is done", milliseconds(started.elapsed()));
+        self.page(figures, size, "Health", "/health")
     }
 
     pub fn page(&self, figures: &mut Figures, size: usize, page: &str, path: &str) -> Result<()> {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::pool::Pool;
 use crate::segment::{self, Segment};
-use crate::{Hits, Query, Ranking, Recommendation, Task, rank, recommend, search};
+use crate::{Hits, Query, Ranking, Selection, Task, rank, recommend, search};
 
 /// Fewer skills than this are not worth a thread; more would make its working memory large.
 const SKILLS_PER_THREAD: (usize, usize) = (16, 256);
@@ -109,7 +109,7 @@ impl WordIndex {
     /// Chooses several skills for one task, best first, and none if nothing fits.
     ///
     /// Each of the task's [`Task::parts`] can add a skill of its own.
-    pub fn recommend(&self, query: &Query<'_>, parts: &[Task]) -> Vec<Recommendation> {
+    pub fn recommend(&self, query: &Query<'_>, parts: &[Task]) -> Selection {
         recommend::recommend(&mut self.pool(query.admits), query, parts)
     }
 

@@ -54,7 +54,7 @@ pub struct Evidence {
     pub skills: Vec<Scored>,
     pub none: f32,
     wording: Wording,
-    used_meaning: bool,
+    pub used_meaning: bool,
     lifted: Vec<u64>,
 }
 

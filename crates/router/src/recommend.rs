@@ -19,9 +19,19 @@ pub struct Recommendation {
     pub relevance: f64,
 }
 
-pub fn recommend(pool: &mut Pool<'_>, query: &Query<'_>, parts: &[Task]) -> Vec<Recommendation> {
-    let for_whole = relevant(pool, query);
-    let for_parts = parts.iter().filter_map(|task| relevant(pool, &Query { task, ..*query }).into_iter().next());
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    /// Best first.
+    pub skills: Vec<Recommendation>,
+    /// As in a [`Ranking`](crate::Ranking) of the whole task.
+    pub used_meaning: bool,
+}
+
+pub fn recommend(pool: &mut Pool<'_>, query: &Query<'_>, parts: &[Task]) -> Selection {
+    let evidence = rank::weigh(pool, query);
+    let for_whole = relevant(&evidence);
+    let for_parts =
+        parts.iter().filter_map(|task| relevant(&rank::weigh(pool, &Query { task, ..*query })).into_iter().next());
     let for_parts = for_parts.filter(|best| best.relevance >= LEAST_RELEVANCE_TO_PART);
 
     // When the limit is tight, a part's best skill matters more than the whole task's runners-up.
@@ -32,11 +42,10 @@ pub fn recommend(pool: &mut Pool<'_>, query: &Query<'_>, parts: &[Task]) -> Vec<
         }
     }
     chosen.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
-    chosen
+    Selection { skills: chosen, used_meaning: evidence.used_meaning }
 }
 
-fn relevant(pool: &mut Pool<'_>, query: &Query<'_>) -> Vec<Recommendation> {
-    let evidence = rank::weigh(pool, query);
+fn relevant(evidence: &rank::Evidence) -> Vec<Recommendation> {
     let least_logit = evidence.skills.first().map_or(0.0, |best| best.score - GREATEST_GAP);
     let close = evidence.skills.iter().take_while(|skill| skill.score >= least_logit);
     let relevance = |logit| 1.0 - confidence::softmax(&[logit], evidence.none).1;

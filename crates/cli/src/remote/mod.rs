@@ -17,7 +17,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use skilltree_mcp::{LARGEST_PAGE_BYTES, PAGE_BYTES_FIELD};
 use skilltree_model::{Error, Result, shorten};
-use url::{Host, Url};
+use skilltree_router::http::{client_builder, exposes_secrets};
+use url::Url;
 
 use crate::Settings;
 use crate::revisions::FETCHED_BYTES;
@@ -44,11 +45,8 @@ impl Remote {
                 "set SKILL_TREE_TOKEN to one that `skilltree key create` made there",
             )
         })?;
-        // It fails only if it was done before.
-        #[allow(deprecated, reason = "reqwest, built without a provider, takes the process's default")]
-        rustls::crypto::ring::default_provider().install_default().ok();
         // A redirect could lead the key elsewhere, and a proxy would see plain HTTP.
-        let client = Client::builder().redirect(reqwest::redirect::Policy::none());
+        let client = client_builder().redirect(reqwest::redirect::Policy::none());
         let client = if endpoint.scheme() == "http" { client.no_proxy().tls_certs_only([]) } else { client };
         let client = client.connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT).build();
         Ok(Self { client: client.map_err(unreachable)?, endpoint, key })
@@ -135,12 +133,7 @@ fn endpoint(address: &str) -> Result<Url> {
             "give one such as https://skills.example.com",
         )
     })?;
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        name => name == Some(Host::Domain("localhost")),
-    };
-    if url.scheme() == "http" && !is_loopback {
+    if exposes_secrets(&url) {
         return Err(Error::invalid(
             format!("a key is not sent over plain HTTP to {}", url.host_str().unwrap_or_default()),
             "use https://, through a TLS proxy or Tailscale Serve, or an SSH tunnel to 127.0.0.1",

@@ -43,7 +43,7 @@ pub async fn import(
     if succeeded && options.watch {
         output.remark("Watched from now on: while a Skilltree server runs, each saved change becomes a revision.");
     }
-    if succeeded && then_embed {
+    if succeeded && then_embed && !library.is_embedded().await? {
         crate::routing::embed_or_warn(library).await;
     }
     if succeeded {

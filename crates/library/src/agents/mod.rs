@@ -5,8 +5,8 @@ mod generate;
 mod plan;
 mod sync;
 
-use skilltree_agents::{Launch, Ledger, setup_state};
-pub use skilltree_agents::{Place, http_recipes, stdio_recipes};
+pub use skilltree_agents::{Launch, Place, http_recipes, stdio_recipes};
+use skilltree_agents::{Ledger, setup_state};
 use skilltree_model::{
     Agent, AgentOverview, AgentStatus, ConnectReport, ConnectRequest, Result, SyncRequest, SyncedPlace,
 };

@@ -17,7 +17,7 @@ impl Library {
 
     /// The file that a reference in a skill's instructions means.
     pub async fn resolve_path(&self, caller: &Caller, wanted: &SkillRef, reference: &str) -> Result<BundlePath> {
-        let skill = self.catalog().await?.find(caller, &wanted.id)?.key;
+        let skill = self.find(caller, &wanted.id).await?.key;
         let aliases = self.store().lineage(skill).await?.map(|lineage| lineage.provenance.path_aliases);
         let reference = plain(reference);
         aliased(&aliases.unwrap_or_default(), reference).as_deref().unwrap_or(reference).parse()

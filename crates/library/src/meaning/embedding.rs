@@ -40,6 +40,16 @@ impl Library {
         Ok(())
     }
 
+    /// Whether [`Self::embed`] has nothing to do, which can be told without loading the model.
+    pub async fn is_embedded(&self) -> Result<bool> {
+        let catalog = self.latest_catalog().await?;
+        let has_examples = self.store().example_tasks().await?.iter().all(|example| example.vector.is_some());
+        let knowledge = self.knowledge(catalog.change).await?;
+        Ok(has_examples
+            && !catalog.all().any(|skill| super::filing::is_waiting(skill))
+            && Stage::ALL.iter().all(|&stage| knowledge.vectors.lacking(stage).is_empty()))
+    }
+
     /// Embeds what is left if that takes only a moment, for a command that will not be running long enough otherwise.
     pub async fn embed_if_quick(&self) -> Result<()> {
         self.warm_up().await?;

@@ -58,6 +58,6 @@ impl Job<'_> {
     }
 }
 
-fn is_waiting(skill: &SkillRecord) -> bool {
+pub(super) fn is_waiting(skill: &SkillRecord) -> bool {
     skill.summary.state == SkillState::Active && matches!(skill.summary.filing, Filing::Unfiled | Filing::Provisional)
 }

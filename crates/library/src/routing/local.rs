@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use skilltree_model::{Result, ScopeFilter};
-use skilltree_router::{Model, Query, Ranking, Recommendation, Task, WordIndex};
+use skilltree_router::{Model, Query, Ranking, Selection, Task, WordIndex};
 
 use crate::catalog::{Catalog, Purpose, View};
 use crate::store::{SkillKey, SkillRecord};
@@ -61,7 +61,7 @@ impl<'a> Inquiry<'a> {
         .await
     }
 
-    pub async fn recommend(&self, limit: usize) -> Result<Vec<Recommendation>> {
+    pub async fn recommend(&self, limit: usize) -> Result<Selection> {
         let (task, model) = (self.task.clone(), self.model.clone().ok());
         let parts = blocking(move || task.parts(model.as_deref())).await;
         self.ask(limit, |index, query| index.recommend(query, &parts)).await

@@ -59,9 +59,10 @@ fn rated(inquiry: &Inquiry<'_>, scores: JevScores, limit: usize) -> Recommendati
 
 async fn ranked(inquiry: &Inquiry<'_>, reason: String, limit: usize) -> Result<Recommendations> {
     let chosen = inquiry.recommend(limit).await?;
-    let skills: Vec<_> = chosen.iter().filter_map(|it| Some(entry(&inquiry.skill(it.key)?.summary, None))).collect();
+    let skills: Vec<_> =
+        chosen.skills.iter().filter_map(|it| Some(entry(&inquiry.skill(it.key)?.summary, None))).collect();
     let total = inquiry.view.skills.len();
-    let how = match inquiry.rank(1).await?.used_meaning {
+    let how = match chosen.used_meaning {
         true => "words and meaning".to_owned(),
         false => format!("words alone ({})", inquiry.why_words_alone()),
     };

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use secrecy::SecretString;
-use url::{Host, Url};
+use url::Url;
 
 use super::Unavailable;
 
@@ -143,12 +143,7 @@ fn endpoint(base_url: &str, has_key: bool) -> Result<Url, Unavailable> {
     if !url.username().is_empty() || url.password().is_some() || url.query().is_some() || url.fragment().is_some() {
         return Err(refusal("must not have a user, password, query or fragment"));
     }
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    if has_key && url.scheme() == "http" && !is_loopback {
+    if has_key && crate::http::exposes_secrets(&url) {
         return Err(refusal("must use https, or the key would cross the network unencrypted"));
     }
     url.set_path(&format!("{}/v1/systemone", url.path().trim_end_matches('/')));

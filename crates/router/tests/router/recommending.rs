@@ -12,7 +12,7 @@ fn each_part_of_a_task_gets_a_skill_and_nothing_else_does() {
             ("what is the capital of Peru", &[]),
         ] {
             let task = Task::new(text, model);
-            let chosen = LIBRARY.index.recommend(&LIBRARY.query(&task), &task.parts(model));
+            let chosen = LIBRARY.index.recommend(&LIBRARY.query(&task), &task.parts(model)).skills;
             assert!(chosen.is_sorted_by(|a, b| a.relevance >= b.relevance));
             let mut keys: Vec<u64> = chosen.iter().map(|skill| skill.key).collect();
             keys.sort_unstable();
@@ -24,6 +24,7 @@ fn each_part_of_a_task_gets_a_skill_and_nothing_else_does() {
 #[test]
 fn the_limit_holds() {
     let task = Task::new("speed up slow queries and improve my resume", None);
-    let count = |limit| LIBRARY.index.recommend(&Query { limit, ..LIBRARY.query(&task) }, &task.parts(None)).len();
+    let count =
+        |limit| LIBRARY.index.recommend(&Query { limit, ..LIBRARY.query(&task) }, &task.parts(None)).skills.len();
     assert_eq!([0, 1, 5].map(count), [0, 1, 2]);
 }
