@@ -8,7 +8,7 @@ use skilltree_router::WordIndex;
 use super::{Diagnosis, Verdict};
 use crate::backup::{daily_failure, suggests_damage};
 use crate::store::Store;
-use crate::{Config, Library, kept_backups, verify_backup};
+use crate::{Config, Library, Occasion, kept_backups, verify_backup};
 
 const DAMAGED_NAMED: usize = 10;
 
@@ -45,6 +45,7 @@ impl Library {
         session.begin_snapshot().await?;
         session.check_structure().await?;
         let verified = session.verify_revisions().await?;
+        let has_content = session.has_content().await?;
         session.close().await?;
 
         let place = match config.database_url {
@@ -66,7 +67,16 @@ impl Library {
                 format!("`skilltree export DIR` saves what is sound; then {}", how_to_restore(config)),
             ),
         };
-        Ok(vec![Diagnosis::ok("database", database), files])
+        // Only a library with content gets a daily backup.
+        let had_content = || kept_backups(&config.data_dir).iter().any(|backup| backup.occasion == Occasion::Daily);
+        let database = match !has_content && config.database_url.is_none() && had_content() {
+            true => {
+                let message = format!("{database}: only the examples, though it has held more");
+                Diagnosis::warning("database", message, format!("if it was lost, {}", how_to_restore(config)))
+            }
+            false => Diagnosis::ok("database", database),
+        };
+        Ok(vec![database, files])
     }
 
     async fn diagnose_index(&self, config: &Config, before: IndexFile) -> Result<Diagnosis> {

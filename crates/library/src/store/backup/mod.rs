@@ -28,7 +28,6 @@ const BOOKKEEPING: &[&str] = &[
     "revisions",
     "skills",
     "staging",
-    "subjects",
 ];
 
 /// A connection of its own, so that long work takes none from requests. Dropping it undoes what is unfinished.

@@ -43,6 +43,13 @@ async fn one_is_made_each_day_and_the_last_three_are_kept() {
     }
     assert_eq!(kept(&it), made[2..]);
     assert!(owners.exists());
+
+    it.library.close().await;
+    fs::remove_file(it.config.data_dir.join("library.sqlite")).unwrap();
+    pass_a_day(&it);
+    assert!(complaints(&it).await[0].2.contains("only the examples"));
+    make_daily_backup(&it.config).await.unwrap();
+    assert_eq!(kept(&it), made[2..]);
 }
 
 #[tokio::test]
