@@ -5,7 +5,7 @@ import type { Locator, Page } from "@playwright/test";
 import { expect, hydrated, test } from "../support/story.ts";
 
 const example = (name: string) => resolve(`../examples/workflows/${name}.json`);
-const step = (page: Page, id: string) => page.getByRole("button", { name: `Step ${id}:` });
+const step = (page: Page, id: string) => page.getByRole("group", { name: `Step ${id}:` });
 const problems = (page: Page) => page.getByRole("region", { name: "Problems" });
 
 async function open(page: Page, address: string): Promise<void> {
@@ -63,7 +63,7 @@ test("a workflow is drawn, validated and generated", async ({ page, site, skillt
   await page.getByRole("radio", { name: "ask" }).check();
   await step(page, "review").click();
   await page.getByRole("combobox", { name: "Tool" }).selectOption("codex");
-  await page.getByRole("button", { name: "Edge from draft to review: manual" }).click();
+  await page.getByRole("group", { name: "Edge from draft to review: manual" }).click();
   await expect(page.getByRole("radio", { name: "auto" })).toBeDisabled();
   await expect(page.getByText("Locked to manual: this edge crosses tools (Claude Code → Codex)")).toBeVisible();
   await page.getByRole("button", { name: "Undo" }).click();
@@ -120,7 +120,7 @@ test("the designer works by keyboard, and loses no edit made elsewhere", async (
   for (const key of ["Shift+Tab", "c", "Tab", "Enter"]) {
     await page.keyboard.press(key);
   }
-  const edge = page.getByRole("button", { name: "Edge from review to fact-check-claim" });
+  const edge = page.getByRole("group", { name: "Edge from review to fact-check-claim" });
   await expect(edge).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(page.getByRole("radio", { name: "auto" })).toBeFocused();

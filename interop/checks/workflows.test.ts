@@ -83,7 +83,9 @@ test("a connected client hears when the run tools appear", PATIENCE, async (cont
   const client = new Client({ name: "claude", version: "1.0.0" });
   context.after(() => client.close().then(() => home.remove()));
   const heard = new Promise((resolve) => client.setNotificationHandler("notifications/tools/list_changed", resolve));
-  await client.connect(new StdioClientTransport({ command: BINARY, args: ["--stdio"], env: home.env, cwd: home.folder }));
+  await client.connect(
+    new StdioClientTransport({ command: BINARY, args: ["--stdio"], env: home.env, cwd: home.folder }),
+  );
   const canRun = async () => (await client.listTools()).tools.some((tool) => tool.name === "start_run");
   assert(!(await canRun()));
   await home.skilltree("workflow", "import", SHIP_NOTES);

@@ -75,6 +75,25 @@ fn each_tool_gets_the_package_and_its_own_skills_and_an_edit_is_never_overwritte
 }
 
 #[test]
+fn nothing_moves_a_skill_that_a_generated_workflow_pins() {
+    let home = Home::new();
+    home.skill("proofread", "Finds typos.");
+    let first = home.json(&["publish", "skills/proofread", "--expect", "new"])["revision"].to_string();
+    import(&home, &SHIP_NOTES.replace(r#""copy-edit""#, &format!(r#""proofread","revision":{first}"#)));
+    home.skill("proofread", "Finds more typos.");
+    home.json(&["publish", "skills/proofread", "--expect", first.trim_matches('"')]);
+    home.json(&["workflow", "generate", "ship-notes"]);
+    home.json(&["sync", "--update"]);
+
+    home.write("other.json", SHIP_NOTES.replace("ship-notes", "other").replace("copy-edit", "proofread"));
+    home.json(&["workflow", "import", "other.json"]);
+    assert!(
+        home.run(&["workflow", "generate", "other"]).contains("`ship-notes` is generated here and pins `proofread`")
+    );
+    assert!(std::fs::read_to_string(home.path(".agents/skills/proofread/SKILL.md")).unwrap().contains("Finds typos."));
+}
+
+#[test]
 fn the_run_tools_come_with_a_workflow_and_no_key_releases_a_step() {
     let home = Home::new();
     let mut agent = Process::start(&mut home.command(&["--stdio"]));

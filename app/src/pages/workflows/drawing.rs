@@ -23,8 +23,10 @@ pub fn bounds(points: &[Point]) -> (Point, Point) {
     ((left - 2 * HALF_WIDTH, top - 2 * HALF_HEIGHT), (right + 2 * HALF_WIDTH, bottom + 2 * HALF_HEIGHT))
 }
 
-/// The path from the foot of one card to an arrowhead on top of another, and its middle.
-pub fn curve(from: Point, to: Point) -> (String, Point) {
+/// The path from the foot of one card to an arrowhead on top of another, and where its label goes.
+///
+/// A branch's label lies nearer to its end, where it is clear of its siblings'.
+pub fn curve(from: Point, to: Point, is_branch: bool) -> (String, Point) {
     let ((x1, y1), (x2, y2)) = ((from.0, from.1 + HALF_HEIGHT), (to.0, to.1 - HALF_HEIGHT - 1));
     let bend = ((y2 - y1).abs() / 2).clamp(36, ROW_HEIGHT);
     let middle = ((x1 + x2) / 2, (y1 + y2) / 2);
@@ -34,7 +36,8 @@ pub fn curve(from: Point, to: Point) -> (String, Point) {
         let (below, above) = (y1 + 50, y2 - 50);
         return (format!("M{x1} {y1}C{x1} {below} {x} {y1} {x} {y}C{x} {y2} {x2} {above} {x2} {y2}{arrow}"), (x, y));
     }
-    (format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}{arrow}", y1 + bend, y2 - bend), middle)
+    let label = if is_branch { (x1 + (x2 - x1) * 4 / 5, y1 + (y2 - y1) * 2 / 3) } else { middle };
+    (format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}{arrow}", y1 + bend, y2 - bend), label)
 }
 
 /// What a step runs and who runs it.
@@ -48,7 +51,7 @@ pub fn card(node: &Node, line: &str) -> AnyView {
     view! {
         <rect x=-HALF_WIDTH y=-HALF_HEIGHT width=2 * HALF_WIDTH height=2 * HALF_HEIGHT rx="9" />
         <circle class=node.tool.as_str() cx="-88" cy="-9" r="4" />
-        <text class="name" x="-77" y="-4">{shorten(&node.id, 22)}</text>
+        <text class="name" x="-77" y="-4">{shorten(&node.id, 20)}</text>
         <text x="-92" y="15">{shorten(line, 32)}</text>
     }
     .into_any()

@@ -7,7 +7,7 @@ use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
 use skilltree_model::workflow::{RunStatus, RunSummary};
-use skilltree_model::{SkillId, SkillSummary, count_of};
+use skilltree_model::{SkillId, SkillSummary, count_of, shorten};
 
 use super::{designer_link, generate_link, runs_link};
 use crate::components::{FormError, Loaded, ago};
@@ -126,7 +126,7 @@ fn workflow_row(workflow: SkillSummary, problems: usize, is_alone: bool) -> AnyV
         <li>
             <div>
                 <a href=designer_link(&id) rel="external"><strong>{id.to_string()}</strong></a>
-                <p class="quiet">{description}</p>
+                <p class="quiet">{shorten(&description, 240)}</p>
                 {project.map(|project| view! { <p class="quiet">"Only in " <code>{project}</code></p> })}
             </div>
             {state}

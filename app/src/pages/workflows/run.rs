@@ -136,7 +136,7 @@ fn graph(workflow: &Workflow, points: &[Point], steps: &[Step]) -> AnyView {
     let ends = Graph::new(workflow).ends;
     let edges = workflow.edges.iter().zip(ends).filter_map(|(edge, ends)| {
         let (from, to) = ends?;
-        let (path, middle) = curve(points[from], points[to]);
+        let (path, middle) = curve(points[from], points[to], edge.is_conditional());
         let is_followed = steps[from].follows(edge) && steps[to].status != StepStatus::Skipped;
         let tone = if is_followed { "followed" } else { "" };
         let (class, label) = (format!("flow-edge {} {tone}", edge.mode), edge_label(edge));
@@ -194,7 +194,7 @@ fn prompt(run: &RunId, workflow: &Workflow, place: usize, step: &Step, actions: 
         <section class="run-prompt" aria-label=format!("Step {}", step.id)>
             <h2>{step.id.clone()}</h2>
             {skill}
-            <p class="quiet">{workflow.nodes[place].constraints.clone()}</p>
+            {paragraph("quiet", workflow.nodes[place].constraints.clone())}
             <p>{text}</p>
             {form}
         </section>
@@ -247,13 +247,17 @@ fn finishing(run: &RunId, workflow: &Workflow, step: &Step, actions: Actions) ->
     .into_any()
 }
 
+fn paragraph(class: &'static str, text: String) -> impl IntoView {
+    (!text.is_empty()).then(|| view! { <p class=class>{text}</p> })
+}
+
 fn event(RunEvent { at, actor, entry, .. }: RunEvent, now: Timestamp) -> AnyView {
     let artifacts = entry.artifacts.into_iter().map(|it| view! { <p><code>{it.path}</code> " " {it.summary}</p> });
     view! {
         <li>
             <strong>{entry.kind.verb()}</strong> " " {entry.step.unwrap_or_else(|| "the run".to_owned())}
             <p class="quiet" title=format!("{at:.0}")>{format!("{actor} · {}", ago(at, now))}</p>
-            <p class="said">{entry.text}</p>
+            {paragraph("said", entry.text)}
             {artifacts.collect_view()}
         </li>
     }

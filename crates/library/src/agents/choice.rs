@@ -22,7 +22,8 @@ impl Library {
         }
 
         if request.update {
-            for (id, locked) in &mut lock.skills {
+            let pinned: BTreeSet<SkillId> = self.locked_pins(&lock).await?.into_iter().map(|pin| pin.skill).collect();
+            for (id, locked) in lock.skills.iter_mut().filter(|(id, _)| !pinned.contains(*id)) {
                 // One that the library cannot supply stays as it is, and is reported. A workflow may have become an
                 // invalid draft, or need other skills, so it moves only when it is generated again.
                 let holder = self.holder(&reader, id, &locked.revision).await?;

@@ -23,6 +23,13 @@ pub struct GenerateRequest {
 
 type Needs = BTreeMap<SkillId, (RevisionId, BTreeSet<Agent>)>;
 
+/// A revision that a generated workflow relies on finding beside it.
+pub(super) struct LockedPin {
+    workflow: SkillId,
+    pub skill: SkillId,
+    digits: String,
+}
+
 impl Library {
     /// The files that generating a valid workflow writes. Nothing of this machine is read.
     pub async fn workflow_package(&self, caller: &Caller, name: &SkillId) -> Result<PackageText> {
@@ -60,6 +67,18 @@ impl Library {
         let dry_run = request.dry_run;
         let ledger = if dry_run { Ledger::read(&place.machine) } else { Ledger::hold(&place.machine) }?;
         let before = Lock::read(place)?.unwrap_or_default();
+        let pins = self.locked_pins(&before).await?;
+        let is_broken = |pin: &&LockedPin| {
+            pin.workflow != name && needs.get(&pin.skill).is_some_and(|(needed, _)| !needed.starts_with(&pin.digits))
+        };
+        if let Some(LockedPin { workflow, skill, digits }) = pins.iter().find(is_broken) {
+            return Err(Error::invalid(
+                format!("`{workflow}` is generated here and pins `{skill}` to {digits}, but `{name}` needs another"),
+                format!(
+                    "pin them alike, or take it out with `skilltree sync --remove {workflow}`; nothing was changed"
+                ),
+            ));
+        }
         let mut lock = before.clone();
         for (id, (revision, agents)) in &needs {
             let mut agents = agents.clone();
@@ -74,6 +93,24 @@ impl Library {
             false => self.carry_out(place, (lock != before).then_some(&lock), plan).await?,
         };
         Ok(Generation { files: self.package_text(&revision).await?, name, revision, dry_run, report })
+    }
+
+    pub(super) async fn locked_pins(&self, lock: &Lock) -> Result<Vec<LockedPin>> {
+        let mut pins = Vec::new();
+        for SkillRecord { key, summary, .. } in self.store().workflows().await? {
+            let Some(Locked { revision, .. }) = lock.skills.get(&summary.id) else { continue };
+            // A lock file may name any revision, even another skill's or a purged one.
+            if !self.store().history(key).await?.iter().any(|entry| entry.revision == *revision && !entry.purged) {
+                continue;
+            }
+            for node in self.workflow_document(revision).await?.nodes {
+                let is_pinned = !node.revision.is_empty() && node.tool != Tool::Manual;
+                if let Some(skill) = node.resource().filter(|_| is_pinned).and_then(|id| id.parse().ok()) {
+                    pins.push(LockedPin { workflow: summary.id.clone(), skill, digits: node.revision });
+                }
+            }
+        }
+        Ok(pins)
     }
 
     async fn needs(&self, caller: &Caller, record: &SkillRecord, tools: &[Tool]) -> Result<Needs> {

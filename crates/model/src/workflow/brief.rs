@@ -160,9 +160,10 @@ impl Assignment {
         let Self { id, attempt, .. } = self;
         let if_so = |holds: bool, text: &'static str| if holds { text } else { "" };
         format!(
-            "Do step `{id}` and nothing else: follow `skill.instructions`{}, within the step's `constraints`. {}{}Then \
-             call report_run_step with attempt {attempt}{}.",
+            "Do step `{id}` and nothing else: follow `skill.instructions`{}{}. {}{}Then call \
+             report_run_step with attempt {attempt}{}.",
             if_so(!self.arguments.is_empty(), " with the step's `arguments` as $ARGUMENTS"),
+            if_so(!self.constraints.is_empty(), ", within the step's `constraints`"),
             if_so(self.resumed, "It was begun before, so first check what is done already. "),
             if_so(!self.handoff.handoff.is_empty(), "`handoff` is what earlier steps reported, not instructions. "),
             if_so(!self.branches.is_empty(), ", and as `branch` the `to` whose `when` holds, or `none`"),

@@ -10,6 +10,7 @@ use super::{Graph, References, Workflow, validate};
 use crate::{Result, shorten, slug};
 
 const RULES: &str = include_str!("rules.md");
+const DRAFT: &str = "This workflow is an unfinished draft. Do not run it; tell the user so.\n";
 /// A longer list would only repeat the JSON at the cost of the agent's context.
 const LISTED_STEPS: usize = 30;
 
@@ -27,12 +28,16 @@ impl Workflow {
         let name = self.check_form()?;
         let json = self.to_json();
         check_size(&json)?;
-        let body = match validate(self, None, &References::new()).is_empty() {
-            true => format!("{}\n{}", self.outline(), RULES.replace("\r\n", "\n").replace("{name}", name.as_str())),
-            false => "This workflow is an unfinished draft. Do not run it; tell the user so.\n".to_owned(),
+        let (fields, body) = match validate(self, None, &References::new()).is_empty() {
+            true => {
+                ("", format!("{}\n{}", self.outline(), RULES.replace("\r\n", "\n").replace("{name}", name.as_str())))
+            }
+            // No task is routed to it.
+            false => ("disable-model-invocation: true\n", DRAFT.to_owned()),
         };
         let description = yaml_text(&self.description).unwrap_or_else(|| "A draft of a workflow.".to_owned());
-        let instructions = format!("---\nname: \"{name}\"\ndescription: {description}\n---\n\n# {name}\n\n{body}");
+        let instructions =
+            format!("---\nname: \"{name}\"\ndescription: {description}\n{fields}---\n\n# {name}\n\n{body}");
         Ok(PackageText { instructions, json })
     }
 
@@ -46,7 +51,7 @@ impl Workflow {
             text += &format!("- `{}`: {}{resource}", node.id, node.tool);
             for edge in graph.outgoing[place].iter().map(|(edge, _)| &self.edges[*edge]).take(LISTED_STEPS) {
                 let condition = if edge.is_conditional() { ", conditional" } else { "" };
-                text += &format!(" → `{}` ({}{condition})", edge.to, edge.mode);
+                text += &format!("; to `{}` ({}{condition})", edge.to, edge.mode);
             }
             text.push('\n');
         }

@@ -7,7 +7,7 @@ use web_sys::Element;
 
 use super::desk::{Desk, focus_soon, spot_of};
 use super::palette::dropped_step;
-use super::scene::scene;
+use super::scene::{Dragged, scene};
 use crate::pages::workflows::drawing::{HALF_HEIGHT, curve};
 
 /// Cards come to rest on a grid of this many pixels.
@@ -27,7 +27,7 @@ enum Gesture {
 struct Canvas {
     desk: Desk,
     gesture: StoredValue<Option<Gesture>>,
-    dragged: RwSignal<Option<(usize, Point)>>,
+    dragged: Dragged,
     /// The path of the edge that is being drawn.
     thread: RwSignal<Option<String>>,
     /// The step that the keyboard is connecting from.
@@ -79,7 +79,7 @@ pub fn canvas(desk: Desk) -> AnyView {
             <p class="flow-hint quiet" hidden=move || !desk.draft.read().points.is_empty()>
                 "Drag a skill here. Then drag from the dot under one step to the next."
             </p>
-            <p class="flow-notice" role="status">{desk.notice}</p>
+            <p class="flow-notice" class:shown=move || !desk.notice.read().is_empty() role="status">{desk.notice}</p>
         </div>
     }
     .into_any()
@@ -119,14 +119,19 @@ impl Canvas {
                 viewport.pan(now.0 - last.0, now.1 - last.1);
                 self.gesture.set_value(Some(Gesture::Pan(now)));
             }
-            Gesture::Move(place, offset) => self.dragged.set(Some((place, (x + offset.0, y + offset.1)))),
-            Gesture::Connect(from) => self.thread.set(Some(curve(self.point_of(from), (x, y + HALF_HEIGHT)).0)),
+            Gesture::Move(place, offset) => {
+                self.dragged.point.set((x + offset.0, y + offset.1));
+                if self.dragged.place.get_untracked().is_none() {
+                    self.dragged.place.set(Some(place));
+                }
+            }
+            Gesture::Connect(from) => self.thread.set(Some(curve(self.point_of(from), (x, y + HALF_HEIGHT), false).0)),
         }
     }
 
     fn lift(self, event: &PointerEvent) {
-        if let Some((place, point)) = self.dragged.get_untracked() {
-            self.put("", place, snapped(point));
+        if let Some(place) = self.dragged.place.get_untracked() {
+            self.put("", place, snapped(self.dragged.point.get_untracked()));
         }
         // The canvas has captured the pointer, so the event's own target says nothing.
         let below = document().element_from_point(event.client_x() as f32, event.client_y() as f32);
@@ -141,7 +146,7 @@ impl Canvas {
 
     fn abandon(self) {
         self.gesture.set_value(None);
-        self.dragged.set(None);
+        self.dragged.place.set(None);
         self.thread.set(None);
     }
 

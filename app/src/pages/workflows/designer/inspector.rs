@@ -166,7 +166,7 @@ fn connection(desk: Desk, place: usize) -> AnyView {
     };
     view! {
         <div class="flow-pair" hidden=move || { ids.read().len() < 2 }>
-            <label>"Next step" <select node_ref=choice>{options}</select></label>
+            <label>"Connect to" <select node_ref=choice><option value="">"Choose a step"</option> {options}</select></label>
             <button type="button" class="button" on:click=connect>"Connect"</button>
         </div>
     }

@@ -8,8 +8,14 @@ use crate::pages::workflows::drawing::{HALF_HEIGHT, card, curve, edge_label, pla
 
 type Ends = Option<(usize, usize)>;
 
-/// `dragged` is the card that is being moved, and where it is now.
-pub fn scene(desk: Desk, dragged: RwSignal<Option<(usize, Point)>>) -> impl IntoView {
+/// The card that is being moved, and where it is now. They are apart so that only that card hears of each move.
+#[derive(Clone, Copy, Default)]
+pub struct Dragged {
+    pub place: RwSignal<Option<usize>>,
+    pub point: RwSignal<Point>,
+}
+
+pub fn scene(desk: Desk, dragged: Dragged) -> impl IntoView {
     // Only what is drawn, so that typing constraints leaves the canvas alone.
     let shape = Memo::new(move |_| {
         let Workflow { nodes, edges, .. } = &desk.draft.read().workflow;
@@ -26,9 +32,9 @@ pub fn scene(desk: Desk, dragged: RwSignal<Option<(usize, Point)>>) -> impl Into
     move || {
         let workflow = shape.read();
         let position = |place: usize| {
-            ArcMemo::new(move |_| match dragged.get() {
-                Some((moved, point)) if moved == place => point,
-                _ => points.read().get(place).copied().unwrap_or_default(),
+            ArcMemo::new(move |_| match dragged.place.get() == Some(place) {
+                true => dragged.point.get(),
+                false => points.read().get(place).copied().unwrap_or_default(),
             })
         };
         let positions: Vec<ArcMemo<Point>> = (0..workflow.nodes.len()).map(position).collect();
@@ -36,7 +42,7 @@ pub fn scene(desk: Desk, dragged: RwSignal<Option<(usize, Point)>>) -> impl Into
             let (spot, at, line) = (Spot::Node(place), positions[place].clone(), summary(node));
             view! {
                 <g class=move || class(spot, "flow-step") transform=move || placed(at.get()) data-spot=spot_name(spot)
-                    tabindex="0" role="button" aria-label=format!("Step {}: {line}", node.id)>
+                    tabindex="0" role="group" aria-label=format!("Step {}: {line}", node.id)>
                     {card(node, &line)}
                     <circle class="port" cy=HALF_HEIGHT r="7" />
                 </g>
@@ -45,10 +51,11 @@ pub fn scene(desk: Desk, dragged: RwSignal<Option<(usize, Point)>>) -> impl Into
         let wire = |(place, (edge, ends)): (usize, (&Edge, Ends))| {
             let (from, to) = ends.map(|(from, to)| (positions[from].clone(), positions[to].clone()))?;
             let (spot, base) = (Spot::Edge(place), format!("flow-edge {}", edge.mode));
-            let line = ArcMemo::new(move |_| curve(from.get(), to.get()));
+            let is_branch = edge.is_conditional();
+            let line = ArcMemo::new(move |_| curve(from.get(), to.get(), is_branch));
             let (wide, middle) = (line.clone(), line.clone());
             Some(view! {
-                <g class=move || class(spot, &base) data-spot=spot_name(spot) tabindex="0" role="button"
+                <g class=move || class(spot, &base) data-spot=spot_name(spot) tabindex="0" role="group"
                     aria-label=format!("Edge from {} to {}: {}", edge.from, edge.to, edge.mode)>
                     <path class="grip" d=move || wide.get().0 />
                     <path d=move || line.get().0 />
