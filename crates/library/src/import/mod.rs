@@ -102,7 +102,12 @@ impl Library {
         let before = self.store().last_change().await?;
         let reader = Reader::new(self, caller, options, project.clone(), progress).await?;
         let staged = reader.stage(wanted).await?;
-        self.commit_import(self.write_after_staging(before).await?, caller, staged, options, project, progress).await
+        let write = self.write_after_staging(before).await?;
+        let mut report = self.commit_import(write, caller, staged, options, project, progress).await?;
+        if let (ImportRequest::Typed(sources), true) = (request, report.applied) {
+            self.import_exported_workflows(caller, sources, options.project.as_deref(), &mut report).await;
+        }
+        Ok(report)
     }
 }
 

@@ -6,6 +6,7 @@ mod access;
 mod activity;
 mod agents;
 mod backup;
+mod database;
 mod examples;
 mod grants;
 mod health;

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use secrecy::ExposeSecret;
 use skilltree_library::{Caller, Config, ImportOptions, Library, ModelSource};
 use skilltree_model::{ImportReport, Route, RouteRequest, Skill, SkillId, SkillQuery};
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
+
+use crate::database;
 
 pub struct Home {
     pub config: Config,
@@ -17,16 +18,16 @@ pub struct Home {
 
 impl Home {
     pub async fn new() -> Self {
+        let mut home = Self::on_sqlite();
+        home.config.database_url = database::create().await.map(Into::into);
+        home
+    }
+
+    /// On SQLite, whichever database the tests are run on.
+    pub fn on_sqlite() -> Self {
         let folder = tempfile::tempdir().unwrap();
         // Characters that mean something in a database address.
-        let mut config = Config::in_folder(folder.path().join("my data?#%41"));
-        if let Ok(server) = std::env::var("SKILL_TREE_TEST_POSTGRES") {
-            let name = format!("test_{}", skilltree_library::new_token().unwrap());
-            execute(&server, &format!("CREATE DATABASE {name}")).await;
-            let separator = if server.contains('?') { '&' } else { '?' };
-            config.database_url = Some(format!("{server}{separator}dbname={name}").into());
-        }
-        Self { config, folder }
+        Self { config: Config::in_folder(folder.path().join("my data?#%41")), folder }
     }
 
     /// A handle with connections, a catalog and an index of its own, like another process's.
@@ -58,18 +59,15 @@ impl Home {
 
     /// Reaches past the library, to set up what no operation can.
     pub async fn execute(&self, sql: &str) {
+        database::execute(&self.database_url(), sql).await;
+    }
+
+    pub fn database_url(&self) -> String {
         let file = self.config.data_dir.join("library.sqlite").display().to_string();
         let sqlite =
             format!("sqlite:{}", percent_encoding::utf8_percent_encode(&file, percent_encoding::NON_ALPHANUMERIC));
-        execute(self.config.database_url.as_ref().map_or(&sqlite, |url| url.expose_secret()), sql).await;
+        self.config.database_url.as_ref().map_or(sqlite, |url| url.expose_secret().to_owned())
     }
-}
-
-async fn execute(url: &str, sql: &str) {
-    sqlx::any::install_default_drivers();
-    let mut connection = AnyConnection::connect(url).await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
-    connection.close().await.unwrap();
 }
 
 pub struct Fixture {
