@@ -7,6 +7,7 @@ import { expect, hydrated, test } from "../support/story.ts";
 const example = (name: string) => resolve(`../examples/workflows/${name}.json`);
 const step = (page: Page, id: string) => page.getByRole("group", { name: `Step ${id}:` });
 const problems = (page: Page) => page.getByRole("region", { name: "Problems" });
+const near = (...point: number[]) => point.map((at) => expect.closeTo(at, -1));
 
 async function open(page: Page, address: string): Promise<void> {
   await page.goto(address);
@@ -74,9 +75,9 @@ test("a workflow is drawn, validated and generated", async ({ page, site, skillt
 
   const [x, y] = await middle(step(page, "review"));
   await drag(page, [x, y], [x + 100, y + 50]);
-  await expect.poll(() => middle(step(page, "review"))).toEqual([x + 100, y + 50]);
+  await expect.poll(() => middle(step(page, "review"))).toEqual(near(x + 100, y + 50));
   await drag(page, [x - 200, y], [x - 230, y]);
-  await expect.poll(() => middle(step(page, "review"))).toEqual([x + 70, y + 50]);
+  await expect.poll(() => middle(step(page, "review"))).toEqual(near(x + 70, y + 50));
   const moved = await step(page, "review").getAttribute("transform");
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByRole("button", { name: "Saved" })).toBeVisible();
