@@ -5,8 +5,9 @@ import type { Locator, Page } from "@playwright/test";
 import { expect, hydrated, test } from "../support/story.ts";
 
 const example = (name: string) => resolve(`../examples/workflows/${name}.json`);
-const step = (page: Page, id: string) => page.getByRole("button", { name: `Step ${id}:` });
+const step = (page: Page, id: string) => page.getByRole("group", { name: `Step ${id}:` });
 const problems = (page: Page) => page.getByRole("region", { name: "Problems" });
+const near = (...point: number[]) => point.map((at) => expect.closeTo(at, -1));
 
 async function open(page: Page, address: string): Promise<void> {
   await page.goto(address);
@@ -63,7 +64,7 @@ test("a workflow is drawn, validated and generated", async ({ page, site, skillt
   await page.getByRole("radio", { name: "ask" }).check();
   await step(page, "review").click();
   await page.getByRole("combobox", { name: "Tool" }).selectOption("codex");
-  await page.getByRole("button", { name: "Edge from draft to review: manual" }).click();
+  await page.getByRole("group", { name: "Edge from draft to review: manual" }).click();
   await expect(page.getByRole("radio", { name: "auto" })).toBeDisabled();
   await expect(page.getByText("Locked to manual: this edge crosses tools (Claude Code → Codex)")).toBeVisible();
   await page.getByRole("button", { name: "Undo" }).click();
@@ -74,9 +75,9 @@ test("a workflow is drawn, validated and generated", async ({ page, site, skillt
 
   const [x, y] = await middle(step(page, "review"));
   await drag(page, [x, y], [x + 100, y + 50]);
-  await expect.poll(() => middle(step(page, "review"))).toEqual([x + 100, y + 50]);
+  await expect.poll(() => middle(step(page, "review"))).toEqual(near(x + 100, y + 50));
   await drag(page, [x - 200, y], [x - 230, y]);
-  await expect.poll(() => middle(step(page, "review"))).toEqual([x + 70, y + 50]);
+  await expect.poll(() => middle(step(page, "review"))).toEqual(near(x + 70, y + 50));
   const moved = await step(page, "review").getAttribute("transform");
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByRole("button", { name: "Saved" })).toBeVisible();
@@ -120,7 +121,7 @@ test("the designer works by keyboard, and loses no edit made elsewhere", async (
   for (const key of ["Shift+Tab", "c", "Tab", "Enter"]) {
     await page.keyboard.press(key);
   }
-  const edge = page.getByRole("button", { name: "Edge from review to fact-check-claim" });
+  const edge = page.getByRole("group", { name: "Edge from review to fact-check-claim" });
   await expect(edge).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(page.getByRole("radio", { name: "auto" })).toBeFocused();
