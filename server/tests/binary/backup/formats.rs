@@ -50,6 +50,14 @@ fn a_library_and_lock_file_of_format_1_open_whole() {
 }
 
 #[test]
+fn a_library_lock_file_and_backup_of_format_2_open_whole() {
+    assert_whole(&library_of(2), 2);
+    let home = Home::new();
+    home.run(&["backup", "restore", fixture(2, "library.backup").to_str().unwrap()]);
+    assert_whole(&home, 2);
+}
+
+#[test]
 fn a_newer_lock_file_is_refused_untouched() {
     let (home, lock) = (library_of(1), r#"{"version": 999, "skills": {}}"#);
     home.write("project/skilltree.lock", lock);

@@ -19,7 +19,12 @@ impl Plan<'_> {
             || !is_familiar
             || is_gone(&old.origin)
             || (!copy.terms.is_update && (copy.terms.is_curated || self.options.replace));
+        let is_exported = copy.standing.is_some();
         let is_conflict = is_followed && self.follow(&mut new, last, copy);
+        // An export names each skill's place, which is no news where the skill stands there already.
+        if is_exported && new.summary.placement() == old.summary.placement() {
+            new.summary.filing = old.summary.filing;
+        }
         if let Some(scope) = self.options.scope {
             (new.summary.scope, new.owner_set_scope) = (scope, true);
         }

@@ -48,6 +48,19 @@ async fn format_1_is_backed_up_once_and_then_opens_whole_in_either_database() {
 }
 
 #[tokio::test]
+async fn format_2_opens_whole_and_its_backup_restores_in_either_database() {
+    let home = library_of(2);
+    let old = tables(&home).await;
+    assert!(!old["run_events"].is_empty());
+    home.open().await;
+    assert_holds(&home, &old).await;
+
+    let other = Home::new().await;
+    restore_backup(&other.config, &fixture("format-2/library.backup"), false).await.unwrap();
+    assert_holds(&other, &old).await;
+}
+
+#[tokio::test]
 async fn a_library_that_cannot_be_backed_up_is_not_migrated() {
     let home = library_of(1);
     let old = tables(&home).await;
