@@ -5,6 +5,7 @@ mod background;
 mod connections;
 mod folder;
 mod http;
+mod json_count;
 mod logging;
 mod serve;
 mod stdio;

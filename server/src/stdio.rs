@@ -1,13 +1,19 @@
 //! MCP on standard input and output.
 
 use std::path::PathBuf;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
 
 use rmcp::service::ServerInitializeError;
+use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 use rmcp::{ServerHandler, ServiceExt};
 use skilltree_cli::Settings;
 use skilltree_library::{Caller, Library};
 use skilltree_mcp::McpServer;
 use skilltree_model::{Error, Name, Result};
+use tokio::io::{AsyncRead, ReadBuf};
+
+use crate::json_count::JsonCount;
 
 pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Option<Name>) -> Result<()> {
     let caller = Caller::stdio(&project.unwrap_or_else(|| PathBuf::from(".")))?;
@@ -22,7 +28,8 @@ pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Optio
 
 /// Serves one client until it closes standard input.
 pub async fn speak(server: impl ServerHandler) -> Result<()> {
-    match server.serve(rmcp::transport::io::stdio_pipes()).await {
+    let (input, output) = rmcp::transport::io::stdio_pipes();
+    match server.serve((Weighed { input, line: JsonCount::default(), padding: 0 }, output)).await {
         Ok(running) => running.waiting().await.map(drop).map_err(failure),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(cause) => Err(failure(cause)),
@@ -31,4 +38,38 @@ pub async fn speak(server: impl ServerHandler) -> Result<()> {
 
 fn failure(cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!("the MCP connection failed: {cause}"), "let an MCP client start this command")
+}
+
+/// Pads a line that has too many values, so that rmcp refuses it as too long and never parses it.
+struct Weighed<Input> {
+    input: Input,
+    line: JsonCount,
+    padding: usize,
+}
+
+impl<Input: AsyncRead + Unpin> AsyncRead for Weighed<Input> {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<std::io::Result<()>> {
+        let Self { input, line, padding } = self.get_mut();
+        if *padding > 0 {
+            let length = buffer.remaining().min(*padding);
+            buffer.put_slice(&vec![b' '; length]);
+            *padding -= length;
+            return Poll::Ready(Ok(()));
+        }
+        let known = buffer.filled().len();
+        ready!(Pin::new(input).poll_read(context, buffer))?;
+        let mut fresh = &buffer.filled()[known..];
+        if let Some(end) = fresh.iter().rposition(|byte| *byte == b'\n') {
+            (*line, fresh) = (JsonCount::default(), &fresh[end + 1..]);
+        }
+        if !line.has_too_many_values() {
+            line.add(fresh);
+            *padding = if line.has_too_many_values() { DEFAULT_MAX_LINE_LENGTH } else { 0 };
+        }
+        Poll::Ready(Ok(()))
+    }
 }

@@ -13,13 +13,12 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, timeout};
 
 use super::mcp::READER_BYTES;
+use crate::json_count::JsonCount;
 
 /// How long a body may keep the server waiting. Each byte earns some of that back, up to the longest pause.
 const FIRST_PAUSE: Duration = Duration::from_secs(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const PAUSE_PER_BYTE: Duration = Duration::from_millis(1);
-/// A parsed value takes a hundred times the room of `0,`. A skill with the most files allowed has half as many.
-const JSON_VALUES: usize = 200_000;
 
 /// JSON is held in memory, several times over, so large bodies take turns.
 static LARGE_BODIES: Semaphore = Semaphore::const_new(2);
@@ -86,7 +85,7 @@ impl Arrival {
         self.allowance = LONGEST_PAUSE.min(self.allowance.saturating_sub(asked.elapsed()) + earned);
         if let Some(json) = &mut self.json {
             json.add(&chunk);
-            if json.values > JSON_VALUES {
+            if json.has_too_many_values() {
                 return Err(TOO_MANY_VALUES);
             }
             if json.bytes > READER_BYTES
@@ -97,45 +96,5 @@ impl Arrival {
             }
         }
         Ok(Some(chunk))
-    }
-}
-
-/// Counts the values in JSON without parsing it: each but the outermost follows a bracket or a comma.
-#[derive(Default)]
-struct JsonCount {
-    bytes: usize,
-    values: usize,
-    in_text: bool,
-    after_backslash: bool,
-}
-
-impl JsonCount {
-    fn add(&mut self, chunk: &[u8]) {
-        self.bytes += chunk.len();
-        for byte in chunk {
-            match byte {
-                _ if self.after_backslash => self.after_backslash = false,
-                b'\\' => self.after_backslash = self.in_text,
-                b'"' => self.in_text = !self.in_text,
-                b'[' | b'{' | b',' if !self.in_text => self.values += 1,
-                _ => {}
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn punctuation_in_text_is_not_counted_wherever_a_chunk_ends() {
-        let json = br#"{"a":"[,\",{\\","b":[1,2]}"#;
-        for end in 0..json.len() {
-            let mut count = JsonCount::default();
-            count.add(&json[..end]);
-            count.add(&json[end..]);
-            assert_eq!(count.values, 4);
-        }
     }
 }

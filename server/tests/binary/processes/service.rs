@@ -76,6 +76,9 @@ fn a_body_that_would_swell_in_memory_or_is_malformed_is_the_clients_fault() -> R
     let refusal = server.mcp(TOKEN)?.exchange("tools/call", route(json!(vec![0; 200_000])))?;
     assert!(refusal.status == 413 && refusal.text().contains("200,000 JSON values"));
     assert_eq!(server.mcp(TOKEN)?.exchange("tools/call", route(json!(",".repeat(300_000))))?.status, 200);
+    let mut agent = home.stdio()?;
+    assert!(agent.request("tools/call", route(json!(vec![0; 300_000])))?["error"].is_object());
+    agent.call("route_query", json!({ "query": "plan a trip" }))?;
 
     let cookie = server.sign_in(server.link()?)?;
     let headers = [("cookie", cookie.as_str()), ("content-type", "application/json")];

@@ -172,8 +172,15 @@ fn stdio(home: &Home) -> Result<()> {
         agent.0.send(b"\n")?;
         agent.call("list_skills", json!({})).context("after a bad line on stdio")?;
     }
+    let swelling =
+        agent.request("tools/call", json!({ "name": "route_query", "arguments": { "query": vec![0; 4_000_000] } }))?;
+    ensure!(swelling["error"].is_object(), "four million values gave {swelling}");
     let peak = agent.0.memory().peak;
-    println!("  stdio: still served after {} bad lines, one of 64 MiB; peak memory {}", lines.len(), mebibytes(peak));
+    println!(
+        "  stdio: still served after {} bad lines, one of 64 MiB; peak memory {}",
+        lines.len() + 1,
+        mebibytes(peak)
+    );
     ensure!(peak < MOST_RESIDENT_BYTES, "that is too much");
     Ok(())
 }
