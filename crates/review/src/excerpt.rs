@@ -24,14 +24,18 @@ impl Masked {
         Self(masked)
     }
 
-    pub fn excerpt(&self, at: usize) -> String {
+    /// From a little before `at`, to the end of the line or of the evidence, whichever is later.
+    pub fn excerpt(&self, at: usize, evidence_end: usize) -> String {
         let text = &self.0;
         let earliest = text.floor_char_boundary(at.saturating_sub(BYTES_BEFORE));
         let line_start = text[earliest..text.floor_char_boundary(at)].rfind(['\n', '\r']).map(|end| earliest + end + 1);
         let mut shown = if line_start.is_none() && earliest > 0 { "…" } else { "" }.to_owned();
-        let line = text[line_start.unwrap_or(earliest)..].chars().take_while(|c| !matches!(c, '\n' | '\r'));
-        for c in line.take(MOST_CHARS_READ) {
+        let start = line_start.unwrap_or(earliest);
+        for (offset, c) in text[start..].char_indices().take(MOST_CHARS_READ) {
             match c {
+                '\n' | '\r' if start + offset + 1 >= evidence_end => break,
+                '\n' | '\r' | '\t' | ' ' if shown.ends_with(' ') => {}
+                '\n' | '\r' | '\t' => shown.push(' '),
                 _ if shown.chars().count() >= MOST_CHARS => return shown.trim().to_owned() + "…",
                 '*' if shown.ends_with("********") => {}
                 // Emoji are full of this one.

@@ -49,12 +49,12 @@ pub fn review(file: &BundlePath, text: &str) -> Vec<Finding> {
     hits.sort_by_key(|hit| hit.at);
     let (masked, mut lines) = (Masked::new(text), Lines::of(text));
     let finding = |Hit { kind, severity, at, evidence, message }| {
+        let (line, excerpt) = (lines.number_at(at), masked.excerpt(at, evidence.end));
         let mut digest = Sha256::new().chain_update(format!("{kind} {file}"));
         for line in text[evidence].lines() {
             digest.update("\n");
             digest.update(line.trim());
         }
-        let (line, excerpt) = (lines.number_at(at), masked.excerpt(at));
         Finding { kind, severity, file: file.clone(), line, message, excerpt, digest: digest.finalize().into() }
     };
     hits.into_iter().map(finding).collect()

@@ -90,7 +90,7 @@ fn side(Side { skill, origin, updated_at, files, lines, notes }: Side, contested
             <h3>{skill_link(&id)} " " {(skill.state != SkillState::Active).then(|| badge("unsure", skill.state))}</h3>
             <p>{shorten(&skill.description, DESCRIPTION_CHARS)}</p>
             {shown_notes}
-            <p class="quiet facts">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")} <br /> {origin}</p>
+            <p class="quiet particulars">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")} <br /> {origin}</p>
             <div class="remedies">
                 <ArchiveButton skill action={ServerAction::new()} />
                 <details>

@@ -58,7 +58,7 @@ pub fn charts(address: &Address, usage: LibraryUse, unused: Paged<SkillId>) -> A
             usage.most_used.into_iter().map(used).collect(),
             "No agent has loaded a skill yet.",
         )}
-        <section data-live="activity">
+        <section>
             <h2>"Never used"</h2>
             <p class="quiet">"No handoff or report in the activity that is kept. Skilltree cannot see an agent use a copy that was synced to its folder."</p>
             <div class="health-card">

@@ -100,7 +100,11 @@ async fn check(library: &Library, target: Option<PathBuf>, output: Output) -> Re
         Some(target) => match target.to_string_lossy().parse::<SkillRef>() {
             Ok(skill) if !target.is_dir() => {
                 library.embed_if_quick().await?;
-                vec![library.check(owner, &skill).await?]
+                let mut check = library.check(owner, &skill).await?;
+                if skill.revision.is_none() {
+                    check.overlaps = library.overlaps_of(owner, &skill.id).await?;
+                }
+                vec![check]
             }
             _ => library.check_path(owner, target).await?,
         },

@@ -53,8 +53,13 @@ impl Library {
                     false => Ok(()),
                 }
             };
-            let pause = round.await.inspect_err(|error| tracing::warn!("health is not current: {}", error.with_hint()));
-            tokio::time::timeout(pause.map_or(RETRY, |()| POLL), memory.alarm.notified()).await.ok();
+            let failure = round.await.err();
+            let pause = if failure.is_some() { RETRY } else { POLL };
+            if let Some(error) = &failure {
+                tracing::warn!("health is not current: {}", error.with_hint());
+            }
+            memory.survey.send_modify(|survey| survey.failure = failure);
+            tokio::time::timeout(pause, memory.alarm.notified()).await.ok();
         }
     }
 

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use skilltree_bundle::split_frontmatter;
-use skilltree_model::health::{LibraryUse, Overlap, OverlapKind, SimilarSkill};
+use skilltree_model::health::{LibraryUse, Overlap, OverlapKind, SimilarSkill, TriggerResult};
 use skilltree_model::{
     Diff, Error, EventDetail, Result, Route, RouteStatus, ScopeFilter, SkillId, SkillState, limits, shorten,
 };
 use skilltree_router::{Likeness, Pair, Sketch, Vector};
 
 use super::Survey;
+use super::usage::is_gap;
+use crate::native::sketch;
 use crate::routing::Inquiry;
 use crate::store::SkillRecord;
 use crate::{Caller, Library, blocking};
@@ -30,6 +31,20 @@ pub(crate) struct Contender<'a> {
     pub project: Option<&'a str>,
     pub sketch: &'a Sketch,
     pub vector: Option<Vector>,
+}
+
+impl<'a> Contender<'a> {
+    pub(super) fn of(skill: &'a SkillRecord, sketch: &'a Sketch, vector: Option<Vector>) -> Self {
+        let SkillRecord { summary, routing_notes: notes, .. } = skill;
+        Self {
+            id: &summary.id,
+            description: &summary.description,
+            notes,
+            project: summary.project.as_deref(),
+            sketch,
+            vector,
+        }
+    }
 }
 
 /// Skills of projects that lie apart never meet in one agent, and so do not overlap.
@@ -53,9 +68,26 @@ pub(crate) fn overlaps_among(contenders: Vec<Contender<'_>>) -> Vec<Overlap> {
 impl Library {
     /// The pairs that the owner has not resolved: contested ones, then duplicates, then those that are described alike.
     pub async fn overlaps(&self, caller: &Caller, survey: &Survey) -> Result<Vec<Overlap>> {
+        self.unresolved(caller, &survey.overlaps, &survey.triggers).await
+    }
+
+    /// One skill's overlaps with those that are closest to it, which takes no survey.
+    pub async fn overlaps_of(&self, caller: &Caller, id: &SkillId) -> Result<Vec<Overlap>> {
+        let circle = self.circle(caller, id).await?;
+        let found = {
+            let knowledge = self.knowledge(self.catalog().await?.change).await?;
+            let vector = |skill: &SkillRecord| knowledge.vectors.copy_of_summary(skill.key.0 as u64);
+            overlaps_among(circle.iter().map(|(skill, sketch)| Contender::of(skill, sketch, vector(skill))).collect())
+        };
+        let mut overlaps = self.unresolved(caller, &found, &self.all_trigger_results().await?).await?;
+        overlaps.retain(|overlap| overlap.skills.contains(id));
+        Ok(overlaps)
+    }
+
+    async fn unresolved(&self, caller: &Caller, found: &[Overlap], tests: &[TriggerResult]) -> Result<Vec<Overlap>> {
         caller.require_owner("see the library's health")?;
         let mut contests = self.contests_in_routes(caller).await?;
-        for result in survey.triggers.iter() {
+        for result in tests {
             if let Some(thief) = &result.taken_by {
                 let tasks = contests.entry(sorted([result.test.skill_id.clone(), thief.clone()])).or_default();
                 tasks.retain(|task| *task != result.test.task);
@@ -63,8 +95,8 @@ impl Library {
             }
         }
         // A pair is listed once. That two are duplicates says more than that they contest a task.
-        let mut alike = Vec::with_capacity(survey.overlaps.len());
-        for overlap in survey.overlaps.iter() {
+        let mut alike = Vec::with_capacity(found.len());
+        for overlap in found {
             match overlap.kind {
                 OverlapKind::Alike if contests.contains_key(&overlap.skills) => {}
                 _ => alike
@@ -116,24 +148,30 @@ impl Library {
 
     /// The skills to which this one's description would be routed if it were gone, closest first.
     pub async fn similar_skills(&self, caller: &Caller, id: &SkillId) -> Result<Vec<SimilarSkill>> {
+        let circle = self.circle(caller, id).await?;
+        let similar = |(SkillRecord { summary, .. }, sketch): &(SkillRecord, Sketch)| SimilarSkill {
+            id: summary.id.clone(),
+            description: summary.description.clone(),
+            is_duplicate: sketch.duplicates(&circle[0].1).is_some(),
+        };
+        Ok(circle[1..].iter().map(similar).collect())
+    }
+
+    /// A skill, and then those that are similar to it.
+    async fn circle(&self, caller: &Caller, id: &SkillId) -> Result<Vec<(SkillRecord, Sketch)>> {
         caller.require_owner("see similar skills")?;
         let skill = self.find(caller, id).await?;
         let claim = shorten(&format!("{} {}", skill.summary.title, skill.summary.description), limits::TASK_CHARS);
         let inquiry = Inquiry::new(self, caller, &claim, ScopeFilter::All).await?;
         let ranking = inquiry.rank_without(skill.key, MOST_SIMILAR).await?;
         let close = ranking.skills.iter().filter(|(_, share)| *share >= SIMILAR_SHARE);
-        let (own, mut similar) = (self.sketch(&skill).await?, Vec::new());
-        for other in close.filter_map(|(key, _)| inquiry.skill(*key)).collect::<Vec<_>>() {
-            let is_duplicate = own.duplicates(&self.sketch(other).await?).is_some();
-            let (id, description) = (other.summary.id.clone(), other.summary.description.clone());
-            similar.push(SimilarSkill { id, description, is_duplicate });
+        let others: Vec<SkillRecord> = close.filter_map(|(key, _)| inquiry.skill(*key).cloned()).collect();
+        let mut circle = Vec::new();
+        for member in [skill].into_iter().chain(others) {
+            let stored = self.store().revision(&member.summary.revision).await?;
+            circle.push((member, blocking(move || sketch(&stored.description, &stored.instructions)).await));
         }
-        Ok(similar)
-    }
-
-    async fn sketch(&self, skill: &SkillRecord) -> Result<Sketch> {
-        let stored = self.store().revision(&skill.summary.revision).await?;
-        Ok(blocking(move || Sketch::of(&[&stored.description, split_frontmatter(&stored.instructions).1])).await)
+        Ok(circle)
     }
 
     /// The pairs between which routes stopped more than once, and still would, with their latest tasks.
@@ -164,7 +202,7 @@ impl Library {
 
 fn rivals(route: &Route) -> Option<[SkillId; 2]> {
     let [first, second, ..] = &route.candidates[..] else { return None };
-    let is_split = route.status == RouteStatus::NeedsClarification && second.probability >= RIVAL_SHARE;
+    let is_split = route.status != RouteStatus::Matched && !is_gap(route) && second.probability >= RIVAL_SHARE;
     is_split.then(|| sorted([first.id.clone(), second.id.clone()]))
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use skilltree_model::health::{Overlap, TriggerResult};
-use skilltree_model::{ImportProgress, Result, SkillCheck, SourceKind};
+use skilltree_model::{Error, ImportProgress, Result, SkillCheck, SourceKind};
 use skilltree_router::Pace;
 
 use super::{Contender, Moment, overlaps_among};
@@ -36,6 +36,8 @@ pub struct Survey {
     /// In order of id.
     skills: Arc<[Inspected]>,
     moment: Moment,
+    /// Why the last attempt at a newer one failed.
+    pub(super) failure: Option<Error>,
 }
 
 impl Survey {
@@ -65,6 +67,7 @@ impl Library {
         }
         let mut survey = surveys.borrow().clone();
         if !is_current(&survey) {
+            survey.failure.take().map_or(Ok(()), Err)?;
             survey.progress.get_or_insert(ImportProgress { stage: "Checking", done: 0, total: 0 });
         }
         Ok(survey)
@@ -75,6 +78,13 @@ impl Library {
         caller.require_owner("see the library's health")?;
         self.refresh_survey(Pace::Foreground, progress).await?;
         Ok(self.0.health.survey.borrow().clone())
+    }
+
+    /// What a skill's current files show, from the store if it has been read before.
+    pub(crate) async fn kept_check(&self, skill: SkillRecord) -> Result<SkillCheck> {
+        let mut known = Inspections::new();
+        self.inspect_changed(&[Arc::new(skill)], &mut known, Pace::Foreground, &|_, _| {}).await?;
+        Ok(known.into_values().next().map(|inspection| inspection.check.clone()).unwrap_or_default())
     }
 
     pub(super) async fn refresh_survey(&self, pace: Pace, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
@@ -103,7 +113,7 @@ impl Library {
             && skills.iter().map(|(skill, _)| skill).eq(last.skills.iter().map(|(skill, _)| skill));
         let overlaps = if is_same { last.overlaps } else { self.compare_all(skills.clone(), pace).await?.into() };
         let triggers = self.all_trigger_results().await?;
-        memory.survey.send_replace(Survey { progress: None, triggers, overlaps, skills, moment });
+        memory.survey.send_replace(Survey { progress: None, triggers, overlaps, skills, moment, failure: None });
         Ok(())
     }
 
@@ -138,7 +148,10 @@ impl Library {
                     self.inspect(&skill, &skill.summary.revision, pace).await.map(|inspection| (skill.key, inspection))
                 });
                 let read: Vec<_> = reads.buffered(at_once).try_collect().await?;
-                self.store().save_inspections(&read).await?;
+                // They are whole in memory, so a full disk costs only the next check's time.
+                if let Err(error) = self.store().save_inspections(&read).await {
+                    tracing::warn!("cannot keep what a check found: {}", Error::from(error));
+                }
                 saved.extend(read);
             }
             known.extend(saved.into_iter().map(|(key, inspection)| (key, Arc::new(inspection))));
@@ -153,14 +166,8 @@ impl Library {
             vectors.extend(turn.iter().map(|(skill, _)| knowledge.vectors.copy_of_summary(skill.key.0 as u64)));
         }
         let compare = move || {
-            let contenders = skills.iter().zip(vectors).map(|((skill, inspection), vector)| Contender {
-                id: &skill.summary.id,
-                description: &skill.summary.description,
-                notes: &skill.routing_notes,
-                project: skill.summary.project.as_deref(),
-                sketch: &inspection.sketch,
-                vector,
-            });
+            let contenders =
+                skills.iter().zip(vectors).map(|((skill, it), vector)| Contender::of(skill, &it.sketch, vector));
             overlaps_among(contenders.collect())
         };
         Ok(blocking(move || pace.run(compare)).await)

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use skilltree_model::health::{ContextCost, Failing, Gap, LibraryUse, SkillUse};
-use skilltree_model::{EventDetail, Outcome, Result, RouteStatus, ScopeFilter, SkillState, shorten};
+use skilltree_model::{EventDetail, Outcome, Result, Route, RouteStatus, ScopeFilter, SkillState, shorten};
 
 use crate::routing::Inquiry;
 use crate::store::SkillKey;
 use crate::{Caller, Library, blocking};
 
+/// An unsure route with this chance that nothing fits is guessing. Between real rivals, the chance is near zero.
+const DOUBT: f64 = 0.15;
 const MOST_USED: usize = 10;
 const MOST_GAPS: usize = 10;
 /// Each costs a route, to see whether a skill has filled the gap since.
@@ -83,7 +85,7 @@ impl Library {
     async fn gaps(&self, caller: &Caller) -> Result<Vec<Gap>> {
         let (mut tasks, mut scopes): (Vec<String>, Vec<ScopeFilter>) = Default::default();
         let note = |detail| match detail {
-            EventDetail::Route { query, scope, route } if route.status == RouteStatus::NoMatch && !query.is_empty() => {
+            EventDetail::Route { query, scope, route } if is_gap(&route) && !query.is_empty() => {
                 tasks.push(shorten(&query, TASK_CHARS));
                 scopes.push(scope);
             }
@@ -98,7 +100,7 @@ impl Library {
         for group in groups.into_iter().take(GAPS_TRIED) {
             let task = &tasks[group[0]];
             let route = Inquiry::new(self, caller, task, scopes[group[0]]).await?.route_locally().await?;
-            if route.status == RouteStatus::Matched {
+            if !is_gap(&route) {
                 continue;
             }
             let mut variants: Vec<String> = Vec::new();
@@ -114,4 +116,8 @@ impl Library {
         }
         Ok(gaps)
     }
+}
+
+pub(super) fn is_gap(route: &Route) -> bool {
+    route.status == RouteStatus::NoMatch || (route.status != RouteStatus::Matched && route.none_fits >= DOUBT)
 }

@@ -39,9 +39,11 @@ impl Library {
     pub async fn check(&self, caller: &Caller, wanted: &SkillRef) -> Result<SkillCheck> {
         let skill = self.find(caller, &wanted.id).await?;
         let (revision, _) = self.resolve_revision(caller, &skill, wanted.revision.as_deref()).await?;
-        let mut check = self.inspect(&skill, &revision, Pace::Foreground).await?.check;
-        if caller.is_owner() && revision == skill.summary.revision {
-            check.held = skill.summary.state == SkillState::Held;
+        if revision != skill.summary.revision {
+            return Ok(self.inspect(&skill, &revision, Pace::Foreground).await?.check);
+        }
+        let mut check = SkillCheck { held: skill.summary.state == SkillState::Held, ..self.kept_check(skill).await? };
+        if caller.is_owner() {
             check.triggers = self.trigger_results(caller, Some(&wanted.id)).await?;
         }
         Ok(check)

@@ -47,7 +47,7 @@ impl Inspector {
         let targets = paths.flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]));
         let mut inspector = Self {
             check,
-            sketch: Sketch::of(&[description, split_frontmatter(instructions).1]),
+            sketch: sketch(description, instructions),
             targets: targets.map(str::to_owned).collect(),
             missed: Vec::new(),
         };
@@ -112,6 +112,11 @@ impl Inspector {
         paths.any(|path| path.is_instructions() || self.has(&path))
             || file.resolve(&format!("{target}/{root}")).is_some_and(|path| path == root)
     }
+}
+
+/// The rest of the frontmatter is left out, since a copy gets another name and version.
+pub fn sketch(description: &str, instructions: &str) -> Sketch {
+    Sketch::of(&[description, split_frontmatter(instructions).1])
 }
 
 /// A NUL marks a binary file, but must not hide one that an agent would read or a shell would run.

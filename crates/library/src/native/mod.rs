@@ -12,7 +12,7 @@ use skilltree_model::{
     BundlePath, Error, EventDetail, NativePage, NativeSkill, Result, RevisionId, SkillId, SkillState, SkillSummary,
 };
 
-pub(crate) use self::inspector::Inspector;
+pub(crate) use self::inspector::{Inspector, sketch};
 pub use self::watch::Watch;
 use crate::store::SkillRecord;
 use crate::{Caller, Library, frontmatter_json};

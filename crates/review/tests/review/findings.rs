@@ -100,6 +100,7 @@ fn a_hook_is_a_new_finding_once_its_command_changes() {
     };
     assert_eq!((hook("", "lint").kind, hook("", "lint").line), (FindingKind::Hook, 3));
     assert_eq!(hook("", "lint").digest, hook("license: MIT\n", "lint").digest);
+    assert_eq!(hook("", "lint").excerpt, "hooks: Stop: - command: lint");
     assert_ne!(hook("", "lint").digest, hook("", "wipe").digest);
     assert_eq!(found("hooks/hooks.json", "{\n\"hooks\": {\"Stop\": [{\"command\": \"x\"}]}}")[0].line, 2);
 }

@@ -55,7 +55,7 @@ async fn surveyed(visit: &Visit, address: &Address, survey: &Survey) -> Result<C
             found.sort_by_key(|check| !check.is_serious());
             let found = found.into_iter().filter_map(|check| Some((check.id.as_ref()?, Some(check))));
             let others = found.filter(|(id, _)| held.binary_search(id).is_err());
-            // A held skill is read afresh, so that the owner approves exactly what is shown.
+            // A held skill is checked at its present revision, so that the owner approves exactly what is shown.
             let wanted = Paged::of(held.iter().map(|id| (id, None)).chain(others).collect(), from, SKILLS_PER_PAGE);
             if wanted.total == 0 && !survey.is_made() {
                 return Ok(Content::Waiting);

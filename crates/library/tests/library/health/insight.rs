@@ -23,6 +23,7 @@ async fn duplicates_and_rivals_are_paired_until_they_are_resolved() {
     assert_eq!((overlap.kind, names(&overlap.skills)), (OverlapKind::Duplicate, vec!["bonsai", "tiny-trees"]));
     assert_eq!(it.checked("rot").await.overlaps[0].kind, OverlapKind::Alike);
     assert_eq!(it.library.similar_skills(owner, &id("rot")).await.unwrap()[0].id, id("compost"));
+    assert_eq!(it.library.overlaps_of(owner, &id("bonsai")).await.unwrap(), std::slice::from_ref(&overlap));
     let in_folder = it.library.check_path(owner, &it.path("skills")).await.unwrap();
     assert_eq!(in_folder[0].overlaps, [overlap]);
 
