@@ -23,6 +23,8 @@ pub struct Catalog {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Browsing,
+    /// Leaves out workflows.
+    Listing,
     /// Leaves out skills that are not active, or that only a person may start.
     Routing,
 }
@@ -81,6 +83,7 @@ impl Catalog {
             let is_offered = |skill: &&Arc<SkillRecord>| {
                 let suits = match purpose {
                     Purpose::Browsing => skill.summary.state != SkillState::Archived,
+                    Purpose::Listing => skill.summary.state != SkillState::Archived && !skill.summary.is_workflow,
                     Purpose::Routing => skill.summary.state == SkillState::Active && skill.model_may_invoke,
                 };
                 suits && scope.admits(skill.summary.scope) && caller.sight.includes(skill)
