@@ -9,6 +9,7 @@ mod loading;
 mod secrets;
 mod text;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use sha2::{Digest, Sha256};
@@ -35,6 +36,8 @@ struct Hit {
 /// The findings in one file of a skill, in order of line.
 pub fn review(file: &BundlePath, text: &str) -> Vec<Finding> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    // Beside line feeds, a lone CR ends no line for a shell, and must not split a command here either.
+    let text: &str = &if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) };
     let mut hits = listed(invisible::find(text), text);
     hits.extend(listed(commands::find(text), text));
     hits.extend(listed(secrets::find(text), text));

