@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use skilltree_bundle::split_frontmatter;
 use skilltree_model::health::{LibraryUse, Overlap, OverlapKind, SimilarSkill, TriggerResult};
 use skilltree_model::{
     Diff, Error, EventDetail, Result, Route, RouteStatus, ScopeFilter, SkillId, SkillState, limits, shorten,
@@ -21,6 +22,7 @@ pub(super) const RIVAL_SHARE: f64 = 0.2;
 /// Each of these pairs costs a route, to see whether it is still contested.
 const MOST_CONTESTS: usize = 20;
 const TASKS_SHOWN: usize = 3;
+const OPENING_CHARS: usize = 400;
 const MOST_SIMILAR: usize = 5;
 const SIMILAR_SHARE: f64 = 0.02;
 
@@ -146,7 +148,7 @@ impl Library {
         self.diff_stored(second, Some(from.revision), to.revision).await
     }
 
-    /// The skills to which this one's description would be routed if it were gone, closest first.
+    /// The skills to which this one's own words would be routed if it were gone, closest first.
     pub async fn similar_skills(&self, caller: &Caller, id: &SkillId) -> Result<Vec<SimilarSkill>> {
         let circle = self.circle(caller, id).await?;
         let similar = |(SkillRecord { summary, .. }, sketch): &(SkillRecord, Sketch)| SimilarSkill {
@@ -161,7 +163,10 @@ impl Library {
     async fn circle(&self, caller: &Caller, id: &SkillId) -> Result<Vec<(SkillRecord, Sketch)>> {
         caller.require_owner("see similar skills")?;
         let skill = self.find(caller, id).await?;
-        let claim = shorten(&format!("{} {}", skill.summary.title, skill.summary.description), limits::TASK_CHARS);
+        let stored = self.store().revision(&skill.summary.revision).await?;
+        // With the start of its instructions, a copy under another description is found too.
+        let opening = shorten(split_frontmatter(&stored.instructions).1, OPENING_CHARS);
+        let claim = shorten(&format!("{} {} {opening}", skill.summary.title, stored.description), limits::TASK_CHARS);
         let inquiry = Inquiry::new(self, caller, &claim, ScopeFilter::All).await?;
         let ranking = inquiry.rank_without(skill.key, MOST_SIMILAR).await?;
         let close = ranking.skills.iter().filter(|(_, share)| *share >= SIMILAR_SHARE);
