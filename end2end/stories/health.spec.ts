@@ -14,7 +14,12 @@ function writeSkill(skilltree: Installation, folder: string, description: string
 }
 
 function importGarden(skilltree: Installation): void {
-  writeSkill(skilltree, "skills/bonsai", "Prune and wire a bonsai, such as a maple or a juniper", "See [more](gone.md).");
+  writeSkill(
+    skilltree,
+    "skills/bonsai",
+    "Prune and wire a bonsai, such as a maple or a juniper",
+    "See [more](gone.md).",
+  );
   writeSkill(skilltree, "skills/compost", "Turn kitchen scraps into compost", STEPS);
   writeSkill(skilltree, "skills/rot", "Let leaves break down", `${STEPS}\nThen wait.`);
   skilltree.run("import", "skills");
@@ -51,7 +56,11 @@ test("a skill from git waits until the owner has read its finding", async ({ pag
   expect(await agent.call("get_skill", { id: "setup" })).toMatchObject({ id: "setup" });
 });
 
-test("an import that takes a task fails its test, and archiving the thief mends it", async ({ page, site, skilltree }) => {
+test("an import that takes a task fails its test, and archiving the thief mends it", async ({
+  page,
+  site,
+  skilltree,
+}) => {
   importGarden(skilltree);
   await open(page, `${site.url}/skills/bonsai`);
   await page.getByLabel("Task to test").fill(TASK);

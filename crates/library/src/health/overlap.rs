@@ -6,7 +6,8 @@ use std::path::Path;
 use skilltree_bundle::split_frontmatter;
 use skilltree_model::health::{LibraryUse, Overlap, OverlapKind, SimilarSkill, TriggerResult};
 use skilltree_model::{
-    Diff, Error, EventDetail, Result, Route, RouteStatus, ScopeFilter, SkillId, SkillState, limits, shorten,
+    Diff, Error, EventDetail, Result, Route, RouteStatus, ScopeFilter, SkillId, SkillState, SkillSummary, limits,
+    shorten,
 };
 use skilltree_router::{Likeness, Pair, Sketch, Vector};
 
@@ -24,7 +25,16 @@ const MOST_CONTESTS: usize = 20;
 const TASKS_SHOWN: usize = 3;
 const OPENING_CHARS: usize = 400;
 const MOST_SIMILAR: usize = 5;
+/// A close skill is similar from this cosine or, without the model, from this share of the route.
+const SIMILAR_MEANING: f32 = 0.45;
 const SIMILAR_SHARE: f64 = 0.02;
+
+struct Neighbour {
+    skill: SkillRecord,
+    sketch: Sketch,
+    vector: Option<Vector>,
+    share: f64,
+}
 
 pub(crate) struct Contender<'a> {
     pub id: &'a SkillId,
@@ -76,11 +86,8 @@ impl Library {
     /// One skill's overlaps with those that are closest to it, which takes no survey.
     pub async fn overlaps_of(&self, caller: &Caller, id: &SkillId) -> Result<Vec<Overlap>> {
         let circle = self.circle(caller, id).await?;
-        let found = {
-            let knowledge = self.knowledge(self.catalog().await?.change).await?;
-            let vector = |skill: &SkillRecord| knowledge.vectors.copy_of_summary(skill.key.0 as u64);
-            overlaps_among(circle.iter().map(|(skill, sketch)| Contender::of(skill, sketch, vector(skill))).collect())
-        };
+        let found =
+            overlaps_among(circle.iter().map(|it| Contender::of(&it.skill, &it.sketch, it.vector.clone())).collect());
         let mut overlaps = self.unresolved(caller, &found, &self.all_trigger_results().await?).await?;
         overlaps.retain(|overlap| overlap.skills.contains(id));
         Ok(overlaps)
@@ -151,16 +158,21 @@ impl Library {
     /// The skills to which this one's own words would be routed if it were gone, closest first.
     pub async fn similar_skills(&self, caller: &Caller, id: &SkillId) -> Result<Vec<SimilarSkill>> {
         let circle = self.circle(caller, id).await?;
-        let similar = |(SkillRecord { summary, .. }, sketch): &(SkillRecord, Sketch)| SimilarSkill {
-            id: summary.id.clone(),
-            description: summary.description.clone(),
-            is_duplicate: sketch.duplicates(&circle[0].1).is_some(),
+        let own = &circle[0];
+        let similar = |other: &Neighbour| {
+            let is_duplicate = own.sketch.duplicates(&other.sketch).is_some();
+            let is_close = match own.vector.as_ref().zip(other.vector.as_ref()) {
+                Some((own, other)) => own.similarity(other) >= SIMILAR_MEANING,
+                None => other.share >= SIMILAR_SHARE,
+            };
+            let SkillSummary { id, description, .. } = other.skill.summary.clone();
+            (is_duplicate || is_close).then_some(SimilarSkill { id, description, is_duplicate })
         };
-        Ok(circle[1..].iter().map(similar).collect())
+        Ok(circle[1..].iter().filter_map(similar).collect())
     }
 
-    /// A skill, and then those that are similar to it.
-    async fn circle(&self, caller: &Caller, id: &SkillId) -> Result<Vec<(SkillRecord, Sketch)>> {
+    /// A skill, and then those that are closest to it.
+    async fn circle(&self, caller: &Caller, id: &SkillId) -> Result<Vec<Neighbour>> {
         caller.require_owner("see similar skills")?;
         let skill = self.find(caller, id).await?;
         let stored = self.store().revision(&skill.summary.revision).await?;
@@ -169,12 +181,14 @@ impl Library {
         let claim = shorten(&format!("{} {} {opening}", skill.summary.title, stored.description), limits::TASK_CHARS);
         let inquiry = Inquiry::new(self, caller, &claim, ScopeFilter::All).await?;
         let ranking = inquiry.rank_without(skill.key, MOST_SIMILAR).await?;
-        let close = ranking.skills.iter().filter(|(_, share)| *share >= SIMILAR_SHARE);
-        let others: Vec<SkillRecord> = close.filter_map(|(key, _)| inquiry.skill(*key).cloned()).collect();
+        let others = ranking.skills.iter().filter_map(|&(key, share)| Some((inquiry.skill(key)?.clone(), share)));
+        let members: Vec<(SkillRecord, f64)> = [(skill, 1.0)].into_iter().chain(others).collect();
         let mut circle = Vec::new();
-        for member in [skill].into_iter().chain(others) {
-            let stored = self.store().revision(&member.summary.revision).await?;
-            circle.push((member, blocking(move || sketch(&stored.description, &stored.instructions)).await));
+        for (skill, share) in members {
+            let stored = self.store().revision(&skill.summary.revision).await?;
+            let sketch = blocking(move || sketch(&stored.description, &stored.instructions)).await;
+            let vector = self.knowledge(inquiry.catalog.change).await?.vectors.copy_of_summary(skill.key.0 as u64);
+            circle.push(Neighbour { skill, sketch, vector, share });
         }
         Ok(circle)
     }
