@@ -12,6 +12,7 @@ mod health;
 mod native;
 mod packages;
 mod processes;
+mod reference;
 mod replicas;
 mod routing;
 mod scripts;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skilltree_bundle::{Bundle, Curation};
+use skilltree_bundle::{Bundle, Curation, Standing};
 use skilltree_model::{FileInfo, Placement, Provenance, Scope};
 
 use crate::placement::guess_placement;
@@ -18,6 +18,7 @@ pub(crate) struct Found {
     pub(super) origin: String,
     pub(super) provenance: Provenance,
     pub(super) terms: Arc<Terms>,
+    pub(super) standing: Option<Box<Standing>>,
     /// The origins of the copies that it outranked.
     pub(super) outranked: Vec<String>,
     /// Kept only where it may differ from a skill in the library, to say how.
@@ -25,7 +26,7 @@ pub(crate) struct Found {
 }
 
 /// What holds for every copy from one source.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Terms {
     pub source: String,
     /// Copies compete only with those that have the same one.
@@ -43,10 +44,15 @@ impl Found {
     /// What the source says of a skill outranks its frontmatter, except on who wrote it.
     ///
     /// `filed` is where these very files were filed before, which saves guessing again.
-    pub fn new(terms: Arc<Terms>, bundle: Bundle, curation: Curation, filed: Option<Placement>) -> Self {
+    pub fn new(mut terms: Arc<Terms>, bundle: Bundle, curation: Curation, filed: Option<Placement>) -> Self {
         let guess = filed.or_else(|| guess_placement(&bundle.header, &bundle.instructions()));
         let Bundle { id, header, revision, origin, .. } = bundle;
-        let Curation { category, branch, scope, routing_notes, mut provenance } = curation;
+        let Curation { category, branch, scope, routing_notes, mut provenance, standing } = curation;
+        if let (None, Some(project)) = (&terms.project, standing.as_ref().and_then(|it| it.project.clone())) {
+            Arc::make_mut(&mut terms).project = Some(project);
+        }
+        // An export says where each skill stands, even if that is nowhere yet.
+        let guess = guess.filter(|_| standing.is_none());
         provenance.author = header.author.or(provenance.author);
         provenance.license = header.license.or(provenance.license);
         let (category, branch) = match category {
@@ -64,6 +70,7 @@ impl Found {
             origin,
             provenance,
             terms,
+            standing,
             outranked: Vec::new(),
             files: None,
         }

@@ -214,7 +214,7 @@ impl<'catalog> Plan<'catalog> {
         self.next_key = SkillKey(key.0 + 1);
         self.new_ids.insert(id.clone());
         self.report.added.push(id.clone());
-        let summary = SkillSummary {
+        let mut summary = SkillSummary {
             is_workflow: false,
             id,
             title: offer.title.clone(),
@@ -228,6 +228,9 @@ impl<'catalog> Plan<'catalog> {
             state: SkillState::Active,
             project: terms.project.clone(),
         };
+        if let Some(standing) = &copy.standing {
+            standing.apply(&mut summary, &mut self.subjects);
+        }
         let record = SkillRecord {
             key,
             summary,
