@@ -67,7 +67,8 @@ async fn an_export_imports_back_to_the_same_tree() {
 
     it.skill("out/skills/added-later", "Not in the manifest", "");
     let ImportReport { added, updated, problems, .. } = it.import("out").await;
-    assert_eq!((added, updated), (vec![], vec![]));
+    // A built-in example is never continued by an import. It makes way for the exported copy.
+    assert_eq!((names(&added), names(&updated)), (vec!["plan-trip"], vec![]));
     assert!(problems.iter().any(|problem| problem.path.ends_with("added-later")), "{problems:?}");
 }
 
