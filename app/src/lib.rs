@@ -31,7 +31,7 @@ use skilltree_model::Error;
 use crate::browser::Page;
 use crate::components::{Failure, Header, Notices};
 pub use crate::error::{PageError, status_of};
-use crate::pages::{AddPage, BundlePage, EditorPage, ProfilePage, waiting_proposals, workflows};
+use crate::pages::{EditorPage, waiting_proposals, workflows};
 #[cfg(feature = "ssr")]
 pub use crate::server::{
     Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell, signed_out_page,
@@ -77,8 +77,8 @@ fn Site(on_hydrated: Option<fn(Navigate)>) -> impl IntoView {
                 <Route path=path!("/archived") view=served!(pages::ArchivePage) />
                 <Route path=path!("/proposals") view=served!(pages::ProposalsPage) />
                 <Route path=path!("/access") view=served!(pages::AccessPage) />
-                <Route path=path!("/access/profile") view=ProfilePage />
-                <Route path=path!("/access/bundle") view=BundlePage />
+                <Route path=path!("/access/profile") view=served!(pages::ProfilePage) />
+                <Route path=path!("/access/bundle") view=served!(pages::BundlePage) />
                 <Route path=path!("/activity") view=served!(pages::ActivityPage) />
                 <Route path=path!("/workflows") view=served!(workflows::WorkflowsPage) />
                 <Route path=path!("/new-workflow") view=workflows::DesignerPage />
@@ -87,13 +87,14 @@ fn Site(on_hydrated: Option<fn(Navigate)>) -> impl IntoView {
                 <Route path=path!("/runs/:id") view=served!(workflows::RunPage) />
                 <Route path=path!("/health") view=served!(pages::health::HealthPage) />
                 <Route path=path!("/health/:section") view=served!(pages::health::HealthPage) />
-                <Route path=path!("/add") view=AddPage />
+                <Route path=path!("/add") view=served!(pages::AddPage) />
                 <Route path=path!("/connect") view=served!(pages::ConnectPage) />
                 <Route path=path!("/settings") view=served!(pages::SettingsPage) />
             </FlatRoutes>
         </main>
         <Notices />
-        <pages::SkillSuggestions />
+        // The client fills it for any field that names it.
+        <datalist id="skill-ids"></datalist>
     }
 }
 

@@ -38,6 +38,8 @@ pub fn frame_around(page: fn() -> AnyView) -> AnyView {
     use leptos::server::ServerActionError;
     use leptos::server_fn::error::ServerFnUrlError;
 
+    use crate::components::{sentence, with_code};
+
     // Nothing that hydrates comes after the page, so its resources need not be written into the document.
     if let Some(context) = Owner::current_shared_context() {
         context.set_is_hydrating(false);
@@ -46,7 +48,7 @@ pub fn frame_around(page: fn() -> AnyView) -> AnyView {
     let refusal = use_context::<ServerActionError>().map(|refusal| {
         provide_context(ServerActionError::new("", ""));
         let error = ServerFnUrlError::<crate::PageError>::decode_err(refusal.err());
-        view! { <p class="toast bad" role="alert">{crate::components::sentence(&error.to_string())}</p> }
+        view! { <p class="toast bad" role="alert"><span>{with_code(&sentence(&error.to_string()))}</span></p> }
     });
     view! { <div id=FRAME>{page()} {refusal}</div> }.into_any()
 }

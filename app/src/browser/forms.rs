@@ -8,7 +8,9 @@ use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use skilltree_model::Error;
 use web_sys::wasm_bindgen::JsCast;
-use web_sys::{Event, FormData, HtmlElement, HtmlFormElement, KeyboardEvent, SubmitEvent, UrlSearchParams};
+use web_sys::{
+    Event, FormData, HtmlElement, HtmlFormElement, HtmlInputElement, KeyboardEvent, SubmitEvent, UrlSearchParams,
+};
 
 use super::{Page, on, select, select_all, within};
 use crate::components::sentence;
@@ -26,7 +28,12 @@ pub fn listen(page: Page) {
             search(page, form.unchecked_ref(), None, is_refining);
         }
     });
+    on("change", |event: Event| {
+        let form = within(&event, ".drop input").and_then(|_| within(&event, "form"));
+        let _ = form.map(|form| form.unchecked_ref::<HtmlFormElement>().request_submit());
+    });
     on("click", |event: Event| {
+        within(&event, "[data-tick-all]").inspect(|_| tick_all());
         within(&event, "[data-copy]").inspect(copy);
         if within(&event, ".menu > summary").is_none() {
             select_all(OPEN_MENU).iter().for_each(|menu| _ = menu.remove_attribute("open"));
@@ -116,6 +123,14 @@ pub async fn post(page: Page, action: &str, fields: &UrlSearchParams) -> Sent {
     };
     page.tell(sentence(failure.trim()), true);
     Sent::Refused
+}
+
+/// Ticks each box of the scan's list; or none, if all were.
+fn tick_all() {
+    let is_wanted = select(".scan [type=checkbox]:enabled:not(:checked)").is_some();
+    for tick in select_all(".scan [type=checkbox]:enabled") {
+        tick.unchecked_ref::<HtmlInputElement>().set_checked(is_wanted);
+    }
 }
 
 fn copy(button: &HtmlElement) {

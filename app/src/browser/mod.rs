@@ -6,6 +6,7 @@ mod forms;
 mod keyboard;
 mod page;
 mod patch;
+mod suggestions;
 
 use leptos::prelude::{document, window_event_listener_untyped};
 use web_sys::wasm_bindgen::JsCast;
@@ -20,6 +21,7 @@ pub fn enhance(page: Page) {
     dragging::listen(page);
     forms::listen(page);
     keyboard::listen(page);
+    suggestions::listen();
 }
 
 fn on<E: JsCast>(name: &str, handle: impl Fn(E) + 'static) {

@@ -19,6 +19,8 @@ use crate::served::FRAME;
 /// How long a brief piece of good news stays.
 const GLANCE: Duration = Duration::from_secs(6);
 const BRIEF_CHARS: usize = 120;
+const SIGNED_OUT: u16 = 401;
+const UNAVAILABLE: u16 = 503;
 
 /// What became of a form.
 #[derive(Clone, PartialEq)]
@@ -143,17 +145,23 @@ impl Page {
             (state.fetches, state.wanted.clone())
         };
         spawn_local(async move {
-            let html = async { Request::get(&address).header("accept", "text/html").send().await?.text().await }.await;
+            let answer = async {
+                let response = Request::get(&address).header("accept", "text/html").send().await?;
+                Ok::<_, gloo_net::Error>((response.status(), response.text().await?))
+            };
+            let (status, html) = answer.await.unwrap_or((UNAVAILABLE, String::new()));
             if self.state.read_value().fetches != number {
                 return;
             }
             self.state.write_value().is_fetching = false;
             let _ = frame.remove_attribute("aria-busy");
-            // With the server gone or the session over, the page stays as it is, and the pulse says why.
-            if html.ok().and_then(|html| self.apply(&html, address)).is_none() {
-                self.live.check();
-            } else if self.state.read_value().is_behind {
-                self.fetch();
+            match (self.apply(&html, address), status) {
+                (Some(()), _) if self.state.read_value().is_behind => self.fetch(),
+                // An editor has no frame, and the router shows it.
+                (Some(()), _) | (None, 200) => {}
+                // The page stays as it is, and the pulse says why.
+                (None, SIGNED_OUT | UNAVAILABLE) => self.live.check(),
+                (None, _) => self.tell(format!("The page could not be loaded (status {status}). Try again."), true),
             }
         });
     }
@@ -163,6 +171,8 @@ impl Page {
         let template: HtmlTemplateElement = document().create_element("template").ok()?.unchecked_into();
         template.set_inner_html(html);
         let (frame, fresh) = (frame()?, template.content().get_element_by_id(FRAME)?);
+        // Parsed here, its content is live, and would reload the page.
+        fresh.query_selector("noscript").ok()?.inspect(|noscript| noscript.remove());
         let title = template.content().query_selector("title").ok()??.text_content()?;
         let before = std::mem::replace(&mut self.state.write_value().shown, address.clone());
         if path_of(&before) != path_of(&address) {

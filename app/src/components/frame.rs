@@ -36,11 +36,11 @@ pub fn Header(proposals: Signal<usize>) -> impl IntoView {
     let banner = move || {
         let text = match trouble.get()?.0 {
             Error::Unreachable { .. } => "Skilltree is not answering, so this page may be out of date. Start it with \
-                                          “skilltree serve”, and the page carries on by itself."
+                                          `skilltree serve`, and the page carries on by itself."
                 .to_owned(),
             error => sentence(&error.with_hint()),
         };
-        Some(view! { <p class="banner" role="alert">{text}</p> })
+        Some(view! { <p class="banner" role="alert">{with_code(&text)}</p> })
     };
     view! {
         <header class="site-header" on:click=leave_editor_by_loading()>
@@ -74,7 +74,7 @@ pub fn Notices() -> impl IntoView {
     let toast = move |Notice { text, is_failure }| {
         view! {
             <div class="toast" class:bad=is_failure>
-                <p role=if is_failure { "alert" } else { "status" }>{text}</p>
+                <p role=if is_failure { "alert" } else { "status" }>{with_code(&text)}</p>
                 <button aria-label="Dismiss" on:click=move |_| notice.set(None)>"×"</button>
             </div>
         }
@@ -107,8 +107,8 @@ pub fn Failure(error: PageError) -> impl IntoView {
     view! {
         <Title text="Something went wrong" />
         <div class="message" role="alert">
-            <h1>{sentence(&error.0.to_string())}</h1>
-            <p>{sentence(error.0.hint())}</p>
+            <h1>{with_code(&sentence(&error.0.to_string()))}</h1>
+            <p class="quiet">{with_code(&sentence(error.0.hint()))}</p>
             <a class="button" href="/">"Back to the tree"</a>
         </div>
     }
@@ -120,6 +120,15 @@ pub fn FormError(#[prop(into)] result: Signal<Option<PageResult<()>>>) -> impl I
     move || {
         result.get()?.err().map(|error| view! { <p class="form-error" role="alert">{sentence(&error.to_string())}</p> })
     }
+}
+
+/// Messages put names and commands between backticks, as a terminal wants them.
+pub fn with_code(text: &str) -> Vec<AnyView> {
+    let part = |(place, part): (usize, &str)| match place % 2 {
+        0 => part.to_owned().into_any(),
+        _ => view! { <code>{part.to_owned()}</code> }.into_any(),
+    };
+    text.split('`').enumerate().filter(|(_, part)| !part.is_empty()).map(part).collect()
 }
 
 /// Errors are worded for the middle of a line.

@@ -29,6 +29,8 @@ pub fn timeline_entry(event: &Event, now: Timestamp, more: AnyView) -> AnyView {
         _ => "good",
     };
     let skill = event.skill_id.as_ref().map(|id| view! { " " <a href=links::skill(id.as_str())>{id.to_string()}</a> });
+    let route = matches!(event.detail, EventDetail::Route { .. }).then(|| event.id.clone());
+    let on_tree = route.map(|id| links::TreeAddress { route: Some(id), ..Default::default() }.href());
     let actor = match (event.actor.as_str(), is_report) {
         (agent, true) => format!("{agent}'s own report, not verified"),
         ("owner", _) if matches!(event.channel.as_str(), "web" | "cli") => "you".to_owned(),
@@ -36,7 +38,7 @@ pub fn timeline_entry(event: &Event, now: Timestamp, more: AnyView) -> AnyView {
     };
     view! {
         <li class=tone data-key=event.id.clone()>
-            <p><strong>{before}</strong>{skill}{(!is_report).then(|| format!(" {after}"))}</p>
+            <p><a class="what" href=on_tree>{before}</a>{skill}{(!is_report).then(|| format!(" {after}"))}</p>
             <p class="quiet">
                 {format!("{actor} · {} · ", event.channel)}
                 <time datetime=event.at.to_string() title=format!("{:.0}", event.at)>{ago(event.at, now)}</time>

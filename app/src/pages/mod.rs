@@ -35,6 +35,6 @@ pub use proposals::{ProposalsPage, waiting_proposals};
 pub use settings::SettingsPage;
 #[cfg(feature = "ssr")]
 pub use skill::SkillPage;
-pub use suggestions::SkillSuggestions;
+pub use suggestions::suggest_skills;
 #[cfg(feature = "ssr")]
 pub use tree::TreePage;

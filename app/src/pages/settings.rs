@@ -60,7 +60,7 @@ pub fn SettingsPage() -> impl IntoView {
             <Title text="Settings" />
             <div class="page settings">
                 <h1>"Settings"</h1>
-                <p class="quiet">"Which skills each agent gets, and its keys, are under " <a href="/access">"profiles and keys"</a> "."</p>
+                <p class="quiet">"To choose which skills each agent gets and what it may do, see " <a href="/access">"profiles and keys"</a> "."</p>
                 <LocalRouter setup=meaning />
                 <Jev setup=jev />
                 <section>

@@ -7,7 +7,7 @@ use leptos_router::hooks::use_query_map;
 use skilltree_model::{Name, Saving, SkillBundle};
 
 use super::picker::{NameField, SkillPicker};
-use crate::components::{FormError, Loaded};
+use crate::components::Loaded;
 use crate::error::PageResult;
 use crate::links::parameter;
 
@@ -39,7 +39,6 @@ async fn delete_bundle(name: Name) -> PageResult<()> {
 pub fn BundlePage() -> impl IntoView {
     let query = use_query_map();
     let (save, delete) = (ServerAction::<SaveBundle>::new(), ServerAction::<DeleteBundle>::new());
-    // Not loaded again when the library changes, which would reset the form.
     let data = Resource::new(move || parameter(&query.read(), "name"), bundle_page);
     let page = move |bundle: Option<SkillBundle>| {
         let (name, skills) = bundle.map(|bundle| (bundle.name, bundle.skills)).unzip();
@@ -53,7 +52,6 @@ pub fn BundlePage() -> impl IntoView {
                         <p>"Its skills stay in the library."</p>
                         <button class="button bad">"Delete bundle"</button>
                     </ActionForm>
-                    <FormError result=delete.value() />
                 </details>
             }
         });
@@ -66,7 +64,6 @@ pub fn BundlePage() -> impl IntoView {
                 <ActionForm action=save attr:class="form">
                     <NameField name />
                     <SkillPicker skills=skills.unwrap_or_default() />
-                    <FormError result=save.value() />
                     <button class="button primary">"Save bundle"</button>
                 </ActionForm>
                 {deleting}

@@ -10,7 +10,7 @@ use leptos_router::params::ParamsMap;
 use skilltree_model::{ActivityQuery, ActivitySearch, Error, Event, EventType, Threads};
 
 use crate::Visit;
-use crate::components::{Segment, Segments, SubjectNames, sentence};
+use crate::components::{Segment, Segments, SubjectNames, sentence, with_code};
 use crate::links::{self, parameter};
 use crate::served::awaited;
 
@@ -39,7 +39,7 @@ pub fn ActivityPage() -> impl IntoView {
             Ok(page) => results(&page, &address, &names),
             // The filters stay on the page, to be put right.
             Err(error @ (Error::Invalid { .. } | Error::NotFound { .. } | Error::TooLarge { .. })) => {
-                view! { <p class="empty" role="alert">{sentence(&error.to_string())} " " <a href="/activity">"Show everything"</a></p> }.into_any()
+                view! { <p class="empty" role="alert">{with_code(&sentence(&error.to_string()))} " " <a href="/activity">"Show everything"</a></p> }.into_any()
             }
             Err(error) => return Err(error.into()),
         };

@@ -1,11 +1,9 @@
 //! The forms for a typed source and for an archive.
 
-use leptos::html::Form;
 use leptos::prelude::*;
 use skilltree_model::Scope;
 
 use super::data::PreviewSource;
-use crate::components::FormError;
 
 #[component]
 pub fn SourceForm() -> impl IntoView {
@@ -22,7 +20,6 @@ pub fn SourceForm() -> impl IntoView {
                 <button class="button primary">"Preview"</button>
             </div>
             <Options can_watch=true />
-            <FormError result=action.value() />
         </ActionForm>
     }
     .into_any()
@@ -31,18 +28,13 @@ pub fn SourceForm() -> impl IntoView {
 /// The file input fills the whole zone, so dropping needs no script. With one, choosing a file also sends it.
 #[component]
 pub fn ArchiveForm() -> impl IntoView {
-    let (form, is_sending) = (NodeRef::<Form>::new(), RwSignal::new(false));
-    let send = move |_| {
-        if let Some(form) = form.get() {
-            let _ = form.request_submit();
-        }
-    };
     view! {
-        <form class="way" aria-label="From an archive" method="post" action="/add/upload" enctype="multipart/form-data" node_ref=form on:submit=move |_| is_sending.set(true)>
+        <form class="way" aria-label="From an archive" method="post" action="/add/upload" enctype="multipart/form-data">
             <h2>"From an archive"</h2>
             <label class="drop">
-                <span>{move || if is_sending.get() { "Uploading…" } else { "Drop a .zip or .skill file, or choose one" }}</span>
-                <input type="file" name="archive" accept=".zip,.skill" required on:change=send />
+                <span>"Drop a .zip or .skill file, or choose one"</span>
+                <span class="sending">"Uploading…"</span>
+                <input type="file" name="archive" accept=".zip,.skill" required />
             </label>
             <button class="button without-script">"Preview the archive"</button>
             <Options can_watch=false />

@@ -1,7 +1,5 @@
 //! One import: its progress, and then its preview or its report.
 
-use std::time::Duration;
-
 use leptos::prelude::*;
 use skilltree_model::{ImportJob, ImportReport, JobState, count_of, grouped};
 
@@ -10,17 +8,9 @@ use super::report::Report;
 use crate::components::{FormError, Loaded};
 use crate::error::PageError;
 
-const POLL: Duration = Duration::from_millis(250);
-
 #[component]
 pub fn JobPage(id: String) -> impl IntoView {
-    let polls = RwSignal::new(0_u32);
-    let job = Resource::new(move || polls.get(), move |_| follow_job(id.clone()));
-    Effect::new(move || {
-        if matches!(job.get(), Some(Ok(ImportJob { state: JobState::Running { .. }, .. }))) {
-            let _ = set_timeout(move || _ = polls.try_update(|polls| *polls += 1), POLL);
-        }
-    });
+    let job = Resource::new(|| (), move |()| follow_job(id.clone()));
     let page = |ImportJob { id, subject, is_preview, state }| {
         let (title, body) = match state {
             JobState::Running { stage, done, total } => {
@@ -53,7 +43,7 @@ fn running(id: &str, stage: String, done: usize, total: usize) -> AnyView {
         if total == 0 { format!("{stage}…") } else { format!("{stage}: {} of {}", grouped(done), grouped(total)) };
     view! {
         <progress aria-label="Progress" max=total.max(1) value=(total > 0).then_some(done)></progress>
-        <p role="status">{text}</p>
+        <p role="status" data-live="always">{text}</p>
         <p class="without-script"><a href=ImportJob::page(id)>"Look again"</a></p>
         <noscript inner_html=r#"<meta http-equiv="refresh" content="1">"#></noscript>
     }
@@ -84,7 +74,6 @@ fn finished(id: String, is_preview: bool, report: ImportReport) -> AnyView {
             {(is_applied && count > 0).then(|| view! { <a class="button primary" href="/">"See the tree"</a> })}
             <a class="button" href="/add">{if is_applied && count > 0 { "Add more" } else { "Back" }}</a>
         </div>
-        <FormError result=action.value() />
         <Report report />
     }
     .into_any()

@@ -21,48 +21,42 @@ use self::scan::ScanSection;
 use self::sources::{Conflicts, Sources};
 use crate::components::Loaded;
 use crate::links::parameter;
-use crate::live::Live;
 
 #[component]
 pub fn AddPage() -> impl IntoView {
-    let query = use_query_map();
-    let job = Memo::new(move |_| parameter::<String>(&query.read(), "job"));
+    let query = use_query_map().get_untracked();
+    let content = match parameter::<String>(&query, "job") {
+        Some(id) => view! { <JobPage id /> }.into_any(),
+        None => choices(parameter(&query, "project")),
+    };
     view! {
         <Title text="Add skills" />
-        <div class="page add-page">
-            {move || match job.get() {
-                Some(id) => view! { <JobPage id /> }.into_any(),
-                None => view! { <Choices /> }.into_any(),
-            }}
-        </div>
+        <div class="page add-page">{content}</div>
     }
 }
 
-#[component]
-fn Choices() -> impl IntoView {
-    let (query, live) = (use_query_map(), Live::get());
-    let project = Memo::new(move |_| parameter::<String>(&query.read(), "project"));
-    let known = Resource::new(move || live.skills.get(), |_| add_page());
-    // Not loaded again when the library changes, which would undo the owner's ticks.
-    let scan = Resource::new(move || project.get(), scan_machine);
-    let page = move |known: Option<Overview>| {
-        match known {
+fn choices(project: Option<String>) -> AnyView {
+    let known = Resource::new(|| (), |()| add_page());
+    let project = StoredValue::new(project);
+    let scan = Resource::new(move || project.get_value(), scan_machine);
+    let page = move |known: Option<Overview>| match known {
         None => {
             let refusal = Error::demo_imports_nothing();
-            view! { <p class="notice" role="status">"Not here: " {refusal.with_hint().replace('`', "")} "."</p> }.into_any()
+            view! { <p class="notice" role="status">"Not here: " {refusal.with_hint().replace('`', "")} "."</p> }
+                .into_any()
         }
         Some(Overview { sources, conflicts }) => view! {
             <p class="quiet">"Each import starts with a preview, and the originals are never touched."</p>
             <Conflicts conflicts />
             <section class="ways"><SourceForm /> <ArchiveForm /></section>
-            <Loaded data=scan view=move |scan| view! { <ScanSection scan project=project.get_untracked() /> }.into_any() />
+            <Loaded data=scan view=move |scan| view! { <ScanSection scan project=project.get_value() /> }.into_any() />
             <Sources sources />
         }
         .into_any(),
-    }
     };
     view! {
         <h1>"Add skills"</h1>
         <Loaded data=known view=page />
     }
+    .into_any()
 }

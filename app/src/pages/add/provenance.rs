@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use skilltree_model::{Conflict, Provenance, Side, SkillId};
 
 use super::data::SettleConflict;
-use crate::components::FormError;
 
 #[component]
 pub fn ProvenanceSection(id: SkillId, provenance: Provenance) -> impl IntoView {
@@ -47,7 +46,6 @@ fn Choice(id: SkillId, conflict: Conflict) -> impl IntoView {
             </p>
             <p><a href=download download="">"Download the source's SKILL.md"</a></p>
             <div class="actions">{choice(Side::Edit, "Keep my edit")} {choice(Side::Source, "Take the source's")}</div>
-            <FormError result=action.value() />
         </section>
     }
     .into_any()

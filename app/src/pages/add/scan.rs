@@ -36,7 +36,6 @@ pub fn ScanSection(scan: Result<Scan, Error>, project: Option<String>) -> impl I
 #[component]
 fn Found(scan: Scan, project: Option<String>) -> impl IntoView {
     let action = ServerAction::<PreviewScanned>::new();
-    let all = RwSignal::new(true);
     let new = scan.skills.iter().filter(|skill| skill.imported_as.is_none()).count();
     let tally = format!("{} found, {new} not yet in the library", count_of(scan.skills.len(), "skill"));
     let folders = scan.skills.chunk_by(|a, b| a.folder == b.folder).map(|skills| {
@@ -44,7 +43,7 @@ fn Found(scan: Scan, project: Option<String>) -> impl IntoView {
         let project = skills[0].project.is_some().then(|| view! { <span class="badge">"Only in this project"</span> });
         view! {
             <li class="folder"><strong>{agent}</strong> <code class="quiet">{folder}</code> {project}</li>
-            {skills.iter().cloned().map(|skill| view! { <Row skill all /> }).collect_view()}
+            {skills.iter().cloned().map(|skill| view! { <Row skill /> }).collect_view()}
         }
     });
     let folders = folders.collect_view();
@@ -55,28 +54,27 @@ fn Found(scan: Scan, project: Option<String>) -> impl IntoView {
             <div class="field-row">
                 <span class="quiet">{tally}</span>
                 {(new > 0).then(|| view! {
-                    <button type="button" class="link needs-script" on:click=move |_| all.update(|all| *all = !*all)>
-                        {move || if all.get() { "Tick none" } else { "Tick all" }}
+                    <button type="button" class="link needs-script" data-tick-all="">
+                        "Tick all or none"
                     </button>
                     <button class="button primary">"Preview ticked"</button>
                 })}
             </div>
-            <FormError result=action.value() />
         </ActionForm>
         <Problems title="Could not be read" problems=scan.problems />
     }
 }
 
 #[component]
-fn Row(skill: ScannedSkill, all: RwSignal<bool>) -> impl IntoView {
+fn Row(skill: ScannedSkill) -> impl IntoView {
     let name = format!("{}{}", if skill.is_command { "/" } else { "" }, skill.name);
     let (is_new, summary) = (skill.imported_as.is_none(), first_sentence(&skill.description).to_owned());
     let imported =
         skill.imported_as.map(|id| view! { <a class="badge good" href=links::skill(id.as_str())>"In the library"</a> });
     view! {
-        <li>
+        <li data-key=skill.key.clone()>
             <label class="tick" title=skill.path>
-                <input type="checkbox" name=format!("ticked[{}]", skill.key) disabled=!is_new checked=is_new prop:checked=move || is_new && all.get() />
+                <input type="checkbox" name=format!("ticked[{}]", skill.key) disabled=!is_new checked=is_new />
                 <strong>{name}</strong>
                 <span class="quiet">{summary}</span>
             </label>

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use skilltree_model::{Conflict, SourceInfo, SourceKind, count_of};
 
 use super::data::{ForgetSource, UpdateSources, WatchSource};
-use crate::components::FormError;
 use crate::links;
 
 #[component]
@@ -46,9 +45,6 @@ pub fn Sources(sources: Vec<SourceInfo>) -> impl IntoView {
                     </ActionForm>
                 </div>
                 <ul class="rows sources">{sources.into_iter().map(row).collect_view()}</ul>
-                <FormError result=update.value() />
-                <FormError result=watch.value() />
-                <FormError result=forget.value() />
             </section>
         }
         .into_any()

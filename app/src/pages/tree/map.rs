@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use leptos::prelude::*;
-use skilltree_model::{Level, NodeType, Route, RouteStatus, TreeNode, grouped, percent};
+use skilltree_model::{Level, NodeType, Route, RouteStatus, TreeNode, grouped, percent, taxonomy};
 
 use super::data::{BRANCH_PAGE, TreeData};
 use super::pager;
@@ -170,25 +170,28 @@ impl<'a> Drawing<'a> {
                 data-noscroll=(!is_leaf).then_some("")
                 aria-expanded=(!is_leaf).then(|| is_open.to_string())
                 aria-owns=is_open.then(|| group_id(node))
-                aria-label=(!is_leaf).then(|| format!("{name} {}", figure.as_deref().unwrap_or_default()))
+                // Its name would otherwise take in all that it owns.
+                aria-label=is_open.then(|| format!("{name} {}", figure.as_deref().unwrap_or_default()))
                 aria-selected=(is_leaf && tone == "lit").then_some("true")
             >
                 <span class="label">
                     <span class="name">{name.clone()}</span>
                     {node.summary.clone().map(|summary| view! { <span class="summary">{summary}</span> })}
                 </span>
-                {figure.clone().map(|figure| view! { <span class="figure">{figure}</span> })}
+                {figure.clone().map(|figure| view! { " " <span class="figure">{figure}</span> })}
             </a>
         }
         .into_any()
     }
 
-    /// A node's children in their order. Of too many: the open one, the route's options and then the largest.
+    /// A node's children in their order. Of too many: the open one, the route's options, the built-in
+    /// categories, those that were just added, and then the largest.
     fn shown<'node>(&self, node: &'node TreeNode) -> Vec<&'node TreeNode> {
         let mut children: Vec<_> = node.children().iter().enumerate().collect();
         if children.len() > LONGEST_COLUMN && self.address.whole.as_ref() != Some(&node.id) {
             children.sort_by_key(|(_, it)| {
-                Reverse((self.is_open(it), self.share(it).is_some(), it.leaves() == 0, it.leaves()))
+                let is_built_in = it.kind == NodeType::Category && taxonomy::built_in_name(&it.id).is_some();
+                Reverse((self.is_open(it), self.share(it).is_some(), is_built_in, it.leaves() == 0, it.leaves()))
             });
             children.truncate(LONGEST_COLUMN - 1);
             children.sort_by_key(|(place, _)| *place);

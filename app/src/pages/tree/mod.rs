@@ -14,7 +14,7 @@ use leptos_router::hooks::use_query_map;
 use skilltree_model::{ScopeFilter, count_of, grouped, shorten};
 
 use self::data::{RouteTask, TreeData};
-use crate::components::{Segment, Segments};
+use crate::components::{Segment, Segments, with_code};
 use crate::links::{TreeAddress, parameter};
 use crate::served::awaited;
 
@@ -102,7 +102,7 @@ fn nothing(address: &TreeAddress) -> AnyView {
         ),
         (None, ScopeFilter::All) => (
             "No skills yet".to_owned(),
-            "Bring yours in from a folder, an archive or git. “skilltree examples on” shows the examples again.",
+            "Bring yours in from a folder, an archive or git. `skilltree examples on` shows the examples again.",
             "/add".to_owned(),
             "Add your skills",
         ),
@@ -113,7 +113,7 @@ fn nothing(address: &TreeAddress) -> AnyView {
             "Show all skills",
         ),
     };
-    view! { <div class="message"><h2>{heading}</h2> <p class="quiet">{text}</p> <a class="button" href=href>{action}</a></div> }
+    view! { <div class="message"><h2>{heading}</h2> <p class="quiet">{with_code(text)}</p> <a class="button" href=href>{action}</a></div> }
         .into_any()
 }
 

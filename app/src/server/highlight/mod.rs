@@ -88,6 +88,7 @@ fn next_token(before: &str, rest: &str, language: &Language) -> (&'static str, u
                 _ if language.headings => "",
                 _ if language.tags && (before.ends_with('<') || before.ends_with("</")) => "keyword",
                 _ if word.starts_with(|c: char| c.is_ascii_digit()) => "number",
+                _ if language.line_comment == Some("#") && rest[word.len()..].starts_with(['.', '-', '/']) => "",
                 _ if !before.ends_with(['.', '-', '/']) && language.has_keyword(word) => "keyword",
                 _ => "",
             };
