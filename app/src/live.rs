@@ -16,8 +16,8 @@ pub struct Live {
     pub skills: RwSignal<i64>,
     /// Moves when the activity does.
     pub activity: RwSignal<i64>,
-    /// Fires with each answer.
-    pub beats: Trigger,
+    /// Counts the answers.
+    pub beats: RwSignal<u32>,
     /// Why the server is not answering.
     pub trouble: RwSignal<Option<PageError>>,
 }
@@ -38,7 +38,7 @@ impl Live {
         if let Ok((skills, activity)) = answer {
             set_if_changed(self.skills, skills);
             set_if_changed(self.activity, activity);
-            self.beats.notify();
+            self.beats.update(|beats| *beats += 1);
         }
     }
 
@@ -57,7 +57,7 @@ pub fn provide() {
     let live = Live {
         skills: RwSignal::new(0),
         activity: RwSignal::new(0),
-        beats: Trigger::new(),
+        beats: RwSignal::new(0),
         trouble: RwSignal::new(None),
     };
     provide_context(live);

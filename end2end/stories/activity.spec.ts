@@ -11,7 +11,12 @@ test("an agent's route, handoff and report arrive as one thread", async ({ page,
   await thread.getByText(/^Life.*plan-trip/).click();
 
   await agent.call("get_skill", { id: "plan-trip" });
-  await agent.call("report_skill_activity", { skillId: "plan-trip", outcome: "failed", summary: "Sold out", agent: "A" });
+  await agent.call("report_skill_activity", {
+    skillId: "plan-trip",
+    outcome: "failed",
+    summary: "Sold out",
+    agent: "A",
+  });
   await expect(thread).toHaveText([/^Routed to.*Handed off.*Reported failed.*Sold out/]);
   // What was opened stays open while events arrive.
   await expect(thread.getByText("Matched by the local router")).toBeVisible();

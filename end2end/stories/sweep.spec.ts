@@ -39,7 +39,8 @@ async function faults(page: Page): Promise<string[]> {
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     // Only colours differ between the themes.
-    const axe = colorScheme === "dark" ? new AxeBuilder({ page }).withRules("color-contrast") : new AxeBuilder({ page });
+    const axe =
+      colorScheme === "dark" ? new AxeBuilder({ page }).withRules("color-contrast") : new AxeBuilder({ page });
     const { violations } = await axe.setLegacyMode().analyze();
     const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     found.push(...grave.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${colorScheme}: ${id} at ${target}`)));

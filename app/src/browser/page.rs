@@ -19,6 +19,8 @@ use crate::served::FRAME;
 /// How long a brief piece of good news stays.
 const GLANCE: Duration = Duration::from_secs(6);
 const BRIEF_CHARS: usize = 120;
+/// So often, "just now" becomes "1 min ago".
+const BEATS_PER_MINUTE: u32 = 100;
 const SIGNED_OUT: u16 = 401;
 const UNAVAILABLE: u16 = 503;
 
@@ -62,20 +64,28 @@ impl Page {
             state: StoredValue::default(),
         };
         provide_context(page);
-        Effect::new(move |before: Option<(i64, i64, bool)>| {
-            let live = page.live;
-            live.beats.track();
-            let now = (live.skills.get(), live.activity.get(), live.trouble.read().is_some());
-            let asks = |pace: &str| select(&format!("[data-live={pace}]")).is_some();
-            let is_due = before.is_some_and(|(skills, activity, had_trouble)| {
-                had_trouble || skills != now.0 || (activity != now.1 && asks("activity")) || asks("always")
-            });
-            if is_due && !now.2 && !asks("never") {
-                page.refresh();
-            }
-            now
-        });
+        page.follow_pulse();
         page
+    }
+
+    /// Any change to the skills refreshes a page. With `data-live`, it can also ask for each new event (`activity`), for
+    /// each pulse (`always`), or for no refresh at all (`never`).
+    fn follow_pulse(self) {
+        let live = self.live;
+        Effect::new(move |before: Option<(i64, i64, bool)>| {
+            let (skills, activity, has_trouble) =
+                (live.skills.get(), live.activity.get(), live.trouble.read().is_some());
+            let has_aged = live.beats.get().is_multiple_of(BEATS_PER_MINUTE);
+            let asks = |pace: &str| select(&format!("[data-live={pace}]")).is_some();
+            let is_due = before.is_some_and(|(old_skills, old_activity, had_trouble)| {
+                let has_news = activity != old_activity || has_aged;
+                had_trouble || skills != old_skills || (has_news && asks("activity")) || asks("always")
+            });
+            if is_due && !has_trouble && !asks("never") {
+                self.refresh();
+            }
+            (skills, activity, has_trouble)
+        });
     }
 
     pub fn get() -> Self {

@@ -1,7 +1,12 @@
 //! Makes shown elements like freshly fetched ones. What stays keeps its focus, its scrolling and what was typed in it.
+//!
+//! Give a `data-key` to each row of a list that can gain, lose or reorder rows.
 
 use web_sys::wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement, Node};
+
+/// Keeps the work linear in a long list.
+const SEARCHED_SIBLINGS: usize = 64;
 
 /// `has_moved` says that the address changed, so that what the reader opened or typed gives way too.
 pub fn children(shown: &Element, fresh: &Element, has_moved: bool) {
@@ -13,8 +18,14 @@ pub fn children(shown: &Element, fresh: &Element, has_moved: bool) {
             let _ = shown.insert_before(&node, place.as_ref());
             continue;
         };
-        remove_between(shown, place, Some(&old));
-        place = old.next_sibling();
+        // Either it has overtaken the rows before it, or those are gone.
+        let is_wanted_later = |row: &Node| next.as_ref().and_then(|next| counterpart(next, row)).is_some();
+        if place.as_ref().is_some_and(|row| *row != old && is_keyed(row) && is_wanted_later(row)) {
+            let _ = shown.insert_before(&old, place.as_ref());
+        } else {
+            remove_between(shown, place, Some(&old));
+            place = old.next_sibling();
+        }
         match (old.dyn_ref(), node.dyn_ref()) {
             (Some(old), Some(new)) => element(old, new, has_moved),
             _ if old.node_value() != node.node_value() => old.set_node_value(node.node_value().as_deref()),
@@ -39,8 +50,9 @@ fn counterpart(place: &Node, fresh: &Node) -> Option<Node> {
         .find(|node| node.dyn_ref().is_some_and(|element| identity(element) == wanted))
 }
 
-/// Keeps the work linear in a long list.
-const SEARCHED_SIBLINGS: usize = 64;
+fn is_keyed(node: &Node) -> bool {
+    node.dyn_ref::<Element>().is_some_and(|element| element.has_attribute("data-key"))
+}
 
 fn remove_between(parent: &Element, mut first: Option<Node>, end: Option<&Node>) {
     while let Some(node) = first.filter(|node| Some(node) != end) {
