@@ -174,6 +174,18 @@ test("a run's page follows the run, and has a person's buttons", async ({ page, 
   await report("outline");
   await page.getByRole("button", { name: "Finish" }).click();
   await shows("sign-off: A person · completed");
+
+  await page.getByRole("link", { name: "paper-to-talk" }).click();
+  await page.getByRole("button", { name: "Start a run" }).click();
+  await shows("summarize: Claude Code · ready");
+  await page.getByText("Cancel", { exact: true }).click();
+  await page.getByRole("button", { name: "Cancel this run" }).click();
+  await expect(page.getByRole("list", { name: "Events" })).toContainText("Cancelled the run");
+  await page.getByRole("link", { name: "paper-to-talk" }).click();
+  await page.getByText("Archive", { exact: true }).click();
+  await page.getByRole("button", { name: "Archive this workflow" }).click();
+  await expect(page).toHaveURL(/archived/);
+  expect(skilltree.run("workflow", "list")).toEqual([]);
 });
 
 test("the demo has three workflows, and a person releases a run there", async ({ page, skilltree }) => {

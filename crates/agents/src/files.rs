@@ -27,7 +27,7 @@ pub fn write(path: &Path, text: &str, readers: Readers) -> Result<()> {
     replace(&real_path(path), text, readers).map_err(|cause| Error::file(path, cause))
 }
 
-#[cfg_attr(not(unix), expect(unused_variables, unused_mut, reason = "only Unix has modes"))]
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
 fn replace(real: &Path, text: &str, readers: Readers) -> io::Result<()> {
     let folder = real.parent().unwrap_or(real);
     fs::create_dir_all(folder)?;
