@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use skilltree_bundle::split_frontmatter;
-use skilltree_model::health::{LibraryUse, Overlap, OverlapKind, SimilarSkill};
+use skilltree_model::health::{LibraryUse, Overlap, OverlapKind, SimilarSkill, TriggerResult};
 use skilltree_model::{
-    Diff, Error, EventDetail, Result, Route, RouteStatus, ScopeFilter, SkillId, SkillState, limits, shorten,
+    Diff, Error, EventDetail, Result, Route, RouteStatus, ScopeFilter, SkillId, SkillState, SkillSummary, limits,
+    shorten,
 };
 use skilltree_router::{Likeness, Pair, Sketch, Vector};
 
 use super::Survey;
+use super::usage::is_gap;
+use crate::native::sketch;
 use crate::routing::Inquiry;
 use crate::store::SkillRecord;
 use crate::{Caller, Library, blocking};
@@ -20,8 +23,18 @@ pub(super) const RIVAL_SHARE: f64 = 0.2;
 /// Each of these pairs costs a route, to see whether it is still contested.
 const MOST_CONTESTS: usize = 20;
 const TASKS_SHOWN: usize = 3;
+const OPENING_CHARS: usize = 400;
 const MOST_SIMILAR: usize = 5;
+/// A close skill is similar from this cosine or, without the model, from this share of the route.
+const SIMILAR_MEANING: f32 = 0.45;
 const SIMILAR_SHARE: f64 = 0.02;
+
+struct Neighbour {
+    skill: SkillRecord,
+    sketch: Sketch,
+    vector: Option<Vector>,
+    share: f64,
+}
 
 pub(crate) struct Contender<'a> {
     pub id: &'a SkillId,
@@ -30,6 +43,20 @@ pub(crate) struct Contender<'a> {
     pub project: Option<&'a str>,
     pub sketch: &'a Sketch,
     pub vector: Option<Vector>,
+}
+
+impl<'a> Contender<'a> {
+    pub(super) fn of(skill: &'a SkillRecord, sketch: &'a Sketch, vector: Option<Vector>) -> Self {
+        let SkillRecord { summary, routing_notes: notes, .. } = skill;
+        Self {
+            id: &summary.id,
+            description: &summary.description,
+            notes,
+            project: summary.project.as_deref(),
+            sketch,
+            vector,
+        }
+    }
 }
 
 /// Skills of projects that lie apart never meet in one agent, and so do not overlap.
@@ -53,9 +80,23 @@ pub(crate) fn overlaps_among(contenders: Vec<Contender<'_>>) -> Vec<Overlap> {
 impl Library {
     /// The pairs that the owner has not resolved: contested ones, then duplicates, then those that are described alike.
     pub async fn overlaps(&self, caller: &Caller, survey: &Survey) -> Result<Vec<Overlap>> {
+        self.unresolved(caller, &survey.overlaps, &survey.triggers).await
+    }
+
+    /// One skill's overlaps with those that are closest to it, which takes no survey.
+    pub async fn overlaps_of(&self, caller: &Caller, id: &SkillId) -> Result<Vec<Overlap>> {
+        let circle = self.circle(caller, id).await?;
+        let found =
+            overlaps_among(circle.iter().map(|it| Contender::of(&it.skill, &it.sketch, it.vector.clone())).collect());
+        let mut overlaps = self.unresolved(caller, &found, &self.all_trigger_results().await?).await?;
+        overlaps.retain(|overlap| overlap.skills.contains(id));
+        Ok(overlaps)
+    }
+
+    async fn unresolved(&self, caller: &Caller, found: &[Overlap], tests: &[TriggerResult]) -> Result<Vec<Overlap>> {
         caller.require_owner("see the library's health")?;
         let mut contests = self.contests_in_routes(caller).await?;
-        for result in survey.triggers.iter() {
+        for result in tests {
             if let Some(thief) = &result.taken_by {
                 let tasks = contests.entry(sorted([result.test.skill_id.clone(), thief.clone()])).or_default();
                 tasks.retain(|task| *task != result.test.task);
@@ -63,8 +104,8 @@ impl Library {
             }
         }
         // A pair is listed once. That two are duplicates says more than that they contest a task.
-        let mut alike = Vec::with_capacity(survey.overlaps.len());
-        for overlap in survey.overlaps.iter() {
+        let mut alike = Vec::with_capacity(found.len());
+        for overlap in found {
             match overlap.kind {
                 OverlapKind::Alike if contests.contains_key(&overlap.skills) => {}
                 _ => alike
@@ -114,26 +155,42 @@ impl Library {
         self.diff_stored(second, Some(from.revision), to.revision).await
     }
 
-    /// The skills to which this one's description would be routed if it were gone, closest first.
+    /// The skills to which this one's own words would be routed if it were gone, closest first.
     pub async fn similar_skills(&self, caller: &Caller, id: &SkillId) -> Result<Vec<SimilarSkill>> {
-        caller.require_owner("see similar skills")?;
-        let skill = self.find(caller, id).await?;
-        let claim = shorten(&format!("{} {}", skill.summary.title, skill.summary.description), limits::TASK_CHARS);
-        let inquiry = Inquiry::new(self, caller, &claim, ScopeFilter::All).await?;
-        let ranking = inquiry.rank_without(skill.key, MOST_SIMILAR).await?;
-        let close = ranking.skills.iter().filter(|(_, share)| *share >= SIMILAR_SHARE);
-        let (own, mut similar) = (self.sketch(&skill).await?, Vec::new());
-        for other in close.filter_map(|(key, _)| inquiry.skill(*key)).collect::<Vec<_>>() {
-            let is_duplicate = own.duplicates(&self.sketch(other).await?).is_some();
-            let (id, description) = (other.summary.id.clone(), other.summary.description.clone());
-            similar.push(SimilarSkill { id, description, is_duplicate });
-        }
-        Ok(similar)
+        let circle = self.circle(caller, id).await?;
+        let own = &circle[0];
+        let similar = |other: &Neighbour| {
+            let is_duplicate = own.sketch.duplicates(&other.sketch).is_some();
+            let is_close = match own.vector.as_ref().zip(other.vector.as_ref()) {
+                Some((own, other)) => own.similarity(other) >= SIMILAR_MEANING,
+                None => other.share >= SIMILAR_SHARE,
+            };
+            let SkillSummary { id, description, .. } = other.skill.summary.clone();
+            (is_duplicate || is_close).then_some(SimilarSkill { id, description, is_duplicate })
+        };
+        Ok(circle[1..].iter().filter_map(similar).collect())
     }
 
-    async fn sketch(&self, skill: &SkillRecord) -> Result<Sketch> {
+    /// A skill, and then those that are closest to it.
+    async fn circle(&self, caller: &Caller, id: &SkillId) -> Result<Vec<Neighbour>> {
+        caller.require_owner("see similar skills")?;
+        let skill = self.find(caller, id).await?;
         let stored = self.store().revision(&skill.summary.revision).await?;
-        Ok(blocking(move || Sketch::of(&[&stored.description, split_frontmatter(&stored.instructions).1])).await)
+        // With the start of its instructions, a copy under another description is found too.
+        let opening = shorten(split_frontmatter(&stored.instructions).1, OPENING_CHARS);
+        let claim = shorten(&format!("{} {} {opening}", skill.summary.title, stored.description), limits::TASK_CHARS);
+        let inquiry = Inquiry::new(self, caller, &claim, ScopeFilter::All).await?;
+        let ranking = inquiry.rank_without(skill.key, MOST_SIMILAR).await?;
+        let others = ranking.skills.iter().filter_map(|&(key, share)| Some((inquiry.skill(key)?.clone(), share)));
+        let members: Vec<(SkillRecord, f64)> = [(skill, 1.0)].into_iter().chain(others).collect();
+        let mut circle = Vec::new();
+        for (skill, share) in members {
+            let stored = self.store().revision(&skill.summary.revision).await?;
+            let sketch = blocking(move || sketch(&stored.description, &stored.instructions)).await;
+            let vector = self.knowledge(inquiry.catalog.change).await?.vectors.copy_of_summary(skill.key.0 as u64);
+            circle.push(Neighbour { skill, sketch, vector, share });
+        }
+        Ok(circle)
     }
 
     /// The pairs between which routes stopped more than once, and still would, with their latest tasks.
@@ -164,7 +221,7 @@ impl Library {
 
 fn rivals(route: &Route) -> Option<[SkillId; 2]> {
     let [first, second, ..] = &route.candidates[..] else { return None };
-    let is_split = route.status == RouteStatus::NeedsClarification && second.probability >= RIVAL_SHARE;
+    let is_split = route.status != RouteStatus::Matched && !is_gap(route) && second.probability >= RIVAL_SHARE;
     is_split.then(|| sorted([first.id.clone(), second.id.clone()]))
 }
 
