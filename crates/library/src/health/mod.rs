@@ -7,20 +7,23 @@ mod triggers;
 mod usage;
 mod why;
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use skilltree_model::Result;
+use skilltree_model::{Result, Route, ScopeFilter};
 use skilltree_router::{Pace, Stage};
 use tokio::sync::{Mutex, Notify, watch};
 
 pub(crate) use self::hold::suspects_among;
 pub(crate) use self::overlap::{Contender, overlaps_among};
 pub use self::survey::Survey;
-use crate::Library;
+use crate::routing::Inquiry;
+use crate::{Caller, Library};
 
 const POLL: Duration = Duration::from_secs(2);
 const RETRY: Duration = Duration::from_secs(30);
+const REMEMBERED_ROUTES: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Memory {
@@ -31,6 +34,7 @@ pub(crate) struct Memory {
     is_survey_wanted: AtomicBool,
     alarm: Notify,
     triggers: Mutex<triggers::LastRun>,
+    routes: Mutex<(Moment, HashMap<(String, ScopeFilter), Route>)>,
 }
 
 /// What a route depends on. Embedding moves it without any change to the library.
@@ -61,6 +65,22 @@ impl Library {
             memory.survey.send_modify(|survey| survey.failure = failure);
             tokio::time::timeout(pause, memory.alarm.notified()).await.ok();
         }
+    }
+
+    /// Where a task from the activity would go now. Pages ask about the same few again and again.
+    async fn route_again(&self, task: &str, scope: ScopeFilter) -> Result<Route> {
+        let (moment, routes) = &mut *self.0.health.routes.lock().await;
+        let present = self.moment(*moment).await?;
+        if std::mem::replace(moment, present) != present || routes.len() >= REMEMBERED_ROUTES {
+            routes.clear();
+        }
+        let key = (task.to_owned(), scope);
+        if let Some(route) = routes.get(&key) {
+            return Ok(route.clone());
+        }
+        let route = Inquiry::new(self, &Caller::owner(), task, scope).await?.route_locally().await?;
+        routes.insert(key, route.clone());
+        Ok(route)
     }
 
     /// The present. It looks at the vectors only if `earlier` may be out of date, since routes wait meanwhile.

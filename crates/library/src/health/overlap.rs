@@ -95,7 +95,7 @@ impl Library {
 
     async fn unresolved(&self, caller: &Caller, found: &[Overlap], tests: &[TriggerResult]) -> Result<Vec<Overlap>> {
         caller.require_owner("see the library's health")?;
-        let mut contests = self.contests_in_routes(caller).await?;
+        let mut contests = self.contests_in_routes().await?;
         for result in tests {
             if let Some(thief) = &result.taken_by {
                 let tasks = contests.entry(sorted([result.test.skill_id.clone(), thief.clone()])).or_default();
@@ -194,7 +194,7 @@ impl Library {
     }
 
     /// The pairs between which routes stopped more than once, and still would, with their latest tasks.
-    async fn contests_in_routes(&self, caller: &Caller) -> Result<BTreeMap<[SkillId; 2], Vec<String>>> {
+    async fn contests_in_routes(&self) -> Result<BTreeMap<[SkillId; 2], Vec<String>>> {
         let mut seen: BTreeMap<[SkillId; 2], (usize, ScopeFilter, Vec<String>)> = BTreeMap::new();
         let note = |detail| {
             let EventDetail::Route { query, scope, route } = detail else { return };
@@ -210,7 +210,7 @@ impl Library {
         recurring.sort_by_key(|(_, (count, ..))| std::cmp::Reverse(*count));
         let mut contests = BTreeMap::new();
         for (pair, (_, scope, tasks)) in recurring.into_iter().take(MOST_CONTESTS) {
-            let route = Inquiry::new(self, caller, &tasks[0], scope).await?.route_locally().await?;
+            let route = self.route_again(&tasks[0], scope).await?;
             if rivals(&route).as_ref() == Some(&pair) {
                 contests.insert(pair, tasks);
             }

@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use skilltree_model::health::{ContextCost, Failing, Gap, LibraryUse, SkillUse};
 use skilltree_model::{EventDetail, Outcome, Result, Route, RouteStatus, ScopeFilter, SkillState, shorten};
 
-use crate::routing::Inquiry;
 use crate::store::SkillKey;
 use crate::{Caller, Library, blocking};
 
@@ -35,7 +34,7 @@ impl Library {
             self.browsing(caller),
             async { Ok(self.store().handoffs_by_skill().await?) },
             self.reports_by_skill(),
-            self.gaps(caller)
+            self.gaps()
         )?;
         let mut usage = LibraryUse {
             gaps,
@@ -82,7 +81,7 @@ impl Library {
         Ok(by_skill)
     }
 
-    async fn gaps(&self, caller: &Caller) -> Result<Vec<Gap>> {
+    async fn gaps(&self) -> Result<Vec<Gap>> {
         let (mut tasks, mut scopes): (Vec<String>, Vec<ScopeFilter>) = Default::default();
         let note = |detail| match detail {
             EventDetail::Route { query, scope, route } if is_gap(&route) && !query.is_empty() => {
@@ -99,7 +98,7 @@ impl Library {
         let mut gaps = Vec::new();
         for group in groups.into_iter().take(GAPS_TRIED) {
             let task = &tasks[group[0]];
-            let route = Inquiry::new(self, caller, task, scopes[group[0]]).await?.route_locally().await?;
+            let route = self.route_again(task, scopes[group[0]]).await?;
             if !is_gap(&route) {
                 continue;
             }
