@@ -25,6 +25,8 @@ const POLL: Duration = Duration::from_secs(2);
 const RETRY: Duration = Duration::from_secs(30);
 const REMEMBERED_ROUTES: usize = 256;
 
+type Routes = HashMap<(String, ScopeFilter), Route>;
+
 #[derive(Default)]
 pub(crate) struct Memory {
     /// Locked by whoever is surveying.
@@ -34,7 +36,7 @@ pub(crate) struct Memory {
     is_survey_wanted: AtomicBool,
     alarm: Notify,
     triggers: Mutex<triggers::LastRun>,
-    routes: Mutex<(Moment, HashMap<(String, ScopeFilter), Route>)>,
+    routes: Mutex<(Moment, Routes)>,
 }
 
 /// What a route depends on. Embedding moves it without any change to the library.
@@ -46,7 +48,7 @@ struct Moment {
 }
 
 impl Library {
-    /// Reruns the trigger tests after every change, and keeps the survey current once it is wanted. Never returns.
+    /// Until the library is closed: reruns the trigger tests after every change, and the survey once it is wanted.
     pub async fn keep_health_current(&self) {
         let memory = &self.0.health;
         loop {
@@ -58,6 +60,9 @@ impl Library {
                 }
             };
             let failure = round.await.err();
+            if self.store().is_closed() {
+                return;
+            }
             let pause = if failure.is_some() { RETRY } else { POLL };
             if let Some(error) = &failure {
                 tracing::warn!("health is not current: {}", error.with_hint());
