@@ -4,7 +4,7 @@ use std::fs;
 
 use skilltree_library::{Caller, Exported, ImportOptions};
 use skilltree_model::workflow::Whereabouts;
-use skilltree_model::{SkillQuery, TreeQuery};
+use skilltree_model::{ImportReport, SkillQuery, TreeQuery};
 
 use super::lived_in;
 use crate::support::{Fixture, id, names};
@@ -38,6 +38,9 @@ async fn an_export_imports_back_to_the_same_tree() {
     it.write("curated/one/SKILL.md", "Steps");
     it.write("curated/sources.json", r#"{"skills":[{"id":"c","title":"C!","description":"Given","root":"one"}]}"#);
     it.import("curated/sources.json").await;
+    it.skill("waiting/risky", "Not approved yet", "");
+    it.write("waiting/sources.json", r#"{"skills":[{"id":"risky","root":"risky","skilltree":{"state":"held"}}]}"#);
+    it.import("waiting/sources.json").await;
     it.skill("project/local", "Only here", "");
     it.import_with("project", ImportOptions { project: Some(it.path("project")), ..ImportOptions::default() }).await;
     it.library.set_routing_notes(owner, &id("bonsai"), "For little trees").await.unwrap();
@@ -49,7 +52,9 @@ async fn an_export_imports_back_to_the_same_tree() {
 
     let exported = export(&it, "out").await.unwrap();
     assert_eq!(names(&exported.workflows), ["tend"]);
-    assert_eq!((exported.skills.len(), exported.archived.len(), exported.problems.len()), (9, 23, 0));
+    assert_eq!((exported.skills.len(), exported.archived.len(), exported.problems.len()), (10, 23, 0));
+    assert_eq!(names(&exported.held), ["risky"]);
+    assert!(it.path("out/held-for-review/risky/SKILL.md").exists());
     for source in ["out/sources.json", "out"] {
         let other = Fixture::new().await;
         let sources = [it.path(source)];
@@ -61,7 +66,9 @@ async fn an_export_imports_back_to_the_same_tree() {
     }
 
     it.skill("out/skills/added-later", "Not in the manifest", "");
-    let problems = it.import("out").await.problems;
+    let ImportReport { added, updated, problems, .. } = it.import("out").await;
+    // A built-in example is never continued by an import. It makes way for the exported copy.
+    assert_eq!((names(&added), names(&updated)), (vec!["plan-trip"], vec![]));
     assert!(problems.iter().any(|problem| problem.path.ends_with("added-later")), "{problems:?}");
 }
 
