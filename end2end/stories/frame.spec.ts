@@ -15,7 +15,7 @@ test("the palette jumps to a skill, a branch or a page, and offers to route", as
   await expect(node(page, "plan-trip")).toBeVisible();
 
   await jump("the nightly build went red after yesterday's merge");
-  await expect(page.getByRole("option").last()).toContainText("went red");
+  await expect(page.getByRole("option").last()).toContainText("merge");
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("textbox", { name: "Task" })).toBeFocused();

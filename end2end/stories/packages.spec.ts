@@ -174,7 +174,7 @@ test("saving keeps the bytes that were not edited", async ({ page, skilltree, si
   expect(skilltree.run<{ files: unknown[] }>("show", "bonsai").files).toHaveLength(4);
 
   await page.getByRole("link", { name: "History" }).click();
-  await page.getByRole("link", { name: /^Imported/ }).click();
+  await page.getByRole("complementary", { name: "Revisions" }).getByText("Imported").click();
   await page.getByText("Did this revision leak a secret?").click();
   await page.getByRole("button", { name: /^Purge/ }).click();
   await expect(page.getByRole("status")).toContainText("erasing 3 files");

@@ -31,7 +31,12 @@ export const test = base.extend<Fixtures>({
     async ({ page, skilltree: _ }, use) => {
       const complaints: string[] = [];
       page.on("pageerror", (error) => complaints.push(error.message));
-      page.on("console", (message) => ["error", "warning"].includes(message.type()) && complaints.push(message.text()));
+      page.on(
+        "console",
+        (message) =>
+          ["error", "warning"].includes(message.type()) &&
+          complaints.push(`${message.text()} (${message.location().url})`),
+      );
       page.on(
         "request",
         (request) => !/^https?:\/\/127\.0\.0\.1:/.test(request.url()) && complaints.push(request.url()),

@@ -107,7 +107,7 @@ pub async fn post(page: Page, action: &str, fields: &UrlSearchParams) -> Sent {
         let response = request.body(fields.to_string())?.send().await?;
         Ok::<_, gloo_net::Error>((response.ok(), response.headers().get("location"), response.text().await?))
     };
-    let failure = match answer.await {
+    let failure = match page.while_sending(answer).await {
         Ok((true, redirect, body)) => {
             if let Ok(text) = serde_json::from_slice(body.as_bytes()) {
                 page.tell(text, false);
@@ -122,6 +122,8 @@ pub async fn post(page: Page, action: &str, fields: &UrlSearchParams) -> Sent {
         Err(_) => Error::Unreachable { cause: "the connection failed".to_owned() }.with_hint(),
     };
     page.tell(sentence(failure.trim()), true);
+    // A refusal often means that the page was out of date.
+    page.refresh();
     Sent::Refused
 }
 

@@ -51,6 +51,8 @@ struct State {
     is_fetching: bool,
     /// Something happened after the fetch that is under way began.
     is_behind: bool,
+    /// How many forms await their answer.
+    sending: u32,
 }
 
 impl Page {
@@ -125,11 +127,19 @@ impl Page {
     }
 
     pub(super) fn refresh(self) {
-        if self.state.read_value().is_fetching {
+        if self.state.with_value(|state| state.is_fetching || state.sending > 0) {
             self.state.write_value().is_behind = true;
         } else {
             self.fetch();
         }
+    }
+
+    /// Holds refreshes back while a form is sent, since it may do away with the very thing that the page shows.
+    pub(super) async fn while_sending<T>(self, sending: impl Future<Output = T>) -> T {
+        self.state.write_value().sending += 1;
+        let answer = sending.await;
+        self.state.write_value().sending -= 1;
+        answer
     }
 
     pub(super) fn tell(self, text: String, is_failure: bool) {
@@ -166,7 +176,7 @@ impl Page {
             self.state.write_value().is_fetching = false;
             let _ = frame.remove_attribute("aria-busy");
             match (self.apply(&html, address), status) {
-                (Some(()), _) if self.state.read_value().is_behind => self.fetch(),
+                (Some(()), _) if self.state.read_value().is_behind => self.refresh(),
                 // An editor has no frame, and the router shows it.
                 (Some(()), _) | (None, 200) => {}
                 // The page stays as it is, and the pulse says why.

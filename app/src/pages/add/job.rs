@@ -68,7 +68,7 @@ fn finished(id: String, is_preview: bool, report: ImportReport) -> AnyView {
         _ => Some("There were problems, and you asked to import nothing in that case.".to_owned()),
     };
     view! {
-        <p role="status">{tally}</p>
+        <p role="status" data-live="never">{tally}</p>
         <div class="actions">
             {confirm}
             {(is_applied && count > 0).then(|| view! { <a class="button primary" href="/">"See the tree"</a> })}

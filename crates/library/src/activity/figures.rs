@@ -33,7 +33,7 @@ impl Library {
 
     pub async fn first_steps(&self, caller: &Caller) -> Result<FirstSteps> {
         caller.require_owner("see how far the library is set up")?;
-        let has_own_skills = self.catalog().await?.all().any(|skill| !skill.is_example());
+        let has_own_skills = self.catalog().await?.all().any(|skill| !skill.is_example() && !skill.summary.is_workflow);
         let has_routed = self.store().has_event(EventType::Route).await?;
         Ok(FirstSteps { has_routed, has_own_skills, has_agent: self.store().has_seen_client().await? })
     }
