@@ -14,7 +14,7 @@ test("a tour of the demo", async ({ page, skilltree, headless }, story) => {
       await play();
       if (picture) {
         await page.mouse.move(0, 0);
-        await page.screenshot({ path: join(pictures, picture), animations: "disabled" });
+        await page.screenshot({ path: join(pictures, picture), animations: "disabled", fullPage: true });
       }
       if (!headless) {
         await page.evaluate((textContent) => {
@@ -40,8 +40,8 @@ test("a tour of the demo", async ({ page, skilltree, headless }, story) => {
   });
   await scene("An agent routes its task, loads the skill and reports back, all live", async () => {
     await tab("Activity");
-    await agent.call("route_query", { query: "write up what changed in version 2.4 for our users", load: true });
-    const report = { skillId: "release-notes", outcome: "completed", summary: "Drafted the notes for 2.4" };
+    await agent.call("route_query", { query: "write up what changed in this release for our users", load: true });
+    const report = { skillId: "release-notes", outcome: "completed", summary: "Drafted the release notes" };
     await agent.call("report_skill_activity", { ...report, agent: "story-agent" });
     await expect(page.getByText(report.summary)).toBeVisible();
   });
