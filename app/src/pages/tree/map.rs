@@ -13,7 +13,7 @@ use super::data::{BRANCH_PAGE, TreeData};
 use super::pager;
 use crate::links::{self, TreeAddress};
 
-// In pixels, as in `style/30-tree.css`.
+// In pixels, as in `style/32-map.css`.
 const TIGHT_ROW: usize = 50;
 const ROW: usize = 64;
 const PAGER_ROW: usize = 36;
