@@ -64,7 +64,10 @@ impl Killer {
         let limit = self.usual.map_or(Duration::from_secs(120), |usual| usual.mul_f64(0.05 + 1.1 * self.rng.f64()));
         let ran = Ran::until(home.command(arguments).arg("--json"), limit)?;
         let was_killed = ran.status.code().is_none();
-        if !was_killed {
+        if was_killed {
+            // If runs have become slower, the kills would otherwise never reach their last moments.
+            self.usual = self.usual.map(|usual| usual.mul_f64(1.05));
+        } else {
             ran.json()?;
             self.usual = Some(ran.elapsed);
         }
