@@ -16,6 +16,7 @@ type Rule<'a> = &'a dyn Fn(&Found, &SkillRecord) -> bool;
 
 /// The library's skills, by what an import can recognise them by.
 pub struct Known<'catalog> {
+    catalog: &'catalog Catalog,
     by_origin: HashMap<&'catalog str, &'catalog SkillRecord>,
     by_name: HashMap<&'catalog SkillId, Vec<&'catalog SkillRecord>>,
 }
@@ -26,7 +27,7 @@ impl<'catalog> Known<'catalog> {
         for skill in catalog.all().filter(|skill| !skill.is_example() && !skill.summary.is_workflow) {
             by_name.entry(&skill.name).or_default().push(skill);
         }
-        Self { by_origin: catalog.all().map(|skill| (skill.origin.as_str(), &**skill)).collect(), by_name }
+        Self { catalog, by_origin: catalog.all().map(|skill| (skill.origin.as_str(), &**skill)).collect(), by_name }
     }
 
     pub fn at_origin(&self, copy: &Found) -> Option<&'catalog SkillRecord> {
@@ -61,7 +62,11 @@ impl<'catalog> Known<'catalog> {
         for is_same in rules {
             for (copy, matched) in copies.iter().zip(&mut matches) {
                 if matched.is_none() && copy.terms.source != examples::SOURCE {
-                    let mut namesakes = self.by_name.get(&copy.offer.name).into_iter().flatten().copied();
+                    // An export calls a skill by its id, which may differ from its name.
+                    let holder = copy.standing.as_ref().and_then(|_| self.catalog.by_id(&copy.offer.name));
+                    let name = holder.map_or(&copy.offer.name, |holder| &holder.name);
+                    let namesakes = self.by_name.get(name).into_iter().flatten().copied();
+                    let mut namesakes = namesakes.filter(|skill| holder.is_none_or(|holder| holder.key == skill.key));
                     *matched = namesakes.find(|skill| is_same(copy, skill) && claimed.insert(skill.key));
                 }
             }
