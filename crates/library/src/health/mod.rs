@@ -7,20 +7,25 @@ mod triggers;
 mod usage;
 mod why;
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use skilltree_model::Result;
+use skilltree_model::{Result, Route, ScopeFilter};
 use skilltree_router::{Pace, Stage};
 use tokio::sync::{Mutex, Notify, watch};
 
 pub(crate) use self::hold::suspects_among;
 pub(crate) use self::overlap::{Contender, overlaps_among};
 pub use self::survey::Survey;
-use crate::Library;
+use crate::routing::Inquiry;
+use crate::{Caller, Library};
 
 const POLL: Duration = Duration::from_secs(2);
 const RETRY: Duration = Duration::from_secs(30);
+const REMEMBERED_ROUTES: usize = 256;
+
+type Routes = HashMap<(String, ScopeFilter), Route>;
 
 #[derive(Default)]
 pub(crate) struct Memory {
@@ -31,6 +36,7 @@ pub(crate) struct Memory {
     is_survey_wanted: AtomicBool,
     alarm: Notify,
     triggers: Mutex<triggers::LastRun>,
+    routes: Mutex<(Moment, Routes)>,
 }
 
 /// What a route depends on. Embedding moves it without any change to the library.
@@ -42,7 +48,7 @@ struct Moment {
 }
 
 impl Library {
-    /// Reruns the trigger tests after every change, and keeps the survey current once it is wanted. Never returns.
+    /// Until the library is closed: reruns the trigger tests after every change, and the survey once it is wanted.
     pub async fn keep_health_current(&self) {
         let memory = &self.0.health;
         loop {
@@ -54,6 +60,9 @@ impl Library {
                 }
             };
             let failure = round.await.err();
+            if self.store().is_closed() {
+                return;
+            }
             let pause = if failure.is_some() { RETRY } else { POLL };
             if let Some(error) = &failure {
                 tracing::warn!("health is not current: {}", error.with_hint());
@@ -61,6 +70,22 @@ impl Library {
             memory.survey.send_modify(|survey| survey.failure = failure);
             tokio::time::timeout(pause, memory.alarm.notified()).await.ok();
         }
+    }
+
+    /// Where a task from the activity would go now. Pages ask about the same few again and again.
+    async fn route_again(&self, task: &str, scope: ScopeFilter) -> Result<Route> {
+        let (moment, routes) = &mut *self.0.health.routes.lock().await;
+        let present = self.moment(*moment).await?;
+        if std::mem::replace(moment, present) != present || routes.len() >= REMEMBERED_ROUTES {
+            routes.clear();
+        }
+        let key = (task.to_owned(), scope);
+        if let Some(route) = routes.get(&key) {
+            return Ok(route.clone());
+        }
+        let route = Inquiry::new(self, &Caller::owner(), task, scope).await?.route_locally().await?;
+        routes.insert(key, route.clone());
+        Ok(route)
     }
 
     /// The present. It looks at the vectors only if `earlier` may be out of date, since routes wait meanwhile.
