@@ -21,13 +21,20 @@ pub enum ProfileCommand {
     /// List the profiles
     List,
     /// Say what a profile grants
-    Show { name: Name },
+    Show {
+        /// The profile's name
+        name: Name,
+    },
     /// Delete a profile, and revoke its keys
-    Delete { name: Name },
+    Delete {
+        /// The profile's name
+        name: Name,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct ProfileArguments {
+    /// The profile's name
     name: Name,
     /// A skill; repeat it for more
     #[arg(long = "skill", value_name = "ID", value_delimiter = ',')]
@@ -57,14 +64,22 @@ pub enum BundleCommand {
     /// List the bundles
     List,
     /// List a bundle's skills
-    Show { name: Name },
+    Show {
+        /// The bundle's name
+        name: Name,
+    },
     /// Delete a bundle; its skills stay
-    Delete { name: Name },
+    Delete {
+        /// The bundle's name
+        name: Name,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct BundleArguments {
+    /// The bundle's name
     name: Name,
+    /// The skills' ids
     #[arg(value_name = "ID")]
     skills: Vec<SkillId>,
     /// The same as naming the skill without the flag
@@ -89,7 +104,10 @@ pub enum KeyCommand {
     /// List the keys, with their last use
     List,
     /// Stop a key from working
-    Revoke { id: String },
+    Revoke {
+        /// The key's id, as `key list` shows it
+        id: String,
+    },
 }
 
 pub async fn profile(library: &Library, command: ProfileCommand, output: Output) -> Result<()> {

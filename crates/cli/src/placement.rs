@@ -10,6 +10,7 @@ use crate::Output;
 pub enum PlacementCommand {
     /// File a skill in the tree; a new category or branch is added
     Move {
+        /// The skill's id
         id: SkillId,
         /// Such as build/testing, or "Home lab/Backups"
         #[arg(value_name = "CATEGORY[/BRANCH]")]

@@ -17,11 +17,18 @@ pub enum ProposalCommand {
         all: bool,
     },
     /// Print a proposal with its diff
-    Show { id: String },
+    Show {
+        /// The proposal's id, as `proposal list` shows it
+        id: String,
+    },
     /// Make a proposal the skill's current revision
-    Accept { id: String },
+    Accept {
+        /// The proposal's id, as `proposal list` shows it
+        id: String,
+    },
     /// Close a proposal, leaving the skill as it is
     Reject {
+        /// The proposal's id, as `proposal list` shows it
         id: String,
         /// Why, for the proposer
         #[arg(long, short)]

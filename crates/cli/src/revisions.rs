@@ -25,6 +25,7 @@ pub enum RevisionCommand {
     Propose(FolderArguments),
     /// Write a skill to a folder, checking every file
     Fetch {
+        /// The skill's id, and a revision other than the current one
         #[arg(value_name = "ID[@REV]")]
         skill: SkillRef,
         /// Becomes the skill's folder; one with other or edited files is not touched
@@ -35,9 +36,13 @@ pub enum RevisionCommand {
         update: bool,
     },
     /// List a skill's revisions, newest first
-    History { id: SkillId },
+    History {
+        /// The skill's id
+        id: SkillId,
+    },
     /// Show what differs between two revisions
     Diff {
+        /// The skill's id
         id: SkillId,
         /// [default: the revision before TO]
         from: Option<String>,
@@ -46,7 +51,9 @@ pub enum RevisionCommand {
     },
     /// Make an earlier revision current again; nothing is erased
     Restore {
+        /// The skill's id
         id: SkillId,
+        /// A revision from `history`, or its first four or more digits
         #[arg(value_name = "REV")]
         revision: String,
         #[command(flatten)]
@@ -54,19 +61,23 @@ pub enum RevisionCommand {
     },
     /// Hide a skill from agents and lists, keeping its history
     Archive {
+        /// The skill's id
         id: SkillId,
         #[command(flatten)]
         guard: Guard,
     },
     /// Bring an archived skill back
     Unarchive {
+        /// The skill's id
         id: SkillId,
         #[command(flatten)]
         guard: Guard,
     },
     /// Erase a revision that leaked a secret, for good
     Purge {
+        /// The skill's id
         id: SkillId,
+        /// A revision from `history`, or its first four or more digits
         #[arg(value_name = "REV")]
         revision: String,
     },

@@ -34,6 +34,7 @@ pub enum CheckCommand {
     },
     /// Let agents have a skill that is held for review; read it with `check` and `show` first
     Approve {
+        /// The skill's id
         id: SkillId,
         /// Refuse unless the skill is still at this revision
         #[arg(long, value_name = "REV")]
@@ -41,7 +42,9 @@ pub enum CheckCommand {
     },
     /// Keep two overlapping skills, and stop reporting the pair
     KeepBoth {
+        /// One skill's id
         first: SkillId,
+        /// The other's
         second: SkillId,
         /// Report the pair again
         #[arg(long)]

@@ -14,7 +14,9 @@ pub const HINT: &str = "`skilltree why TASK --skill ID` explains a route; sharpe
 pub enum TriggerCommand {
     /// Add a task that should go to a skill, and try it
     Add {
+        /// The skill's id
         id: SkillId,
+        /// The task, in your own words
         #[arg(required = true)]
         task: Vec<String>,
         /// The task should not go to this skill
@@ -23,7 +25,10 @@ pub enum TriggerCommand {
     },
     /// Run and list the tests, of one skill or of all; exits 1 if one fails
     #[command(visible_alias = "list")]
-    Run { id: Option<SkillId> },
+    Run {
+        /// Only this skill's
+        id: Option<SkillId>,
+    },
     /// Remove a test
     Remove {
         /// The id that `trigger run` shows

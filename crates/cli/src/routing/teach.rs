@@ -11,7 +11,9 @@ use crate::render::table;
 pub enum TeachCommand {
     /// Send a task, and tasks like it, to a skill
     Task {
+        /// The skill's id
         id: SkillId,
+        /// The task, in your own words
         #[arg(required = true)]
         task: Vec<String>,
     },
@@ -19,12 +21,21 @@ pub enum TeachCommand {
     Route {
         /// The id that `route` printed
         route: String,
+        /// The skill's id
         id: SkillId,
     },
     /// Replace a skill's routing notes, which count like its description; "" removes them
-    Notes { id: SkillId, text: String },
+    Notes {
+        /// The skill's id
+        id: SkillId,
+        /// Words that tasks for it would use
+        text: String,
+    },
     /// List the notes and example tasks
-    List { id: Option<SkillId> },
+    List {
+        /// Only this skill's
+        id: Option<SkillId>,
+    },
     /// Remove an example task
     Forget {
         /// The id that `teach list` shows

@@ -44,6 +44,7 @@ pub enum SourceCommand {
     Conflicts,
     /// End a conflict; the other side stays in the skill's history
     Settle {
+        /// The skill's id
         id: SkillId,
         /// edit or source
         #[arg(long, value_name = "SIDE")]

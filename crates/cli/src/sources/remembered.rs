@@ -11,11 +11,20 @@ use crate::render::table;
 #[derive(Debug, Subcommand)]
 pub enum SourceChange {
     /// Stop updating from a source; its skills stay
-    Forget { source: String },
+    Forget {
+        /// Its path or address, as `sources` lists it
+        source: String,
+    },
     /// Import each saved change while a server runs
-    Watch { source: String },
+    Watch {
+        /// Its path or address, as `sources` lists it
+        source: String,
+    },
     /// Stop watching; `update` still reads it
-    Unwatch { source: String },
+    Unwatch {
+        /// Its path or address, as `sources` lists it
+        source: String,
+    },
 }
 
 pub async fn run(library: &Library, change: Option<SourceChange>, output: Output) -> Result<()> {

@@ -12,6 +12,7 @@ use crate::agents::render_sync;
 
 #[derive(Debug, Args)]
 pub struct GenerateArguments {
+    /// The workflow's name
     name: SkillId,
     /// Write to this project's folders [default: the workflow's own project, else the global folders]
     #[arg(long, value_name = "DIR")]

@@ -36,13 +36,20 @@ pub enum WorkflowCommand {
     /// Print a workflow's JSON, which `import` reads back
     #[command(visible_alias = "export")]
     Show {
+        /// The workflow's name
         #[arg(value_name = "NAME[@REV]")]
         name: SkillRef,
     },
     /// List a workflow's revisions; `skilltree diff` and `skilltree restore` take them
-    History { name: SkillId },
+    History {
+        /// The workflow's name
+        name: SkillId,
+    },
     /// Say what keeps a workflow from being generated or run, and exit 1 if anything does
-    Validate { name: SkillId },
+    Validate {
+        /// The workflow's name
+        name: SkillId,
+    },
     /// Install a workflow, with the skills that it needs, for each tool that has a step in it
     Generate(generate::GenerateArguments),
     /// Print the JSON Schema of workflow.json

@@ -26,9 +26,13 @@ pub enum RunCommand {
         limit: Option<usize>,
     },
     /// Print a run's steps and events
-    Run { run: RunId },
+    Run {
+        /// The run's id, as `workflow runs` lists it
+        run: RunId,
+    },
     /// Start a run, for an agent to pick up
     Start {
+        /// The workflow's name
         name: SkillId,
         /// What this run is for; every step is told
         #[arg(long, default_value = "", hide_default_value = true)]
@@ -48,17 +52,22 @@ pub enum RunCommand {
     Finish(FinishArguments),
     /// Stop a run for good
     Cancel {
+        /// The run's id, as `workflow runs` lists it
         run: RunId,
         /// Why
         #[arg(long, short = 'm', default_value = "", hide_default_value = true)]
         note: String,
     },
     /// Delete a completed or cancelled run, with its reports
-    DeleteRun { run: RunId },
+    DeleteRun {
+        /// The run's id, as `workflow runs` lists it
+        run: RunId,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct StepArguments {
+    /// The run's id, as `workflow runs` lists it
     run: RunId,
     /// The step's id [default: the only one that it can mean]
     step: Option<String>,
@@ -69,6 +78,7 @@ pub struct StepArguments {
 
 #[derive(Debug, Args)]
 pub struct FinishArguments {
+    /// The run's id, as `workflow runs` lists it
     run: RunId,
     /// The step's id
     step: String,
