@@ -67,6 +67,7 @@ impl Store {
         Ok(Self {
             dialect: Dialect::Sqlite,
             id: OnceLock::new(),
+            backlog: Arc::default(),
             readers: pool(4, QUICK_PRAGMAS),
             writer: pool(1, QUICK_PRAGMAS),
             synced_writer: pool(1, SYNCED_PRAGMAS),
@@ -97,6 +98,7 @@ impl Store {
         Ok(Self {
             dialect: Dialect::Postgres,
             id: OnceLock::new(),
+            backlog: Arc::default(),
             writer: readers.clone(),
             readers,
             synced_writer: pool(1),

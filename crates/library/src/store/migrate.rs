@@ -10,20 +10,7 @@ use super::{Dialect, Result, Store};
 /// The SQL that leads to each format, for SQLite and for PostgreSQL. Never edit a step that was released.
 const STEPS: &[(&str, &str)] = &[
     (include_str!("../../migrations/sqlite/1.sql"), include_str!("../../migrations/postgres/1.sql")),
-    (
-        concat!(
-            include_str!("../../migrations/sqlite/2/workflows.sql"),
-            include_str!("../../migrations/sqlite/2/activity.sql"),
-            include_str!("../../migrations/sqlite/2/health.sql"),
-            include_str!("../../migrations/sqlite/2/servers.sql")
-        ),
-        concat!(
-            include_str!("../../migrations/postgres/2/workflows.sql"),
-            include_str!("../../migrations/postgres/2/activity.sql"),
-            include_str!("../../migrations/postgres/2/health.sql"),
-            include_str!("../../migrations/postgres/2/servers.sql")
-        ),
-    ),
+    (include_str!("../../migrations/sqlite/2.sql"), include_str!("../../migrations/postgres/2.sql")),
 ];
 pub(super) const FORMAT: i64 = STEPS.len() as i64;
 const FORMAT_TABLE: &str = "CREATE TABLE IF NOT EXISTS format (version BIGINT NOT NULL)";

@@ -25,7 +25,7 @@ pub mod sources;
 pub mod subjects;
 pub mod workflows;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 use sqlx::{Any, Transaction};
@@ -50,6 +50,7 @@ pub struct Store {
     writer: Pool,
     /// For changes, which are on disk before they are acknowledged.
     synced_writer: Pool,
+    backlog: Arc<events::Backlog>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

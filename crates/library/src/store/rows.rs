@@ -35,11 +35,15 @@ pub async fn insert<const COLUMNS: usize>(
     let mut rows = rows.into_iter();
     while rows.len() > 0 {
         let count = rows.len().min(ROWS_PER_STATEMENT);
-        let tuples: Vec<String> = (0..count).map(|row| placeholders(row * COLUMNS, COLUMNS)).collect();
-        let sql = format!("INSERT INTO {target} VALUES {} {on_conflict}", tuples.join(", "));
+        let sql = format!("INSERT INTO {target} VALUES {} {on_conflict}", tuples(count, COLUMNS));
         bound(sql, rows.by_ref().take(count).flatten()).execute(&mut *connection).await?;
     }
     Ok(())
+}
+
+/// `($1, $2), ($3, $4), …`
+pub fn tuples(rows: usize, columns: usize) -> String {
+    (0..rows).map(|row| placeholders(row * columns, columns)).collect::<Vec<_>>().join(", ")
 }
 
 /// `($1, $2, …)`, numbered on from `used`.

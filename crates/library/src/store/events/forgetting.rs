@@ -41,10 +41,9 @@ impl Store {
             }
         }
         for chunk in cleared.chunks(CLEARED_PER_STATEMENT) {
-            let tuples: Vec<String> = (0..chunk.len()).map(|row| rows::placeholders(row * 2, 2)).collect();
             let sql = format!(
                 "UPDATE events SET detail = cleared.column2 FROM (VALUES {}) AS cleared WHERE id = cleared.column1",
-                tuples.join(", ")
+                rows::tuples(chunk.len(), 2)
             );
             let values = chunk.iter().flat_map(|(id, detail)| [Value::integer(*id), Value::text(detail)]);
             rows::bound(sql, values).execute(&mut *transaction).await?;

@@ -2,14 +2,15 @@
 
 mod figures;
 mod forgetting;
+mod recording;
 
 use jiff::Timestamp;
-use skilltree_model::{Error, EventDetail, EventType};
-use sqlx::{AnyExecutor, Row};
+use skilltree_model::{EventDetail, EventType};
+use sqlx::Row;
 
+pub(super) use self::recording::Backlog;
 use super::rows::{self, Value};
-use super::{Result, SkillKey, Store, Write, now, timestamp};
-use crate::Caller;
+use super::{Result, SkillKey, Store, timestamp};
 
 pub struct StoredEvent {
     pub id: i64,
@@ -39,10 +40,6 @@ pub struct Span {
 }
 
 impl Store {
-    pub async fn record(&self, caller: &Caller, skill: Option<SkillKey>, detail: EventDetail) -> Result<StoredEvent> {
-        record(&self.writer, caller, skill, detail).await
-    }
-
     pub async fn last_event(&self) -> Result<i64> {
         Ok(sqlx::query_scalar("SELECT COALESCE(MAX(id), 0) FROM events").fetch_one(&self.readers).await?)
     }
@@ -106,37 +103,4 @@ impl Store {
         };
         rows.into_iter().map(event).collect()
     }
-}
-
-impl Write {
-    /// Records an event that stands or falls with this change.
-    pub async fn record(&mut self, caller: &Caller, skill: Option<SkillKey>, detail: EventDetail) -> Result<()> {
-        record(&mut *self.transaction, caller, skill, detail).await.map(drop)
-    }
-}
-
-async fn record(
-    executor: impl AnyExecutor<'_>,
-    caller: &Caller,
-    skill: Option<SkillKey>,
-    detail: EventDetail,
-) -> Result<StoredEvent> {
-    let at = now();
-    // SQLite commits only once the last row has been read, so `fetch_one` would return too early.
-    let ids: Vec<i64> = sqlx::query_scalar(
-        "INSERT INTO events (at, type, audience, actor, channel, skill, detail)
-         VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
-    )
-    .bind(at.as_millisecond())
-    .bind(detail.kind().as_str())
-    .bind(&caller.audience)
-    .bind(&caller.name)
-    .bind(caller.channel)
-    .bind(skill.map(|key| key.0))
-    .bind(serde_json::to_string(&detail)?)
-    .fetch_all(executor)
-    .await?;
-    let id = *ids.first().ok_or_else(|| Error::database("an event was not recorded"))?;
-    let (audience, actor) = (caller.audience.clone(), caller.name.clone());
-    Ok(StoredEvent { id, at, audience, actor, channel: caller.channel.to_owned(), skill, detail })
 }
