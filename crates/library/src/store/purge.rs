@@ -49,7 +49,9 @@ impl Store {
     /// Rewrites the database's files, where deleted rows would otherwise linger.
     pub async fn scrub(&self) -> Result<()> {
         if self.dialect == Dialect::Postgres {
-            sqlx::raw_sql("VACUUM FULL chunks, revisions, skills, events").execute(&self.synced_writer).await?;
+            sqlx::raw_sql("VACUUM FULL chunks, revisions, skills, events, inspections")
+                .execute(&self.synced_writer)
+                .await?;
             return Ok(());
         }
         sqlx::raw_sql("VACUUM").execute(&self.synced_writer).await?;
