@@ -1,5 +1,6 @@
 //! Keeps a served page current, by fetching it again and patching what is shown.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 use web_sys::wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlTemplateElement};
+use web_sys::{AbortController, Element, HtmlTemplateElement};
 
 use super::{canvas, keyboard, patch, select};
 use crate::links;
@@ -23,6 +24,11 @@ const BRIEF_CHARS: usize = 120;
 const BEATS_PER_MINUTE: u32 = 100;
 const SIGNED_OUT: u16 = 401;
 const UNAVAILABLE: u16 = 503;
+
+thread_local! {
+    /// Stops the latest fetch, so that the server does not finish a page that nobody waits for.
+    static STOP: Cell<Option<AbortController>> = const { Cell::new(None) };
+}
 
 /// What became of a form.
 #[derive(Clone, PartialEq)]
@@ -164,9 +170,13 @@ impl Page {
             }
             (state.fetches, state.wanted.clone())
         };
+        let stop = AbortController::new().ok();
+        let signal = stop.as_ref().map(AbortController::signal);
+        STOP.replace(stop).inspect(AbortController::abort);
         spawn_local(async move {
             let answer = async {
-                let response = Request::get(&address).header("accept", "text/html").send().await?;
+                let request = Request::get(&address).header("accept", "text/html");
+                let response = request.abort_signal(signal.as_ref()).send().await?;
                 Ok::<_, gloo_net::Error>((response.status(), response.text().await?))
             };
             let (status, html) = answer.await.unwrap_or((UNAVAILABLE, String::new()));
