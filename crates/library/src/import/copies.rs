@@ -19,7 +19,7 @@ pub fn choose(found: Vec<Found>, is_followed: impl Fn(&Found) -> bool, left_out:
         let plugin =
             copy.provenance.plugin.clone().filter(|_| Path::new(&copy.terms.source).ends_with("plugins/cache"));
         let contest = (copy.offer.name.clone(), copy.terms.project.clone(), copy.terms.contest.clone(), plugin);
-        contests.entry(contest).or_default().push(copy);
+        contests.entry(contest).or_insert_with(|| Vec::with_capacity(1)).push(copy);
     }
     let mut kept: Vec<Found> =
         contests.into_values().flat_map(|copies| winners(copies, &is_followed, left_out)).collect();

@@ -68,7 +68,7 @@ impl Store {
             dialect: Dialect::Sqlite,
             id: OnceLock::new(),
             backlog: Arc::default(),
-            readers: pool(4, QUICK_PRAGMAS),
+            readers: pool(4, QUICK_PRAGMAS).with_one_at_hand(),
             writer: pool(1, QUICK_PRAGMAS),
             synced_writer: pool(1, SYNCED_PRAGMAS),
         })

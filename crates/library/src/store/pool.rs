@@ -8,7 +8,7 @@ use futures_util::stream::{self, BoxStream};
 use futures_util::{FutureExt, StreamExt};
 use sqlx::any::{AnyPoolOptions, AnyQueryResult, AnyRow, AnyStatement, AnyTypeInfo};
 use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyPool, Either, Execute, Executor, SqlStr, Transaction};
+use sqlx::{Any, AnyConnection, AnyPool, Connection, Either, Execute, Executor, SqlStr, Transaction};
 
 use super::link::Link;
 
@@ -18,12 +18,23 @@ pub struct Pool {
     pub(super) link: Arc<Link>,
     /// With the number of outages before it was made.
     current: Arc<Mutex<(AnyPool, u64)>>,
+    at_hand: Option<Arc<AtHand>>,
 }
+
+/// A connection outside the pool, with the number of outages before it was made.
+type AtHand = tokio::sync::Mutex<Option<(AnyConnection, u64)>>;
 
 impl Pool {
     pub(super) fn new(link: &Arc<Link>, options: AnyPoolOptions) -> Self {
         let pool = options.connect_lazy_with(link.options.clone());
-        Self { link: link.clone(), current: Arc::new(Mutex::new((pool, 0))) }
+        Self { link: link.clone(), current: Arc::new(Mutex::new((pool, 0))), at_hand: None }
+    }
+
+    /// Keeps one connection for reading single rows, which every request does.
+    ///
+    /// Giving one back to the pool wakes its thread for a ping, which takes as long as such a query.
+    pub(super) fn with_one_at_hand(self) -> Self {
+        Self { at_hand: Some(Arc::default()), ..self }
     }
 
     pub async fn acquire(&self) -> sqlx::Result<PoolConnection<Any>> {
@@ -37,6 +48,11 @@ impl Pool {
     pub async fn close(&self) {
         let pool = self.current();
         let closed = pool.close();
+        if let Some(at_hand) = &self.at_hand
+            && let Some((connection, _)) = at_hand.lock().await.take()
+        {
+            connection.close().await.ok();
+        }
         self.link.guard(closed.map(Ok)).await.ok();
     }
 
@@ -52,6 +68,18 @@ impl Pool {
             *pool = pool.options().clone().connect_lazy_with(self.link.options.clone());
         }
         pool.clone()
+    }
+
+    async fn single_row<'q>(&self, query: impl 'q + Execute<'q, Any>) -> sqlx::Result<Option<AnyRow>> {
+        let Some(mut at_hand) = self.at_hand.as_ref().and_then(|at_hand| at_hand.try_lock().ok()) else {
+            return self.current().fetch_optional(query).await;
+        };
+        let outages = self.link.outages();
+        let connection = match &mut *at_hand {
+            Some((connection, earlier)) if *earlier == outages => connection,
+            slot => &mut slot.insert((self.current().acquire().await?.detach(), outages)).0,
+        };
+        connection.fetch_optional(query).await
     }
 }
 
@@ -78,8 +106,8 @@ impl<'pool> Executor<'pool> for &'_ Pool {
     where
         E: 'q + Execute<'q, Any>,
     {
-        let (link, row) = (self.link.clone(), self.current().fetch_optional(query));
-        Box::pin(async move { link.guard(row).await })
+        let pool = self.clone();
+        Box::pin(async move { pool.link.guard(pool.single_row(query)).await })
     }
 
     fn prepare_with<'e>(self, sql: SqlStr, types: &'e [AnyTypeInfo]) -> BoxFuture<'e, sqlx::Result<AnyStatement>>
