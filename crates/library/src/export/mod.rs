@@ -107,6 +107,11 @@ impl Library {
         let lineage = store.lineage(skill.key).await?;
         let Provenance { path_aliases, dependencies, recorded, .. } =
             lineage.map(|lineage| lineage.provenance).unwrap_or_default();
+        let entry_file = revision
+            .files
+            .iter()
+            .map(|file| &file.path)
+            .find(|path| path.is_instructions() && path.as_str() != "SKILL.md");
         let mut entry = json!({
             "id": summary.id,
             "title": summary.title,
@@ -115,6 +120,7 @@ impl Library {
             "branch": summary.branch,
             "scope": summary.scope,
             "root": root,
+            "entryFile": entry_file,
             "routingNotes": (!skill.routing_notes.is_empty()).then_some(&skill.routing_notes),
             "pathAliases": (!path_aliases.is_empty()).then_some(path_aliases),
             "dependencies": (!dependencies.is_empty()).then_some(dependencies),

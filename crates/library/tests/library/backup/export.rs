@@ -31,6 +31,7 @@ async fn an_export_imports_back_to_the_same_tree() {
     it.skill("more/declared", "Tune a guitar", "metadata:\n  category: BigDataAndAnalytics/写作\n  scope: personal");
     it.skill("more/bonsai", "A namesake, which gets another id", "");
     it.write("more/Lone Name/SKILL.md", "No frontmatter.\r\n");
+    it.write("more/lower/skill.md", "---\nname: lower\ndescription: Its file is in lower case.\n---\n");
     it.write("more/declared/run.sh", b"#!/bin/sh\n\xff");
     #[cfg(unix)]
     fs::set_permissions(it.path("more/declared/run.sh"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
@@ -52,7 +53,7 @@ async fn an_export_imports_back_to_the_same_tree() {
 
     let exported = export(&it, "out").await.unwrap();
     assert_eq!(names(&exported.workflows), ["tend"]);
-    assert_eq!((exported.skills.len(), exported.archived.len(), exported.problems.len()), (10, 23, 0));
+    assert_eq!((exported.skills.len(), exported.archived.len(), exported.problems.len()), (11, 23, 0));
     assert_eq!(names(&exported.held), ["risky"]);
     assert!(it.path("out/held-for-review/risky/SKILL.md").exists());
     for source in ["out/sources.json", "out"] {
