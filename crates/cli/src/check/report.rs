@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use skilltree_model::health::{Finding, Overlap};
 use skilltree_model::{BrokenLink, SkillCheck, count_of, grouped};
 
+const OVERLAPS_SHOWN: usize = 3;
+
 pub fn render(checks: &[SkillCheck]) -> String {
     let count = |counts: fn(&SkillCheck) -> bool| checks.iter().filter(|check| counts(check)).count();
     let mut summary = format!(
@@ -40,6 +42,7 @@ fn details(check: &SkillCheck) -> Option<String> {
         let other = &overlap.skills[usize::from(check.id.as_ref() == Some(&overlap.skills[0]))];
         format!("  overlap: {other}: {}", overlap.in_words())
     };
+    let others = check.overlaps.len().saturating_sub(OVERLAPS_SHOWN);
     let held = format!("  held: agents do not get it until you run `skilltree approve {name}`");
     let lines: Vec<String> = (check.held.then_some(held).into_iter())
         .chain(check.findings.iter().map(finding))
@@ -47,7 +50,8 @@ fn details(check: &SkillCheck) -> Option<String> {
         .chain(check.broken_links.iter().map(broken))
         .chain(check.unfit.iter().map(|reason| format!("  unfit: {reason}")))
         .chain(check.triggers.iter().filter(|test| test.has_failed()).map(|test| format!("  trigger test: {test}")))
-        .chain(check.overlaps.iter().map(overlap))
+        .chain(check.overlaps.iter().take(OVERLAPS_SHOWN).map(overlap))
+        .chain((others > 0).then(|| format!("  overlap: {} more, which --json lists", grouped(others))))
         .collect();
     let verdict = if check.valid { "" } else { " (invalid)" };
     (!lines.is_empty()).then(|| format!("{name}{verdict}\n{}", lines.join("\n")))
