@@ -13,7 +13,7 @@ use crate::targets::{FIRST_ANSWER, MEMORY, START, STDIO};
 use crate::tools::{self, time_each};
 use crate::trial::Trial;
 
-pub const ROUNDS: usize = 3;
+pub const ROUNDS: usize = 5;
 const HTTP: &str = "Skilltree over HTTP";
 const PAGES: &str = "Pages, rendered";
 const EDITS: usize = 9;

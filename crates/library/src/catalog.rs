@@ -48,6 +48,17 @@ impl Library {
         self.refreshed_catalog(false).await
     }
 
+    /// Answers from the catalog. The answer is worked out while the database says whether that is still current.
+    pub(crate) async fn ask_catalog<T, Answer: Future<Output = Result<T>>>(
+        &self,
+        question: impl Fn(Arc<Catalog>) -> Answer,
+    ) -> Result<T> {
+        let known = self.0.catalog.lock().await.clone();
+        let covered = known.change;
+        let (change, answer) = tokio::join!(biased; self.store().last_change(), question(known));
+        if change? <= covered { answer } else { question(self.catalog().await?).await }
+    }
+
     /// Every skill that a caller may see and that is not archived.
     pub(crate) async fn browsing(&self, caller: &Caller) -> Result<Arc<View>> {
         Ok(self.catalog().await?.view(caller, ScopeFilter::All, Purpose::Browsing))

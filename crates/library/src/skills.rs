@@ -1,19 +1,23 @@
 //! Reading skills: lists, whole skills and their files.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use skilltree_model::{
     BundlePath, Error, EventDetail, FileInfo, Result, Skill, SkillPage, SkillQuery, SkillRef, SkillSummary, taxonomy,
 };
 
-use crate::catalog::{Purpose, no_skill};
+use crate::catalog::{Catalog, Purpose, no_skill};
 use crate::store::{SkillKey, SkillRecord};
 use crate::{Caller, Library, routing};
 
 impl Library {
     /// Lists the skills that are not archived. Workflows have a list of their own.
     pub async fn list(&self, caller: &Caller, query: &SkillQuery) -> Result<SkillPage> {
-        let catalog = self.catalog().await?;
+        self.ask_catalog(|catalog| self.list_in(catalog, caller, query)).await
+    }
+
+    async fn list_in(&self, catalog: Arc<Catalog>, caller: &Caller, query: &SkillQuery) -> Result<SkillPage> {
         let view = catalog.view(caller, query.scope, Purpose::Listing);
         let category = query.category.as_deref().map(taxonomy::subject_id);
         let in_category =

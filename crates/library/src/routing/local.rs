@@ -7,7 +7,7 @@ use skilltree_router::{Model, Query, Ranking, Selection, Task, WordIndex};
 
 use crate::catalog::{Catalog, Purpose, View};
 use crate::store::{SkillKey, SkillRecord};
-use crate::{Caller, Library, blocking};
+use crate::{Caller, Library, blocking, briefly};
 
 /// A task, and the skills that may be offered for it. Scope and grants apply here, before any ranking.
 pub struct Inquiry<'a> {
@@ -25,13 +25,14 @@ impl<'a> Inquiry<'a> {
         let text = super::checked_task(task)?;
         let embed = async {
             let model = library.0.meaning.model.at_hand().await;
-            let task = match (model.clone(), text.to_owned()) {
-                (Ok(model), text) => blocking(move || Task::new(&text, Some(&model))).await,
-                (Err(_), _) => Task::new(text, None),
+            let task = match &model {
+                Ok(model) => briefly(|| Task::new(text, Some(model))),
+                Err(_) => Task::new(text, None),
             };
             (model, task)
         };
-        let ((model, task), catalog) = tokio::join!(embed, library.catalog());
+        // The database is asked first, and answers while the model runs.
+        let (catalog, (model, task)) = tokio::join!(biased; library.catalog(), embed);
         let catalog = catalog?;
         let view = catalog.view(caller, scope, Purpose::Routing);
         Ok(Self { library, caller, text, catalog, view, task, model })
