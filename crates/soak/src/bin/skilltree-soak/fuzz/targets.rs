@@ -200,10 +200,11 @@ fn forked_workflow() -> Value {
 fn workflow(_: &Home, input: &[u8]) -> Result<bool> {
     let Ok(workflow) = Workflow::parse(&String::from_utf8_lossy(input)) else { return Ok(false) };
     ensure!(Workflow::parse(&workflow.to_json())? == workflow, "it changes when it is written and read");
-    validate(&workflow, None, &References::new());
+    let is_draft = !validate(&workflow, None, &References::new()).is_empty();
     ensure!(arrange(&workflow, &Layout::new()).len() == workflow.nodes.len(), "a step has no place");
     let instructions = workflow.package()?.instructions;
-    let fields = frontmatter_json(&instructions)?;
+    let mut fields = frontmatter_json(&instructions)?;
+    ensure!(fields.remove("disable-model-invocation").is_some() == is_draft, "only a draft is kept from routes");
     ensure!(fields.len() == 2 && fields["name"] == workflow.name, "its frontmatter is {fields:?}");
     ensure!(!instructions.contains("!`"), "an agent would run a command in {instructions}");
     Ok(true)
