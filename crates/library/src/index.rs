@@ -33,10 +33,14 @@ impl Index {
     pub fn new(data_dir: &Path, library: &str) -> Self {
         Self {
             library: library.to_owned(),
-            file: data_dir.join("words.index"),
+            file: Self::file_in(data_dir),
             lock_file: data_dir.join("index.lock"),
             loaded: RwLock::default(),
         }
+    }
+
+    pub fn file_in(data_dir: &Path) -> PathBuf {
+        data_dir.join("words.index")
     }
 
     /// Asks the index, once it covers at least the catalog.

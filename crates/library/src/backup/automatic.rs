@@ -11,12 +11,10 @@ use skilltree_model::{Error, Result, RevisionId};
 use super::file::{Item, Reader};
 use crate::file_lock::FileLock;
 use crate::presence::Presence;
-use crate::store::Store;
 use crate::store::backup::Cell;
+use crate::store::{SQLITE_FILE, SQLITE_LOG, Store};
 use crate::{Config, Library};
 
-pub(super) const SQLITE_FILE: &str = "library.sqlite";
-pub(super) const SQLITE_LOG: &str = "library.sqlite-wal";
 const HOUR: Duration = Duration::from_secs(3600);
 const DAY: Duration = Duration::from_secs(24 * 3600);
 /// Of the daily backups, and of those before a migration.

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use skilltree_model::{Error, Result};
 
-use super::automatic::{self, Occasion, SQLITE_FILE, SQLITE_LOG};
+use super::automatic::{self, Occasion};
 use super::file::{Item, Reader};
 use super::staged::sync_folder;
 use super::{Backup, verify_backup};
 use crate::presence::Presence;
-use crate::store::Store;
 use crate::store::backup::{Loader, Session};
+use crate::store::{SQLITE_FILE, SQLITE_LOG, Store};
 use crate::{Config, Library, create_private_folder};
 
 #[derive(Clone, Debug, Serialize)]

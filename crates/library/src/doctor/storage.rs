@@ -7,6 +7,7 @@ use skilltree_router::WordIndex;
 
 use super::{Diagnosis, Verdict};
 use crate::backup::{daily_failure, suggests_damage};
+use crate::index::Index;
 use crate::store::Store;
 use crate::{Config, Library, Occasion, kept_backups, verify_backup};
 
@@ -21,7 +22,7 @@ pub enum IndexFile {
 
 impl IndexFile {
     pub fn inspect(config: &Config) -> Self {
-        let file = config.data_dir.join("words.index");
+        let file = Index::file_in(&config.data_dir);
         match WordIndex::open(&file) {
             Some(_) => Self::Sound,
             None if file.exists() => Self::Damaged,

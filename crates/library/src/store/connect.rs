@@ -15,7 +15,8 @@ use super::{Dialect, Pool, Result, Store};
 use crate::Config;
 use crate::file_lock::{FileLock, private_file};
 
-const SQLITE_FILE: &str = "library.sqlite";
+pub const SQLITE_FILE: &str = "library.sqlite";
+pub const SQLITE_LOG: &str = "library.sqlite-wal";
 /// Without `secure_delete`, a page that is split keeps stray copies of text that the owner later clears.
 const QUICK_PRAGMAS: &str = "PRAGMA busy_timeout = 60000; PRAGMA secure_delete = FAST;
     PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216";

@@ -32,6 +32,7 @@ use sqlx::{Any, Transaction};
 
 pub use self::access::PassKind;
 pub use self::changes::{Touch, Write};
+pub use self::connect::{SQLITE_FILE, SQLITE_LOG};
 pub use self::events::{EventFilter, StoredEvent};
 pub use self::files::Staging;
 use self::pool::Pool;

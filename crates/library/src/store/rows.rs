@@ -7,7 +7,7 @@ use sqlx::{Any, AnyConnection, AssertSqlSafe};
 use super::Result;
 
 /// SQLite looks each named parameter up by a linear search, so longer statements get slower per row.
-const ROWS_PER_STATEMENT: usize = 32;
+pub const ROWS_PER_STATEMENT: usize = 32;
 
 pub enum Value {
     Integer(Option<i64>),

@@ -7,7 +7,6 @@ use super::{Cell, Session, Table, tables};
 use crate::store::migrate::{FORMAT, apply_steps};
 use crate::store::{Dialect, Result, Store, rows};
 
-const ROWS_PER_STATEMENT: usize = 32;
 const BYTES_PER_STATEMENT: usize = 2 << 20;
 
 impl Store {
@@ -69,7 +68,7 @@ impl<'session> Loader<'session> {
     }
 
     pub async fn add_row(&mut self, row: Vec<Cell>) -> Result<()> {
-        let is_last = self.waiting.len() >= row.len() * (ROWS_PER_STATEMENT - 1);
+        let is_last = self.waiting.len() >= row.len() * (rows::ROWS_PER_STATEMENT - 1);
         self.bytes += row.iter().map(Cell::size).sum::<usize>();
         self.waiting.extend(row);
         if is_last || self.bytes >= BYTES_PER_STATEMENT {
@@ -96,9 +95,8 @@ impl<'session> Loader<'session> {
     async fn flush(&mut self) -> Result<()> {
         let Some(table) = self.table.as_ref().filter(|_| !self.waiting.is_empty()) else { return Ok(()) };
         let width = table.columns.len();
-        let tuples: Vec<_> =
-            (0..self.waiting.len()).step_by(width).map(|used| rows::placeholders(used, width)).collect();
-        let sql = format!("INSERT INTO \"{}\" ({}) VALUES {}", table.name, table.column_list(), tuples.join(", "));
+        let tuples = rows::tuples(self.waiting.len().div_ceil(width), width);
+        let sql = format!("INSERT INTO \"{}\" ({}) VALUES {tuples}", table.name, table.column_list());
         let query = self.waiting.drain(..).fold(sqlx::query(AssertSqlSafe(sql)), |query, cell| match cell {
             Cell::Integer(value) => query.bind(value),
             Cell::Real(value) => query.bind(value),

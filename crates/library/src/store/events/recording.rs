@@ -12,7 +12,6 @@ use crate::store::rows::{self, Value};
 use crate::store::{Pool, Result, SkillKey, Store, Write, now};
 
 const COLUMNS: usize = 7;
-const MOST_TOGETHER: usize = 32;
 
 type Waiting = ([Value; COLUMNS], oneshot::Sender<skilltree_model::Result<i64>>);
 
@@ -48,7 +47,7 @@ impl Backlog {
         let _turn = self.turn.lock().await;
         let (rows, senders): (Vec<_>, Vec<_>) = {
             let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
-            let count = waiting.len().min(MOST_TOGETHER);
+            let count = waiting.len().min(rows::ROWS_PER_STATEMENT);
             waiting.drain(..count).unzip()
         };
         if rows.is_empty() {
