@@ -54,7 +54,6 @@ pub fn frame_around(page: fn() -> AnyView) -> AnyView {
 }
 
 /// A view that waits for the library, or says why the library refused.
-#[cfg(feature = "ssr")]
 pub fn awaited(view: impl Future<Output = crate::error::PageResult<AnyView>> + Send + 'static) -> AnyView {
     use crate::components::Failure;
 

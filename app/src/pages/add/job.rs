@@ -5,12 +5,12 @@ use skilltree_model::{ImportJob, ImportReport, JobState, count_of, grouped};
 
 use super::data::{ConfirmImport, follow_job};
 use super::report::Report;
-use crate::components::{FormError, Loaded};
+use crate::components::FormError;
 use crate::error::PageError;
+use crate::served::awaited;
 
 #[component]
 pub fn JobPage(id: String) -> impl IntoView {
-    let job = Resource::new(|| (), move |()| follow_job(id.clone()));
     let page = |ImportJob { id, subject, is_preview, state }| {
         let (title, body) = match state {
             JobState::Running { stage, done, total } => {
@@ -35,7 +35,7 @@ pub fn JobPage(id: String) -> impl IntoView {
         };
         view! { <h1>{title}</h1> <p class="quiet">"From " {subject}</p> {body} }.into_any()
     };
-    view! { <Loaded data=job view=page /> }
+    awaited(async move { follow_job(id).await.map(page) })
 }
 
 fn running(id: &str, stage: String, done: usize, total: usize) -> AnyView {
