@@ -76,7 +76,7 @@ test("a tour of the demo", async ({ page, skilltree, headless }, story) => {
   ] as const) {
     await scene(caption, async () => {
       await tab(name);
-      await expect(page.getByRole("heading", { level: 1 })).toContainText(name);
+      await expect(page.getByRole("heading", { level: 1, name })).toBeVisible();
     });
   }
 });
