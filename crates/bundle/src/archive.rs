@@ -8,12 +8,13 @@ use skilltree_model::{Error, Result, limits, shorten};
 
 use crate::command::is_in_claude_commands;
 use crate::discovery::Discovery;
-use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter};
-use crate::layout::{PLUGIN_FOLDER, is_archive, is_instructions, is_support_folder, is_within};
+use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter_path};
+use crate::layout::{PLUGIN_FOLDER, is_archive, is_instructions, is_support_folder};
 use crate::listing::{Content, Listing, problem, refusal, too_deep};
 use crate::member::{Member, members};
 use crate::plugin::{self, Tree};
 use crate::reading::{Location, Place};
+use crate::shared;
 
 #[derive(Debug)]
 pub(crate) struct ArchivedSkill {
@@ -25,12 +26,14 @@ pub(crate) struct ArchivedSkill {
 }
 
 /// All that an archive or a commit holds.
+#[derive(Debug)]
 pub(crate) struct Contents {
     /// What the origin of each member starts with, as in `skills.zip!/`.
-    pub(crate) base: String,
+    base: String,
     /// The folder's name for a skill at the very top.
     pub(crate) name: String,
-    pub(crate) members: Vec<Member>,
+    /// Sorted by name.
+    members: Vec<Member>,
 }
 
 /// Adds the skills of an archive, which is called `shown`, to a discovery. An error means that nothing was added.
@@ -39,7 +42,7 @@ pub(crate) fn search(path: &Path, shown: &str, found: &mut Discovery) -> Result<
     let root = wrapper_folder(&members).to_owned();
     let name = Path::new(shown).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let known = found.skills.len();
-    Contents { base: format!("{shown}!/"), name, members }.search(&root, found);
+    Contents::new(format!("{shown}!/"), name, members).search(&root, found);
     if found.skills.len() == known && found.root != shown {
         found.problems.push(problem(shown, "not imported: the archive holds no SKILL.md"));
     }
@@ -47,10 +50,17 @@ pub(crate) fn search(path: &Path, shown: &str, found: &mut Discovery) -> Result<
 }
 
 impl Contents {
-    pub(crate) fn search(&self, root: &str, found: &mut Discovery) {
-        let skill_folders = folders_with(&self.members, |name| is_instructions(name));
+    pub(crate) fn new(base: String, name: String, mut members: Vec<Member>) -> Arc<Self> {
+        members.sort_by(|a, b| a.name.cmp(&b.name));
+        Arc::new(Self { base, name, members })
+    }
+
+    /// Adds the skills below `root`, which is empty or ends in `/`.
+    pub(crate) fn search(self: &Arc<Self>, root: &str, found: &mut Discovery) {
+        let (members, known) = (self.at(root.trim_end_matches('/')), found.skills.len());
+        let skill_folders = folders_with(members, |name| is_instructions(name));
         let mut skills: BTreeMap<&str, Vec<Member>> = BTreeMap::new();
-        for member in &self.members {
+        for member in members {
             match owner(&member.name, root, &skill_folders) {
                 Some(prefix) => skills.entry(prefix).or_default().push(member.clone()),
                 None => self.look_at_stray(member, found),
@@ -63,14 +73,30 @@ impl Contents {
             let skill = ArchivedSkill { origin: self.origin(folder), folder_name, prefix: prefix.to_owned(), members };
             found.skills.push(Location(Place::Archive(Arc::new(skill))));
         }
-        let mut plugins: Vec<String> = folders_with(&self.members, |_| true).into_iter().collect();
+        let mut plugins: Vec<String> = folders_with(members, |_| true).into_iter().collect();
         plugins.sort_by_key(|folder| (folder.len(), folder.clone()));
         let holders = plugins.iter().filter_map(|folder| folder.strip_suffix('/')?.strip_suffix(PLUGIN_FOLDER));
         for folder in holders.filter(|folder| folder.is_empty() || folder.ends_with('/')) {
             if owner(folder, "", &skill_folders).is_none_or(|skill| skill == folder || skill == root) {
-                plugin::read(self, folder.trim_end_matches('/'), found);
+                plugin::read(&**self, folder.trim_end_matches('/'), found);
             }
         }
+        shared::surround_members(self, root.trim_end_matches('/'), known, found);
+    }
+
+    /// The file at this path, or all of those below it.
+    pub(crate) fn at(&self, path: &str) -> &[Member] {
+        if let Ok(file) = self.members.binary_search_by(|member| member.name.as_str().cmp(path)) {
+            return &self.members[file..=file];
+        }
+        let prefix = if path.is_empty() { String::new() } else { format!("{path}/") };
+        let rest = &self.members[self.members.partition_point(|member| member.name < prefix)..];
+        &rest[..rest.partition_point(|member| member.name.starts_with(&prefix))]
+    }
+
+    /// The path of the member that has this origin.
+    pub(crate) fn path_of<'a>(&self, origin: &'a str) -> Option<&'a str> {
+        origin.strip_prefix(&self.base)
     }
 
     /// A member that belongs to no skill.
@@ -94,7 +120,7 @@ impl Contents {
 
 impl Tree for Contents {
     fn files(&self, path: &str) -> Vec<Member> {
-        self.members.iter().filter(|member| is_within(&member.name, path)).cloned().collect()
+        self.at(path).to_vec()
     }
 
     fn origin(&self, path: &str) -> String {
@@ -118,7 +144,7 @@ pub(crate) fn without_clutter(mut members: Vec<Member>) -> Result<Vec<Member>> {
         let cause = format!("the member `{}` has an unsafe path, outside the archive", shorten(&member.name, 200));
         return Err(Error::invalid(cause, "do not unpack this archive; ask its author for another"));
     }
-    members.retain(|member| !member.name.split('/').any(is_clutter));
+    members.retain(|member| !is_clutter_path(&member.name));
     if let Some(member) = members.iter().find(|member| member.name.matches('/').count() > limits::FOLDER_DEPTH) {
         return Err(too_deep(&member.name));
     }

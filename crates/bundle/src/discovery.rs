@@ -18,6 +18,7 @@ use crate::listing::{problem, refusal};
 use crate::plugin::Attribution;
 use crate::reading::{Location, Place};
 use crate::search::Search;
+use crate::shared;
 
 /// The skills in a source, in the same order on every run.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +35,8 @@ pub struct Discovery {
     pub(crate) curations: HashMap<String, Curation>,
     /// By the origin of the plugin's folder.
     pub(crate) plugins: HashMap<String, Attribution>,
+    /// The origins of the folders that are plugins, whether or not they have a manifest of their own.
+    pub(crate) plugin_roots: HashSet<String>,
     /// Holds a commit's files, so the skills can be read only while the discovery lives.
     pub(crate) scratch: Option<Arc<TempDir>>,
 }
@@ -99,6 +102,7 @@ impl Discovery {
                 (&entry.path, entry.bytes, entry.executable, entry.content.modified()).hash(&mut hasher);
             }
         }
+        shared::hash_shareable(&self.skills, &mut hasher);
         hasher.finish()
     }
 
@@ -149,6 +153,12 @@ fn search_beside(instructions: &Path, found: &mut Discovery) -> io::Result<()> {
             "only SKILL.md was read, as its folder is not named after the skill; import the folder for the rest";
         found.report(&folder, message);
     }
-    found.add(SkillFolder { path: folder.clone(), children, import_root: folder, nested_skills: HashSet::new() });
+    found.add(SkillFolder {
+        path: folder.clone(),
+        children,
+        import_root: folder.clone(),
+        nested_skills: HashSet::new(),
+    });
+    shared::surround_on_disk(&folder, found);
     Ok(())
 }

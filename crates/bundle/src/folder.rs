@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 
 use skilltree_model::{Error, Result, count_of, limits};
 
-use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter, secret_by_name};
+use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter_path, is_never_imported};
 use crate::layout::is_instructions;
 use crate::listing::{Content, Listing, too_deep};
 use crate::member::Member;
+use crate::privacy;
 
 /// Links between folders can multiply the paths through a small tree, and empty folders count as no file.
-const VISITED_ENTRIES: usize = 2 * limits::SKILL_FILES;
+pub(crate) const VISITED_ENTRIES: usize = 2 * limits::SKILL_FILES;
 
 #[derive(Debug)]
 pub(crate) struct SkillFolder {
@@ -46,7 +47,7 @@ pub(crate) fn children(folder: &Path) -> io::Result<Vec<Child>> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name();
-        if !name.to_str().is_some_and(is_clutter) {
+        if !name.to_str().is_some_and(is_clutter_path) {
             children.push(Child { name, kind: entry.file_type()? });
         }
     }
@@ -59,6 +60,11 @@ pub(crate) fn children(folder: &Path) -> io::Result<Vec<Child>> {
 
 pub(crate) fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A relative path with `/` between its parts, on any system.
+pub(crate) fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// One file on disk, under the given name.
@@ -159,12 +165,14 @@ impl Walk<'_> {
         if self.ancestors.iter().any(|ancestor| ancestor.starts_with(&target)) {
             return Err("the link loops back to a folder that holds it".to_owned());
         }
-        let mut allowed = [&self.skill.path, &self.skill.import_root].into_iter().chain(&self.twin);
-        let inside = allowed.find_map(|folder| target.strip_prefix(folder).ok());
-        let inside = inside.ok_or("the link leads outside the imported folder")?;
-        let is_excluded = |name: &str| is_clutter(name) || secret_by_name(name).is_some();
-        if inside.iter().filter_map(|name| name.to_str()).any(is_excluded) {
-            return Err(format!("the link leads to `{}`, which is never imported", inside.display()));
+        let own = [&self.skill.path].into_iter().chain(&self.twin).find_map(|folder| target.strip_prefix(folder).ok());
+        let inside = own.or_else(|| target.strip_prefix(&self.skill.import_root).ok());
+        let inside = slashed(inside.ok_or("the link leads outside the imported folder")?);
+        if is_never_imported(&inside) {
+            return Err(format!("the link leads to `{inside}`, which is never imported"));
+        }
+        if own.is_none() && !privacy::may_link(&self.skill.import_root, &self.skill.path, &target) {
+            return Err(format!("the link leads to `{inside}`, which may be private; copy it into the skill"));
         }
         Ok(target)
     }

@@ -6,6 +6,10 @@ use std::path::Path;
 pub(crate) const NO_SKILLS: &str = "no skill found: looked for folders with a SKILL.md, and for .zip and .skill files";
 
 pub(crate) const PLUGIN_FOLDER: &str = ".claude-plugin";
+/// A folder that holds one of these is a plugin.
+pub(crate) const PLUGIN_MANIFESTS: &[&str] =
+    &[".claude-plugin/plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json"];
+pub(crate) const SKILLS_FOLDER: &str = "skills";
 pub(crate) const COMMANDS_FOLDER: &str = "commands";
 
 pub(crate) fn is_instructions(name: impl AsRef<OsStr>) -> bool {
@@ -23,6 +27,19 @@ pub(crate) fn has_extension(name: impl AsRef<Path>, extension: &str) -> bool {
 /// Whether a path is that folder or lies below it. Everything lies below the empty path.
 pub(crate) fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+pub(crate) fn join(folder: &str, path: &str) -> String {
+    if folder.is_empty() || path.is_empty() { format!("{folder}{path}") } else { format!("{folder}/{path}") }
+}
+
+/// The folders that hold a path, from the top down, without the empty one.
+pub(crate) fn parents(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..slash])
+}
+
+pub(crate) fn is_hidden(name: &str) -> bool {
+    name.starts_with('.')
 }
 
 /// A relative path as someone typed it in a manifest, in its plain form. Not yet known to be safe.

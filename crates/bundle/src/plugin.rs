@@ -10,7 +10,7 @@ use crate::discovery::Discovery;
 use crate::folder::{SkillFolder, lone_file};
 use crate::git::GitAddress;
 use crate::header::filled;
-use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, tidy};
+use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, join, tidy};
 use crate::listing::problem;
 use crate::manifest::parse_json;
 use crate::member::Member;
@@ -73,6 +73,7 @@ impl Reader<'_> {
 
     fn plugin(&mut self, folder: &str, manifest: &Value) {
         let skills: Vec<String> = paths(&manifest["skills"]).filter_map(|path| self.inside(folder, path)).collect();
+        self.found.plugin_roots.insert(self.tree.origin(folder).trim_end_matches(['/', '\\']).to_owned());
         // Several entries of a marketplace may share a folder, each listing its own skills.
         for place in skills.iter().map(String::as_str).chain([folder]) {
             let origin = self.tree.origin(place).trim_end_matches(['/', '\\']).to_owned();
@@ -133,10 +134,6 @@ fn text(value: &Value) -> Option<String> {
 /// One path or a list of them.
 fn paths(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
-}
-
-fn join(folder: &str, path: &str) -> String {
-    if folder.is_empty() || path.is_empty() { format!("{folder}{path}") } else { format!("{folder}/{path}") }
 }
 
 /// The real path of a folder that has a `.claude-plugin`.

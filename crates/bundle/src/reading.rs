@@ -12,6 +12,7 @@ use crate::folder::SkillFolder;
 use crate::header::Header;
 use crate::listing::{Listing, refusal};
 use crate::manifest::CuratedSkill;
+use crate::shared::Surroundings;
 
 /// Where a skill is, in a folder or in an archive.
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub(crate) enum Place {
     Archive(Arc<ArchivedSkill>),
     Command(Arc<Command>),
     Curated(Arc<CuratedSkill>),
+    /// One of the others, with the plugin or collection from which it may take shared files.
+    Surrounded(Arc<(Location, Surroundings)>),
 }
 
 impl Location {
@@ -33,11 +36,15 @@ impl Location {
             Place::Archive(skill) => skill.origin.clone(),
             Place::Command(command) => command.origin.clone(),
             Place::Curated(skill) => skill.origin.clone(),
+            Place::Surrounded(both) => both.0.origin(),
         }
     }
 
     pub fn is_command(&self) -> bool {
-        matches!(self.0, Place::Command(_))
+        match &self.0 {
+            Place::Surrounded(both) => both.0.is_command(),
+            place => matches!(place, Place::Command(_)),
+        }
     }
 
     /// What the skill says about itself. Only its `SKILL.md` is read.
@@ -47,13 +54,25 @@ impl Location {
         read.map(|(_, _, identity)| (identity.id, identity.header)).map_err(|error| refusal(&listing.origin, &error))
     }
 
-    /// Its files as far as they were listed, and whether that was all of them.
+    pub(crate) fn surroundings(&self) -> Option<&Surroundings> {
+        match &self.0 {
+            Place::Surrounded(both) => Some(&both.1),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn surround(&mut self, surroundings: Surroundings) {
+        self.0 = Place::Surrounded(Arc::new((self.clone(), surroundings)));
+    }
+
+    /// Its own files as far as they were listed, and whether that was all of them.
     pub(crate) fn list(&self) -> (Listing, Result<()>) {
         match &self.0 {
             Place::Folder(folder) => folder.list(),
             Place::Archive(skill) => skill.list(),
             Place::Command(command) => command.list(),
             Place::Curated(skill) => skill.list(),
+            Place::Surrounded(both) => both.0.list(),
         }
     }
 }
@@ -74,6 +93,7 @@ pub fn read_all(locations: &[Location]) -> Vec<Reading> {
 
 fn read(location: &Location) -> Reading {
     let (mut listing, listed) = location.list();
+    let listed = listed.and_then(|()| location.surroundings().map_or(Ok(()), |around| around.share(&mut listing)));
     let bundle = listed.and_then(|()| Bundle::read(&mut listing));
     let mut problems = listing.problems;
     let bundle = bundle.inspect_err(|error| problems.push(refusal(&listing.origin, error))).ok();

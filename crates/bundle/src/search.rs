@@ -13,6 +13,7 @@ use crate::folder::{Child, SkillFolder, children, name_of};
 use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, has_extension, is_archive, is_support_folder};
 use crate::listing::too_deep;
 use crate::plugin::{self, OnDisk};
+use crate::shared;
 
 /// A breadth-first walk over real paths, so that a folder is found once however many links lead to it.
 pub(crate) struct Search<'a> {
@@ -145,6 +146,7 @@ impl<'a> Search<'a> {
         for folder in &self.plugins {
             plugin::read(&OnDisk(folder), "", self.found);
         }
+        shared::surround_on_disk(self.root, self.found);
         for path in &self.archives {
             if let Err(error) = archive::search(path, &path.to_string_lossy(), self.found) {
                 self.found.refuse(path, &error);

@@ -29,7 +29,7 @@ pub(crate) fn discover(address: &GitAddress, may_prompt: bool) -> Result<Discove
     };
     let name = name.rsplit(['/', ':']).next().unwrap_or(name).to_owned();
     let mut found = Discovery::of(address.to_string());
-    Contents { base: format!("{place}{reference}!/{folder}"), name, members }.search("", &mut found);
+    Contents::new(format!("{place}{reference}!/{folder}"), name, members).search("", &mut found);
     (found.commit, found.scratch) = (Some(fetched.commit), Some(Arc::new(scratch)));
     Ok(found.finished())
 }

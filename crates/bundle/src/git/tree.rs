@@ -8,7 +8,7 @@ use std::process::Stdio;
 use skilltree_model::{BundlePath, Error, Result, count_of, limits};
 
 use super::repository::{Fetched, Repository, cannot_start};
-use crate::exclusion::{is_clutter, secret_by_name};
+use crate::exclusion::is_never_imported;
 use crate::layout::is_instructions;
 use crate::listing::{Content, mebibytes};
 use crate::member::Member;
@@ -77,8 +77,7 @@ pub(super) fn members(repository: &Repository<'_>, fetched: &Fetched) -> Result<
 /// A linked `SKILL.md` stands for a linked skill, which is never followed in git.
 fn link_target(link: &str, target: &[u8]) -> Option<BundlePath> {
     let target = link.parse::<BundlePath>().ok()?.resolve(str::from_utf8(target).ok()?)?;
-    let is_excluded = target.as_str().split('/').any(|name| is_clutter(name) || secret_by_name(name).is_some());
-    (!is_excluded && !is_instructions(link.rsplit('/').next()?)).then_some(target)
+    (!is_never_imported(target.as_str()) && !is_instructions(link.rsplit('/').next()?)).then_some(target)
 }
 
 fn write_blobs(repository: &Repository<'_>, objects: BTreeSet<&str>) -> Result<()> {

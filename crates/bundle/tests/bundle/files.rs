@@ -1,6 +1,6 @@
 //! What belongs to a skill. Kept files keep their bytes and their executable bit.
 
-use crate::fixture::{Folder, SCRIPT, content, noise, zip};
+use crate::fixture::{Folder, SCRIPT, content, noise, plain, zip};
 
 #[track_caller]
 fn check_kept<P: AsRef<str>, C: AsRef<[u8]>>(files: &[(P, C)]) {
@@ -73,8 +73,51 @@ fn clutter() {
 }
 
 #[test]
+fn what_editors_leave_behind() {
+    let debris = [
+        ".SKILL.md.swp",
+        ".SKILL.md.swn",
+        ".SKILL.md.un~",
+        "SKILL.md~",
+        "SKILL.md.~2~",
+        "#SKILL.md#",
+        ".#SKILL.md",
+        "SKILL.md.bak",
+        "SKILL.md.orig",
+        "SKILL.md.save.1",
+        "SKILL.md.tmp.412.1700000000",
+        "SKILL.md___jb_tmp___",
+        "notes/~$plan.docx",
+        "notes/~WRL0001.tmp",
+        "notes/.~lock.plan.odt#",
+        ".history/.env_20260131",
+        ".env~",
+        "#.env#",
+        ".envrc~",
+        "prod.env~",
+        "prod.env.bak",
+        ".prod.env.swp",
+    ];
+    let files = || debris.iter().map(|name| (format!("kit/{name}"), "KEY=placeholder\n".to_owned()));
+    let folder = files().fold(Folder::new().skill("kit"), |folder, (path, text)| folder.file(&path, text));
+    let archive = Folder::new().file("kit.zip", zip(files().chain([("kit/SKILL.md".to_owned(), plain("kit"))])));
+    for source in [folder, archive] {
+        source.import().has_files("kit", &["SKILL.md"]).quietly();
+    }
+}
+
+#[test]
+fn names_that_only_resemble_debris_or_secrets() {
+    let names =
+        ["shop.bak", "intro.swf", "Cargo.lock", "#1.md", "next.env.d.ts", "setup.env.md", ".environment", "id_rsa.pub"];
+    check_kept(&names.map(|name| (name, "Text.\n")));
+}
+
+#[test]
 fn private_settings() {
-    for name in [".env", ".env.local", "production.env"] {
+    for name in
+        [".env", ".env.local", "production.env", ".env copy", ".env (1)", ".env_old", "prod.env-backup", ".envrc.local"]
+    {
         let folder = Folder::new().skill("plants").file(&format!("plants/{name}"), "KEY=placeholder\n");
         folder.import().has_files("plants", &["SKILL.md"]).reports(name, ".env");
     }

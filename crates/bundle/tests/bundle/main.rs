@@ -13,4 +13,5 @@ mod package;
 mod properties;
 mod refused;
 mod revision;
+mod shared;
 mod sources;

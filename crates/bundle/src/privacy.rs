@@ -1,0 +1,102 @@
+//! Which files outside its own folder a skill may take.
+//!
+//! A stranger's skill often lies among the user's own files: in `~/.claude`, in a project or in a folder of downloads.
+//! Nothing says who wrote a neighbour, so these rules go by where it lies.
+
+use std::path::Path;
+
+use crate::folder::{name_of, slashed};
+use crate::layout::{PLUGIN_FOLDER, SKILLS_FOLDER, is_hidden, is_support_folder};
+
+/// With the support folders, these are where collections keep what their skills share.
+const SHARED_FOLDERS: &[&str] = &["common", "context", "reference", "resources", "shared"];
+/// A folder that holds one of these is a project, or an agent's own folder.
+const PRIVATE_MARKERS: &[&str] = &[
+    ".env",
+    "CMakeLists.txt",
+    "Cargo.toml",
+    "Gemfile",
+    "MEMORY.md",
+    "app",
+    "build.gradle",
+    "composer.json",
+    "config.toml",
+    "go.mod",
+    "history.jsonl",
+    "opencode.json",
+    "package.json",
+    "pom.xml",
+    "pyproject.toml",
+    "settings.json",
+    "src",
+];
+
+/// The way from a skill's folder to a path outside it. Both are given from the root of the source.
+pub(crate) struct Way<'a> {
+    root_name: &'a str,
+    place: &'a str,
+    /// The deepest folder that holds both.
+    pub(crate) fork: &'a str,
+    /// The rest of the path, from that folder.
+    pub(crate) rest: &'a str,
+}
+
+impl<'a> Way<'a> {
+    pub(crate) fn new(root_name: &'a str, place: &'a str, path: &'a str) -> Self {
+        let common = place.split('/').zip(path.split('/')).take_while(|(ours, theirs)| ours == theirs);
+        let length = common.map(|(name, _)| name.len() + 1).sum::<usize>().min(path.len());
+        Self { root_name, place, fork: path[..length].trim_end_matches('/'), rest: &path[length..] }
+    }
+
+    /// The file or folder by which the path leaves the folders around the skill.
+    pub(crate) fn first_step(&self) -> &'a str {
+        self.rest.split('/').next().unwrap_or_default()
+    }
+
+    /// Whether a skill that is in no plugin may have the path by naming it.
+    ///
+    /// `root` is given for a folder on disk. All of a commit or an archive was put there to be handed on.
+    pub(crate) fn may_name(&self, root: Option<&Path>) -> bool {
+        let is_shared = |root| self.enters_shared_folder() && !self.forks_in_private_folder(root);
+        !self.rest.split('/').any(is_hidden)
+            && (self.stays_among_skills()
+                || (!is_in_agents_folder(self.root_name, self.place) && root.is_none_or(is_shared)))
+    }
+
+    fn stays_among_skills(&self) -> bool {
+        self.root_name == SKILLS_FOLDER || self.fork.split('/').any(|name| name == SKILLS_FOLDER)
+    }
+
+    fn enters_shared_folder(&self) -> bool {
+        let name = self.first_step().trim_start_matches('_').to_ascii_lowercase();
+        is_support_folder(&name) || SHARED_FOLDERS.contains(&&*name)
+    }
+
+    fn forks_in_private_folder(&self, root: &Path) -> bool {
+        let folder = root.join(self.fork);
+        let is_home =
+            std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok()).is_some_and(|it| it == folder);
+        is_home || PRIVATE_MARKERS.iter().any(|marker| folder.join(marker).exists())
+    }
+}
+
+/// Whether a skill lies in a folder such as `.claude/skills`, where the user puts skills from anywhere.
+pub(crate) fn is_in_agents_folder(root_name: &str, place: &str) -> bool {
+    let mut above = place.split('/').take_while(|name| *name != SKILLS_FOLDER);
+    // Temporary folders are hidden too, and are nobody's own.
+    (is_hidden(root_name) && !root_name.starts_with(".tmp")) || (root_name != SKILLS_FOLDER && above.any(is_hidden))
+}
+
+/// Whether a link in the skill at `skill` may lead to `target`, which is elsewhere in the imported folder.
+pub(crate) fn may_link(root: &Path, skill: &Path, target: &Path) -> bool {
+    let (Ok(place), Ok(path)) = (skill.strip_prefix(root), target.strip_prefix(root)) else { return false };
+    let (root_name, place, path) = (name_of(root), slashed(place), slashed(path));
+    let way = Way::new(&root_name, &place, &path);
+    // One agent's skills are often links to another's, as in `.agents/skills`.
+    if let Some((_, among_skills)) = format!("/{}", way.rest).split_once("/skills/") {
+        return !among_skills.split('/').any(is_hidden);
+    }
+    let is_private = is_in_agents_folder(&root_name, &place)
+        || (way.forks_in_private_folder(root) && !root.join(way.fork).join(PLUGIN_FOLDER).exists());
+    !way.rest.split('/').any(is_hidden) && (way.stays_among_skills() || way.enters_shared_folder() || !is_private)
+}
