@@ -4,7 +4,7 @@
 //! own, and PATH starts at that root.
 
 mod gathering;
-mod mentions;
+pub(crate) mod mentions;
 mod neighbours;
 mod surroundings;
 
@@ -89,7 +89,7 @@ impl SharedFiles {
 }
 
 /// Follows a relative path from a folder. Gives how far it rises above that folder's own start, and the rest.
-fn climb(folder: &str, path: &str) -> (usize, String) {
+pub(crate) fn climb(folder: &str, path: &str) -> (usize, String) {
     let (mut ups, mut names) = (0, Vec::new());
     for name in folder.split('/').chain(path.split('/')) {
         match name {
