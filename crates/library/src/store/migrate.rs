@@ -11,6 +11,7 @@ use super::{Dialect, Result, Store};
 const STEPS: &[(&str, &str)] = &[
     (include_str!("../../migrations/sqlite/1.sql"), include_str!("../../migrations/postgres/1.sql")),
     (include_str!("../../migrations/sqlite/2.sql"), include_str!("../../migrations/postgres/2.sql")),
+    (include_str!("../../migrations/sqlite/3.sql"), include_str!("../../migrations/postgres/3.sql")),
 ];
 pub(super) const FORMAT: i64 = STEPS.len() as i64;
 const FORMAT_TABLE: &str = "CREATE TABLE IF NOT EXISTS format (version BIGINT NOT NULL)";

@@ -1,0 +1,26 @@
+-- A running Skilltree 0.2.0 checks the id but not the format, so this stops it. The part before the dot stays the
+-- library's id.
+UPDATE library SET id = id || '.3';
+
+-- Hashes of what each purge erased, by which it is refused if it comes again. A purged revision's own id is one of
+-- them. `skill_name` limits a mark to the skills of that name, and is empty if the mark holds for all.
+CREATE TABLE purge_marks (
+    revision TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    skill_name TEXT NOT NULL,
+    PRIMARY KEY (revision, digest)
+);
+INSERT INTO purge_marks (revision, digest, skill_name)
+SELECT DISTINCT revision, revision, '' FROM history
+WHERE purged = 1 AND revision NOT IN (SELECT revision FROM history WHERE purged = 0);
+
+-- The categories, branches and scopes that agents declared and were refused, as JSON. Null until an agent edits it.
+ALTER TABLE skills ADD COLUMN refused TEXT;
+
+-- The hashes of keys that were revoked, so that restoring a backup does not bring them back.
+CREATE TABLE revoked_keys (
+    hash TEXT PRIMARY KEY
+);
+
+-- Null until the embedding model has seen the task.
+ALTER TABLE trigger_tests ADD COLUMN vector BYTEA;
