@@ -56,6 +56,8 @@ pub fn status_of(error: &Error) -> StatusCode {
         Error::SignedOut | Error::KeyRefused => StatusCode::UNAUTHORIZED,
         Error::OwnerOnly { .. } | Error::NotPermitted { .. } => StatusCode::FORBIDDEN,
         Error::File { .. } | Error::NewerFormat { .. } => StatusCode::INTERNAL_SERVER_ERROR,
-        Error::Database { .. } | Error::Unreachable { .. } => StatusCode::SERVICE_UNAVAILABLE,
+        Error::Database { .. } | Error::Superseded { .. } | Error::Unreachable { .. } => {
+            StatusCode::SERVICE_UNAVAILABLE
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use skilltree_library::Library;
+use skilltree_model::Error;
 
 const PAUSE: Duration = Duration::from_millis(500);
 /// The first client connects meanwhile. A request that comes sooner loads what it needs by itself.
@@ -15,7 +16,12 @@ pub fn warm_up(library: &Library) {
         if let Err(error) = library.warm_up().await {
             tracing::warn!("{}", error.with_hint());
         }
-        tokio::join!(library.keep_embedding(), library.watch_sources(), library.keep_expiring_activity());
+        tokio::join!(
+            library.keep_embedding(),
+            library.watch_sources(),
+            library.keep_expiring_activity(),
+            library.keep_following_purges()
+        );
     });
     tokio::spawn(log_outages(library.clone()));
 }
@@ -43,6 +49,9 @@ pub fn keep_doing<Work: Future + Send>(library: &Library, work: impl Fn(Library)
 async fn log_outages(library: Library) {
     loop {
         let cause = library.outage().await;
+        if matches!(cause, Error::Superseded { .. }) {
+            return tracing::error!("every request is refused from now on: {}", cause.with_hint());
+        }
         tracing::error!(%cause, "the database is out of reach; requests are refused until it is back");
         recovery(&library).await;
         tracing::info!("the database is back");

@@ -63,12 +63,17 @@ pub async fn library(settings: Settings, arguments: ServeArguments, output: Outp
     let (listener, address) = listen(host, arguments.port.unwrap_or(DEFAULT_PORT)).await?;
     let library = Library::open(&settings.library).await?;
     let origin = origin(address);
-    let _announcement = address::announce(&settings.library.data_dir, address.port(), &origin)?;
+    let announcement = address::announce(&settings.library.data_dir, address.port(), &origin);
     // A service's standard output is collected with its log, where no secret belongs.
     let started = match logging::is_json() {
-        true => Started::at(&origin),
-        false => Started::with_sign_in(&library, &origin, &settings).await?,
+        true => Ok(Started::at(&origin)),
+        false => Started::with_sign_in(&library, &origin, &settings).await,
     };
+    // Both are writes, and agents must get their skills even on a full disk.
+    if let Some(error) = announcement.as_ref().err().or(started.as_ref().err()) {
+        logging::warn_at_start(&format!("agents are served, but no browser can sign in: {}", error.with_hint()));
+    }
+    let started = started.unwrap_or_else(|_| Started::at(&origin));
     let installation = describe(&settings, &origin, false);
     run(listener, library, installation, host, || started.announce(arguments.no_open, output)).await
 }

@@ -44,6 +44,14 @@ pub fn postgres() -> Result<PathBuf> {
         )
 }
 
+/// The pooler that the tests put in front of PostgreSQL. conda-forge has none.
+pub fn pgbouncer() -> Result<PathBuf> {
+    let find = || which("pgbouncer").or_else(|_| which("/usr/sbin/pgbouncer")).ok();
+    find()
+        .or_else(|| apt("pgbouncer").and_then(|()| find()))
+        .context("PgBouncer is missing; run `sudo apt-get install pgbouncer` or `brew install pgbouncer`")
+}
+
 /// The browser for the stories; none if it is the one that Playwright keeps for itself.
 pub fn chromium(node: &Node) -> Result<Option<PathBuf>> {
     let find = || {

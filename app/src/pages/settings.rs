@@ -22,7 +22,7 @@ async fn set_retention(#[server(default)] days: String) -> PageResult<String> {
 async fn clear_all_task_text() -> PageResult<String> {
     let visit = crate::Visit::current()?;
     let cleared = visit.library.clear_task_text(&visit.caller, skilltree_library::Clearing::Everything).await?;
-    Ok(format!("Cleared the task text of {}.", count_of(cleared, "event")))
+    Ok(cleared.to_string())
 }
 
 #[server(endpoint = "save_provider")]

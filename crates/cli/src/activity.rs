@@ -48,6 +48,9 @@ pub struct Filters {
 #[derive(Debug, Subcommand)]
 pub enum Upkeep {
     /// Erase tasks, agents' summaries and scripts' arguments for good; the events and their decisions stay
+    ///
+    /// It also clears the rest of each event's thread, and other events and runs with the same task. Example tasks and
+    /// trigger tests with that text are removed.
     ClearText {
         /// The events' ids, as `activity --json` shows them
         #[arg(value_name = "ID", required_unless_present = "all")]
@@ -77,9 +80,7 @@ pub async fn run(library: &Library, command: ActivityCommand, output: Output) ->
         }
         Some(Upkeep::ClearText { events, all }) => {
             let clearing = if all { Clearing::Everything } else { Clearing::Events(events) };
-            let cleared = library.clear_task_text(owner, clearing).await?;
-            let words = format!("Cleared the task text of {}.", count_of(cleared, "event"));
-            output.show(&json!({ "cleared": cleared }), |_| words)
+            output.show(&library.clear_task_text(owner, clearing).await?, ToString::to_string)
         }
         Some(Upkeep::Keep { retention: None }) => {
             output.show(&library.retention(owner).await?, |retention| format!("Activity is kept {retention}."))

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use skilltree_library::{
-    Backup, Caller, Config, KeptBackup, Library, Restored, kept_backups, make_daily_backup, restore_backup,
-    verify_backup,
+    Backup, Caller, CarriedOver, Config, KeptBackup, Library, Restored, kept_backups, make_daily_backup,
+    restore_backup, verify_backup,
 };
-use skilltree_model::{Error, Result, count_of};
+use skilltree_model::{Error, Result, SkillId, count_of};
 
 use crate::Output;
 
@@ -23,7 +23,8 @@ pub enum BackupCommand {
     },
     /// Verify a backup, then make it the library, whole or not at all
     ///
-    /// Stop the servers and agents that use the library first.
+    /// Stop the servers and agents that use the library first. What was revoked, purged, held or cleared since the
+    /// backup stays so.
     Restore {
         /// A file that `backup create` wrote, or one from `backup list`
         file: PathBuf,
@@ -82,17 +83,35 @@ fn show_restored(output: Output, restored: &Restored) -> Result<()> {
     let backup = &restored.backup;
     output.show(restored, |restored| {
         let kept = restored.replaced.iter().map(|kept| format!("\nThe library that was here is kept as {kept}"));
-        describe("Restored", backup) + &kept.collect::<String>()
+        describe("Restored", backup) + &kept.collect::<String>() + &carried_lines(&restored.carried_over)
     })?;
-    output.remark(
-        "Browsers must sign in again. Keys are as they were in the backup: revoke again any that you have since.",
-    );
+    output.remark("Browsers must sign in again.");
+    if !restored.carried_over.is_complete {
+        output.remark(
+            "No library here could say what was revoked, purged, held or cleared after the backup, so do that again.",
+        );
+    }
     if has_provider_key(backup) {
         output.remark(
             "Jev's key needs the secret.key or SKILL_TREE_SECRET_KEY that it was saved with, or entering again.",
         );
     }
     refuse_damage(backup)
+}
+
+fn carried_lines(carried: &CarriedOver) -> String {
+    let ids = |ids: &[SkillId]| ids.iter().map(SkillId::as_str).collect::<Vec<_>>().join(", ");
+    let events = |count| if count > 0 { count_of(count, "event") } else { String::new() };
+    let lines = [
+        ("Keys that stay revoked", carried.revoked_keys.join(", ")),
+        ("Revisions that stay purged", carried.purged.join(", ")),
+        ("Skills that keep their later revision, since the backup's is purged", ids(&carried.advanced)),
+        ("Skills that are emptied and archived, since the backup's revision is purged", ids(&carried.archived)),
+        ("Skills that stay held", ids(&carried.held)),
+        ("Task text that stays cleared", events(carried.cleared.events)),
+        ("Activity that stays expired", events(carried.expired_events)),
+    ];
+    lines.iter().filter(|(_, what)| !what.is_empty()).map(|(kind, what)| format!("\n{kind}: {what}")).collect()
 }
 
 fn has_provider_key(backup: &Backup) -> bool {

@@ -27,6 +27,7 @@ impl Library {
 
     /// The owner, if this is the secret of a session.
     pub async fn resume_session(&self, secret: &str) -> Result<Option<Caller>> {
+        self.check_health().await?;
         Ok(self.store().has_pass(PassKind::Session, &hash(secret)).await?.then(Caller::owner_in_browser))
     }
 

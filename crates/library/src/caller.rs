@@ -4,9 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilltree_model::{ContentHash, Error, Name, Permission, Result, ScopeFilter, SkillState, limits, shorten};
+use skilltree_model::{
+    ContentHash, Error, Filing, Name, Permission, Placement, Result, ScopeFilter, SkillState, SkillSummary, limits,
+    shorten, taxonomy,
+};
 
 use crate::store::{SkillKey, SkillRecord};
+use crate::worktree::place_in_main_checkout;
 
 /// Whoever asks for an operation. An adapter builds it from the proof that it was given.
 ///
@@ -32,6 +36,8 @@ pub(crate) enum Sight {
     /// Active skills, less those of projects that do not hold the agent's folder, and those outside its grant.
     Agent {
         folder: Option<PathBuf>,
+        /// The same place in the main checkout, if `folder` lies in a git worktree.
+        checkout: Option<PathBuf>,
         grant: Option<Arc<Grant>>,
     },
 }
@@ -42,15 +48,51 @@ pub(crate) struct Grant {
     pub skills: BTreeSet<SkillKey>,
     pub categories: Vec<String>,
     pub scope: Option<ScopeFilter>,
+    /// The workflows that have a step whose skill is outside the grant. They name it, so only `skills` can grant them.
+    pub partial_workflows: BTreeSet<SkillKey>,
 }
 
 impl Sight {
+    /// That of an agent without a profile.
+    pub fn in_folder(folder: Option<PathBuf>) -> Self {
+        let checkout = folder.as_deref().and_then(place_in_main_checkout);
+        Self::Agent { folder, checkout, grant: None }
+    }
+
+    /// That of an agent in the same folder.
+    pub fn with_grant(&self, grant: Option<Arc<Grant>>) -> Self {
+        match self.clone() {
+            Self::Agent { folder, checkout, .. } => Self::Agent { folder, checkout, grant },
+            Self::Owner => Self::Agent { folder: None, checkout: None, grant },
+        }
+    }
+
+    pub fn is_in_project(&self, project: &str) -> bool {
+        let Self::Agent { folder, checkout, .. } = self else { return false };
+        folder.iter().chain(checkout).any(|folder| folder.starts_with(project))
+    }
+
     pub fn includes(&self, skill: &SkillRecord) -> bool {
-        let Self::Agent { folder, grant } = self else { return true };
-        let is_within = |project: &String| folder.as_ref().is_some_and(|folder| folder.starts_with(project));
+        let Self::Agent { grant, .. } = self else { return true };
         skill.summary.state == SkillState::Active
-            && skill.summary.project.as_ref().is_none_or(is_within)
+            && skill.summary.project.as_ref().is_none_or(|project| self.is_in_project(project))
             && grant.as_ref().is_none_or(|grant| grant.includes(skill))
+    }
+
+    /// Whether this is a workflow that may have been filed beside a skill which the caller may not see.
+    pub fn hides_place_of(&self, skill: &SkillRecord) -> bool {
+        skill.summary.filing == Filing::Automatic
+            && matches!(self, Self::Agent { grant: Some(grant), .. } if grant.partial_workflows.contains(&skill.key))
+    }
+
+    /// A skill's summary as this caller is shown it.
+    pub fn summary_of(&self, skill: &SkillRecord) -> SkillSummary {
+        let mut summary = skill.summary.clone();
+        if self.hides_place_of(skill) {
+            let unfiled = || taxonomy::UNFILED.to_owned();
+            summary.place(Placement { category: unfiled(), branch: unfiled() }, Filing::Unfiled);
+        }
+        summary
     }
 
     pub fn folder(&self) -> Option<&PathBuf> {
@@ -62,14 +104,14 @@ impl Sight {
 }
 
 impl Grant {
-    fn includes(&self, SkillRecord { key, summary, .. }: &SkillRecord) -> bool {
+    pub fn includes(&self, SkillRecord { key, summary, .. }: &SkillRecord) -> bool {
         let holds = |subject: &String| match subject.split_once('/') {
             Some((category, branch)) => category == summary.category && branch == summary.branch,
             None => *subject == summary.category,
         };
-        self.scope.is_some_and(|scope| scope.admits(summary.scope))
-            || self.skills.contains(key)
-            || self.categories.iter().any(holds)
+        let is_covered =
+            || self.scope.is_some_and(|scope| scope.admits(summary.scope)) || self.categories.iter().any(holds);
+        self.skills.contains(key) || (is_covered() && !self.partial_workflows.contains(key))
     }
 }
 
@@ -95,11 +137,21 @@ impl Caller {
         let folder = folder.canonicalize().map_err(|cause| Error::file(folder, cause))?;
         let audience = format!("stdio:{}", folder.display());
         Ok(Self {
-            sight: Sight::Agent { folder: Some(folder), grant: None },
+            sight: Sight::in_folder(Some(folder)),
             permissions: vec![Permission::Run],
             channel: "stdio",
             ..Self::bearer(audience)
         })
+    }
+
+    /// The same agent on stdio, with its profile and name, in another folder. Any other caller has no folder to leave.
+    pub fn moved_to(&self, folder: &Path) -> Result<Self> {
+        let (Sight::Agent { folder: Some(_), grant, .. }, true) = (&self.sight, self.is_on_stdio()) else {
+            return Ok(self.clone());
+        };
+        let there = Self::stdio(folder)?;
+        let audience = self.profile.as_ref().map_or_else(|| there.audience.clone(), |it| there.audience_under(it));
+        Ok(Self { sight: there.sight.with_grant(grant.clone()), audience, ..self.clone() })
     }
 
     /// An agent in the owner's browser. It gets what any agent gets, not all that the page can show.
@@ -117,7 +169,7 @@ impl Caller {
 
     pub(crate) fn bearer(audience: String) -> Self {
         Self {
-            sight: Sight::Agent { folder: None, grant: None },
+            sight: Sight::in_folder(None),
             permissions: Vec::new(),
             profile: None,
             key: None,
@@ -147,8 +199,16 @@ impl Caller {
         self.profile.as_ref().map_or_else(|| self.name.clone(), |profile| format!("{} ({profile})", self.name))
     }
 
+    pub(crate) fn audience_under(&self, profile: &Name) -> String {
+        format!("profile:{profile}:{}", self.audience)
+    }
+
     pub(crate) fn is_owner(&self) -> bool {
         self.sight == Sight::Owner
+    }
+
+    pub(crate) fn is_on_page(&self) -> bool {
+        self.channel == "web"
     }
 
     pub(crate) fn require_owner(&self, action: &str) -> Result<()> {

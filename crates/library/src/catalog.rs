@@ -33,7 +33,8 @@ pub enum Purpose {
 pub struct View {
     /// In order of id.
     pub skills: Vec<Arc<SkillRecord>>,
-    members: Vec<bool>,
+    /// Each skill's place in `skills`, by key.
+    places: Vec<Option<u32>>,
     branches: OnceLock<BTreeMap<Placement, Vec<Arc<SkillRecord>>>>,
 }
 
@@ -99,12 +100,16 @@ impl Catalog {
                 };
                 suits && scope.admits(skill.summary.scope) && caller.sight.includes(skill)
             };
-            let skills: Vec<_> = self.all().filter(is_offered).cloned().collect();
-            let mut members = vec![false; self.records.len()];
-            for skill in &skills {
-                members[skill.key.0 as usize] = true;
+            let as_shown = |skill: &Arc<SkillRecord>| match caller.sight.hides_place_of(skill) {
+                true => Arc::new(SkillRecord { summary: caller.sight.summary_of(skill), ..SkillRecord::clone(skill) }),
+                false => skill.clone(),
+            };
+            let skills: Vec<_> = self.all().filter(is_offered).map(as_shown).collect();
+            let mut places = vec![None; self.records.len()];
+            for (place, skill) in (0..).zip(&skills) {
+                places[skill.key.0 as usize] = Some(place);
             }
-            Arc::new(View { skills, members, branches: OnceLock::new() })
+            Arc::new(View { skills, places, branches: OnceLock::new() })
         });
         view.clone()
     }
@@ -174,7 +179,11 @@ impl Clone for Catalog {
 
 impl View {
     pub fn contains(&self, key: u64) -> bool {
-        self.members.get(key as usize).copied().unwrap_or(false)
+        self.get(key).is_some()
+    }
+
+    pub fn get(&self, key: u64) -> Option<&Arc<SkillRecord>> {
+        self.skills.get((*self.places.get(key as usize)?)? as usize)
     }
 
     pub fn branches(&self) -> &BTreeMap<Placement, Vec<Arc<SkillRecord>>> {

@@ -1,9 +1,11 @@
 //! Keeps the word index in step with the store.
 //!
 //! The index is derived. Whoever holds its lock saves it with the last change that it covers; every process opens
-//! that file and applies the few later changes in memory.
+//! that file and applies the few later changes in memory. No request waits for the lock.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use skilltree_model::{Error, ImportProgress, Result};
 use skilltree_router::{Document, Stamp, WordIndex};
@@ -15,13 +17,21 @@ use crate::file_lock::FileLock;
 use crate::store::{SkillKey, SkillText, Store};
 
 const SKILLS_PER_BATCH: usize = 128;
+/// After this, the importer may have been suspended, so each process indexes the import for itself.
+const LONGEST_TRAILING: Duration = Duration::from_secs(20);
 
 pub struct Index {
     library: String,
     file: PathBuf,
     lock_file: PathBuf,
+    import_lock_file: PathBuf,
+    /// The change at which the catalog has stayed behind an import, and since when.
+    trailing: Mutex<Option<(i64, Instant)>>,
     loaded: RwLock<Loaded>,
 }
+
+/// An importer's turn at saving the index, and its sign to other processes that it has not finished.
+pub struct ImportLock(Option<[FileLock; 2]>);
 
 #[derive(Default)]
 struct Loaded {
@@ -35,6 +45,8 @@ impl Index {
             library: library.to_owned(),
             file: Self::file_in(data_dir),
             lock_file: data_dir.join("index.lock"),
+            import_lock_file: data_dir.join("index-import.lock"),
+            trailing: Mutex::default(),
             loaded: RwLock::default(),
         }
     }
@@ -69,28 +81,56 @@ impl Index {
 
     /// Whether an import that this catalog lacks is being indexed at this moment.
     pub async fn is_absorbing_import(&self, store: &Store, catalog: &Catalog) -> Result<bool> {
-        Ok(catalog.change > 0
-            && FileLock::is_held(&self.lock_file)
-            && Self::is_worth_saving(store.count_texts_changed_since(catalog.change).await?, catalog))
+        if catalog.change == 0
+            || !FileLock::is_held(&self.import_lock_file)
+            || !Self::is_worth_saving(store.count_texts_changed_since(catalog.change).await?, catalog)
+        {
+            return Ok(false);
+        }
+        let mut trailing = self.trailing.lock().unwrap_or_else(PoisonError::into_inner);
+        trailing.take_if(|(change, _)| *change != catalog.change);
+        Ok(trailing.get_or_insert((catalog.change, Instant::now())).1.elapsed() < LONGEST_TRAILING)
     }
 
-    pub async fn lock(&self) -> Result<FileLock> {
-        FileLock::acquire(self.lock_file.clone()).await
+    /// An importer asks in the middle of its write, so it does not wait. Without the lock, it saves nothing.
+    pub async fn lock(&self) -> Result<ImportLock> {
+        let Some(turn) = FileLock::try_acquire(&self.lock_file)? else { return Ok(ImportLock(None)) };
+        Ok(ImportLock(Some([FileLock::acquire(self.import_lock_file.clone()).await?, turn])))
     }
 
     /// Brings the saved file up to date, while requests go on using what is loaded.
-    pub async fn save(&self, store: &Store, lock: FileLock, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
-        self.saved_up_to_date(store, lock, progress).await.map(drop)
+    pub async fn save(
+        &self,
+        store: &Store,
+        lock: ImportLock,
+        progress: &(dyn Fn(ImportProgress) + Sync),
+    ) -> Result<()> {
+        let Some([_sign, turn]) = lock.0 else { return Ok(()) };
+        self.saved_up_to_date(store, turn, progress).await.map(drop)
     }
 
     /// Deletes the saved file and builds it anew, so that no word of an earlier revision stays in it.
     pub async fn rebuild(&self, store: &Store) -> Result<()> {
-        let lock = self.lock().await?;
+        let lock = FileLock::acquire(self.lock_file.clone()).await?;
+        self.delete()?;
+        self.saved_up_to_date(store, lock, &|_| {}).await.map(drop)
+    }
+
+    /// Saves the index anew unless it is later than a purge. A save leaves out the words of earlier revisions.
+    pub async fn save_after(&self, store: &Store, purge: i64) -> Result<()> {
+        let lock = FileLock::acquire(self.lock_file.clone()).await?;
+        if self.open(store.last_change().await?).is_none_or(|saved| saved.change < purge) {
+            self.saved_up_to_date(store, lock, &|_| {}).await?;
+        }
+        Ok(())
+    }
+
+    fn delete(&self) -> Result<()> {
         // The second is what a save that was killed leaves behind.
         for file in [self.file.clone(), self.file.with_added_extension("tmp")].iter().filter(|file| file.exists()) {
             std::fs::remove_file(file).map_err(|cause| Error::file(file, cause))?;
         }
-        self.save(store, lock, &|_| {}).await
+        Ok(())
     }
 
     async fn catch_up(&self, store: &Store, catalog: &Catalog, mut loaded: Loaded) -> Result<Loaded> {
@@ -99,8 +139,11 @@ impl Index {
             loaded = saved;
         }
         let changed = store.texts_changed_since(loaded.change).await?;
-        if Self::is_worth_saving(loaded.words.unsaved() + changed.len(), catalog) {
-            return self.saved_up_to_date(store, self.lock().await?, &|_| {}).await;
+        // The purge may have been made on another server, which cannot reach this file.
+        let must_save = Self::is_worth_saving(loaded.words.unsaved() + changed.len(), catalog)
+            || store.last_purge_since(loaded.change).await?.is_some();
+        if must_save && let Ok(Some(lock)) = FileLock::try_acquire(&self.lock_file) {
+            return self.saved_up_to_date(store, lock, &|_| {}).await;
         }
         Ok(Loaded { words: reindex(loaded.words, store, &changed, &|_| {}).await?, change })
     }
@@ -115,12 +158,16 @@ impl Index {
         let saved = self.open(change).unwrap_or_default();
         let changed = store.texts_changed_since(saved.change).await?;
         let mut words = reindex(saved.words, store, &changed, progress).await?;
-        if !changed.is_empty() {
+        let is_tainted = store.last_purge_since(saved.change).await?.is_some();
+        if is_tainted || !changed.is_empty() {
             let (file, stamp) = (self.file.clone(), Stamp { library: self.library.clone(), change: change as u64 });
             words = blocking(move || {
                 // The index is whole in memory, so a full disk costs only the next start's time.
                 if let Err(cause) = words.save(&file, &stamp) {
                     tracing::warn!("cannot save the search index to {}: {cause}", file.display());
+                    if is_tainted {
+                        std::fs::remove_file(&file).ok();
+                    }
                 }
                 words
             })

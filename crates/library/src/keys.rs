@@ -1,5 +1,6 @@
 //! Agents' keys, and the rights that a key or a profile gives at this moment.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
@@ -7,13 +8,20 @@ use skilltree_model::{Error, KeyInfo, KeyOptions, Name, NewKey, Profile, READER_
 
 use crate::access::{hash, new_token, random_hex};
 use crate::activity::{change, one_line};
-use crate::caller::{Grant, Sight};
+use crate::caller::Grant;
 use crate::profiles::no_such;
-use crate::store::now;
+use crate::store::{SkillKey, SkillRecord, now};
 use crate::{Caller, Library};
 
 /// How stale a key's last use may be, so that reading does not write on every request.
 const USE_PRECISION: SignedDuration = SignedDuration::from_mins(1);
+
+/// Each workflow with each of its steps' skills, as of one change.
+#[derive(Default)]
+pub struct WorkflowSteps {
+    change: i64,
+    steps: Vec<(SkillKey, SkillRecord)>,
+}
 
 impl Library {
     /// The agent that a bearer token stands for. The store is asked each time, so a revoked key stops at once.
@@ -21,14 +29,14 @@ impl Library {
         // Hashes are compared, so the time that it takes says nothing about the secret.
         let hash = hash(token);
         if self.0.token_hash.as_ref() == Some(&hash) {
-            return Ok(Some(Caller::bearer("token".to_owned())));
+            return self.renew(&Caller::bearer("token".to_owned())).await.map(Some);
         }
         let Some(key) = self.store().find_key(&hash).await?.filter(|key| !key.has_expired(now())) else {
             return Ok(None);
         };
         // On a full disk, a key can still read.
         if key.last_used_at.is_none_or(|used| used + USE_PRECISION < now())
-            && let Err(error) = self.store().note_key_use(&key.id).await
+            && let Err(error) = self.store().in_passing(self.store().note_key_use(&key.id)).await
         {
             tracing::warn!(key = key.id, "cannot note the use of a key: {}", Error::from(error));
         }
@@ -38,13 +46,14 @@ impl Library {
 
     /// An agent on stdio, held to a profile.
     pub async fn restrict(&self, agent: &Caller, profile: &Name) -> Result<Caller> {
-        let audience = format!("profile:{profile}:{}", agent.audience);
+        let audience = agent.audience_under(profile);
         self.under_profile(&Caller { audience, ..agent.clone() }, profile).await
     }
 
     /// The caller with the rights that it has now. Whoever keeps a caller asks this before each request.
     ///
-    /// It reads the store and not the catalog, which may trail a large import.
+    /// It reads the store and not the catalog, which may trail a large import. It fails if the library has been
+    /// deleted, replaced or migrated.
     pub async fn renew(&self, caller: &Caller) -> Result<Caller> {
         if let Some(hash) = &caller.key
             && self.store().find_key(hash).await?.is_none_or(|key| key.has_expired(now()))
@@ -53,19 +62,22 @@ impl Library {
         }
         match &caller.profile {
             Some(profile) => self.under_profile(caller, profile).await,
-            None => Ok(caller.clone()),
+            None => self.check_health().await.map(|()| caller.clone()),
         }
     }
 
     pub(crate) async fn under_profile(&self, caller: &Caller, name: &Name) -> Result<Caller> {
+        let change = self.store().last_change().await?;
         let (grant, permissions) = match self.rules_of(name).await? {
             profile if profile.is_built_in() => (None, profile.permissions),
             Profile { categories, scope, permissions, .. } => {
                 let skills = self.store().granted_skills(name).await?;
-                (Some(Arc::new(Grant { skills, categories, scope })), permissions)
+                let grant = Grant { skills, categories, scope, partial_workflows: BTreeSet::new() };
+                let partial_workflows = self.workflows_beyond(&grant, change).await?;
+                (Some(Arc::new(Grant { partial_workflows, ..grant })), permissions)
             }
         };
-        let sight = Sight::Agent { folder: caller.sight.folder().cloned(), grant };
+        let sight = caller.sight.with_grant(grant);
         Ok(Caller { sight, permissions, profile: Some(name.clone()), ..caller.clone() })
     }
 
@@ -107,6 +119,15 @@ impl Library {
         }
         write.record(caller, None, change("Revoked", format!("key {id}"))).await?;
         Ok(write.commit().await?)
+    }
+
+    /// The workflows that have a step whose skill is outside a grant.
+    async fn workflows_beyond(&self, grant: &Grant, change: i64) -> Result<BTreeSet<SkillKey>> {
+        let mut known = self.0.workflow_steps.lock().await;
+        if known.change < change {
+            *known = WorkflowSteps { change, steps: self.store().workflow_steps().await? };
+        }
+        Ok(known.steps.iter().filter(|(_, skill)| !grant.includes(skill)).map(|(workflow, _)| *workflow).collect())
     }
 
     async fn rules_of(&self, name: &Name) -> Result<Profile> {

@@ -6,6 +6,7 @@ mod agents;
 mod backup;
 mod caller;
 mod catalog;
+mod derived;
 mod doctor;
 mod examples;
 mod export;
@@ -28,6 +29,7 @@ mod skills;
 mod store;
 mod tree;
 mod workflows;
+mod worktree;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -97,6 +99,7 @@ struct Shared {
     presence: Presence,
     token_hash: Option<ContentHash>,
     catalog: tokio::sync::Mutex<Arc<Catalog>>,
+    workflow_steps: tokio::sync::Mutex<keys::WorkflowSteps>,
     index: Index,
     meaning: Meaning,
     jev: JevSlot,
@@ -109,6 +112,12 @@ struct Shared {
 impl Library {
     /// Opens a library. A new one is created, readable by its owner only, and unless a mirror shows the examples.
     pub async fn open(config: &Config) -> Result<Self> {
+        store::refuse_network_disk(config)?;
+        Self::open_on_any_disk(config).await
+    }
+
+    /// SQLite is safe on a network disk only if no other process uses the library.
+    async fn open_on_any_disk(config: &Config) -> Result<Self> {
         create_private_folder(&config.data_dir).map_err(|cause| Error::file(&config.data_dir, cause))?;
         let presence = Presence::among_others(&config.data_dir).await?;
         let store = Store::open(config).await?;
@@ -119,6 +128,7 @@ impl Library {
             jev: JevSlot::new(config),
             token_hash: config.token.as_ref().map(|token| access::hash(token.expose_secret())),
             catalog: tokio::sync::Mutex::default(),
+            workflow_steps: tokio::sync::Mutex::default(),
             native: native::Native::default(),
             health: health::Memory::default(),
             runner: scripts::Runner::new(config.scripts),
@@ -139,10 +149,15 @@ impl Library {
         &self.0.id
     }
 
-    /// Succeeds while the database answers.
+    /// Succeeds while the database answers, and holds the library that was opened.
     pub async fn check_health(&self) -> Result<()> {
         self.store().last_change().await?;
         Ok(())
+    }
+
+    /// Fails with the reason that activity cannot be recorded, such as a full disk. Agents still get their skills.
+    pub async fn check_recording(&self) -> Result<()> {
+        Ok(self.store().check_recording().await?)
     }
 
     /// Resolves once the database is known to be out of reach, which a transaction under way would never notice.

@@ -102,7 +102,7 @@ impl Library {
                 revision: id,
                 description: revision.description,
                 version: revision.version,
-                ..record.summary.clone()
+                ..caller.sight.summary_of(&record)
             },
             instructions: revision.instructions,
             files: revision.files,

@@ -8,7 +8,7 @@ use skilltree_model::{
 };
 
 use crate::catalog::{Catalog, Purpose, View};
-use crate::store::{SkillKey, SkillRecord};
+use crate::store::SkillRecord;
 use crate::{Caller, Library, routing};
 
 const SUMMARY_CHARS: usize = 90;
@@ -69,12 +69,7 @@ impl Library {
         routing::check_length(words)?;
         let admits = |key| view.contains(key);
         let hits = self.0.index.ask(self.store(), catalog, |index| index.search(words, &admits, limit)).await?;
-        let shared = |key: u64| {
-            let id = &catalog.by_key(SkillKey(key as i64))?.summary.id;
-            let place = view.skills.binary_search_by(|skill| skill.summary.id.cmp(id)).ok()?;
-            Some(view.skills[place].clone())
-        };
-        Ok((hits.keys.into_iter().filter_map(shared).collect(), hits.total))
+        Ok((hits.keys.into_iter().filter_map(|key| view.get(key).cloned()).collect(), hits.total))
     }
 }
 

@@ -9,6 +9,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// How the systems and the databases word the causes that have a remedy of their own.
 const FULL: [&str; 4] = ["No space left", "not enough space", "quota exceeded", "disk is full"];
 const DAMAGED: [&str; 2] = ["file is not a database", "disk image is malformed"];
+const BUSY: &str = "database is locked";
 const UNWRITABLE: [&str; 3] = ["readonly database", "unable to open database file", "disk I/O error"];
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
@@ -40,6 +41,9 @@ pub enum Error {
     Database { cause: String },
     #[error("this library has format {found}, and this Skilltree reads up to format {supported}")]
     NewerFormat { found: i64, supported: i64 },
+    /// The library that this process opened is no longer the one in its place. `how` is a past participle.
+    #[error("the library was {how} after this Skilltree process opened it")]
+    Superseded { how: String },
     #[error("Skilltree did not answer: {cause}")]
     Unreachable { cause: String },
 }
@@ -102,7 +106,11 @@ impl Error {
                 "check that you may write to the data folder and its files, and that the disk has room"
             }
             Self::File { .. } => "check that the path exists and that you may use it",
-            Self::Database { .. } => "check that the database is reachable and the disk has room, then try again",
+            Self::Database { cause } if cause.contains(BUSY) => {
+                "another process is in the middle of a write; resume or end it if it is suspended, then try again"
+            }
+            Self::Database { .. } => "check that the database is running and that its address is right, then try again",
+            Self::Superseded { .. } => "restart the Skilltree server, or the agent that started this process",
             Self::NewerFormat { .. } => "upgrade Skilltree; the library was not changed",
             Self::Unreachable { .. } => "check that `skilltree serve` is running, then try again",
         }

@@ -5,6 +5,7 @@
 mod home;
 mod http;
 mod mcp;
+mod pgbouncer;
 mod postgres;
 mod process;
 mod relay;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 pub use home::{Home, Server, TOKEN};
 pub use http::{Http, Response};
 pub use mcp::{HttpMcp, Mcp, StdioMcp, message};
+pub use pgbouncer::PgBouncer;
 pub use postgres::Postgres;
 pub use process::{Memory, Process, Ran, memory, run};
 pub use relay::Relay;

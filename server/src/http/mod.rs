@@ -78,7 +78,7 @@ fn guarded(routes: Router, guard: guard::Guard) -> Router {
 
 async fn health(State(site): State<Site>) -> Response {
     match site.library.check_health().await {
-        Ok(()) => "ok\n".into_response(),
+        Ok(()) => outage::condition(&site.library).await.into_response(),
         Err(error) => (StatusCode::SERVICE_UNAVAILABLE, Failure(error)).into_response(),
     }
 }

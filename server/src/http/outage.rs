@@ -28,11 +28,20 @@ pub async fn answer(State(library): State<Library>, request: Request, next: Next
     (StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, RETRY_SECONDS)], refresh, body).into_response()
 }
 
+/// What `/healthz` says while the database answers. It passes even so, since agents still get their skills.
+pub async fn condition(library: &Library) -> String {
+    match library.check_recording().await {
+        Ok(()) => "ok\n".to_owned(),
+        Err(error) => format!("degraded: skills are served, but nothing can be saved; {}\n", error.hint()),
+    }
+}
+
 /// The failure without its cause, which may name a host or a path.
 pub fn in_public(error: &Error) -> Error {
     let cause = "the server's log has the cause".to_owned();
     match error {
         Error::Database { .. } => Error::Database { cause },
+        Error::Superseded { .. } => error.clone(),
         _ => Error::File { path: "the library".to_owned(), cause },
     }
 }

@@ -16,7 +16,7 @@ fn the_activity_is_filtered_cleared_and_set_to_expire() {
     }
     assert!(home.run(&["activity", "--agent", "codex", "clear-text", "--all"]).contains("nothing was changed"));
 
-    assert_eq!(home.json(&["activity", "clear-text", route["id"].as_str().unwrap()]), json!({ "cleared": 1 }));
+    assert_eq!(home.json(&["activity", "clear-text", route["id"].as_str().unwrap()])["cleared"], 1);
     assert!(!home.run(&["activity", "--json"]).contains("Lisbon"));
     assert_eq!(home.run(&["activity", "keep"]), "exit 0\nActivity is kept for ever.\n");
     assert_eq!(home.json(&["activity", "keep", "90"]), json!({ "days": 90, "expired": 0 }));

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use skilltree_soak::{Home, Mcp, Postgres, Relay, Response, Server, TOKEN, eventually};
+use skilltree_soak::{Home, Mcp, PgBouncer, Postgres, Relay, Response, Server, TOKEN, eventually};
 
 const PROGRAMS: &str = "SKILL_TREE_TEST_POSTGRES_PROGRAMS";
+const PGBOUNCER: &str = "SKILL_TREE_TEST_PGBOUNCER";
 const FORM: &str = "application/x-www-form-urlencoded";
 
 /// Dropped in this order.
@@ -18,8 +19,7 @@ struct Pair {
 impl Pair {
     /// They start at the same moment, on an empty database.
     fn start() -> Result<Self> {
-        let programs = std::env::var_os(PROGRAMS).with_context(|| format!("set {PROGRAMS} to the folder of initdb"))?;
-        let postgres = Postgres::create(programs.as_ref())?;
+        let postgres = start_postgres()?;
         let relay = Relay::to(postgres.port)?;
         let mut homes = [Home::new(env!("CARGO_BIN_EXE_skilltree"))?, Home::new(env!("CARGO_BIN_EXE_skilltree"))?];
         // sqlx would log the value of a parameter that it does not know.
@@ -47,6 +47,19 @@ impl Pair {
         let all_have_it = || self.servers.iter().all(|server| server.health().is_ok_and(|own| own == status));
         eventually(|| all_have_it().then_some(()).with_context(|| format!("/healthz never gave {status}")))
     }
+}
+
+fn start_postgres() -> Result<Postgres> {
+    let programs = std::env::var_os(PROGRAMS).with_context(|| format!("set {PROGRAMS} to the folder of initdb"))?;
+    Postgres::create(programs.as_ref())
+}
+
+fn behind_pgbouncer(postgres: &Postgres, settings: &str) -> Result<(PgBouncer, Home)> {
+    let program = std::env::var_os(PGBOUNCER).with_context(|| format!("set {PGBOUNCER} to the path of pgbouncer"))?;
+    let pgbouncer = PgBouncer::start(program.as_ref(), postgres, settings)?;
+    let mut home = Home::new(env!("CARGO_BIN_EXE_skilltree"))?;
+    home.set("SKILL_TREE_DATABASE_URL", postgres.url(pgbouncer.port));
+    Ok((pgbouncer, home))
 }
 
 fn text(value: &Value) -> String {
@@ -78,9 +91,12 @@ fn a_publish_and_a_revoked_key_on_one_are_seen_by_the_other() -> Result<()> {
     assert_eq!(second.call("list_skills", json!({}))?["total"], 24);
 
     let created = first.call("publish_skill", publishing("Prune and wire a bonsai", &Value::Null))?["revision"].clone();
-    assert_eq!(second.call("route_query", json!({ "query": "prune my bonsai" }))?["selectedSkill"], "bonsai");
+    assert_eq!(
+        second.call("route_query", json!({ "query": "prune my bonsai", "detail": "full" }))?["selectedSkill"],
+        "bonsai"
+    );
     let updated = second.call("publish_skill", publishing("Repot a bonsai", &created))?["revision"].clone();
-    assert_eq!(first.call("get_skill", json!({ "id": "bonsai" }))?["revision"], updated);
+    assert_eq!(first.call("get_skill", json!({ "id": "bonsai", "detail": "full" }))?["revision"], updated);
     let stale = first.call("publish_skill", publishing("Water a bonsai", &created)).unwrap_err().to_string();
     assert!(stale.contains("is now at revision"), "{stale}");
 
@@ -219,12 +235,62 @@ fn an_outage_is_no_sign_out_and_ends_without_a_restart() -> Result<()> {
         assert_eq!(home_page(&pair.servers[0], &cookie)?.status, 200);
         eventually(|| agent.call("list_skills", json!({})))?;
         eventually(|| {
-            let skill = pair.servers[1].mcp(&key)?.call("get_skill", json!({ "id": "bonsai" }))?;
+            let skill = pair.servers[1].mcp(&key)?.call("get_skill", json!({ "id": "bonsai", "detail": "full" }))?;
             ensure!(skill["description"] == name, "the watched folder was not imported");
             Ok(())
         })?;
     }
     let log = home.log();
     assert!(log.contains("out of reach") && log.contains("is back") && !log.contains(&pair.postgres.password), "{log}");
+    Ok(())
+}
+
+#[test]
+#[ignore = "starts a PostgreSQL and a PgBouncer; `cargo xtask test` runs it"]
+fn pgbouncer_works_in_session_mode_as_it_comes() -> Result<()> {
+    let postgres = start_postgres()?;
+    let (_pgbouncer, mut home) = behind_pgbouncer(&postgres, "pool_mode = session")?;
+    home.write("skills/bonsai/SKILL.md", skill("bonsai", "Prune a bonsai, 盆栽"))?;
+    home.json(&["import", "skills"])?;
+    home.json(&["backup", "create", "library.backup"])?;
+    let server = home.serve()?;
+    let route = server.mcp(TOKEN)?.call("route_query", json!({ "query": "prune a bonsai", "detail": "full" }))?;
+    assert_eq!(route["candidates"][0]["description"], "Prune a bonsai, 盆栽");
+
+    // From another data folder, only the database's lock tells of the server.
+    home.set("SKILL_TREE_DATA_DIR", home.path("elsewhere"));
+    let restore = ["backup", "restore", "library.backup", "--replace"];
+    assert!(home.run(&restore)?.stderr.contains("has this library open"));
+    drop(server);
+    home.json(&restore)?;
+
+    let server = home.serve()?;
+    postgres.stop()?;
+    assert_eq!(server.health()?, 503);
+    let said = home.run(&["list"])?.stderr;
+    assert!(said.contains("database failed") && !said.contains("disk"), "{said}");
+    postgres.start()?;
+    eventually(|| server.mcp(TOKEN)?.call("list_skills", json!({})).map(drop))
+}
+
+#[test]
+#[ignore = "starts a PostgreSQL and a PgBouncer; `cargo xtask test` runs it"]
+fn pgbouncers_other_modes_are_refused_by_name() -> Result<()> {
+    let postgres = start_postgres()?;
+    for (mode, more) in [
+        ("transaction", ""),
+        ("transaction", "ignore_startup_parameters = extra_float_digits\nserver_round_robin = 1\nmin_pool_size = 4"),
+        ("transaction", "default_pool_size = 1"),
+        ("statement", ""),
+    ] {
+        let (_pgbouncer, home) = behind_pgbouncer(&postgres, &format!("pool_mode = {mode}\n{more}"))?;
+        for _ in 0..3 {
+            let said = home.run(&["list"])?.stderr;
+            assert!(
+                said.contains(&format!("in {mode} mode")) && said.contains("pool_mode = session"),
+                "{more}: {said}"
+            );
+        }
+    }
     Ok(())
 }

@@ -18,7 +18,7 @@ async fn clear_task_text(events: String) -> PageResult<String> {
     let visit = crate::Visit::current()?;
     let events = Clearing::Events(events.split_whitespace().map(str::to_owned).collect());
     let cleared = visit.library.clear_task_text(&visit.caller, events).await?;
-    Ok(format!("Cleared the task text of {}.", count_of(cleared, "event")))
+    Ok(cleared.to_string())
 }
 
 pub fn thread(events: &[Event], names: &SubjectNames, now: Timestamp) -> AnyView {

@@ -1,8 +1,11 @@
 //! Reading the activity, and agents' reports.
 
+mod clearing;
+mod expiry;
 mod figures;
-mod forgetting;
 mod threads;
+
+use std::time::Duration;
 
 use jiff::Timestamp;
 use skilltree_model::{
@@ -10,13 +13,15 @@ use skilltree_model::{
     count_of, limits, shorten,
 };
 
-pub use self::forgetting::Clearing;
+pub use self::clearing::{Cleared, Clearing};
 use crate::catalog::Catalog;
 use crate::store::{EventFilter, SkillRecord, StoredEvent};
 use crate::{Caller, Library};
 
 const DEFAULT_EVENTS: usize = 30;
 const MOST_EVENTS: usize = 1000;
+/// Other processes poll for SQLite's lock, and would never find it free between batches that follow at once.
+const PAUSE: Duration = Duration::from_millis(8);
 
 impl Library {
     /// Events, newest first. The owner sees all of them, and an agent its own.
@@ -88,7 +93,7 @@ impl Library {
         let catalog = self.catalog().await?;
         let skill = catalog.find(caller, &report.skill)?.key;
         let detail = EventDetail::AgentReport { outcome: report.outcome, summary: report.summary, verified: false };
-        let event = self.store().record(&caller.named(&report.agent), Some(skill), detail).await?;
+        let event = self.store().record_now(&caller.named(&report.agent), Some(skill), detail).await?;
         Ok(describe(event, &catalog))
     }
 }

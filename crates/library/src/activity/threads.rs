@@ -1,11 +1,13 @@
 //! Joins a route, its handoff and the agent's reports. Agents do not say which belong together, so it is inferred.
 
+use std::collections::BTreeMap;
+
 use jiff::SignedDuration;
-use skilltree_model::{ActivitySearch, EventDetail, Outcome, Result, SkillId, Threads};
+use skilltree_model::{ActivitySearch, EventDetail, EventType, Outcome, Result, SkillId, Threads};
 
 use super::describe;
 use crate::catalog::Catalog;
-use crate::store::StoredEvent;
+use crate::store::{EventFilter, StoredEvent};
 use crate::{Caller, Library};
 
 /// How long after a route its skill may be loaded.
@@ -18,18 +20,56 @@ impl Library {
     pub async fn threads(&self, caller: &Caller, search: &ActivitySearch) -> Result<Threads> {
         let catalog = self.catalog().await?;
         let (events, next_cursor) = self.page_of_events(caller, search, &catalog).await?;
-        // The thread with the newest event is last.
-        let mut threads: Vec<Vec<StoredEvent>> = Vec::new();
-        for event in events.into_iter().rev() {
-            let fitting = threads.iter().enumerate().filter(|(_, thread)| continues(thread, &event, &catalog));
-            let best = fitting.max_by_key(|(_, thread)| thread[0].actor == event.actor).map(|(place, _)| place);
-            let mut thread = best.map(|place| threads.remove(place)).unwrap_or_default();
-            thread.push(event);
-            threads.push(thread);
-        }
+        let threads = into_threads(events, &catalog).into_iter().rev();
         let described = |thread: Vec<StoredEvent>| thread.into_iter().map(|event| describe(event, &catalog)).collect();
-        Ok(Threads { threads: threads.into_iter().rev().map(described).collect(), next_cursor })
+        Ok(Threads { threads: threads.map(described).collect(), next_cursor })
     }
+
+    /// The events of every thread that holds one of `events`, whichever page or filter would show them.
+    pub(super) async fn whole_threads(&self, events: Vec<StoredEvent>) -> Result<Vec<StoredEvent>> {
+        let catalog = self.catalog().await?;
+        let mut left: BTreeMap<i64, StoredEvent> = events.into_iter().map(|event| (event.id, event)).collect();
+        let (mut found, mut reach) = (BTreeMap::new(), TIME_TO_REPORT * 2);
+        while let Some((&id, event)) = left.first_key_value() {
+            let (first, last) = (event.at - reach, event.at + reach);
+            let span = Some(self.store().span(first, last).await?);
+            let filter = EventFilter { audience: Some(&event.audience), span, ..EventFilter::default() };
+            let around = self.store().events(&filter, i32::MAX as usize).await?;
+            if around.iter().all(|event| event.id != id) {
+                // It has expired meanwhile.
+                left.remove(&id);
+            }
+            for thread in into_threads(around, &catalog) {
+                let is_far_from_ends =
+                    |it: &StoredEvent| first + TIME_TO_REPORT <= it.at && it.at + TIME_TO_REPORT <= last;
+                if thread.iter().all(is_far_from_ends) && thread.iter().any(|it| left.contains_key(&it.id)) {
+                    for event in thread {
+                        left.remove(&event.id);
+                        found.insert(event.id, event);
+                    }
+                }
+            }
+            reach = if left.contains_key(&id) { reach * 2 } else { TIME_TO_REPORT * 2 };
+        }
+        Ok(found.into_values().collect())
+    }
+}
+
+/// `events` are newest first. The thread with the newest event comes last.
+fn into_threads(events: Vec<StoredEvent>, catalog: &Catalog) -> Vec<Vec<StoredEvent>> {
+    let mut threads: Vec<Vec<StoredEvent>> = Vec::new();
+    for event in events.into_iter().rev() {
+        let can_join = matches!(event.detail.kind(), EventType::Handoff | EventType::AgentReport | EventType::Script);
+        let is_recent =
+            |thread: &[StoredEvent]| thread.last().is_some_and(|it| event.at.duration_since(it.at) <= TIME_TO_REPORT);
+        let recent = threads.iter().enumerate().rev().take_while(|(_, thread)| can_join && is_recent(thread));
+        let mut fitting = recent.filter(|(_, thread)| continues(thread, &event, catalog));
+        let best = fitting.clone().find(|(_, thread)| thread[0].actor == event.actor).or_else(|| fitting.next());
+        let mut thread = best.map(|(place, _)| place).map(|place| threads.remove(place)).unwrap_or_default();
+        thread.push(event);
+        threads.push(thread);
+    }
+    threads
 }
 
 fn continues(thread: &[StoredEvent], event: &StoredEvent, catalog: &Catalog) -> bool {

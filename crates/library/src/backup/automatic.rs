@@ -12,7 +12,7 @@ use super::file::{Item, Reader};
 use crate::file_lock::FileLock;
 use crate::presence::Presence;
 use crate::store::backup::Cell;
-use crate::store::{SQLITE_FILE, SQLITE_LOG, Store};
+use crate::store::{SQLITE_FILE, SQLITE_LOG, Store, refuse_network_disk};
 use crate::{Config, Library};
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -72,6 +72,7 @@ impl DailyBackup {
 
 /// Makes the day's backup, unless another process has. After a failure, none is due for an hour.
 pub async fn make_daily_backup(config: &Config) -> Result<()> {
+    refuse_network_disk(config)?;
     let _turn = turn(&config.data_dir).await?;
     if DailyBackup::of(config) == DailyBackup::NotDue {
         return Ok(());
@@ -92,7 +93,8 @@ pub async fn make_daily_backup(config: &Config) -> Result<()> {
 
 /// Why the last daily backup failed, if it did.
 pub(crate) fn daily_failure(data_dir: &Path) -> Option<String> {
-    fs::read_to_string(failure_note(data_dir)).ok()
+    let note = fs::read_to_string(failure_note(data_dir)).ok()?;
+    Some(if note.is_empty() { "the disk had no room even for the cause".to_owned() } else { note })
 }
 
 /// Oldest first.
@@ -120,17 +122,27 @@ pub(crate) async fn back_up_before_migration(store: &Store, data_dir: &Path) -> 
 }
 
 impl Library {
-    /// Replaces the automatic backups that hold a purged revision with a new one, and names those that must stay.
     pub(crate) async fn purge_backups(&self, revision: &RevisionId) -> Result<()> {
+        let revision = revision.clone();
+        let is_revision = move |table: &str, row: &[Cell]| matches!((table, row), ("revisions", [Cell::Text(Some(id)), ..]) if id == revision.as_str());
+        self.replace_backups_holding("the revision", is_revision).await
+    }
+
+    /// Replaces the automatic backups that hold an erased row with a new one, and names those that must stay.
+    pub(crate) async fn replace_backups_holding(
+        &self,
+        what: &str,
+        is_erased: impl Fn(&str, &[Cell]) -> bool + Clone + Send + Sync + 'static,
+    ) -> Result<()> {
         let data_dir = &self.0.data_dir;
         let _turn = turn(data_dir).await?;
         super::staged::sweep(&folder(data_dir));
         let holders = async |occasions: [Occasion; 2]| {
             let mut files = occasions.map(|occasion| occasion.files(data_dir)).concat();
-            let revision = revision.clone();
+            let is_erased = is_erased.clone();
             crate::blocking(move || {
                 // What cannot be read cannot be cleared either.
-                files.retain(|file| holds(file, &revision).unwrap_or(true));
+                files.retain(|file| holds(file, &is_erased).unwrap_or(true));
                 files
             })
             .await
@@ -143,7 +155,7 @@ impl Library {
             fs::remove_file(file).map_err(|cause| Error::file(file, cause))?;
         }
         for file in holders([Occasion::BeforeRestore, Occasion::Damaged]).await {
-            tracing::warn!("{} may still hold the revision; delete it when you no longer need it", file.display());
+            tracing::warn!("{} may still hold {what}; delete it when you no longer need it", file.display());
         }
         Ok(())
     }
@@ -170,12 +182,11 @@ async fn add_daily(store: &Store, data_dir: &Path) -> Result<()> {
     Occasion::Daily.prune(data_dir, &file)
 }
 
-fn holds(file: &Path, revision: &RevisionId) -> Result<bool> {
+fn holds(file: &Path, is_erased: impl Fn(&str, &[Cell]) -> bool) -> Result<bool> {
     let mut reader = Reader::open(file)?;
     while let Some(item) = reader.next_item()? {
         if let Item::Row(table, row) = item
-            && let ("revisions", [Cell::Text(Some(id)), ..]) = (table.name.as_str(), row.as_slice())
-            && id == revision.as_str()
+            && is_erased(&table.name, &row)
         {
             return Ok(true);
         }

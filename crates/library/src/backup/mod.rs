@@ -1,6 +1,7 @@
 //! Backups: one file that holds a whole library, in a form that both databases take.
 
 mod automatic;
+mod carry_over;
 mod file;
 mod restore;
 mod staged;
@@ -15,6 +16,7 @@ use skilltree_model::{Error, Result};
 
 pub use self::automatic::{DailyBackup, KeptBackup, Occasion, kept_backups, make_daily_backup};
 pub(crate) use self::automatic::{back_up_before_migration, daily_failure};
+pub use self::carry_over::CarriedOver;
 use self::file::{Header, Item, Reader, Writer};
 pub(crate) use self::restore::suggests_damage;
 pub use self::restore::{Restored, restore_backup};

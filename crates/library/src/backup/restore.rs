@@ -8,20 +8,24 @@ use serde::Serialize;
 use skilltree_model::{Error, Result};
 
 use super::automatic::{self, Occasion};
+use super::carry_over::{CarriedOver, carry_over};
 use super::file::{Item, Reader};
 use super::staged::sync_folder;
 use super::{Backup, verify_backup};
+use crate::derived::delete_loaded_copies;
 use crate::presence::Presence;
 use crate::store::backup::{Loader, Session};
-use crate::store::{SQLITE_FILE, SQLITE_LOG, Store};
+use crate::store::{SQLITE_FILE, SQLITE_LOG, Store, refuse_network_disk};
 use crate::{Config, Library, create_private_folder};
 
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Restored {
     #[serde(flatten)]
     pub backup: Backup,
     /// Where the library that was there has been kept, unless it held nothing.
     pub replaced: Option<String>,
+    pub carried_over: CarriedOver,
 }
 
 /// Makes a backup the library. It is refused while another process has that open.
@@ -29,59 +33,92 @@ pub struct Restored {
 /// Whoever may write the data folder is the owner, so there is no caller.
 pub async fn restore_backup(config: &Config, file: &Path, may_replace: bool) -> Result<Restored> {
     let backup = verify_backup(file)?;
+    refuse_network_disk(config)?;
     create_private_folder(&config.data_dir).map_err(|cause| Error::file(&config.data_dir, cause))?;
-    let replaced = {
+    let (replaced, carried_over) = {
         let _turn = automatic::turn(&config.data_dir).await?;
         let _alone = Presence::alone(&config.data_dir).await?.ok_or_else(in_use)?;
-        match make_way(config, may_replace).await {
-            Ok(Way::Clear(session, kept)) => load(session, file).await.map(|()| kept)?,
-            Ok(Way::Refused(refusal)) => return Err(refusal),
-            Err(error) if config.database_url.is_some() || !suggests_damage(&error) => return Err(error),
-            Err(_) if may_replace => Some(replace_damaged(&config.data_dir, file).await?),
-            Err(error) => {
-                let cause = format!("the library in {} cannot be read: {error}", config.data_dir.display());
-                return Err(Error::invalid(cause, "add `--replace` to set its files aside and restore the backup"));
-            }
-        }
+        replace(config, file, may_replace).await?
     };
-    if let Err(error) = rebuild_index(config).await {
-        tracing::warn!("the library is restored, but not indexed yet: {}", error.with_hint());
+    if let Err(error) = renew_derived_files(config).await {
+        tracing::warn!("the library is restored, but its data folder is not up to date: {}", error.with_hint());
     }
-    Ok(Restored { backup, replaced: replaced.map(|path| path.display().to_string()) })
+    Ok(Restored { backup, replaced: replaced.map(|path| path.display().to_string()), carried_over })
 }
 
-enum Way {
-    /// With the backup of what is there now.
-    Clear(Session, Option<PathBuf>),
-    Refused(Error),
+/// Returns where the old library is kept, and what was carried over from it.
+async fn replace(config: &Config, file: &Path, may_replace: bool) -> Result<(Option<PathBuf>, CarriedOver)> {
+    let (mut old, kept) = match sole_session(config).await {
+        Ok(mut session) => {
+            let kept = keep_present_library(&mut session, config, may_replace).await;
+            (Some(session), kept)
+        }
+        Err(error) => (None, Err(error)),
+    };
+    let scratch = Scratch::named(&config.data_dir, "restoring-changes");
+    let prepared = match (&kept, &mut old) {
+        (Err(error), _) if config.database_url.is_some() || !suggests_damage(error) => Err(error.clone()),
+        (Err(error), _) if !may_replace => {
+            let cause = format!("the library in {} cannot be read: {error}", config.data_dir.display());
+            Err(Error::invalid(cause, "add `--replace` to set its files aside and restore the backup"))
+        }
+        (Ok(None), _) | (_, None) => Ok((file.to_owned(), CarriedOver::default())),
+        (_, Some(old)) => carry_over(old, file, &scratch).await,
+    };
+    match (prepared, kept, old) {
+        (Ok((file, carried)), Ok(kept), Some(session)) => load(session, &file).await.map(|()| (kept, carried)),
+        (prepared, _, old) => {
+            if let Some(session) = old {
+                drop(session.close().await);
+            }
+            let (file, carried) = prepared?;
+            Ok((Some(replace_damaged(&config.data_dir, &file).await?), carried))
+        }
+    }
 }
 
-/// Fails if the present library cannot be read whole.
-async fn make_way(config: &Config, may_replace: bool) -> Result<Way> {
-    let Some(mut session) = Store::open(config).await?.into_sole_session().await? else {
-        return Ok(Way::Refused(in_use()));
-    };
-    let kept = async {
-        session.check_structure().await?;
-        let has_content = session.has_content().await?;
-        if has_content && !may_replace {
-            let hint = "add `--replace`, which keeps a backup of it, or restore into another `--data-dir`";
-            return Ok(Err(Error::invalid("this library has content of its own", hint)));
-        }
-        if !has_content && !session.has_events().await? {
-            return Ok(Ok(None));
-        }
-        let path = Occasion::BeforeRestore.new_file(&config.data_dir);
-        super::write(&mut session, &path).await?;
-        Result::<_>::Ok(Ok(Some(path)))
-    };
-    let obstacle = match kept.await {
-        Ok(Ok(kept)) => return Ok(Way::Clear(session, kept)),
-        Ok(Err(refusal)) => Ok(Way::Refused(refusal)),
-        Err(error) => Err(error),
-    };
-    drop(session.close().await);
-    obstacle
+async fn sole_session(config: &Config) -> Result<Session> {
+    Store::open(config).await?.into_sole_session().await?.ok_or_else(in_use)
+}
+
+/// Backs the present library up, unless it holds nothing. Fails if it cannot be read whole.
+async fn keep_present_library(session: &mut Session, config: &Config, may_replace: bool) -> Result<Option<PathBuf>> {
+    session.check_structure().await?;
+    let has_content = session.has_content().await?;
+    if has_content && !may_replace {
+        let hint = "add `--replace`, which keeps a backup of it, or restore into another `--data-dir`";
+        return Err(Error::invalid("this library has content of its own", hint));
+    }
+    if !has_content && !session.has_events().await? {
+        return Ok(None);
+    }
+    let path = Occasion::BeforeRestore.new_file(&config.data_dir);
+    super::write(session, &path).await?;
+    Ok(Some(path))
+}
+
+/// A folder for a SQLite library that only this restore uses. It is deleted when dropped.
+pub(super) struct Scratch {
+    pub folder: PathBuf,
+}
+
+impl Scratch {
+    /// The name is fixed, so that each restore deletes what one that was killed has left.
+    fn named(data_dir: &Path, name: &str) -> Self {
+        Self { folder: data_dir.join(name) }
+    }
+
+    pub async fn load(&self, backup: &Path) -> Result<()> {
+        let emptied = unless_missing(fs::remove_dir_all(&self.folder));
+        emptied.and_then(|()| create_private_folder(&self.folder)).map_err(|cause| Error::file(&self.folder, cause))?;
+        load(sole_session(&Config::in_folder(&self.folder)).await?, backup).await
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        fs::remove_dir_all(&self.folder).ok();
+    }
 }
 
 pub(crate) fn suggests_damage(error: &Error) -> bool {
@@ -104,14 +141,10 @@ async fn load(mut session: Session, file: &Path) -> Result<()> {
 
 /// Builds a new file beside one that SQLite cannot use, then swaps them. Returns the folder that keeps the old one.
 async fn replace_damaged(data_dir: &Path, file: &Path) -> Result<PathBuf> {
-    let (scratch, aside) = (data_dir.join("restoring"), Occasion::Damaged.new_file(data_dir));
-    let unusable = |cause| Error::file(data_dir, cause);
-    // A restore that was killed may have left it.
-    unless_missing(fs::remove_dir_all(&scratch)).and_then(|()| create_private_folder(&scratch)).map_err(unusable)?;
-    let store = Store::open(&Config::in_folder(&scratch)).await?;
-    load(store.into_sole_session().await?.ok_or_else(in_use)?, file).await?;
-    if scratch.join(SQLITE_LOG).exists() {
-        return Err(Error::file(&scratch, "the new library could not be written out; the disk may be full"));
+    let (scratch, aside) = (Scratch::named(data_dir, "restoring"), Occasion::Damaged.new_file(data_dir));
+    scratch.load(file).await?;
+    if scratch.folder.join(SQLITE_LOG).exists() {
+        return Err(Error::file(&scratch.folder, "the new library could not be written out; the disk may be full"));
     }
 
     let swap = || {
@@ -121,16 +154,16 @@ async fn replace_damaged(data_dir: &Path, file: &Path) -> Result<PathBuf> {
         unless_missing(fs::rename(data_dir.join(SQLITE_LOG), aside.join(SQLITE_LOG)))?;
         unless_missing(fs::remove_file(data_dir.join(format!("{SQLITE_FILE}-shm"))))?;
         sync_folder(&aside)?;
-        fs::rename(scratch.join(SQLITE_FILE), data_dir.join(SQLITE_FILE))?;
-        sync_folder(data_dir)?;
-        fs::remove_dir_all(&scratch)
+        fs::rename(scratch.folder.join(SQLITE_FILE), data_dir.join(SQLITE_FILE))?;
+        sync_folder(data_dir)
     };
-    swap().map_err(unusable)?;
+    swap().map_err(|cause| Error::file(data_dir, cause))?;
     Ok(aside)
 }
 
-/// Spares the first agent the wait.
-async fn rebuild_index(config: &Config) -> Result<()> {
+/// Drops what was derived from the old library, and builds the index to spare the first agent the wait.
+async fn renew_derived_files(config: &Config) -> Result<()> {
+    delete_loaded_copies(&config.data_dir)?;
     let library = Library::open(config).await?;
     let rebuilt = library.0.index.rebuild(library.store()).await;
     library.close().await;

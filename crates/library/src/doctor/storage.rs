@@ -37,6 +37,7 @@ impl Library {
             Ok(found) => found,
             Err(error) => return vec![unusable_database(config, &error)],
         };
+        found.extend(self.diagnose_recording().await);
         found.push(Diagnosis::of("index", self.diagnose_index(config, index).await));
         found
     }
@@ -78,6 +79,19 @@ impl Library {
             false => Diagnosis::ok("database", database),
         };
         Ok(vec![database, files])
+    }
+
+    /// Nothing while all is well.
+    async fn diagnose_recording(&self) -> Option<Diagnosis> {
+        const CHECK: &str = "writing";
+        let count = self.store().lost_events();
+        let lost = format!("{} could not be recorded", count_of(count, "event"));
+        match self.check_recording().await {
+            Ok(()) => (count > 0)
+                .then(|| Diagnosis::warning(CHECK, lost, "recording works again, and the activity notes the gap")),
+            Err(error) if count > 0 => Some(Diagnosis::fault(CHECK, format!("{error}, and {lost}"), error.hint())),
+            Err(error) => Some(Diagnosis::failure(CHECK, &error)),
+        }
     }
 
     async fn diagnose_index(&self, config: &Config, before: IndexFile) -> Result<Diagnosis> {

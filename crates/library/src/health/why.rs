@@ -1,6 +1,6 @@
 //! "Why not this skill?"
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use skilltree_bundle::split_frontmatter;
 use skilltree_model::health::{Explanation, Standing, WhyRequest};
@@ -22,7 +22,7 @@ impl Library {
         };
         let mut asker = caller.clone();
         if let Some(folder) = &request.project {
-            asker.sight = Sight::Agent { folder: Some(PathBuf::from(folder)), grant: None };
+            asker.sight = Sight::in_folder(Some(PathBuf::from(folder)));
         }
         if let Some(profile) = &request.profile {
             asker = self.under_profile(&asker, profile).await?;
@@ -86,8 +86,7 @@ impl Library {
 /// Every reason that the skill did not compete at all.
 fn exclusions(skill: &SkillRecord, request: &WhyRequest, asker: &Caller) -> Vec<String> {
     let summary = &skill.summary;
-    let is_outside =
-        |project: &&String| asker.sight.folder().is_none_or(|folder| !folder.starts_with(Path::new(project)));
+    let is_outside = |project: &&String| !asker.sight.is_in_project(project);
     let is_granted = || {
         let mut anywhere = skill.clone();
         (anywhere.summary.state, anywhere.summary.project) = (SkillState::Active, None);

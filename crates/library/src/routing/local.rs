@@ -38,6 +38,18 @@ impl<'a> Inquiry<'a> {
         Ok(Self { library, caller, text, catalog, view, task, model })
     }
 
+    /// For a task that was embedded earlier. It asks neither the database nor the model.
+    pub async fn prepared(
+        library: &'a Library,
+        caller: &'a Caller,
+        (text, task): (&'a str, Task),
+        scope: ScopeFilter,
+        catalog: Arc<Catalog>,
+    ) -> Self {
+        let (view, model) = (catalog.view(caller, scope, Purpose::Routing), library.0.meaning.model.at_hand().await);
+        Self { library, caller, text, catalog, view, task, model }
+    }
+
     pub async fn rank(&self, limit: usize) -> Result<Ranking> {
         self.ask(limit, |index, query| index.rank(query)).await
     }
@@ -68,8 +80,9 @@ impl<'a> Inquiry<'a> {
         self.ask(limit, |index, query| index.recommend(query, &parts)).await
     }
 
+    /// As the caller is shown it, if it is on offer.
     pub fn skill(&self, key: u64) -> Option<&SkillRecord> {
-        self.catalog.by_key(SkillKey(key as i64))
+        self.view.get(key).map(|skill| &**skill).or_else(|| self.catalog.by_key(SkillKey(key as i64)))
     }
 
     /// For a ranking that did not use meaning.

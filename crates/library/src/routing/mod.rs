@@ -30,6 +30,8 @@ const JEV_SHORTLIST: usize = 200;
 
 impl Library {
     /// Chooses among the skills that the caller may use, and records the decision.
+    ///
+    /// The route has no id if it could not be recorded at once.
     pub async fn route(&self, caller: &Caller, request: &RouteRequest) -> Result<Route> {
         let started = Instant::now();
         let inquiry = Inquiry::new(self, caller, &request.query, request.scope).await?;
@@ -49,8 +51,12 @@ impl Library {
         let selected = selected.map(|skill| skill.key);
         let detail =
             EventDetail::Route { query: inquiry.text.to_owned(), scope: request.scope, route: Box::new(route.clone()) };
-        let event = self.store().record(caller, selected, detail).await?;
-        Ok(Route { id: event.id.to_string(), ..route })
+        let event = match caller.is_on_page() {
+            // A page shows the route by reading its event.
+            true => self.store().record_now(caller, selected, detail).await?,
+            false => self.store().record(caller, selected, detail).await?,
+        };
+        Ok(Route { id: if event.id > 0 { event.id.to_string() } else { String::new() }, ..route })
     }
 
     /// The skill that the local router matches to the start of a prompt. The prompt is neither sent nor recorded.

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use skilltree_model::{ContentHash, KeyInfo};
 
+use super::rows::{self, Value};
 use super::{Result, Store, Write, now, timestamp};
 
 #[derive(Clone, Copy)]
@@ -94,9 +95,22 @@ impl Write {
 
     /// Says whether there was such a key.
     pub async fn remove_key(&mut self, id: &str) -> Result<bool> {
-        let removed = sqlx::query("DELETE FROM keys WHERE id = $1").bind(id).execute(&mut *self.transaction).await?;
+        let hash = sqlx::query_scalar("SELECT hash FROM keys WHERE id = $1").bind(id);
+        let hashes = hash.fetch_all(&mut *self.transaction).await?;
+        Ok(!self.revoke_keys(hashes).await?.is_empty())
+    }
+
+    /// Deletes the keys with these hashes, and remembers the hashes for a restore. Returns the ids of those that existed.
+    pub async fn revoke_keys(&mut self, hashes: Vec<String>) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for hash in &hashes {
+            let delete = sqlx::query_scalar::<_, String>("DELETE FROM keys WHERE hash = $1 RETURNING id").bind(hash);
+            ids.extend(delete.fetch_optional(&mut *self.transaction).await?);
+        }
+        let revoked = hashes.into_iter().map(|hash| [Value::text(hash)]).collect();
+        rows::insert(&mut self.transaction, "revoked_keys (hash)", "ON CONFLICT DO NOTHING", revoked).await?;
         self.note(vec![("key", None)]).await?;
-        Ok(removed.rows_affected() == 1)
+        Ok(ids)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Writes, and the table of changes that tells each process what to refresh.
 
-use skilltree_model::Error;
+use std::sync::Arc;
+
 use sqlx::{Any, Transaction};
 
+use super::link::Link;
 use super::rows::{self, Value};
-use super::{Result, SkillKey, Store};
+use super::{Result, SkillKey, Store, identity};
 
 /// What a write did to a skill.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,26 +21,20 @@ pub enum Touch {
 pub struct Write {
     pub(super) transaction: Transaction<'static, Any>,
     change: i64,
+    link: Arc<Link>,
 }
 
 impl Store {
     pub async fn write(&self) -> Result<Write> {
-        let mut transaction = self.begin(&self.synced_writer).await?;
-        let bump = sqlx::query_as("UPDATE library SET last_change = last_change + 1 RETURNING id, last_change");
-        let change = self.unless_restored(bump.fetch_one(&mut *transaction).await?)?;
-        Ok(Write { transaction, change })
+        let mut transaction = self.begin_unchecked(&self.synced_writer).await?;
+        let change = self.checked_change(identity::BUMP, &mut *transaction).await? + 1;
+        Ok(Write { transaction, change, link: self.readers.link.clone() })
     }
 
-    pub async fn last_change(&self) -> Result<i64> {
-        self.unless_restored(sqlx::query_as("SELECT id, last_change FROM library").fetch_one(&self.readers).await?)
-    }
-
-    /// A process that was cut off during a restore remembers a library that is no more.
-    fn unless_restored(&self, (id, change): (String, i64)) -> Result<i64> {
-        match self.id.get().is_none_or(|known| *known == id) {
-            true => Ok(change),
-            false => Err(Error::invalid("this library was restored from a backup", "restart Skilltree").into()),
-        }
+    /// The latest purge after `change`, if there was one.
+    pub async fn last_purge_since(&self, change: i64) -> Result<Option<i64>> {
+        let query = sqlx::query_scalar("SELECT MAX(change) FROM changes WHERE change > $1 AND kind = 'purge'");
+        Ok(query.bind(change).fetch_one(&self.readers).await?)
     }
 
     /// The skills that must be indexed anew after a change, in order of key.
@@ -62,7 +58,9 @@ impl Store {
 
 impl Write {
     pub async fn commit(self) -> Result<()> {
-        Ok(self.transaction.commit().await?)
+        self.transaction.commit().await?;
+        // A file that was deleted meanwhile takes the write, and nobody would ever read it.
+        Ok(self.link.check_file()?)
     }
 
     pub async fn examples(&mut self) -> Result<String> {

@@ -7,34 +7,35 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use skilltree_model::Error;
 use sqlx::any::AnyConnectOptions;
 use sqlx::{ConnectOptions, Connection};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use super::Dialect;
+use super::sqlite_file::SqliteFile;
+use super::{postgres, through_driver};
 
 /// How long a statement waits before the database is doubted, and the pause between attempts to reach it.
 const PATIENCE: Duration = Duration::from_millis(500);
 /// Both must fail, since this process may have been the one that stalled.
 const FIRST_ATTEMPTS: [Duration; 2] = [Duration::from_millis(1500), Duration::from_secs(3)];
 const LATER_ATTEMPT: Duration = Duration::from_secs(5);
-/// PostgreSQL's code for a server that is starting or stopping.
-const CANNOT_CONNECT_NOW: &str = "57P03";
 
 pub struct Link {
-    dialect: Dialect,
+    /// None for PostgreSQL.
+    pub file: Option<SqliteFile>,
     pub options: AnyConnectOptions,
-    /// The cause of the outage, while there is one.
-    outage: watch::Sender<Option<String>>,
+    /// The cause of the outage, while there is one. [`Error::Superseded`] never ends.
+    outage: watch::Sender<Option<Error>>,
     outages: AtomicU64,
     is_probing: AtomicBool,
 }
 
 impl Link {
-    pub fn new(dialect: Dialect, options: AnyConnectOptions) -> Arc<Self> {
+    pub fn new(options: AnyConnectOptions, file: Option<SqliteFile>) -> Arc<Self> {
         let outage = watch::Sender::new(None);
-        Arc::new(Self { dialect, options, outage, outages: AtomicU64::new(0), is_probing: AtomicBool::new(false) })
+        Arc::new(Self { file, options, outage, outages: AtomicU64::new(0), is_probing: AtomicBool::new(false) })
     }
 
     /// How many outages there have been.
@@ -43,18 +44,46 @@ impl Link {
     }
 
     pub fn check(&self) -> sqlx::Result<()> {
-        self.outage.borrow().clone().map_or(Ok(()), |cause| Err(unreachable(cause)))
+        self.check_file()?;
+        self.outage.borrow().clone().map_or(Ok(()), |cause| Err(through_driver(cause)))
+    }
+
+    /// SQLite goes on using a file that was deleted, and its new connections would open the one in its place.
+    pub fn check_file(&self) -> sqlx::Result<()> {
+        match self.file.as_ref().is_none_or(SqliteFile::is_in_place) {
+            true => Ok(()),
+            false => Err(through_driver(self.supersede("deleted, moved or replaced"))),
+        }
+    }
+
+    /// Begins an outage that lasts as long as this process.
+    pub fn supersede(&self, how: &str) -> Error {
+        let error = Error::Superseded { how: how.to_owned() };
+        self.set_outage(Some(error.clone()));
+        error
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.file.as_ref().is_some_and(SqliteFile::is_read_only)
+    }
+
+    /// Fails while a library that was opened on a full disk still has no room.
+    pub async fn make_writable(&self) -> sqlx::Result<()> {
+        let Some(file) = self.file.as_ref().filter(|file| file.is_read_only()) else { return Ok(()) };
+        self.check()?;
+        file.make_writable().await
     }
 
     /// Resolves during an outage, and not before.
     pub async fn outage(&self) -> sqlx::Error {
         let mut changes = self.outage.subscribe();
-        unreachable(changes.wait_for(Option::is_some).await.ok().and_then(|cause| cause.clone()).unwrap_or_default())
+        let cause = changes.wait_for(Option::is_some).await.ok().and_then(|cause| cause.clone());
+        cause.map_or(sqlx::Error::PoolClosed, through_driver)
     }
 
     /// The same, for a statement that is waiting.
     pub async fn lost(self: Arc<Self>) -> sqlx::Error {
-        if self.dialect == Dialect::Sqlite {
+        if self.file.is_some() {
             return self.outage().await;
         }
         loop {
@@ -89,47 +118,50 @@ impl Link {
     }
 
     /// Connects once. A pool would retry until its deadline, and then report only that.
-    pub async fn attempt(&self, limit: Duration) -> sqlx::Result<()> {
+    async fn attempt(&self, limit: Duration) -> sqlx::Result<()> {
         let attempt = async {
             let mut connection = self.options.connect().await?;
-            if self.dialect == Dialect::Sqlite {
-                // Opening reads nothing of the file.
-                sqlx::raw_sql("PRAGMA busy_timeout = 60000; PRAGMA table_list").execute(&mut connection).await?;
-            }
+            // Opening reads nothing of SQLite's file, and PgBouncer lets a client in without asking PostgreSQL.
+            let sql = if self.file.is_some() { "PRAGMA busy_timeout = 60000; PRAGMA table_list" } else { "SELECT 1" };
+            sqlx::raw_sql(sql).execute(&mut connection).await?;
             connection.close().await
         };
-        timeout(limit, attempt).await.unwrap_or_else(|_| Err(unreachable("it does not answer".to_owned())))
+        within(limit, attempt).await
     }
 
     /// Why the database is out of reach. One that only refuses another connection still serves those that it has.
-    async fn obstacle(&self, limit: Duration) -> Option<String> {
+    async fn obstacle(&self, limit: Duration) -> Option<Error> {
         match self.attempt(limit).await.err()? {
-            sqlx::Error::Database(refusal)
-                if self.dialect == Dialect::Postgres && refusal.code().as_deref() != Some(CANNOT_CONNECT_NOW) =>
-            {
-                None
-            }
-            error => Some(super::cause_of(&error)),
+            sqlx::Error::Database(refusal) if self.file.is_none() && !postgres::is_down(&*refusal) => None,
+            error => Some(Error::database(super::cause_of(&error))),
         }
+    }
+
+    fn set_outage(&self, cause: Option<Error>) {
+        self.outage.send_modify(|outage| match outage {
+            Some(Error::Superseded { .. }) => {}
+            _ => {
+                self.outages.fetch_add(u64::from(outage.is_none() && cause.is_some()), Ordering::Relaxed);
+                *outage = cause;
+            }
+        });
     }
 }
 
 async fn probe_until_reached(link: Weak<Link>) {
     let mut limits = FIRST_ATTEMPTS.into_iter();
-    while let Some(link) = link.upgrade() {
+    while let Some(link) = link.upgrade().filter(|link| link.check_file().is_ok()) {
         let Some(cause) = link.obstacle(limits.next().unwrap_or(LATER_ATTEMPT)).await else {
-            link.outage.send_replace(None);
+            link.set_outage(None);
             return link.is_probing.store(false, Ordering::Release);
         };
         if limits.len() == 0 {
-            if link.outage.send_replace(Some(cause)).is_none() {
-                link.outages.fetch_add(1, Ordering::Relaxed);
-            }
+            link.set_outage(Some(cause));
             sleep(PATIENCE).await;
         }
     }
 }
 
-fn unreachable(cause: String) -> sqlx::Error {
-    sqlx::Error::Io(std::io::Error::other(cause))
+pub async fn within<T>(limit: Duration, work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
+    timeout(limit, work).await.unwrap_or_else(|_| Err(std::io::Error::other("it does not answer").into()))
 }

@@ -9,11 +9,14 @@ pub mod events;
 mod files;
 pub mod health;
 mod history;
+mod identity;
 mod jobs;
 mod link;
 mod migrate;
+mod network_disk;
 mod packed;
 mod pool;
+mod postgres;
 mod profiles;
 mod proposals;
 mod purge;
@@ -22,10 +25,11 @@ mod routing;
 mod rows;
 mod skills;
 pub mod sources;
+mod sqlite_file;
 pub mod subjects;
 pub mod workflows;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use sqlx::{Any, Transaction};
@@ -35,6 +39,9 @@ pub use self::changes::{Touch, Write};
 pub use self::connect::{SQLITE_FILE, SQLITE_LOG};
 pub use self::events::{EventFilter, StoredEvent};
 pub use self::files::Staging;
+use self::identity::Identity;
+pub use self::identity::library_id;
+pub use self::network_disk::refuse_network_disk;
 use self::pool::Pool;
 pub use self::proposals::ProposalFilter;
 pub use self::purge::StoredRevision;
@@ -44,8 +51,7 @@ pub use self::skills::{SkillKey, SkillRecord};
 
 pub struct Store {
     dialect: Dialect,
-    /// As it was first read. A restore gives the library another.
-    id: OnceLock<String>,
+    identity: Identity,
     readers: Pool,
     /// For activity and staged files, which must survive a killed process but need not wait for the disk.
     writer: Pool,
@@ -61,17 +67,17 @@ enum Dialect {
 }
 
 impl Store {
-    /// The library's id, and what has become of its examples.
-    pub async fn identity(&self) -> Result<(String, String)> {
-        let identity: (String, String) =
-            sqlx::query_as("SELECT id, examples FROM library").fetch_one(&self.readers).await?;
-        self.id.get_or_init(|| identity.0.clone());
-        Ok(identity)
-    }
-
     pub async fn close(&self) {
+        // A connection that waits for another process's lock would not close before it had the lock.
+        if !self.backlog.finish().await {
+            let pools = [&self.readers, &self.writer, &self.synced_writer];
+            return pools.into_iter().for_each(Pool::close_without_waiting);
+        }
         for pool in [&self.readers, &self.writer, &self.synced_writer] {
             pool.close().await;
+        }
+        if let Some(file) = &self.readers.link.file {
+            file.close().await;
         }
     }
 
@@ -81,6 +87,15 @@ impl Store {
     }
 
     async fn begin(&self, pool: &Pool) -> Result<Transaction<'static, Any>> {
+        let mut transaction = self.begin_unchecked(pool).await?;
+        if self.is_identified() {
+            self.checked_change(identity::READ, &mut *transaction).await?;
+        }
+        Ok(transaction)
+    }
+
+    async fn begin_unchecked(&self, pool: &Pool) -> Result<Transaction<'static, Any>> {
+        pool.link.make_writable().await?;
         Ok(match self.dialect {
             // A deferred transaction fails at once, without waiting, if another process writes first.
             Dialect::Sqlite => pool.begin_with("BEGIN IMMEDIATE").await?,
@@ -99,8 +114,17 @@ pub struct StoreError(skilltree_model::Error);
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        Self(skilltree_model::Error::database(cause_of(&error)))
+        match &error {
+            sqlx::Error::Configuration(inner) => inner.downcast_ref().cloned(),
+            _ => None,
+        }
+        .map_or_else(|| Self(skilltree_model::Error::database(cause_of(&error))), Self)
     }
+}
+
+/// Passes an error of ours through the driver, to come out of [`StoreError`] as it went in.
+fn through_driver(error: skilltree_model::Error) -> sqlx::Error {
+    sqlx::Error::Configuration(Box::new(error))
 }
 
 /// Without the driver's preamble.

@@ -23,6 +23,12 @@ impl Store {
         format!("CAST({}({columns}) AS TEXT)", self.json_functions().0)
     }
 
+    /// An aggregate that gives all rows as the text of one JSON array of arrays. In PostgreSQL, that of no rows is null.
+    pub(super) fn all_packed(&self, columns: &str) -> String {
+        let (array, aggregate) = self.json_functions();
+        format!("CAST({aggregate}({array}({columns})) AS TEXT)")
+    }
+
     /// The rows of the skills that changed after `change`, and of some neighbours; all rows after change 0.
     pub(super) async fn rows_changed_since<Packed: DeserializeOwned>(
         &self,
@@ -30,13 +36,13 @@ impl Store {
         change: i64,
         mut take: impl FnMut(Packed) -> Result<()>,
     ) -> Result<()> {
-        let (array, aggregate) = self.json_functions();
+        let pack = self.all_packed(columns);
         let (keys, values) = match change {
             0 => ("SELECT key FROM skills", None),
             _ => ("SELECT skill AS key FROM changes WHERE change > $1", Some(Value::integer(change))),
         };
         let sql = format!(
-            "SELECT (SELECT CAST({aggregate}({array}({columns})) AS TEXT) FROM {tables}
+            "SELECT (SELECT {pack} FROM {tables}
                      WHERE key >= lowest AND key < lowest + {KEYS_PER_PACK})
              FROM (SELECT DISTINCT key - key % {KEYS_PER_PACK} AS lowest FROM ({keys}) AS touched) AS packs"
         );

@@ -56,6 +56,11 @@ impl Pool {
         self.link.guard(closed.map(Ok)).await.ok();
     }
 
+    pub fn close_without_waiting(&self) {
+        // The call marks the pool as closed, and the future only waits.
+        drop(self.current().close());
+    }
+
     pub fn is_closed(&self) -> bool {
         self.current().is_closed()
     }
@@ -71,7 +76,8 @@ impl Pool {
     }
 
     async fn single_row<'q>(&self, query: impl 'q + Execute<'q, Any>) -> sqlx::Result<Option<AnyRow>> {
-        let Some(mut at_hand) = self.at_hand.as_ref().and_then(|at_hand| at_hand.try_lock().ok()) else {
+        let at_hand = self.at_hand.as_ref().filter(|_| !self.link.is_read_only());
+        let Some(mut at_hand) = at_hand.and_then(|at_hand| at_hand.try_lock().ok()) else {
             return self.current().fetch_optional(query).await;
         };
         let outages = self.link.outages();

@@ -103,7 +103,9 @@ impl Write {
         // A later profile of the same name must not inherit them.
         self.run_for("UPDATE proposals SET profile = '' WHERE profile = $1", name).await?;
         self.run_for("DELETE FROM profiles WHERE name = $1", name).await?;
-        self.run_for("DELETE FROM keys WHERE profile = $1", name).await
+        let hashes = sqlx::query_scalar("SELECT hash FROM keys WHERE profile = $1").bind(name.as_str());
+        let hashes = hashes.fetch_all(&mut *self.transaction).await?;
+        Ok(self.revoke_keys(hashes).await?.len() as u64)
     }
 
     pub async fn put_bundle(&mut self, name: &Name, skills: &[SkillKey]) -> Result<()> {

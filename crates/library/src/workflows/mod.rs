@@ -32,7 +32,9 @@ impl Library {
     }
 
     pub async fn workflow(&self, caller: &Caller, wanted: &SkillRef) -> Result<StoredWorkflow> {
-        self.workflow_at(&self.find_workflow(caller, &wanted.id).await?, wanted.revision.as_deref()).await
+        let record = self.find_workflow(caller, &wanted.id).await?;
+        let shown = SkillRecord { summary: caller.sight.summary_of(&record), ..record };
+        self.workflow_at(&shown, wanted.revision.as_deref()).await
     }
 
     pub(crate) async fn find_workflow(&self, caller: &Caller, name: &SkillId) -> Result<SkillRecord> {
@@ -76,7 +78,8 @@ pub fn typed_folder(typed: &str) -> Result<PathBuf> {
 fn listed(caller: &Caller, records: Vec<SkillRecord>) -> Vec<SkillSummary> {
     let is_listed =
         |record: &SkillRecord| record.summary.state != SkillState::Archived && caller.sight.includes(record);
-    let mut summaries: Vec<_> = records.into_iter().filter(is_listed).map(|record| record.summary).collect();
+    let mut summaries: Vec<_> =
+        records.into_iter().filter(is_listed).map(|record| caller.sight.summary_of(&record)).collect();
     summaries.sort_by(|a, b| a.id.cmp(&b.id));
     summaries
 }

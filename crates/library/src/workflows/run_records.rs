@@ -64,9 +64,7 @@ impl Library {
         if !run.state.status().is_over() {
             return Err(Error::invalid(format!("run {id} is not over"), "cancel it first"));
         }
-        self.store().delete_run(id).await?;
-        self.store().record(caller, Some(run.workflow), change("Deleted", format!("run {id}"))).await?;
-        Ok(())
+        Ok(self.store().delete_run(&run, caller, change("Deleted", format!("run {id}"))).await?)
     }
 
     /// A run of a workflow that the caller may not see looks exactly like one that does not exist.

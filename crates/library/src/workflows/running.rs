@@ -148,23 +148,19 @@ impl Library {
 
     /// False if another call changed the run first.
     async fn save_turn(&self, caller: &Caller, Turn { run, entries, taken, .. }: &Turn) -> Result<bool> {
-        let store = self.store();
-        if !entries.is_empty() && !store.save_run(run, caller, entries).await? {
-            return Ok(false);
+        if entries.is_empty() {
+            return Ok(true);
         }
         // These also tell open pages to look again.
+        let mut activity = Vec::new();
         for entry in entries.iter().filter(|entry| !matches!(entry.kind, EntryKind::Taken | EntryKind::Resumed)) {
             let step = entry.step.as_ref().map(|step| format!("step {step} of ")).unwrap_or_default();
-            store
-                .record(caller, Some(run.workflow), change(&entry.kind.verb(), format!("{step}run {}", run.id)))
-                .await?;
+            activity.push((run.workflow, change(&entry.kind.verb(), format!("{step}run {}", run.id))));
         }
         if let Some(pin) = taken.as_ref().and_then(|(place, _)| run.state.steps[*place].skill.as_ref()) {
-            store
-                .record(caller, Some(SkillKey(pin.key)), EventDetail::Handoff { revision: pin.revision.clone() })
-                .await?;
+            activity.push((SkillKey(pin.key), EventDetail::Handoff { revision: pin.revision.clone() }));
         }
-        Ok(true)
+        Ok(self.store().save_run(run, caller, entries, activity).await?)
     }
 
     async fn brief(&self, turn: Turn, workflow: &Workflow) -> Result<Brief> {

@@ -147,7 +147,7 @@ async fn cleared_text_is_gone_and_the_decision_stays() {
     assert!(it.library.clear_task_text(&agent, Clearing::Everything).await.is_err());
     assert!(it.library.clear_task_text(&owner, Clearing::Events(vec!["999".into()])).await.is_err());
 
-    assert_eq!(it.library.clear_task_text(&owner, Clearing::Events(vec![first.id.clone()])).await.unwrap(), 1);
+    assert_eq!(it.library.clear_task_text(&owner, Clearing::Events(vec![first.id.clone()])).await.unwrap().events, 1);
     let EventDetail::Route { query, route, .. } = it.library.event(&owner, &first.id).await.unwrap().detail else {
         panic!("not a route")
     };
@@ -155,7 +155,7 @@ async fn cleared_text_is_gone_and_the_decision_stays() {
     assert_eq!((query.as_str(), route.words.len(), route.trace), ("", 0, first.trace));
     assert!(format!("{:?}", events(&it, &owner).await).contains("Timbuktu"));
 
-    assert_eq!(it.library.clear_task_text(&owner, Clearing::Everything).await.unwrap(), 2);
+    assert_eq!(it.library.clear_task_text(&owner, Clearing::Everything).await.unwrap().events, 2);
     let left = format!("{:?}", events(&it, &owner).await).to_lowercase();
     assert!(!left.contains("zanzibar") && !left.contains("timbuktu"), "{left}");
 }

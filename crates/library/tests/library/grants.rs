@@ -1,4 +1,4 @@
-//! Every operation against every kind of caller.
+//! What profiles and keys grant.
 
 use skilltree_library::{Caller, ImportOptions, Library, READER_PROFILE};
 use skilltree_model::{
@@ -132,57 +132,6 @@ async fn a_skill_outside_the_grant_looks_exactly_like_one_that_does_not_exist() 
 }
 
 #[tokio::test]
-async fn each_permission_allows_its_own_write_and_no_other() {
-    use Permission::{Archive, Create, Propose, Update};
-    let it = Fixture::new().await;
-    for &held in Permission::ALL {
-        let (skill, library) = (held.as_str(), &it.library);
-        let base = it.publish(draft(skill, None, "One")).await.revision;
-        let agent = &it.agent_of(profile(skill, &[skill], &[held])).await;
-        let writes = [
-            (Create, told(library.publish(agent, draft("fresh", None, "One")).await)),
-            (Propose, told(library.propose(agent, draft(skill, Some(&base), "Two")).await)),
-            (Propose, told(library.proposals(agent).await)),
-            (Update, told(library.publish(agent, draft(skill, Some(&base), "Two")).await)),
-            (Update, told(library.restore(agent, &id(skill), base.short(), None).await)),
-            (Archive, told(library.archive(agent, &id(skill), None).await)),
-        ];
-        for (permission, result) in writes {
-            assert_eq!(result.err(), (permission != held).then_some(Error::NotPermitted { permission }), "with {held}");
-        }
-    }
-}
-
-#[tokio::test]
-async fn no_permission_reaches_what_is_the_owners_alone() {
-    let it = Fixture::new().await;
-    let mine = Profile { scope: Some(ScopeFilter::All), ..profile("all", &[], Permission::ALL) };
-    let (library, agent, trip, name) = (&it.library, &it.agent_of(mine.clone()).await, &id("plan-trip"), &mine.name);
-    let refusals = [
-        library.publish_folder(agent, Default::default(), &it.path("")).await.err(),
-        library.propose_folder(agent, Default::default(), &it.path("")).await.err(),
-        library.import(agent, &[it.path("")], &ImportOptions::default(), &|_| {}).await.err(),
-        library.read_listed_file(agent, &it.show("plan-trip").await.files[0], 0..1).await.err(),
-        library.check_path(agent, &it.path("")).await.err(),
-        library.purge(agent, trip, "0000").await.err(),
-        library.unarchive(agent, trip, None).await.err(),
-        library.archived(agent).await.err(),
-        library.profiles(agent).await.err(),
-        library.count_granted(agent, name).await.err(),
-        library.save_profile(agent, mine.clone(), Saving::Existing).await.err(),
-        library.delete_profile(agent, name).await.err(),
-        library.bundles(agent).await.err(),
-        library.save_bundle(agent, SkillBundle { name: name.clone(), skills: Vec::new() }, Saving::New).await.err(),
-        library.delete_bundle(agent, name).await.err(),
-        library.create_key(agent, "all").await.err(),
-        library.review_proposal(agent, "any").await.err(),
-        library.accept_proposal(agent, "any").await.err(),
-        library.reject_proposal(agent, "any", "").await.err(),
-    ];
-    assert!(refusals.iter().all(|refusal| matches!(refusal, Some(Error::OwnerOnly { .. }))), "{refusals:?}");
-}
-
-#[tokio::test]
 async fn an_agent_gets_what_it_creates_and_cannot_take_a_hidden_skills_id() {
     let it = Fixture::new().await;
     let hidden = it.publish(draft("ledger", None, "Mine")).await.revision;
@@ -212,7 +161,7 @@ async fn a_narrowed_profile_bites_at_once_while_the_catalog_trails_an_import() {
     let other = it.open().await;
     (0..40).for_each(|number| it.skill(&format!("many/filler-{number}"), "Filler", ""));
     other.import(owner, &[it.path("many")], &ImportOptions::default(), &|_| {}).await.unwrap();
-    let indexing = std::fs::File::open(it.config.data_dir.join("index.lock")).unwrap();
+    let indexing = std::fs::File::open(it.config.data_dir.join("index-import.lock")).unwrap();
     indexing.lock().unwrap();
     other
         .save_profile(owner, profile("agent", &["copy-edit"], &[Permission::Propose]), Saving::Existing)

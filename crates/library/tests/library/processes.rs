@@ -1,10 +1,13 @@
 //! Several processes on one library, and what is kept between starts.
 
+use std::time::Duration;
+
 use futures_util::future::join_all;
-use skilltree_library::{Caller, ImportOptions, Library};
-use skilltree_model::Error;
+use skilltree_library::{Caller, Config, ImportOptions, Library, READER_PROFILE};
+use skilltree_model::{ActivityQuery, Error};
 
 use crate::support::{Fixture, Home, id, listed, route};
+use crate::writing::draft;
 
 /// Enough skills that the index is saved rather than patched in memory.
 fn write_many(home: &Home) {
@@ -97,4 +100,144 @@ async fn a_library_from_a_later_version_is_refused() {
     let it = Fixture::new().await;
     it.execute("INSERT INTO format (version) VALUES (999)").await;
     assert!(matches!(Library::open(&it.config).await.err(), Some(Error::NewerFormat { found: 999, .. })));
+}
+
+/// Whatever a request would begin with or do.
+async fn assert_refuses_everything(it: &Fixture, how: &str) {
+    let (library, owner) = (&it.library, &Caller::owner());
+    let errors = [
+        library.renew(&it.agent_in("work")).await.err(),
+        library.hand_off(owner, &id("plan-trip").into()).await.err(),
+        library.list(owner, &Default::default()).await.err(),
+        library.publish(owner, draft("late", None, "Steps")).await.err(),
+        library.create_key(owner, READER_PROFILE).await.err(),
+        library.resume_session("any").await.err(),
+        library.check_health().await.err(),
+        Some(library.outage().await),
+    ];
+    let is_refusal =
+        |error: &Option<Error>| matches!(error, Some(Error::Superseded { how: said }) if said.contains(how));
+    assert!(errors.iter().all(is_refusal), "{errors:?}");
+}
+
+#[tokio::test]
+async fn a_process_stops_for_good_once_its_library_is_migrated_replaced_or_set_back() {
+    for (sql, how) in [
+        ("INSERT INTO format (version) VALUES (999)", "newer Skilltree"),
+        ("UPDATE library SET id = 'another'", "replaced"),
+        ("UPDATE library SET last_change = last_change - 1", "earlier state"),
+    ] {
+        let it = Fixture::new().await;
+        it.ids().await;
+        it.execute(sql).await;
+        assert!(it.library.publish(&Caller::owner(), draft("first", None, "Steps")).await.is_err());
+        it.execute("UPDATE library SET last_change = last_change + 9").await;
+        assert_refuses_everything(&it, how).await;
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_process_stops_once_its_file_is_deleted_and_leaves_the_next_library_alone() {
+    for is_made_anew in [false, true] {
+        let home = Home::on_sqlite();
+        let it = Fixture { library: home.open().await, home };
+        it.publish(draft("before", None, "Steps")).await;
+        std::fs::remove_dir_all(&it.config.data_dir).unwrap();
+        if !is_made_anew {
+            assert_refuses_everything(&it, "deleted").await;
+        }
+        let next = it.open().await;
+        next.publish(&Caller::owner(), draft("after", None, "Steps")).await.unwrap();
+        assert_refuses_everything(&it, "deleted").await;
+        it.library.close().await;
+        assert!(listed(&it.open().await, &Caller::owner()).await.contains(&"after".to_owned()));
+    }
+}
+
+/// A route that waited would never end, since the locks are held to the end of the test.
+#[tokio::test]
+async fn an_import_and_a_route_go_on_while_another_process_holds_the_data_folders_locks() {
+    let it = Fixture::new().await;
+    it.library.warm_up().await.unwrap();
+    let _held = ["index.lock", "open.lock", "embedding.lock", "backup.lock"].map(|name| {
+        let file = std::fs::File::create(it.config.data_dir.join(name)).unwrap();
+        file.lock().unwrap();
+        file
+    });
+    let other = it.open().await;
+    write_many(&it);
+    it.import("many").await;
+    assert_eq!(best(&other, "prune a bonsai").await.as_deref(), Some("bonsai"));
+}
+
+#[tokio::test]
+async fn an_agent_is_served_while_another_process_writes_and_its_events_follow() {
+    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    let key = it.library.create_key(owner, READER_PROFILE).await.unwrap().key;
+    let mut writer = it.connect().await;
+    let lock = match it.config.database_url {
+        Some(_) => "BEGIN; LOCK events, keys, library IN EXCLUSIVE MODE",
+        None => "BEGIN IMMEDIATE",
+    };
+    sqlx::raw_sql(lock).execute(&mut writer).await.unwrap();
+    let agent = it.library.authenticate(&key).await.unwrap().unwrap();
+    let routed = route(&it.library, &agent, "plan a trip to Lisbon").await;
+    assert_eq!((routed.selected_skill, routed.id), (Some(id("plan-trip")), String::new()));
+    it.library.hand_off(&agent, &id("plan-trip").into()).await.unwrap();
+    assert!(it.library.check_recording().await.is_err());
+
+    sqlx::raw_sql("ROLLBACK").execute(&mut writer).await.unwrap();
+    it.library.close().await;
+    assert_eq!(it.open().await.activity(&agent, &ActivityQuery::default()).await.unwrap().events.len(), 2);
+}
+
+#[tokio::test]
+async fn events_that_could_not_be_recorded_are_counted_in_the_activity() {
+    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    it.execute("ALTER TABLE events RENAME TO aside").await;
+    assert_eq!(best(&it.library, "plan a trip").await.as_deref(), Some("plan-trip"));
+    it.library.hand_off(owner, &id("plan-trip").into()).await.unwrap();
+    assert!(it.library.check_recording().await.is_err());
+    it.library.close().await;
+
+    it.execute("ALTER TABLE aside RENAME TO events").await;
+    let later = it.open().await;
+    later.check_recording().await.unwrap();
+    assert_eq!(
+        later.activity(owner, &ActivityQuery::default()).await.unwrap().events[0].title,
+        "Could not record 2 events"
+    );
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn purged_words_leave_the_index_of_a_server_with_a_data_folder_of_its_own() {
+    for gets_a_request in [true, false] {
+        let it = Fixture::new().await;
+        let leaked = it.publish(draft("deploy", None, "The password is swordfish")).await.revision;
+        let config = Config { data_dir: it.path("replica"), ..it.config.clone() };
+        std::fs::create_dir(&config.data_dir).unwrap();
+        std::os::unix::fs::symlink(it.config.data_dir.join("library.sqlite"), config.data_dir.join("library.sqlite"))
+            .unwrap();
+        let replica = Library::open(&config).await.unwrap();
+        replica.warm_up().await.unwrap();
+        let has_word =
+            || String::from_utf8_lossy(&std::fs::read(it.path("replica/words.index")).unwrap()).contains("swordfish");
+        assert!(has_word());
+
+        it.publish(draft("deploy", Some(&leaked), "Ask for it")).await;
+        it.library.purge(&Caller::owner(), &id("deploy"), leaked.short()).await.unwrap();
+        if gets_a_request {
+            best(&replica, "deploy").await;
+        } else {
+            let is_done = async {
+                while !it.path("replica/last-purge").exists() {
+                    tokio::time::sleep(Duration::from_millis(10)).await;
+                }
+            };
+            tokio::select! { () = replica.keep_following_purges() => {}, () = is_done => {} }
+        }
+        assert!(!has_word());
+    }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use secrecy::ExposeSecret;
 use skilltree_library::{Caller, Config, ImportOptions, Library, ModelSource};
 use skilltree_model::{ImportReport, Route, RouteRequest, Skill, SkillId, SkillQuery};
+use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
 
 use crate::database;
@@ -55,6 +56,23 @@ impl Home {
     pub fn data_folder_contains(&self, text: &str) -> bool {
         let mut files = fs::read_dir(&self.config.data_dir).unwrap().flat_map(|file| fs::read(file.unwrap().path()));
         files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+    }
+
+    /// Searches the database's own files, and not only its live rows.
+    pub async fn database_files_contain(&self, text: &str) -> bool {
+        if self.config.database_url.is_none() {
+            return self.data_folder_contains(text);
+        }
+        self.execute("CHECKPOINT").await;
+        let search = sqlx::query_scalar::<_, i64>(
+            "SELECT COUNT(*) FROM pg_class WHERE relkind IN ('r', 't', 'i') AND oid >= 16384
+             AND position(convert_to($1, 'UTF8') IN pg_read_binary_file(pg_relation_filepath(oid))) > 0",
+        );
+        search.bind(text).fetch_one(&mut self.connect().await).await.unwrap() > 0
+    }
+
+    pub async fn connect(&self) -> AnyConnection {
+        AnyConnection::connect(&self.database_url()).await.unwrap()
     }
 
     /// Reaches past the library, to set up what no operation can.

@@ -1,5 +1,7 @@
 //! The server, agents on stdio and the command line, all on one library.
 
+#[cfg(unix)]
+mod mishaps;
 mod service;
 
 use serde_json::json;
@@ -22,7 +24,7 @@ fn a_server_and_two_agents_start_together_and_see_a_later_import() {
 
     home.skill("bonsai", "Prune and wire a bonsai tree");
     home.json(&["import", "skills"]);
-    for route in ask_all("route_query", json!({ "query": "prune my bonsai tree" })) {
+    for route in ask_all("route_query", json!({ "query": "prune my bonsai tree", "detail": "full" })) {
         assert_eq!(route["selectedSkill"], "bonsai");
     }
 }

@@ -3,6 +3,7 @@
 mod integrity;
 mod replace;
 mod schema;
+mod withdrawals;
 
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt};
@@ -11,6 +12,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor, Row};
 
 pub use self::replace::Loader;
 pub use self::schema::{Cell, Kind, Table, tables};
+pub use self::withdrawals::Withdrawals;
 use super::migrate::{FORMAT, stored_format};
 use super::{Dialect, Result, Store};
 

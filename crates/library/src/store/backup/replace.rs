@@ -12,6 +12,7 @@ const BYTES_PER_STATEMENT: usize = 2 << 20;
 impl Store {
     /// Trades this store for the only connection that any Skilltree has to the database. None if others have one.
     pub async fn into_sole_session(self) -> Result<Option<Session>> {
+        self.synced_writer.link.make_writable().await?;
         let connection = self.synced_writer.acquire().await?.detach();
         let mut session = Session { connection, dialect: self.dialect };
         self.close().await;

@@ -1,14 +1,13 @@
 //! Expiring events and clearing their text, a short transaction at a time.
 
-use jiff::Timestamp;
-use skilltree_model::{EventDetail, Retention};
-use sqlx::{Any, Transaction};
+use jiff::{SignedDuration, Timestamp};
+use skilltree_model::{Error, EventDetail, Retention};
+use sqlx::Row;
 
 use crate::store::rows::{self, Value};
-use crate::store::{Dialect, Result, Store, Write};
+use crate::store::{Dialect, Result, Store, Write, now};
 
 const EXPIRED_PER_BATCH: i64 = 1_000;
-const CLEARED_PER_BATCH: i64 = 256;
 const CLEARED_PER_STATEMENT: usize = 32;
 
 impl Store {
@@ -19,25 +18,23 @@ impl Store {
 
     /// Deletes some of the events before a time, and says how many.
     pub async fn expire_batch(&self, before: Timestamp) -> Result<usize> {
-        let mut transaction = self.begin_erasing().await?;
+        let mut transaction = self.begin(&self.writer).await?;
         let delete = sqlx::query("DELETE FROM events WHERE id IN (SELECT id FROM events WHERE at < $1 LIMIT $2)");
         let deleted = delete.bind(before.as_millisecond()).bind(EXPIRED_PER_BATCH).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(deleted.rows_affected() as usize)
     }
 
-    /// Clears the task text of the first events from `first` to `last`. Returns how many had any and the last id
-    /// that it looked at, or nothing if there are no such events.
-    pub async fn clear_batch(&self, first: i64, last: i64) -> Result<Option<(usize, i64)>> {
-        let mut transaction = self.begin_erasing().await?;
-        let query = sqlx::query_as("SELECT id, detail FROM events WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3");
-        let events: Vec<(i64, String)> =
-            query.bind(first).bind(last).bind(CLEARED_PER_BATCH).fetch_all(&mut *transaction).await?;
+    /// Clears the task text of a batch of events, and says how many had any.
+    pub async fn clear_events(&self, ids: &[i64]) -> Result<usize> {
+        let mut transaction = self.begin(&self.writer).await?;
+        let sql = format!("SELECT id, detail FROM events WHERE id IN {}", rows::placeholders(0, ids.len()));
+        let events = rows::bound(sql, ids.iter().copied().map(Value::integer)).fetch_all(&mut *transaction).await?;
         let mut cleared = Vec::new();
-        for (id, detail) in &events {
-            let mut detail: EventDetail = serde_json::from_str(detail)?;
+        for event in &events {
+            let mut detail: EventDetail = serde_json::from_str(event.try_get(1)?)?;
             if detail.clear_task_text() {
-                cleared.push((*id, serde_json::to_string(&detail)?));
+                cleared.push((event.try_get::<i64, _>(0)?, serde_json::to_string(&detail)?));
             }
         }
         for chunk in cleared.chunks(CLEARED_PER_STATEMENT) {
@@ -49,24 +46,39 @@ impl Store {
             rows::bound(sql, values).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
-        Ok(events.last().map(|(id, _)| (cleared.len(), *id)))
+        Ok(cleared.len())
+    }
+
+    /// Rewrites the files that hold tasks, where rows that were changed or deleted would otherwise linger.
+    pub async fn rewrite_activity(&self) -> Result<()> {
+        self.synced_writer.link.make_writable().await?;
+        let sql = match self.dialect {
+            Dialect::Sqlite => "VACUUM",
+            // The planner's statistics quote values too.
+            Dialect::Postgres => "VACUUM (FULL, ANALYZE) events, example_tasks, trigger_tests, runs, run_events",
+        };
+        sqlx::raw_sql(sql).execute(&self.synced_writer).await?;
+        self.empty_log().await
+    }
+
+    /// Whether the last rewrite after an expiry was at least `interval` ago. If so, the caller makes the next.
+    pub async fn claim_rewrite(&self, interval: SignedDuration) -> Result<bool> {
+        let claim = sqlx::query(
+            "INSERT INTO settings (name, value) VALUES ('activity_rewritten_at', $1)
+             ON CONFLICT (name) DO UPDATE SET value = $1 WHERE CAST(settings.value AS BIGINT) <= $2",
+        );
+        let claim = claim.bind(now().as_millisecond().to_string()).bind((now() - interval).as_millisecond());
+        Ok(claim.execute(&self.writer).await?.rows_affected() == 1)
     }
 
     /// Empties SQLite's log, which holds rows as they were before they were erased.
     pub async fn empty_log(&self) -> Result<()> {
-        if self.dialect == Dialect::Sqlite {
-            sqlx::raw_sql("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.synced_writer).await?;
+        let checkpoint = sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)");
+        if self.dialect == Dialect::Sqlite && checkpoint.fetch_all(&self.synced_writer).await? != [0] {
+            let cause = "the text is erased, but another program is reading the database's log, which still holds it";
+            return Err(Error::invalid(cause, "close that program, and try again").into());
         }
         Ok(())
-    }
-
-    async fn begin_erasing(&self) -> Result<Transaction<'static, Any>> {
-        let mut transaction = self.begin(&self.writer).await?;
-        if self.dialect == Dialect::Sqlite {
-            // What is deleted would otherwise stay in the file's free space.
-            sqlx::raw_sql("PRAGMA secure_delete = ON").execute(&mut *transaction).await?;
-        }
-        Ok(transaction)
     }
 }
 

@@ -2,15 +2,19 @@
 
 mod figures;
 mod forgetting;
+mod losses;
 mod recording;
 
 use jiff::Timestamp;
 use skilltree_model::{EventDetail, EventType};
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
-pub(super) use self::recording::Backlog;
+pub(super) use self::recording::{Backlog, record_in};
 use super::rows::{self, Value};
 use super::{Result, SkillKey, Store, timestamp};
+
+const SELECT: &str = "SELECT id, at, actor, channel, skill, detail, audience FROM events";
 
 pub struct StoredEvent {
     pub id: i64,
@@ -80,7 +84,7 @@ impl Store {
             ("at + 0 >=", span.map(|span| Value::integer(span.milliseconds[0]))),
             ("at + 0 <=", span.map(|span| Value::integer(span.milliseconds[1]))),
         ];
-        let mut sql = "SELECT id, at, actor, channel, skill, detail, audience FROM events WHERE TRUE".to_owned();
+        let mut sql = format!("{SELECT} WHERE TRUE");
         let mut values = vec![Value::integer(limit as i64)];
         for (test, value) in conditions {
             if let Some(value) = value {
@@ -89,18 +93,28 @@ impl Store {
             }
         }
         sql += " ORDER BY id DESC LIMIT $1";
-        let rows = rows::bound(sql, values).fetch_all(&self.readers).await?;
-        let event = |row: sqlx::any::AnyRow| {
-            Ok(StoredEvent {
-                id: row.try_get(0)?,
-                at: timestamp(row.try_get(1)?)?,
-                audience: row.try_get(6)?,
-                actor: row.try_get(2)?,
-                channel: row.try_get(3)?,
-                skill: row.try_get::<Option<i64>, _>(4)?.map(SkillKey),
-                detail: serde_json::from_str(row.try_get(5)?)?,
-            })
-        };
-        rows.into_iter().map(event).collect()
+        rows::bound(sql, values).fetch_all(&self.readers).await?.iter().map(stored_event).collect()
     }
+
+    /// At least the routes and recommendations of this task. It reads every one that there is.
+    pub async fn events_quoting(&self, task: &str) -> Result<Vec<StoredEvent>> {
+        // SQLite limits a pattern's length.
+        let json = serde_json::to_string(&task.chars().take(200).collect::<String>())?;
+        let start = json[..json.len() - 1].replace('!', "!!").replace('%', "!%").replace('_', "!_");
+        let sql = format!("{SELECT} WHERE type IN ('route', 'recommendation') AND detail LIKE $1 ESCAPE '!'");
+        let pattern = Value::text(format!("%\"query\":{start}%"));
+        rows::bound(sql, [pattern]).fetch_all(&self.readers).await?.iter().map(stored_event).collect()
+    }
+}
+
+fn stored_event(row: &AnyRow) -> Result<StoredEvent> {
+    Ok(StoredEvent {
+        id: row.try_get(0)?,
+        at: timestamp(row.try_get(1)?)?,
+        audience: row.try_get(6)?,
+        actor: row.try_get(2)?,
+        channel: row.try_get(3)?,
+        skill: row.try_get::<Option<i64>, _>(4)?.map(SkillKey),
+        detail: serde_json::from_str(row.try_get(5)?)?,
+    })
 }

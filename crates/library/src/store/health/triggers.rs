@@ -1,6 +1,10 @@
 //! Trigger tests. Their results are never stored, since any change can overturn them.
 
-use crate::store::{Result, SkillKey, Store, Write, now};
+use std::collections::HashMap;
+
+use sqlx::Row;
+
+use crate::store::{Result, SkillKey, Store, Write, now, rows};
 
 pub struct StoredTest {
     pub id: String,
@@ -10,12 +14,30 @@ pub struct StoredTest {
 }
 
 impl Store {
-    /// Oldest first.
+    /// Oldest first. Every publish reads them all, so they come as one row.
     pub async fn trigger_tests(&self) -> Result<Vec<StoredTest>> {
-        let query = sqlx::query_as("SELECT id, skill, task, should FROM trigger_tests ORDER BY created_at, id");
-        let rows: Vec<(String, i64, String, i64)> = query.fetch_all(&self.readers).await?;
-        let test = |(id, skill, task, should)| StoredTest { id, skill: SkillKey(skill), task, should: should != 0 };
+        let sql = format!("SELECT {} FROM trigger_tests", self.all_packed("created_at, id, skill, task, should"));
+        let packed: Option<String> = rows::bound(sql, []).fetch_one(&self.readers).await?.try_get(0)?;
+        let mut rows: Vec<(i64, String, i64, String, u8)> = serde_json::from_str(packed.as_deref().unwrap_or("[]"))?;
+        rows.sort_unstable();
+        let test = |(_, id, skill, task, should)| StoredTest { id, skill: SkillKey(skill), task, should: should != 0 };
         Ok(rows.into_iter().map(test).collect())
+    }
+
+    /// The vectors of the tests' tasks, by id. One is empty if the model cannot read the task.
+    pub async fn trigger_vectors(&self) -> Result<HashMap<String, Vec<u8>>> {
+        let query = sqlx::query_as("SELECT id, vector FROM trigger_tests WHERE vector IS NOT NULL");
+        Ok(query.fetch_all(&self.readers).await?.into_iter().collect())
+    }
+
+    /// Vectors are derived, so this is no change to the library.
+    pub async fn put_trigger_vectors(&self, vectors: &[(String, Vec<u8>)]) -> Result<()> {
+        let mut transaction = self.begin(&self.writer).await?;
+        for (id, vector) in vectors {
+            let update = sqlx::query("UPDATE trigger_tests SET vector = $2 WHERE id = $1");
+            update.bind(id).bind(vector.clone()).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 }
 

@@ -6,9 +6,11 @@ use std::collections::BTreeSet;
 
 use skilltree_model::SkillId;
 use skilltree_model::workflow::Layout;
+use sqlx::Row;
 
 pub use self::runs::StoredRun;
 use super::rows::{self, Value};
+use super::skills::{COLUMNS, SKILLS, record};
 use super::{Result, SkillKey, SkillRecord, Store, Write};
 
 impl Store {
@@ -20,6 +22,16 @@ impl Store {
     pub async fn workflows_naming(&self, skill: &SkillId) -> Result<Vec<SkillRecord>> {
         self.skills_where("key IN (SELECT workflow FROM workflow_skills WHERE skill_id = $1)", Some(Value::text(skill)))
             .await
+    }
+
+    /// Each workflow with each skill that its steps name.
+    pub async fn workflow_steps(&self) -> Result<Vec<(SkillKey, SkillRecord)>> {
+        let sql = format!(
+            "SELECT {}, workflow FROM {SKILLS} JOIN workflow_skills ON skill_id = skills.id",
+            self.packed(COLUMNS)
+        );
+        let rows = rows::bound(sql, []).fetch_all(&self.readers).await?;
+        rows.iter().map(|row| Ok((SkillKey(row.try_get(1)?), record(row)?))).collect()
     }
 
     pub async fn skill_by_key(&self, key: SkillKey) -> Result<SkillRecord> {

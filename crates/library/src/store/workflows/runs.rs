@@ -2,14 +2,15 @@
 
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
-use skilltree_model::RevisionId;
 use skilltree_model::workflow::{Entry, EntryKind, Run, RunEvent, RunId};
+use skilltree_model::{EventDetail, RevisionId};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use crate::Caller;
+use crate::store::events::record_in;
 use crate::store::rows::{self, Value};
-use crate::store::{Result, SkillKey, Store, timestamp};
+use crate::store::{Result, SkillKey, Store, Write, timestamp};
 
 pub struct StoredRun {
     pub id: RunId,
@@ -58,8 +59,16 @@ impl Store {
         Ok(())
     }
 
-    /// Syncs a run's new state to disk with the entries that led to it. False if the run has changed since it was read.
-    pub async fn save_run(&self, run: &StoredRun, caller: &Caller, entries: &[Entry]) -> Result<bool> {
+    /// Syncs a run's new state to disk, with the entries that led to it and what the activity says of them.
+    ///
+    /// False if the run has changed since it was read.
+    pub async fn save_run(
+        &self,
+        run: &StoredRun,
+        caller: &Caller,
+        entries: &[Entry],
+        activity: Vec<(SkillKey, EventDetail)>,
+    ) -> Result<bool> {
         let at = crate::store::now().as_millisecond();
         let mut events = Vec::new();
         for (number, entry) in (run.last_event + 1..).zip(entries) {
@@ -100,6 +109,9 @@ impl Store {
         if is_current {
             let target = "run_events (run, number, at, actor, channel, reported, entry)";
             rows::insert(&mut transaction, target, "", events).await?;
+            for (skill, detail) in activity {
+                record_in(&mut transaction, caller, Some(skill), detail).await?;
+            }
         }
         transaction.commit().await?;
         Ok(is_current)
@@ -126,12 +138,47 @@ impl Store {
         query.fetch_all(&self.readers).await?.into_iter().map(event).collect()
     }
 
-    pub async fn delete_run(&self, id: &RunId) -> Result<()> {
+    pub async fn delete_run(&self, run: &StoredRun, caller: &Caller, event: EventDetail) -> Result<()> {
         let mut transaction = self.begin(&self.synced_writer).await?;
         for sql in ["DELETE FROM run_events WHERE run = $1", "DELETE FROM runs WHERE id = $1"] {
-            sqlx::query(sql).bind(id.as_str()).execute(&mut *transaction).await?;
+            sqlx::query(sql).bind(run.id.as_str()).execute(&mut *transaction).await?;
         }
+        record_in(&mut transaction, caller, Some(run.workflow), event).await?;
         Ok(transaction.commit().await?)
+    }
+}
+
+impl Write {
+    /// Erases a run's input, and the notes and reports that quote it. False if there is no such run.
+    pub async fn clear_run_input(&mut self, id: &RunId, input: &str) -> Result<bool> {
+        // A move that read the run earlier must start again, or it would write the input back.
+        let claim = sqlx::query_scalar("UPDATE runs SET last_event = last_event + 1 WHERE id = $1 RETURNING state");
+        let state: Option<String> = claim.bind(id.as_str()).fetch_optional(&mut *self.transaction).await?;
+        let Some(mut state) = state.as_deref().map(serde_json::from_str::<Run>).transpose()? else { return Ok(false) };
+        let erase = |text: &mut String| {
+            if text.contains(input) {
+                text.clear();
+            }
+        };
+        state.input.clear();
+        state.steps.iter_mut().for_each(|step| erase(&mut step.note));
+        state.recent_artifacts.iter_mut().for_each(|artifact| erase(&mut artifact.summary));
+        let update = sqlx::query("UPDATE runs SET state = $2 WHERE id = $1").bind(id.as_str());
+        update.bind(serde_json::to_string(&state)?).execute(&mut *self.transaction).await?;
+
+        let entries = sqlx::query_as::<_, (i64, String)>("SELECT number, entry FROM run_events WHERE run = $1");
+        for (number, entry) in entries.bind(id.as_str()).fetch_all(&mut *self.transaction).await? {
+            let mut entry: Entry = serde_json::from_str(&entry)?;
+            match entry.kind {
+                EntryKind::Started => entry.text.clear(),
+                _ => erase(&mut entry.text),
+            }
+            entry.artifacts.iter_mut().for_each(|artifact| erase(&mut artifact.summary));
+            let update = sqlx::query("UPDATE run_events SET entry = $3 WHERE run = $1 AND number = $2");
+            let update = update.bind(id.as_str()).bind(number).bind(serde_json::to_string(&entry)?);
+            update.execute(&mut *self.transaction).await?;
+        }
+        Ok(true)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Backups, exports and the doctor.
 
 mod automatic;
+mod carry_over;
 mod export;
 mod formats;
 mod restore;

@@ -1,6 +1,6 @@
 //! Trigger tests, and explanations.
 
-use skilltree_library::{Caller, ImportOptions};
+use skilltree_library::{Caller, ImportOptions, ModelSource};
 use skilltree_model::health::{OverlapKind, TriggerResult, TriggerStatus, WhyRequest};
 use skilltree_model::{Draft, ScopeFilter};
 
@@ -89,5 +89,41 @@ async fn an_explanation_gives_rank_words_and_every_reason_for_being_left_out() {
     assert_eq!(reasons.len(), 5, "{reasons:?}");
     for (reason, word) in reasons.iter().zip(["archived", "disable-model-invocation", "scope", "project", "profile"]) {
         assert!(reason.contains(word), "{reason}");
+    }
+}
+
+#[tokio::test]
+async fn a_publish_reports_every_test_that_a_full_run_would_blame_on_it() {
+    let tests = [
+        ("plan-trip", "work out where to go on my holiday in Portugal"),
+        ("copy-edit", "fix the grammar and typos in this essay"),
+        ("release-notes", "write release notes for the new version"),
+    ];
+    let rivals = [
+        ("vacations", "Choose a vacation destination abroad, and an itinerary for travelling there"),
+        ("holiday", "Work out where to go on a holiday in Portugal"),
+        ("proofread", "Correct spelling mistakes, grammar and typos in an essay"),
+        ("changelog", "Summarize what changed in a software version, as release notes"),
+        ("sourdough", "Bake bread from a starter"),
+    ];
+    for model in [ModelSource::Off, crate::support::model_cache()] {
+        let (it, owner) = (Fixture::with(|config| config.model = model).await, &Caller::owner());
+        it.library.embed(&|_| {}).await.unwrap();
+        for (skill, task) in tests {
+            it.library.add_trigger_test(owner, &id(skill), task, true).await.unwrap();
+        }
+        let mut blamed = 0;
+        for (name, description) in rivals {
+            let files =
+                vec![file("SKILL.md", &format!("---\nname: {name}\ndescription: {description}\n---\nDo it.\n"))];
+            let rival = it.publish(Draft { files, ..Draft::default() }).await.id;
+            let reported = it.library.tests_broken_by(owner, vec![&rival]).await;
+            let mut taken = results(&it).await;
+            taken.retain(|result| result.taken_by.as_ref() == Some(&rival));
+            assert_eq!(reported, taken, "{name}");
+            blamed += taken.len();
+            it.library.archive(owner, &rival, None).await.unwrap();
+        }
+        assert!(blamed >= 2, "{blamed}");
     }
 }

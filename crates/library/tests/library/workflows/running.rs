@@ -122,3 +122,43 @@ async fn a_brief_does_not_grow_with_the_run() {
     assert!(sizes.iter().all(|size| *size <= sizes[2] + 1 && *size < 8_000), "{sizes:?}");
     assert_eq!(library.step_report(agent, run, "s10").await.unwrap().artifacts[4].summary.len(), 500);
 }
+
+#[tokio::test]
+async fn a_move_is_saved_with_its_events_or_not_at_all() {
+    let (fixture, owner) = (Fixture::new().await, &Caller::owner());
+    let (library, agent) = (&fixture.library, &fixture.agent_in("project"));
+    fixture.save_flow(two_steps("auto", "claude")).await;
+    let run = &library.start_run(agent, &id("flow"), "", Some(Tool::Claude)).await.unwrap().run;
+    let over = &library.start_run(owner, &id("flow"), "", None).await.unwrap().run;
+    library.decide_run(owner, over, &decision(Action::Cancel)).await.unwrap();
+    let before = library.run(owner, run, None).await.unwrap();
+
+    fixture.execute("ALTER TABLE events RENAME TO aside").await;
+    assert!(library.report_step(agent, run, &done("draft")).await.is_err());
+    assert!(library.start_run(agent, &id("flow"), "", None).await.is_err());
+    assert!(library.delete_run(owner, over).await.is_err());
+    assert_eq!(library.run(owner, run, None).await.unwrap(), before);
+    assert_eq!(library.runs(owner, &RunQuery::default()).await.unwrap().runs.len(), 2);
+}
+
+#[tokio::test]
+async fn a_workflow_that_is_granted_by_name_does_not_show_where_a_hidden_step_is_filed() {
+    let fixture = Fixture::new().await;
+    let (library, flow) = (&fixture.library, &id("flow").into());
+    library.move_skill(&Caller::owner(), &id("release-notes"), "Divorce", Some("Custody")).await.unwrap();
+    fixture.save_flow(two_steps("auto", "claude")).await;
+    for (name, skills) in [("all", &["flow", "copy-edit", "release-notes"][..]), ("some", &["flow", "copy-edit"])] {
+        let agent = &fixture.agent_granted(name, skills).await;
+        let answers = [
+            format!("{:?}", library.tree(agent, &Default::default()).await.unwrap()),
+            format!("{:?}", library.leaves(agent, &Default::default()).await.unwrap()),
+            format!("{:?}", library.workflows(agent).await.unwrap()),
+            format!("{:?}", library.workflow(agent, flow).await.unwrap()),
+            format!("{:?}", library.show(agent, flow).await.unwrap()),
+            format!("{:?}", crate::support::route(library, agent, "flow").await),
+        ];
+        for answer in answers {
+            assert!(answer.contains("flow") && answer.contains("divorce") == (name == "all"), "{name}: {answer}");
+        }
+    }
+}

@@ -82,7 +82,7 @@ fn index(home: &Home, rng: &mut Rng) -> Result<()> {
         let mut client = server.mcp(skilltree_soak::TOKEN)?;
         client.call("list_skills", json!({ "query": "anything" }))?;
         damage(&home.path("data/words.index"), rng)?;
-        let route = client.call("route_query", json!({ "query": task }))?;
+        let route = client.call("route_query", json!({ "query": task, "detail": "full" }))?;
         ensure!(route["candidates"] == expected, "a running server routes differently");
     }
     println!("  damaged index: {} times, half of them under a server, and every route the same", 2 * ROUNDS);

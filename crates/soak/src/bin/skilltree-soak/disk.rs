@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use serde_json::json;
-use skilltree_soak::{Home, Mcp, eventually};
+use skilltree_soak::{Home, Mcp, TOKEN, eventually};
 
 use crate::{Options, refused, skills};
 
@@ -26,7 +26,10 @@ pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
     fs::create_dir(home.path("disk"))?;
     home.set("SKILL_TREE_DATA_DIR", home.path("disk/data"));
     mount(&home, "mount", &["-t", "tmpfs", "-o", "size=48m", "tmpfs"])?;
-    let outcome = commands(&home, rng).and_then(|()| server(&home, rng)).and_then(|()| read_only(&home));
+    let outcome = commands(&home, rng)
+        .and_then(|()| server(&home, rng))
+        .and_then(|()| agents(&home))
+        .and_then(|()| read_only(&home));
     outcome.and(mount(&home, "umount", &[]))
 }
 
@@ -103,6 +106,30 @@ fn server(home: &Home, rng: &mut Rng) -> Result<()> {
     skills::check_kept(home, &acknowledged)?;
     home.json(&["doctor"])?;
     println!("  full disk under a server: a clear refusal, {} publishes kept, no restart", acknowledged.len());
+    Ok(())
+}
+
+/// Each process starts on a disk with no room at all.
+fn agents(home: &Home) -> Result<()> {
+    let id = skills::id(0);
+    fill(home, 0)?;
+    let (mut agent, server) = (home.stdio()?, home.serve()?);
+    let clients: [&mut dyn Mcp; 2] = [&mut agent, &mut server.mcp(TOKEN)?];
+    for client in clients {
+        client.call("route_query", json!({ "query": id })).context("a route on a full disk")?;
+        client.call("get_skill", json!({ "id": id, "detail": "full" })).context("a handoff on a full disk")?;
+    }
+    let health = || Ok::<_, anyhow::Error>(server.http()?.get("/healthz", &[])?.text());
+    ensure!(health()?.starts_with("degraded"), "/healthz said {}", health()?);
+    let doctor = home.run(&["doctor"])?;
+    ensure!(!doctor.status.success() && doctor.stdout.contains("the disk is full"), "doctor said {}", doctor.stdout);
+
+    free(home)?;
+    agent.call("get_skill", json!({ "id": id }))?;
+    ensure!(health()? == "ok\n", "/healthz said {}", health()?);
+    let activity = home.json(&["activity"])?.to_string();
+    ensure!(activity.contains("Could not record 4 events"), "the activity has {activity:.2000}");
+    println!("  full disk at the start: agents get their skills, and the activity counts what was not recorded");
     Ok(())
 }
 

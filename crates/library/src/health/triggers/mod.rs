@@ -1,5 +1,7 @@
 //! Trigger tests. They are put to the local router only, and leave no trace in the activity.
 
+mod selection;
+
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,6 +15,7 @@ use skilltree_router::Task;
 use super::Moment;
 use super::overlap::RIVAL_SHARE;
 use crate::caller::Sight;
+use crate::catalog::{Catalog, no_skill};
 use crate::routing::{Inquiry, checked_task, storable};
 use crate::store::SkillRecord;
 use crate::store::health::StoredTest;
@@ -54,7 +57,8 @@ impl Library {
         let test = StoredTest { id: test_id, skill: skill.key, task, should };
         write.put_trigger_test(&test).await?;
         write.commit().await?;
-        self.run_test(&skill, test).await
+        let result = self.run_tests(vec![test]).await?.pop();
+        result.ok_or_else(|| no_skill(id))
     }
 
     pub async fn remove_trigger_test(&self, caller: &Caller, id: &str) -> Result<()> {
@@ -82,11 +86,10 @@ impl Library {
     /// The change itself has been made by then, so a failure to run the tests is only logged.
     pub async fn tests_broken_by(&self, caller: &Caller, changed: Vec<&SkillId>) -> Vec<TriggerResult> {
         let run = async {
-            if !caller.is_owner() || changed.is_empty() || self.store().trigger_tests().await?.is_empty() {
+            if !caller.is_owner() || changed.is_empty() {
                 return Ok(Vec::new());
             }
-            self.embed_if_quick().await?;
-            self.trigger_results(caller, None).await
+            self.run_prepared(self.tests_within_reach(&changed).await?).await
         };
         let warn = |error: &Error| tracing::warn!("the trigger tests were not run: {}", error.with_hint());
         let mut results = run.await.inspect_err(warn).unwrap_or_default();
@@ -130,17 +133,30 @@ impl Library {
     }
 
     async fn run_tests(&self, tests: Vec<StoredTest>) -> Result<Vec<TriggerResult>> {
+        self.run_prepared(self.with_tasks(tests).await?).await
+    }
+
+    async fn run_prepared(&self, tests: Vec<(StoredTest, Task)>) -> Result<Vec<TriggerResult>> {
+        if tests.is_empty() {
+            return Ok(Vec::new());
+        }
         let (catalog, mut results) = (self.catalog().await?, Vec::with_capacity(tests.len()));
-        for test in tests {
+        for (test, task) in tests {
             if let Some(skill) = catalog.by_key(test.skill) {
-                results.push(self.run_test(skill, test).await?);
+                results.push(self.run_test(&catalog, skill, test, task).await?);
             }
         }
         Ok(results)
     }
 
     /// Routes the task as an agent would that has the skill: in its project, and in its scope.
-    async fn run_test(&self, skill: &SkillRecord, stored: StoredTest) -> Result<TriggerResult> {
+    async fn run_test(
+        &self,
+        catalog: &Arc<Catalog>,
+        skill: &SkillRecord,
+        stored: StoredTest,
+        task: Task,
+    ) -> Result<TriggerResult> {
         let summary = &skill.summary;
         let test =
             TriggerTest { id: stored.id, skill_id: summary.id.clone(), task: stored.task, should: stored.should };
@@ -148,14 +164,14 @@ impl Library {
             let message = format!("the skill is {}", summary.state);
             return Ok(TriggerResult { test, status: TriggerStatus::Skipped, taken_by: None, message });
         }
-        let sight = Sight::Agent { folder: summary.project.as_ref().map(PathBuf::from), grant: None };
+        let sight = Sight::in_folder(summary.project.as_ref().map(PathBuf::from));
         let agent = Caller { sight, ..Caller::bearer(String::new()) };
         let scope = match summary.scope {
             Scope::Work => ScopeFilter::Work,
             Scope::Personal => ScopeFilter::Personal,
             Scope::Both => ScopeFilter::All,
         };
-        let inquiry = Inquiry::new(self, &agent, &test.task, scope).await?;
+        let inquiry = Inquiry::prepared(self, &agent, (&test.task, task), scope, catalog.clone()).await;
         let route = inquiry.route_locally().await?;
         let mut result = judge(&test, &route);
         if !result.has_failed() && route.followed_example {
@@ -165,11 +181,11 @@ impl Library {
                 result = TriggerResult { message, ..untaught };
             }
         }
-        let task = Task::new(&test.task, None);
+        let is_repeated = |note: &str| Task::new(&test.task, None).restates(&Task::new(note, None));
         if test.should && !skill.model_may_invoke {
             result.message = "the skill has `disable-model-invocation`".to_owned();
         } else if !result.has_failed()
-            && skill.routing_notes.split(['.', '\n']).any(|it| task.restates(&Task::new(it, None)))
+            && skill.routing_notes.split(['.', '\n']).filter(|note| !note.is_empty()).any(is_repeated)
         {
             result.message += ", which proves little while the skill's routing notes repeat it";
         }

@@ -2,7 +2,8 @@
 //!
 //! A `.env` in the working folder is never read, because agents start us inside other people's repositories.
 
-use std::collections::HashMap;
+mod env_file;
+
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
@@ -27,7 +28,7 @@ impl Settings {
             Some(folder) => std::path::absolute(&folder).map_err(|cause| Error::file(&folder, cause))?,
             None => skilltree_agents::default_data_dir()?,
         };
-        let file = read_env_file(&data_dir.join(".env"))?;
+        let file = env_file::read(&data_dir.join(".env"))?;
         let get =
             |name: &str| from_environment(name).or_else(|| file.get(name).cloned().filter(|value| !value.is_empty()));
         let secret = |name: &str| get(name).map(SecretString::from);
@@ -95,23 +96,6 @@ fn public_origin(get: &dyn Fn(&str) -> Option<String>) -> Result<Option<String>>
 
 fn from_environment(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn read_env_file(path: &Path) -> Result<HashMap<String, String>> {
-    if !path.is_file() {
-        return Ok(HashMap::new());
-    }
-    let text = std::fs::read_to_string(path).map_err(|cause| Error::file(path, cause))?;
-    // The parser's own message quotes the line, which may hold a secret.
-    let malformed = |_| {
-        Error::invalid(
-            format!("{} has a line that is not NAME=VALUE", path.display()),
-            "put a value with spaces in quotes",
-        )
-    };
-    dotenvy::from_read_iter(text.trim_start_matches('\u{feff}').as_bytes())
-        .map(|entry| entry.map_err(malformed))
-        .collect()
 }
 
 fn parse_origin(text: &str) -> Result<String> {

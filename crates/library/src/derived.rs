@@ -1,0 +1,64 @@
+//! Removing purged content from what a data folder derives from the library.
+//!
+//! Servers that share a PostgreSQL have a data folder each, and a purge cleans only that of the one that made it.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use skilltree_model::{Error, Result};
+
+use crate::Library;
+
+/// Holds the library's id, and the change of the last purge that this data folder was cleaned after.
+const LAST_PURGE: &str = "last-purge";
+const POLL: Duration = Duration::from_secs(1);
+const RETRY: Duration = Duration::from_secs(30);
+
+impl Library {
+    /// Follows every purge, whichever server made it and even if this one was stopped then. Never returns.
+    pub async fn keep_following_purges(&self) {
+        let mut seen = self.last_purge_followed();
+        loop {
+            let followed = self.follow_purges(seen).await;
+            match &followed {
+                Ok(change) => seen = *change,
+                Err(error) => tracing::warn!("purged words may still be in the data folder: {}", error.with_hint()),
+            }
+            tokio::time::sleep(if followed.is_ok() { POLL } else { RETRY }).await;
+        }
+    }
+
+    /// Returns the change up to which this data folder is clean.
+    async fn follow_purges(&self, seen: i64) -> Result<i64> {
+        let change = self.store().last_change().await?;
+        if change > seen
+            && let Some(purge) = self.store().last_purge_since(seen).await?
+            && purge > self.last_purge_followed()
+        {
+            self.0.index.save_after(self.store(), purge).await?;
+            self.forget_stale_vectors().await?;
+            delete_loaded_copies(&self.0.data_dir)?;
+            let note = self.0.data_dir.join(LAST_PURGE);
+            fs::write(&note, format!("{} {purge}", self.id())).map_err(|cause| Error::file(&note, cause))?;
+        }
+        Ok(change)
+    }
+
+    fn last_purge_followed(&self) -> i64 {
+        let note = fs::read_to_string(self.0.data_dir.join(LAST_PURGE)).unwrap_or_default();
+        note.strip_prefix(self.id()).and_then(|change| change.trim().parse().ok()).unwrap_or(0)
+    }
+}
+
+/// Deletes the copies of skills that agents have loaded. Each is written again when it is next loaded.
+pub(crate) fn delete_loaded_copies(data_dir: &Path) -> Result<()> {
+    // The folders above `dist` stay, since agents' settings name them.
+    for agent in fs::read_dir(data_dir.join("loaded")).into_iter().flatten().flatten() {
+        let copies = agent.path().join("dist");
+        if copies.is_dir() {
+            fs::remove_dir_all(&copies).map_err(|cause| Error::file(&copies, cause))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,234 @@
+//! Every operation against every kind of caller.
+
+/// Turns each `Rule: name(arguments);` into an [`Operation`] that calls `library.name(caller, arguments)`.
+///
+/// An answer is searched in its `Debug` form, or in the form that a `=> closure` after the row gives it.
+macro_rules! rows {
+    ($library:expr, $caller:expr; $($rule:ident $(($needed:expr))?: $name:ident($($argument:expr),*) $(=> $shown:expr)?;)*) => {
+        vec![$(Operation {
+            name: stringify!($name),
+            rule: $rule $(($needed))?,
+            answer: Box::pin(async move { $library.$name($caller, $($argument),*).await.map(rows!(@shown $rule $($shown)?)) }),
+        }),*]
+    };
+    (@shown Owner) => { |_| String::new() };
+    (@shown $rule:ident) => { |answer| format!("{answer:?}") };
+    (@shown $rule:ident $shown:expr) => { $shown };
+}
+
+mod list;
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+use std::path::Path;
+
+use futures_util::future::LocalBoxFuture;
+use serde_json::json;
+use skilltree_library::{Caller, ImportOptions, Machine, READER_PROFILE, Scripts};
+use skilltree_model::workflow::{RunId, Save, Workflow};
+use skilltree_model::{Error, FileInfo, Permission, Profile, Result, RevisionId, ScopeFilter};
+
+use self::list::{WITHOUT_CALLER, WITHOUT_REFUSAL, operations};
+use crate::support::{Fixture, id};
+use crate::writing::{draft, profile};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Rule {
+    Anyone,
+    Needs(Permission),
+    Owner,
+}
+
+pub struct Operation<'a> {
+    name: &'static str,
+    rule: Rule,
+    answer: LocalBoxFuture<'a, Result<String>>,
+}
+
+/// A library with `notes` and `flow`, which every agent has, and two skills that some or all agents lack.
+pub struct Scene {
+    fixture: Fixture,
+    /// An earlier revision of `notes`, so that a write from it is stale and changes nothing.
+    revision: RevisionId,
+    file: FileInfo,
+    run: RunId,
+}
+
+impl Deref for Scene {
+    type Target = Fixture;
+
+    fn deref(&self) -> &Fixture {
+        &self.fixture
+    }
+}
+
+/// Each hidden skill's id and its workflow's. Its description and category hold its id too.
+const PERSONAL: [&str; 2] = ["divorce", "divorce-steps"];
+const OF_A_PROJECT: [&str; 2] = ["merger", "merger-steps"];
+
+impl Scene {
+    async fn new() -> Self {
+        let owner = &Caller::owner();
+        let it =
+            Fixture::with(|config| (config.token, config.scripts) = (Some("token".into()), Scripts::SandboxedOnly))
+                .await;
+        it.write("empty/README", "");
+        it.skill("skills/divorce", "Reconcile the divorce accounts", "scope: personal\ncategory: divorce/papers");
+        it.import("skills").await;
+        it.skill("deal/merger", "Reconcile the merger accounts", "category: merger/papers");
+        it.import_with("deal", ImportOptions { project: Some(it.path("deal")), ..Default::default() }).await;
+        let revision = it.publish(draft("notes", None, "Reconcile the notes")).await.revision;
+        it.publish(draft("notes", Some(&revision), "Reconcile them again")).await;
+        it.library.move_skill(owner, &id("notes"), "content", None).await.unwrap();
+
+        for [skill, name] in [["notes", "flow"], PERSONAL, OF_A_PROJECT] {
+            let nodes = json!([{ "id": "a", "skill": skill, "tool": "claude" }]);
+            let file = json!({ "version": 1, "name": name, "description": "Reconcile", "nodes": nodes, "edges": [] });
+            let mut save = Save { workflow: Workflow::parse(&file.to_string()).unwrap(), ..Save::default() };
+            if skill == OF_A_PROJECT[0] {
+                save.whereabouts =
+                    skilltree_model::workflow::Whereabouts::Project(it.path("deal").display().to_string());
+            }
+            it.library.save_workflow(owner, save).await.unwrap();
+            it.library.hand_off(owner, &id(skill).into()).await.unwrap();
+            it.library.start_run(owner, &id(name), skill, None).await.unwrap();
+        }
+        let run = it.library.start_run(owner, &id("flow"), "", None).await.unwrap().run;
+        Self { file: it.show("notes").await.files.remove(0), fixture: it, revision, run }
+    }
+
+    /// Every kind of agent, each with the skills that it lacks.
+    async fn agents(&self) -> Vec<(Caller, Vec<[&'static str; 2]>)> {
+        let (library, owner, stdio) = (&self.library, &Caller::owner(), self.agent_in("work"));
+        let reader = library.create_key(owner, READER_PROFILE).await.unwrap().key;
+        let token = library.authenticate("token").await.unwrap().unwrap();
+        let without_profile = [
+            library.authenticate(&reader).await.unwrap().unwrap(),
+            token.clone().in_demo(),
+            token,
+            owner.agent_in_browser(),
+            stdio.clone(),
+        ];
+        let mut agents = Vec::from(without_profile.map(|agent| (agent, vec![OF_A_PROJECT])));
+
+        let mut profiles = vec![
+            profile("none", &["notes", "flow"], &[]),
+            Profile { scope: Some(ScopeFilter::Work), ..profile("by-scope", &[], Permission::ALL) },
+            Profile { categories: vec!["content".into()], ..profile("by-category", &[], Permission::ALL) },
+        ];
+        profiles.extend(Permission::ALL.iter().map(|&one| profile(one.as_str(), &["notes", "flow"], &[one])));
+        for profile in profiles {
+            let name = profile.name.clone();
+            let with_key = self.agent_of(profile).await;
+            let on_stdio = library.restrict(&stdio, &name).await.unwrap();
+            agents.extend([with_key, on_stdio].map(|agent| (agent, vec![PERSONAL, OF_A_PROJECT])));
+        }
+        agents
+    }
+}
+
+fn machine(it: &Fixture) -> Machine {
+    let [home, claude, codex, config] =
+        ["home", "home/.claude", "home/.codex", "home/.config"].map(|path| it.path(path));
+    Machine { home, claude, codex, config }
+}
+
+/// The names of the `pub fn`s in the `impl Library` blocks of the files below a folder.
+fn public_operations(folder: &Path, names: &mut BTreeSet<String>) {
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            public_operations(&path, names);
+            continue;
+        }
+        let mut is_inside = false;
+        for line in std::fs::read_to_string(path).unwrap().lines() {
+            if line.trim_start().starts_with("impl") {
+                is_inside = line.ends_with(" Library {") || line.ends_with("::Library {");
+            } else if line == "}" {
+                is_inside = false;
+            } else if is_inside
+                && line.trim_start().starts_with("pub ")
+                && let Some((_, signature)) = line.split_once(" fn ")
+            {
+                names.extend(signature.split(['(', '<']).next().map(str::to_owned));
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_list_has_every_public_operation() {
+    let (it, owner, skill, mut public) = (Scene::new().await, Caller::owner(), id("notes"), BTreeSet::new());
+    public_operations(&Path::new(&std::env::var("CARGO_MANIFEST_DIR").unwrap()).join("src"), &mut public);
+    let rows = operations(&it, &owner, &skill, &skill).into_iter().map(|operation| operation.name);
+    let others = [WITHOUT_CALLER, WITHOUT_REFUSAL].into_iter().flat_map(str::split_whitespace);
+    let listed: BTreeSet<String> = rows.chain(others).map(str::to_owned).collect();
+    let differing: Vec<_> = public.symmetric_difference(&listed).collect();
+    assert!(differing.is_empty(), "add these to operations/list.rs, or remove them from it: {differing:?}");
+}
+
+#[tokio::test]
+async fn each_caller_is_refused_exactly_what_it_may_not_do() {
+    let (it, skill, flow) = (Scene::new().await, id("notes"), id("flow"));
+    let mut callers: Vec<_> = it.agents().await.into_iter().map(|(agent, _)| (agent, false)).collect();
+    callers.extend([(Caller::owner(), true), (Caller::owner_in_browser(), true)]);
+    let mut faults = Vec::new();
+    for (caller, is_owner) in &callers {
+        for Operation { name, rule, answer } in operations(&it, caller, &skill, &flow) {
+            let expected = match rule {
+                Rule::Owner if !is_owner => Some(rule),
+                Rule::Needs(Permission::Scripts) => (!it.library.may_run_scripts(caller)).then_some(rule),
+                Rule::Needs(permission) if !caller.may(permission) => Some(rule),
+                _ => None,
+            };
+            let before = it.library.mirror_change().await.unwrap();
+            let answer = answer.await;
+            let refusal = match answer {
+                Err(Error::OwnerOnly { .. }) => Some(Rule::Owner),
+                Err(Error::NotPermitted { permission }) => Some(Rule::Needs(permission)),
+                _ => None,
+            };
+            if refusal != expected || (refusal.is_some() && it.library.mirror_change().await.unwrap() != before) {
+                faults.push(format!("{name} by {caller:?}: {answer:?}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[tokio::test]
+async fn no_operation_tells_an_agent_anything_of_a_skill_that_it_lacks() {
+    let (it, absent) = (Scene::new().await, [id("absent"), id("absent-steps")]);
+    let mut faults = Vec::new();
+    for (agent, lacking) in it.agents().await {
+        for [name, steps] in lacking {
+            let (skill, flow) = (id(name), id(steps));
+            let of_absent = operations(&it, &agent, &absent[0], &absent[1]);
+            for (hidden, absent) in operations(&it, &agent, &skill, &flow).into_iter().zip(of_absent) {
+                let (answer, otherwise) = (hidden.answer.await, absent.answer.await);
+                let is_discreet = match (&answer, otherwise) {
+                    (Ok(answer), _) => !answer.to_lowercase().contains(name),
+                    (Err(error), Err(other)) => error.with_hint().replace(name, "absent") == other.with_hint(),
+                    (Err(_), Ok(_)) => false,
+                };
+                if !is_discreet {
+                    faults.push(format!("{} by {agent:?}: {answer:?}", hidden.name));
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[tokio::test]
+async fn what_cannot_refuse_tells_an_agent_nothing_and_lets_it_do_no_more() {
+    let (it, owner, skill) = (Scene::new().await, &Caller::owner(), id("notes"));
+    it.library.add_trigger_test(owner, &skill, "bake a cake", true).await.unwrap();
+    assert_eq!(it.library.tests_broken_by(owner, vec![&skill]).await.len(), 1);
+    let mut sole_callers = 0;
+    for (agent, _) in it.agents().await {
+        assert_eq!(it.library.tests_broken_by(&agent, vec![&skill]).await, []);
+        sole_callers += usize::from(it.library.may_run_scripts(&agent) && !agent.may(Permission::Scripts));
+    }
+    assert_eq!(sole_callers, 1, "only the agent on stdio without a profile needs no permission");
+}
