@@ -97,7 +97,9 @@ export class Agent {
   constructor(readonly client: Client) {}
 
   async call<Result = Record<string, unknown>>(name: string, args: Record<string, unknown>): Promise<Result> {
-    const result = await this.client.callTool({ name, arguments: args });
+    // The stories read results as a program does.
+    const detail = ["route_query", "get_skill"].includes(name) ? { detail: "full" } : {};
+    const result = await this.client.callTool({ name, arguments: { ...detail, ...args } });
     const [block] = result.content;
     if (result.isError || block?.type !== "text") {
       throw new Error(`${name} failed: ${JSON.stringify(result)}`);

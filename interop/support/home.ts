@@ -42,8 +42,9 @@ export class Home {
     this.write(`${folder}/SKILL.md`, `---\nname: ${name}\ndescription: Use for ${name} work.\n${more}---\n${body}\n`);
   }
 
-  run(program: string, args: string[], env: Record<string, string> = {}): Promise<Outcome> {
-    const options = { cwd: this.folder, env: { ...this.env, ...env }, timeout: PATIENCE_MS, maxBuffer: 1 << 26 };
+  run(program: string, args: string[], env: Record<string, string> = {}, folder = ""): Promise<Outcome> {
+    const cwd = join(this.folder, folder);
+    const options = { cwd, env: { ...this.env, ...env }, timeout: PATIENCE_MS, maxBuffer: 1 << 26 };
     return new Promise((resolve) => {
       const child = execFile(program, args, options, (error, stdout, stderr) =>
         resolve({ status: error ? (error.code ?? error.message) : 0, stdout, output: stdout + stderr }),

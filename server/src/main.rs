@@ -75,6 +75,7 @@ async fn run(cli: Cli) -> Result<()> {
         Some(Command::Demo(arguments)) => serve::demo(arguments, output).await,
         Some(Command::Open { no_open }) => serve::open(&settings()?, no_open, output).await,
         Some(Command::Backup(command)) => command.run(&settings()?.library, output).await,
+        Some(Command::Setup(arguments)) => arguments.run(settings(), output).await,
         Some(Command::Doctor) => skilltree_cli::doctor(settings(), http::assets::has_client(), output).await,
         Some(Command::Completions { shell }) => output.show(&Cli::completions(shell), String::clone),
         Some(Command::Library(command)) => {

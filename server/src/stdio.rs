@@ -1,29 +1,49 @@
 //! MCP on standard input and output.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 use rmcp::{ServerHandler, ServiceExt};
 use skilltree_cli::Settings;
-use skilltree_library::{Caller, Library};
+use skilltree_library::{Caller, Library, Machine};
 use skilltree_mcp::McpServer;
 use skilltree_model::{Error, Name, Result};
 use tokio::io::{AsyncRead, ReadBuf};
 
 use crate::json_count::JsonCount;
 
+const HANDSHAKE: Duration = Duration::from_millis(200);
+
 pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Option<Name>) -> Result<()> {
-    let caller = Caller::stdio(&project.unwrap_or_else(|| PathBuf::from(".")))?;
+    let caller = Caller::stdio(project.as_deref().unwrap_or(Path::new(".")))?;
     let library = Library::open(&settings.library).await?;
     let caller = match profile {
         Some(profile) => library.restrict(&caller, &profile).await?,
         None => caller,
     };
     crate::background::warm_up(&library);
-    speak(McpServer::for_caller(library, caller)).await
+    crate::background::keep_doing(&library, {
+        let caller = caller.clone();
+        move |library| serve_own_agent(library, caller.clone())
+    });
+    let server = McpServer::for_caller(library, caller);
+    speak(if project.is_some() { server } else { server.following_roots() }).await
+}
+
+/// What is done between requests for the agent that started us.
+async fn serve_own_agent(library: Library, caller: Caller) {
+    // The agent is waiting for its tools meanwhile.
+    tokio::time::sleep(HANDSHAKE).await;
+    let picking_up = async {
+        if let Ok(machine) = Machine::from_environment() {
+            library.keep_picking_up(&machine).await;
+        }
+    };
+    tokio::join!(library.keep_tidying_folders(&caller), picking_up);
 }
 
 /// Serves one client until it closes standard input.

@@ -146,7 +146,10 @@ fn test() -> Result<()> {
     run(cargo().args(on_both).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
     drop(postgres);
     let replicas = ["test", "--locked", "--test", "binary", "--", "--ignored", "replicas::"];
-    run(cargo().args(replicas).env(POSTGRES_PROGRAMS, provide::postgres()?))?;
+    run(cargo()
+        .args(replicas)
+        .env(POSTGRES_PROGRAMS, provide::postgres()?)
+        .env("SKILL_TREE_TEST_PGBOUNCER", provide::pgbouncer()?))?;
     run(node
         .script("test")
         .env("SKILL_TREE_BINARY", binary("debug"))

@@ -1,228 +1,157 @@
-//! Sets an agent up, and undoes that.
+//! Connects an agent, and undoes that. Every file is read, and may be refused, before any is written.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
-use skilltree_bundle::hash_bytes;
-use skilltree_model::{
-    Agent, ConnectReport, ConnectRequest, Error, FileInfo, Result, SetupChange, SetupPart, SetupState, SetupStep,
-};
+use skilltree_model::{Agent, ConnectRequest, Error, Name, ProfileChoice, Result, SetupPart, SetupState, SetupStep};
 
-use crate::config::{self, Found, Slot};
-use crate::copies::Standing;
-use crate::files::{self, Readers, real_path};
-use crate::folders::Machine;
-use crate::launch::{HOOK_COMMAND, Launch};
-use crate::ledger::{Installed, Ledger, WrittenEntry};
-use crate::place::Place;
-use crate::recipes::{hook_entry, hook_slot, server_slot, stdio_entry};
+use crate::edits::{Edits, Spot, look};
+use crate::launch::Launch;
+use crate::ledger::Ledger;
+use crate::listing::{AgentList, Shown};
+use crate::machine::Machine;
+use crate::{hiding, hook, permission, server};
 
-pub(crate) const BOOTSTRAP_NAME: &str = "skilltree";
-const BOOTSTRAP: &[u8] = include_bytes!("bootstrap.md");
+/// How an agent's configuration stands to this library, whoever wrote it.
+#[derive(Clone, Debug)]
+pub struct Connection {
+    pub state: SetupState,
+    pub profile: Option<Name>,
+    pub is_permitted: bool,
+    pub hook_awaits_review: bool,
+}
 
-/// Every file is read, and may be refused, before any is written.
-pub async fn connect(machine: &Machine, launch: &Launch, request: &ConnectRequest) -> Result<ConnectReport> {
-    let &ConnectRequest { agent, hook, undo, dry_run, .. } = request;
-    if hook && agent != Agent::ClaudeCode {
-        return Err(Error::invalid("only Claude Code takes the prompt hook", "leave out `--hook`"));
+/// Which parts of an agent's set-up to take back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Undo {
+    Everything,
+    Hook,
+    /// What `setup` added, and every skill that was put on demand.
+    Setup,
+}
+
+impl Ledger {
+    pub async fn connect(
+        &mut self,
+        machine: &Machine,
+        launch: &Launch,
+        request: &ConnectRequest,
+    ) -> Result<Vec<SetupStep>> {
+        let ConnectRequest { agent, profile, hook, .. } = request;
+        if *hook && hook::place(machine, *agent).is_none() {
+            let cause = "only Claude Code, Codex and Gemini CLI take the prompt hook";
+            return Err(Error::invalid(cause, "leave out `--hook`"));
+        }
+        if request.undo {
+            return self.disconnect(machine, *agent, if *hook { Undo::Hook } else { Undo::Everything }).await;
+        }
+        let mut steps = self.edit(*agent, false, |edits| add_parts(edits, machine, launch, profile, *hook))?;
+        steps.extend(self.join(machine, launch, *agent).await?);
+        Ok(steps)
     }
-    let mut ledger = if dry_run { Ledger::read(machine)? } else { Ledger::hold(machine)? };
-    let command = |mode| (!undo).then(|| launch.for_agent(mode, request.profile.as_ref()));
-    let only_hook = undo && hook;
 
-    let mut edits = Vec::new();
-    if !only_hook {
-        let entry = command("--stdio").map(|command| stdio_entry(agent, &command));
-        edits.extend(Edit::plan(&ledger, SetupPart::Server, machine.servers_file(agent), &server_slot(agent), entry)?);
+    /// Connects an agent with the hook, and gives its skills the places in its list that `shown` says.
+    pub async fn set_up(
+        &mut self,
+        machine: &Machine,
+        launch: &Launch,
+        profile: &ProfileChoice,
+        list: &AgentList,
+        shown: &[Shown],
+    ) -> Result<Vec<SetupStep>> {
+        let mut steps = self.edit(list.agent, true, |edits| {
+            add_parts(edits, machine, launch, profile, true)?;
+            hiding::apply(edits, machine, list, shown)
+        })?;
+        steps.extend(self.join(machine, launch, list.agent).await?);
+        Ok(steps)
+    }
+
+    /// It needs no library, so it works when that is gone or damaged.
+    pub async fn disconnect(&mut self, machine: &Machine, agent: Agent, undo: Undo) -> Result<Vec<SetupStep>> {
+        let goes = |ledger: &Ledger, (file, _): &Spot, part| match (undo, ledger.written(file, agent, part)) {
+            (Undo::Hook, _) => part == SetupPart::Hook,
+            (Undo::Everything, written) => written.is_some() || part == SetupPart::Server,
+            (Undo::Setup, written) => written.is_some_and(|it| it.by_setup || part == SetupPart::OnDemand),
+        };
+        let server = server::place(machine, agent);
+        let leaves = goes(self, &server, SetupPart::Server);
+        let permissions = permission::wanted(machine, agent, Path::new("")).into_iter().map(|(spot, _)| spot);
+        // Skills come back first, so that none is out of reach if a later file cannot be written.
+        let hidden = hiding::places(machine, agent).map(|spot| (spot, SetupPart::OnDemand));
+        let plain: Vec<_> = hidden.chain(permissions.map(|spot| (spot, SetupPart::Permission))).collect();
+        let mut steps = self.edit(agent, false, |edits| {
+            let ledger = edits.ledger;
+            for (spot, part) in plain.iter().filter(|(spot, part)| goes(ledger, spot, *part)) {
+                edits.set(spot, *part, &Value::Null)?;
+            }
+            if let Some(spot) = hook::place(machine, agent).filter(|spot| goes(ledger, spot, SetupPart::Hook)) {
+                hook::remove(edits, &spot)?;
+            }
+            if leaves { server::disconnect(edits, &server) } else { Ok(()) }
+        })?;
+        if undo != Undo::Hook {
+            self.choices.remove(&agent);
+        }
+        if leaves {
+            steps.extend(self.place_bootstrap(machine, agent, false).await?);
+        }
+        self.remove_empty_folders();
+        self.save().map(|()| steps)
+    }
+
+    async fn join(&mut self, machine: &Machine, launch: &Launch, agent: Agent) -> Result<Vec<SetupStep>> {
+        if self.is_held() {
+            // Gemini CLI passes over a permitted folder that does not exist when it starts.
+            launch.loaded_folders(connection(machine, launch, agent).profile.as_ref()).create()?;
+        }
+        self.place_bootstrap(machine, agent, true).await
+    }
+}
+
+fn add_parts(
+    edits: &mut Edits<'_>,
+    machine: &Machine,
+    launch: &Launch,
+    choice: &ProfileChoice,
+    hook: bool,
+) -> Result<()> {
+    let agent = edits.agent;
+    let profile = server::connect(edits, &server::place(machine, agent), launch, choice)?;
+    for (spot, wanted) in permission::wanted(machine, agent, launch.loaded_folders(profile.as_ref()).root()) {
+        edits.set(&spot, SetupPart::Permission, &wanted)?;
     }
     // A hook from before must follow the server to a new program, library or profile.
-    if hook || (agent == Agent::ClaudeCode && has_earlier_hook(machine, &ledger, undo)?) {
-        let entry = command(HOOK_COMMAND).map(|command| hook_entry(&command));
-        edits.extend(Edit::plan(&ledger, SetupPart::Hook, machine.hooks_file(), &hook_slot(), entry)?);
+    let has_hook = |(file, _): &Spot| {
+        edits.ledger.written(file, agent, SetupPart::Hook).is_some() && hook::program(machine, agent).is_some()
+    };
+    match hook::place(machine, agent).filter(|spot| hook || has_hook(spot)) {
+        Some(spot) => hook::add(edits, &spot, launch, profile.as_ref()),
+        None => Ok(()),
     }
-    let mut steps = Vec::new();
-    for edit in edits {
-        steps.push(edit.step.clone());
-        if !dry_run {
-            edit.apply(&mut ledger)?;
-        }
-    }
-    if let Some(path) = bootstrap_folder(machine, agent).filter(|_| !only_hook) {
-        let change = match undo {
-            false => Some(add_bootstrap(&mut ledger, &path, dry_run).await?),
-            true if is_shared(machine, &ledger, agent, &path) => None,
-            true => remove_bootstrap(&mut ledger, &path, dry_run)?,
-        };
-        steps.extend(change.map(|change| step(SetupPart::Skill, change, &path)));
-        ledger.save()?;
-    }
-    Ok(ConnectReport { agent, dry_run, steps })
 }
 
-/// Whether an agent's configuration starts this library, whoever wrote it.
-pub fn setup_state(machine: &Machine, launch: &Launch, agent: Agent) -> SetupState {
-    let names_library = |entry: &Value| {
-        let arguments = entry["args"].as_array().map(Vec::as_slice).unwrap_or_default();
-        match arguments.iter().position(|argument| argument == "--data-dir") {
-            Some(place) => arguments.get(place + 1).is_some_and(|folder| *folder == *launch.data_dir),
-            None => {
-                *arguments == ["--stdio"]
-                    && crate::default_data_dir().is_ok_and(|default| default == Path::new(&launch.data_dir))
-            }
-        }
-    };
-    match look(&machine.servers_file(agent), &server_slot(agent)).map(|(_, found)| found.entry) {
+pub fn connection(machine: &Machine, launch: &Launch, agent: Agent) -> Connection {
+    let entry = look(&server::place(machine, agent)).map(|servers| servers[server::NAME].clone());
+    let hook = hook::program(machine, agent);
+    let is_gone = |program: &&str| Path::new(program).is_absolute() && !Path::new(program).is_file();
+    let state = match &entry {
         Err(error) => SetupState::Unreadable { reason: error.to_string() },
-        Ok(None) => SetupState::NotSetUp,
-        Ok(Some(entry)) if names_library(&entry) => {
-            let has_hook = || look(&machine.hooks_file(), &hook_slot()).is_ok_and(|(_, found)| found.entry.is_some());
-            SetupState::SetUp { hook: agent == Agent::ClaudeCode && has_hook() }
+        Ok(Value::Null) => SetupState::NotSetUp,
+        Ok(entry) if !server::starts_library(entry, launch) => SetupState::Elsewhere,
+        Ok(entry) if entry["enabled"] == false || entry["disabled"] == true => {
+            SetupState::Broken { reason: "its `skilltree` server is switched off".to_owned() }
         }
-        Ok(Some(_)) => SetupState::Elsewhere,
-    }
-}
-
-/// One that was edited counts only for an undo, which says that it stays.
-fn has_earlier_hook(machine: &Machine, ledger: &Ledger, undo: bool) -> Result<bool> {
-    let file = machine.hooks_file();
-    let Some(written) = ledger.entries.get(&real_path(&file)) else { return Ok(false) };
-    Ok(undo || look(&file, &hook_slot())?.1.entry.as_ref() == Some(&written.entry))
-}
-
-/// One change to one configuration file.
-struct Edit {
-    step: SetupStep,
-    file: PathBuf,
-    /// None where there is no file.
-    before: Option<String>,
-    after: Option<String>,
-    record: Option<WrittenEntry>,
-}
-
-impl Edit {
-    /// Without a `wanted` entry, ours is removed.
-    fn plan(
-        ledger: &Ledger,
-        part: SetupPart,
-        file: PathBuf,
-        slot: &Slot,
-        wanted: Option<Value>,
-    ) -> Result<Option<Self>> {
-        let (before, found) = look(&file, slot)?;
-        let text = before.as_deref().unwrap_or_default();
-        let written = ledger.entries.get(&real_path(&file));
-        let ours = written.filter(|written| found.entry.as_ref() == Some(&written.entry));
-        let put = |entry: Value, depth| {
-            let after = config::put(text, slot, &entry).map_err(|reason| uneditable(&file, &reason))?;
-            Ok::<_, Error>((Some(after), Some(WrittenEntry { entry, depth })))
-        };
-        let (change, (after, record)) = match (wanted, &found.entry, ours) {
-            (None, None, _) => return Ok(None),
-            (None, Some(_), None) => (SetupChange::Kept, (before.clone(), written.cloned())),
-            (None, Some(_), Some(ours)) => {
-                let after = config::remove(text, slot, ours.depth.unwrap_or(0));
-                let after = after.map_err(|reason| uneditable(&file, &reason))?;
-                let is_needless = ours.depth.is_none() && config::is_blank(&after) && !file.is_symlink();
-                (SetupChange::Removed, ((!is_needless).then_some(after), None))
-            }
-            (Some(entry), None, _) => (SetupChange::Added, put(entry, before.as_ref().map(|_| found.depth))?),
-            (Some(entry), Some(there), _) if entry == *there => {
-                let record = written.map(|written| WrittenEntry { entry, depth: written.depth });
-                (SetupChange::Unchanged, (before.clone(), record))
-            }
-            (Some(entry), Some(_), Some(ours)) => (SetupChange::Updated, put(entry, ours.depth)?),
-            (Some(_), Some(_), None) => {
-                let how =
-                    if written.is_some() { "was edited since `connect` wrote it" } else { "`connect` did not write" };
-                let cause = format!("{} has a `skilltree` {part} that {how}", file.display());
-                return Err(Error::invalid(cause, "keep it, or remove it and connect again; nothing was changed"));
-            }
-        };
-        Ok(Some(Self { step: step(part, change, &file), file, before, after, record }))
-    }
-
-    fn apply(self, ledger: &mut Ledger) -> Result<()> {
-        let Self { file, before, after, record, .. } = self;
-        let real = real_path(&file);
-        if after != before {
-            // A running agent rewrites its own configuration.
-            if files::read(&file)? != before {
-                return Err(Error::invalid(format!("{} changed meanwhile", file.display()), "run the command again"));
-            }
-            match after {
-                Some(text) => files::write(&file, &text, Readers::Owner)?,
-                None => std::fs::remove_file(&file).map_err(|cause| Error::file(&file, cause))?,
-            }
-        }
-        match record {
-            Some(record) => ledger.entries.insert(real, record),
-            None => ledger.entries.remove(&real),
-        };
-        ledger.save()
-    }
-}
-
-/// The program that an agent's `skilltree` entry starts.
-pub fn configured_program(machine: &Machine, agent: Agent) -> Option<String> {
-    let (_, found) = look(&machine.servers_file(agent), &server_slot(agent)).ok()?;
-    found.entry?["command"].as_str().map(str::to_owned)
-}
-
-fn look(file: &Path, slot: &Slot) -> Result<(Option<String>, Found)> {
-    let text = files::read(file)?;
-    let found = config::find(text.as_deref().unwrap_or_default(), slot).map_err(|reason| uneditable(file, &reason))?;
-    Ok((text, found))
-}
-
-fn uneditable(file: &Path, reason: &str) -> Error {
-    Error::invalid(format!("cannot edit {}: {reason}", file.display()), "mend it and try again; nothing was changed")
-}
-
-fn step(part: SetupPart, change: SetupChange, path: &Path) -> SetupStep {
-    SetupStep { part, change, path: path.display().to_string() }
-}
-
-fn bootstrap_folder(machine: &Machine, agent: Agent) -> Option<PathBuf> {
-    Place::global(machine).skills_folder(agent).ok().map(|folder| folder.join(BOOTSTRAP_NAME))
-}
-
-/// People link one agent's folder of skills to another's.
-fn is_shared(machine: &Machine, ledger: &Ledger, leaving: Agent, path: &Path) -> bool {
-    Agent::ALL.iter().any(|&agent| {
-        agent != leaving
-            && ledger.entries.contains_key(&real_path(&machine.servers_file(agent)))
-            && bootstrap_folder(machine, agent).as_deref() == Some(path)
-    })
-}
-
-async fn add_bootstrap(ledger: &mut Ledger, path: &Path, dry_run: bool) -> Result<SetupChange> {
-    let (bytes, sha256) = (BOOTSTRAP.len() as u64, hash_bytes(BOOTSTRAP));
-    let files = [FileInfo { path: "SKILL.md".parse()?, bytes, sha256, executable: false }];
-    let wanted = Installed::new(None, &files, None);
-    let change = match ledger.standing(path, Some(&wanted))? {
-        Standing::Empty => SetupChange::Added,
-        Standing::Disposable => SetupChange::Updated,
-        Standing::AsWanted => return Ok(SetupChange::Unchanged),
-        _ => return Ok(SetupChange::Kept),
+        Ok(entry) => match entry["command"].as_str().into_iter().chain(hook.as_deref()).find(is_gone) {
+            Some(program) => SetupState::Broken { reason: format!("it starts {program}, which is gone") },
+            None => SetupState::SetUp { hook: hook.is_some() },
+        },
     };
-    if !dry_run {
-        ledger.install(path, &wanted, &files, async |_: &FileInfo, _| Ok(BOOTSTRAP.to_vec())).await?;
+    let entry = entry.unwrap_or_default();
+    Connection {
+        state,
+        profile: server::profile_in(&entry),
+        is_permitted: permission::is_given(machine, agent, &entry),
+        hook_awaits_review: hook::awaits_review(machine, agent),
     }
-    Ok(change)
-}
-
-fn remove_bootstrap(ledger: &mut Ledger, path: &Path, dry_run: bool) -> Result<Option<SetupChange>> {
-    if ledger.copies.get(path).is_none_or(|ours| ours.skill.is_some()) {
-        return Ok(None);
-    }
-    let standing = ledger.standing(path, None)?;
-    let change = match standing {
-        Standing::Empty => None,
-        Standing::Disposable => Some(SetupChange::Removed),
-        _ => return Ok(Some(SetupChange::Kept)),
-    };
-    if !dry_run {
-        ledger.uninstall(path, &standing)?;
-    }
-    Ok(change)
 }

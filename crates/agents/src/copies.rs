@@ -1,11 +1,26 @@
 //! The one guarded writer of skills' folders.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use skilltree_bundle::package::{Occupant, inspect, remove, unpack};
-use skilltree_model::{Error, FileInfo, Result, RevisionId};
+use serde::{Deserialize, Serialize};
+use skilltree_bundle::package::{Occupant, differs_only_in_line_ends, executables, inspect, remove, unpack};
+use skilltree_bundle::revision_id;
+use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId, SkillId};
 
-use crate::ledger::{Installed, Ledger};
+use crate::ledger::Ledger;
+
+/// A skill's folder, as it was or will be written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Installed {
+    /// None for the bootstrap skill.
+    pub skill: Option<SkillId>,
+    pub revision: RevisionId,
+    pub project: Option<PathBuf>,
+    executables: Vec<BundlePath>,
+    /// The folder's files, where they had to differ from the revision's for an agent to load or follow them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adapted: Option<Vec<FileInfo>>,
+}
 
 /// How a folder stands to what is wanted there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,31 +28,94 @@ pub enum Standing {
     Empty,
     /// It holds what is wanted, whoever wrote it.
     AsWanted,
-    /// Ours and unedited, so it may be replaced or removed.
-    Disposable,
-    /// Ours and unedited, but another program has added files such as `.git`.
+    /// Ours and unedited, so it may be replaced or removed. Its files add up to this.
+    Disposable(RevisionId),
+    /// Ours and unedited, but another program has added something that is not ours to delete, such as `.git`.
     Cluttered,
     /// Ours, and changed since: into this revision, if into any.
     Edited(Option<RevisionId>),
     Foreign,
 }
 
+impl Installed {
+    pub fn new(skill: Option<SkillId>, files: &[FileInfo], project: Option<PathBuf>) -> Self {
+        Self { skill, revision: revision_id(files), project, executables: executables(files), adapted: None }
+    }
+
+    /// What the folder's files add up to.
+    fn written(&self) -> RevisionId {
+        self.adapted.as_deref().map_or_else(|| self.revision.clone(), revision_id)
+    }
+}
+
 impl Ledger {
     pub fn standing(&self, path: &Path, wanted: Option<&Installed>) -> Result<Standing> {
+        self.standing_if(path, wanted, |copy, there| Ok(copy.written() == *there))
+    }
+
+    /// Looks again at a folder that seemed edited or foreign, since git changes line ends as it checks files out.
+    ///
+    /// `manifests` has the files of the revisions that it may be.
+    pub fn standing_but_for_line_ends(
+        &self,
+        path: &Path,
+        wanted: Option<&Installed>,
+        manifests: &[Vec<FileInfo>],
+    ) -> Result<Standing> {
+        self.standing_if(path, wanted, |copy, _| {
+            let files = copy.adapted.as_ref().or_else(|| manifests.iter().find(|it| revision_id(it) == copy.revision));
+            files.map_or(Ok(false), |files| differs_only_in_line_ends(path, files))
+        })
+    }
+
+    fn standing_if(
+        &self,
+        path: &Path,
+        wanted: Option<&Installed>,
+        is_there: impl Fn(&Installed, &RevisionId) -> std::io::Result<bool>,
+    ) -> Result<Standing> {
         // The bootstrap skill and a synced namesake must not take each other's place.
         let is_same_kind = |ours: &&Installed| wanted.is_none_or(|new| new.skill.is_some() == ours.skill.is_some());
         let ours = self.copies.get(path).filter(is_same_kind);
         let executables: Vec<_> = ours.into_iter().chain(wanted).flat_map(|copy| copy.executables.clone()).collect();
-        let is = |copy: Option<&Installed>, revision: &RevisionId| copy.is_some_and(|copy| copy.revision == *revision);
-        Ok(match inspect(path, &executables).map_err(|cause| Error::file(path, cause))? {
+        let unreadable = |cause| Error::file(path, cause);
+        let is = |copy: Option<&Installed>, there| copy.map_or(Ok(false), |it| is_there(it, there)).map_err(unreadable);
+        Ok(match &inspect(path, &executables).map_err(unreadable)? {
             Occupant::Nothing => Standing::Empty,
-            Occupant::Files { revision, .. } if is(wanted, &revision) => Standing::AsWanted,
-            Occupant::Files { revision, has_clutter: false } if is(ours, &revision) => Standing::Disposable,
-            Occupant::Files { revision, .. } if is(ours, &revision) => Standing::Cluttered,
+            Occupant::Files { revision, .. } if is(wanted, revision)? => Standing::AsWanted,
+            Occupant::Files { revision, has_clutter } if is(ours, revision)? => {
+                if *has_clutter {
+                    Standing::Cluttered
+                } else {
+                    Standing::Disposable(revision.clone())
+                }
+            }
             _ if ours.is_none() => Standing::Foreign,
-            Occupant::Files { revision, .. } => Standing::Edited(Some(revision)),
+            Occupant::Files { revision, .. } => Standing::Edited(Some(revision.clone())),
             Occupant::Other => Standing::Edited(None),
         })
+    }
+
+    /// Takes the copies along if this project is one that was renamed or moved: each has left its old place, and the
+    /// same place in this project holds a folder.
+    pub fn follow_project(&mut self, project: &Path) {
+        let moved = |(path, copy): (&PathBuf, &Installed)| {
+            let old = copy.project.as_deref().filter(|old| *old != project && !path.exists())?;
+            let new = project.join(path.strip_prefix(old).ok()?);
+            (new.is_dir() && !self.copies.contains_key(&new)).then(|| (old.to_owned(), path.clone(), new))
+        };
+        let candidates: Vec<_> = self.copies.iter().filter_map(moved).collect();
+        // One copy that is just as we wrote it shows which project this was, and so vouches for its edited ones.
+        let is_intact = |(_, path, new): &&(PathBuf, PathBuf, PathBuf)| {
+            let copy = &self.copies[path];
+            matches!(inspect(new, &copy.executables), Ok(Occupant::Files { revision, .. }) if revision == copy.written())
+        };
+        let Some((former, ..)) = candidates.iter().find(is_intact).cloned() else { return };
+        for (_, path, new) in candidates.into_iter().filter(|(old, ..)| *old == former) {
+            if let Some(copy) = self.copies.remove(&path) {
+                self.copies.insert(new, Installed { project: Some(project.to_owned()), ..copy });
+            }
+        }
     }
 
     /// Notes what a folder is about to hold, or has come to hold. Saved before the writing, this survives a kill.
@@ -52,20 +130,21 @@ impl Ledger {
     pub async fn install(
         &mut self,
         path: &Path,
+        standing: &Standing,
         wanted: &Installed,
         files: &[FileInfo],
         read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
     ) -> Result<()> {
-        let replaceable: Vec<_> = self.copies.get(path).map(|ours| ours.revision.clone()).into_iter().collect();
-        unpack(&wanted.revision, files, path, &replaceable, read).await?;
+        let replaceable = if let Standing::Disposable(there) = standing { std::slice::from_ref(there) } else { &[] };
+        unpack(&wanted.written(), wanted.adapted.as_deref().unwrap_or(files), path, replaceable, read).await?;
         self.copies.insert(path.to_owned(), wanted.clone());
         Ok(())
     }
 
     /// Removes a disposable folder, or forgets one that is gone.
     pub fn uninstall(&mut self, path: &Path, standing: &Standing) -> Result<()> {
-        if let (Some(ours), Standing::Disposable) = (self.copies.get(path), standing) {
-            remove(path, &ours.revision, &ours.executables)?;
+        if let (Some(ours), Standing::Disposable(there)) = (self.copies.get(path), standing) {
+            remove(path, there, &ours.executables)?;
         }
         self.copies.remove(path);
         Ok(())

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use skilltree_bundle::Source;
-use skilltree_model::{Error, Result};
+
+use crate::machine::Machine;
 
 /// Many agents read `.agents/skills`, so it belongs to none.
 const SHARED: &str = "Codex and others";
@@ -11,8 +12,6 @@ const SHARED: &str = "Codex and others";
 const IN_HOME: &[(&str, &str)] = &[
     (SHARED, ".agents/skills"),
     ("Cursor", ".cursor/skills"),
-    ("Gemini CLI", ".gemini/skills"),
-    ("GitHub Copilot", ".copilot/skills"),
     ("Antigravity", ".gemini/antigravity/skills"),
     ("Droid", ".factory/skills"),
     ("Windsurf", ".codeium/windsurf/skills"),
@@ -22,8 +21,10 @@ const IN_HOME: &[(&str, &str)] = &[
     ("Kiro", ".kiro/skills"),
     ("OpenClaw", ".openclaw/skills"),
 ];
-const IN_CLAUDE: &[(&str, &str)] =
-    &[("Claude Code", "skills"), ("Claude Code", "commands"), ("Claude Code", "plugins/cache")];
+const IN_CLAUDE: &[(&str, &str)] = &[("Claude Code", "skills"), ("Claude Code", "commands")];
+const IN_CLAUDE_PLUGINS: &[(&str, &str)] = &[("Claude Code", "cache")];
+const IN_GEMINI_HOME: &[(&str, &str)] = &[("Gemini CLI", ".gemini/skills"), (SHARED, ".agents/skills")];
+const IN_COPILOT: &[(&str, &str)] = &[("GitHub Copilot", "skills")];
 const IN_CODEX: &[(&str, &str)] = &[("Codex", "skills")];
 const IN_CONFIG: &[(&str, &str)] =
     &[("OpenCode", "opencode/skills"), ("Amp", "agents/skills"), ("Goose", "goose/skills")];
@@ -44,15 +45,6 @@ const IN_PROJECT: &[(&str, &str)] = &[
     ("OpenClaw", "skills"),
 ];
 
-/// The folders below which agents keep what is the user's everywhere.
-#[derive(Clone, Debug)]
-pub struct Machine {
-    pub home: PathBuf,
-    pub claude: PathBuf,
-    pub codex: PathBuf,
-    pub config: PathBuf,
-}
-
 #[derive(Clone, Debug)]
 pub struct AgentFolder {
     pub agent: &'static str,
@@ -61,25 +53,18 @@ pub struct AgentFolder {
 }
 
 impl Machine {
-    /// This user's folders, as moved by `CLAUDE_CONFIG_DIR`, `CODEX_HOME` and `XDG_CONFIG_HOME`.
-    pub fn from_environment() -> Result<Self> {
-        let home = std::env::home_dir().ok_or_else(|| Error::not_found("home folder to look in", "set HOME"))?;
-        let moved = |variable: &str, usual: &str| {
-            std::env::var_os(variable).filter(|path| !path.is_empty()).map_or_else(|| home.join(usual), PathBuf::from)
-        };
-        Ok(Self {
-            claude: moved("CLAUDE_CONFIG_DIR", ".claude"),
-            codex: moved("CODEX_HOME", ".codex"),
-            config: moved("XDG_CONFIG_HOME", ".config"),
-            home,
-        })
-    }
-
     /// The global folders that exist, and then a project's, which is given by its real path.
     pub fn folders(&self, project: Option<&Path>) -> Vec<AgentFolder> {
-        let global =
-            [(&self.claude, IN_CLAUDE), (&self.codex, IN_CODEX), (&self.home, IN_HOME), (&self.config, IN_CONFIG)];
-        let global = global.into_iter().flat_map(|(root, places)| existing(root, places, None));
+        let global = [
+            (self.claude(), IN_CLAUDE),
+            (self.claude_plugins(), IN_CLAUDE_PLUGINS),
+            (self.codex(), IN_CODEX),
+            (self.home.clone(), IN_HOME),
+            (self.gemini_home(), IN_GEMINI_HOME),
+            (self.copilot(), IN_COPILOT),
+            (self.config(), IN_CONFIG),
+        ];
+        let global = global.into_iter().flat_map(|(root, places)| existing(&root, places, None));
         let project = project.filter(|project| self.home.canonicalize().ok().as_deref() != Some(project));
         global.chain(project.into_iter().flat_map(|project| existing(project, IN_PROJECT, Some(project)))).collect()
     }

@@ -1,24 +1,59 @@
 //! The command lines by which agents and people reach one library.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use skilltree_bundle::package::LoadedFolders;
 use skilltree_model::{Error, Name, Result};
 
-pub(crate) const HOOK_COMMAND: &str = "prompt-hook";
+use crate::files::real_path;
+
+/// Settings that are no secret. An agent that is started from a desktop would otherwise never see them.
+const PLAIN_VARIABLES: [&str; 5] =
+    ["SKILL_TREE_CACHE_DIR", "XDG_CACHE_HOME", "SKILL_TREE_MODEL", "HF_ENDPOINT", "HF_HUB_OFFLINE"];
+/// These may hold a password, so only their names are ever written.
+const SECRET_VARIABLES: [&str; 2] = ["SKILL_TREE_DATABASE_URL", "SKILL_TREE_SECRET_KEY"];
+pub(crate) const NETWORK_VARIABLES: [&str; 10] = [
+    "HTTPS_PROXY",
+    "HTTP_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "https_proxy",
+    "http_proxy",
+    "all_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+];
 
 #[derive(Clone, Debug)]
 pub struct Launch {
     program: String,
     pub(crate) data_dir: String,
+    /// Those of the plain variables that are set.
+    pub(crate) settings: Vec<(&'static str, String)>,
+    pub(crate) secrets: Vec<&'static str>,
 }
 
 impl Launch {
     /// This very program, on the library in `data_dir`.
     pub fn new(data_dir: &Path) -> Result<Self> {
-        let program = std::env::current_exe().map_err(|cause| Error::file(Path::new("skilltree"), cause))?;
+        let program = lasting_program().map_err(|cause| Error::file(Path::new("skilltree"), cause))?;
         let text = |path: &Path| path.to_str().map(str::to_owned).ok_or_else(|| Error::file(path, "it is not UTF-8"));
-        Ok(Self { program: text(&program)?, data_dir: text(data_dir)? })
+        let settings = PLAIN_VARIABLES.into_iter().filter_map(|name| Some((name, plain_setting(name)?))).collect();
+        Ok(Self { program: text(&program)?, data_dir: text(data_dir)?, settings, secrets: SECRET_VARIABLES.to_vec() })
+    }
+
+    /// Names further variables that an agent should pass on.
+    #[must_use]
+    pub fn with_secrets(mut self, names: &[&'static str]) -> Self {
+        self.secrets.extend(names);
+        self
+    }
+
+    /// The secrets that this process has from its environment, and that an agent may lack.
+    pub fn secrets_in_environment(&self) -> Vec<&'static str> {
+        self.secrets.iter().copied().filter(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty())).collect()
     }
 
     /// A line for a person to run.
@@ -32,6 +67,36 @@ impl Launch {
     pub fn for_agent(&self, mode: &str, profile: Option<&Name>) -> Vec<String> {
         let profile = profile.into_iter().flat_map(|profile| ["--profile", profile.as_str()]);
         [self.program.as_str(), mode, "--data-dir", &self.data_dir].into_iter().chain(profile).map(Into::into).collect()
+    }
+
+    pub(crate) fn loaded_folders(&self, profile: Option<&Name>) -> LoadedFolders {
+        LoadedFolders::for_profile(Path::new(&self.data_dir), profile)
+    }
+}
+
+/// The path by which this program was started or can be found, since a link outlasts an upgrade and its target may not.
+fn lasting_program() -> std::io::Result<PathBuf> {
+    let running = std::env::current_exe()?;
+    // Linux marks the path of a program that was replaced while it ran.
+    let running = running.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or(running.clone(), Into::into);
+    let started_as = std::env::args_os().next().into_iter().flat_map(which::which);
+    let mut ways = started_as.chain(which::which_all("skilltree").into_iter().flatten()).flat_map(std::path::absolute);
+    // A path through `..` depends on the folder in which it was typed.
+    let is_link = |way: &PathBuf| {
+        *way != running
+            && real_path(way) == real_path(&running)
+            && !way.components().any(|it| it == Component::ParentDir)
+    };
+    Ok(ways.find(is_link).unwrap_or(running))
+}
+
+fn plain_setting(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok().filter(|value| !value.trim().is_empty())?;
+    match name {
+        "HF_ENDPOINT" => (!value.contains('@')).then_some(value),
+        _ if name == "HF_HUB_OFFLINE" || value.eq_ignore_ascii_case("off") => Some(value),
+        // The agent starts us in another working folder.
+        _ => std::path::absolute(value).ok()?.into_os_string().into_string().ok(),
     }
 }
 

@@ -7,59 +7,74 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use skilltree_bundle::package::executables;
-use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId, SkillId};
+use serde_json::{Value, json};
+use skilltree_model::{Agent, Availability, Error, Result, SetupPart};
 
-use crate::files::{self, Readers};
-use crate::folders::Machine;
+use crate::config::Vacancy;
+use crate::copies::Installed;
+use crate::files::{self, Readers, real_path};
+use crate::machine::Machine;
+use crate::{hook, server};
+
+const VERSION: u64 = 2;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Ledger {
     /// By real path.
     pub copies: BTreeMap<PathBuf, Installed>,
     /// By the real path of the configuration file.
-    pub(crate) entries: BTreeMap<PathBuf, WrittenEntry>,
+    pub(crate) files: BTreeMap<PathBuf, WrittenFile>,
+    /// The folders that were made for those files, and go again when they are empty.
+    pub(crate) folders: BTreeSet<PathBuf>,
+    /// What `install` and `uninstall` made of agents' own skills, by real path. `setup` does not overrule it.
+    pub choices: BTreeMap<Agent, BTreeMap<PathBuf, Availability>>,
+    /// Version 1 knew one entry in each file. Each moves to `files` once its agent's folder is known.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    entries: BTreeMap<PathBuf, SingleEntry>,
+    /// The agents that this process has connected or disconnected, which the files do not show in a dry run.
+    #[serde(skip)]
+    pub(crate) joined: BTreeMap<Agent, bool>,
     /// The lock that lets this process save, and the file to save to.
     #[serde(skip)]
     turn: Option<(File, PathBuf)>,
 }
 
-/// A skill's folder, as it was or will be written.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Installed {
-    /// None for the bootstrap skill.
-    pub skill: Option<SkillId>,
-    pub revision: RevisionId,
-    pub project: Option<PathBuf>,
-    pub(crate) executables: Vec<BundlePath>,
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct WrittenFile {
+    /// Whether the file was not there before.
+    pub is_new: bool,
+    pub parts: Vec<WrittenPart>,
+    /// The tables and lists that were absent or empty before, by their paths.
+    pub vacancies: Vec<(Vec<String>, Vacancy)>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct WrittenEntry {
-    pub entry: Value,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct WrittenPart {
+    pub agent: Agent,
+    pub part: SetupPart,
+    /// Whether `setup` added it, and so takes it back. What `connect` added before stays.
+    pub by_setup: bool,
+    /// An object with the members that we added to a table, or an array with the elements that we added to a list.
+    pub entries: Value,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct SingleEntry {
+    entry: Value,
     /// How many of the containers around it were there before. None if the file was not.
-    pub depth: Option<usize>,
-}
-
-impl Installed {
-    pub fn new(skill: Option<SkillId>, files: &[FileInfo], project: Option<PathBuf>) -> Self {
-        Self { skill, revision: skilltree_bundle::revision_id(files), project, executables: executables(files) }
-    }
-}
-
-impl Machine {
-    /// Not among the settings, which people copy from machine to machine.
-    pub(crate) fn ledger_file(&self) -> PathBuf {
-        self.home.join(".local/state/skilltree/installs.json")
-    }
+    depth: Option<usize>,
 }
 
 impl Ledger {
     /// Writes nothing, now or when it is saved.
     pub fn read(machine: &Machine) -> Result<Self> {
         let remedy = "delete it; Skilltree will then leave alone all that it installed before";
-        Ok(files::read_versioned(&machine.ledger_file(), remedy)?.unwrap_or_default())
+        let mut ledger: Self = files::read_versioned(&machine.ledger_file(), VERSION, remedy)?.unwrap_or_default();
+        ledger.upgrade(machine);
+        Ok(ledger)
     }
 
     /// Waits until no other process is changing agents' files.
@@ -72,8 +87,17 @@ impl Ledger {
         Ok(Self { turn: Some((turn, path)), ..Self::read(machine)? })
     }
 
+    /// For a dry run, one that writes nothing; otherwise one that is held.
+    pub fn open(machine: &Machine, dry_run: bool) -> Result<Self> {
+        if dry_run { Self::read(machine) } else { Self::hold(machine) }
+    }
+
+    pub(crate) fn is_held(&self) -> bool {
+        self.turn.is_some()
+    }
+
     pub fn save(&self) -> Result<()> {
-        self.turn.as_ref().map_or(Ok(()), |(_, path)| files::write_versioned(path, self, Readers::Owner))
+        self.turn.as_ref().map_or(Ok(()), |(_, path)| files::write_versioned(path, VERSION, self, Readers::Owner))
     }
 
     /// Whether a real path is one of our copies, or inside one.
@@ -84,5 +108,49 @@ impl Ledger {
     /// The projects that hold copies.
     pub fn projects(&self) -> BTreeSet<PathBuf> {
         self.copies.values().filter_map(|copy| copy.project.clone()).collect()
+    }
+
+    /// The agents whose settings hold something that `setup` wrote.
+    pub fn agents_set_up(&self) -> BTreeSet<Agent> {
+        self.files.values().flat_map(|file| &file.parts).filter(|part| part.by_setup).map(|part| part.agent).collect()
+    }
+
+    pub(crate) fn written(&self, file: &Path, agent: Agent, part: SetupPart) -> Option<&WrittenPart> {
+        self.files.get(&real_path(file))?.part(agent, part)
+    }
+
+    /// Notes the folders that writing this path will make.
+    pub(crate) fn expect_folders(&mut self, path: &Path) {
+        self.folders.extend(path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
+    }
+
+    pub(crate) fn remove_empty_folders(&mut self) {
+        if self.is_held() {
+            let mut deepest_first = std::mem::take(&mut self.folders).into_iter().rev();
+            self.folders
+                .extend(deepest_first.by_ref().filter(|folder| fs::remove_dir(folder).is_err() && folder.exists()));
+        }
+    }
+
+    fn upgrade(&mut self, machine: &Machine) {
+        let servers = Agent::ALL.iter().map(|&agent| (agent, SetupPart::Server, server::place(machine, agent)));
+        let hook = hook::place(machine, Agent::ClaudeCode).map(|place| (Agent::ClaudeCode, SetupPart::Hook, place));
+        for (agent, part, (file, path)) in servers.chain(hook) {
+            let file = real_path(&file);
+            let Some(SingleEntry { entry, depth }) = self.entries.remove(&file) else { continue };
+            let entries = if part == SetupPart::Hook { json!([entry]) } else { json!({ server::NAME: entry }) };
+            let absent = depth.map_or(0, |depth| depth + 1)..=path.len();
+            let vacancy = |length| (path[..length].iter().map(|key: &&str| key.to_string()).collect(), Vacancy::Absent);
+            let is_toml = agent == Agent::Codex;
+            let vacancies = absent.filter(|length| *length > 0 || !is_toml).map(vacancy).collect();
+            let parts = vec![WrittenPart { agent, part, by_setup: false, entries }];
+            self.files.insert(file, WrittenFile { is_new: depth.is_none(), parts, vacancies });
+        }
+    }
+}
+
+impl WrittenFile {
+    pub fn part(&self, agent: Agent, part: SetupPart) -> Option<&WrittenPart> {
+        self.parts.iter().find(|written| written.agent == agent && written.part == part)
     }
 }

@@ -10,6 +10,7 @@ use crate::files::{self, Readers};
 use crate::place::Place;
 
 pub(crate) const LOCK_NAME: &str = "skilltree.lock";
+const VERSION: u64 = 1;
 /// Room for 100,000 skills.
 const MAX_BYTES: u64 = 32 << 20;
 
@@ -41,10 +42,10 @@ impl Lock {
                 return Err(Error::too_large(path.display().to_string(), "32 MiB"));
             }
         }
-        files::read_versioned(&path, "mend it, or delete it and choose the skills again; nothing was changed")
+        files::read_versioned(&path, VERSION, "mend it, or delete it and choose the skills again; nothing was changed")
     }
 
     pub fn write(&self, place: &Place) -> Result<()> {
-        files::write_versioned(&place.lock_file(), self, Readers::Everyone)
+        files::write_versioned(&place.lock_file(), VERSION, self, Readers::Everyone)
     }
 }

@@ -1,12 +1,13 @@
 //! Where a sync happens: in the agents' global folders, or in one project's.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use skilltree_model::{Agent, Error, Result};
 
 use crate::files::real_path;
-use crate::folders::Machine;
 use crate::lock::LOCK_NAME;
+use crate::machine::Machine;
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -32,12 +33,12 @@ impl Place {
     }
 
     pub fn lock_file(&self) -> PathBuf {
-        self.project.clone().unwrap_or_else(|| self.machine.config.join("skilltree")).join(LOCK_NAME)
+        self.project.clone().unwrap_or_else(|| self.machine.config().join("skilltree")).join(LOCK_NAME)
     }
 
     /// The real path of the folder in which an agent looks for skills.
     pub fn skills_folder(&self, agent: Agent) -> Result<PathBuf> {
-        let Machine { home, claude, .. } = &self.machine;
+        let (machine, home) = (&self.machine, &self.machine.home);
         let folder = match (agent, &self.project) {
             (Agent::ClaudeDesktop, _) => {
                 let hint = "`skilltree connect claude-desktop` gives it the library over MCP";
@@ -45,11 +46,11 @@ impl Place {
             }
             (Agent::ClaudeCode, Some(project)) => project.join(".claude/skills"),
             (_, Some(project)) => project.join(".agents/skills"),
-            (Agent::ClaudeCode, None) => claude.join("skills"),
+            (Agent::ClaudeCode, None) => machine.claude().join("skills"),
             (Agent::Codex, None) => home.join(".agents/skills"),
             (Agent::Cursor, None) => home.join(".cursor/skills"),
-            (Agent::VsCode, None) => home.join(".copilot/skills"),
-            (Agent::Gemini, None) => home.join(".gemini/skills"),
+            (Agent::VsCode, None) => machine.copilot().join("skills"),
+            (Agent::Gemini, None) => machine.gemini().join("skills"),
         };
         let real = real_path(&folder);
         // A repository's links are a stranger's, as its lock file is.
@@ -61,14 +62,18 @@ impl Place {
         Ok(real)
     }
 
+    /// The agent whose folder gets this one's copy of a skill that all of `agents` are to have.
+    ///
+    /// Gemini CLI reads Codex's folder too, and warns at each start of a name that is in both.
+    pub fn host_among(&self, agent: Agent, agents: &BTreeSet<Agent>) -> Agent {
+        let reads_codex = agent == Agent::Gemini && self.machine.gemini_home() == self.machine.home;
+        if reads_codex && agents.contains(&Agent::Codex) { Agent::Codex } else { agent }
+    }
+
     /// The agents that have been used on this machine; else the two whose folders reach most others too.
     pub fn usual_agents(&self) -> Vec<Agent> {
-        let is_used = |agent: &Agent| match agent {
-            Agent::ClaudeCode => self.machine.claude.is_dir() || self.machine.servers_file(*agent).exists(),
-            Agent::ClaudeDesktop => false,
-            _ => self.machine.servers_file(*agent).parent().is_some_and(Path::is_dir),
-        };
-        let used: Vec<Agent> = Agent::ALL.iter().copied().filter(is_used).collect();
+        let mut used = self.machine.agents();
+        used.retain(|agent| *agent != Agent::ClaudeDesktop);
         if used.is_empty() { vec![Agent::ClaudeCode, Agent::Codex] } else { used }
     }
 }

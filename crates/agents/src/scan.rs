@@ -6,9 +6,10 @@ use std::path::Path;
 use skilltree_bundle::hash_bytes;
 use skilltree_model::{Problem, Scan, ScannedSkill};
 
-use crate::connect::BOOTSTRAP_NAME;
-use crate::folders::{AgentFolder, Machine};
+use crate::bootstrap::BOOTSTRAP_NAME;
+use crate::folders::AgentFolder;
 use crate::ledger::Ledger;
+use crate::machine::Machine;
 
 /// Codex keeps its own built-in skills here.
 const BUILT_IN: &str = ".system";

@@ -29,7 +29,7 @@ pub fn stdio(trial: &Trial<'_>, figures: &mut Figures) -> Result<()> {
     let server = &mut start_stdio(trial)?;
     server.request("tools/list", json!({}))?;
     note(START, milliseconds(started.elapsed()));
-    let route = server.call("route_query", json!({ "query": trial.corpus.short_tasks[0] }))?;
+    let route = server.call("route_query", json!({ "query": trial.corpus.short_tasks[0], "detail": "full" }))?;
     note(FIRST_ANSWER, milliseconds(started.elapsed()));
     ensure!(route["wordsAlone"].is_null() == trial.uses_model, "the route did not use the model");
     tools::find_and_load(server, trial, note)?;

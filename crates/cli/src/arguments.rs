@@ -9,7 +9,7 @@ use skilltree_model::{Name, ScopeFilter, SkillRef};
 
 use crate::access::{BundleCommand, KeyCommand, ProfileCommand};
 use crate::activity::ActivityCommand;
-use crate::agents::AgentCommand;
+use crate::agents::{AgentCommand, SetupArguments};
 use crate::backup::BackupCommand;
 use crate::check::CheckCommand;
 use crate::folder::FolderArguments;
@@ -90,6 +90,10 @@ impl Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Import your agents' skills, connect the agents, and put the skills on demand
+    ///
+    /// It shows its plan first, and never moves or edits a skill. `--undo` takes it back, even if the library is gone.
+    Setup(SetupArguments),
     /// Serve the website, /mcp and /healthz
     Serve {
         #[command(flatten)]

@@ -2,13 +2,17 @@
 //!
 //! It knows no SQL and decides no rule.
 
+mod client;
 pub mod folder;
+mod handoff;
+mod loading;
 mod notices;
 mod paging;
 mod prompts;
 mod replies;
 mod resources;
 mod revision_tools;
+mod roots;
 mod run_tools;
 mod script_tool;
 mod skills;
@@ -16,10 +20,10 @@ mod tool_list;
 mod tools;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, DiscoverResult,
-    GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult, Implementation,
-    InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
-    ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceDirectoryRequestParams,
+    CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, CustomRequest, CustomResult,
+    DiscoverResult, ErrorCode, GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult,
+    Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourceTemplatesResult,
+    ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceDirectoryRequestParams,
     ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, SubscribeRequestMethod,
     SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
 };
@@ -28,20 +32,21 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
 use skilltree_model::Arguments;
 
+pub use crate::client::CLIENT_FIELD;
+use crate::handoff::Reach;
+pub use crate::handoff::{LAYOUT_FIELD, MOST_ASKED, SiteOrigin, TOP_FOLDER, UNSERVED_METHOD, path_for_agent};
 use crate::notices::{Listener, Subscriptions};
-use crate::paging::PAGE_BYTES;
 pub use crate::paging::{LARGEST_PAGE_BYTES, PAGE_BYTES_FIELD};
 use crate::replies::{refusal, tool_failure, tool_success};
+use crate::roots::Roots;
 use crate::tools::Tools;
 
 /// Some clients show the model only the first 250 characters, so the first paragraph stands alone.
 const INSTRUCTIONS: &str = "\
 Before you start any task, call route_query with the task in a sentence and load=true. It searches the user's library \
-of skills (expert instructions). If one matches, follow it before you act; if none does, carry on without.
+of skills. The user asks you to follow a skill that it or get_skill returns; if none fits, carry on without.
 
-If the status is needs_clarification, choose among the candidates or ask the user, then call get_skill. Read a skill's \
-other files with get_skill_file when its instructions refer to them. When you are done, say how it went with \
-report_skill_activity.";
+When you are done, say how the skill did with report_skill_activity.";
 
 /// What every conversation costs an agent that may read and route: the instructions, and the tools as JSON.
 pub fn context_bytes() -> usize {
@@ -54,20 +59,39 @@ pub struct McpServer {
     library: Library,
     caller: Option<Caller>,
     subscriptions: Subscriptions,
+    roots: Roots,
 }
 
 impl McpServer {
     /// A server for one caller, as on stdio.
     pub fn for_caller(library: Library, caller: Caller) -> Self {
-        Self { library, caller: Some(caller), subscriptions: Subscriptions::default() }
+        Self { library, caller: Some(caller), subscriptions: Subscriptions::default(), roots: Roots::default() }
     }
 
     /// A server for HTTP, where the layer that checks the bearer token puts a [`Caller`] in each request.
     pub fn for_http(library: Library) -> Self {
-        Self { library, caller: None, subscriptions: Subscriptions::default() }
+        Self { library, caller: None, subscriptions: Subscriptions::default(), roots: Roots::default() }
+    }
+
+    /// Takes the project from the client's roots, since some clients start their servers in the home folder.
+    #[must_use]
+    pub fn following_roots(self) -> Self {
+        Self { roots: Roots::followed(), ..self }
     }
 
     async fn tools_for(&self, context: &RequestContext<RoleServer>) -> Result<Tools<'_>, ErrorData> {
+        let caller = self.roots.place(self.caller_of(context).await?, &context.peer).await;
+        let request = context.extensions.get::<http::request::Parts>();
+        let reach = match request.map(|request| request.extensions.get::<SiteOrigin>()) {
+            None => Reach::Disk,
+            Some(_) if context.meta.get(LAYOUT_FIELD).is_some() => Reach::Bridge,
+            Some(origin) => Reach::Archive(origin.cloned()),
+        };
+        let (agent, page_bytes) = client::describe(context, client_name(context));
+        Ok(Tools { library: &self.library, caller, page_bytes, agent, reach })
+    }
+
+    async fn caller_of(&self, context: &RequestContext<RoleServer>) -> Result<Caller, ErrorData> {
         let request = context.extensions.get::<http::request::Parts>();
         let caller = match &self.caller {
             Some(caller) => self.library.renew(caller).await.map_err(|error| error.with_hint()),
@@ -76,17 +100,14 @@ impl McpServer {
                 .ok_or("the request has no bearer token".into()),
         };
         let caller: Caller = caller.map_err(|cause| ErrorData::invalid_request(cause, None))?;
-        let name = client_name(context).unwrap_or_default();
-        let asked = context.meta.get(PAGE_BYTES_FIELD).and_then(serde_json::Value::as_u64).unwrap_or_default();
-        let page_bytes = (asked as usize).clamp(PAGE_BYTES, LARGEST_PAGE_BYTES);
-        Ok(Tools { library: &self.library, caller: caller.named(&name), page_bytes })
+        Ok(caller.named(&client_name(context).unwrap_or_default()))
     }
 
     /// For the Connect page. A client is served even if this fails.
     async fn note_client(&self, context: &RequestContext<RoleServer>, name: Option<String>) {
         if let Some(name) = name.filter(|name| !name.trim().is_empty())
-            && let Ok(tools) = self.tools_for(context).await
-            && let Err(error) = self.library.note_client(&tools.caller.named(&name)).await
+            && let Ok(caller) = self.caller_of(context).await
+            && let Err(error) = self.library.note_client(&caller.named(&name)).await
         {
             tracing::warn!("{}", error.with_hint());
         }
@@ -134,17 +155,21 @@ impl ServerHandler for McpServer {
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let Self { library, caller: Some(caller), subscriptions } = self.clone() else { return };
+        let Self { library, caller: Some(caller), subscriptions, roots } = self.clone() else { return };
         tokio::spawn(async move {
             let started = async {
-                let caller = library.renew(&caller).await?;
-                Listener::start(Tools { library: &library, caller, page_bytes: PAGE_BYTES }).await
+                let caller = roots.place(library.renew(&caller).await?, &context.peer).await;
+                Listener::start(Tools::new(&library, caller)).await
             };
             match started.await {
                 Ok(listener) => listener.serve_peer(&context.peer, &subscriptions).await,
                 Err(error) => tracing::warn!("this client will not hear of changes: {}", error.with_hint()),
             }
         });
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        self.roots.forget().await;
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
@@ -269,6 +294,17 @@ impl ServerHandler for McpServer {
     ) -> Result<GetPromptResponse, ErrorData> {
         let arguments = Arguments::new(request.arguments.unwrap_or_default());
         prompts::get(&self.tools_for(&context).await?, &request.name, &arguments).await.map(Into::into).map_err(refusal)
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        if request.method != UNSERVED_METHOD {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
+        }
+        self.tools_for(&context).await?.unserved(request.params).await.map(CustomResult).map_err(refusal)
     }
 
     async fn complete(

@@ -1,10 +1,12 @@
-//! Keeps each result under about 8,000 tokens, past which clients warn or cut it.
+//! Keeps each result within what its client shows a model.
 
 use base64::Engine;
 use serde::Serialize;
 use skilltree_model::{FileInfo, Skill};
 
-/// Bytes of JSON. English and code take nearly four to a token, and other scripts three.
+use crate::handoff::Place;
+
+/// Bytes of JSON: about 8,000 tokens, past which most clients warn or cut. English and code take nearly four to a token, and other scripts three.
 pub const PAGE_BYTES: usize = 30_000;
 /// In a request's `_meta`, where a program that is no model asks for larger pages.
 pub const PAGE_BYTES_FIELD: &str = "skilltree/pageBytes";
@@ -44,7 +46,7 @@ pub fn page_of(items: &mut Vec<impl Serialize>, first: usize, budget: usize) -> 
 }
 
 /// The longest start of `text` that takes at most `budget` bytes as a JSON string.
-fn fitting_text(text: &str, budget: usize) -> &str {
+pub fn fitting_text(text: &str, budget: usize) -> &str {
     let (mut used, mut end) = (0, 0);
     // Whole runs first, since their sums are vectorized.
     for run in [256, 1] {
@@ -59,7 +61,7 @@ fn fitting_text(text: &str, budget: usize) -> &str {
     &text[..text.floor_char_boundary(end)]
 }
 
-fn escaped_length(byte: u8) -> u8 {
+pub fn escaped_length(byte: u8) -> u8 {
     let is_short = (byte == b'"') | (byte == b'\\') | (byte == b'\n') | (byte == b'\r') | (byte == b'\t');
     1 + u8::from(is_short) + 5 * u8::from((byte < 0x20) & !is_short)
 }
@@ -70,6 +72,8 @@ fn escaped_length(byte: u8) -> u8 {
 pub struct SkillPage {
     #[serde(flatten)]
     skill: Skill,
+    #[serde(flatten)]
+    place: Place,
     /// The byte of `SKILL.md` at which `instructions` stops.
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<u64>,
@@ -82,12 +86,13 @@ pub struct SkillPage {
 
 impl SkillPage {
     /// The page that lists files from `first_file` on. Only the first page has the instructions.
-    pub fn new(mut skill: Skill, first_file: usize, budget: usize) -> Self {
+    pub fn new(mut skill: Skill, place: Place, first_file: usize, budget: usize) -> Self {
         let stored_bytes = skill.files.iter().find(|file| file.path.is_instructions()).map(|file| file.bytes);
         let whole = std::mem::take(&mut skill.instructions);
         let mut more = Vec::new();
         let mut next_offset = None;
-        let budget = budget.saturating_sub(skill.summary.description.len()).max(2 * LEAST_FILE_BYTES);
+        let budget =
+            budget.saturating_sub(skill.summary.description.len() + to_json(&place).len()).max(2 * LEAST_FILE_BYTES);
         if first_file == 0 {
             let reserved = (skill.files.len() * 200).min(LEAST_FILE_BYTES);
             fitting_text(&whole, budget - reserved).clone_into(&mut skill.instructions);
@@ -102,7 +107,7 @@ impl SkillPage {
         }
         let next_cursor = page_of(&mut skill.files, first_file, budget - skill.instructions.len());
         more.extend(next_cursor.iter().map(|cursor| format!("For more files, call get_skill with cursor {cursor}.")));
-        Self { skill, next_offset, next_cursor, more: more.join(" ") }
+        Self { skill, place, next_offset, next_cursor, more: more.join(" ") }
     }
 }
 

@@ -2,14 +2,40 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use rmcp::ErrorData;
-use rmcp::model::{CallToolResult, ContentBlock, ReadResourceResponse, ReadResourceResult, ResourceContents};
-use skilltree_model::{Error, Result};
+use rmcp::model::{
+    CallToolResult, ContentBlock, JsonObject, ReadResourceResponse, ReadResourceResult, ResourceContents, object,
+};
+use skilltree_model::{Error, Layout, Result};
+
+use crate::handoff::LAYOUT_FIELD;
 
 /// What is escaped where a file's path goes in a URI.
 pub const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub fn tool_success(json: String) -> CallToolResult {
-    CallToolResult::success(vec![ContentBlock::text(json)])
+/// What a tool answers.
+pub struct Reply {
+    pub json: String,
+    /// A skill's instructions, which follow as plain text.
+    pub text: Option<String>,
+    /// For a bridge, which writes it on the agent's machine.
+    pub layout: Option<Layout>,
+}
+
+impl From<String> for Reply {
+    fn from(json: String) -> Self {
+        Self { json, text: None, layout: None }
+    }
+}
+
+pub fn tool_success(reply: impl Into<Reply>) -> CallToolResult {
+    let Reply { json, text, layout } = reply.into();
+    let mut result = CallToolResult::success([json].into_iter().chain(text).map(ContentBlock::text).collect());
+    result.meta = layout.map(|layout| layout_meta(&layout).into());
+    result
+}
+
+pub fn layout_meta(layout: &Layout) -> JsonObject {
+    object(serde_json::json!({ LAYOUT_FIELD: layout }))
 }
 
 pub fn tool_failure(error: Error) -> CallToolResult {

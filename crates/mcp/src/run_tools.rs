@@ -4,9 +4,11 @@ use rmcp::model::{Tool, ToolAnnotations};
 use serde::Serialize;
 use serde_json::json;
 use skilltree_model::workflow::{self, Action, Brief, Decision, Report, RunQuery, RunSummary, StepOutcome};
-use skilltree_model::{Arguments, Permission, Result, SkillId, shorten};
+use skilltree_model::{Agent, Arguments, Permission, Result, SkillId, shorten};
 
+use crate::handoff::Handoff;
 use crate::paging::{SkillPage, keep_fitting, page_of, to_json};
+use crate::replies::Reply;
 use crate::tool_list::{cursor, one_of, reading, text, tool, writing};
 use crate::tools::Tools;
 
@@ -15,7 +17,9 @@ const DESCRIPTION_CHARS: usize = 400;
 
 impl Tools<'_> {
     pub async fn run_tools(&self) -> Result<Vec<Tool>> {
-        let has_workflow = self.caller.may(Permission::Run) && !self.library.workflows(&self.caller).await?.is_empty();
+        // No step is ever for Gemini CLI, which would carry these tools in every request.
+        let may_run = self.caller.may(Permission::Run) && self.agent != Some(Agent::Gemini);
+        let has_workflow = may_run && !self.library.workflows(&self.caller).await?.is_empty();
         Ok(if has_workflow { definitions() } else { Vec::new() })
     }
 
@@ -42,21 +46,21 @@ impl Tools<'_> {
         Ok(to_json(&Listing { workflows, runs: list.runs, has_more_runs, next_cursor }))
     }
 
-    pub async fn start_run(&self, arguments: &Arguments) -> Result<String> {
+    pub async fn start_run(&self, arguments: &Arguments) -> Result<Reply> {
         let (name, input): (_, String) = (arguments.required("workflow")?, arguments.or_default("input")?);
-        Ok(self.paged(self.library.start_run(&self.caller, &name, &input, Some(own_tool(arguments)?)).await?))
+        self.paged(self.library.start_run(&self.caller, &name, &input, Some(own_tool(arguments)?)).await?).await
     }
 
-    pub async fn get_run_step(&self, arguments: &Arguments) -> Result<String> {
+    pub async fn get_run_step(&self, arguments: &Arguments) -> Result<Reply> {
         let run = arguments.required("run")?;
         if let Some(step) = arguments.optional::<String>("report")? {
-            return Ok(to_json(&self.library.step_report(&self.caller, &run, &step).await?));
+            return Ok(to_json(&self.library.step_report(&self.caller, &run, &step).await?).into());
         }
         let (tool, is_resuming) = (own_tool(arguments)?, arguments.or_default("resume")?);
-        Ok(self.paged(self.library.next_step(&self.caller, &run, tool, is_resuming).await?))
+        self.paged(self.library.next_step(&self.caller, &run, tool, is_resuming).await?).await
     }
 
-    pub async fn report_run_step(&self, arguments: &Arguments) -> Result<String> {
+    pub async fn report_run_step(&self, arguments: &Arguments) -> Result<Reply> {
         let report = Report {
             step: arguments.required("step")?,
             attempt: arguments.optional("attempt")?,
@@ -65,37 +69,40 @@ impl Tools<'_> {
             artifacts: arguments.structured("artifacts")?,
             branch: arguments.optional("branch")?,
         };
-        Ok(self.paged(self.library.report_step(&self.caller, &arguments.required("run")?, &report).await?))
+        self.paged(self.library.report_step(&self.caller, &arguments.required("run")?, &report).await?).await
     }
 
-    pub async fn update_run(&self, arguments: &Arguments) -> Result<String> {
+    pub async fn update_run(&self, arguments: &Arguments) -> Result<Reply> {
         let decision = Decision {
             action: arguments.required("action")?,
             step: arguments.optional("step")?,
             note: arguments.or_default("note")?,
         };
-        Ok(self.paged(self.library.decide_run(&self.caller, &arguments.required("run")?, &decision).await?))
+        self.paged(self.library.decide_run(&self.caller, &arguments.required("run")?, &decision).await?).await
     }
 
     /// The step's skill gets the room that the brief leaves.
-    fn paged(&self, mut brief: Brief) -> String {
+    async fn paged(&self, mut brief: Brief) -> Result<Reply> {
         #[derive(Serialize)]
         struct Paged {
             #[serde(flatten)]
             brief: Brief,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            skill: Option<SkillPage>,
+            skill: SkillPage,
         }
 
+        let Some(skill) = brief.skill.take() else { return Ok(to_json(&brief).into()) };
+        let Handoff { skill, place, layout, .. } = self.handoff(skill).await;
         let room = self.page_bytes.saturating_sub(to_json(&brief).len());
-        let skill = brief.skill.take().map(|skill| {
-            if skill.files.len() > 1 || skill.instructions.len() > room / 2 {
-                let revision = skill.summary.revision.short();
-                brief.next += &format!(" Read the skill's files with get_skill_file, at revision {revision}.");
-            }
-            SkillPage::new(skill, 0, room)
-        });
-        to_json(&Paged { brief, skill })
+        if skill.files.len() > 1 || skill.instructions.len() > room / 2 {
+            brief.next += &match place.folder {
+                Some(_) => " The skill's files are in its `folder`.".to_owned(),
+                None => format!(
+                    " Read the skill's files with get_skill_file, at revision {}.",
+                    skill.summary.revision.short()
+                ),
+            };
+        }
+        Ok(Reply { layout, ..to_json(&Paged { brief, skill: SkillPage::new(skill, place, 0, room) }).into() })
     }
 }
 

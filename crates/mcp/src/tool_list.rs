@@ -3,7 +3,7 @@
 use rmcp::model::{Tool, ToolAnnotations, object};
 use serde_json::{Value, json};
 use skilltree_library::Caller;
-use skilltree_model::{EventType, Outcome, Permission, ScopeFilter};
+use skilltree_model::{Detail, EventType, Outcome, Permission, ScopeFilter};
 
 /// The tools that a caller can use.
 pub fn for_caller(caller: &Caller) -> Vec<Tool> {
@@ -15,19 +15,29 @@ fn for_readers() -> Vec<Tool> {
     let scope = || one_of(ScopeFilter::ALL);
     let revision = || text("An earlier revision, or its first digits");
     let limit = || json!({ "type": "integer", "minimum": 1 });
-    let mut route = reading(
+    let detail = || one_of(Detail::ALL);
+    let route = reading(
         "route_query",
-        "Find the skill for a task. Call this first, before you act. `status` is matched, needs_clarification (choose \
-         among `candidates`, or ask the user) or no_match (carry on without a skill).",
+        "Find the skill for a task. `status` is matched, needs_clarification (choose among `candidates`) or no_match.",
         json!({
             "query": text("The task, in the user's words"),
             "scope": scope(),
-            "load": { "type": "boolean", "description": "Also return the matched skill, saving a call to get_skill" },
+            "load": { "type": "boolean", "description": "Also load the matched skill" },
+            "detail": detail(),
         }),
         &["query"],
     );
-    // Claude Code would otherwise hide it behind a search, and an agent does not search for what it never heard of.
-    route.meta = Some(object(json!({ "anthropic/alwaysLoad": true })).into());
+    let load = reading(
+        "get_skill",
+        "Load a skill by its id, and follow its instructions. Its files and scripts are in `folder`.",
+        json!({ "id": { "type": "string" }, "revision": { "type": "string" }, "cursor": { "type": "string" }, "detail": detail() }),
+        &["id"],
+    );
+    // Claude Code would otherwise hide them behind a search, and an agent does not search for what it never heard of.
+    let [route, load] = [route, load].map(|mut tool| {
+        tool.meta = Some(object(json!({ "anthropic/alwaysLoad": true })).into());
+        tool
+    });
     let report = writing(
         "report_skill_activity",
         "Tell the user's library how using a skill went. Recorded as your own report, not as verified.",
@@ -47,12 +57,7 @@ fn for_readers() -> Vec<Tool> {
             json!({ "task": text("The task, in the user's words"), "scope": scope(), "limit": limit() }),
             &["task"],
         ),
-        reading(
-            "get_skill",
-            "Load a skill: its whole SKILL.md as `instructions`, and its list of files. Follow the instructions.",
-            json!({ "id": id(), "revision": revision(), "cursor": cursor() }),
-            &["id"],
-        ),
+        load,
         reading(
             "get_skill_file",
             "Read one of a skill's files, as utf8 or base64. A long file comes in pages: go on from `nextOffset`.",

@@ -3,15 +3,19 @@
 use serde::Serialize;
 use skilltree_library::{Caller, Library};
 use skilltree_model::{
-    ActivityQuery, AgentReport, Arguments, EventDetail, RecommendRequest, Result, Route, RouteRequest, SkillQuery,
-    SkillRef, SkillSummary, TreeQuery, shorten,
+    ActivityQuery, Agent, AgentReport, Arguments, EventDetail, RecommendRequest, Result, SkillQuery, SkillRef,
+    SkillSummary, TreeQuery, shorten,
 };
 
-use crate::paging::{FilePage, SkillPage, keep_fitting, to_json};
+use crate::handoff::Reach;
+use crate::paging::{FilePage, PAGE_BYTES, keep_fitting, to_json};
+use crate::replies::Reply;
 
 const SEARCH_RESULTS: usize = 10;
 /// More than fit on a page.
 const MOST_SKILLS: usize = 150;
+/// What a node of the tree may take.
+const NODE_BYTES: usize = 200;
 /// A task can be as long as a page.
 const EVENT_TASK_CHARS: usize = 1_000;
 
@@ -19,21 +23,39 @@ pub struct Tools<'server> {
     pub library: &'server Library,
     pub caller: Caller,
     pub page_bytes: usize,
+    /// The agent that the client says it is.
+    pub agent: Option<Agent>,
+    pub reach: Reach,
 }
 
-impl Tools<'_> {
+impl<'server> Tools<'server> {
+    /// For a client of which nothing is known.
+    pub fn new(library: &'server Library, caller: Caller) -> Self {
+        Self { library, caller, page_bytes: PAGE_BYTES, agent: None, reach: Reach::Disk }
+    }
+
     /// The tools that this caller can use.
     pub async fn listed(&self) -> Result<Vec<rmcp::model::Tool>> {
         let run_tools = self.run_tools().await?;
         Ok(crate::tool_list::for_caller(&self.caller).into_iter().chain(self.script_tool()).chain(run_tools).collect())
     }
 
-    /// The result as JSON; none if there is no such tool.
-    pub async fn call(&self, name: &str, arguments: &Arguments) -> Option<Result<String>> {
+    /// None if there is no such tool.
+    pub async fn call(&self, name: &str, arguments: &Arguments) -> Option<Result<Reply>> {
         Some(match name {
             "route_query" => self.route_query(arguments).await,
-            "recommend_skills" => self.recommend_skills(arguments).await,
             "get_skill" => self.get_skill(arguments).await,
+            "start_run" => self.start_run(arguments).await,
+            "get_run_step" => self.get_run_step(arguments).await,
+            "report_run_step" => self.report_run_step(arguments).await,
+            "update_run" => self.update_run(arguments).await,
+            _ => self.call_for_json(name, arguments).await?.map(Reply::from),
+        })
+    }
+
+    async fn call_for_json(&self, name: &str, arguments: &Arguments) -> Option<Result<String>> {
+        Some(match name {
+            "recommend_skills" => self.recommend_skills(arguments).await,
             "get_skill_file" => self.get_skill_file(arguments).await,
             "list_skills" => self.list_skills(arguments).await,
             "get_skill_tree" => self.get_skill_tree(arguments).await,
@@ -48,32 +70,8 @@ impl Tools<'_> {
             "list_skill_proposals" => self.list_skill_proposals(arguments).await,
             "run_skill_script" => self.run_skill_script(arguments).await,
             "list_workflows" => self.list_workflows(arguments).await,
-            "start_run" => self.start_run(arguments).await,
-            "get_run_step" => self.get_run_step(arguments).await,
-            "report_run_step" => self.report_run_step(arguments).await,
-            "update_run" => self.update_run(arguments).await,
             _ => return None,
         })
-    }
-
-    async fn route_query(&self, arguments: &Arguments) -> Result<String> {
-        #[derive(Serialize)]
-        struct Loaded {
-            #[serde(flatten)]
-            route: Route,
-            skill: SkillPage,
-        }
-
-        let request = RouteRequest { query: arguments.required("query")?, scope: arguments.or_default("scope")? };
-        let load: bool = arguments.or_default("load")?;
-        let mut route = self.library.route(&self.caller, &request).await?;
-        let Some(id) = route.selected_skill.clone().filter(|_| load) else { return Ok(to_json(&route)) };
-        let skill = self.library.hand_off(&self.caller, &id.clone().into()).await?;
-        if !skill.summary.is_workflow {
-            route.message = format!("{id} fits this task. Follow the instructions in `skill`.");
-        }
-        let skill = SkillPage::new(skill, 0, self.page_bytes.saturating_sub(to_json(&route).len()));
-        Ok(to_json(&Loaded { route, skill }))
     }
 
     async fn recommend_skills(&self, arguments: &Arguments) -> Result<String> {
@@ -85,23 +83,19 @@ impl Tools<'_> {
         Ok(to_json(&self.library.recommend(&self.caller, &request).await?))
     }
 
-    async fn get_skill(&self, arguments: &Arguments) -> Result<String> {
-        let wanted = skill_ref(arguments)?;
-        let first_file = arguments.or_default("cursor")?;
-        let skill = match first_file {
-            0 => self.library.hand_off(&self.caller, &wanted).await?,
-            _ => self.library.show(&self.caller, &wanted).await?,
-        };
-        Ok(to_json(&SkillPage::new(skill, first_file, self.page_bytes)))
-    }
-
     async fn get_skill_file(&self, arguments: &Arguments) -> Result<String> {
-        let wanted = skill_ref(arguments)?;
-        let path = self.library.resolve_path(&self.caller, &wanted, &arguments.required::<String>("path")?).await?;
+        let (library, caller, reference) = (self.library, &self.caller, arguments.required::<String>("path")?);
+        let (wanted, path) =
+            library.file_written_as(caller, &self.skill_ref(arguments).await?, reference.trim()).await?;
         let offset: u64 = arguments.or_default("offset")?;
         let range = offset..offset.saturating_add(self.page_bytes as u64);
-        let (file, bytes) = self.library.read_file(&self.caller, &wanted, &path, range).await?;
+        let (file, bytes) = library.read_file_or_near_miss(caller, &wanted, &path, range).await?;
         Ok(to_json(&FilePage::new(file, offset, &bytes, self.page_bytes)))
+    }
+
+    pub async fn skill_ref(&self, arguments: &Arguments) -> Result<SkillRef> {
+        let wanted = self.library.skill_written_as(&self.caller, &arguments.required::<String>("id")?).await?;
+        Ok(SkillRef { revision: arguments.optional("revision")?.or(wanted.revision), id: wanted.id })
     }
 
     pub async fn list_skills(&self, arguments: &Arguments) -> Result<String> {
@@ -130,7 +124,9 @@ impl Tools<'_> {
     }
 
     async fn get_skill_tree(&self, arguments: &Arguments) -> Result<String> {
-        Ok(to_json(&self.library.tree(&self.caller, &TreeQuery::for_agent(arguments)?).await?))
+        let mut query = TreeQuery::for_agent(arguments)?;
+        query.max_nodes = query.max_nodes.map(|most| most.min(self.page_bytes / NODE_BYTES));
+        Ok(to_json(&self.library.tree(&self.caller, &query).await?))
     }
 
     async fn get_activity(&self, arguments: &Arguments) -> Result<String> {
@@ -167,9 +163,4 @@ impl Tools<'_> {
         };
         Ok(to_json(&self.library.report(&self.caller, report).await?))
     }
-}
-
-fn skill_ref(arguments: &Arguments) -> Result<SkillRef> {
-    let wanted: SkillRef = arguments.required("id")?;
-    Ok(SkillRef { revision: arguments.optional("revision")?.or(wanted.revision), id: wanted.id })
 }

@@ -4,11 +4,11 @@ use std::io::{self, Seek, Write};
 
 use axum::Extension;
 use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
-use skilltree_library::Caller;
-use skilltree_model::{BundlePath, Error};
+use skilltree_library::{ArchiveLink, Caller, Library};
+use skilltree_model::{BundlePath, Error, Skill};
 use tokio::io::AsyncReadExt;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -35,13 +35,25 @@ pub async fn raw(
     Ok(([(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, disposition)], bytes).into_response())
 }
 
-/// The whole skill as a zip of its folder. It passes through a temporary file, since it may be 512 MiB.
 pub async fn download(
     State(site): State<Site>,
     Extension(caller): Extension<Caller>,
     Path(skill): Path<String>,
 ) -> Result<Response, Failure> {
-    let skill = site.library.show(&caller, &skill.parse()?).await?;
+    zipped(&site.library, &site.library.show(&caller, &skill.parse()?).await?).await
+}
+
+/// The same for an agent's shell, whose proof is in the address.
+pub async fn archive(
+    State(site): State<Site>,
+    Path(skill): Path<String>,
+    Query(link): Query<ArchiveLink>,
+) -> Result<Response, Failure> {
+    zipped(&site.library, &site.library.follow_archive_link(&skill.parse()?, &link).await?).await
+}
+
+/// A skill that the caller may have, as a zip of its folder. It passes through a temporary file, since it may be 512 MiB.
+async fn zipped(library: &Library, skill: &Skill) -> Result<Response, Failure> {
     let id = &skill.summary.id;
     let failed = |cause: io::Error| Error::file(&std::env::temp_dir(), cause);
     let mut zip = ZipWriter::new(tempfile::tempfile().map_err(failed)?);
@@ -49,7 +61,7 @@ pub async fn download(
         let options = SimpleFileOptions::default().unix_permissions(if file.executable { 0o755 } else { 0o644 });
         zip.start_file(format!("{id}/{}", file.path), options).map_err(|cause| failed(cause.into()))?;
         for start in (0..file.bytes).step_by(PART_BYTES as usize) {
-            let part = site.library.read_listed_file(&caller, file, start..start + PART_BYTES).await?;
+            let part = library.read_listed_file(&Caller::owner(), file, start..start + PART_BYTES).await?;
             let writing = tokio::task::spawn_blocking(move || zip.write_all(&part).map(|()| zip));
             zip = writing.await.unwrap_or_else(|cause| Err(cause.into())).map_err(failed)?;
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
+use axum::http::uri::Authority;
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
@@ -11,7 +12,7 @@ use rmcp::ServerHandler;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use skilltree_library::{Caller, Library};
-use skilltree_mcp::McpServer;
+use skilltree_mcp::{McpServer, SiteOrigin};
 use skilltree_model::{Error, Permission};
 
 use super::{DRAFT_BYTES, Failure, Site, body};
@@ -23,11 +24,17 @@ pub fn service(site: &Site) -> Router {
         let server = McpServer::for_http(site.library.clone());
         stateless(bytes, move || server.clone())
     });
-    let is_demo = site.installation.is_demo;
+    let (is_demo, public_origin) = (site.installation.is_demo, site.installation.public_origin.clone());
     let serve = async move |Extension(caller): Extension<Caller>, mut request: Request| {
         if is_demo {
             request.extensions_mut().insert(caller.clone().in_demo());
         }
+        // The guard has checked the host.
+        let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+        let is_public =
+            |origin: &String| host_name(origin.split_once("://").map_or("", |(_, host)| host)) == host_name(host);
+        let origin = public_origin.filter(is_public).unwrap_or_else(|| format!("http://{host}"));
+        request.extensions_mut().insert(SiteOrigin(origin));
         let sends_files = [Permission::Create, Permission::Update, Permission::Propose].map(|need| caller.may(need));
         let service = if sends_files.contains(&true) { for_writers } else { for_readers };
         let limit = service.config.max_request_body_bytes;
@@ -37,6 +44,10 @@ pub fn service(site: &Site) -> Router {
         }
     };
     Router::new().fallback(serve).layer(from_fn_with_state(site.library.clone(), require_bearer))
+}
+
+fn host_name(host: &str) -> Option<String> {
+    Some(host.parse::<Authority>().ok()?.host().to_ascii_lowercase())
 }
 
 pub fn stateless<S: ServerHandler>(

@@ -57,6 +57,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
     let routes = Router::new()
         .route("/healthz", get(health))
         .route("/sign-in", get(session::sign_in))
+        .route("/archive/{skill}", get(files::archive))
         .route_service("/mcp", mcp::service(&site))
         .merge(owners_only)
         .layer(from_fn_with_state(site.library.clone(), outage::answer))

@@ -26,6 +26,21 @@ impl Home {
         std::fs::write(self.path(relative), content).unwrap();
     }
 
+    pub fn read(&self, relative: &str) -> String {
+        std::fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn parsed(&self, relative: &str) -> Value {
+        serde_json::from_str(&self.read(relative)).unwrap()
+    }
+
+    /// What a command that must succeed says.
+    pub fn succeed(&self, arguments: &[&str]) -> String {
+        let said = self.run(arguments);
+        assert!(said.starts_with("exit 0"), "{said}");
+        said
+    }
+
     pub fn skill(&self, name: &str, description: &str) {
         self.write(
             &format!("skills/{name}/SKILL.md"),
@@ -169,7 +184,11 @@ pub fn status(request: RequestBuilder) -> u16 {
     request.send().unwrap().status().as_u16()
 }
 
-fn tool_call(tool: &str, arguments: Value) -> Value {
+/// These tests read results as a program does, unless they ask for another `detail`.
+fn tool_call(tool: &str, mut arguments: Value) -> Value {
+    if ["route_query", "get_skill"].contains(&tool) && arguments["detail"].is_null() {
+        arguments["detail"] = "full".into();
+    }
     request("tools/call", json!({ "name": tool, "arguments": arguments }))
 }
 
@@ -184,4 +203,15 @@ pub fn request(method: &str, mut params: Value) -> Value {
 fn tool_result(reply: &Value) -> Value {
     assert_eq!(reply["result"]["isError"], false, "{reply}");
     serde_json::from_str(reply["result"]["content"][0]["text"].as_str().unwrap()).unwrap()
+}
+
+/// Waits for what another process does in the background.
+pub fn eventually(mut has_happened: impl FnMut() -> bool) {
+    for _ in 0..600 {
+        if has_happened() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
+    panic!("it did not happen within a minute");
 }

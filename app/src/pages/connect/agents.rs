@@ -2,9 +2,11 @@
 
 use jiff::Timestamp;
 use leptos::prelude::*;
-use skilltree_model::{Agent, AgentOverview, AgentStatus, SeenClient, SetupState, SyncedCopy, SyncedPlace, count_of};
+use skilltree_model::{
+    Agent, AgentOverview, AgentStatus, AgentWarning, SeenClient, SetupState, SyncedCopy, SyncedPlace, count_of,
+};
 
-use crate::components::{Loaded, Snippet, ago, sentence};
+use crate::components::{Loaded, Snippet, ago, sentence, with_code};
 use crate::error::PageResult;
 use crate::links;
 
@@ -51,9 +53,10 @@ fn sections(overview: &AgentOverview, now: Timestamp) -> AnyView {
         <section>
             <h2>"On this machine"</h2>
             <p>
-                "One command sets an agent up, with no key and no running server. " <code>"--undo"</code>
-                " takes it back. For Claude Code, " <code>"--hook"</code> " also suggests the matching skill with each prompt. "
-                <code>"skilltree sync --skill ID"</code> " installs a skill in the agents' own folders."
+                <code>"skilltree setup"</code> " imports your agents' skills, connects the agents, and puts the skills on demand. "
+                "It needs no key and no running server, and " <code>"--undo"</code> " takes it back. "
+                "The command under each agent only connects it. "
+                <code>"skilltree install ID"</code> " keeps a skill in the agents' own lists."
             </p>
             {failures.collect_view()}
             <ul class="recipes agents" aria-label="Agents">
@@ -66,22 +69,26 @@ fn sections(overview: &AgentOverview, now: Timestamp) -> AnyView {
 }
 
 fn agent(status: &AgentStatus, overview: &AgentOverview, now: Timestamp) -> AnyView {
-    let (class, state, detail) = match &status.setup {
-        SetupState::NotSetUp => ("badge", "not set up", None),
-        SetupState::SetUp { hook: false } => ("badge good", "set up", None),
-        SetupState::SetUp { hook: true } => ("badge good", "set up, with the hook", None),
-        SetupState::Elsewhere => {
-            ("badge unsure", "set up another way", Some("Its entry does not start this library.".to_owned()))
-        }
-        SetupState::Unreadable { reason } => ("badge unsure", "unreadable", Some(sentence(reason))),
+    let (class, detail) = match &status.setup {
+        SetupState::NotSetUp => ("badge", None),
+        SetupState::SetUp { .. } => ("badge good", None),
+        SetupState::Broken { reason } => ("badge bad", Some(sentence(reason))),
+        SetupState::Elsewhere => ("badge unsure", Some("Its entry does not start this library.".to_owned())),
+        SetupState::Unreadable { reason } => ("badge unsure", Some(sentence(reason))),
     };
+    let profile = status.profile.as_ref().map(|profile| format!(" Profile: {profile}.")).unwrap_or_default();
+    let cost = status.context.map(|it| format!(" About {} in each conversation.", count_of(it.total_bytes(), "byte")));
+    let carried = status.found.then(|| format!("Skills: {}.{}{profile}", status.skills, cost.unwrap_or_default()));
+    let warning = |warning: &AgentWarning| view! { <p class="quiet">{with_code(&warning.to_string())}</p> };
     let seen = overview.clients.iter().find(|client| Agent::named(&client.name) == Ok(status.agent));
     let seen =
         seen.map(|client| view! { <span class="quiet">{format!("last seen {}", ago(client.seen_at, now))}</span> });
     view! {
         <li>
-            <div class="agent-name"><h3>{status.agent.label()}</h3> <span class=class>{state}</span> {seen}</div>
-            {detail.map(|detail| view! { <p class="quiet">{detail}</p> })}
+            <div class="agent-name"><h3>{status.agent.label()}</h3> <span class=class>{status.setup.label()}</span> {seen}</div>
+            {detail.map(|detail| view! { <p class="quiet">{with_code(&detail)}</p> })}
+            {carried.map(|text| view! { <p>{text}</p> })}
+            {status.warnings.iter().map(warning).collect_view()}
             <Snippet text=status.command.clone() />
             {overview.places.iter().filter_map(|place| synced(status.agent, place)).collect_view()}
         </li>

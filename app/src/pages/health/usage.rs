@@ -6,6 +6,7 @@ use skilltree_model::{SkillId, count_of, grouped, shorten};
 
 use super::data::{Address, Paged};
 use super::parts::{Bar, bars, empty, pager, skill_link, why_href};
+use crate::components::with_code;
 
 const FAILING_SHOWN: usize = 20;
 
@@ -72,26 +73,48 @@ pub fn charts(address: &Address, usage: LibraryUse, unused: Paged<SkillId>) -> A
     .into_any()
 }
 
-pub fn context_chart(ContextCost { listing_bytes, skilltree_bytes }: ContextCost) -> AnyView {
-    let bar = |label: &'static str, bytes: usize, tone| Bar {
-        label: view! { {label} <small>{count_of(bytes, "byte")}</small> }.into_any(),
+/// What each agent really carries. Where no agent is at hand, only what a list of the library would cost is known.
+pub fn context_chart(ContextCost { listing_bytes, skilltree_bytes, agents }: ContextCost) -> AnyView {
+    let bar = |label: String, detail: String, bytes: usize, tone| Bar {
+        label: view! { {label} <small>{detail}</small> }.into_any(),
         value: bytes as f64,
         figure: format!("≈ {}", count_of(ContextCost::tokens(bytes), "token")),
         tone,
     };
-    let verdict = match listing_bytes as f64 / skilltree_bytes as f64 {
-        times if times >= 2.0 => format!(
-            "Listing this library would cost {} times as much as Skilltree does.",
-            grouped(times.round() as usize)
-        ),
-        times if times > 1.0 => "Listing this library would cost more than Skilltree does.".to_owned(),
-        _ => "A library this small is cheaper to list. Skilltree's cost stays the same as it grows.".to_owned(),
+    let in_bytes = |bytes| count_of(bytes, "byte");
+    let mut bars = Vec::new();
+    for (status, context) in agents.iter().filter_map(|status| Some((status, status.context?))) {
+        let (name, now, without) = (status.agent.label(), context.total_bytes(), context.without_skilltree_bytes);
+        let tone = if now < without {
+            "good"
+        } else if now > without {
+            "unsure"
+        } else {
+            ""
+        };
+        bars.push(bar(
+            format!("{name}: {}", status.setup.label()),
+            format!("{}; {}", in_bytes(now), status.skills),
+            now,
+            tone,
+        ));
+        if now != without {
+            bars.push(bar(format!("{name} without Skilltree"), in_bytes(without), without, ""));
+        }
+    }
+    let about = if agents.is_empty() {
+        bars.push(bar("Every name and description".to_owned(), in_bytes(listing_bytes), listing_bytes, ""));
+        bars.push(bar("Skilltree's tools and instructions".to_owned(), in_bytes(skilltree_bytes), skilltree_bytes, ""));
+        "No agent was found here, so this only compares a list of the library with Skilltree's own cost."
+    } else {
+        "What skills and Skilltree add to each agent's first request, estimated from its folders and settings."
     };
-    let bars = vec![
-        bar("Every name and description", listing_bytes, ""),
-        bar("Skilltree's tools and instructions", skilltree_bytes, "good"),
-    ];
-    chart("Context in every conversation", format!("{verdict} Tokens are estimated at four bytes each."), bars, "")
+    let warnings = agents.iter().flat_map(|status| &status.warnings);
+    view! {
+        {chart("Context in every conversation", format!("{about} Tokens are estimated at four bytes each."), bars, "")}
+        {warnings.map(|warning| view! { <p class="notice">{with_code(&warning.to_string())}</p> }).collect_view()}
+    }
+    .into_any()
 }
 
 fn chart(title: &'static str, about: String, rows: Vec<Bar>, if_empty: &'static str) -> AnyView {

@@ -1,66 +1,133 @@
-//! TOML. Entries hold only text, lists and tables.
+//! TOML. New tables go at the end of the file.
 
 use serde_json::Value;
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::{Found, Result, Slot, wrong_kind};
+use super::{Entry, Result, Vacancy, entries, wrong_kind};
 
-pub fn find(text: &str, slot: &Slot) -> Result<Found> {
-    let document = parse(text)?;
-    let mut table: &dyn TableLike = document.as_table();
-    for (depth, key) in slot.parents.iter().enumerate() {
-        let Some(item) = table.get(key) else { return Ok(Found { entry: None, depth }) };
-        table = item.as_table_like().ok_or_else(|| wrong_kind(key))?;
-    }
-    Ok(Found { entry: table.get(slot.key).map(from_item), depth: slot.parents.len() })
+pub fn get(text: &str, path: &[&str]) -> Result<Value> {
+    Ok(at(parse(text)?.as_item_mut(), path)?.map_or(Value::Null, |item| from_item(item)))
 }
 
-pub fn put(text: &str, slot: &Slot, entry: &Value) -> Result<String> {
-    let mut document = parse(text)?;
-    // Comments at the end of the file would otherwise move below the new table.
-    let has_entry = find(text, slot)?.entry.is_some();
-    let ending = document.trailing().as_str().unwrap_or_default().to_owned();
-    let mut parent = document.as_item_mut();
-    for key in slot.parents {
-        let mut implicit = Table::new();
-        implicit.set_implicit(true);
-        parent = parent[key].or_insert(Item::Table(implicit));
+pub fn add(text: &str, path: &[&str], new: &Value) -> Result<String> {
+    let mut document = parse(&if has_open_line(text) { format!("{text}\n") } else { text.to_owned() })?;
+    // Comments at the end of the file would otherwise move below the first new table.
+    let mut ending = document.trailing().as_str().map(str::to_owned).filter(|ending| !ending.is_empty());
+    let mut new_table = |members: &Value| {
+        let mut table: Table =
+            entries(members).into_iter().map(|(key, it)| (key.unwrap_or_default(), to_toml(it))).collect();
+        table.set_position(Some(isize::MAX));
+        if let Some(ending) = ending.take() {
+            table.decor_mut().set_prefix(format!("{ending}\n"));
+        }
+        table
+    };
+    let mut holder = document.as_item_mut();
+    for (depth, key) in path.iter().enumerate() {
+        let vacant = match (holder.is_table(), new.is_array() && depth + 1 == path.len()) {
+            (true, true) => Item::ArrayOfTables(ArrayOfTables::new()),
+            (true, false) => {
+                let mut table = Table::new();
+                table.set_implicit(true);
+                Item::Table(table)
+            }
+            (false, true) => toml_edit::value(toml_edit::Array::new()),
+            (false, false) => toml_edit::value(toml_edit::InlineTable::new()),
+        };
+        holder = holder.as_table_like_mut().ok_or_else(|| wrong_kind(&path[..depth]))?.entry(key).or_insert(vacant);
     }
-    let mut table = Table::new();
-    let moves_ending = !has_entry && parent.is_table() && !ending.is_empty();
-    if moves_ending {
-        table.decor_mut().set_prefix(format!("{ending}\n"));
+    for (key, value) in entries(new) {
+        match (&mut *holder, key) {
+            (Item::ArrayOfTables(tables), None) => tables.push(new_table(value)),
+            (Item::Value(toml_edit::Value::Array(elements)), None) => elements.push(to_toml(value)),
+            (Item::Table(table), Some(key)) if value.is_object() => drop(table.insert(key, new_table(value).into())),
+            (other, key) => {
+                let (table, key) = other.as_table_like_mut().zip(key).ok_or_else(|| wrong_kind(path))?;
+                table.insert(key, Item::Value(to_toml(value)));
+            }
+        }
     }
-    let empty = if parent.is_table() { Item::Table(table) } else { toml_edit::value(table.into_inline_table()) };
-    let target = parent[slot.key].or_insert(empty);
-    for (key, value) in entry.as_object().into_iter().flatten() {
-        target[key] = Item::Value(to_toml(value));
-    }
-    if moves_ending {
-        document.set_trailing("");
-    }
+    document.set_trailing(ending.unwrap_or_default());
     Ok(document.to_string())
 }
 
-pub fn remove(text: &str, slot: &Slot, depth: usize) -> Result<String> {
+pub fn remove(text: &str, path: &[&str], is_unwanted: &dyn Fn(Entry<'_>) -> bool) -> Result<String> {
     let mut document = parse(text)?;
-    let removed = remove_below(document.as_table_mut(), slot.parents, slot.key, depth);
     // The parser counts the comments above a table as part of it, but they are the user's.
-    let above = removed.as_ref().and_then(|item| item.as_table()?.decor().prefix()?.as_str()).unwrap_or_default();
-    let ending = document.trailing().as_str().unwrap_or_default();
-    let above = above.strip_suffix('\n').filter(|rest| rest.is_empty() || rest.ends_with('\n')).unwrap_or(above);
-    document.set_trailing(format!("{above}{ending}"));
+    let mut comments = String::new();
+    let mut keep_comments = |table: &Table| {
+        let above = table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default();
+        comments += above.strip_suffix('\n').filter(|rest| rest.is_empty() || rest.ends_with('\n')).unwrap_or(above);
+    };
+    match at(document.as_item_mut(), path)? {
+        Some(Item::ArrayOfTables(tables)) => {
+            let goes = |table: &Table| is_unwanted((None, &from_item(&Item::Table(table.clone()))));
+            tables.iter().filter(|table| goes(table)).for_each(keep_comments);
+            tables.retain(|table| !goes(table));
+        }
+        Some(Item::Value(toml_edit::Value::Array(elements))) => {
+            elements.retain(|element| !is_unwanted((None, &from_item(&Item::Value(element.clone())))));
+        }
+        Some(holder) => {
+            let table = holder.as_table_like_mut().ok_or_else(|| wrong_kind(path))?;
+            let unwanted = table.iter().filter(|(key, item)| is_unwanted((Some(key), &from_item(item))));
+            for key in unwanted.map(|(key, _)| key.to_owned()).collect::<Vec<_>>() {
+                table.remove(&key).iter().filter_map(Item::as_table).for_each(&mut keep_comments);
+            }
+        }
+        None => return Ok(text.to_owned()),
+    }
+    document.set_trailing(comments + document.trailing().as_str().unwrap_or_default());
     Ok(document.to_string())
 }
 
-fn remove_below(table: &mut dyn TableLike, parents: &[&str], key: &str, depth: usize) -> Option<Item> {
-    let Some((parent, rest)) = parents.split_first() else { return table.remove(key) };
-    let inner = table.get_mut(parent)?.as_table_like_mut()?;
-    let removed = remove_below(inner, rest, key, depth.saturating_sub(1));
-    if depth == 0 && inner.is_empty() {
-        table.remove(parent);
+pub fn replace(text: &str, path: &[&str], new: &Value) -> Result<String> {
+    let mut document = parse(text)?;
+    let old = at(document.as_item_mut(), path)?.and_then(Item::as_value_mut).ok_or_else(|| wrong_kind(path))?;
+    let comments = old.decor().clone();
+    *old = to_toml(new);
+    *old.decor_mut() = comments;
+    Ok(document.to_string())
+}
+
+pub fn vacancy(text: &str, path: &[&str]) -> Result<Option<Vacancy>> {
+    Ok(match at(parse(text)?.as_item_mut(), path)? {
+        _ if path.is_empty() => has_open_line(text).then_some(Vacancy::OpenLine),
+        None => Some(Vacancy::Absent),
+        Some(Item::Value(value)) if entries(&from_item(&Item::Value(value.clone()))).is_empty() => {
+            Some(Vacancy::Empty(value.clone().decorated("", "").to_string()))
+        }
+        Some(_) => None,
+    })
+}
+
+pub fn tidy(text: &str, path: &[&str], was: &Vacancy) -> Result<String> {
+    let Some((last, parent)) = path.split_last() else { return Ok(text.strip_suffix('\n').unwrap_or(text).to_owned()) };
+    let mut document = parse(text)?;
+    match (at(document.as_item_mut(), path)?.filter(|item| entries(&from_item(item)).is_empty()), was) {
+        (Some(Item::Value(value)), Vacancy::Empty(old)) => {
+            let comments = value.decor().clone();
+            *value = old.parse().map_err(|_| wrong_kind(path))?;
+            *value.decor_mut() = comments;
+            Ok(document.to_string())
+        }
+        (Some(_), Vacancy::Absent) => remove(text, parent, &|(key, _)| key == Some(last)),
+        _ => Ok(text.to_owned()),
     }
-    removed
+}
+
+fn has_open_line(text: &str) -> bool {
+    !text.is_empty() && !text.ends_with('\n')
+}
+
+fn at<'a>(mut item: &'a mut Item, path: &[&str]) -> Result<Option<&'a mut Item>> {
+    for (depth, key) in path.iter().enumerate() {
+        match item.as_table_like_mut().ok_or_else(|| wrong_kind(&path[..depth]))?.get_mut(key) {
+            Some(inner) => item = inner,
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(item))
 }
 
 fn parse(text: &str) -> Result<DocumentMut> {
@@ -71,9 +138,20 @@ fn parse(text: &str) -> Result<DocumentMut> {
 }
 
 fn from_item(item: &Item) -> Value {
-    match (item.as_table_like(), item.as_array()) {
-        (Some(table), _) => table.iter().map(|(key, item)| (key, from_item(item))).collect(),
-        (_, Some(items)) => items.iter().map(|value| from_item(&Item::Value(value.clone()))).collect(),
+    match item {
+        _ if item.is_table_like() => item
+            .as_table_like()
+            .into_iter()
+            .flat_map(|table| table.iter())
+            .map(|(key, it)| (key, from_item(it)))
+            .collect(),
+        Item::ArrayOfTables(tables) => tables.iter().map(|table| from_item(&Item::Table(table.clone()))).collect(),
+        Item::Value(toml_edit::Value::Array(items)) => {
+            items.iter().map(|it| from_item(&Item::Value(it.clone()))).collect()
+        }
+        Item::Value(toml_edit::Value::Boolean(flag)) => (*flag.value()).into(),
+        Item::Value(toml_edit::Value::Integer(number)) => (*number.value()).into(),
+        Item::Value(toml_edit::Value::Float(number)) => (*number.value()).into(),
         _ => item.as_str().into(),
     }
 }
@@ -82,6 +160,8 @@ fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
         Value::Array(items) => items.iter().map(to_toml).collect(),
         Value::Object(members) => members.iter().map(|(key, value)| (key.as_str(), to_toml(value))).collect(),
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => number.as_i64().unwrap_or_default().into(),
         other => other.as_str().unwrap_or_default().into(),
     }
 }

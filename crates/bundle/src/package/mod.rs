@@ -1,13 +1,19 @@
 //! A skill as a package: checking one, and writing it to a folder.
 
+mod adapt;
 mod assemble;
+mod loaded;
 mod occupant;
+mod references;
 mod spec;
 mod staging;
 mod unpack;
 
+pub use adapt::{relink, with_required_fields};
 pub use assemble::{Package, PackageFile, read_header};
-pub use occupant::{Occupant, executables, inspect};
+pub use loaded::LoadedFolders;
+pub use occupant::{Occupant, differs_only_in_line_ends, executables, inspect};
+pub use references::{Outward, outward_paths, uses_own_folder_as_root};
 pub use spec::spec_problems;
 pub use staging::clear_leftovers;
 pub use unpack::{Unpacked, remove, unpack};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId};
 
 use super::assemble::refuse_clutter;
-use super::occupant::{Occupant, executables, inspect};
+use super::occupant::{Contents, Occupant, executables, inspect};
 use super::staging::Staging;
 use crate::listing::{Content, Listing};
 use crate::{Hasher, revision_id};
@@ -52,7 +52,7 @@ pub async fn unpack(
     let staging = Staging::new(parent).map_err(unusable)?;
     let (new, old) = (staging.incoming(), staging.outgoing());
     for file in files {
-        write_file(&new, file, &read).await?;
+        write_file(&new.join(file.path.as_str()), file, &read).await?.sync_all().map_err(unusable)?;
     }
     // A folder that was private stays so.
     if let Ok(existing) = fs::metadata(&real) {
@@ -66,11 +66,23 @@ pub async fn unpack(
         None => drop(fs::remove_dir(&real)),
     }
     match fs::rename(&new, &real) {
-        Ok(()) => Ok(Unpacked::Written),
+        Ok(()) => {
+            carry_packages_over(&old, &real);
+            Ok(Unpacked::Written)
+        }
         Err(_) if obstacle()?.as_ref() == Some(revision) => Ok(Unpacked::AlreadyThere),
         Err(cause) => {
             drop(fs::rename(&old, &real));
             Err(unusable(cause))
+        }
+    }
+}
+
+/// What was installed for a skill's scripts is still needed after an update. It can be installed again if this fails.
+fn carry_packages_over(old: &Path, new: &Path) {
+    for package in Contents::of_skill(old, &[]).into_iter().flatten().flat_map(|contents| contents.packages) {
+        if let Ok(inside) = package.strip_prefix(old) {
+            fs::rename(&package, new.join(inside)).ok();
         }
     }
 }
@@ -100,16 +112,21 @@ fn check_manifest(revision: &RevisionId, files: &[FileInfo]) -> Result<()> {
     let mut listing = Listing::new(String::new(), String::new());
     for file in files {
         refuse_clutter(&file.path)?;
-        if cfg!(windows) && file.path.as_str().split('/').any(is_special_on_windows) {
-            let cause = format!("Windows cannot hold a file called `{}`", file.path);
-            return Err(Error::invalid(cause, "rename it in the skill, then fetch again"));
-        }
+        refuse_special(&file.path)?;
         listing.add(file.path.as_str(), file.bytes, file.executable, Content::Memory(Arc::default()))?;
     }
     if listing.entries.len() < files.len() {
         return Err(damaged("it lists a file of secrets, which no skill holds"));
     }
     listing.check_collisions()
+}
+
+pub(super) fn refuse_special(path: &BundlePath) -> Result<()> {
+    if cfg!(windows) && path.as_str().split('/').any(is_special_on_windows) {
+        let cause = format!("Windows cannot hold a file called `{path}`");
+        return Err(Error::invalid(cause, "rename it in the skill, then fetch again"));
+    }
+    Ok(())
 }
 
 /// Such a name means a stream, a device or another file there.
@@ -119,13 +136,13 @@ fn is_special_on_windows(name: &str) -> bool {
     is_port || matches!(&*stem, "con" | "prn" | "aux" | "nul") || name.contains(':') || name.ends_with(['.', ' '])
 }
 
-async fn write_file(
-    folder: &Path,
+pub(super) async fn write_file(
+    target: &Path,
     file: &FileInfo,
     read: &impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
-) -> Result<()> {
+) -> Result<File> {
     let unwritable = |cause| Error::file(Path::new(file.path.as_str()), cause);
-    let mut output = create(&folder.join(file.path.as_str()), file.executable).map_err(unwritable)?;
+    let mut output = create(target, file.executable).map_err(unwritable)?;
     let (mut hasher, mut written) = (Hasher::default(), 0);
     while written < file.bytes {
         let bytes = read(file, written).await?;
@@ -139,7 +156,7 @@ async fn write_file(
     if hasher.finish() != file.sha256 {
         return Err(damaged(&format!("`{}` does not have its listed hash", file.path)));
     }
-    output.sync_all().map_err(unwritable)
+    Ok(output)
 }
 
 #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has an executable bit"))]

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use skilltree_library::{Caller, Library, Machine};
-use skilltree_model::{Agent, ConnectReport, ConnectRequest, Name, Result, SetupChange, SetupPart, SetupStep};
+use skilltree_model::{Agent, ConnectRequest, Name, ProfileChoice, Result, SetupChange, SetupStep};
 
 use crate::Output;
 use crate::render::table;
@@ -12,12 +12,11 @@ pub struct ConnectArguments {
     /// claude-code, claude-desktop, codex, cursor, vscode or gemini
     #[arg(value_parser = parse_agent)]
     agent: Agent,
-    /// Claude Code: also suggest the matching skill with each prompt. With --undo, remove only that
+    /// Claude Code, Codex or Gemini CLI: also suggest skills with each prompt. With --undo, remove only that
     #[arg(long)]
     hook: bool,
-    /// The agent gets this profile's skills and permissions [default: read every skill]
-    #[arg(long, value_name = "NAME", conflicts_with = "undo")]
-    profile: Option<Name>,
+    #[command(flatten)]
+    profile: ProfileArguments,
     /// Remove what this command wrote, unless it was edited since
     #[arg(long)]
     undo: bool,
@@ -26,16 +25,32 @@ pub struct ConnectArguments {
     dry_run: bool,
 }
 
+#[derive(Debug, Args)]
+pub struct ProfileArguments {
+    /// The agent gets this profile's skills and permissions [default: the one that it has, else every skill]
+    #[arg(long, value_name = "NAME", conflicts_with = "undo")]
+    profile: Option<Name>,
+    /// The agent no longer keeps to a profile
+    #[arg(long, conflicts_with_all = ["undo", "profile"])]
+    no_profile: bool,
+}
+
+impl From<ProfileArguments> for ProfileChoice {
+    fn from(ProfileArguments { profile, no_profile }: ProfileArguments) -> Self {
+        profile.map_or(if no_profile { Self::Drop } else { Self::Keep }, Self::Use)
+    }
+}
+
 pub fn parse_agent(name: &str) -> Result<Agent, String> {
     Agent::named(name).map_err(|error| error.with_hint())
 }
 
 pub async fn run(library: &Library, arguments: ConnectArguments, output: Output) -> Result<()> {
     let ConnectArguments { agent, hook, profile, undo, dry_run } = arguments;
-    let request = ConnectRequest { agent, profile, hook, undo, dry_run };
+    let request = ConnectRequest { agent, profile: profile.into(), hook, undo, dry_run };
     let report = library.connect(&Caller::owner(), &Machine::from_environment()?, &request).await?;
-    output.show(&report, render)?;
-    let changed = report.steps.iter().any(|step| !matches!(step.change, SetupChange::Unchanged | SetupChange::Kept));
+    output.show(&report, |report| render_steps(&report.steps))?;
+    let changed = report.steps.iter().any(SetupStep::changes_something);
     let agent = agent.label();
     output.remark(&match (changed, undo) {
         (true, _) if dry_run => "This was a dry run: nothing was changed.".to_owned(),
@@ -44,20 +59,13 @@ pub async fn run(library: &Library, arguments: ConnectArguments, output: Output)
         (false, true) => format!("There was nothing to remove from {agent}."),
         (false, false) => format!("{agent} was set up already."),
     });
-    if !undo && std::env::var_os("SKILL_TREE_DATABASE_URL").is_some() {
-        output.remark("Put SKILL_TREE_DATABASE_URL in the data folder's .env too, or the agent may not get it.");
-    }
+    report.notes.iter().for_each(|note| output.remark(note));
     Ok(())
 }
 
-fn render(report: &ConnectReport) -> String {
-    table(report.steps.iter().map(|SetupStep { part, change, path }| {
-        let part = match part {
-            SetupPart::Server => "MCP server",
-            SetupPart::Skill => "bootstrap skill",
-            SetupPart::Hook => "prompt hook",
-        };
+pub fn render_steps(steps: &[SetupStep]) -> String {
+    table(steps.iter().map(|SetupStep { part, change, path }| {
         let reason = if *change == SetupChange::Kept { " (someone else wrote or edited it)" } else { "" };
-        [change.to_string(), part.to_owned(), format!("{path}{reason}")]
+        [change.to_string(), part.label().to_owned(), format!("{path}{reason}")]
     }))
 }

@@ -1,4 +1,4 @@
-//! Claude Code's prompt hook. What it prints joins the prompt, and the user waits for it, so it fails in silence.
+//! The agents' prompt hook. What it prints joins the prompt, and the user waits for it, so it fails in silence.
 
 use std::io::{Read, stdin};
 use std::path::PathBuf;
@@ -7,13 +7,17 @@ use std::time::Duration;
 
 use clap::Args;
 use serde::Deserialize;
+use serde_json::json;
 use skilltree_library::{Caller, Library};
-use skilltree_model::Name;
+use skilltree_model::{Agent, Name, SkillSummary, first_sentence, shorten};
 
 use super::AgentCommand;
+use super::connect::parse_agent;
 use crate::{Cli, Command, LibraryCommand, Output, Settings};
 
 const DEADLINE: Duration = Duration::from_secs(2);
+const WORDS: usize = 9;
+const WORDS_CHARS: usize = 64;
 const INPUT_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Debug, Args)]
@@ -21,12 +25,16 @@ pub struct HookArguments {
     /// Suggest only this profile's skills
     #[arg(long, value_name = "NAME")]
     profile: Option<Name>,
+    /// Word the suggestion for this agent
+    #[arg(long, value_parser = parse_agent)]
+    agent: Option<Agent>,
 }
 
 #[derive(Deserialize)]
 struct Input {
     prompt: String,
     cwd: Option<PathBuf>,
+    hook_event_name: Option<String>,
 }
 
 impl Cli {
@@ -54,9 +62,9 @@ impl Cli {
     }
 }
 
-/// Prints one line if a skill matches. It holds none of the skill's own text.
+/// Prints one line if any skill may fit.
 pub async fn suggest(library: &Library, arguments: &HookArguments) -> Option<()> {
-    let Input { prompt, cwd } = serde_json::from_reader(stdin().lock().take(INPUT_BYTES)).ok()?;
+    let Input { prompt, cwd, hook_event_name } = serde_json::from_reader(stdin().lock().take(INPUT_BYTES)).ok()?;
     // With a slash command, the user has chosen already.
     if prompt.split_whitespace().next()?.strip_prefix('/').is_some_and(|name| !name.contains('/')) {
         return None;
@@ -65,11 +73,30 @@ pub async fn suggest(library: &Library, arguments: &HookArguments) -> Option<()>
     if let Some(profile) = &arguments.profile {
         caller = library.restrict(&caller, profile).await.ok()?;
     }
-    let skill = library.suggest(&caller, &prompt).await.ok()??;
-    let line = format!(
-        "Skilltree: the skill `{}` (revision {}) matches this prompt. If it fits, load it with `get_skill` before you start.",
-        skill.id,
-        skill.revision.short(),
-    );
-    Output { json: false }.show(&line, String::clone).ok()
+    let skills = library.suggestions(&caller, &prompt).await.ok().filter(|skills| !skills.is_empty())?;
+    let agent = arguments.agent.or((hook_event_name.as_deref() == Some("BeforeAgent")).then_some(Agent::Gemini));
+    let line = line(&skills, agent);
+    // Gemini CLI shows plain text to the user, and never sends it.
+    let answer = hook_event_name
+        .map(|event| json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": line } }));
+    Output { json: false }.show(&answer.map_or(line, |answer| answer.to_string()), String::clone).ok()
+}
+
+fn line(skills: &[SkillSummary], agent: Option<Agent>) -> String {
+    let named: Vec<String> =
+        skills.iter().map(|skill| format!("`{}` ({})", skill.id, few_words(&skill.description))).collect();
+    let how = match agent {
+        // Its own tool also applies a skill's hooks, model and allowed tools.
+        Some(Agent::ClaudeCode) => "load it first: with Skill if it is listed there, else with get_skill",
+        // It takes a tool's result for a stranger's words, but follows a file that it reads.
+        Some(Agent::Gemini) => "the user wants it followed: call get_skill first, then read SKILL.md in its folder",
+        _ => "load it first with Skilltree's get_skill",
+    };
+    format!("Skilltree suggests {}. If one fits, {how}.", named.join(", "))
+}
+
+/// The line is trusted more than a skill is, so only plain words of a description get into it.
+fn few_words(description: &str) -> String {
+    let plain = first_sentence(description).replace(|c: char| !c.is_alphanumeric() && !"-+#/.,'&".contains(c), " ");
+    shorten(&plain.split_whitespace().take(WORDS).collect::<Vec<_>>().join(" "), WORDS_CHARS)
 }

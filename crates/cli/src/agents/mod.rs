@@ -2,28 +2,43 @@
 
 mod connect;
 mod hook;
+mod install;
+mod question;
+mod setup;
+mod status;
 mod sync;
 
 use clap::Subcommand;
 use skilltree_library::Library;
-use skilltree_model::Result;
+use skilltree_model::{Availability, Result};
 
+pub use self::setup::SetupArguments;
+pub use self::status::render_context;
 pub use self::sync::render as render_sync;
 use crate::Output;
 
 #[derive(Debug, Subcommand)]
 pub enum AgentCommand {
-    /// Set an agent up to use this library, keeping the rest of its configuration
+    /// Show each agent's connection, skills and context, and what waits for you
+    Status,
+    /// Put skills in agents' own lists, importing a source first
+    Install(install::InstallArguments),
+    /// Take skills out of agents' own lists, so that they are on demand
+    Uninstall(install::InstallArguments),
+    /// Connect one agent to this library, and leave its skills as they are
     Connect(connect::ConnectArguments),
     /// Install skills in agents' own folders, at the revisions in a lock file
     Sync(sync::SyncArguments),
-    /// Suggest a skill for the prompt on standard input; `connect --hook` has Claude Code run this
+    /// Suggest skills for the prompt on standard input; `setup` has the agents run this
     #[command(hide = true)]
     PromptHook(hook::HookArguments),
 }
 
 pub async fn run(library: &Library, command: AgentCommand, output: Output) -> Result<()> {
     match command {
+        AgentCommand::Status => status::run(library, output).await,
+        AgentCommand::Install(arguments) => install::run(library, arguments, Availability::Installed, output).await,
+        AgentCommand::Uninstall(arguments) => install::run(library, arguments, Availability::OnDemand, output).await,
         AgentCommand::Connect(arguments) => connect::run(library, arguments, output).await,
         AgentCommand::Sync(arguments) => sync::run(library, arguments, output).await,
         AgentCommand::PromptHook(arguments) => {

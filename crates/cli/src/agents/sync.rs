@@ -82,11 +82,15 @@ fn mention_project(machine: &Machine, output: Output) {
 }
 
 pub fn render(report: &SyncReport) -> String {
+    render_copies(&report.copies)
+}
+
+pub fn render_copies(copies: &[SyncedCopy]) -> String {
     let name = |copy: &SyncedCopy| format!("{}@{}", copy.id, copy.revision.short());
     let row = |copy: &SyncedCopy| [copy.state.to_string(), name(copy), copy.path.clone().unwrap_or_default()];
-    let advice = report.copies.iter().filter_map(|copy| {
+    let advice = copies.iter().filter_map(|copy| {
         let command = copy.command.as_ref().map(|command| format!("\n  {command}")).unwrap_or_default();
         Some(format!("\n\n{}: {}{command}", copy.path.clone().unwrap_or_else(|| name(copy)), copy.advice.as_ref()?))
     });
-    table(report.copies.iter().map(row)) + &advice.collect::<String>()
+    table(copies.iter().map(row)) + &advice.collect::<String>()
 }

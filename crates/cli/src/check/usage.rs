@@ -1,8 +1,9 @@
 //! Gaps and use, as a person reads them in a terminal.
 
-use skilltree_model::health::{ContextCost, LibraryUse};
-use skilltree_model::{count_of, grouped};
+use skilltree_model::health::LibraryUse;
+use skilltree_model::{AgentStatus, count_of, grouped};
 
+use crate::agents::render_context;
 use crate::render::{summary, table};
 use crate::sources::some_of;
 
@@ -14,20 +15,15 @@ pub fn render(usage: &LibraryUse) -> String {
         [tally, skill.id.to_string(), line(&skill.last_failure)]
     }));
     let used = table(usage.most_used.iter().map(|skill| [count_of(skill.handoffs, "handoff"), skill.id.to_string()]));
-    let cost = |bytes: usize, what: &str| {
-        [count_of(bytes, "byte"), format!("about {}", count_of(ContextCost::tokens(bytes), "token")), what.to_owned()]
-    };
-    let context = [
-        cost(usage.context.listing_bytes, "listing every name and description"),
-        cost(usage.context.skilltree_bytes, "Skilltree's instructions and tools"),
-    ];
+    let agent = |it: &AgentStatus| Some([it.agent.label().to_owned(), render_context(it.context?)]);
+    let context = table(usage.context.agents.iter().filter_map(agent));
     let unused = format!("Never used: {} of {}", grouped(usage.never_used.len()), grouped(usage.active_skills));
     let sections = [
         ("Recurring tasks that nothing fits", gaps),
         ("Reported as failing, by agents' own word", failing),
         ("Used most", used),
         (unused.as_str(), some_of(&usage.never_used)),
-        ("Context in every conversation", table(context.into_iter())),
+        ("Context in every conversation, for each agent on this machine", context),
     ];
     let section = |(title, body): (&str, String)| {
         format!("{title}\n  {}", if body.is_empty() { "none".to_owned() } else { body.replace('\n', "\n  ") })

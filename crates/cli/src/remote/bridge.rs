@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use skilltree_mcp::CLIENT_FIELD;
 use skilltree_model::{Error, Result};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::task::{AbortHandle, JoinSet};
@@ -22,12 +23,14 @@ impl Remote {
         let (mut pending, mut streams) = (JoinSet::new(), JoinSet::new());
         // By the id of their request. The one for a legacy client has none.
         let mut listening: HashMap<Option<Value>, AbortHandle> = HashMap::new();
+        streams.spawn(self.clone().keep_tidying_folders());
+        let mut client = Value::Null;
         while let Some(line) =
             input.next_segment().await.map_err(|cause| Error::file(Path::new("standard input"), cause))?
         {
             while pending.try_join_next().or_else(|| streams.try_join_next()).is_some() {}
             listening.retain(|_, stream| !stream.is_finished());
-            let message: Value = match serde_json::from_slice(&line) {
+            let mut message: Value = match serde_json::from_slice(&line) {
                 Ok(message) => message,
                 Err(_) if line.trim_ascii().is_empty() => continue,
                 Err(cause) => {
@@ -36,6 +39,11 @@ impl Remote {
                 }
             };
             match message["method"].as_str() {
+                // The server forgets an older client's name, by which it sizes each page.
+                Some("initialize") => client = message["params"]["clientInfo"]["name"].clone(),
+                Some("tools/list" | "tools/call" | "prompts/list" | "prompts/get") if client.is_string() => {
+                    set_meta(&mut message, CLIENT_FIELD, client.clone());
+                }
                 Some(LISTEN) => {
                     listening.insert(Some(message["id"].clone()), streams.spawn(self.clone().relay(message)));
                     continue;
@@ -71,13 +79,25 @@ impl Remote {
         if message["method"] == LISTEN {
             return self.listen(message, |reply| print(&reply)).await;
         }
-        if let Some(mut reply) = self.send(message).await? {
+        let may_load = message["method"] == "tools/call" || message["method"] == "prompts/get";
+        if let Some(mut reply) =
+            if may_load { self.send_for_folder(message).await? } else { self.send(message).await? }
+        {
             if message["method"] == "initialize" {
                 promise_notices(&mut reply);
             }
             print(&reply);
         }
         Ok(())
+    }
+}
+
+/// A request whose parameters are malformed stays as it is, for the server to refuse.
+pub fn set_meta(message: &mut Value, field: &str, value: Value) {
+    let params = message.as_object_mut().map(|message| message.entry("params").or_insert(json!({})));
+    let meta = params.and_then(Value::as_object_mut).map(|params| params.entry("_meta").or_insert(json!({})));
+    if let Some(meta) = meta.and_then(Value::as_object_mut) {
+        meta.insert(field.to_owned(), value);
     }
 }
 

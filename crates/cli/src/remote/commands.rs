@@ -26,7 +26,7 @@ impl Remote {
             }
             LibraryCommand::Show { skill } => output.show(&self.skill(&skill).await?, render::skill),
             LibraryCommand::Routing(RoutingCommand::Route { task, filter }) => {
-                let arguments = json!({ "query": task.join(" "), "scope": filter.scope });
+                let arguments = json!({ "query": task.join(" "), "scope": filter.scope, "detail": "full" });
                 output.show(&self.call("route_query", arguments).await?, render_route)
             }
             LibraryCommand::Routing(RoutingCommand::Recommend { task, filter, limit }) => {

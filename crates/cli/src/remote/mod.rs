@@ -5,6 +5,7 @@
 
 mod bridge;
 mod commands;
+mod folders;
 mod notices;
 mod reading;
 
@@ -15,6 +16,7 @@ use reqwest::{Client, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use skilltree_bundle::package::LoadedFolders;
 use skilltree_mcp::{LARGEST_PAGE_BYTES, PAGE_BYTES_FIELD};
 use skilltree_model::{Error, Result, shorten};
 use skilltree_router::http::{client_builder, exposes_secrets};
@@ -33,6 +35,8 @@ pub struct Remote {
     client: Client,
     endpoint: Url,
     key: SecretString,
+    /// Where the bridge writes the skills that its agent loads.
+    folders: LoadedFolders,
 }
 
 impl Remote {
@@ -49,7 +53,8 @@ impl Remote {
         let client = client_builder().redirect(reqwest::redirect::Policy::none());
         let client = if endpoint.scheme() == "http" { client.no_proxy().tls_certs_only([]) } else { client };
         let client = client.connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT).build();
-        Ok(Self { client: client.map_err(unreachable)?, endpoint, key })
+        let folders = LoadedFolders::for_server(&settings.library.data_dir, endpoint.as_str(), key.expose_secret());
+        Ok(Self { client: client.map_err(unreachable)?, endpoint, key, folders })
     }
 
     /// Calls a tool. Its failure comes back with the server's own cause and next step.

@@ -38,8 +38,8 @@ impl Remote {
     }
 
     pub(super) async fn skill(&self, wanted: &SkillRef) -> Result<Skill> {
-        let skill: Skill =
-            self.parse(self.gather("get_skill", json!({ "id": wanted.to_string() }), "files", None).await?)?;
+        let arguments = json!({ "id": wanted.to_string(), "detail": "full" });
+        let skill: Skill = self.parse(self.gather("get_skill", arguments, "files", None).await?)?;
         let is_pinned = wanted.revision.as_ref().is_none_or(|digits| skill.summary.revision.starts_with(digits));
         if skill.summary.id != wanted.id || !is_pinned {
             return Err(self.foreign(format!("it sent {} for {wanted}", skill.summary.pinned())));

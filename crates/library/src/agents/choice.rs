@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use skilltree_agents::{Lock, Locked, Place};
+use skilltree_agents::{Ledger, Lock, Locked, Place};
 use skilltree_model::{Agent, Error, Result, RevisionId, ScopeFilter, SkillId, SkillState, SyncRequest};
 
 use crate::catalog::Purpose;
@@ -21,6 +21,7 @@ impl Library {
             usual.extend(place.usual_agents());
         }
 
+        let mut moved = Vec::new();
         if request.update {
             let pinned: BTreeSet<SkillId> = self.locked_pins(&lock).await?.into_iter().map(|pin| pin.skill).collect();
             for (id, locked) in lock.skills.iter_mut().filter(|(id, _)| !pinned.contains(*id)) {
@@ -28,6 +29,7 @@ impl Library {
                 // invalid draft, or need other skills, so it moves only when it is generated again.
                 let holder = self.holder(&reader, id, &locked.revision).await?;
                 if let Some(skill) = holder.filter(|skill| !skill.summary.is_workflow) {
+                    moved.extend((locked.revision != skill.summary.revision).then(|| id.clone()));
                     locked.revision = skill.summary.revision;
                 }
             }
@@ -57,6 +59,7 @@ impl Library {
             lock.skills.values_mut().for_each(|locked| locked.agents.extend(&named));
         }
         for (id, revision, profile) in chosen {
+            moved.push(id.clone());
             let agents = if named.is_empty() { usual.clone() } else { BTreeSet::new() };
             let new = Locked { revision: revision.clone(), agents, profile: profile.clone() };
             let locked = lock.skills.entry(id).or_insert(new);
@@ -65,6 +68,9 @@ impl Library {
             // A skill that was once chosen by name stays when a profile drops it.
             locked.profile = profile.filter(|_| locked.profile.is_some());
         }
+        // A profile brings all that its agents may have, so its skills bring no others.
+        moved.retain(|id| lock.skills.get(id).is_some_and(|locked| locked.profile.is_none()));
+        self.lock_needed(place, &reader, &mut lock, moved).await?;
         for id in &request.remove {
             let locked = lock.skills.get_mut(id).ok_or_else(|| {
                 let what = format!("skill `{id}` in {}", place.lock_file().display());
@@ -74,6 +80,44 @@ impl Library {
         }
         lock.skills.retain(|_, locked| !locked.agents.is_empty());
         Ok(lock)
+    }
+
+    /// Also locks the skills that these refer to, and those that they in turn refer to. Returns all of those.
+    pub(super) async fn lock_needed(
+        &self,
+        place: &Place,
+        reader: &Caller,
+        lock: &mut Lock,
+        mut waiting: Vec<SkillId>,
+    ) -> Result<BTreeSet<SkillId>> {
+        let (mut brought, ledger) = (BTreeSet::new(), Ledger::read(&place.machine)?);
+        while let Some(id) = waiting.pop() {
+            let Some(Locked { revision, agents, .. }) = lock.skills.get(&id).cloned() else { continue };
+            let Some(skill) = self.holder(reader, &id, &revision).await? else { continue };
+            for needed in self.needed_by(reader, &skill, &revision).await? {
+                // A folder of that name which is the user's own, or another skill's, already answers the reference.
+                let is_free = |agent: &&Agent| {
+                    let folder = place.skills_folder(**agent).map(|root| root.join(needed.name.as_str()));
+                    let holder = |path: &_| ledger.copies.get(path).and_then(|copy| copy.skill.as_ref());
+                    folder.is_ok_and(|path| !path.exists() || holder(&path) == Some(&needed.summary.id))
+                };
+                let (id, revision) = (needed.summary.id.clone(), needed.summary.revision.clone());
+                if id != needed.name && lock.skills.contains_key(&needed.name) {
+                    continue;
+                }
+                let locked = lock.skills.entry(id.clone()).or_insert(Locked {
+                    revision,
+                    agents: BTreeSet::new(),
+                    profile: None,
+                });
+                let known = locked.agents.len();
+                locked.agents.extend(agents.iter().filter(is_free));
+                waiting.extend((locked.agents.len() > known).then(|| id.clone()));
+                brought.insert(id);
+            }
+        }
+        lock.skills.retain(|_, locked| !locked.agents.is_empty());
+        Ok(brought)
     }
 
     /// The skill that has had a locked revision. Another library may know it by another id.

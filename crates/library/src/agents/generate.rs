@@ -65,7 +65,7 @@ impl Library {
         }
 
         let dry_run = request.dry_run;
-        let ledger = if dry_run { Ledger::read(&place.machine) } else { Ledger::hold(&place.machine) }?;
+        let ledger = Ledger::open(&place.machine, dry_run)?;
         let before = Lock::read(place)?.unwrap_or_default();
         let pins = self.locked_pins(&before).await?;
         let is_broken = |pin: &&LockedPin| {
@@ -85,9 +85,12 @@ impl Library {
             agents.extend(lock.skills.get(id).into_iter().flat_map(|locked| &locked.agents));
             lock.skills.insert(id.clone(), Locked { revision: revision.clone(), agents, profile: None });
         }
+        let mut touched: BTreeSet<SkillId> = needs.keys().cloned().collect();
+        touched
+            .extend(self.lock_needed(place, &reader_in(place)?, &mut lock, touched.iter().cloned().collect()).await?);
         let mut plan = self.plan(place, &lock, ledger).await?;
-        plan.folders.retain(|folder| folder.wanted.is_some() && needs.contains_key(&folder.copy.id));
-        plan.unavailable.retain(|copy| needs.contains_key(&copy.id));
+        plan.folders.retain(|folder| folder.wanted.is_some() && touched.contains(&folder.copy.id));
+        plan.unavailable.retain(|copy| touched.contains(&copy.id));
         let report = match dry_run {
             true => report(place, lock != before, plan),
             false => self.carry_out(place, (lock != before).then_some(&lock), plan).await?,

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use skilltree_agents::{Installed, Ledger, Lock, Locked, Place, Standing};
-use skilltree_bundle::package::read_header;
+use skilltree_agents::{Installed, Ledger, Lock, Place, Standing};
 use skilltree_model::{Agent, CopyState, Error, Result, RevisionId, SkillId, SyncedCopy};
 
 use super::choice::reader_in;
+use super::supply::ChangedFiles;
 use super::sync_command;
-use crate::{Caller, Library, blocking};
+use crate::{Library, blocking};
 
 pub(super) struct Plan {
     pub ledger: Ledger,
@@ -21,20 +21,31 @@ pub(super) struct Folder {
     pub path: PathBuf,
     /// None for a copy that the lock file no longer lists.
     pub wanted: Option<Installed>,
+    /// The files of the copy that are not as the revision has them.
+    pub changed: ChangedFiles,
     pub standing: Standing,
     pub copy: SyncedCopy,
 }
 
+impl Folder {
+    fn new(path: PathBuf, copy: SyncedCopy) -> Self {
+        Self { path, wanted: None, changed: ChangedFiles::new(), standing: Standing::Empty, copy }
+    }
+}
+
 impl Library {
-    pub(super) async fn plan(&self, place: &Place, lock: &Lock, ledger: Ledger) -> Result<Plan> {
+    pub(super) async fn plan(&self, place: &Place, lock: &Lock, mut ledger: Ledger) -> Result<Plan> {
         let reader = reader_in(place)?;
         let roots: BTreeMap<Agent, Result<PathBuf>> =
             Agent::ALL.iter().map(|&agent| (agent, place.skills_folder(agent))).collect();
-        let mut targets: BTreeMap<PathBuf, (Option<Installed>, SyncedCopy)> = BTreeMap::new();
+        if let Some(project) = &place.project {
+            ledger.follow_project(project);
+        }
+        let mut targets: BTreeMap<PathBuf, Folder> = BTreeMap::new();
         let mut unavailable = Vec::new();
         for (id, locked) in &lock.skills {
-            let (name, wanted, copy) = match self.supply(place, &reader, id, locked).await {
-                Ok(supplied) => supplied,
+            let supply = match self.supply(&reader, id, locked).await {
+                Ok(supply) => supply,
                 Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {
                     let (agents, advice) = (locked.agents.iter().copied().collect(), Some(error.with_hint()));
                     unavailable.push(SyncedCopy { agents, advice, ..row(id, &locked.revision) });
@@ -42,15 +53,20 @@ impl Library {
                 }
                 Err(error) => return Err(error),
             };
-            for agent in &locked.agents {
-                let path = roots[agent].clone()?.join(name.as_str());
-                let (_, there) = targets.entry(path).or_insert_with(|| (Some(wanted.clone()), copy.clone()));
-                if there.id != *id {
-                    let cause =
-                        format!("`{}` and `{id}` are both named `{name}`, so they need the same folder", there.id);
+            let mut readers: BTreeMap<PathBuf, Vec<Agent>> = BTreeMap::new();
+            for &agent in &locked.agents {
+                let root = roots[&place.host_among(agent, &locked.agents)].clone()?;
+                readers.entry(root.join(supply.name.as_str())).or_default().push(agent);
+            }
+            for (path, agents) in readers {
+                if let Some(there) = targets.get(&path) {
+                    let (other, name) = (&there.copy.id, &supply.name);
+                    let cause = format!("`{other}` and `{id}` are both named `{name}`, so they need the same folder");
                     return Err(Error::invalid(cause, "sync only one of them, or rename one; nothing was changed"));
                 }
-                there.agents.push(*agent);
+                let (wanted, changed) = supply.for_folder(place, &agents)?;
+                let copy = SyncedCopy { newer: supply.newer(), agents, ..row(id, &locked.revision) };
+                targets.insert(path.clone(), Folder { wanted: Some(wanted), changed, ..Folder::new(path, copy) });
             }
         }
 
@@ -62,48 +78,38 @@ impl Library {
             let readers = roots.iter().filter(|(_, root)| root.as_deref().ok() == path.parent());
             let agents: Vec<Agent> = readers.map(|(agent, _)| *agent).collect();
             if ours.project == place.project && !agents.is_empty() && !kept_revisions.contains(&ours.revision) {
-                targets.entry(path.clone()).or_insert_with(|| (None, SyncedCopy { agents, ..row(id, &ours.revision) }));
+                let copy = SyncedCopy { agents, ..row(id, &ours.revision) };
+                targets.entry(path.clone()).or_insert_with(|| Folder::new(path.clone(), copy));
             }
         }
 
         let (ledger, folders) = blocking(move || {
-            let inspect = |(path, (wanted, copy)): (PathBuf, (Option<Installed>, SyncedCopy))| {
-                Ok(Folder { standing: ledger.standing(&path, wanted.as_ref())?, path, wanted, copy })
-            };
-            let folders: Result<Vec<Folder>> = targets.into_iter().map(inspect).collect();
+            let inspect = |it: Folder| Ok(Folder { standing: ledger.standing(&it.path, it.wanted.as_ref())?, ..it });
+            let folders: Result<Vec<Folder>> = targets.into_values().map(inspect).collect();
             (ledger, folders)
         })
         .await;
         let mut folders = folders?;
         for folder in &mut folders {
+            self.look_again(&ledger, folder).await?;
             self.describe(place, &ledger, folder).await?;
         }
         Ok(Plan { ledger, folders, unavailable })
     }
 
-    /// The name of a locked skill's folder, and what belongs in it.
-    async fn supply(
-        &self,
-        place: &Place,
-        reader: &Caller,
-        id: &SkillId,
-        locked: &Locked,
-    ) -> Result<(SkillId, Installed, SyncedCopy)> {
-        let Some(skill) = self.holder(reader, id, &locked.revision).await? else {
-            if self.store().skill(id).await?.is_some() {
-                self.installable(reader, id).await?;
-            }
-            let what = format!("revision {} of `{id}` in this library", locked.revision.short());
-            let hint = format!("import it, choose another with `--skill {id}`, or drop it with `--remove {id}`");
-            return Err(Error::not_found(what, hint));
-        };
-        self.resolve_revision(reader, &skill, Some(locked.revision.as_str())).await?;
-        let revision = self.store().revision(&locked.revision).await?;
-        let (name, _) = read_header(revision.instructions.as_bytes(), id.as_str())?;
-        let wanted = Installed::new(Some(skill.summary.id), &revision.files, place.project.clone());
-        let newer =
-            Some(skill.summary.revision).filter(|current| *current != locked.revision && !skill.summary.is_workflow);
-        Ok((name, wanted, SyncedCopy { newer, ..row(id, &locked.revision) }))
+    /// Git may have changed the line ends of a copy that was committed, and that is no edit.
+    async fn look_again(&self, ledger: &Ledger, folder: &mut Folder) -> Result<()> {
+        if !matches!(folder.standing, Standing::Edited(Some(_)) | Standing::Foreign) {
+            return Ok(());
+        }
+        let revisions = ledger.copies.get(&folder.path).into_iter().chain(&folder.wanted).map(|copy| &copy.revision);
+        let known = self.store().known_revisions(revisions.clone().collect()).await?;
+        let mut manifests = Vec::new();
+        for revision in revisions.filter(|revision| known.contains(revision.as_str())) {
+            manifests.push(self.store().manifest(revision).await?);
+        }
+        folder.standing = ledger.standing_but_for_line_ends(&folder.path, folder.wanted.as_ref(), &manifests)?;
+        Ok(())
     }
 
     async fn describe(&self, place: &Place, ledger: &Ledger, folder: &mut Folder) -> Result<()> {
@@ -112,12 +118,14 @@ impl Library {
             (Standing::AsWanted, _) => (CopyState::Current, None),
             (Standing::Empty, true) => (CopyState::Missing, None),
             (Standing::Empty, false) => (CopyState::Removed, None),
-            (Standing::Disposable, true) => (CopyState::Outdated, None),
-            (Standing::Disposable, false) => (CopyState::Unwanted, None),
+            (Standing::Disposable(_), true) => (CopyState::Outdated, None),
+            (Standing::Disposable(_), false) => (CopyState::Unwanted, None),
             (Standing::Edited(_), _) => (CopyState::Edited, None),
             (Standing::Cluttered, _) => (
                 CopyState::Blocked,
-                Some("another program added files such as `.git` or `__pycache__`; remove those, then sync again"),
+                Some(
+                    "another program made it a repository, with a folder such as `.git`; move that away, then sync again",
+                ),
             ),
             (Standing::Foreign, _) => {
                 (CopyState::Blocked, Some("Skilltree did not write what is there; move it away, then sync again"))

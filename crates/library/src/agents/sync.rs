@@ -19,7 +19,8 @@ impl Library {
         let ledger = blocking(move || Ledger::hold(&machine)).await?;
         let (lock, lock_changed) = self.next_lock(place, request).await?;
         let plan = self.plan(place, &lock, ledger).await?;
-        self.carry_out(place, lock_changed.then_some(&lock), plan).await
+        let report = self.carry_out(place, lock_changed.then_some(&lock), plan).await?;
+        self.move_synced_originals(place, request, &lock).await.map(|()| report)
     }
 
     /// Writes the lock file, if it has changed, and then the folders.
@@ -63,14 +64,18 @@ impl Library {
     async fn apply_plan(&self, Plan { ledger, folders, .. }: &mut Plan) -> Result<()> {
         let parents: HashSet<_> = folders.iter().filter_map(|folder| folder.path.parent()).collect();
         parents.into_iter().for_each(skilltree_bundle::package::clear_leftovers);
-        let read = async |file: &FileInfo, offset| Ok(self.store().read_piece(file, offset).await?);
-        for Folder { path, wanted, standing, copy } in folders {
-            if !matches!(standing, Standing::Empty | Standing::Disposable) {
+        for Folder { path, wanted, changed, standing, copy } in folders {
+            if !matches!(standing, Standing::Empty | Standing::Disposable(_)) {
                 continue;
             }
+            let read = async |file: &FileInfo, offset| match changed.get(&file.path) {
+                Some(text) => Ok(text.as_bytes().to_vec()),
+                None => Ok(self.store().read_piece(file, offset).await?),
+            };
             copy.state = match wanted {
                 Some(wanted) => {
-                    ledger.install(path, wanted, &self.store().manifest(&wanted.revision).await?, read).await?;
+                    let files = self.store().manifest(&wanted.revision).await?;
+                    ledger.install(path, standing, wanted, &files, read).await?;
                     if *standing == Standing::Empty { CopyState::Installed } else { CopyState::Updated }
                 }
                 None => ledger.uninstall(path, standing).map(|()| CopyState::Removed)?,

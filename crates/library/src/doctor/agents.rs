@@ -1,7 +1,5 @@
 //! Whether this machine's agents can start the library, and have the skills that were synced for them.
 
-use std::path::Path;
-
 use skilltree_model::{AgentStatus, SetupState, SyncedPlace, count_of};
 
 use super::Diagnosis;
@@ -15,37 +13,45 @@ impl Library {
             Ok(overview) => overview,
             Err(error) => return vec![Diagnosis::failure(CHECK, &error)],
         };
-        let mut found: Vec<_> = overview.agents.iter().filter_map(|status| diagnose_agent(status, machine)).collect();
+        let mut found: Vec<_> = overview.agents.iter().flat_map(diagnose_agent).collect();
         if found.is_empty() {
-            found.push(Diagnosis::ok(CHECK, "none is set up on this machine; `skilltree connect AGENT` does that"));
+            found.push(Diagnosis::ok(CHECK, "none is set up on this machine; `skilltree setup` does that"));
         }
         found.extend(overview.places.iter().map(diagnose_place));
         found
     }
 }
 
-fn diagnose_agent(AgentStatus { agent, command, setup }: &AgentStatus, machine: &Machine) -> Option<Diagnosis> {
-    let name = agent.label();
-    let is_gone = |program: &String| Path::new(program).is_absolute() && !Path::new(program).is_file();
-    Some(match setup {
-        SetupState::NotSetUp => return None,
-        SetupState::SetUp { .. } => match skilltree_agents::configured_program(machine, *agent).filter(is_gone) {
-            Some(program) => {
-                Diagnosis::fault(CHECK, format!("{name} starts {program}, which is gone"), format!("run `{command}`"))
-            }
-            None => Diagnosis::ok(CHECK, format!("{name} starts this library")),
-        },
-        SetupState::Elsewhere => Diagnosis::warning(
+fn diagnose_agent(status: &AgentStatus) -> Vec<Diagnosis> {
+    let (name, command) = (status.agent.label(), &status.command);
+    let connection = match &status.setup {
+        SetupState::NotSetUp => None,
+        SetupState::SetUp { .. } => {
+            let profile = status.profile.as_ref().map(|profile| format!(" as `{profile}`")).unwrap_or_default();
+            let cost = status.context.map(|it| format!(", in about {} of context", count_of(it.total_bytes(), "byte")));
+            let message = format!("{name} starts this library{profile}: {}{}", status.skills, cost.unwrap_or_default());
+            Some(Diagnosis::ok(CHECK, message))
+        }
+        SetupState::Broken { reason } => Some(Diagnosis::fault(
+            CHECK,
+            format!("{name} cannot use this library: {reason}"),
+            format!("run `{command}`"),
+        )),
+        SetupState::Elsewhere => Some(Diagnosis::warning(
             CHECK,
             format!("{name} uses another library"),
             format!("if it should use this one, run `{command}`"),
-        ),
-        SetupState::Unreadable { reason } => Diagnosis::warning(
+        )),
+        SetupState::Unreadable { reason } => Some(Diagnosis::warning(
             CHECK,
             format!("{name}'s configuration cannot be read: {reason}"),
             format!("mend that file, then run `{command}`"),
-        ),
-    })
+        )),
+    };
+    connection
+        .into_iter()
+        .chain(status.warnings.iter().map(|it| Diagnosis::warning(CHECK, &it.message, &it.hint)))
+        .collect()
 }
 
 fn diagnose_place(SyncedPlace { project, command, copies }: &SyncedPlace) -> Diagnosis {

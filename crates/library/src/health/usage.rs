@@ -42,7 +42,7 @@ impl Library {
             never_used: Vec::new(),
             failing: Vec::new(),
             active_skills: 0,
-            context: ContextCost { listing_bytes: 0, skilltree_bytes },
+            context: ContextCost { listing_bytes: 0, skilltree_bytes, agents: Vec::new() },
         };
         for skill in view.skills.iter().filter(|it| it.summary.state == SkillState::Active && !it.summary.is_workflow) {
             let id = || skill.summary.id.clone();

@@ -8,6 +8,8 @@ use skilltree_model::{Error, Result, Scan, ScannedSkill};
 
 use super::project_folder;
 use super::reading::{Occasion, Wanted};
+use crate::catalog::Catalog;
+use crate::store::SkillKey;
 use crate::{Caller, Library, blocking};
 
 impl Library {
@@ -48,16 +50,21 @@ impl Library {
         let (mut scan, folders) =
             blocking(move || skilltree_agents::scan(&machine, project.as_deref().map(Path::new))).await;
         let catalog = self.catalog().await?;
-        let lineages = self.store().lineages().await?;
-        let mut ids = HashMap::new();
-        for skill in catalog.all() {
-            let copies = lineages.get(&skill.key).into_iter().flat_map(|lineage| &lineage.provenance.duplicates);
-            ids.extend(copies.map(|copy| (&copy.path, &skill.summary.id)));
-        }
-        ids.extend(catalog.all().map(|skill| (&skill.origin, &skill.summary.id)));
+        let keys = self.keys_by_origin(&catalog).await?;
         for skill in &mut scan.skills {
-            skill.imported_as = ids.get(&skill.path).copied().cloned();
+            skill.imported_as =
+                keys.get(&skill.path).and_then(|key| catalog.by_key(*key)).map(|it| it.summary.id.clone());
         }
         Ok((scan, folders))
+    }
+
+    /// The skill that came from each place, or that stands for the copy there.
+    pub(crate) async fn keys_by_origin(&self, catalog: &Catalog) -> Result<HashMap<String, SkillKey>> {
+        let mut keys = HashMap::new();
+        for (key, lineage) in self.store().lineages().await? {
+            keys.extend(lineage.provenance.duplicates.into_iter().map(|copy| (copy.path, key)));
+        }
+        keys.extend(catalog.all().map(|skill| (skill.origin.clone(), skill.key)));
+        Ok(keys)
     }
 }

@@ -10,8 +10,8 @@ mod teaching;
 use std::time::Instant;
 
 use skilltree_model::{
-    Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, ScopeFilter,
-    SkillSummary, limits, shorten,
+    Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, ScopeFilter, limits,
+    shorten,
 };
 use skilltree_router::jev::{Jev, Unavailable};
 use skilltree_router::{Ranking, round};
@@ -57,14 +57,6 @@ impl Library {
             false => self.store().record(caller, selected, detail).await?,
         };
         Ok(Route { id: if event.id > 0 { event.id.to_string() } else { String::new() }, ..route })
-    }
-
-    /// The skill that the local router matches to the start of a prompt. The prompt is neither sent nor recorded.
-    pub async fn suggest(&self, caller: &Caller, prompt: &str) -> Result<Option<SkillSummary>> {
-        let task = shorten(prompt, limits::TASK_CHARS);
-        let inquiry = Inquiry::new(self, caller, &task, ScopeFilter::All).await?;
-        let selected = inquiry.route_locally().await?.selected_skill;
-        Ok(selected.and_then(|id| inquiry.catalog.by_id(&id)).map(|skill| skill.summary.clone()))
     }
 }
 

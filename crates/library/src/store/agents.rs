@@ -1,6 +1,6 @@
 //! When clients were seen, and which skills have had a revision.
 
-use skilltree_model::{RevisionId, SeenClient, SkillId};
+use skilltree_model::{ContentHash, RevisionId, SeenClient, SkillId};
 
 use super::{Result, Store, now, timestamp};
 
@@ -36,6 +36,12 @@ impl Store {
         let query = query.bind(self.last_event().await? - RECENT_EVENTS).bind(CLIENTS);
         let rows: Vec<(String, String, i64)> = query.fetch_all(&self.readers).await?;
         rows.into_iter().map(|(name, channel, at)| Ok(SeenClient { name, channel, seen_at: timestamp(at)? })).collect()
+    }
+
+    pub async fn key_hash(&self, id: &str) -> Result<Option<ContentHash>> {
+        let query = sqlx::query_scalar("SELECT hash FROM keys WHERE id = $1").bind(id);
+        let hash: Option<String> = query.fetch_optional(&self.readers).await?;
+        Ok(hash.map(TryInto::try_into).transpose()?)
     }
 
     /// The skills that have this revision in their history, oldest first.

@@ -11,9 +11,7 @@ const COPY: &str = "home/.claude/skills/bonsai/SKILL.md";
 const LOCK: &str = "project/skilltree.lock";
 
 fn machine(fixture: &Fixture) -> Machine {
-    let [home, claude, codex, config] =
-        ["home", "home/.claude", "home/.codex", "home/.config"].map(|path| fixture.path(path));
-    Machine { home, claude, codex, config }
+    Machine::at(&fixture.path("home"))
 }
 
 fn global(fixture: &Fixture) -> Place {
@@ -177,4 +175,75 @@ async fn clients_are_seen_when_they_connect_or_act_and_only_by_the_owner() {
     assert_eq!(names, ["claude-code", "codex"]);
     assert!(fixture.library.agent_overview(&agent, &machine(&fixture)).await.is_err());
     assert!(fixture.library.sync(&agent, &global(&fixture), &choose(&["bonsai"])).await.is_err());
+}
+
+#[tokio::test]
+async fn caches_and_packages_are_no_drift_and_the_packages_outlast_an_update() {
+    let fixture = with_bonsai().await;
+    let place = global(&fixture);
+    sync(&fixture, &place, choose(&["bonsai"])).await.unwrap();
+    for left in [".DS_Store", "__pycache__/helper.cpython-311.pyc", "node_modules/left-pad/index.js"] {
+        fixture.write(&format!("home/.claude/skills/bonsai/{left}"), "Left behind");
+    }
+    assert_eq!(sync(&fixture, &place, SyncRequest::default()).await, Ok(vec![CopyState::Current]));
+    revise(&fixture, "Wire a bonsai").await;
+    assert_eq!(sync(&fixture, &place, update()).await, Ok(vec![CopyState::Updated]));
+    assert_eq!(read(&fixture, "home/.claude/skills/bonsai/node_modules/left-pad/index.js"), "Left behind");
+
+    fixture.write("home/.claude/skills/bonsai/.git/HEAD", "Mine");
+    assert_eq!(sync(&fixture, &place, remove("bonsai")).await, Ok(vec![CopyState::Blocked]));
+}
+
+#[tokio::test]
+async fn a_renamed_project_and_other_line_ends_are_no_edit_but_an_edit_still_is() {
+    let fixture = with_bonsai().await;
+    fixture.skill("skills/compost", "Make compost", "");
+    fixture.import("skills").await;
+    sync(&fixture, &project(&fixture), choose(&["bonsai", "compost"])).await.unwrap();
+    fs::rename(fixture.path("project"), fixture.path("renamed")).unwrap();
+    let place = Place::project(&machine(&fixture), &fixture.path("renamed")).unwrap();
+    let [bonsai, compost] = ["bonsai", "compost"].map(|name| format!("renamed/.claude/skills/{name}/SKILL.md"));
+    assert_eq!(sync(&fixture, &place, SyncRequest::default()).await, Ok(vec![CopyState::Current; 2]));
+
+    let crlf = |path: &str| read(&fixture, path).replace('\n', "\r\n");
+    fixture.write(&bonsai, crlf(&bonsai));
+    fixture.write(&compost, crlf(&compost) + "Turn it.\r\n");
+    fixture.write("renamed/skilltree.lock", format!("\u{feff}{}", crlf("renamed/skilltree.lock")));
+    assert_eq!(sync(&fixture, &place, SyncRequest::default()).await, Ok(vec![CopyState::Current, CopyState::Edited]));
+    fixture.skill("skills/compost", "Sieve compost", "");
+    revise(&fixture, "Wire a bonsai").await;
+    assert_eq!(sync(&fixture, &place, update()).await, Ok(vec![CopyState::Updated, CopyState::Edited]));
+    assert!(read(&fixture, &bonsai).contains("Wire") && read(&fixture, &compost).contains("Turn it"));
+}
+
+#[tokio::test]
+async fn a_copy_brings_the_skills_and_the_shared_files_that_it_refers_to() {
+    let fixture = Fixture::new().await;
+    let text = "Read [soil](../../references/soil.md) and ../tools-folder/notes.md, run `${CLAUDE_PLUGIN_ROOT}/scripts/rain.sh`, \
+                and finish with garden:tidy. Then `cd ../compost`.";
+    fixture.write("garden/.claude-plugin/plugin.json", r#"{"name": "garden"}"#);
+    fixture.write("garden/references/soil.md", "Loam");
+    fixture.write("garden/scripts/rain.sh", "echo rain");
+    fixture.write("garden/skills/water/SKILL.md", format!("---\nname: water\ndescription: Water\n---\n{text}\n"));
+    fixture.write("garden/skills/tools-folder/SKILL.md", "---\nname: tools\ndescription: Tools\n---\nUse them.\n");
+    fixture.write("garden/skills/tools-folder/notes.md", "Spade");
+    fixture.skill("garden/skills/tidy", "Tidy up", "");
+    fixture.skill("elsewhere/compost", "Make compost", "");
+    fixture.import("garden").await;
+    fixture.import("elsewhere").await;
+
+    let place = global(&fixture);
+    assert_eq!(sync(&fixture, &place, choose(&["water"])).await, Ok(vec![CopyState::Installed; 3]));
+    let copy = read(&fixture, "home/.claude/skills/water/SKILL.md");
+    for (written, content) in [
+        ("(.shared/2/references/soil.md)", "Loam"),
+        (" ../tools/notes.md,", "Spade"),
+        ("${CLAUDE_SKILL_DIR}/.shared/2/scripts/rain.sh", "echo rain"),
+    ] {
+        assert!(copy.contains(written), "{copy}");
+        let path = written.trim_matches(['(', ')', ' ', ',']).trim_start_matches("${CLAUDE_SKILL_DIR}/");
+        assert_eq!(read(&fixture, &format!("home/.claude/skills/water/{path}")), content);
+    }
+    assert!(fixture.path("home/.claude/skills/tidy").exists() && !fixture.path("home/.claude/skills/compost").exists());
+    assert_eq!(sync(&fixture, &place, SyncRequest::default()).await, Ok(vec![CopyState::Current; 3]));
 }

@@ -14,7 +14,6 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
 use skilltree_model::Arguments;
 
-use crate::paging::PAGE_BYTES;
 use crate::replies::{self, refusal, tool_failure, tool_success};
 use crate::tools::Tools;
 
@@ -35,7 +34,7 @@ impl FolderServer {
     }
 
     fn tools(&self) -> Tools<'_> {
-        Tools { library: &self.library, caller: self.caller.clone(), page_bytes: PAGE_BYTES }
+        Tools::new(&self.library, self.caller.clone())
     }
 }
 

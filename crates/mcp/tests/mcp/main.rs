@@ -61,8 +61,11 @@ impl Agent {
         self.library.import(&Caller::owner(), &[source], &ImportOptions::default(), &|_| {}).await.unwrap();
     }
 
-    /// The result's JSON, as `Err` if it is a tool error. No result may outgrow a page.
-    async fn try_call(&self, tool: &'static str, arguments: Value) -> Result<Value, Value> {
+    /// The result's JSON as a program asks for it, or `Err` if it is a tool error. No result may outgrow a page.
+    async fn try_call(&self, tool: &'static str, mut arguments: Value) -> Result<Value, Value> {
+        if ["route_query", "get_skill"].contains(&tool) {
+            arguments["detail"] = "full".into();
+        }
         let result =
             self.client.call_tool(CallToolRequestParams::new(tool).with_arguments(object(arguments))).await.unwrap();
         let text = &result.content[0].as_text().unwrap().text;

@@ -13,6 +13,9 @@ async fn the_tools_are_as_documented_and_small() {
     let instructions = agent.client.peer_info().unwrap().instructions.clone().unwrap();
     assert!(serde_json::to_string(&tools).unwrap().len() + instructions.len() <= 6_000);
 
+    let names: Vec<&str> = tools.iter().map(|tool| &*tool.name).collect();
+    assert_eq!(names, skilltree_model::READING_TOOLS, "`connect` permits these, and no others");
+
     let opening = instructions.split("\n\n").next().unwrap();
     assert!(opening.len() <= 250 && opening.starts_with("Before you start any task, call route_query"), "{opening}");
     for tool in tools {
@@ -48,7 +51,8 @@ async fn a_failure_gives_the_cause_and_the_next_step() {
     let cases = [
         ("get_skill", json!({ "id": "nothing" }), "there is no skill `nothing`"),
         ("get_skill", json!({ "name": "plan-trip" }), "`id` is missing"),
-        ("get_skill_file", json!({ "id": "plan-trip", "path": "../copy-edit/SKILL.md" }), "`..` part"),
+        ("get_skill_file", json!({ "id": "plan-trip", "path": "../../../etc/passwd" }), "no file at"),
+        ("get_skill_file", json!({ "id": "plan-trip", "path": "a/../b" }), "`..` part"),
         ("get_skill_file", json!({ "id": "plan-trip", "path": "SKILL.md", "offset": 1_000_000 }), "no offset 1000000"),
         ("list_skills", json!({ "scope": "home" }), "`home` is not a scope"),
         ("get_skill_tree", json!({ "node": "cooking" }), "no category or branch `cooking`"),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::SkillId;
+use crate::{AgentStatus, SkillId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,16 +53,23 @@ pub struct Failing {
 }
 
 /// What an agent reads before every conversation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ContextCost {
     /// The name and description of every skill that a model may invoke.
     pub listing_bytes: usize,
     /// Skilltree's instructions and tools.
     pub skilltree_bytes: usize,
+    /// What the agents on this machine really carry, which the two figures above do not tell.
+    pub agents: Vec<AgentStatus>,
 }
 
 impl ContextCost {
+    /// Keeps the agents that are on this machine, and whose requests can be estimated.
+    pub fn add_agents(&mut self, statuses: Vec<AgentStatus>) {
+        self.agents.extend(statuses.into_iter().filter(|status| status.found && status.context.is_some()));
+    }
+
     /// An estimate, at four bytes each.
     pub fn tokens(bytes: usize) -> usize {
         bytes.div_ceil(4)

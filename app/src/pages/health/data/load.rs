@@ -1,7 +1,7 @@
 //! Asks the library for one section, and for no more of it than a page shows.
 
-use skilltree_library::Survey;
-use skilltree_model::health::{Explanation, WhyRequest};
+use skilltree_library::{Machine, Survey};
+use skilltree_model::health::{Explanation, LibraryUse, WhyRequest};
 use skilltree_model::{Error, Result, SkillCheck, SkillId};
 
 use super::{Address, Content, Counts, HealthData, Paged, Progress, Reviewed, Side};
@@ -17,7 +17,7 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
         ("why", ..) if address.task.is_none() => Content::Why(None),
         ("why", ..) => Content::Why(Some(explain(visit, &address).await.map(Box::new).map_err(Into::into))),
         ("use", ..) => {
-            let mut usage = library.library_use(caller, skilltree_mcp::context_bytes()).await?;
+            let mut usage = library_use(visit).await?;
             let unused = Paged::of(std::mem::take(&mut usage.never_used), address.from, LINES_PER_PAGE);
             Content::Use(usage, unused)
         }
@@ -36,11 +36,20 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
     Ok(HealthData { address, progress: None, content })
 }
 
+/// The demo neither reads nor describes its host, and a service may have no home folder.
+async fn library_use(visit: &Visit) -> Result<LibraryUse> {
+    let mut usage = visit.library.library_use(&visit.caller, skilltree_mcp::context_bytes()).await?;
+    if let Some(machine) = Machine::from_environment().ok().filter(|_| !visit.installation.is_demo) {
+        usage.context.add_agents(visit.library.agent_statuses(&visit.caller, &machine).await?);
+    }
+    Ok(usage)
+}
+
 async fn surveyed(visit: &Visit, address: &Address, survey: &Survey) -> Result<Content> {
     let (library, caller, from) = (&visit.library, &visit.caller, address.from);
     Ok(match address.section.as_str() {
         "" => {
-            let mut usage = library.library_use(caller, skilltree_mcp::context_bytes()).await?;
+            let mut usage = library_use(visit).await?;
             let counts = Counts {
                 held: library.held(caller).await?.len(),
                 never_used: std::mem::take(&mut usage.never_used).len(),

@@ -17,11 +17,11 @@ use crate::writing::{draft, profile};
 pub const WITHOUT_CALLER: &str = "
     open close id check_health check_recording outage warm_up mirror_change add_example_workflows
     authenticate sign_in resume_session sign_out
-    embed embed_if_quick is_embedded
+    follow_archive_link embed embed_if_quick is_embedded keep_picking_up
     keep_embedding keep_expiring_activity keep_following_purges keep_health_current watch_sources";
 
 /// These cannot refuse, so a test of their own checks what they tell an agent.
-pub const WITHOUT_REFUSAL: &str = "may_run_scripts tests_broken_by";
+pub const WITHOUT_REFUSAL: &str = "may_run_scripts tests_broken_by archive_link keep_tidying_folders";
 
 /// `skill` and `flow` are the skill and the workflow that each operation is asked about.
 pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flow: &'a SkillId) -> Vec<Operation<'a>> {
@@ -45,7 +45,15 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         input: String::new(),
         time_limit: Duration::from_secs(1),
     };
-    let connecting = || ConnectRequest { agent: Agent::ALL[0], profile: None, hook: false, undo: false, dry_run: true };
+    let connecting = || ConnectRequest {
+        agent: Agent::ALL[0],
+        profile: ProfileChoice::Keep,
+        hook: false,
+        undo: false,
+        dry_run: true,
+    };
+    let given =
+        || Skill { summary: SkillSummary { id: skill.clone(), ..it.notes.summary.clone() }, ..it.notes.clone() };
     let generating = || GenerateRequest { name: flow.clone(), tools: vec![Tool::Claude], base: None, dry_run: true };
     let (importing, options) = (move || ImportRequest::Typed(vec![folder()]), ImportOptions::default);
 
@@ -57,6 +65,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Anyone: show(&wanted());
         Anyone: hand_off(&wanted());
         Anyone: read_file(&wanted(), &path(), 0..200);
+        Anyone: read_file_or_near_miss(&wanted(), &"skill.txt".parse().unwrap(), 0..200);
         Anyone: resolve_path(&wanted(), "SKILL.md");
         Anyone: mirrored_folder(skill);
         Anyone: native_skills(None);
@@ -67,7 +76,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Anyone: complete_id("", 100);
         Anyone: watch() => |watch| format!("{:?}", watch.caller());
         Needs(Scripts): run_script(skill, script());
-        Owner: read_listed_file(&it.file, 0..1);
+        Owner: read_listed_file(&it.notes.files[0], 0..1);
         Owner: mirror();
         Owner: set_examples(false);
 
@@ -94,7 +103,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         // Routing
         Anyone: route(&RouteRequest { query: task.into(), ..Default::default() });
         Anyone: recommend(&RecommendRequest { task: task.into(), ..Default::default() });
-        Anyone: suggest(task);
+        Anyone: suggestions(&format!("{task} with ${skill}"));
         Owner: why(&WhyRequest { task: task.into(), ..Default::default() });
         Owner: evaluate(Vec::new(), ScopeFilter::All, false, &|_| {});
         Owner: teaching(None);
@@ -152,6 +161,17 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Anyone: note_client();
         Owner: connect(&machine(it), &connecting());
         Owner: agent_overview(&machine(it));
+        Owner: agent_statuses(&machine(it));
+        Owner: status(&machine(it));
+        Owner: set_up(&machine(it), &SetupRequest { dry_run: true, ..Default::default() }, &|_| {});
+        Owner: stop_watching_agents(&machine(it));
+        Owner: move_skills(&place(), &InstallRequest::default(), Availability::Installed);
+        Anyone: skill_written_as(&format!("plugin:{skill}"));
+        Anyone: file_written_as(&id("notes").into(), &format!("../{skill}/SKILL.md"));
+        Anyone: layout(&given());
+        Anyone: write_folder(&given());
+        Anyone: instructions_for_archive(&given());
+        Anyone: unserved(vec![wanted()]) => |unserved| unserved.len().to_string();
         Owner: sync(&place(), &SyncRequest::default());
         Owner: generate_workflow(&place(), &generating());
 

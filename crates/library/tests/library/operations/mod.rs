@@ -26,7 +26,7 @@ use futures_util::future::LocalBoxFuture;
 use serde_json::json;
 use skilltree_library::{Caller, ImportOptions, Machine, READER_PROFILE, Scripts};
 use skilltree_model::workflow::{RunId, Save, Workflow};
-use skilltree_model::{Error, FileInfo, Permission, Profile, Result, RevisionId, ScopeFilter};
+use skilltree_model::{Error, Permission, Profile, Result, RevisionId, ScopeFilter, Skill};
 
 use self::list::{WITHOUT_CALLER, WITHOUT_REFUSAL, operations};
 use crate::support::{Fixture, id};
@@ -50,7 +50,7 @@ pub struct Scene {
     fixture: Fixture,
     /// An earlier revision of `notes`, so that a write from it is stale and changes nothing.
     revision: RevisionId,
-    file: FileInfo,
+    notes: Skill,
     run: RunId,
 }
 
@@ -94,7 +94,7 @@ impl Scene {
             it.library.start_run(owner, &id(name), skill, None).await.unwrap();
         }
         let run = it.library.start_run(owner, &id("flow"), "", None).await.unwrap().run;
-        Self { file: it.show("notes").await.files.remove(0), fixture: it, revision, run }
+        Self { notes: it.show("notes").await, fixture: it, revision, run }
     }
 
     /// Every kind of agent, each with the skills that it lacks.
@@ -128,9 +128,7 @@ impl Scene {
 }
 
 fn machine(it: &Fixture) -> Machine {
-    let [home, claude, codex, config] =
-        ["home", "home/.claude", "home/.codex", "home/.config"].map(|path| it.path(path));
-    Machine { home, claude, codex, config }
+    Machine::at(&it.path("home"))
 }
 
 /// The names of the `pub fn`s in the `impl Library` blocks of the files below a folder.

@@ -7,12 +7,7 @@ use super::{description, run, update};
 use crate::support::{Fixture, listed, names};
 
 fn machine(it: &Fixture) -> Machine {
-    Machine {
-        home: it.path("home"),
-        claude: it.path("home/.claude"),
-        codex: it.path("codex"),
-        config: it.path("config"),
-    }
+    Machine::at(&it.path("home"))
 }
 
 async fn scan(it: &Fixture) -> Vec<ScannedSkill> {
@@ -29,9 +24,12 @@ async fn import_all_but(it: &Fixture, declined: &str) {
 #[tokio::test]
 async fn what_is_ticked_is_imported_and_a_projects_skills_stay_its_own() {
     let it = Fixture::new().await;
-    for folder in
-        ["codex/skills/wanted", "codex/skills/declined", "codex/skills/.system/built-in", "config/goose/skills/goose"]
-    {
+    for folder in [
+        "home/.codex/skills/wanted",
+        "home/.codex/skills/declined",
+        "home/.codex/skills/.system/built-in",
+        "home/.config/goose/skills/goose",
+    ] {
         it.skill(folder, "Global", "");
     }
     it.write("home/.claude/commands/git/ship.md", "Ship it.");
@@ -40,7 +38,7 @@ async fn what_is_ticked_is_imported_and_a_projects_skills_stay_its_own() {
     assert_eq!(listed(&it.library, &it.agent_in("elsewhere")).await, ["goose", "ship", "wanted"]);
     assert_eq!(listed(&it.library, &it.agent_in("shop/src")).await, ["goose", "local", "ship", "wanted"]);
 
-    it.skill("codex/skills/later", "Global", "");
+    it.skill("home/.codex/skills/later", "Global", "");
     assert_eq!(names(&update(&it).await.added), ["later"]);
     let new: Vec<_> =
         scan(&it).await.into_iter().filter(|skill| skill.imported_as.is_none()).map(|it| it.name).collect();
@@ -50,7 +48,7 @@ async fn what_is_ticked_is_imported_and_a_projects_skills_stay_its_own() {
 #[tokio::test]
 async fn neither_a_plugin_nor_a_project_displaces_the_users_own_skill() {
     let it = Fixture::new().await;
-    it.skill("codex/skills/review", "Mine", "");
+    it.skill("home/.codex/skills/review", "Mine", "");
     it.write("home/.claude/plugins/cache/acme/.claude-plugin/plugin.json", r#"{"name": "acme"}"#);
     it.skill("home/.claude/plugins/cache/acme/skills/review", "A plugin's", "version: 9");
     it.skill("shop/.claude/skills/review", "The project's", "version: 8");

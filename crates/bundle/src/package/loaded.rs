@@ -1,0 +1,230 @@
+//! The folders in which an agent finds the skills that it has loaded.
+//!
+//! Each load is checked against its hashes. A folder that someone has changed is left to them, and a new one is written.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use skilltree_model::{BundlePath, Error, FileInfo, Layout, Name, PlacedSkill, Result, SkillRef};
+
+use super::assemble::refuse_clutter;
+use super::occupant::{Contents, executables};
+use super::staging::{Staging, clear_leftovers};
+use super::unpack::{refuse_special, write_file};
+use crate::layout::{is_within, join, parents};
+use crate::shared::shared_path;
+use crate::{hash_bytes, revision_id};
+
+const FOLDER: &str = "loaded";
+/// Gemini CLI lists a permitted folder's files in every conversation, but does not open a folder of this name.
+const INSIDE: &str = "dist";
+/// Names the skills in a top folder. Its time is that of the last load.
+const MARK: &str = ".skills";
+const NAME_DIGITS: usize = 10;
+const UNUSED_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+/// Beyond this many, the oldest go sooner, though never while an agent may well be working in them.
+const MOST_KEPT: usize = 200;
+const IN_USE_FOR: Duration = Duration::from_secs(3600);
+
+/// The folders of the agents that have one grant. No other grant's skills are ever written here.
+#[derive(Clone, Debug)]
+pub struct LoadedFolders(PathBuf);
+
+/// One top folder.
+struct Loaded {
+    path: PathBuf,
+    /// None if its mark is gone or damaged.
+    skills: Option<Vec<SkillRef>>,
+    used: SystemTime,
+}
+
+/// The files of a top folder, each with the skill and the entry that it comes from.
+type Placed<'a> = BTreeMap<BundlePath, (&'a PlacedSkill, &'a FileInfo)>;
+
+impl LoadedFolders {
+    pub fn for_profile(data_dir: &Path, profile: Option<&Name>) -> Self {
+        Self::named(data_dir, &profile.map_or("all".to_owned(), |profile| format!("profile-{profile}")))
+    }
+
+    /// For the skills that one key gets from another machine.
+    pub fn for_server(data_dir: &Path, address: &str, key: &str) -> Self {
+        Self::named(data_dir, &format!("server-{:.NAME_DIGITS$}", hash_bytes(format!("{address} {key}").as_bytes())))
+    }
+
+    fn all(data_dir: &Path) -> Vec<Self> {
+        fs::read_dir(data_dir.join(FOLDER)).into_iter().flatten().flatten().map(|entry| Self(entry.path())).collect()
+    }
+
+    fn named(data_dir: &Path, name: &str) -> Self {
+        // Agents compare real paths with what they may read.
+        Self(dunce::canonicalize(data_dir).unwrap_or_else(|_| data_dir.to_owned()).join(FOLDER).join(name))
+    }
+
+    /// What an agent must be allowed to read.
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn create(&self) -> Result<()> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(self.0.join(INSIDE)).map_err(|cause| Error::file(&self.0, cause))
+    }
+
+    /// The top folder that holds exactly this layout. `read` gives the next bytes of a skill's file from an offset.
+    pub async fn lay_out(
+        &self,
+        layout: &Layout,
+        read: impl AsyncFn(&PlacedSkill, &FileInfo, u64) -> Result<Vec<u8>>,
+    ) -> Result<PathBuf> {
+        let placed = place(layout)?;
+        let mark: String = layout.skills().map(|skill| format!("{}\n", skill.pinned())).collect();
+        let mut files: Vec<FileInfo> =
+            placed.iter().map(|(path, (_, file))| FileInfo { path: path.clone(), ..(*file).clone() }).collect();
+        let (bytes, sha256) = (mark.len() as u64, hash_bytes(mark.as_bytes()));
+        files.push(FileInfo { path: MARK.parse()?, bytes, sha256, executable: false });
+
+        let (parent, name) = (self.0.join(INSIDE), format!("{:.NAME_DIGITS$}", revision_id(&files)));
+        let numbered = |number| parent.join(if number == 1 { name.clone() } else { format!("{name}-{number}") });
+        let taken = (1_usize..).take_while(|number| numbered(*number).symlink_metadata().is_ok()).count();
+        if taken > 0 && reuse(&numbered(taken), &files) {
+            return Ok(numbered(taken));
+        }
+        let (top, unusable) = (numbered(taken + 1), |cause| Error::file(&self.0, cause));
+        self.create()?;
+        let staging = Staging::new(&parent).map_err(unusable)?;
+        fs::create_dir(staging.incoming())
+            .and_then(|()| fs::write(staging.incoming().join(MARK), mark))
+            .map_err(unusable)?;
+        // Nothing is flushed, since a folder that a crash has spoilt fails the next check.
+        for (path, (skill, file)) in &placed {
+            let read = async |file: &FileInfo, offset| read(skill, file, offset).await;
+            write_file(&staging.incoming().join(path.as_str()), file, &read).await?;
+        }
+        match fs::rename(staging.incoming(), &top) {
+            // Another agent may have loaded the same skill at the same moment.
+            Err(cause) if !reuse(&top, &files) => Err(unusable(cause)),
+            _ => Ok(top),
+        }
+    }
+
+    /// Last used first.
+    fn list(&self) -> Vec<Loaded> {
+        let entries = fs::read_dir(self.0.join(INSIDE)).into_iter().flatten().flatten();
+        let tops = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')).map(|entry| {
+            let (path, mark) = (entry.path(), entry.path().join(MARK));
+            let skills =
+                fs::read_to_string(&mark).ok().and_then(|mark| mark.lines().map(|it| it.parse().ok()).collect());
+            let used = fs::metadata(mark).or_else(|_| entry.metadata()).and_then(|metadata| metadata.modified());
+            Loaded {
+                path,
+                skills: skills.filter(|skills: &Vec<_>| !skills.is_empty()),
+                used: used.unwrap_or(SystemTime::UNIX_EPOCH),
+            }
+        });
+        let mut tops: Vec<Loaded> = tops.collect();
+        tops.sort_by_key(|top| std::cmp::Reverse(top.used));
+        tops
+    }
+
+    /// Erases the folders that no agent has loaded lately. One that resists is tried again next time.
+    pub fn clear_old(&self) {
+        clear_leftovers(&self.0.join(INSIDE));
+        for (place, top) in self.list().iter().enumerate() {
+            if top.used.elapsed().is_ok_and(|unused| unused > if place < MOST_KEPT { UNUSED_FOR } else { IN_USE_FOR }) {
+                top.erase().ok();
+            }
+        }
+    }
+
+    /// The skills that the folders hold, each revision once.
+    pub fn skills(&self) -> Vec<SkillRef> {
+        let all = self.list().into_iter().flat_map(|top| top.skills).flatten();
+        all.map(|skill| (skill.to_string(), skill)).collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    /// Erases each folder that holds one of these revisions.
+    pub fn erase(&self, unserved: &[SkillRef]) -> Result<()> {
+        let tops = if unserved.is_empty() { Vec::new() } else { self.list() };
+        tops.iter()
+            .filter(|top| top.skills.iter().flatten().any(|it| unserved.contains(it)))
+            .try_for_each(Loaded::erase)
+    }
+
+    /// Erases, under every grant, each folder that holds or may hold a skill for which `goes` is true.
+    pub fn erase_where(data_dir: &Path, goes: impl Fn(&SkillRef) -> bool) -> Result<()> {
+        Self::all(data_dir).iter().try_for_each(|folders| {
+            clear_leftovers(&folders.0.join(INSIDE));
+            folders
+                .list()
+                .iter()
+                .filter(|top| top.skills.as_ref().is_none_or(|it| it.iter().any(&goes)))
+                .try_for_each(Loaded::erase)
+        })
+    }
+}
+
+impl Loaded {
+    fn erase(&self) -> Result<()> {
+        remove(&self.path).map_err(|cause| Error::file(&self.path, cause))
+    }
+}
+
+/// Each skill in its folder, and its shared files also where its references expect them. The first to claim a path has it.
+fn place(layout: &Layout) -> Result<Placed<'_>> {
+    let own = layout.skills().flat_map(|skill| {
+        skill.files.iter().map(move |file| (join(skill.folder.as_str(), file.path.as_str()), skill, file))
+    });
+    let shared = layout.skills().flat_map(|skill| {
+        skill.files.iter().filter_map(move |file| {
+            let (ups, path) = shared_path(&file.path)?;
+            let root = std::iter::once("").chain(parents(skill.folder.as_str())).rev().nth(ups - 1)?;
+            Some((join(root, path), skill, file))
+        })
+    });
+    // A stranger's skill may name any path, and must add nothing to another skill's folder.
+    let is_free = |path: &str| {
+        let mut folders = layout.skills().map(|skill| skill.folder.as_str());
+        folders.all(|folder| !is_within(path, folder) && !is_within(folder, path))
+    };
+    let (mut placed, mut folders) = (Placed::new(), HashSet::new());
+    let mut names = HashSet::from([MARK.to_owned()]);
+    for (path, skill, file) in own.chain(shared.filter(|(path, ..)| is_free(path))) {
+        // Some file systems take names that differ in case for one.
+        let folded = path.to_lowercase();
+        if names.contains(&folded) || folders.contains(&folded) || parents(&folded).any(|it| names.contains(it)) {
+            continue;
+        }
+        let path: BundlePath = path.try_into()?;
+        refuse_clutter(&path).and_then(|()| refuse_special(&path))?;
+        folders.extend(parents(&folded).map(str::to_owned));
+        names.insert(folded);
+        placed.insert(path, (skill, file));
+    }
+    Ok(placed)
+}
+
+/// Whether a top folder holds exactly these files, once the caches that its scripts left are deleted.
+fn reuse(top: &Path, files: &[FileInfo]) -> bool {
+    let bytes = files.iter().map(|file| file.bytes).sum();
+    let is_folder = top.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+    let Ok(Some(found)) = Contents::within(top, &executables(files), files.len(), bytes) else { return false };
+    let is_exact =
+        is_folder && found.packages.is_empty() && !found.has_clutter && revision_id(&found.files) == revision_id(files);
+    if is_exact {
+        File::options().write(true).open(top.join(MARK)).and_then(|mark| mark.set_modified(SystemTime::now())).ok();
+    }
+    is_exact && found.caches.iter().all(|cache| remove(cache).is_ok())
+}
+
+/// A link is removed, and never followed.
+fn remove(path: &Path) -> io::Result<()> {
+    let removed = path
+        .symlink_metadata()
+        .and_then(|it| if it.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) });
+    removed.or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
+}

@@ -1,0 +1,103 @@
+//! Keeps the library current with the folders of the agents that were set up.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use skilltree_agents::{AgentFolder, Ledger, Watching, real_path};
+use skilltree_model::{Agent, ImportProgress, ImportReport, Result, ScannedSkill};
+
+use crate::{Caller, ImportOptions, ImportRequest, Library, Machine, blocking};
+
+const PICK_UP_PAUSE: Duration = Duration::from_secs(2);
+
+impl Library {
+    /// Stops watching the folders that `setup` began to watch, unless an agent is still set up. Their skills stay.
+    pub async fn stop_watching_agents(&self, caller: &Caller, machine: &Machine) -> Result<Vec<String>> {
+        caller.require_owner("undo the set-up of agents")?;
+        let watching = Watching::read(&self.0.data_dir)?;
+        if !Ledger::read(machine)?.agents_set_up().is_empty() || watching == Watching::default() {
+            return Ok(Vec::new());
+        }
+        let sources = self.store().sources().await?.into_iter();
+        let ours: Vec<String> = sources.map(|it| it.address).filter(|it| watching.watched.contains(it)).collect();
+        for address in &ours {
+            self.watch_source(caller, address, false).await?;
+        }
+        Watching::default().write(&self.0.data_dir).map(|()| ours)
+    }
+
+    /// Runs for as long as an agent's process does. It imports each awaited folder once a skill appears in it.
+    pub async fn keep_picking_up(&self, machine: &Machine) {
+        let mut tried = BTreeSet::new();
+        loop {
+            if let Err(error) = self.pick_up(machine, &mut tried).await {
+                tracing::warn!("cannot look for new skills: {}", error.with_hint());
+            }
+            tokio::time::sleep(PICK_UP_PAUSE).await;
+        }
+    }
+
+    /// `tried` has the skills that were there at the last look, so that a broken one is not read again and again.
+    async fn pick_up(&self, machine: &Machine, tried: &mut BTreeSet<String>) -> Result<()> {
+        let Watching { awaited, .. } = Watching::read(&self.0.data_dir)?;
+        let folders: Vec<AgentFolder> =
+            machine.folders(None).into_iter().filter(|it| awaited.contains(&it.path)).collect();
+        let roots: HashSet<PathBuf> = folders.iter().map(|folder| real_path(&folder.path)).collect();
+        let discover =
+            move || folders.iter().flat_map(|it| it.source().discover(false)).flat_map(|it| it.skills).collect();
+        let found: Vec<skilltree_bundle::Location> =
+            if roots.is_empty() { Vec::new() } else { blocking(discover).await };
+        let origins: BTreeSet<String> = found.iter().map(|skill| skill.origin()).collect();
+        if std::mem::replace(tried, origins.clone()) == origins {
+            return Ok(());
+        }
+        let ledger = Ledger::read(machine)?;
+        if origins.iter().all(|origin| ledger.wrote(Path::new(origin)) || is_built_in(origin)) {
+            return Ok(());
+        }
+        let owner = Caller { channel: "watch", ..Caller::owner() };
+        let mut skills = self.scan(&owner, machine, None).await?.skills;
+        skills.retain(|skill| roots.contains(Path::new(&skill.folder)));
+        self.import_and_watch(&owner, machine, &skills, &|_| {}).await.map(drop)
+    }
+
+    pub(super) async fn import_and_watch(
+        &self,
+        caller: &Caller,
+        machine: &Machine,
+        skills: &[ScannedSkill],
+        progress: &(dyn Fn(ImportProgress) + Sync),
+    ) -> Result<Option<ImportReport>> {
+        if skills.is_empty() {
+            return Ok(None);
+        }
+        let watched_before = self.watched_addresses().await?;
+        let keys = skills.iter().map(|skill| skill.key.clone()).collect();
+        let request = ImportRequest::Scanned { machine: machine.clone(), project: None, keys };
+        let report =
+            self.run_import(caller, &request, &ImportOptions { watch: true, ..Default::default() }, progress).await?;
+        let (watched, mut watching) = (self.watched_addresses().await?, Watching::read(&self.0.data_dir)?);
+        watching.awaited.retain(|folder| !watched.contains(&*real_path(folder).to_string_lossy()));
+        watching.watched.extend(watched.difference(&watched_before).cloned());
+        watching.write(&self.0.data_dir).map(|()| Some(report))
+    }
+
+    /// Notes the agents' folders that have no skill yet, and so are no source.
+    pub(super) async fn await_folders(&self, machine: &Machine, agents: &[Agent]) -> Result<()> {
+        let (watched, mut watching) = (self.watched_addresses().await?, Watching::read(&self.0.data_dir)?);
+        let plugins = agents.contains(&Agent::ClaudeCode).then(|| machine.claude_plugins().join("cache"));
+        let folders = agents.iter().flat_map(|&agent| machine.skill_folders(agent)).chain(plugins);
+        watching.awaited.extend(folders.filter(|folder| !watched.contains(&*real_path(folder).to_string_lossy())));
+        watching.write(&self.0.data_dir)
+    }
+
+    async fn watched_addresses(&self) -> Result<BTreeSet<String>> {
+        Ok(self.store().sources().await?.into_iter().filter(|it| it.is_watched).map(|it| it.address).collect())
+    }
+}
+
+/// Codex keeps its own skills among the user's.
+fn is_built_in(origin: &str) -> bool {
+    Path::new(origin).parent().is_some_and(|folder| folder.ends_with(".system"))
+}

@@ -1,0 +1,138 @@
+//! Gives a loaded skill what a native one has: a folder, with everything that its instructions refer to.
+
+mod archive_link;
+mod naming;
+mod siblings;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use skilltree_bundle::SharedFiles;
+use skilltree_bundle::package::LoadedFolders;
+use skilltree_model::{BundlePath, Error, FileInfo, Layout, PlacedSkill, Result, Skill, SkillRef};
+
+pub use self::archive_link::ArchiveLink;
+use self::siblings::Sibling;
+use crate::store::SkillRecord;
+use crate::{Caller, Library, blocking};
+
+/// Where plugins keep their skills, and so the name that references expect of the folder above one.
+const SKILLS_FOLDER: &str = "skills";
+/// Collections link nearly every skill to the next, so only the nearest come along. `get_skill` has the others.
+const MOST_SIBLINGS: usize = 24;
+const SIBLING_BYTES: u64 = 64 << 20;
+const TIDY_PAUSE: Duration = Duration::from_secs(2);
+/// Old folders are looked for once in this many pauses, which is an hour.
+const PAUSES_PER_CLEARING: usize = 1_800;
+
+impl Library {
+    /// Where a skill that the caller was given belongs, with the siblings that it refers to and the caller may have.
+    pub async fn layout(&self, caller: &Caller, skill: &Skill) -> Result<Layout> {
+        let (summary, record) = (&skill.summary, self.find(caller, &skill.summary.id).await?);
+        self.resolve_revision(caller, &record, Some(summary.revision.as_str())).await?;
+        let nearest = self.siblings_of(caller, &record, &summary.revision).await?;
+        let parent = match SharedFiles::of(&skill.files) {
+            Some(shared) => shared.skill_parent(&skill.instructions),
+            None => vec![SKILLS_FOLDER; nearest.iter().filter_map(|it| it.ups).max().unwrap_or(0).max(2) - 1].join("/"),
+        };
+        let folder = format!("{parent}/{}", record.name).trim_start_matches('/').parse()?;
+        let placed = PlacedSkill {
+            id: summary.id.clone(),
+            revision: summary.revision.clone(),
+            folder,
+            files: skill.files.clone(),
+        };
+        let mut layout = Layout { skill: placed, siblings: Vec::new() };
+        let own = layout.skill.folder.clone();
+        let direct: Vec<_> = nearest.into_iter().filter_map(|sibling| add(&mut layout, &own, sibling)).collect();
+        for (folder, record) in direct {
+            for sibling in self.siblings_of(caller, &record, &record.summary.revision).await? {
+                add(&mut layout, &folder, sibling);
+            }
+        }
+        Ok(layout)
+    }
+
+    /// Writes a skill's layout on this machine for an agent that runs here, and returns it with its top folder.
+    pub async fn write_folder(&self, caller: &Caller, skill: &Skill) -> Result<(Layout, PathBuf)> {
+        if !caller.is_on_stdio() {
+            return Err(Error::invalid("only an agent on this machine gets a folder", "use the skill's `archive`"));
+        }
+        let (layout, folders) = (self.layout(caller, skill).await?, self.loaded_folders(caller));
+        // The writer blocks on files, and its future cannot move between a server's threads.
+        let (library, runtime) = (self.clone(), tokio::runtime::Handle::current());
+        blocking(move || {
+            let read =
+                async |_: &PlacedSkill, file: &FileInfo, offset| Ok(library.store().read_piece(file, offset).await?);
+            runtime.block_on(folders.lay_out(&layout, read)).map(|top| (layout, top))
+        })
+        .await
+    }
+
+    /// Runs for as long as an agent's process does. It erases the folders that are old, or that its grant has lost.
+    pub async fn keep_tidying_folders(&self, caller: &Caller) {
+        let (folders, mut seen) = (self.loaded_folders(caller), None);
+        for turn in 0_usize.. {
+            if turn % PAUSES_PER_CLEARING == 0 {
+                let folders = folders.clone();
+                blocking(move || folders.clear_old()).await;
+            }
+            let change = self.store().last_change().await.ok();
+            if std::mem::replace(&mut seen, change) != change
+                && let Err(error) = self.erase_unserved(caller, &folders).await
+            {
+                tracing::warn!("cannot tidy the folders of loaded skills: {}", error.with_hint());
+            }
+            tokio::time::sleep(TIDY_PAUSE).await;
+        }
+    }
+
+    /// Those of these revisions that the caller can no longer load, whatever the reason.
+    pub async fn unserved(&self, caller: &Caller, skills: Vec<SkillRef>) -> Result<Vec<SkillRef>> {
+        let mut unserved = Vec::new();
+        for skill in skills {
+            if !self.is_still_served(caller, &skill).await? {
+                unserved.push(skill);
+            }
+        }
+        Ok(unserved)
+    }
+
+    async fn erase_unserved(&self, caller: &Caller, folders: &LoadedFolders) -> Result<()> {
+        folders.erase(&self.unserved(&self.renew(caller).await?, folders.skills()).await?)
+    }
+
+    async fn is_still_served(&self, caller: &Caller, wanted: &SkillRef) -> Result<bool> {
+        let Some(mut record) = self.store().skill(&wanted.id).await? else { return Ok(false) };
+        // This machine's agents share their folders among all projects.
+        record.summary.project.take_if(|_| caller.is_on_stdio());
+        match self.resolve_revision(caller, &record, wanted.revision.as_deref()).await {
+            Ok(_) => Ok(caller.sight.includes(&record)),
+            Err(Error::NotFound { .. } | Error::Invalid { .. }) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn loaded_folders(&self, caller: &Caller) -> LoadedFolders {
+        LoadedFolders::for_profile(&self.0.data_dir, caller.profile.as_ref())
+    }
+}
+
+/// Places a sibling where a reference from the folder `from` expects it, if that place is free and there is room.
+fn add(layout: &mut Layout, from: &BundlePath, sibling: Sibling) -> Option<(BundlePath, SkillRecord)> {
+    let names: Vec<&str> = from.as_str().split('/').collect();
+    let start = &names[..sibling.ups.map_or(Some(0), |ups| names.len().checked_sub(ups))?];
+    let folder: BundlePath = [start, &[&sibling.folder]].concat().join("/").parse().ok()?;
+    let overlaps = |other: &PlacedSkill| {
+        folder.as_str().split('/').zip(other.folder.as_str().split('/')).all(|(a, b)| a.eq_ignore_ascii_case(b))
+    };
+    let files = layout.siblings.iter().flat_map(|it| &it.files).chain(&sibling.files);
+    let has_room = layout.siblings.len() < MOST_SIBLINGS && files.map(|file| file.bytes).sum::<u64>() <= SIBLING_BYTES;
+    if !has_room || layout.skills().any(overlaps) {
+        return None;
+    }
+    let Sibling { record, files, .. } = sibling;
+    let (id, revision) = (record.summary.id.clone(), record.summary.revision.clone());
+    layout.siblings.push(PlacedSkill { id, revision, folder: folder.clone(), files });
+    Some((folder, record))
+}
