@@ -48,11 +48,10 @@ impl Library {
             }
             tokio::time::sleep(PAUSE).await;
         }
-        if expired > 0 {
-            match self.store().claim_rewrite(rewrite_interval).await? {
-                true => self.store().rewrite_activity().await?,
-                false => self.store().empty_log().await?,
-            }
+        if expired > 0 && self.store().claim_rewrite(rewrite_interval).await? {
+            self.store().rewrite_activity().await?;
+        } else if expired > 0 {
+            self.store().truncate_log().await?;
         }
         Ok(expired)
     }

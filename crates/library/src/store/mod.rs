@@ -21,6 +21,7 @@ mod profiles;
 mod proposals;
 mod purge;
 mod revisions;
+mod rewrite;
 mod routing;
 mod rows;
 mod skills;

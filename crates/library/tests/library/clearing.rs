@@ -43,7 +43,16 @@ async fn clearing_one_event_clears_its_thread_and_every_copy_of_its_task() {
         let is_everything = matches!(clearing, Clearing::Everything);
         let expected =
             Cleared { events: if is_everything { 11 } else { 7 }, runs: 1, example_tasks: 1, trigger_tests: 1 };
-        assert_eq!(it.library.clear_task_text(owner, clearing).await.unwrap(), expected);
+        // A reader from before the clearing, for whose sake both databases keep the old rows.
+        let mut reader = it.connect().await;
+        let isolation = if it.config.database_url.is_some() { "ISOLATION LEVEL REPEATABLE READ" } else { "" };
+        let reading = format!("BEGIN {isolation}; SELECT id FROM library");
+        sqlx::raw_sql(sqlx::AssertSqlSafe(reading)).execute(&mut reader).await.unwrap();
+        let finish_reading = async {
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+            sqlx::raw_sql("ROLLBACK").execute(&mut reader).await.unwrap();
+        };
+        assert_eq!(tokio::join!(it.library.clear_task_text(owner, clearing), finish_reading).0.unwrap(), expected);
         assert!(!it.database_files_contain("Zanzibar").await);
         assert_eq!(it.database_files_contain("Timbuktu").await, !is_everything);
         assert_eq!(it.library.teaching(owner, None).await.unwrap().example_tasks[0].task, "find me a holiday");

@@ -5,7 +5,7 @@ use skilltree_model::{Error, EventDetail, Retention};
 use sqlx::Row;
 
 use crate::store::rows::{self, Value};
-use crate::store::{Dialect, Result, Store, Write, now};
+use crate::store::{Result, Store, Write, now};
 
 const EXPIRED_PER_BATCH: i64 = 1_000;
 const CLEARED_PER_STATEMENT: usize = 32;
@@ -49,16 +49,15 @@ impl Store {
         Ok(cleared.len())
     }
 
-    /// Rewrites the files that hold tasks, where rows that were changed or deleted would otherwise linger.
+    /// Rewrites the files that hold tasks.
     pub async fn rewrite_activity(&self) -> Result<()> {
-        self.synced_writer.link.make_writable().await?;
-        let sql = match self.dialect {
-            Dialect::Sqlite => "VACUUM",
-            // The planner's statistics quote values too.
-            Dialect::Postgres => "VACUUM (FULL, ANALYZE) events, example_tasks, trigger_tests, runs, run_events",
-        };
-        sqlx::raw_sql(sql).execute(&self.synced_writer).await?;
-        self.empty_log().await
+        if self.rewrite_files("events, example_tasks, trigger_tests, runs, run_events").await? {
+            return Ok(());
+        }
+        let cause =
+            "the text is erased, but the database's files keep it for a transaction that another program has open";
+        Err(Error::invalid(cause, "let that program finish, then clear the text of any event, which rewrites them")
+            .into())
     }
 
     /// Whether the last rewrite after an expiry was at least `interval` ago. If so, the caller makes the next.
@@ -69,16 +68,6 @@ impl Store {
         );
         let claim = claim.bind(now().as_millisecond().to_string()).bind((now() - interval).as_millisecond());
         Ok(claim.execute(&self.writer).await?.rows_affected() == 1)
-    }
-
-    /// Empties SQLite's log, which holds rows as they were before they were erased.
-    pub async fn empty_log(&self) -> Result<()> {
-        let checkpoint = sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)");
-        if self.dialect == Dialect::Sqlite && checkpoint.fetch_all(&self.synced_writer).await? != [0] {
-            let cause = "the text is erased, but another program is reading the database's log, which still holds it";
-            return Err(Error::invalid(cause, "close that program, and try again").into());
-        }
-        Ok(())
     }
 }
 

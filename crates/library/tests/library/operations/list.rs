@@ -117,7 +117,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         // Health
         Anyone: check(&wanted());
         Anyone: check_all();
-        Anyone: similar_skills(skill);
+        Owner: similar_skills(skill);
         Owner: check_path(&folder());
         Owner: survey();
         Owner: whole_survey(&|_| {});
