@@ -17,7 +17,7 @@ use skilltree_model::BundlePath;
 use skilltree_model::health::{Finding, FindingKind, Severity};
 
 use crate::excerpt::Masked;
-pub use crate::secrets::{Secret, secrets};
+pub use crate::secrets::{Secret, secret_values, secrets};
 use crate::text::Lines;
 
 /// For each rule and severity, a file lists this many findings, and then says that there are more.

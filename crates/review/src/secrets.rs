@@ -74,6 +74,11 @@ pub fn secrets(text: &str) -> Vec<Secret> {
     real.map(|Candidate { start, kind, .. }| Secret { line: lines.number_at(start), kind }).collect()
 }
 
+/// The secrets themselves, so that a purge can find their other copies.
+pub fn secret_values(text: &str) -> impl Iterator<Item = &str> {
+    candidates(text).filter(|candidate| candidate.verdict == Verdict::Real).map(|candidate| &text[candidate.value])
+}
+
 pub(crate) fn find(text: &str) -> impl Iterator<Item = Hit> {
     candidates(text).filter(|candidate| candidate.verdict != Verdict::Harmless).map(|secret| {
         let is_real = secret.verdict == Verdict::Real;
