@@ -8,9 +8,10 @@ use leptos::task::spawn_local;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Diff, Proposal, ProposalStatus};
+use skilltree_model::health::{Finding, REVIEW_AID};
+use skilltree_model::{Diff, Proposal, ProposalStatus, count_of};
 
-use crate::components::{DiffView, Loaded, Post, ago};
+use crate::components::{DiffView, Loaded, Post, ago, sentence};
 use crate::error::PageResult;
 use crate::links::{self, parameter};
 use crate::live::Live;
@@ -83,12 +84,14 @@ pub fn ProposalsPage() -> impl IntoView {
 fn List(proposals: Vec<Proposal>, now: Timestamp) -> impl IntoView {
     let (decided, waiting): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|proposal| proposal.status.is_decided());
     let row = move |proposal: Proposal| {
+        let serious = (!proposal.findings.is_empty()).then(|| count_of(proposal.findings.len(), "serious finding"));
         view! {
             <li>
                 <div>
                     <a href=links::address("/proposals", &[("id", Some(&proposal.id))])><strong>{proposal.message}</strong></a>
                     <p class="quiet">{format!("{} · {} · {}", proposal.skill_id, proposal.author, ago(proposal.created_at, now))}</p>
                 </div>
+                {serious.map(|text| view! { <span class="badge bad">{text}</span> })}
                 <Status status=proposal.status />
             </li>
         }
@@ -113,8 +116,19 @@ fn List(proposals: Vec<Proposal>, now: Timestamp) -> impl IntoView {
 
 #[component]
 fn Review(proposal: Proposal, diff: Diff, now: Timestamp) -> impl IntoView {
-    let Proposal { id, skill_id, status, base, revision, current_revision, author, message, reply, created_at } =
-        proposal;
+    let Proposal {
+        id,
+        skill_id,
+        status,
+        base,
+        revision,
+        current_revision,
+        author,
+        message,
+        reply,
+        findings,
+        created_at,
+    } = proposal;
     let stale = (status == ProposalStatus::Stale).then(|| {
         view! {
             <p class="callout unsure">
@@ -151,11 +165,38 @@ fn Review(proposal: Proposal, diff: Diff, now: Timestamp) -> impl IntoView {
             </p>
             {stale}
             {(!reply.is_empty()).then(|| view! { <p>{format!("You replied: {reply}")}</p> })}
+            <Findings findings />
             <div><DiffView files=diff.files /></div>
             <div class="actions">{accepting} {rejecting}</div>
             {purging}
         </div>
     }
+}
+
+/// Above the diff, where invisible characters and long lines are easy to miss.
+#[component]
+fn Findings(findings: Vec<Finding>) -> impl IntoView {
+    let line = |finding: Finding| {
+        view! {
+            <li>
+                <span class="badge bad">"Serious"</span>
+                <div>
+                    <p><strong>{finding.kind.label()}</strong> " " <code>{format!("{}:{}", finding.file, finding.line)}</code></p>
+                    <p>{sentence(&finding.message)}</p>
+                    <pre><code>{finding.excerpt}</code></pre>
+                </div>
+            </li>
+        }
+    };
+    (!findings.is_empty()).then(|| {
+        view! {
+            <section class="health-card held" aria-label="Serious findings">
+                <ul class="health-lines">{findings.into_iter().map(line).collect_view()}</ul>
+                <p class="quiet">{REVIEW_AID}</p>
+            </section>
+        }
+        .into_any()
+    })
 }
 
 #[component]

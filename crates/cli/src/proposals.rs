@@ -2,9 +2,10 @@
 
 use clap::Subcommand;
 use skilltree_library::{Caller, Library};
-use skilltree_model::{Proposal, Result};
+use skilltree_model::{Proposal, Result, count_of};
 
 use crate::Output;
+use crate::check::report::finding;
 use crate::render::table;
 use crate::revisions::{render_diff, show_published};
 
@@ -16,7 +17,7 @@ pub enum ProposalCommand {
         #[arg(long)]
         all: bool,
     },
-    /// Print a proposal with its diff
+    /// Print a proposal with its serious findings and its diff
     Show {
         /// The proposal's id, as `proposal list` shows it
         id: String,
@@ -44,7 +45,8 @@ pub async fn run(library: &Library, command: ProposalCommand, output: Output) ->
             let (proposal, diff) = library.review_proposal(owner, &id).await?;
             let mut json = serde_json::json!(proposal);
             json["diff"] = serde_json::json!(diff);
-            output.show(&json, |_| format!("{}\n\n{}", row(&proposal).join("  "), render_diff(&diff)))
+            let findings: String = proposal.findings.iter().map(|it| format!("  {}\n", finding(it))).collect();
+            output.show(&json, |_| format!("{}\n{findings}\n{}", row(&proposal).join("  "), render_diff(&diff)))
         }
         ProposalCommand::Accept { id } => show_published(output, &library.accept_proposal(owner, &id).await?),
         ProposalCommand::Reject { id, message } => {
@@ -65,5 +67,9 @@ pub fn show_list(output: Output, mut proposals: Vec<Proposal>, all: bool) -> Res
 fn row(proposal: &Proposal) -> [String; 5] {
     let Proposal { id, skill_id, revision, status, author, message, reply, .. } = proposal;
     let words = if reply.is_empty() { message.clone() } else { format!("{message} (the owner: {reply})") };
-    [id.clone(), status.to_string(), format!("{skill_id}@{}", revision.short()), author.clone(), words]
+    let status = match proposal.findings.len() {
+        0 => status.to_string(),
+        count => format!("{status}, {}", count_of(count, "serious finding")),
+    };
+    [id.clone(), status, format!("{skill_id}@{}", revision.short()), author.clone(), words]
 }

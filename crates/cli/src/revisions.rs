@@ -12,6 +12,7 @@ use skilltree_model::{
 };
 
 use crate::Output;
+use crate::check::report::finding;
 use crate::render::table;
 
 /// How much of a file is in memory at a time while it is fetched.
@@ -183,6 +184,7 @@ pub fn show_published(output: Output, published: &Published) -> Result<()> {
 
 pub fn show_proposed(output: Output, proposed: &Proposed) -> Result<()> {
     show_notes(output, &proposed.notes);
+    proposed.proposal.findings.iter().for_each(|it| output.remark(&finding(it)));
     output.show(proposed, |Proposed { proposal, .. }| {
         format!("Proposal {} for {} waits for the owner.", proposal.id, proposal.skill_id)
     })

@@ -39,6 +39,7 @@ impl Library {
         let state = if shown { SkillState::Active } else { SkillState::Archived };
         let mut ids = plan.set_state_of_examples(state, |_| true);
         ids.extend(plan.report.added.clone());
+        plan.pass_gate(self, &Default::default()).await?;
         plan.apply(&mut write, caller).await?;
         write.set_examples(SETTLED).await?;
         write.record(caller, None, change(if shown { "Showed" } else { "Archived" }, "the examples")).await?;
@@ -70,7 +71,10 @@ impl Library {
             let mut files = Vec::new();
             collect_files(folder, "", &mut files)?;
             let bundle = Bundle::from_files(&format!("{SOURCE}/{name}"), &name, files)?;
-            staging.add(&bundle).await?.map_err(|cause| skilltree_model::Error::file(folder.path(), cause))?;
+            staging
+                .add(&bundle, &bundle.files)
+                .await?
+                .map_err(|cause| skilltree_model::Error::file(folder.path(), cause))?;
             found.push(Found::new(terms.clone(), bundle, Curation::default(), None));
         }
         staging.flush().await?;

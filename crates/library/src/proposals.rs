@@ -4,12 +4,13 @@ use std::path::Path;
 
 use skilltree_bundle::package::Package;
 use skilltree_model::{
-    Base, Diff, Draft, Error, Intent, Permission, Proposal, ProposalStatus, Proposed, Published, Result, shorten,
+    Base, Diff, Draft, Error, Intent, Permission, Proposal, ProposalStatus, Proposed, Published, Result, RevisionId,
+    shorten,
 };
 
 use crate::access::random_hex;
 use crate::activity::change;
-use crate::revisions::{Revising, checked_message, read_folder};
+use crate::revisions::{Act, Arrival, Revising, Sender, checked_message, read_folder};
 use crate::store::{ProposalFilter, now};
 use crate::{Caller, Library};
 
@@ -27,10 +28,16 @@ impl Library {
     /// Newest first. The owner gets all of them, and an agent its profile's, for the skills that it still has.
     pub async fn proposals(&self, caller: &Caller) -> Result<Vec<Proposal>> {
         caller.require(Permission::Propose)?;
-        let Some(profile) = &caller.profile else { return Ok(self.store().proposals(ProposalFilter::All).await?) };
+        let filter = caller.profile.as_ref().map_or(ProposalFilter::All, ProposalFilter::Profile);
         let mut visible = Vec::new();
-        for proposal in self.store().proposals(ProposalFilter::Profile(profile)).await? {
-            visible.extend(self.look_for(caller, &proposal.skill_id).await?.map(|_| proposal));
+        for proposal in self.store().proposals(filter).await? {
+            if self.look_for(caller, &proposal.skill_id).await?.is_some() {
+                visible.push(if proposal.status.is_decided() {
+                    proposal
+                } else {
+                    self.with_findings(proposal).await?
+                });
+            }
         }
         Ok(visible)
     }
@@ -43,16 +50,17 @@ impl Library {
     /// A proposal, and what it changes in the revision that it started from, or in the current one if that was purged.
     pub async fn review_proposal(&self, caller: &Caller, id: &str) -> Result<(Proposal, Diff)> {
         caller.require_owner("review a proposal")?;
-        let proposal = self.proposal(id).await?;
-        let has_base = !self.store().known_revisions(vec![&proposal.base]).await?.is_empty();
-        let from = if has_base { &proposal.base } else { &proposal.current_revision };
-        let diff = self.diff_stored(&proposal.skill_id, Some(from.clone()), proposal.revision.clone()).await?;
+        let proposal = self.with_findings(self.proposal(id).await?).await?;
+        let from = self.start_of(&proposal).await?.clone();
+        let diff = self.diff_stored(&proposal.skill_id, Some(from), proposal.revision.clone()).await?;
         Ok((proposal, diff))
     }
 
     /// Makes a proposal the skill's current revision, under its author's name. A stale one is refused.
     pub async fn accept_proposal(&self, caller: &Caller, id: &str) -> Result<Published> {
         caller.require_owner("accept a proposal")?;
+        let Proposal { skill_id, revision, .. } = self.undecided_proposal(id).await?;
+        let findings = self.screen_revision(&self.find(caller, &skill_id).await?, &revision).await?;
         let mut write = self.store().write().await?;
         let proposal = self.undecided_proposal(id).await?;
         if proposal.status == ProposalStatus::Stale {
@@ -67,8 +75,10 @@ impl Library {
             intent: Intent { id: Some(proposal.skill_id), base: (&proposal.base).into(), message: proposal.message },
             name: None,
             revision: proposal.revision,
+            // Accepting is the owner's approval of what the proposal showed.
+            arrival: Arrival { sender: Sender::Owner, findings },
             author: proposal.author,
-            verb: "Accepted a proposal for",
+            act: Act::AcceptProposal,
         };
         write.decide_proposal(id, ProposalStatus::Accepted, "").await?;
         self.revise(write, caller, revising).await
@@ -94,10 +104,11 @@ impl Library {
             return Err(Error::invalid("a proposal needs an existing skill and a message", hint));
         }
         let Package { bundle, notes } = package;
-        if self.skill_to_update(caller, &intent, &bundle.id).await?.summary.revision == bundle.revision {
+        let skill = self.skill_to_update(caller, &intent, &bundle.id).await?;
+        if skill.summary.revision == bundle.revision {
             return Err(Error::invalid("the proposal changes nothing", "send the files as they should be"));
         }
-        let mut write = self.stage(&bundle).await?;
+        let (mut write, _) = self.stage(&bundle, Some(&skill)).await?;
         let caller = &self.renew(caller).await?;
         caller.require(Permission::Propose)?;
         let skill = self.skill_to_update(caller, &intent, &bundle.id).await?;
@@ -111,12 +122,23 @@ impl Library {
             author: caller.signature(),
             message,
             reply: String::new(),
+            findings: Vec::new(),
             created_at: now(),
         };
         write.add_proposal(&proposal, skill.key, caller.profile.as_ref()).await?;
         write.record(caller, Some(skill.key), change("Proposed a change to", "")).await?;
         write.commit().await?;
-        Ok(Proposed { proposal, notes })
+        Ok(Proposed { proposal: self.with_findings(proposal).await?, notes })
+    }
+
+    /// They are found each time, from the changed files alone, so that they follow the review's present rules.
+    async fn with_findings(&self, proposal: Proposal) -> Result<Proposal> {
+        let findings = self.findings_since(self.start_of(&proposal).await?, &proposal.revision).await?;
+        Ok(Proposal { findings, ..proposal })
+    }
+
+    async fn start_of<'a>(&self, proposal: &'a Proposal) -> Result<&'a RevisionId> {
+        Ok(if self.is_stored(&proposal.base).await? { &proposal.base } else { &proposal.current_revision })
     }
 
     async fn proposal(&self, id: &str) -> Result<Proposal> {

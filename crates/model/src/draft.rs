@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::health::Finding;
 use crate::text::word_enum;
 use crate::{Base, BundlePath, Error, Result, RevisionId, SkillId};
 
@@ -117,6 +118,9 @@ pub struct Proposal {
     pub message: String,
     /// What the owner said on rejecting it.
     pub reply: String,
+    /// The serious findings that it would bring. A list gives them only for undecided proposals.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
     pub created_at: Timestamp,
 }
 

@@ -74,6 +74,8 @@ pub struct Purged {
     pub erased: Vec<BundlePath>,
     /// Files that the current revision lacks, but that other revisions still hold.
     pub kept: Vec<KeptFile>,
+    /// Other files, of any skill's revisions, that have what seems to be the secret.
+    pub copies: Vec<KeptFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,7 +92,15 @@ impl Purged {
         let kept = self.kept.iter().map(|file| {
             format!("{} is also in {}. If it holds the secret, purge there too.", file.path, file.holders.join(", "))
         });
-        [format!("Purged {}@{}, erasing {erased}.", self.id, self.revision.short())].into_iter().chain(kept).collect()
+        let copies = self.copies.iter().map(|file| {
+            format!(
+                "What seems to be the secret is still in {} of {}. Purge there too.",
+                file.path,
+                file.holders.join(", ")
+            )
+        });
+        let first = format!("Purged {}@{}, erasing {erased}.", self.id, self.revision.short());
+        [first].into_iter().chain(copies).chain(kept).collect()
     }
 }
 

@@ -121,3 +121,31 @@ fn the_cost_in_context_is_that_of_the_real_tool_list() {
     let instructions = agent.request("server/discover", json!({}))["result"]["instructions"].as_str().unwrap().len();
     assert_eq!(home.json(&["check", "--usage"])["context"]["skilltreeBytes"], tools + instructions);
 }
+
+#[test]
+fn a_long_report_fits_on_a_screen_and_loses_nothing() {
+    let home = Home::new();
+    for number in 100..300 {
+        home.write(&format!("skills/setup-{number}/SKILL.md"), RISKY.replace("setup", &format!("setup-{number}")));
+        home.write(&format!("skills/setup-{number}/.env"), "A=1");
+    }
+    home.write("skills/unreadable/SKILL.md", "");
+    let json = home.json(&["import", "skills", "--dry-run"]);
+    assert_eq!(["problems", "findings"].map(|list| json[list].as_array().unwrap().len()), [201, 200]);
+    assert!(home.run(&["import", "skills", "--dry-run", "--verbose"]).lines().count() > 400);
+    assert_snapshot!(home.run(&["import", "skills"]), @r"
+    exit 0
+    Imported 200 skills: 200 added, 0 updated, 0 unchanged.
+      added: setup-100, setup-101, setup-102, setup-103, setup-104, setup-105, setup-106, setup-107 and 192 more
+      serious: setup-100/SKILL.md:5: downloads code and runs it unread
+        likewise: setup-101/SKILL.md:5, setup-102/SKILL.md:5 and 197 more
+    `skilltree check ID` shows a finding, and `skilltree hold ID` keeps its skill from agents.
+    Archived 24 examples; `skilltree examples on` brings them back.
+    --- stderr
+    problem: [HOME]/skills/unreadable: not imported: SKILL.md is empty; give it a name, a description and instructions
+    problem: [HOME]/skills/setup-100/.env: left out: a .env file holds private settings; name it `.env.example` if it is a sample
+      likewise: setup-101/.env, setup-102/.env and 197 more
+    This report is shortened. `--verbose` prints every line, and so does `--json`.
+    ");
+    assert_eq!(home.json(&["hold", "setup-100"])["state"], "held");
+}

@@ -2,13 +2,16 @@
 
 use leptos::prelude::*;
 use skilltree_model::health::TriggerResult;
-use skilltree_model::{FileChanges, ImportReport, Problem, SkillId, count_of, grouped};
+use skilltree_model::{FileChanges, ImportReport, Problem, ProblemGroup, SkillId, count_of, grouped};
 
 use crate::links;
 use crate::pages::health::with_code;
 
-/// A longer list starts folded.
-const ITEMS_UNFOLDED: usize = 100;
+/// A list of more rows, or of more ids, starts folded.
+const ROWS_UNFOLDED: usize = 10;
+const IDS_UNFOLDED: usize = 30;
+/// Up to this many problems of one kind get a row each.
+const ALIKE_UNFOLDED: usize = 2;
 
 #[component]
 pub fn Report(report: ImportReport) -> impl IntoView {
@@ -34,7 +37,7 @@ pub fn Report(report: ImportReport) -> impl IntoView {
         <Ids title="In conflict with your edits" ids=report.conflicts are_linked=true />
         <Ids title=if applied { "Added" } else { "To add" } ids=report.added are_linked=applied />
         <Ids title=if applied { "Updated" } else { "To update" } ids=report.updated are_linked=true />
-        <Group title="What differs" count=changes.len()><ul class="rows">{changes.into_iter().map(change).collect_view()}</ul></Group>
+        <Group title="What differs" count=changes.len() is_open={changes.len() <= ROWS_UNFOLDED}><ul class="rows">{changes.into_iter().map(change).collect_view()}</ul></Group>
         <Problems title="Problems" problems=report.problems />
         <Ids title="Gone from the source, and kept" ids=report.missing are_linked=true />
         <Problems title="Passed over" problems=report.duplicates />
@@ -45,22 +48,33 @@ pub fn Report(report: ImportReport) -> impl IntoView {
 
 #[component]
 pub fn Problems(title: &'static str, problems: Vec<Problem>) -> impl IntoView {
-    let row = |Problem { path, message }| {
-        let message = with_code(&message);
-        view! { <li><div><code class="quiet">{path}</code> <p class="sentence">{message}</p></div></li> }
+    let row = |problem: &Problem| {
+        let (path, message) = (problem.path.clone(), with_code(&problem.message));
+        view! { <li><div><code class="quiet">{path}</code> <p class="sentence">{message}</p></div></li> }.into_any()
     };
-    view! { <Group title count=problems.len()><ul class="rows">{problems.into_iter().map(row).collect_view()}</ul></Group> }
+    let rows_of = |group: ProblemGroup<'_>| {
+        let rows: Vec<AnyView> = group.problems.iter().copied().map(row).collect();
+        if rows.len() <= ALIKE_UNFOLDED {
+            return rows;
+        }
+        let message = with_code(&group.first().message);
+        let count = format!("{} {}", grouped(rows.len()), if group.is_uniform() { "times" } else { "like this" });
+        let summary = view! { <summary><span class="badge">{count}</span> " " {message}</summary> };
+        vec![view! { <li><details>{summary} <ul class="rows">{rows}</ul></details></li> }.into_any()]
+    };
+    let rows: Vec<AnyView> = ProblemGroup::of(&problems).into_iter().flat_map(rows_of).collect();
+    let (count, is_open) = (problems.len(), rows.len() <= ROWS_UNFOLDED);
+    view! { <Group title count is_open><ul class="rows">{rows}</ul></Group> }
 }
 
 #[component]
 fn Ids(title: &'static str, ids: Vec<SkillId>, are_linked: bool) -> impl IntoView {
     let item = move |id: SkillId| view! { <li><a href=are_linked.then(|| links::skill(id.as_str()))>{id.to_string()}</a></li> };
-    view! { <Group title count=ids.len()><ul class="ids">{ids.into_iter().map(item).collect_view()}</ul></Group> }
+    view! { <Group title count=ids.len() is_open={ids.len() <= IDS_UNFOLDED}><ul class="ids">{ids.into_iter().map(item).collect_view()}</ul></Group> }
 }
 
 #[component]
-fn Group(title: &'static str, count: usize, children: Children) -> impl IntoView {
-    let is_open = count <= ITEMS_UNFOLDED;
+fn Group(title: &'static str, count: usize, is_open: bool, children: Children) -> impl IntoView {
     (count > 0).then(|| {
         view! {
             <details class="report-group" open=is_open>

@@ -14,6 +14,13 @@ pub async fn approve_skill(id: SkillId, base: Base) -> PageResult<String> {
     Ok(format!("Agents get {id} now.{warning}"))
 }
 
+#[server(endpoint = "hold_skill")]
+pub async fn hold_skill(id: SkillId, base: Base) -> PageResult<String> {
+    let visit = crate::Visit::current()?;
+    visit.library.hold(&visit.caller, &id, Some(base)).await?;
+    Ok(format!("Agents do not get {id} until you approve it."))
+}
+
 #[server(endpoint = "keep_both_skills")]
 pub async fn keep_both_skills(first: SkillId, second: SkillId, kept: bool) -> PageResult<()> {
     let visit = crate::Visit::current()?;

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilltree_model::health::{Finding, REVIEW_AID};
 use skilltree_model::{BrokenLink, SkillCheck, SkillId, grouped};
 
-use super::actions::ApproveSkill;
+use super::actions::{ApproveSkill, HoldSkill};
 use super::data::{Address, Counts, Paged, Reviewed};
 use super::parts::{badge, empty, hidden, line_link, pager, skill_link, with_code};
 use crate::components::sentence;
@@ -33,7 +33,7 @@ pub fn review(address: &Address, page: Paged<Reviewed>) -> AnyView {
         }
     };
     view! {
-        <p class="quiet">{REVIEW_AID} " A skill from git with a serious finding waits here until you approve it."</p>
+        <p class="quiet">{REVIEW_AID} " A serious finding in a skill from git, an archive or an agent holds it here until you approve it."</p>
         {(page.total == 0).then(|| empty("Nothing was found: no hidden text, hooks, downloads that run, or secrets."))}
         {page.entries.into_iter().map(card).collect_view()}
         {pager}
@@ -80,23 +80,33 @@ pub fn problems(address: &Address, page: Paged<SkillCheck>, counts: Counts) -> A
     .into_any()
 }
 
-pub fn approval(skill: &Reviewed) -> Option<AnyView> {
+/// The owner's decision: to approve a held skill, or to hold one that agents get.
+pub fn approval(skill: &Reviewed) -> AnyView {
     let fields = || [hidden("id", &skill.id), hidden("base", &skill.revision)].collect_view();
-    let (to_approve, to_archive) = (fields(), fields());
-    skill.check.held.then(|| {
-        view! {
+    let (to_decide, to_archive) = (fields(), fields());
+    if !skill.check.held {
+        return view! {
             <footer class="approval">
-                <p>{format!("Agents do not get this skill until you approve revision {}.", skill.revision.short())}</p>
-                <ActionForm action={ServerAction::<ApproveSkill>::new()}>
-                    {to_approve} <button class="button primary">"Approve"</button>
-                </ActionForm>
-                <ActionForm action={ServerAction::<SetArchived>::new()}>
-                    {to_archive} {hidden("archived", true)} <button class="button">"Reject and archive"</button>
+                <p class="quiet">"Holding takes this skill away from agents until you approve it."</p>
+                <ActionForm action={ServerAction::<HoldSkill>::new()}>
+                    {to_decide} <button class="button">"Hold"</button>
                 </ActionForm>
             </footer>
         }
-        .into_any()
-    })
+        .into_any();
+    }
+    view! {
+        <footer class="approval">
+            <p>{format!("Agents do not get this skill until you approve revision {}.", skill.revision.short())}</p>
+            <ActionForm action={ServerAction::<ApproveSkill>::new()}>
+                {to_decide} <button class="button primary">"Approve"</button>
+            </ActionForm>
+            <ActionForm action={ServerAction::<SetArchived>::new()}>
+                {to_archive} {hidden("archived", true)} <button class="button">"Reject and archive"</button>
+            </ActionForm>
+        </footer>
+    }
+    .into_any()
 }
 
 pub fn finding(id: &SkillId, finding: &Finding) -> AnyView {

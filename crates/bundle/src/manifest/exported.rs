@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Error, Filing, Result, Scope, SkillId, SkillState, SkillSummary, shorten};
+use skilltree_model::{Error, Filing, Result, RevisionId, Scope, SkillId, SkillState, SkillSummary, shorten};
 
 use super::format::Manifest;
 use crate::discovery::Discovery;
@@ -31,6 +31,9 @@ pub struct Standing {
     pub category_name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch_name: Option<String>,
+    /// The skill's earlier revisions that the export has, since its workflows pin them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pinned: Vec<RevisionId>,
 }
 
 impl Standing {

@@ -53,7 +53,8 @@ pub(crate) fn discover(file: &Path, working_folder: Option<&Path>) -> Result<Dis
     if is_export {
         exported::report_unlisted(&manifest, &file, &mut found);
     }
-    Ok(found.finished())
+    let has_only_workflows = is_export && found.skills.is_empty() && !items(&manifest.workflows).is_empty();
+    Ok(if has_only_workflows { found } else { found.finished() })
 }
 
 fn read(file: &Path) -> Result<Manifest> {

@@ -1,6 +1,6 @@
 //! `skilltree check`, and the commands that act on what it finds.
 
-mod report;
+pub mod report;
 mod triggers;
 mod usage;
 mod why;
@@ -40,6 +40,20 @@ pub enum CheckCommand {
         #[arg(long, value_name = "REV")]
         expect: Option<Base>,
     },
+    /// Take a skill away from agents until you approve it again
+    Hold {
+        /// The skill's id
+        id: SkillId,
+        /// Refuse unless the skill is still at this revision
+        #[arg(long, value_name = "REV")]
+        expect: Option<Base>,
+    },
+    /// Stop refusing what was purged with a revision, if it is no secret; nothing erased comes back
+    AllowPurged {
+        /// The purged revision that a refusal names, or its first four or more digits
+        #[arg(value_name = "REV")]
+        revision: String,
+    },
     /// Keep two overlapping skills, and stop reporting the pair
     KeepBoth {
         /// One skill's id
@@ -69,6 +83,18 @@ pub async fn run(library: &Library, command: CheckCommand, output: Output) -> Re
             output.show(&skill, |skill| format!("Approved {id}@{}: agents get it now.", skill.revision.short()))?;
             warn_of_broken_tests(library, vec![&id]).await;
             Ok(())
+        }
+        CheckCommand::Hold { id, expect } => output.show(&library.hold(owner, &id, expect).await?, |skill| {
+            format!(
+                "Held {id}@{}: agents do not get it until you run `skilltree approve {id}`.",
+                skill.revision.short()
+            )
+        }),
+        CheckCommand::AllowPurged { revision } => {
+            let revision = library.allow_purged(owner, &revision).await?;
+            output.show(&json!({ "revision": revision }), |_| {
+                format!("What was purged with {} can be imported and published again.", revision.short())
+            })
         }
         CheckCommand::KeepBoth { first, second, undo } => {
             let pair = [first, second];

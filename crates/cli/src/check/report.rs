@@ -34,10 +34,14 @@ pub fn render(checks: &[SkillCheck]) -> String {
     checks.iter().filter_map(details).chain([summary]).collect::<Vec<_>>().join("\n\n")
 }
 
+/// Two lines: what was found and where, and the text at fault.
+pub fn finding(finding: &Finding) -> String {
+    format!("{}: {finding}\n      {}", finding.severity, finding.excerpt)
+}
+
 fn details(check: &SkillCheck) -> Option<String> {
     let name = check.path.as_deref().or(check.id.as_ref().map(|id| id.as_str()))?;
     let broken = |BrokenLink { file, line, target }: &BrokenLink| format!("  broken link: {file}:{line}: {target}");
-    let finding = |finding: &Finding| format!("  {}: {finding}\n      {}", finding.severity, finding.excerpt);
     let overlap = |overlap: &Overlap| {
         let other = &overlap.skills[usize::from(check.id.as_ref() == Some(&overlap.skills[0]))];
         format!("  overlap: {other}: {}", overlap.in_words())
@@ -45,7 +49,7 @@ fn details(check: &SkillCheck) -> Option<String> {
     let others = check.overlaps.len().saturating_sub(OVERLAPS_SHOWN);
     let held = format!("  held: agents do not get it until you run `skilltree approve {name}`");
     let lines: Vec<String> = (check.held.then_some(held).into_iter())
-        .chain(check.findings.iter().map(finding))
+        .chain(check.findings.iter().map(|it| format!("  {}", finding(it))))
         .chain(check.problems.iter().map(|problem| format!("  problem: {problem}")))
         .chain(check.broken_links.iter().map(broken))
         .chain(check.unfit.iter().map(|reason| format!("  unfit: {reason}")))

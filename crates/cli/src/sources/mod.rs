@@ -1,5 +1,6 @@
 //! The commands that bring skills in and keep them current.
 
+mod listing;
 mod remembered;
 mod report;
 mod scan;
@@ -10,8 +11,8 @@ use clap::{Args, Subcommand};
 use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
 use skilltree_model::{Provenance, Result, Scope, Side, SkillId};
 
+pub use self::listing::some_of;
 use self::remembered::SourceChange;
-pub use self::report::some_of;
 use crate::Output;
 
 #[derive(Debug, Subcommand)]
@@ -73,7 +74,7 @@ pub struct ImportArguments {
     pub manner: Manner,
 }
 
-#[derive(Clone, Copy, Debug, Args)]
+#[derive(Clone, Copy, Debug, Default, Args)]
 pub struct Manner {
     /// Import nothing if there is any problem
     #[arg(long)]
@@ -84,17 +85,20 @@ pub struct Manner {
     /// Stop once the skills can be found by words; a running server or `skilltree embed` does the rest
     #[arg(long)]
     pub no_embed: bool,
+    /// Print every line of a long report, instead of one for each kind
+    #[arg(long)]
+    pub verbose: bool,
 }
 
 pub async fn run(library: &Library, command: SourceCommand, output: Output) -> Result<()> {
     match command {
         SourceCommand::Import(ImportArguments { sources, scope, project, replace, watch, manner }) => {
             let options = ImportOptions { scope, project, replace, watch, ..manner.into() };
-            report::import(library, &ImportRequest::Typed(sources), &options, !manner.no_embed, output).await
+            report::import(library, &ImportRequest::Typed(sources), &options, manner, output).await
         }
         SourceCommand::Scan { project, import } => scan::run(library, project, import, output).await,
         SourceCommand::Update { sources, manner } => {
-            report::import(library, &ImportRequest::Update(sources), &manner.into(), !manner.no_embed, output).await
+            report::import(library, &ImportRequest::Update(sources), &manner.into(), manner, output).await
         }
         SourceCommand::Sources { change } => remembered::run(library, change, output).await,
         SourceCommand::Conflicts => remembered::conflicts(library, output).await,

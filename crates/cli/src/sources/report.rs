@@ -1,30 +1,27 @@
 //! Runs an import and says what it did.
 
 use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
-use skilltree_model::{Error, ImportReport, Result, SkillId, count_of, grouped};
+use skilltree_model::{Error, ImportReport, Result, count_of};
 
+use super::Manner;
+use super::listing::Listing;
 use crate::Output;
 use crate::progress::Progress;
-
-const IDS_NAMED: usize = 8;
 
 pub async fn import(
     library: &Library,
     request: &ImportRequest,
     options: &ImportOptions,
-    then_embed: bool,
+    manner: Manner,
     output: Output,
 ) -> Result<()> {
     let bar = Progress::new();
     let report = library.run_import(&Caller::owner(), request, options, &|progress| bar.update(progress)).await?;
     drop(bar);
 
-    for problem in &report.problems {
-        output.remark(&format!("problem: {problem}"));
-    }
-    for copy in &report.duplicates {
-        output.remark(&format!("passed over: {copy}"));
-    }
+    let mut listing = Listing::new(manner.verbose);
+    let remarks = [listing.problems("problem", &report.problems), listing.problems("passed over", &report.duplicates)];
+    remarks.iter().flatten().for_each(|line| output.remark(line));
     let is_update = matches!(request, ImportRequest::Update(_));
     let failure = if options.strict && !report.problems.is_empty() {
         let cause = format!("nothing was imported, because of {}", count_of(report.problems.len(), "problem"));
@@ -38,12 +35,18 @@ pub async fn import(
         };
         (report.skill_count() == 0 && !is_update).then(|| Error::invalid("nothing could be imported", hint))
     };
-    output.show(&report, |report| if failure.is_some() { String::new() } else { render(report, is_update) })?;
+    output.show(
+        &report,
+        |report| if failure.is_some() { String::new() } else { render(report, is_update, &mut listing) },
+    )?;
+    if listing.is_shortened {
+        output.remark("This report is shortened. `--verbose` prints every line, and so does `--json`.");
+    }
     let succeeded = report.applied && failure.is_none();
     if succeeded && options.watch {
         output.remark("Watched from now on: while a Skilltree server runs, each saved change becomes a revision.");
     }
-    if succeeded && then_embed && !library.is_embedded().await? {
+    if succeeded && !manner.no_embed && !library.is_embedded().await? {
         crate::routing::embed_or_warn(library).await;
     }
     if succeeded {
@@ -54,7 +57,7 @@ pub async fn import(
     failure.map_or(Ok(()), Err)
 }
 
-fn render(report: &ImportReport, is_update: bool) -> String {
+fn render(report: &ImportReport, is_update: bool, listing: &mut Listing) -> String {
     let verb = match report.applied {
         true if is_update => "Checked",
         true => "Imported",
@@ -68,11 +71,17 @@ fn render(report: &ImportReport, is_update: bool) -> String {
         ("held for your review", &report.held),
         ("gone from the source, and kept", &report.missing),
     ];
-    lines.extend(
-        lists.iter().filter(|(_, ids)| !ids.is_empty()).map(|(label, ids)| format!("  {label}: {}", some_of(ids))),
-    );
-    lines.extend(report.changes.iter().map(|changes| format!("  {}: {}", changes.id, changes.in_words())));
-    lines.extend(report.findings.iter().map(|finding| format!("  serious: {finding}")));
+    for (label, ids) in lists.into_iter().filter(|(_, ids)| !ids.is_empty()) {
+        lines.push(format!("  {label}: {}", listing.names(ids)));
+    }
+    let changes = report.changes.iter().map(|changes| format!("{}: {}", changes.id, changes.in_words())).collect();
+    let details = [listing.lines(changes, "changed skill"), listing.problems("serious", &report.findings)];
+    lines.extend(details.iter().flatten().map(|line| format!("  {line}")));
+    if !report.findings.is_empty() && report.held.is_empty() {
+        lines.push(
+            "`skilltree check ID` shows a finding, and `skilltree hold ID` keeps its skill from agents.".to_owned(),
+        );
+    }
     if report.applied && !report.held.is_empty() {
         lines.push(
             "Agents do not get a held skill. Read it with `skilltree check ID`, then `skilltree approve ID`."
@@ -88,9 +97,4 @@ fn render(report: &ImportReport, is_update: bool) -> String {
         lines.push(format!("{verb} {examples}; `skilltree examples on` brings them back."));
     }
     lines.join("\n")
-}
-
-pub fn some_of(ids: &[SkillId]) -> String {
-    let named = ids.iter().take(IDS_NAMED).map(SkillId::as_str).collect::<Vec<_>>().join(", ");
-    if ids.len() > IDS_NAMED { format!("{named} and {} more", grouped(ids.len() - IDS_NAMED)) } else { named }
 }

@@ -24,8 +24,14 @@ pub async fn run(library: &Library, project: Option<PathBuf>, import: bool, outp
         }
     }
     let keys = scan.skills.into_iter().map(|skill| skill.key).collect();
-    report::import(library, &ImportRequest::Scanned { machine, project, keys }, &ImportOptions::default(), true, output)
-        .await
+    report::import(
+        library,
+        &ImportRequest::Scanned { machine, project, keys },
+        &ImportOptions::default(),
+        Default::default(),
+        output,
+    )
+    .await
 }
 
 /// Asks whether to import, if there is anything new and a person to ask.

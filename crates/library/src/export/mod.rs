@@ -1,7 +1,10 @@
 //! Leaving: the library as plain folders, and a manifest that imports back to the same tree.
 
+pub(crate) mod layout;
+mod recovery;
 mod workflows;
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -11,15 +14,15 @@ use serde_json::{Value, json};
 use skilltree_bundle::package::{read_header, unpack};
 use skilltree_bundle::{EXPORT_MANIFEST, EXPORT_SKILLS, Standing};
 use skilltree_model::{
-    Error, FileInfo, ImportProgress, Problem, Provenance, Result, SkillId, SkillState, limits, taxonomy,
+    Error, FileInfo, ImportProgress, Problem, Provenance, Result, RevisionId, SkillId, SkillState, limits, taxonomy,
 };
 
+use self::layout::HELD;
+pub(crate) use self::recovery::{Recovery, Tie};
+use self::workflows::Pins;
 use crate::catalog::Catalog;
 use crate::store::SkillRecord;
 use crate::{Caller, Library, create_private_folder};
-
-/// Apart from the others, so that nobody hands them to an agent by copying one folder.
-const HELD: &str = "held-for-review";
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,11 +52,14 @@ impl Library {
         let catalog = self.latest_catalog().await?;
         let mut exported = Exported {
             folder: folder.display().to_string(),
-            left_out: "earlier revisions, proposals, example tasks, profiles, bundles, keys, canvas layouts, runs and activity",
+            left_out: "earlier revisions that no workflow pins, proposals, example tasks, profiles, bundles, keys, canvas layouts, runs and activity",
             ..Exported::default()
         };
         let (mut skills, mut workflows) = (Vec::new(), Vec::new());
-        for (done, skill) in catalog.all().enumerate() {
+        let (mut pins, mut tied) = (Pins::new(), Vec::new());
+        // Workflows come first, since they say which earlier revisions of the skills to keep.
+        let (flows, plain): (Vec<_>, Vec<_>) = catalog.all().partition(|skill| skill.summary.is_workflow);
+        for (done, skill) in flows.into_iter().chain(plain).enumerate() {
             progress(ImportProgress { stage: "Writing", done, total: catalog.len() });
             let id = &skill.summary.id;
             if skill.summary.state == SkillState::Archived {
@@ -61,22 +67,32 @@ impl Library {
                 continue;
             }
             let written = match skill.summary.is_workflow {
-                true => self.export_workflow(skill, &catalog, folder).await.map(|entry| {
+                true => self.export_workflow(skill, &catalog, folder, &mut pins).await.map(|entry| {
                     workflows.push(json!(entry).to_string());
                     &mut exported.workflows
                 }),
-                false => self.export_skill(skill, &catalog, folder).await.map(|entry| {
-                    skills.push(entry.to_string());
-                    exported.held.extend((skill.summary.state == SkillState::Held).then(|| id.clone()));
-                    &mut exported.skills
-                }),
+                false => self
+                    .export_skill(skill, &catalog, folder, pins.remove(&skill.key).unwrap_or_default())
+                    .await
+                    .map(|entry| {
+                        skills.push(entry.to_string());
+                        exported.held.extend((skill.summary.state == SkillState::Held).then(|| id.clone()));
+                        &mut exported.skills
+                    }),
             };
             match written {
-                Ok(list) => list.push(id.clone()),
+                Ok(list) => {
+                    list.push(id.clone());
+                    tied.push(&**skill);
+                }
                 // The next would fail in the same way.
                 Err(error @ Error::File { .. }) => return Err(error),
                 Err(error) => exported.problems.push(Problem { path: id.to_string(), message: error.to_string() }),
             }
+        }
+        exported.archived.sort();
+        if let Err(error) = self.export_recovery(tied, folder).await {
+            exported.problems.push(Problem { path: layout::RECOVERY.to_owned(), message: error.to_string() });
         }
 
         // Last, so that an export which has it is complete.
@@ -95,13 +111,23 @@ impl Library {
     }
 
     /// Returns its entry in the manifest.
-    async fn export_skill(&self, skill: &SkillRecord, catalog: &Catalog, folder: &Path) -> Result<Value> {
+    async fn export_skill(
+        &self,
+        skill: &SkillRecord,
+        catalog: &Catalog,
+        folder: &Path,
+        pinned: BTreeSet<RevisionId>,
+    ) -> Result<Value> {
         let (store, summary) = (self.store(), &skill.summary);
         let is_held = summary.state == SkillState::Held;
         let root = format!("{}/{}", if is_held { HELD } else { EXPORT_SKILLS }, summary.id);
         let revision = store.revision(&summary.revision).await?;
         let read = async |file: &FileInfo, offset| Ok(store.read_piece(file, offset).await?);
         unpack(&summary.revision, &revision.files, &folder.join(&root), &[], read).await?;
+        for earlier in &pinned {
+            let place = folder.join(layout::pinned(&summary.id, earlier));
+            unpack(earlier, &store.manifest(earlier).await?, &place, &[], read).await?;
+        }
 
         let declared = read_header(revision.instructions.as_bytes(), summary.id.as_str()).ok().map(|read| read.1);
         let lineage = store.lineage(skill.key).await?;
@@ -125,7 +151,7 @@ impl Library {
             "pathAliases": (!path_aliases.is_empty()).then_some(path_aliases),
             "dependencies": (!dependencies.is_empty()).then_some(dependencies),
             "provenance": recorded,
-            "skilltree": standing(skill, catalog),
+            "skilltree": Standing { pinned: pinned.into_iter().collect(), ..standing(skill, catalog) },
         });
         if let Value::Object(fields) = &mut entry {
             fields.retain(|_, value| !value.is_null());
@@ -143,6 +169,7 @@ fn standing(skill: &SkillRecord, catalog: &Catalog) -> Standing {
         project: summary.project.clone(),
         category_name: own_name(&summary.category),
         branch_name: own_name(&summary.placement().branch_id()),
+        pinned: Vec::new(),
     }
 }
 

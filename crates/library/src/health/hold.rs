@@ -3,18 +3,11 @@
 //! It is a revision that is withheld, and a skill is held while its current revision is one. Archiving, restoring and
 //! asking for an earlier revision are therefore no way around it.
 
-use std::collections::HashSet;
-
-use rayon::prelude::*;
-use skilltree_bundle::Bundle;
-use skilltree_model::health::Finding;
 use skilltree_model::{Base, Error, Result, RevisionId, SkillId, SkillState, SkillSummary};
-use skilltree_router::Pace;
 
 use crate::activity::change;
-use crate::native::Inspector;
-use crate::store::{SkillKey, SkillRecord, Touch, Write};
-use crate::{Caller, Library, blocking};
+use crate::store::{SkillKey, SkillRecord, Touch};
+use crate::{Caller, Library};
 
 impl Library {
     /// The skills that wait for the owner, in order of id.
@@ -27,17 +20,30 @@ impl Library {
     /// Lets agents have a held skill. With a `base`, only if that is still its revision, and so what the owner read.
     pub async fn approve(&self, caller: &Caller, id: &SkillId, base: Option<Base>) -> Result<SkillSummary> {
         caller.require_owner("approve a held skill")?;
+        self.set_held(caller, id, base, false).await
+    }
+
+    /// Takes a skill away from agents until the owner approves it again.
+    pub async fn hold(&self, caller: &Caller, id: &SkillId, base: Option<Base>) -> Result<SkillSummary> {
+        caller.require_owner("hold a skill")?;
+        self.set_held(caller, id, base, true).await
+    }
+
+    async fn set_held(&self, caller: &Caller, id: &SkillId, base: Option<Base>, is_held: bool) -> Result<SkillSummary> {
         let mut write = self.store().write().await?;
-        let mut skill = self.find(caller, id).await?;
-        base.map_or(Ok(()), |base| base.check(id, &skill.summary.revision))?;
-        if skill.summary.state != SkillState::Held {
-            let cause = format!("`{id}` is {}, not held", skill.summary.state);
-            return Err(Error::invalid(cause, "`skilltree check` names the skills that are"));
+        let mut skill = self.find_at(caller, id, base.as_ref()).await?;
+        let (needed, verb) = if is_held { (SkillState::Active, "Held") } else { (SkillState::Held, "Approved") };
+        if skill.summary.state != needed {
+            let cause = format!("`{id}` is {}, not {needed}", skill.summary.state);
+            return Err(Error::invalid(cause, "`skilltree check` names the skills that are held"));
         }
-        skill.summary.state = SkillState::Active;
+        skill.set_held(is_held);
         let summary = skill.summary.clone();
-        write.release(skill.key, &summary.revision).await?;
-        write.record(caller, Some(skill.key), change("Approved", format!("@ {}", summary.revision.short()))).await?;
+        match is_held {
+            true => write.withhold(vec![(skill.key, summary.revision.clone())]).await?,
+            false => write.release(skill.key, &summary.revision).await?,
+        }
+        write.record(caller, Some(skill.key), change(verb, format!("@ {}", summary.revision.short()))).await?;
         write.put_skills(&[(skill, Touch::Text)]).await?;
         write.commit().await?;
         Ok(summary)
@@ -60,45 +66,6 @@ impl Library {
             ),
         ))
     }
-
-    /// Gives a skill the state that its new revision calls for. An edit does not end a hold; only approval does.
-    pub(crate) async fn follow_hold(&self, write: &mut Write, skill: &mut SkillRecord, old: &RevisionId) -> Result<()> {
-        let is_withheld = self.must_wait(skill.key, Some(old), &skill.summary.revision, false).await?;
-        if is_withheld {
-            write.withhold(vec![(skill.key, skill.summary.revision.clone())]).await?;
-        }
-        skill.set_held(is_withheld);
-        Ok(())
-    }
-
-    /// A revision that the skill has had keeps its standing. Another waits if it is suspect, or follows one that waits.
-    pub(crate) async fn must_wait(
-        &self,
-        skill: SkillKey,
-        old: Option<&RevisionId>,
-        new: &RevisionId,
-        is_suspect: bool,
-    ) -> Result<bool> {
-        let (store, Some(old)) = (self.store(), old) else { return Ok(is_suspect) };
-        if store.is_withheld(skill, new).await? {
-            return Ok(true);
-        }
-        let is_doubted = is_suspect || store.is_withheld(skill, old).await?;
-        Ok(is_doubted && store.history(skill).await?.iter().all(|entry| entry.revision != *new))
-    }
-
-    /// Those of the findings that the last revision which agents could have did not have too.
-    pub(crate) async fn unapproved(&self, skill: &SkillRecord, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
-        for entry in self.store().history(skill.key).await?.into_iter().filter(|entry| !entry.purged) {
-            if !self.store().is_withheld(skill.key, &entry.revision).await? {
-                let approved = self.inspect(skill, &entry.revision, Pace::Foreground).await?;
-                let approved: HashSet<_> = approved.check.findings.iter().map(|finding| finding.digest).collect();
-                findings.retain(|finding| !approved.contains(&finding.digest));
-                break;
-            }
-        }
-        Ok(findings)
-    }
 }
 
 impl SkillRecord {
@@ -108,14 +75,4 @@ impl SkillRecord {
             self.summary.state = if is_held { SkillState::Held } else { SkillState::Active };
         }
     }
-}
-
-/// The revisions that have serious findings, with those.
-pub(crate) async fn suspects_among(bundles: Vec<Bundle>) -> Result<Vec<(RevisionId, Vec<Finding>)>> {
-    let review = |bundle: Bundle| {
-        let mut findings = Inspector::of_bundle(&bundle)?.finish().0.findings;
-        findings.retain(Finding::is_serious);
-        Ok((!findings.is_empty()).then_some((bundle.revision, findings)))
-    };
-    blocking(move || bundles.into_par_iter().map(review).filter_map(Result::transpose).collect()).await
 }

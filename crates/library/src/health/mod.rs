@@ -15,7 +15,6 @@ use skilltree_model::{Result, Route, ScopeFilter};
 use skilltree_router::{Pace, Stage};
 use tokio::sync::{Mutex, Notify, watch};
 
-pub(crate) use self::hold::suspects_among;
 pub(crate) use self::overlap::{Contender, overlaps_among};
 pub use self::survey::Survey;
 use crate::routing::Inquiry;

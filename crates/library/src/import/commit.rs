@@ -8,6 +8,7 @@ use skilltree_model::{
 
 use super::reading::Staged;
 use super::{ImportOptions, Plan};
+use crate::activity::change;
 use crate::index::Index;
 use crate::store::sources::SourceRecord;
 use crate::store::{SkillRecord, Write};
@@ -25,11 +26,13 @@ impl Library {
     ) -> Result<ImportReport> {
         let catalog = self.latest_catalog().await?;
         let lineages = self.store().lineages().await?;
-        let addresses: Vec<String> = staged.sources.iter().map(|(source, _)| source.address.clone()).collect();
-        let sources = self.changed_sources(staged.sources).await?;
+        let mut addresses: Vec<String> = staged.sources.iter().map(|(source, _)| source.address.clone()).collect();
+        addresses.extend(staged.recovered_from);
+        let sources = self.changed_sources(staged.sources, staged.recovered_sources).await?;
         let mut plan = Plan::new(&catalog, &lineages, staged.found, options, project);
-        plan.hold(self, &staged.suspects).await?;
-        plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>());
+        plan.add_pinned(self).await?;
+        plan.pass_gate(self, &staged.arrivals).await?;
+        plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>(), &staged.left_out);
         plan.report.duplicates.extend(staged.excluded);
         plan.report.problems.extend(staged.problems);
         plan.report.problems.sort();
@@ -54,7 +57,7 @@ impl Library {
             report.changes.push(file_changes(id, self.store().manifest(&before).await?, files));
         }
         report.applied = !options.dry_run && !is_cancelled;
-        if !report.applied || (plan.is_empty() && sources.is_empty()) {
+        if !report.applied || (plan.is_empty() && sources.is_empty() && staged.broken_saves.is_empty()) {
             return Ok(report);
         }
 
@@ -63,7 +66,12 @@ impl Library {
             true => Some(self.0.index.lock().await?),
             false => None,
         };
+        let workflows = plan.revised_workflows();
         plan.apply(&mut write, caller).await?;
+        self.link_workflows(&mut write, workflows).await?;
+        for (skill, fault) in staged.broken_saves {
+            write.record(caller, Some(skill), change("Ignored a broken save of", format!("({fault})"))).await?;
+        }
         write.put_sources(&sources).await?;
         if changes_skills {
             write.record(caller, None, import_event(addresses, &report)).await?;
@@ -77,9 +85,15 @@ impl Library {
     }
 
     /// The records to write. An update moves only the commit, so it undoes nothing that the owner did meanwhile.
-    async fn changed_sources(&self, read: Vec<(SourceRecord, bool)>) -> Result<Vec<SourceRecord>> {
+    async fn changed_sources(
+        &self,
+        read: Vec<(SourceRecord, bool)>,
+        recovered: Vec<SourceRecord>,
+    ) -> Result<Vec<SourceRecord>> {
         let remembered = self.store().sources().await?;
-        let mut changed = BTreeMap::new();
+        let forgotten =
+            recovered.into_iter().filter(|source| remembered.iter().all(|old| old.address != source.address));
+        let mut changed: BTreeMap<_, _> = forgotten.map(|source| (source.address.clone(), source)).collect();
         for (source, is_update) in read.into_iter().filter(|(source, _)| source.kind != SourceKind::Upload) {
             let old = remembered.iter().find(|old| old.address == source.address);
             let new = if is_update {

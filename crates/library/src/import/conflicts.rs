@@ -31,16 +31,21 @@ impl Library {
                 "`skilltree conflicts` lists those that are open",
             ));
         };
-        if keep == Side::Source && self.store().known_revisions(vec![&offer.revision]).await?.is_empty() {
+        if keep == Side::Source && !self.is_stored(&offer.revision).await? {
             return Err(Error::invalid(
                 "the source's revision was purged",
                 "keep the edit, or mend the source and update",
             ));
         }
+        if keep == Side::Source {
+            self.screen_revision(skill, &offer.revision).await?;
+        }
         let mut plan = Plan::new(&catalog, &lineages, Vec::new(), &ImportOptions::default(), None);
         plan.settle(skill, lineage, offer, keep);
-        plan.hold(self, &Default::default()).await?;
+        plan.pass_gate(self, &Default::default()).await?;
+        let workflows = plan.revised_workflows();
         plan.apply(&mut write, caller).await?;
+        self.link_workflows(&mut write, workflows).await?;
         write.record(caller, Some(skill.key), change("Settled", format!("by keeping the {keep}"))).await?;
         write.commit().await?;
         Ok(self.latest_catalog().await?.find(caller, id)?.summary.clone())
@@ -49,7 +54,7 @@ impl Library {
 
 impl Lineage {
     /// The offer that the skill last agreed with. Restoring a pending one is a way to take it.
-    pub(super) fn base(&self, current: &RevisionId) -> &Offer {
+    pub(crate) fn base(&self, current: &RevisionId) -> &Offer {
         self.pending.as_ref().filter(|pending| pending.revision == *current).unwrap_or(&self.imported)
     }
 

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use skilltree_bundle::{Bundle, Curation, Standing};
-use skilltree_model::{FileInfo, Placement, Provenance, Scope};
+use skilltree_model::{FileInfo, Placement, Provenance, RevisionId, Scope, SkillState};
 
+use crate::export::{Tie, layout};
 use crate::placement::guess_placement;
 use crate::store::sources::Offer;
 
@@ -15,10 +16,15 @@ pub(crate) struct Found {
     pub(super) version: Option<String>,
     pub(super) model_may_invoke: bool,
     pub(super) is_command: bool,
+    pub(super) is_workflow: bool,
     pub(super) origin: String,
     pub(super) provenance: Provenance,
     pub(super) terms: Arc<Terms>,
     pub(super) standing: Option<Box<Standing>>,
+    /// Its earlier revisions that an export's workflows pin.
+    pub(super) pinned: Vec<RevisionId>,
+    /// Present if the library is being recovered from its own export.
+    pub(super) tie: Option<Box<Tie>>,
     /// The origins of the copies that it outranked.
     pub(super) outranked: Vec<String>,
     /// Kept only where it may differ from a skill in the library, to say how.
@@ -60,17 +66,33 @@ impl Found {
             None => (header.category, branch.or(header.branch)),
         };
         let scope = scope.or(header.scope);
+        let exported_as = match layout::is_held(provenance.copy.as_ref().unwrap_or(&origin)) {
+            true => Some(SkillState::Held),
+            false => standing.as_ref().map(|standing| standing.state.unwrap_or(SkillState::Active)),
+        };
         Self {
-            offer: Offer { revision, name: id, title: header.title, category, branch, scope, routing_notes },
+            offer: Offer {
+                revision,
+                name: id,
+                title: header.title,
+                category,
+                branch,
+                scope,
+                routing_notes,
+                exported_as,
+            },
             guess,
             description: header.description,
             version: header.version,
             model_may_invoke: header.model_may_invoke,
             is_command: false,
+            is_workflow: false,
             origin,
             provenance,
             terms,
             standing,
+            pinned: Vec::new(),
+            tie: None,
             outranked: Vec::new(),
             files: None,
         }

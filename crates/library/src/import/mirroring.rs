@@ -4,7 +4,7 @@ use std::fs;
 
 use serde::{Deserialize, Serialize};
 use skilltree_bundle::Source;
-use skilltree_model::{Error, Problem, Result};
+use skilltree_model::{Error, Problem, Result, SkillState};
 
 use super::reading::{Reader, Wanted};
 use super::watch::fingerprint;
@@ -56,7 +56,18 @@ impl Library {
     async fn import_mirror(&self, folder: Wanted) -> Result<Vec<Problem>> {
         let (caller, options) = (Caller { channel: "watch", ..Caller::owner() }, ImportOptions::default());
         self.store().hold_staged().await?;
-        let staged = Reader::new(self, &caller, &options, None, &|_| {}).await?.stage(vec![folder]).await?;
+        let mut staged = Reader::new(self, &caller, &options, None, &|_| {}).await?.stage(vec![folder]).await?;
+        // A mirror has no owner to approve anything. So what an export holds is left out, and findings are only told.
+        let held = staged.found.extract_if(.., |copy| copy.offer.exported_as == Some(SkillState::Held));
+        let message =
+            "not served, since it was held for review when it was exported; move it out once you have read it";
+        staged.problems.extend(held.map(|copy| Problem { path: copy.origin, message: message.to_owned() }));
+        for copy in &staged.found {
+            let findings = staged.arrivals.get(&copy.offer.revision).into_iter().flat_map(|arrival| &arrival.findings);
+            let told =
+                findings.map(|it| Problem { path: copy.origin.clone(), message: format!("a serious finding: {it}") });
+            staged.problems.extend(told);
+        }
 
         let mut write = self.store().write().await?;
         let catalog = self.latest_catalog().await?;

@@ -1,8 +1,10 @@
 //! Importing: files are staged in short transactions, then every skill becomes current in one.
 
+mod broken_save;
 mod commit;
 mod conflicts;
 mod copies;
+mod exported;
 mod found;
 mod identity;
 mod jobs;
@@ -12,6 +14,7 @@ mod provenance;
 mod reading;
 mod remembered;
 mod scan;
+mod screening;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -73,12 +76,23 @@ impl Library {
         self.run_import(caller, &ImportRequest::Typed(sources.to_vec()), options, progress).await
     }
 
-    /// Every way of importing: reads and stages what is asked for, then commits it.
     pub async fn run_import(
         &self,
         caller: &Caller,
         request: &ImportRequest,
         options: &ImportOptions,
+        progress: &(dyn Fn(ImportProgress) + Sync),
+    ) -> Result<ImportReport> {
+        self.read_and_commit(caller, request, options, false, progress).await
+    }
+
+    /// Every way of importing: reads and stages what is asked for, then commits it.
+    async fn read_and_commit(
+        &self,
+        caller: &Caller,
+        request: &ImportRequest,
+        options: &ImportOptions,
+        is_watching: bool,
         progress: &(dyn Fn(ImportProgress) + Sync),
     ) -> Result<ImportReport> {
         caller.require_owner("import skills")?;
@@ -100,14 +114,11 @@ impl Library {
             self.store().hold_staged().await?;
         }
         let before = self.store().last_change().await?;
-        let reader = Reader::new(self, caller, options, project.clone(), progress).await?;
+        let mut reader = Reader::new(self, caller, options, project.clone(), progress).await?;
+        reader.is_watching = is_watching;
         let staged = reader.stage(wanted).await?;
         let write = self.write_after_staging(before).await?;
-        let mut report = self.commit_import(write, caller, staged, options, project, progress).await?;
-        if let (ImportRequest::Typed(sources), true) = (request, report.applied) {
-            self.import_exported_workflows(caller, sources, options.project.as_deref(), &mut report).await;
-        }
-        Ok(report)
+        self.commit_import(write, caller, staged, options, project, progress).await
     }
 }
 

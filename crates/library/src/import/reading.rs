@@ -1,17 +1,20 @@
 //! Reads sources and stages their skills, a batch at a time, so that memory does not grow with their files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use skilltree_agents::{Ledger, Machine};
 use skilltree_bundle::{Bundle, Discovery, Location, Reading, Source};
-use skilltree_model::{Error, Filing, ImportProgress, Problem, Result, SkillSummary, SourceKind};
+use skilltree_model::{Error, Filing, ImportProgress, Problem, Result, RevisionId, SkillSummary, SourceKind};
 
 use super::{Found, ImportOptions, Terms};
 use crate::catalog::Catalog;
+use crate::export::{Recovery, layout};
+use crate::revisions::Arrival;
+use crate::store::health::PurgeMark;
 use crate::store::sources::SourceRecord;
-use crate::store::{SkillRecord, Staging, now};
+use crate::store::{SkillKey, SkillRecord, Staging, now};
 use crate::{Caller, Library, blocking};
 
 const SKILLS_PER_BATCH: usize = 64;
@@ -43,20 +46,30 @@ pub(super) struct Staged {
     pub(super) found: Vec<Found>,
     pub(super) problems: Vec<Problem>,
     pub(super) excluded: Vec<Problem>,
-    /// The serious findings in what came from git.
-    pub(super) suspects: HashMap<skilltree_model::RevisionId, Vec<skilltree_model::health::Finding>>,
+    /// The origins of the skills that their source has, but that could not be taken.
+    pub(super) left_out: HashSet<String>,
+    /// The revisions that have serious findings.
+    pub(super) arrivals: HashMap<RevisionId, Arrival>,
+    /// The watched skills that keep their revision, each with what is wrong with the save.
+    pub(super) broken_saves: Vec<(SkillKey, String)>,
+    /// The library's own exports, which are not remembered, and the sources that they name.
+    pub(super) recovered_from: Vec<String>,
+    pub(super) recovered_sources: Vec<SourceRecord>,
     /// The sources that could be read, each with whether it was read as an update.
     pub(super) sources: Vec<(SourceRecord, bool)>,
 }
 
 pub(super) struct Reader<'a> {
-    library: &'a Library,
-    options: &'a ImportOptions,
+    pub(super) library: &'a Library,
+    pub(super) options: &'a ImportOptions,
+    /// Whether a change in a watched source set it off, so that nobody is looking.
+    pub(super) is_watching: bool,
+    pub(super) marks: Vec<PurgeMark>,
+    pub(super) catalog: Arc<Catalog>,
     project: Option<String>,
     may_prompt: bool,
     progress: &'a (dyn Fn(ImportProgress) + Sync),
     remembered: Vec<SourceRecord>,
-    catalog: Arc<Catalog>,
     by_origin: HashMap<String, Arc<SkillRecord>>,
 }
 
@@ -72,6 +85,8 @@ impl<'a> Reader<'a> {
         Ok(Self {
             library,
             options,
+            is_watching: false,
+            marks: library.store().purge_marks().await?,
             project,
             may_prompt: caller.channel == Caller::owner().channel,
             progress,
@@ -131,6 +146,9 @@ impl<'a> Reader<'a> {
         let record = self.record(source, &discovery, occasion, staged);
         let is_skipped = |path: &str| record.skipped.iter().any(|skipped| Path::new(path).starts_with(skipped));
         discovery.skills.retain(|skill| !is_skipped(&skill.origin()));
+        let pinned = discovery.skills.extract_if(.., |skill| layout::is_pinned(&skill.origin()));
+        let message = "an export keeps this earlier revision for a workflow; import the export's own folder to get it";
+        staged.excluded.extend(pinned.map(|skill| Problem { path: skill.origin(), message: message.to_owned() }));
         if is_update {
             staged.excluded.extend(self.take_installed_copies(&mut discovery)?);
         }
@@ -148,16 +166,41 @@ impl<'a> Reader<'a> {
             project: record.project.clone(),
         };
         staged.problems.append(&mut discovery.problems);
-        let mut found = self.stage_skills(&discovery, Arc::new(terms), record.kind, staged).await?;
-        if is_curated && found.len() < discovery.skills.len() {
+        let terms = Arc::new(terms);
+        let (mut found, refused) = self.stage_skills(&discovery, &terms, record.kind, staged).await?;
+        if is_curated && found.len() + refused < discovery.skills.len() {
             let message = "nothing was imported from it, since a manifest imports whole or not at all".to_owned();
             staged.problems.push(Problem { path: record.address, message });
-        } else if is_update || !found.is_empty() {
+            return Ok(());
+        }
+        if is_curated {
+            self.stage_export(&terms, &mut found, staged).await?;
+        }
+        if is_update || !found.is_empty() {
+            match self.recovery(&record, staged).await {
+                Some(Recovery { sources, mut skills, .. }) => {
+                    found.iter_mut().for_each(|copy| copy.tie = skills.remove(&copy.offer.name).map(Box::new));
+                    staged.recovered_sources.extend(sources);
+                    staged.recovered_from.push(record.address);
+                }
+                None => staged.sources.push((record, is_update)),
+            }
             staged.found.append(&mut found);
             staged.excluded.append(&mut discovery.excluded);
-            staged.sources.push((record, is_update));
         }
         Ok(())
+    }
+
+    /// Replacing a library's skills from its own export is a recovery.
+    async fn recovery(&self, source: &SourceRecord, staged: &mut Staged) -> Option<Recovery> {
+        if source.kind != SourceKind::Manifest || !self.options.replace {
+            return None;
+        }
+        self.library.own_recovery(Path::new(&source.address)).await.unwrap_or_else(|error| {
+            let message = format!("changed skills follow the export and not their own sources: {}", error.with_hint());
+            staged.problems.push(Problem { path: source.address.clone(), message });
+            None
+        })
     }
 
     /// What is to be remembered of a source. What the owner does not say again stays as it was.
@@ -186,13 +229,14 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Also returns how many of the skills were read, but refused by the screen.
     async fn stage_skills(
         &self,
         discovery: &Discovery,
-        terms: Arc<Terms>,
+        terms: &Arc<Terms>,
         kind: SourceKind,
         all: &mut Staged,
-    ) -> Result<Vec<Found>> {
+    ) -> Result<(Vec<Found>, usize)> {
         let read = |batch: Option<&[Location]>| {
             let batch = batch.unwrap_or_default().to_vec();
             blocking(move || skilltree_bundle::read_all(&batch).into_iter().zip(batch).collect::<Vec<_>>())
@@ -200,23 +244,23 @@ impl<'a> Reader<'a> {
         let mut staging = Staging::new(self.library.store());
         let mut batches = discovery.skills.chunks(SKILLS_PER_BATCH);
         let mut readings = read(batches.next()).await;
-        let (mut found, mut done) = (Vec::new(), 0);
+        let (mut found, mut done, mut refused) = (Vec::new(), 0, 0);
         while !readings.is_empty() {
             done += readings.len();
-            if kind == SourceKind::Git {
-                let bundles = readings.iter().filter_map(|(reading, _)| reading.bundle.clone()).collect();
-                all.suspects.extend(crate::health::suspects_among(bundles).await?);
-            }
+            refused += self.screen_batch(&mut readings, (discovery, kind), all).await?;
             let (next, staged) = tokio::join!(read(batches.next()), self.stage_batch(&mut staging, readings));
             for (Reading { bundle, problems: own }, location) in staged? {
-                found.extend(bundle.map(|bundle| self.found(bundle, &location, &own, discovery, &terms)));
+                match bundle {
+                    Some(bundle) => found.push(self.found(bundle, &location, &own, discovery, terms)),
+                    None => _ = all.left_out.insert(location.origin()),
+                }
                 all.problems.extend(own);
             }
             readings = next;
             (self.progress)(ImportProgress { stage: "Reading", done, total: discovery.skills.len() });
         }
         staging.flush().await?;
-        Ok(found)
+        Ok((found, refused))
     }
 
     /// Gives the readings back, without the bundles that could not be staged.
@@ -235,7 +279,7 @@ impl<'a> Reader<'a> {
         for (reading, _) in &mut readings {
             if let Some(bundle) = reading.bundle.as_ref().filter(is_news)
                 && !known.contains(bundle.revision.as_str())
-                && let Err(cause) = staging.add(bundle).await?
+                && let Err(cause) = staging.add(bundle, &bundle.files).await?
             {
                 reading.problems.push(Problem { path: bundle.origin.clone(), message: format!("left out: {cause}") });
                 reading.bundle = None;
@@ -269,9 +313,14 @@ impl<'a> Reader<'a> {
         Found { files, is_command: place.is_command(), ..Found::new(terms.clone(), bundle, curation, filed) }
     }
 
-    /// The skill that came from this bundle's place, if it has these files now.
-    fn unchanged(&self, bundle: &Bundle) -> Option<&SkillSummary> {
-        self.by_origin.get(&bundle.origin).map(|skill| &skill.summary).filter(|skill| skill.revision == bundle.revision)
+    /// The skill that came from this bundle's place.
+    pub(super) fn followed(&self, bundle: &Bundle) -> Option<&SkillRecord> {
+        self.by_origin.get(&bundle.origin).map(|skill| &**skill)
+    }
+
+    /// That skill, if it has these files now.
+    pub(super) fn unchanged(&self, bundle: &Bundle) -> Option<&SkillSummary> {
+        self.followed(bundle).map(|skill| &skill.summary).filter(|skill| skill.revision == bundle.revision)
     }
 }
 

@@ -5,12 +5,14 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::{Duration, Instant, SystemTime};
 
-use skilltree_bundle::{Discovery, Source};
+use skilltree_bundle::{Discovery, EXPORT_MANIFEST, Source};
 use skilltree_model::Result;
 
 use super::{ImportOptions, ImportRequest};
+use crate::export::layout;
 use crate::file_lock::FileLock;
 use crate::{Caller, Library, blocking};
 
@@ -86,7 +88,12 @@ impl Library {
         let request = ImportRequest::Update(vec![address]);
         let problems = match self.0.mirrored {
             Some(_) => self.refresh_mirror().await?.new_problems,
-            None => self.run_import(&caller, &request, &ImportOptions::default(), &|_| {}).await?.problems,
+            None => {
+                let report = self.read_and_commit(&caller, &request, &ImportOptions::default(), true, &|_| {}).await?;
+                report.findings.iter().for_each(|finding| tracing::warn!("a serious finding: {finding}"));
+                report.held.iter().for_each(|id| tracing::warn!("`{id}` is held until you approve it"));
+                report.problems
+            }
         };
         for problem in problems {
             tracing::warn!("{problem}");
@@ -99,8 +106,17 @@ impl Library {
 pub(super) async fn fingerprint(source: Source) -> u64 {
     let of = |found: Discovery| {
         let mut hasher = DefaultHasher::new();
-        (found.fingerprint(), found.problems).hash(&mut hasher);
+        (found.fingerprint(), workflow_times(Path::new(&found.root)), found.problems).hash(&mut hasher);
         hasher.finish()
     };
     blocking(move || source.discover(false).map_or(0, of)).await
+}
+
+/// When each workflow was last written, if the source is an export.
+fn workflow_times(source: &Path) -> Vec<SystemTime> {
+    let folder = source.ends_with(EXPORT_MANIFEST).then(|| source.with_file_name(layout::WORKFLOWS));
+    let files = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
+    let mut times: Vec<_> = files.filter_map(|file| file.ok()?.metadata().ok()?.modified().ok()).collect();
+    times.sort();
+    times
 }

@@ -1,11 +1,13 @@
 //! Where a skill stands in the tree.
 
+mod refused;
 mod subjects;
 
 use skilltree_bundle::Header;
 use skilltree_model::{Filing, Placement, Result, SkillId, SkillSummary, taxonomy};
 use skilltree_router::Document;
 
+pub use self::refused::Refused;
 use crate::activity::change;
 use crate::store::Touch;
 use crate::{Caller, Library};

@@ -1,6 +1,6 @@
 //! What differs between two revisions, or between one and a draft.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use similar::TextDiff;
@@ -57,7 +57,7 @@ impl Library {
         Ok(Diff { id: id.clone(), from, to, files })
     }
 
-    /// The `new` files are read from `unsaved`, if they are not in the store.
+    /// The `new` files are read from `unsaved`, unless they are in the store or an `old` one has their content.
     async fn compare(&self, old: &[FileInfo], new: &[FileInfo], unsaved: Option<&Package>) -> Result<Vec<FileDiff>> {
         let mut pairs: BTreeMap<&BundlePath, [Option<&FileInfo>; 2]> = BTreeMap::new();
         for (side, files) in [old, new].into_iter().enumerate() {
@@ -65,6 +65,7 @@ impl Library {
                 pairs.entry(&file.path).or_default()[side] = Some(file);
             }
         }
+        let stored: HashSet<_> = old.iter().map(|file| &file.sha256).collect();
         let mut room = COMPARED_BYTES;
         let mut diffs = Vec::new();
         for (path, [old, new]) in pairs {
@@ -85,6 +86,7 @@ impl Library {
                     diff.notes.push(format!("too large to compare: {sizes}"));
                 } else {
                     room -= before + after;
+                    let unsaved = unsaved.filter(|_| new.is_some_and(|new| !stored.contains(&new.sha256)));
                     let contents = (self.content(old, None).await?, self.content(new, unsaved).await?);
                     diff = blocking(move || with_patch(diff, &contents.0, &contents.1, &sizes)).await;
                 }

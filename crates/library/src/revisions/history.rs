@@ -24,7 +24,7 @@ impl Library {
     }
 
     /// The skill, unless it has moved on from the `base` that the caller states.
-    pub(super) async fn find_at(&self, caller: &Caller, id: &SkillId, base: Option<&Base>) -> Result<SkillRecord> {
+    pub(crate) async fn find_at(&self, caller: &Caller, id: &SkillId, base: Option<&Base>) -> Result<SkillRecord> {
         let skill = self.find(caller, id).await?;
         base.map_or(Ok(()), |base| base.check(id, &skill.summary.revision))?;
         Ok(skill)

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use skilltree_bundle::Bundle;
 use skilltree_bundle::package::Package;
-use skilltree_model::{Base, Draft, Error, Intent, Permission, Published, Result, SkillId};
+use skilltree_model::{Base, Draft, Intent, Permission, Published, Result, SkillId};
 
-use super::Revising;
-use super::revise::permission_for;
-use crate::store::{Staging, Write};
+use super::revise::{Act, permission_for};
+use super::{Arrival, Revising, Sender};
+use crate::export::layout;
 use crate::{Caller, Library, blocking};
 
 impl Library {
@@ -33,35 +32,31 @@ impl Library {
         base: Option<Base>,
     ) -> Result<Published> {
         caller.require(Permission::Update)?;
-        let write = self.store().write().await?;
         let skill = self.find_at(caller, id, base.as_ref()).await?;
         let (revision, _) = self.resolve_revision(caller, &skill, Some(revision)).await?;
+        let arrival = Arrival { sender: Sender::of(caller), findings: self.screen_revision(&skill, &revision).await? };
+
+        // Looked up again, since the skill may have moved on, or the revision been purged, while it was screened.
+        let write = self.store().write().await?;
+        let skill = self.find_at(caller, id, base.as_ref()).await?;
+        self.resolve_revision(caller, &skill, Some(revision.as_str())).await?;
         let message = format!("Restored {}", revision.short());
         if skill.summary.is_workflow {
-            return self.restore_workflow(write, caller, &skill.summary.revision, revision, message).await;
+            return self.restore_workflow(write, caller, &skill.summary.revision, (revision, arrival), message).await;
         }
         let intent = Intent { id: Some(id.clone()), base: (&skill.summary.revision).into(), message };
-        let revising = Revising { intent, name: None, revision, author: caller.signature(), verb: "Restored" };
-        self.revise(write, caller, revising).await
-    }
-
-    /// Stores a skill's files in short transactions, then opens the write that may point at them.
-    pub(crate) async fn stage(&self, bundle: &Bundle) -> Result<Write> {
-        let store = self.store();
-        let before = store.last_change().await?;
-        let mut staging = Staging::new(store);
-        staging.add(bundle).await?.map_err(|cause| Error::file(Path::new(&bundle.origin), cause))?;
-        staging.flush().await?;
-        self.write_after_staging(before).await
+        let (author, act) = (caller.signature(), Act::Restore);
+        self.revise(write, caller, Revising { intent, name: None, revision, arrival, author, act }).await
     }
 
     async fn publish_package(&self, caller: &Caller, intent: Intent, package: Package) -> Result<Published> {
         let Package { bundle, notes } = package;
         // Checked again in the write. This time it keeps a refused caller's files out of the database.
-        self.check_write(caller, &intent, &bundle.id).await?;
-        let write = self.stage(&bundle).await?;
-        let (name, revision) = (Some(bundle.id), bundle.revision);
-        let revising = Revising { intent, name, revision, author: caller.signature(), verb: "Published" };
+        let old = self.check_write(caller, &intent, &bundle.id).await?;
+        let (write, findings) = self.stage(&bundle, old.as_ref()).await?;
+        let sender = if layout::is_held(&bundle.origin) { Sender::Unapproved } else { Sender::of(caller) };
+        let (name, revision, arrival) = (Some(bundle.id), bundle.revision, Arrival { sender, findings });
+        let revising = Revising { intent, name, revision, arrival, author: caller.signature(), act: Act::Publish };
         let mut published = self.revise(write, caller, revising).await?;
         published.notes.extend(notes);
         Ok(published)

@@ -7,8 +7,9 @@ use skilltree_model::{
     SkillSummary,
 };
 
+use super::Arrival;
 use crate::activity::{change, one_line};
-use crate::placement::{FirstPlacement, guess_placement};
+use crate::placement::{FirstPlacement, Refused, guess_placement};
 use crate::store::{SkillRecord, Touch, Write, now};
 use crate::{Caller, Library};
 
@@ -21,15 +22,22 @@ pub struct Revising {
     /// The id that the files ask for, if they came from a folder whose name may stand in for their own.
     pub name: Option<SkillId>,
     pub revision: RevisionId,
+    pub arrival: Arrival,
     pub author: String,
-    /// For the activity.
-    pub verb: &'static str,
+    pub act: Act,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Act {
+    Publish,
+    Restore,
+    AcceptProposal,
 }
 
 impl Library {
     /// Writes take turns, so the rights and the base that are checked here hold until the commit.
     pub(crate) async fn revise(&self, mut write: Write, caller: &Caller, revising: Revising) -> Result<Published> {
-        let Revising { intent, name, revision, author, verb } = revising;
+        let Revising { intent, name, revision, arrival, author, act } = revising;
         let caller = &self.renew(caller).await?;
         let instructions = self.store().revision(&revision).await?.instructions;
         let fallback = name.as_ref().or(intent.id.as_ref()).map_or("", SkillId::as_str);
@@ -57,22 +65,30 @@ impl Library {
             ),
             None => None,
         };
-        let subjects = follow_frontmatter(&mut skill, earlier.as_ref(), &header, &instructions);
-        match old.filter(|_| !caller.is_owner()) {
-            // Grants go by place and scope, so an agent's edit must not hand a skill to other profiles.
-            Some(old) => {
-                let place = |skill: &SkillRecord| (skill.summary.placement(), skill.summary.scope);
-                let is_declared = header.category.is_some() || skill.summary.scope != old.summary.scope;
-                if is_declared && place(&skill) != place(&old) {
+        match &earlier {
+            Some(earlier) if !caller.is_owner() => {
+                if skill.refuse_declarations(earlier, &header) {
                     notes.push("the skill keeps its category and scope, which only the owner changes".to_owned());
                 }
-                skill.summary = old.summary;
             }
-            None => write.add_subjects(subjects).await?,
+            _ => {
+                // Going back to a revision is no choice of what an agent wrote in it.
+                if let Some(earlier) = earlier.as_ref().filter(|_| act != Act::Restore) {
+                    skill.adopt_declarations(earlier, &header);
+                }
+                let subjects = follow_frontmatter(&mut skill, earlier.as_ref(), &header, &instructions, &mut notes);
+                write.add_subjects(subjects).await?;
+            }
         }
-        skill.summary.title = header.title;
-        let replaced = std::mem::replace(&mut skill.summary.revision, revision.clone());
-        self.follow_hold(&mut write, &mut skill, &replaced).await?;
+        let grounds = |skill: &SkillRecord| (skill.summary.placement().branch_id(), skill.summary.scope);
+        if act == Act::AcceptProposal && old.as_ref().is_some_and(|old| grounds(old) != grounds(&skill)) {
+            let (place, scope) = grounds(&skill);
+            notes.push(format!(
+                "the skill is now in {place} with the scope {scope}, which decides the profiles that get it"
+            ));
+        }
+        (skill.summary.title, skill.summary.revision) = (header.title, revision.clone());
+        notes.extend(self.admit(&mut write, old.as_ref(), &mut skill, arrival).await?);
         (skill.name, skill.updated_at) = (name, now());
         skill.revision_number += 1;
 
@@ -86,7 +102,13 @@ impl Library {
         if let Some(profile) = caller.profile.as_ref().filter(|_| is_new) {
             write.grant_skills(profile, &[skill.key]).await?;
         }
-        let event = change(if is_new { "Created" } else { verb }, format!("@ {}", revision.short()));
+        let verb = match act {
+            _ if is_new => "Created",
+            Act::Publish => "Published",
+            Act::Restore => "Restored",
+            Act::AcceptProposal => "Accepted a proposal for",
+        };
+        let event = change(verb, format!("@ {}", revision.short()));
         write.record(caller, Some(skill.key), event).await?;
         write.commit().await?;
         if skill.summary.state != SkillState::Active {
@@ -195,6 +217,7 @@ impl Library {
             revision_number: 0,
             model_may_invoke: true,
             owner_set_scope: false,
+            refused: None,
             routing_notes: String::new(),
             source: CREATED.to_owned(),
             origin: CREATED.to_owned(),
@@ -242,13 +265,22 @@ fn follow_frontmatter(
     earlier: Option<&Header>,
     header: &Header,
     instructions: &str,
+    notes: &mut Vec<String>,
 ) -> Vec<(String, String)> {
-    if !skill.owner_set_scope && earlier.is_none_or(|earlier| earlier.scope != header.scope) {
-        skill.summary.scope = header.scope.unwrap_or_default();
+    let scope = header.scope.unwrap_or_default();
+    if earlier.is_none_or(|earlier| earlier.scope != header.scope) && scope != skill.summary.scope {
+        match skill.may_take_scope(scope) {
+            true => skill.summary.scope = scope,
+            false => notes.push(format!("the skill keeps its scope, {}", skill.summary.scope)),
+        }
     }
     let declares_alike =
         earlier.is_some_and(|earlier| (&earlier.category, &earlier.branch) == (&header.category, &header.branch));
-    if declares_alike && skill.summary.filing == Filing::Declared {
+    if declares_alike && (skill.summary.filing == Filing::Declared || header.category.is_some()) {
+        return Vec::new();
+    }
+    if !skill.may_move_to(header.category.as_deref(), header.branch.as_deref()) {
+        notes.extend(header.category.as_ref().map(|_| Refused::note(&skill.summary.id)));
         return Vec::new();
     }
     let first = FirstPlacement::new(

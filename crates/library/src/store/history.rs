@@ -21,6 +21,13 @@ impl Store {
         Ok(SkillKey(query.fetch_one(&self.readers).await?))
     }
 
+    /// In milliseconds. Absent while the library has never had a skill.
+    pub async fn first_revision_at(&self) -> Result<Option<i64>> {
+        Ok(sqlx::query_scalar("SELECT at FROM history ORDER BY skill, number LIMIT 1")
+            .fetch_optional(&self.readers)
+            .await?)
+    }
+
     /// Newest first.
     pub async fn history(&self, skill: SkillKey) -> Result<Vec<HistoryEntry>> {
         let rows: Vec<(i64, String, String, String, i64, i64)> = sqlx::query_as(

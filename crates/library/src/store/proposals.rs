@@ -78,6 +78,7 @@ fn proposal(row: &AnyRow) -> Result<Proposal> {
         author: row.try_get(6)?,
         message: row.try_get(7)?,
         reply: row.try_get(8)?,
+        findings: Vec::new(),
         created_at: timestamp(row.try_get(9)?)?,
     })
 }

@@ -9,7 +9,7 @@ use super::{Dialect, Result, Store, Write};
 
 pub struct StoredRevision {
     pub id: String,
-    pub files: HashSet<ContentHash>,
+    pub files: Vec<FileInfo>,
     /// False if it was staged, but no history or proposal came to point at it.
     pub is_referenced: bool,
 }
@@ -24,7 +24,7 @@ impl Store {
         );
         let (mut rows, mut revisions) = (query.fetch(&self.readers), Vec::new());
         while let Some((id, manifest, references)) = rows.try_next().await? {
-            let files = serde_json::from_str::<Vec<FileInfo>>(&manifest)?.into_iter().map(|file| file.sha256).collect();
+            let files = serde_json::from_str(&manifest)?;
             revisions.push(StoredRevision { id, files, is_referenced: references > 0 });
         }
         Ok(revisions)
@@ -49,7 +49,8 @@ impl Store {
     /// Rewrites the database's files, where deleted rows would otherwise linger.
     pub async fn scrub(&self) -> Result<()> {
         if self.dialect == Dialect::Postgres {
-            sqlx::raw_sql("VACUUM FULL chunks, revisions, skills, events, inspections")
+            // The planner's statistics keep samples of values, so they are made anew too.
+            sqlx::raw_sql("VACUUM (FULL, ANALYZE) chunks, revisions, skills, events, inspections, proposals")
                 .execute(&self.synced_writer)
                 .await?;
             return Ok(());
@@ -97,7 +98,7 @@ impl Write {
         Ok(())
     }
 
-    /// Recorded routes quote their candidates' descriptions. Quotes of `revision` become the skill's current one.
+    /// Recorded routes quote their candidates' descriptions. This skill's quotes of `revision` become its current one.
     pub async fn erase_quotes(&mut self, revision: &RevisionId, current: &SkillSummary) -> Result<()> {
         let query = sqlx::query_scalar::<_, String>("SELECT description FROM revisions WHERE id = $1");
         let erased = query.bind(revision.as_str()).fetch_one(&mut *self.transaction).await?;
@@ -112,8 +113,9 @@ impl Write {
         for (event, detail) in routes {
             let mut detail: EventDetail = serde_json::from_str(&detail)?;
             let EventDetail::Route { route, .. } = &mut detail else { continue };
-            let mut candidates = route.candidates.iter_mut();
-            let quote = candidates.find(|quote| erased.starts_with(quote.description.trim_end_matches('…')));
+            let is_erased =
+                |quote: &str| quote == erased || quote.strip_suffix('…').is_some_and(|start| erased.starts_with(start));
+            let quote = route.candidates.iter_mut().find(|it| it.id == current.id && is_erased(&it.description));
             let Some(quote) = quote else { continue };
             quote.description = shorten(&current.description, quote.description.chars().count().max(80));
             let update = sqlx::query("UPDATE events SET detail = $2 WHERE id = $1").bind(event);

@@ -9,6 +9,7 @@ use sqlx::any::AnyRow;
 use super::packed::PerSkill;
 use super::rows::{self, Value};
 use super::{Result, Store, Touch, Write, timestamp};
+use crate::placement::Refused;
 
 /// A skill's permanent identity, which history and events point at. Its id is only a handle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +25,8 @@ pub struct SkillRecord {
     pub model_may_invoke: bool,
     /// Whether the scope outranks the one in the frontmatter.
     pub owner_set_scope: bool,
+    /// Present once an agent has edited the skill.
+    pub refused: Option<Box<Refused>>,
     /// What the owner or a manifest adds for the router, without touching the files.
     pub routing_notes: String,
     /// What was imported, and the skill's own folder within that.
@@ -36,7 +39,7 @@ pub(super) const SKILLS: &str = "skills JOIN revisions ON revisions.id = revisio
 pub(super) const COLUMNS: &str =
     "key, skills.id, name, title, revision, revision_number, state, category, branch, filing,
     scope, owner_set_scope, project, source, origin, updated_at, description, version, model_may_invoke, routing_notes,
-    is_workflow";
+    is_workflow, refused";
 
 /// [`COLUMNS`], in their order.
 #[derive(Deserialize)]
@@ -62,6 +65,7 @@ struct Packed {
     model_may_invoke: u8,
     routing_notes: String,
     is_workflow: u8,
+    refused: Option<String>,
 }
 
 impl Store {
@@ -86,14 +90,14 @@ impl Write {
         rows::insert(
             &mut self.transaction,
             "skills (key, id, name, title, revision, revision_number, state, category, branch, filing, scope,
-                     owner_set_scope, project, source, origin, updated_at, routing_notes, is_workflow)",
+                     owner_set_scope, project, source, origin, updated_at, routing_notes, is_workflow, refused)",
             "ON CONFLICT (key) DO UPDATE SET id = excluded.id, name = excluded.name, title = excluded.title,
                 revision = excluded.revision, revision_number = excluded.revision_number, state = excluded.state,
                 category = excluded.category, branch = excluded.branch, filing = excluded.filing,
                 scope = excluded.scope, owner_set_scope = excluded.owner_set_scope, project = excluded.project,
                 source = excluded.source, origin = excluded.origin, updated_at = excluded.updated_at,
-                routing_notes = excluded.routing_notes",
-            skills.iter().map(|(skill, _)| row(skill)).collect(),
+                routing_notes = excluded.routing_notes, refused = excluded.refused",
+            skills.iter().map(|(skill, _)| row(skill)).collect::<Result<_>>()?,
         )
         .await?;
         self.note(skills.iter().map(|(skill, touch)| (touch.kind(), Some(skill.key))).collect()).await
@@ -116,9 +120,9 @@ impl Write {
     }
 }
 
-fn row(skill: &SkillRecord) -> [Value; 18] {
+fn row(skill: &SkillRecord) -> Result<[Value; 19]> {
     let summary = &skill.summary;
-    [
+    Ok([
         Value::integer(skill.key.0),
         Value::text(&summary.id),
         Value::text(&skill.name),
@@ -137,7 +141,8 @@ fn row(skill: &SkillRecord) -> [Value; 18] {
         Value::integer(skill.updated_at.as_millisecond()),
         Value::text(&skill.routing_notes),
         Value::integer(summary.is_workflow),
-    ]
+        Value::Text(skill.refused.as_ref().map(serde_json::to_string).transpose()?),
+    ])
 }
 
 /// From a row that begins with [`COLUMNS`], packed.
@@ -169,6 +174,7 @@ impl Packed {
             name: self.name,
             revision_number: self.revision_number,
             owner_set_scope: self.owner_set_scope != 0,
+            refused: self.refused.as_deref().map(serde_json::from_str).transpose()?,
             source: self.source,
             origin: self.origin,
             updated_at: timestamp(self.updated_at)?,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Provenance, RevisionId, Scope, SkillId, SourceKind};
+use skilltree_model::{Provenance, RevisionId, Scope, SkillId, SkillState, SourceKind};
 
 use super::packed::PerSkill;
 use super::rows::{self, Value};
@@ -39,6 +39,9 @@ pub struct Offer {
     pub branch: Option<String>,
     pub scope: Option<Scope>,
     pub routing_notes: String,
+    /// The state that it had in the library that exported it. Absent unless the source is an export.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exported_as: Option<SkillState>,
 }
 
 /// What tells a change in a skill's source from one made in Skilltree.
@@ -48,7 +51,7 @@ pub struct Lineage {
     pub imported: Offer,
     /// A later one, which met an edit.
     pub pending: Option<Offer>,
-    /// The origins of copies that `--replace` put aside, which an update must not bring back.
+    /// The origins of copies that were put aside for another source, which an update must not bring back.
     pub replaced: Vec<String>,
     pub provenance: Provenance,
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use skilltree_model::workflow::{Node, Pin, Problem, Reference, References, Workflow, validate};
 use skilltree_model::{Error, Result, RevisionId, SkillId, SkillQuery, SkillState, SkillSummary, count_of};
 
-use crate::store::SkillRecord;
+use crate::store::{SkillKey, SkillRecord};
 use crate::{Caller, Library};
 
 /// By reference: the skill, and the revision if there is such a one.
@@ -43,7 +43,8 @@ impl Library {
         let name = &record.summary.id;
         if record.summary.state != SkillState::Active {
             let cause = format!("`{name}` is {}", record.summary.state);
-            return Err(Error::invalid(cause, format!("`skilltree unarchive {name}` brings it back")));
+            let command = if record.summary.state == SkillState::Held { "approve" } else { "unarchive" };
+            return Err(Error::invalid(cause, format!("`skilltree {command} {name}` brings it back")));
         }
         let (workflow, resolved, problems) = self.examine_workflow(record).await?;
         if let Some(first) = problems.first() {
@@ -63,6 +64,16 @@ impl Library {
         };
         let pins = workflow.nodes.iter().map(pin).collect();
         Ok((workflow, pins))
+    }
+
+    /// The earlier revisions that a workflow's steps pin, each with its skill. None of them is withheld.
+    pub(crate) async fn pinned_revisions(&self, workflow: &RevisionId) -> Result<Vec<(SkillKey, RevisionId)>> {
+        let wanted = self.workflow_document(workflow).await?.nodes.iter().filter_map(Node::reference).collect();
+        let resolved = self.resolve_references(wanted).await?.into_values().flatten();
+        let earlier = |(skill, revision): (SkillRecord, Option<RevisionId>)| {
+            Some((skill.key, revision.filter(|revision| *revision != skill.summary.revision)?))
+        };
+        Ok(resolved.filter_map(earlier).collect())
     }
 
     async fn examine_workflow(&self, record: &SkillRecord) -> Result<(Workflow, Resolved, Vec<Problem>)> {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use skilltree_bundle::Bundle;
 use skilltree_bundle::package::{Package, PackageFile};
 use skilltree_model::workflow::{FILE_NAME, Node, PackageText, Save, Whereabouts, Workflow};
 use skilltree_model::{
@@ -12,25 +13,40 @@ use skilltree_model::{
 
 use crate::activity::change;
 use crate::import::project_folder;
-use crate::revisions::checked_message;
-use crate::store::{SkillRecord, Touch, Write, now};
+use crate::revisions::{Arrival, Sender, checked_message};
+use crate::store::{SkillKey, SkillRecord, Touch, Write, now};
 use crate::{Caller, Library, blocking};
 
-/// Begins the history's message for a revision that came from a file.
-const IMPORTED: &str = "Imported from ";
+/// Begins the history's message for a revision that came from a file or an export.
+const IMPORTED: &str = "Imported";
 
 impl Library {
     /// Creates or updates a workflow, valid or not. Of several saves from one base, exactly one succeeds.
     pub async fn save_workflow(&self, caller: &Caller, save: Save) -> Result<Published> {
         caller.require_owner("change a workflow")?;
-        let PackageText { instructions, json } = save.workflow.package()?;
+        let workflow = save.workflow.clone();
+        let bundle = blocking(move || Self::workflow_bundle(&workflow)).await?;
         // Checked again in the write. This time it keeps refused files out of the database.
-        self.workflow_to_save(&save).await?;
+        let (_, old) = self.workflow_to_save(&save).await?;
+        let (write, findings) = self.stage(&bundle, old.as_ref()).await?;
+        self.commit_workflow(write, caller, save, (bundle.revision, Arrival { sender: Sender::Owner, findings })).await
+    }
+
+    /// The files that a workflow is kept as.
+    pub(crate) fn workflow_bundle(workflow: &Workflow) -> Result<Bundle> {
+        let PackageText { instructions, json } = workflow.package()?;
         let file = |path, text: String| PackageFile { path, bytes: text.into_bytes(), executable: false };
         let files = vec![file(BundlePath::instructions(), instructions), file(FILE_NAME.parse()?, json)];
-        let name = save.workflow.name.clone();
-        let bundle = blocking(move || Package::from_files(&name, files)).await?.bundle;
-        self.commit_workflow(self.stage(&bundle).await?, caller, save, bundle.revision).await
+        Ok(Package::from_files(&workflow.name, files)?.bundle)
+    }
+
+    /// Notes which skills these workflows name, each at the revision that an import has given it.
+    pub(crate) async fn link_workflows(&self, write: &mut Write, workflows: Vec<(SkillKey, RevisionId)>) -> Result<()> {
+        for (key, revision) in workflows {
+            let skills = named_skills(&self.workflow_document(&revision).await?);
+            write.put_workflow_skills(key, skills.into_iter().collect()).await?;
+        }
+        Ok(())
     }
 
     /// Saves a file of this machine, or of a folder its `workflow.json`.
@@ -46,12 +62,12 @@ impl Library {
         caller.require_owner("import a workflow")?;
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         let file_name = shorten(&path.file_name().unwrap_or_default().to_string_lossy(), 200);
-        let workflow = blocking(move || read_workflow(&path)).await?;
+        let workflow = blocking(move || Self::read_workflow(&path)).await?;
         let base = match base {
             Some(base) => base,
             None => self.base_of_import(&workflow, &whereabouts).await?,
         };
-        let message = format!("{IMPORTED}{file_name}");
+        let message = format!("{IMPORTED} from {file_name}");
         self.save_workflow(caller, Save { workflow, base, whereabouts, layout: None, message }).await
     }
 
@@ -61,7 +77,7 @@ impl Library {
         write: Write,
         caller: &Caller,
         current: &RevisionId,
-        revision: RevisionId,
+        (revision, arrival): (RevisionId, Arrival),
         message: String,
     ) -> Result<Published> {
         caller.require_owner("change a workflow")?;
@@ -71,7 +87,7 @@ impl Library {
             message,
             ..Save::default()
         };
-        self.commit_workflow(write, caller, save, revision).await
+        self.commit_workflow(write, caller, save, (revision, arrival)).await
     }
 
     async fn base_of_import(&self, workflow: &Workflow, whereabouts: &Whereabouts) -> Result<Base> {
@@ -118,7 +134,7 @@ impl Library {
         mut write: Write,
         caller: &Caller,
         save: Save,
-        revision: RevisionId,
+        (revision, arrival): (RevisionId, Arrival),
     ) -> Result<Published> {
         let (name, old) = self.workflow_to_save(&save).await?;
         let mut notes = Vec::new();
@@ -132,14 +148,14 @@ impl Library {
             Whereabouts::Global => record.summary.project = None,
             Whereabouts::Project(folder) => record.summary.project = Some(project_folder(Path::new(folder))?),
         }
-        let skills: Vec<SkillId> =
-            save.workflow.nodes.iter().filter_map(Node::resource).filter_map(|id| id.parse().ok()).collect();
+        let skills = named_skills(&save.workflow);
 
         let changed = old.as_ref().is_none_or(|old| old.summary.revision != revision);
         if changed {
             self.file_beside(&mut record, skills.first()).await?;
             (record.summary.revision, record.updated_at) = (revision.clone(), now());
             record.revision_number += 1;
+            notes.extend(self.admit(&mut write, old.as_ref(), &mut record, arrival).await?);
             let verb = if old.is_some() { "Updated" } else { "Created" };
             let message = Some(checked_message(&save.message)?).filter(|message| !message.is_empty());
             write.put_skills(&[(record.clone(), Touch::Text)]).await?;
@@ -164,21 +180,31 @@ impl Library {
 
     /// Generated text says little of a workflow's subject, so it is filed where its first skill is.
     async fn file_beside(&self, workflow: &mut SkillRecord, first: Option<&SkillId>) -> Result<()> {
+        // The place of a skill that the workflow's agents cannot see must not show through it.
+        let is_seen = |SkillRecord { summary, .. }: &SkillRecord| {
+            summary.state == SkillState::Active
+                && (summary.project.is_none() || summary.project == workflow.summary.project)
+        };
         if let Some(first) = first.filter(|_| workflow.summary.filing == Filing::Unfiled)
             && let Some(skill) = self.store().skill(first).await?.filter(|it| it.summary.filing != Filing::Unfiled)
+            && is_seen(&skill)
         {
             workflow.summary.place(skill.summary.placement(), Filing::Automatic);
         }
         Ok(())
     }
+
+    pub(crate) fn read_workflow(path: &Path) -> Result<Workflow> {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(limits::WORKFLOW_BYTES + 1).read_to_end(&mut bytes));
+        if read.map_err(|cause| Error::file(path, cause))? as u64 > limits::WORKFLOW_BYTES {
+            return Err(Error::too_large(path.display().to_string(), "4 MiB"));
+        }
+        let not_text = |_| Error::invalid(format!("{} is not UTF-8 text", path.display()), "save it as UTF-8");
+        Workflow::parse(&skilltree_bundle::decode(&bytes).map_err(not_text)?)
+    }
 }
 
-fn read_workflow(path: &Path) -> Result<Workflow> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(limits::WORKFLOW_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|cause| Error::file(path, cause))? as u64 > limits::WORKFLOW_BYTES {
-        return Err(Error::too_large(path.display().to_string(), "4 MiB"));
-    }
-    let not_text = |_| Error::invalid(format!("{} is not UTF-8 text", path.display()), "save it as UTF-8");
-    Workflow::parse(&skilltree_bundle::decode(&bytes).map_err(not_text)?)
+fn named_skills(workflow: &Workflow) -> Vec<SkillId> {
+    workflow.nodes.iter().filter_map(Node::resource).filter_map(|id| id.parse().ok()).collect()
 }

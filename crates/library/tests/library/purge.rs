@@ -1,19 +1,34 @@
 //! Erasing a revision that leaked a secret.
 
-use skilltree_library::Caller;
-use skilltree_model::{Draft, Error, Permission};
+use skilltree_library::{Caller, ImportOptions, ImportRequest};
+use skilltree_model::{Draft, Error, EventDetail, Permission};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 
-use crate::support::{Fixture, id, route};
-use crate::writing::{draft, file, profile};
+use crate::support::{Fixture, id, names, route};
+use crate::writing::{draft, file, instructions, profile};
 
 /// One word that the index keeps as it is.
 const SECRET: &str = "zqxjkvbwzqxjkvbw";
 
-fn files_with_secret(it: &Fixture) -> Vec<String> {
+/// The files of the data folder that hold the secret. PostgreSQL's files are elsewhere, so its tables are searched.
+async fn places_with_secret(it: &Fixture) -> Vec<String> {
     let entries = std::fs::read_dir(&it.config.data_dir).unwrap().map(Result::unwrap);
-    let leaking =
-        entries.filter(|entry| String::from_utf8_lossy(&std::fs::read(entry.path()).unwrap()).contains(SECRET));
-    leaking.map(|entry| entry.file_name().into_string().unwrap()).collect()
+    let files = entries.filter(|entry| entry.path().is_file());
+    let leaking = files.filter(|entry| String::from_utf8_lossy(&std::fs::read(entry.path()).unwrap()).contains(SECRET));
+    let mut places: Vec<_> = leaking.map(|entry| entry.file_name().into_string().unwrap()).collect();
+    if it.config.database_url.is_some() {
+        let mut connection = AnyConnection::connect(&it.database_url()).await.unwrap();
+        let tables =
+            sqlx::query_scalar::<_, String>("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'");
+        for table in tables.fetch_all(&mut connection).await.unwrap() {
+            // As text, a row shows its bytes in hexadecimal.
+            let sql =
+                format!("SELECT COUNT(*) FROM {table} AS it WHERE strpos(it::text, $1) + strpos(it::text, $2) > 0");
+            let rows = sqlx::query_scalar::<_, i64>(AssertSqlSafe(sql)).bind(SECRET).bind(hex::encode(SECRET));
+            places.extend((rows.fetch_one(&mut connection).await.unwrap() > 0).then_some(table));
+        }
+    }
+    places
 }
 
 #[tokio::test]
@@ -31,7 +46,9 @@ async fn a_purge_leaves_no_trace_and_harms_no_revision_that_shares_chunks() {
         route(&it.library, owner, "deploy").await.candidates.iter().filter(|skill| skill.id == id("deploy")).count(),
         1
     );
-    assert!(files_with_secret(&it).contains(&"words.index".to_owned()));
+    let places = places_with_secret(&it).await;
+    let in_database = if it.config.database_url.is_some() { &["chunks", "events", "revisions"][..] } else { &[] };
+    assert!(in_database.iter().chain(&["words.index"]).all(|place| places.contains(&place.to_string())), "{places:?}");
     assert!(it.library.purge(owner, &id("deploy"), leaked.short()).await.unwrap_err().to_string().contains("current"));
 
     let mut mended = draft("deploy", Some(&leaked), "Ask for the token.");
@@ -41,7 +58,7 @@ async fn a_purge_leaves_no_trace_and_harms_no_revision_that_shares_chunks() {
     let purged = it.library.purge(owner, &id("deploy"), leaked.short()).await.unwrap();
     assert_eq!((purged.erased.len(), purged.kept.len()), (3, 0));
 
-    assert_eq!(files_with_secret(&it), [""; 0]);
+    assert_eq!(places_with_secret(&it).await, [""; 0]);
     assert!(!format!("{:?}", it.library.activity(owner, &Default::default()).await).contains(SECRET));
     assert!(it.bytes("deploy", "big.txt").await == format!("{shared}clean").as_bytes());
     assert!(it.bytes("deploy", "other.txt").await == alone.as_bytes());
@@ -71,5 +88,81 @@ async fn a_purge_names_the_revisions_and_proposals_that_still_hold_a_file() {
     assert_eq!(it.library.review_proposal(owner, &proposed.id).await.unwrap().1.files.len(), 2);
     it.library.purge(owner, &id("deploy"), proposed.revision.short()).await.unwrap();
     assert_eq!(it.library.proposals(owner).await.unwrap(), []);
-    assert_eq!(files_with_secret(&it), [""; 0]);
+    assert_eq!(places_with_secret(&it).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_purged_secret_comes_back_by_no_way_in() {
+    let (it, owner, deploy) = (Fixture::new().await, &Caller::owner(), &id("deploy"));
+    let leak = format!("The password is {SECRET}.");
+    it.write("in/deploy/SKILL.md", instructions("deploy", &leak));
+    it.import("in").await;
+    let leaked = it.show("deploy").await.summary.revision;
+    let mended = it.publish(draft("deploy", Some(&leaked), "Ask for it.")).await.revision;
+    it.library.purge(owner, deploy, leaked.short()).await.unwrap();
+
+    let all = ImportRequest::Update(Vec::new());
+    let update = async || it.library.run_import(owner, &all, &ImportOptions::default(), &|_| {}).await.unwrap();
+    let agent = it.agent_of(profile("helper", &["deploy"], &[Permission::Propose])).await;
+    for body in [&leak, &format!("Log in.\nType `{SECRET}` there.")] {
+        it.write("in/deploy/SKILL.md", instructions("deploy", body));
+        let report = update().await;
+        assert!(report.problems[0].message.contains("purged") && report.missing.is_empty(), "{report:?}");
+        let again = || draft("deploy", Some(&mended), body);
+        assert!(it.library.publish(owner, again()).await.unwrap_err().to_string().contains("purged"));
+        assert!(it.library.propose(&agent, again()).await.unwrap_err().to_string().contains("purged"));
+    }
+    assert_eq!(places_with_secret(&it).await, [""; 0]);
+    it.write("in/deploy/SKILL.md", instructions("deploy", "The password is in the vault."));
+    assert_eq!(names(&update().await.conflicts), ["deploy"], "a mended source is read again");
+
+    assert!(it.library.allow_purged(&agent, leaked.short()).await.is_err());
+    assert_eq!(it.library.allow_purged(owner, leaked.short()).await.unwrap(), leaked);
+    assert_eq!(it.publish(draft("deploy", Some(&mended), &leak)).await.revision, leaked);
+}
+
+#[tokio::test]
+async fn a_purge_names_the_secrets_other_copies_and_erases_the_unreachable() {
+    let (it, owner, deploy) = (Fixture::new().await, &Caller::owner(), &id("deploy"));
+    let first = it.publish(draft("deploy", None, &format!("Use {SECRET}."))).await.revision;
+    let second = it.publish(draft("deploy", Some(&first), &format!("Log in.\nUse {SECRET}, twice."))).await.revision;
+    it.publish(draft("deploy", Some(&second), "Ask.")).await;
+    let mut other = draft("other", None, "Nothing here.");
+    other.files.push(file("notes.txt", &format!("it was {SECRET}")));
+    let other = it.publish(other).await.revision;
+    it.write("cancelled/third/SKILL.md", instructions("third", SECRET));
+    it.write("cancelled/empty/SKILL.md", "");
+    assert!(!it.import_with("cancelled", ImportOptions { strict: true, ..Default::default() }).await.applied);
+
+    let purged = it.library.purge(owner, deploy, first.short()).await.unwrap();
+    let copies: Vec<_> = purged.copies.iter().map(|file| format!("{} {}", file.path, file.holders.join(" "))).collect();
+    assert_eq!(copies, [format!("SKILL.md deploy@{}", second.short()), format!("notes.txt other@{}", other.short())]);
+    let restored = it.library.restore(owner, deploy, second.short(), None).await;
+    assert!(restored.unwrap_err().to_string().contains("SKILL.md:6 holds what was purged"));
+
+    it.publish(Draft { is_whole: true, ..draft("other", Some(&other), "Nothing here.") }).await;
+    it.library.purge(owner, deploy, second.short()).await.unwrap();
+    assert_eq!(it.library.purge(owner, &id("other"), other.short()).await.unwrap().copies, []);
+    assert_eq!(places_with_secret(&it).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_purge_rewrites_no_other_skills_quote() {
+    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    it.skill("in/deploy", "Deploy the app", "");
+    it.skill("in/other", &format!("Deploy the app with {SECRET}"), "");
+    it.import("in").await;
+    route(&it.library, owner, "deploy the app").await;
+    let leaked = it.show("other").await.summary.revision;
+    it.publish(draft("other", Some(&leaked), "Ship it.")).await;
+    it.library.purge(owner, &id("other"), leaked.short()).await.unwrap();
+
+    let events = it.library.activity(owner, &Default::default()).await.unwrap().events;
+    let mut quotes = Vec::new();
+    for event in events {
+        if let EventDetail::Route { route, .. } = event.detail {
+            quotes.extend(route.candidates.into_iter().map(|it| format!("{}: {}", it.id, it.description)));
+        }
+    }
+    assert_eq!(quotes, ["deploy: Deploy the app", "other: About other"]);
 }

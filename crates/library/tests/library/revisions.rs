@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use skilltree_library::Caller;
-use skilltree_model::{Draft, DraftFile, Error, FileChange, FileContent, Filing, Intent, Permission};
+use skilltree_model::{Draft, DraftFile, Error, FileChange, FileContent, Filing, Intent, Permission, Scope};
 
 use crate::support::{Fixture, id, listed, route};
 use crate::writing::{draft, file, instructions, profile};
@@ -130,6 +130,79 @@ async fn only_the_owners_edit_moves_a_skill() {
     assert_eq!((it.show("bonsai").await.summary.category.as_str(), second.notes.len()), ("life", 1));
     it.publish(placed(Some(&second.revision), "review")).await;
     assert_eq!(it.show("bonsai").await.summary.category, "review");
+}
+
+#[tokio::test]
+async fn what_an_agent_was_refused_lands_with_no_later_write() {
+    let (it, owner, notes) = (Fixture::new().await, &Caller::owner(), &id("notes"));
+    let text = |fields: &str, body: &str| format!("---\nname: notes\n{fields}\n---\n{body}\n");
+    let saving = async |caller: &Caller, text: &str| {
+        let base = it.show("notes").await.summary.revision;
+        let draft = Draft { files: vec![file("SKILL.md", text)], ..draft("notes", Some(&base), "") };
+        it.library.publish(caller, draft).await.unwrap().revision
+    };
+    let grounds = async || {
+        let skill = it.show("notes").await.summary;
+        (skill.placement().branch_id(), skill.scope)
+    };
+    it.write("in/notes/SKILL.md", text("description: Write unit tests and fix flaky tests\nscope: work", "One"));
+    it.import("in").await;
+    let (first, before) = (it.show("notes").await.summary.revision, grounds().await);
+    let agent = it.agent_of(profile("writer", &["notes"], &[Permission::Update])).await;
+
+    let declared = "description: Notes\ncategory: public\nbranch: all\nscope: personal";
+    for fields in [declared, "description: Plan a trip, and book flights and hotels for travel"] {
+        let by_agent = saving(&agent, &text(fields, "Two")).await;
+        saving(owner, &text(fields, "A typo is mended")).await;
+        assert_eq!(grounds().await, before, "a save");
+        for revision in [&first, &by_agent] {
+            it.library.restore(owner, notes, revision.as_str(), None).await.unwrap();
+            assert_eq!(grounds().await, before, "a restore");
+        }
+        for body in ["Two", "Edited in the folder"] {
+            it.write("in/notes/SKILL.md", text(fields, body));
+            assert_eq!(it.import("in").await.conflicts, []);
+            assert_eq!(grounds().await, before, "an update");
+        }
+    }
+    saving(owner, &text(declared, "The owner's own choice")).await;
+    assert_eq!(grounds().await, ("public/all".to_owned(), Scope::Personal));
+}
+
+#[tokio::test]
+async fn a_small_edit_reads_no_file_that_it_leaves_alone() {
+    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    let mut first = draft("bonsai", None, "Prune.");
+    first.files.push(file("large.txt", &"a".repeat(3 << 20)));
+    let first = it.publish(first).await.revision;
+    let large = it.show("bonsai").await.files.remove(1);
+    // Reading the large file would now fail.
+    it.execute("DELETE FROM file_parts").await;
+
+    let agent = it.agent_of(profile("helper", &["bonsai"], &[Permission::Propose])).await;
+    let mut repeated = draft("bonsai", Some(&first), "Wire.");
+    repeated.files.extend(vec![DraftFile { content: None, ..file("large.txt", "") }; 300]);
+    assert!(it.library.propose(&agent, repeated).await.unwrap_err().to_string().contains("given twice"));
+
+    let edit = || draft("bonsai", Some(&first), "Wire.");
+    assert_eq!(it.library.diff_draft(owner, &id("bonsai"), edit()).await.unwrap().files.len(), 1);
+    let proposal = it.library.propose(&agent, edit()).await.unwrap().proposal;
+    let accepted = it.library.accept_proposal(owner, &proposal.id).await.unwrap().revision;
+    it.publish(draft("bonsai", Some(&accepted), "Water.")).await;
+    it.library.restore(owner, &id("bonsai"), first.short(), None).await.unwrap();
+    assert_eq!(it.show("bonsai").await.files[1], large);
+}
+
+#[tokio::test]
+async fn copies_of_a_stored_file_count_towards_the_limit() {
+    let it = Fixture::new().await;
+    let mut first = draft("bonsai", None, "Prune.");
+    first.files.push(file("large.txt", &"a".repeat(4 << 20)));
+    let mut copies = draft("bonsai", Some(&it.publish(first).await.revision), "Wire.");
+    let copy =
+        |number| DraftFile { from: "large.txt".parse().ok(), content: None, ..file(&format!("{number}.txt"), "") };
+    copies.files.extend((0..129).map(copy));
+    assert!(matches!(it.library.publish(&Caller::owner(), copies).await, Err(Error::TooLarge { .. })));
 }
 
 #[tokio::test]

@@ -37,7 +37,7 @@ impl FindingKind {
 
 word_enum! {
     Severity as "a severity" {
-        /// It fails a check, and holds a skill that came from git.
+        /// It fails a check, and holds a skill that came from a stranger or an agent.
         Serious = "serious",
         Minor = "minor",
     }

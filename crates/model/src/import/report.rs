@@ -24,7 +24,7 @@ pub struct ImportReport {
     /// Those of the added and updated skills that agents do not get until the owner approves them.
     #[serde(default)]
     pub held: Vec<SkillId>,
-    /// The serious findings that they are held for.
+    /// The serious findings that the import brings, whether or not their skills are held for them.
     #[serde(default)]
     pub findings: Vec<Problem>,
     /// The failing trigger tests that the added and updated skills own or take.

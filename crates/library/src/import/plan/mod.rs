@@ -1,6 +1,7 @@
 //! What an import will write, worked out against the catalog before anything is changed.
 
-mod hold;
+mod exported;
+mod gate;
 mod mirror;
 mod update;
 
@@ -31,8 +32,11 @@ pub struct Plan<'catalog> {
     new_lineages: Vec<(SkillKey, Lineage)>,
     /// Skills as their sources would have them, for the history alone.
     held_back: Vec<SkillRecord>,
+    /// The earlier revisions that an export's workflows pin, and the entries of the history that they become.
+    pins: Vec<(SkillKey, Vec<RevisionId>)>,
+    pinned: Vec<SkillRecord>,
     /// The revisions that agents do not get until the owner approves them.
-    withheld: Vec<(SkillKey, RevisionId)>,
+    withheld: HashSet<(SkillKey, RevisionId)>,
     continued: HashSet<SkillKey>,
     subjects: BTreeMap<String, String>,
     new_ids: HashSet<SkillId>,
@@ -57,23 +61,30 @@ impl<'catalog> Plan<'catalog> {
             records: BTreeMap::new(),
             new_lineages: Vec::new(),
             held_back: Vec::new(),
-            withheld: Vec::new(),
+            pins: Vec::new(),
+            pinned: Vec::new(),
+            withheld: HashSet::new(),
             continued: HashSet::new(),
             subjects: BTreeMap::new(),
             new_ids: HashSet::new(),
             next_key: catalog.next_key(),
         };
+        for mut copy in found.extract_if(.., |copy| copy.tie.is_some()) {
+            if let Some(tie) = copy.tie.take() {
+                plan.recover(copy, *tie);
+            }
+        }
         let known = Known::new(catalog);
         let replaced: HashSet<&String> = lineages.values().flat_map(|lineage| &lineage.replaced).collect();
         let is_replaced = |copy: &mut Found| {
             copy.terms.is_update && replaced.contains(&copy.origin) && known.at_origin(copy).is_none()
         };
         plan.report.duplicates.extend(
-            found.extract_if(.., is_replaced).map(|copy| Problem {
-                path: copy.origin,
-                message: "a copy from another source replaced it".to_owned(),
-            }),
+            found
+                .extract_if(.., is_replaced)
+                .map(|copy| Problem { path: copy.origin, message: "the skill follows another source".to_owned() }),
         );
+        let workflows: Vec<Found> = found.extract_if(.., |copy| copy.is_workflow).collect();
         let copies = copies::choose(found, |copy| known.at_origin(copy).is_some(), &mut plan.report.duplicates);
         let matches = known.recognise(&copies, lineages, options.replace);
 
@@ -82,10 +93,11 @@ impl<'catalog> Plan<'catalog> {
         for (copy, existing) in plan.without_twins(copies.into_iter().zip(matches).collect()) {
             match existing {
                 Some(existing) => plan.update(existing, copy),
-                None if plan.claim_name(&copy) => plan.add(copy.offer.name.clone(), copy),
+                None if plan.claim_name(&copy) => _ = plan.add(copy.offer.name.clone(), copy),
                 None => namesakes.push(copy),
             }
         }
+        workflows.into_iter().for_each(|copy| plan.take_workflow(copy));
         for copy in namesakes {
             plan.add_namesake(copy);
         }
@@ -103,13 +115,14 @@ impl<'catalog> Plan<'catalog> {
 
     /// Whether there is nothing to write, not even provenance.
     pub fn is_empty(&self) -> bool {
-        !self.changes_skills() && self.new_lineages.is_empty()
+        !self.changes_skills() && self.new_lineages.is_empty() && self.withheld.is_empty()
     }
 
-    /// Reports the skills of these sources that they no longer have.
-    pub fn note_missing(&mut self, sources: &HashSet<&str>) {
+    /// Reports the skills of these sources that they no longer have. Those that were `left_out` are still there.
+    pub fn note_missing(&mut self, sources: &HashSet<&str>, left_out: &HashSet<String>) {
         let skills = self.catalog.all().filter(|skill| skill.summary.state != SkillState::Archived);
         let missing = skills.filter(|skill| sources.contains(&*skill.source) && !self.continued.contains(&skill.key));
+        let missing = missing.filter(|skill| !left_out.contains(&skill.origin));
         self.report.missing = missing.map(|skill| skill.summary.id.clone()).collect();
     }
 
@@ -145,12 +158,17 @@ impl<'catalog> Plan<'catalog> {
         let records: Vec<_> = self.records.into_values().map(with_touch).collect();
         let held_back: HashSet<SkillKey> = self.held_back.iter().map(|skill| skill.key).collect();
         let revised = records.iter().map(|(skill, _)| skill).filter(|skill| is_revised(skill));
-        let (kept, imported) = revised.partition(|skill| held_back.contains(&skill.key));
+        let (kept, others): (_, Vec<_>) = revised.partition(|skill| held_back.contains(&skill.key));
+        let (same, imported) = others.into_iter().partition(|skill| {
+            catalog.by_key(skill.key).is_some_and(|old| old.summary.revision == skill.summary.revision)
+        });
         write.add_subjects(self.subjects.into_iter().collect()).await?;
         write.put_skills(&records).await?;
-        write.withhold(self.withheld).await?;
+        write.withhold(self.withheld.into_iter().collect()).await?;
         write.put_lineages(self.new_lineages).await?;
         write.add_history(self.held_back.iter().collect(), &caller.name, "Changed in its source; held back").await?;
+        write.add_history(self.pinned.iter().collect(), &caller.name, "Imported, since a workflow pins it").await?;
+        write.add_history(same, &caller.name, "Still current").await?;
         write.add_history(kept, &caller.name, "Kept the edit made in Skilltree").await?;
         Ok(write.add_history(imported, &caller.name, "Imported").await?)
     }
@@ -198,16 +216,16 @@ impl<'catalog> Plan<'catalog> {
         makes_way
     }
 
-    fn add_namesake(&mut self, copy: Found) {
+    fn add_namesake(&mut self, copy: Found) -> SkillKey {
         let name = &copy.offer.name;
         let id = qualified_id(name, copy.terms.project.as_ref().unwrap_or(&copy.origin), |id| self.is_free(id));
         let remedy = if self.new_ids.contains(name) { "" } else { "; `--replace` would have updated that one" };
         let message = format!("a different skill is called `{name}`, so this one is `{id}`{remedy}");
         self.report.problems.push(Problem { path: copy.origin.clone(), message });
-        self.add(id, copy);
+        self.add(id, copy)
     }
 
-    fn add(&mut self, id: SkillId, copy: Found) {
+    fn add(&mut self, id: SkillId, copy: Found) -> SkillKey {
         let Found { offer, guess, description, version, model_may_invoke, origin, provenance, terms, .. } = copy;
         let FirstPlacement { typed: TypedPlacement { placement, .. }, filing } = self.first_placement(&offer, guess);
         let key = self.next_key;
@@ -215,7 +233,7 @@ impl<'catalog> Plan<'catalog> {
         self.new_ids.insert(id.clone());
         self.report.added.push(id.clone());
         let mut summary = SkillSummary {
-            is_workflow: false,
+            is_workflow: copy.is_workflow,
             id,
             title: offer.title.clone(),
             description,
@@ -231,20 +249,34 @@ impl<'catalog> Plan<'catalog> {
         if let Some(standing) = &copy.standing {
             standing.apply(&mut summary, &mut self.subjects);
         }
-        let record = SkillRecord {
+        let mut record = SkillRecord {
             key,
             summary,
             name: offer.name.clone(),
             revision_number: 1,
             model_may_invoke,
             owner_set_scope: terms.scope.is_some(),
+            refused: None,
             routing_notes: offer.routing_notes.clone(),
             source: terms.source.clone(),
             origin,
             updated_at: now(),
         };
+        if offer.exported_as == Some(SkillState::Held) {
+            self.withhold(&mut record, &offer.revision);
+        }
+        self.pins.extend((!copy.pinned.is_empty()).then_some((key, copy.pinned)));
         self.records.insert(key, record);
         self.new_lineages.push((key, Lineage { imported: offer, pending: None, replaced: Vec::new(), provenance }));
+        key
+    }
+
+    /// Keeps a revision from agents, since an export had it held.
+    fn withhold(&mut self, skill: &mut SkillRecord, revision: &RevisionId) {
+        self.withheld.insert((skill.key, revision.clone()));
+        if skill.summary.revision == *revision {
+            skill.set_held(true);
+        }
     }
 
     fn first_placement(&mut self, offer: &Offer, guess: Option<Placement>) -> FirstPlacement {

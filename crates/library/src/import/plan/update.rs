@@ -1,26 +1,47 @@
 //! What a source's offer does to a skill that the library has. Neither side's change ever undoes the other's.
 
-use skilltree_model::{Placement, Problem, Side};
+use skilltree_model::{Filing, Placement, Problem, Side, SkillState};
 
 use super::Plan;
 use crate::import::{Found, is_gone};
+use crate::placement::Refused;
 use crate::store::sources::{Lineage, Offer};
 use crate::store::{SkillRecord, now};
 
 impl Plan<'_> {
-    pub(super) fn update(&mut self, old: &SkillRecord, copy: Found) {
+    pub(super) fn update(&mut self, old: &SkillRecord, mut copy: Found) {
         self.continued.insert(old.key);
+        self.pins.extend((!copy.pinned.is_empty()).then(|| (old.key, std::mem::take(&mut copy.pinned))));
         let mut new = old.clone();
-        let last = self.lineages.get(&old.key).map(|lineage| lineage.base(&old.summary.revision));
+        let lineage = self.lineages.get(&old.key);
+        let last = lineage.map(|lineage| lineage.base(&old.summary.revision));
         let is_familiar = copy.offer.revision == old.summary.revision
             || last.is_some_and(|last| last.revision == copy.offer.revision);
         // An identical copy elsewhere is followed from now on only if the folder was moved there.
-        let is_followed = copy.origin == old.origin
-            || !is_familiar
-            || is_gone(&old.origin)
-            || (!copy.terms.is_update && (copy.terms.is_curated || self.options.replace));
+        let has_moved = copy.origin == old.origin || !is_familiar || is_gone(&old.origin);
+        let is_chosen = !copy.terms.is_update && (copy.terms.is_curated || self.options.replace);
         let is_exported = copy.standing.is_some();
-        let is_conflict = is_followed && self.follow(&mut new, last, copy);
+        // An export is only a copy, so it takes no skill away from a source of its own.
+        let own_source = lineage.filter(|it| is_exported && !has_moved && it.imported.exported_as.is_none());
+
+        // A hold that the owner has lifted since is not made again each time that the export is read.
+        let is_held =
+            |offer: &Offer| offer.exported_as == Some(SkillState::Held) && offer.revision == copy.offer.revision;
+        let is_seen = lineage.is_some_and(|it| is_held(it.pending.as_ref().unwrap_or(&it.imported)));
+        let is_news = !is_seen && (has_moved || !copy.terms.is_update);
+        let unapproved = (is_held(&copy.offer) && is_news).then(|| copy.offer.revision.clone());
+
+        let is_conflict = match own_source {
+            Some(lineage) if is_chosen => {
+                self.take_declarations(&mut new, last, &copy.offer, None, false);
+                self.put_aside(old, lineage, copy.origin);
+                false
+            }
+            _ => (has_moved || is_chosen) && self.follow(&mut new, last, copy),
+        };
+        if let Some(revision) = unapproved {
+            self.withhold(&mut new, &revision);
+        }
         // An export names each skill's place, which is no news where the skill stands there already.
         if is_exported && new.summary.placement() == old.summary.placement() {
             new.summary.filing = old.summary.filing;
@@ -31,6 +52,19 @@ impl Plan<'_> {
         if self.project.is_some() {
             new.summary.project.clone_from(&self.project);
         }
+        self.put_updated(old, new, is_conflict);
+    }
+
+    /// Keeps a copy from coming back as a namesake once the skill's own source has moved on.
+    fn put_aside(&mut self, skill: &SkillRecord, lineage: &Lineage, origin: String) {
+        if !lineage.replaced.contains(&origin) {
+            let mut lineage = lineage.clone();
+            lineage.replaced.push(origin);
+            self.new_lineages.push((skill.key, lineage));
+        }
+    }
+
+    pub(super) fn put_updated(&mut self, old: &SkillRecord, new: SkillRecord, is_conflict: bool) {
         let ids = match (&new.summary, &new.routing_notes) == (&old.summary, &old.routing_notes) {
             _ if is_conflict => &mut self.report.conflicts,
             true => &mut self.report.unchanged,
@@ -122,11 +156,21 @@ impl Plan<'_> {
             skill.summary.title.clone_from(&offer.title);
         }
         let is_moved = last.is_none_or(|last| (&last.category, &last.branch) != (&offer.category, &offer.branch));
-        if is_moved || is_revised {
-            self.first_placement(offer, guess).apply(&mut skill.summary);
+        // An export gives the place and scope that the skill had, and not those that its files declare.
+        let is_exported = offer.exported_as == Some(SkillState::Active);
+        if is_exported || skill.may_move_to(offer.category.as_deref(), offer.branch.as_deref()) {
+            if is_moved || is_revised {
+                self.first_placement(offer, guess).apply(&mut skill.summary);
+            }
+        } else if is_moved && offer.category.is_some() && skill.summary.filing != Filing::Owner {
+            self.report
+                .problems
+                .push(Problem { path: skill.origin.clone(), message: Refused::note(&skill.summary.id) });
         }
-        if (is_revised || last.is_none_or(|last| last.scope != offer.scope)) && !skill.owner_set_scope {
-            skill.summary.scope = offer.scope.unwrap_or_default();
+        let scope = offer.scope.unwrap_or_default();
+        let may_take_scope = skill.may_take_scope(scope) || (is_exported && !skill.owner_set_scope);
+        if (is_revised || last.is_none_or(|last| last.scope != offer.scope)) && may_take_scope {
+            skill.summary.scope = scope;
         }
         if skill.routing_notes == last.map_or("", |last| &last.routing_notes) {
             skill.routing_notes.clone_from(&offer.routing_notes);
@@ -146,11 +190,12 @@ impl Offer {
             branch: None,
             scope: None,
             routing_notes: String::new(),
+            exported_as: None,
         }
     }
 }
 
-fn take_revision(skill: &mut SkillRecord, offer: &Offer) {
+pub(super) fn take_revision(skill: &mut SkillRecord, offer: &Offer) {
     skill.summary.revision = offer.revision.clone();
     skill.name = offer.name.clone();
     skill.revision_number += 1;

@@ -1,6 +1,6 @@
 //! What waits for the owner, and what the owner has decided.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use skilltree_model::RevisionId;
 
@@ -13,9 +13,14 @@ impl Store {
         Ok(query.bind(skill.0).bind(revision.as_str()).fetch_optional(&self.readers).await?.is_some())
     }
 
-    pub async fn skills_with_withheld_revisions(&self) -> Result<HashSet<SkillKey>> {
-        let keys = sqlx::query_scalar("SELECT DISTINCT skill FROM withheld_revisions").fetch_all(&self.readers).await?;
-        Ok(keys.into_iter().map(SkillKey).collect())
+    /// Each with the skills for which it is withheld.
+    pub async fn withheld_revisions(&self) -> Result<HashMap<RevisionId, HashSet<SkillKey>>> {
+        let query = sqlx::query_as::<_, (String, i64)>("SELECT revision, skill FROM withheld_revisions");
+        let mut withheld: HashMap<_, HashSet<_>> = HashMap::new();
+        for (revision, skill) in query.fetch_all(&self.readers).await? {
+            withheld.entry(revision.try_into()?).or_default().insert(SkillKey(skill));
+        }
+        Ok(withheld)
     }
 
     /// Each with the lower key first.

@@ -10,7 +10,7 @@ use crate::store::rows::{self, Value};
 use crate::store::{Result, SkillKey, Store};
 
 /// Raise it whenever a check, a finding or a sketch would come out differently, and every skill is read again.
-const RULES: i64 = 1;
+const RULES: i64 = 2;
 
 pub struct Inspection {
     pub revision: RevisionId,

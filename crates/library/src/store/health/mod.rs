@@ -2,8 +2,10 @@
 
 mod decisions;
 mod inspections;
+mod marks;
 mod triggers;
 mod usage;
 
 pub use self::inspections::Inspection;
+pub use self::marks::PurgeMark;
 pub use self::triggers::StoredTest;

@@ -1,12 +1,14 @@
 //! Sources: remembering them, staying current with them, and what they say about their skills.
 
 mod conflicts;
+mod exports;
 mod manifests;
 mod plugins;
 mod round_trip;
 mod scan;
 mod sweeping;
 mod updates;
+mod watching;
 
 use skilltree_library::{Caller, ImportOptions, ImportRequest};
 use skilltree_model::{ImportReport, Provenance};

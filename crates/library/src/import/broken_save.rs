@@ -1,0 +1,63 @@
+//! Tells a broken save from an edit. Nobody looks at what a watched source brings, so it must not bring one.
+
+use skilltree_bundle::package::read_header;
+use skilltree_bundle::{Bundle, Hasher, frontmatter_json, split_frontmatter};
+use skilltree_model::{FileInfo, Result, RevisionId};
+
+use crate::Library;
+
+/// Whether a `SKILL.md` is sound in one respect, and what to say of a save after which it no longer is.
+type Rule = (fn(&str) -> bool, &'static str);
+
+const RULES: &[Rule] = &[
+    (|text| !text.contains('\0'), "has NUL bytes in it"),
+    (|text| !text.lines().any(|line| line.starts_with("<<<<<<< ")), "has the markers of a merge conflict"),
+    (|text| split_frontmatter(text).0.is_some(), "has lost its frontmatter, or the line that ends it"),
+    (|text| frontmatter_json(text).is_ok(), "has frontmatter that is no longer valid"),
+    (|text| declared(text).is_some_and(|(name, _)| !name.is_empty()), "has lost its name"),
+    (|text| declared(text).is_some_and(|(name, description)| description != name), "has lost its description"),
+    (|text| !split_frontmatter(text).1.trim().is_empty(), "has lost its instructions"),
+];
+
+impl Library {
+    /// How a bundle is broken where the `good` revision is not, as in `notes.md is empty`.
+    pub(super) async fn breakage(&self, good: &RevisionId, bundle: &Bundle) -> Result<Option<String>> {
+        let (good, text) = (self.store().revision(good).await?, bundle.instructions());
+        if let Some((_, fault)) = RULES.iter().find(|(is_sound, _)| is_sound(&good.instructions) && !is_sound(&text)) {
+            return Ok(Some(format!("SKILL.md {fault}")));
+        }
+        for new in &bundle.files {
+            let Ok(place) = good.files.binary_search_by_key(&&new.path, |file| &file.path) else { continue };
+            let old = &good.files[place];
+            if new.bytes == 0 && old.bytes > 0 {
+                return Ok(Some(format!("{} is empty", new.path)));
+            }
+            if new.bytes < old.bytes && self.is_cut_off(old, new).await? {
+                return Ok(Some(format!("{} is cut off", new.path)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether `new` is the start of `old`, and stops inside a line. Deleting the last lines is an ordinary edit.
+    async fn is_cut_off(&self, old: &FileInfo, new: &FileInfo) -> Result<bool> {
+        let around_end = self.store().read_file(old, new.bytes - 1..new.bytes + 1).await?;
+        if around_end.iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
+            return Ok(false);
+        }
+        let (mut start, mut offset) = (Hasher::default(), 0);
+        while offset < new.bytes {
+            let mut piece = self.store().read_piece(old, offset).await?;
+            piece.truncate((new.bytes - offset) as usize);
+            start.update(&piece);
+            offset += piece.len() as u64;
+        }
+        Ok(start.finish() == new.sha256)
+    }
+}
+
+/// The name and description that the frontmatter alone gives. Without a description, the name stands in for it.
+fn declared(text: &str) -> Option<(String, String)> {
+    let frontmatter = &text[..text.len() - split_frontmatter(text).1.len()];
+    read_header(frontmatter.as_bytes(), "").ok().map(|(_, header)| (header.title, header.description))
+}

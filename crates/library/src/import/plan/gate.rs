@@ -1,0 +1,39 @@
+//! Takes every revision that an import brings through the gate.
+
+use std::collections::HashMap;
+
+use skilltree_model::health::Finding;
+use skilltree_model::{Problem, Result, RevisionId, SkillState};
+
+use super::Plan;
+use crate::Library;
+use crate::revisions::{Arrival, Gate, Sender, Verdict};
+
+impl Plan<'_> {
+    /// `arrivals` has what screening found, for the revisions that are a stranger's or have serious findings.
+    pub async fn pass_gate(&mut self, library: &Library, arrivals: &HashMap<RevisionId, Arrival>) -> Result<()> {
+        let gate = Gate::open(library).await?;
+        let current = self.records.values_mut().map(|skill| (skill, true));
+        let for_history = self.held_back.iter_mut().chain(&mut self.pinned).map(|skill| (skill, false));
+        for (skill, is_current) in current.chain(for_history) {
+            let (old, revision) = (self.catalog.by_key(skill.key), skill.summary.revision.clone());
+            let mut arrival = arrivals.get(&revision).cloned().unwrap_or_default();
+            if self.withheld.contains(&(skill.key, revision.clone())) {
+                arrival.sender = Sender::Unapproved;
+            } else if old.is_some_and(|old| old.summary.revision == revision) {
+                skill.set_held(gate.is_withheld(skill, &revision));
+                continue;
+            }
+            let Verdict { is_held, findings } = gate.judge(old, &revision, arrival).await?;
+            skill.set_held(is_held);
+            let id = &skill.summary.id;
+            let name = if is_current { id.to_string() } else { format!("{id}@{}", revision.short()) };
+            let located =
+                |it: Finding| Problem { path: format!("{name}/{}:{}", it.file, it.line), message: it.message };
+            self.report.findings.extend(findings.into_iter().map(located));
+            self.report.held.extend((is_current && skill.summary.state == SkillState::Held).then(|| id.clone()));
+            self.withheld.extend(is_held.then_some((skill.key, revision)));
+        }
+        Ok(())
+    }
+}
