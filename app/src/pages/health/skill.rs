@@ -14,13 +14,13 @@ use crate::error::PageResult;
 use crate::live::Live;
 
 #[component]
-pub fn SkillHealth(skill: SkillId) -> impl IntoView {
+pub fn SkillHealth(skill: SkillId, is_archived: bool) -> impl IntoView {
     let live = Live::get();
     let data = Resource::new(move || live.skills.get(), move |_| skill_health(skill.clone()));
-    view! { <Loaded data view=health /> }
+    view! { <Loaded data view=move |skill| health(skill, is_archived) /> }
 }
 
-fn health(skill: Reviewed) -> AnyView {
+fn health(skill: Reviewed, is_archived: bool) -> AnyView {
     let (id, check) = (&skill.id, &skill.check);
     let lines: Vec<AnyView> = check.findings.iter().map(|it| finding(id, it)).chain(faults(id, check)).collect();
     let lines = match lines.is_empty() {
@@ -37,7 +37,7 @@ fn health(skill: Reviewed) -> AnyView {
             </header>
             {lines}
             <p class="quiet aid">{REVIEW_AID}</p>
-            {approval(&skill)}
+            {(!is_archived).then(|| approval(&skill))}
             <h3>"Trigger tests"</h3>
             {(!check.triggers.is_empty()).then(|| triggers::list(check.triggers.clone(), false))}
             {triggers::form(Some(id))}

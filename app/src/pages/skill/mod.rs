@@ -50,7 +50,8 @@ fn page(data: &SkillData, lists_every_file: bool) -> AnyView {
     let action = ServerAction::<SetArchived>::new();
     let archiving = (!is_pinned).then(|| skill.clone()).map(|skill| view! { <ArchiveButton skill action /> });
     let prompt = format!("Load the skill `{}` from Skilltree with get_skill, and follow it.", skill.id);
-    let health = (!is_pinned).then(|| skill.id.clone()).map(|skill| view! { <SkillHealth skill /> });
+    let is_archived = skill.state == SkillState::Archived;
+    let health = (!is_pinned).then(|| skill.id.clone()).map(|skill| view! { <SkillHealth skill is_archived /> });
     // A skill that is held waits for a decision, which comes before its text.
     let (above, below) = if skill.state == SkillState::Held { (health, None) } else { (None, health) };
     let title = skill.title.clone();

@@ -12,7 +12,7 @@ use skilltree_model::{
     BundlePath, Error, EventDetail, NativePage, NativeSkill, Result, RevisionId, SkillId, SkillState, SkillSummary,
 };
 
-pub(crate) use self::inspector::{Inspector, sketch};
+pub(crate) use self::inspector::{OPENING_BYTES, is_text, sketch};
 pub use self::watch::Watch;
 use crate::store::SkillRecord;
 use crate::{Caller, Library, frontmatter_json};

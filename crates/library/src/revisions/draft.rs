@@ -8,8 +8,8 @@ use skilltree_model::{
     Base, BundlePath, Draft, DraftFile, Error, FileContent, FileInfo, Intent, Result, SkillId, count_of, limits,
 };
 
-use super::gate::OPENING_BYTES;
 use super::typed::restore_form;
+use crate::native::OPENING_BYTES;
 use crate::{Caller, Library, blocking};
 
 impl Library {

@@ -88,7 +88,6 @@ impl Library {
             ));
         }
         (skill.summary.title, skill.summary.revision) = (header.title, revision.clone());
-        notes.extend(self.admit(&mut write, old.as_ref(), &mut skill, arrival).await?);
         (skill.name, skill.updated_at) = (name, now());
         skill.revision_number += 1;
 
@@ -97,8 +96,7 @@ impl Library {
             message if message.is_empty() => if is_new { "Created" } else { "Updated" }.to_owned(),
             message => message,
         };
-        write.put_skills(&[(skill.clone(), Touch::Text)]).await?;
-        write.add_history(vec![&skill], &author, &message).await?;
+        notes.extend(self.admit(&mut write, old.as_ref(), &mut skill, arrival, (&author, &message)).await?);
         if let Some(profile) = caller.profile.as_ref().filter(|_| is_new) {
             write.grant_skills(profile, &[skill.key]).await?;
         }

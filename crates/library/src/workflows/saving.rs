@@ -155,11 +155,11 @@ impl Library {
             self.file_beside(&mut record, skills.first()).await?;
             (record.summary.revision, record.updated_at) = (revision.clone(), now());
             record.revision_number += 1;
-            notes.extend(self.admit(&mut write, old.as_ref(), &mut record, arrival).await?);
             let verb = if old.is_some() { "Updated" } else { "Created" };
             let message = Some(checked_message(&save.message)?).filter(|message| !message.is_empty());
-            write.put_skills(&[(record.clone(), Touch::Text)]).await?;
-            write.add_history(vec![&record], &caller.signature(), message.as_deref().unwrap_or(verb)).await?;
+            let author = caller.signature();
+            let entry = (&*author, message.as_deref().unwrap_or(verb));
+            notes.extend(self.admit(&mut write, old.as_ref(), &mut record, arrival, entry).await?);
             write.put_workflow_skills(record.key, skills.into_iter().collect()).await?;
             write.record(caller, Some(record.key), change(verb, format!("@ {}", revision.short()))).await?;
         } else if old.as_ref() != Some(&record) {

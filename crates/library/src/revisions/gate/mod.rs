@@ -12,8 +12,8 @@ use skilltree_model::health::Finding;
 use skilltree_model::{Result, RevisionId};
 
 pub(crate) use self::screen::Screen;
-pub(crate) use self::text::OPENING_BYTES;
-use crate::store::{SkillKey, SkillRecord, Write};
+pub(crate) use self::text::Passages;
+use crate::store::{SkillKey, SkillRecord, Touch, Write};
 use crate::{Caller, Library};
 
 /// Who answers for a revision's files, from the most trusted to the least.
@@ -88,17 +88,20 @@ impl<'a> Gate<'a> {
 }
 
 impl Library {
-    /// Takes a skill's next revision through the gate. Returns what the writer should know of it.
+    /// Takes a skill's next revision through the gate and into its history. Returns notes for its author.
     pub(crate) async fn admit(
         &self,
         write: &mut Write,
         old: Option<&SkillRecord>,
         skill: &mut SkillRecord,
         arrival: Arrival,
+        (author, message): (&str, &str),
     ) -> Result<Vec<String>> {
         let revision = skill.summary.revision.clone();
         let Verdict { is_held, findings } = Gate::open(self).await?.judge(old, &revision, arrival).await?;
         skill.set_held(is_held);
+        write.put_skills(&[(skill.clone(), Touch::Text)]).await?;
+        write.add_history(vec![skill], author, message).await?;
         write.withhold(Vec::from_iter(is_held.then_some((skill.key, revision)))).await?;
         Ok(findings.iter().map(|finding| format!("a serious finding: {finding}")).collect())
     }

@@ -8,7 +8,7 @@ use skilltree_bundle::Bundle;
 use skilltree_model::health::Finding;
 use skilltree_model::{Error, FileInfo, Result, RevisionId, SkillId};
 
-use super::text::{OPENING_BYTES, is_text, text_of};
+use super::text::{Passage, Passages};
 use crate::revisions::purge::Marks;
 use crate::store::health::PurgeMark;
 use crate::store::{SkillRecord, Staging, Write};
@@ -32,13 +32,14 @@ impl Screen {
         self.revision(&bundle.revision)?;
         let mut findings = Vec::new();
         for file in files {
-            let mut bytes = Vec::new();
-            let read = bundle.open(file).and_then(|mut reader| {
-                reader.by_ref().take(OPENING_BYTES).read_to_end(&mut bytes)?;
-                if is_text(&file.path, &bytes) { reader.read_to_end(&mut bytes) } else { Ok(0) }
-            });
-            read.map_err(|cause| Error::file(&Path::new(&bundle.origin).join(file.path.as_str()), cause))?;
-            findings.extend(self.file(file, text_of(&file.path, bytes).as_deref())?);
+            let unreadable = |cause| Error::file(&Path::new(&bundle.origin).join(file.path.as_str()), cause);
+            let (mut reader, mut passages) = (bundle.open(file).map_err(unreadable)?, Passages::of(file));
+            while let Some(range) = passages.wanted() {
+                let mut piece = Vec::new();
+                reader.by_ref().take(range.end - range.start).read_to_end(&mut piece).map_err(unreadable)?;
+                findings.extend(self.passage(file, passages.take(piece))?);
+            }
+            self.whole_file(file)?;
         }
         Ok(findings)
     }
@@ -50,14 +51,17 @@ impl Screen {
         Err(refusal(format!("these are the files of revision {}, which was purged", revision.short()), revision))
     }
 
-    fn file(&self, file: &FileInfo, text: Option<&str>) -> Result<Vec<Finding>> {
-        if let Some((line, purged)) = self.marks.find(file, text) {
-            let place = line.map_or_else(|| file.path.to_string(), |line| format!("{}:{line}", file.path));
-            return Err(refusal(format!("{place} holds what was purged with revision {}", purged.short()), purged));
+    fn whole_file(&self, file: &FileInfo) -> Result<()> {
+        self.marks.of_file(file).map_or(Ok(()), |purged| Err(holds_purged(file.path.as_str(), purged)))
+    }
+
+    fn passage(&self, file: &FileInfo, passage: Option<Passage>) -> Result<Vec<Finding>> {
+        let Some(Passage { lines_before, text }) = passage else { return Ok(Vec::new()) };
+        if let Some((line, purged)) = self.marks.in_text(&text) {
+            return Err(holds_purged(&format!("{}:{}", file.path, lines_before + line), purged));
         }
-        let mut findings = text.map(|text| skilltree_review::review(&file.path, text)).unwrap_or_default();
-        findings.retain(Finding::is_serious);
-        Ok(findings)
+        let serious = skilltree_review::review(&file.path, &text).into_iter().filter(Finding::is_serious);
+        Ok(serious.map(|finding| Finding { line: lines_before + finding.line, ..finding }).collect())
     }
 }
 
@@ -122,19 +126,15 @@ impl Library {
     async fn screen_stored(&self, screen: &Screen, files: Vec<FileInfo>) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
         for file in files {
-            let (screen, text) = (screen.clone(), self.stored_text(&file).await?);
-            findings.extend(blocking(move || screen.file(&file, text.as_deref())).await?);
+            let mut passages = Passages::of(&file);
+            while let Some(range) = passages.wanted() {
+                let passage = passages.take(self.store().read_file(&file, range).await?);
+                let (screen, file) = (screen.clone(), file.clone());
+                findings.extend(blocking(move || screen.passage(&file, passage)).await?);
+            }
+            screen.whole_file(&file)?;
         }
         Ok(findings)
-    }
-
-    /// Absent for a binary file, of which only the opening is read.
-    pub(crate) async fn stored_text(&self, file: &FileInfo) -> Result<Option<String>> {
-        let mut bytes = self.store().read_file(file, 0..OPENING_BYTES).await?;
-        if file.bytes > OPENING_BYTES && is_text(&file.path, &bytes) {
-            bytes = self.store().read_file(file, 0..file.bytes).await?;
-        }
-        Ok(text_of(&file.path, bytes))
     }
 }
 
@@ -143,6 +143,10 @@ fn changed(mut files: Vec<FileInfo>, base: &[FileInfo]) -> Vec<FileInfo> {
     let known: HashSet<_> = base.iter().map(|file| (&file.path, &file.sha256)).collect();
     files.retain(|file| !known.contains(&(&file.path, &file.sha256)));
     files
+}
+
+fn holds_purged(place: &str, purged: &RevisionId) -> Error {
+    refusal(format!("{place} holds what was purged with revision {}", purged.short()), purged)
 }
 
 fn refusal(cause: String, purged: &RevisionId) -> Error {

@@ -2,34 +2,34 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use skilltree_model::{BundlePath, ContentHash, KeptFile, Result, RevisionId};
+use skilltree_model::{BundlePath, ContentHash, FileInfo, KeptFile, Result, RevisionId};
 
 use super::marks::{Marks, Suspects};
+use crate::Library;
+use crate::revisions::gate::Passages;
 use crate::store::health::PurgeMark;
 use crate::store::{SkillRecord, StoredRevision};
-use crate::{Library, blocking};
 
 impl Library {
     /// The marks that purging a revision of this skill leaves.
     pub(super) async fn marks_of(&self, skill: &SkillRecord, revision: &RevisionId) -> Result<Vec<PurgeMark>> {
         let current = self.store().manifest(&skill.summary.revision).await?;
         let kept: HashSet<_> = current.iter().map(|file| &file.sha256).collect();
+        let paths: HashSet<_> = current.iter().map(|file| &file.path).collect();
         let mut suspects = Suspects::default();
         for file in self.store().manifest(revision).await? {
-            let (text, is_gone) = (self.stored_text(&file).await?, !kept.contains(&file.sha256));
-            suspects = blocking(move || {
-                suspects.add(&file, text.as_deref(), is_gone);
-                suspects
-            })
-            .await;
+            let (is_gone, mut is_text) = (!kept.contains(&file.sha256), false);
+            let read = |text: &str| {
+                suspects.add_text(&file, text, is_gone);
+                is_text = true;
+            };
+            self.read_text(&file, read).await?;
+            if is_gone {
+                suspects.add_file(&file, !is_text || !paths.contains(&file.path));
+            }
         }
         for file in &current {
-            let Some(text) = self.stored_text(file).await? else { continue };
-            suspects = blocking(move || {
-                suspects.acquit(&text);
-                suspects
-            })
-            .await;
+            self.read_text(file, |text| suspects.acquit(text)).await?;
         }
         Ok(suspects.into_marks(revision, &skill.name))
     }
@@ -40,12 +40,23 @@ impl Library {
         let files = self.store().all_revisions().await?.into_iter().flat_map(|revision| revision.files);
         let mut marked = HashSet::new();
         for (hash, file) in files.map(|file| (file.sha256.clone(), file)).collect::<HashMap<_, _>>() {
+            let mut is_marked = marks.of_file(&file).is_some();
             // A damaged file elsewhere in the library must not keep a secret from being erased.
-            let unread = |error| tracing::warn!("{} was not searched for the secret: {error}", file.path);
-            let (marks, text) = (marks.clone(), self.stored_text(&file).await.map_err(unread).ok().flatten());
-            marked.extend(blocking(move || marks.find(&file, text.as_deref()).is_some()).await.then_some(hash));
+            if let Err(error) = self.read_text(&file, |text| is_marked |= marks.in_text(text).is_some()).await {
+                tracing::warn!("{} was not searched for the secret: {error}", file.path);
+            }
+            marked.extend(is_marked.then_some(hash));
         }
         Ok(marked)
+    }
+
+    /// Gives `read` each passage of a stored file, unless that is binary.
+    async fn read_text(&self, file: &FileInfo, mut read: impl FnMut(&str)) -> Result<()> {
+        let mut passages = Passages::of(file);
+        while let Some(range) = passages.wanted() {
+            passages.take(self.store().read_file(file, range).await?).into_iter().for_each(|it| read(&it.text));
+        }
+        Ok(())
     }
 
     /// The wanted files of these revisions, by path, each with the revisions that have it.

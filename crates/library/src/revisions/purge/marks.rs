@@ -39,13 +39,17 @@ impl Marks {
         self.purges.contains_key(revision.as_str())
     }
 
-    /// The purge that a file falls under, with the first line at fault unless it is the file as a whole.
-    pub fn find(&self, file: &FileInfo, text: Option<&str>) -> Option<(Option<usize>, &RevisionId)> {
-        let mut lines = (1..).zip(text.filter(|_| !self.purges.is_empty()).unwrap_or_default().lines());
-        let in_line = lines.find_map(|(number, line)| {
-            Some((Some(number), pieces(line).find_map(|piece| self.purges.get(digest(piece).as_str()))?))
-        });
-        in_line.or_else(|| Some((None, self.purges.get(file.sha256.as_str())?)))
+    /// The purge that erased this very file.
+    pub fn of_file(&self, file: &FileInfo) -> Option<&RevisionId> {
+        self.purges.get(file.sha256.as_str())
+    }
+
+    /// The number of the first line that has a mark, and the purge that left it.
+    pub fn in_text(&self, text: &str) -> Option<(usize, &RevisionId)> {
+        let mut lines = (1..).zip(if self.purges.is_empty() { "" } else { text }.lines());
+        lines.find_map(|(number, line)| {
+            Some((number, pieces(line).find_map(|it| self.purges.get(digest(it).as_str()))?))
+        })
     }
 }
 
@@ -66,17 +70,20 @@ enum Evidence {
 pub(super) struct Suspects {
     /// By digest, each with the first file that has it.
     pieces: HashMap<ContentHash, (Evidence, ContentHash)>,
-    /// The files that the current revision lacks, each with whether it is text.
+    /// The files that the current revision lacks, each with whether all of it may be the secret.
     files: HashMap<ContentHash, bool>,
 }
 
 impl Suspects {
-    /// Reads a file of the purged revision. `is_gone` says that the current revision lacks it.
-    pub fn add(&mut self, file: &FileInfo, text: Option<&str>, is_gone: bool) {
-        if is_gone && file.bytes >= SHORTEST_WORD as u64 {
-            self.files.insert(file.sha256.clone(), text.is_some());
+    /// Notes a file that the current revision lacks. One that was deleted outright, or is binary, is `suspect` as a whole.
+    pub fn add_file(&mut self, file: &FileInfo, is_suspect: bool) {
+        if file.bytes >= SHORTEST_WORD as u64 {
+            self.files.insert(file.sha256.clone(), is_suspect);
         }
-        let text = text.unwrap_or_default();
+    }
+
+    /// Reads text of the purged revision. `is_gone` says that the current revision lacks its file.
+    pub fn add_text(&mut self, file: &FileInfo, text: &str, is_gone: bool) {
         let mut note = |piece: &str, evidence| {
             let known = self.pieces.entry(digest(piece)).or_insert_with(|| (evidence, file.sha256.clone()));
             known.0 = known.0.max(evidence);
@@ -95,7 +102,7 @@ impl Suspects {
         }
     }
 
-    /// Reads a file of the current revision. What the owner kept there is no secret, unless the review says so.
+    /// Reads text of the current revision. What the owner kept there is no secret, unless the review says so.
     pub fn acquit(&mut self, text: &str) {
         for digest in text.lines().flat_map(pieces).map(digest) {
             if self.pieces.get(&digest).is_some_and(|(evidence, _)| *evidence != Evidence::Recognised) {
@@ -123,8 +130,8 @@ impl Suspects {
             skill_name: (!is_for_all).then(|| name.clone()),
         };
         let holders: HashSet<_> = self.pieces.values().map(|(_, file)| file).collect();
-        let files = self.files.iter().filter_map(|(file, is_text)| {
-            let may_be_it = holders.is_empty() || !(is_sure || *is_text);
+        let files = self.files.iter().filter_map(|(file, is_suspect)| {
+            let may_be_it = holders.is_empty() || (*is_suspect && !is_sure);
             (holders.contains(file) || may_be_it).then(|| mark(file.as_str(), holders.contains(file)))
         });
         let pieces = self.pieces.iter().map(|(piece, (it, _))| mark(piece.as_str(), *it == Evidence::Recognised));
@@ -198,11 +205,11 @@ mod tests {
             ),
         ] {
             let mut suspects = Suspects::default();
-            suspects.add(&file(leaked), Some(leaked), true);
+            suspects.add_text(&file(leaked), leaked, true);
             suspects.acquit(mended);
             let revision = skilltree_bundle::revision_id(&[file(leaked)]);
             let marks: Marks = suspects.into_marks(&revision, &"notes".parse().unwrap()).iter().collect();
-            let is_marked = |text| marks.find(&file(text), Some(text)).is_some();
+            let is_marked = |text| marks.in_text(text).is_some();
             assert_eq!([leaked, again, mended, harmless].map(is_marked), [true, true, false, false], "{leaked}");
         }
     }

@@ -54,6 +54,16 @@ async fn archives_and_uploads_are_held_and_folders_are_only_reported() {
 }
 
 #[tokio::test]
+async fn a_file_that_is_read_in_passages_is_read_to_its_end() {
+    let it = Fixture::new().await;
+    // The last line lies across the end of the first passage.
+    let filler = format!("{}\n", " ".repeat(1_023)).repeat(4_104);
+    it.write("skills/own/SKILL.md", instructions("own", "Read the log."));
+    it.write("skills/own/long.log", format!("{}{PIPED}\n", &filler[10..]));
+    assert_eq!(it.import("skills").await.findings[0].path, "own/long.log:4105");
+}
+
+#[tokio::test]
 async fn an_agents_revision_is_held_and_the_owners_is_reported() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
     let own = it.publish(draft("bonsai", None, PIPED)).await;
