@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use futures_util::TryStreamExt;
 use skilltree_model::{ContentHash, Error, EventDetail, FileInfo, RevisionId, SkillSummary, shorten};
+use sqlx::AssertSqlSafe;
 
+use super::revisions::LIVE;
 use super::{Dialect, Result, Store, Write};
 
 pub struct StoredRevision {
@@ -17,11 +19,10 @@ pub struct StoredRevision {
 impl Store {
     /// Every revision in the library, with its files.
     pub async fn all_revisions(&self) -> Result<Vec<StoredRevision>> {
-        let query = sqlx::query_as::<_, (String, String, i64)>(
-            "SELECT id, manifest, (SELECT COUNT(*) FROM history WHERE revision = revisions.id AND purged = 0)
-                                + (SELECT COUNT(*) FROM proposals WHERE revision = revisions.id)
-             FROM revisions",
-        );
+        let query = sqlx::query_as::<_, (String, String, i64)>(AssertSqlSafe(format!(
+            "SELECT id, manifest, CAST(CASE WHEN id IN (SELECT revision FROM {LIVE}) THEN 1 ELSE 0 END AS BIGINT)
+             FROM revisions"
+        )));
         let (mut rows, mut revisions) = (query.fetch(&self.readers), Vec::new());
         while let Some((id, manifest, references)) = rows.try_next().await? {
             let files = serde_json::from_str(&manifest)?;
@@ -32,12 +33,9 @@ impl Store {
 
     /// The ids of the skills whose history or proposals hold a revision, each with its current revision.
     pub async fn holders(&self, revision: &str) -> Result<Vec<(String, String)>> {
-        let query = sqlx::query_as(
-            "SELECT id, revision FROM skills WHERE key IN (
-                SELECT skill FROM history WHERE revision = $1 AND purged = 0
-                UNION SELECT skill FROM proposals WHERE revision = $1)",
-        );
-        Ok(query.bind(revision).fetch_all(&self.readers).await?)
+        let sql =
+            format!("SELECT id, revision FROM skills WHERE key IN (SELECT skill FROM {LIVE} WHERE live.revision = $1)");
+        Ok(sqlx::query_as(AssertSqlSafe(sql)).bind(revision).fetch_all(&self.readers).await?)
     }
 
     /// Whether files that were staged after `change` may have been erased since.
@@ -49,8 +47,7 @@ impl Store {
     /// Rewrites the database's files, where deleted rows would otherwise linger.
     pub async fn scrub(&self) -> Result<()> {
         if self.dialect == Dialect::Postgres {
-            // The planner's statistics keep samples of values, so they are made anew too.
-            sqlx::raw_sql("VACUUM (FULL, ANALYZE) chunks, revisions, skills, events, inspections, proposals")
+            sqlx::raw_sql("VACUUM FULL chunks, revisions, skills, events, inspections")
                 .execute(&self.synced_writer)
                 .await?;
             return Ok(());

@@ -13,6 +13,10 @@ use super::{Result, SkillKey, SkillRecord, Store};
 
 pub(super) const TARGET: &str = "revisions (id, description, version, hints, model_may_invoke, instructions, manifest)";
 
+/// The revisions that are in use, each with the skill that has it. Whatever comes to point at revisions belongs here.
+pub(super) const LIVE: &str = "(SELECT skill, revision FROM history WHERE purged = 0
+    UNION ALL SELECT skill, revision FROM proposals UNION ALL SELECT key, revision FROM skills) AS live";
+
 pub(super) fn row(bundle: &Bundle) -> Result<[Value; 7]> {
     Ok([
         Value::text(&bundle.revision),

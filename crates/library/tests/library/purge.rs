@@ -4,7 +4,7 @@ use skilltree_library::{Caller, ImportOptions, ImportRequest};
 use skilltree_model::{Draft, Error, EventDetail, Permission};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 
-use crate::support::{Fixture, id, names, route};
+use crate::support::{Fixture, Home, id, names, route};
 use crate::writing::{draft, file, instructions, profile};
 
 /// One word that the index keeps as it is.
@@ -165,4 +165,26 @@ async fn a_purge_rewrites_no_other_skills_quote() {
         }
     }
     assert_eq!(quotes, ["deploy: Deploy the app", "other: About other"]);
+}
+
+#[tokio::test]
+async fn a_revision_purged_in_format_2_stays_out_and_its_leavings_are_swept() {
+    let home = Home::on_sqlite();
+    let fixture =
+        format!("{}/../../server/tests/fixtures/format-2/library.sqlite", std::env::var("CARGO_MANIFEST_DIR").unwrap());
+    home.write(home.config.data_dir.join("library.sqlite").to_str().unwrap(), std::fs::read(fixture).unwrap());
+    // As an update left it: marked as purged, but stored again.
+    home.execute(
+        "UPDATE history SET purged = 1 WHERE number = 1 AND skill IN (SELECT key FROM skills WHERE id = 'prune-roses')",
+    )
+    .await;
+    home.execute("UPDATE staging SET used_at = 0, needs_sweep = 1").await;
+    let it = Fixture { library: home.open().await, home };
+
+    let header = "name: prune-roses\ndescription: Prune roses in late winter\nmetadata:\n  version: \"1.10\"";
+    it.write("in/prune-roses/SKILL.md", format!("---\n{header}\n---\nCut above a bud.\n"));
+    assert!(it.import("in").await.problems[0].message.contains("which was purged"));
+    let mut connection = AnyConnection::connect(&it.database_url()).await.unwrap();
+    let stored = sqlx::query("SELECT id FROM revisions WHERE id IN (SELECT revision FROM history WHERE purged = 1)");
+    assert!(stored.fetch_optional(&mut connection).await.unwrap().is_none());
 }

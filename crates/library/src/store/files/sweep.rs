@@ -5,18 +5,15 @@ use std::collections::HashSet;
 use futures_util::TryStreamExt;
 use jiff::SignedDuration;
 use skilltree_model::FileInfo;
-use sqlx::AnyConnection;
+use sqlx::{AnyConnection, AssertSqlSafe};
 
+use crate::store::revisions::LIVE;
 use crate::store::rows::{self, Value};
 use crate::store::{Result, Store, now};
 
 /// Far longer than any writer takes from its last staged file to its commit.
 const QUIET: SignedDuration = SignedDuration::from_hours(1);
 const ROWS_PER_TRANSACTION: usize = 32;
-
-/// Whatever comes to point at revisions must be named here.
-const UNUSED_REVISIONS: &str = "SELECT id FROM revisions EXCEPT SELECT revision FROM history
-    EXCEPT SELECT revision FROM skills EXCEPT SELECT revision FROM proposals";
 
 /// Puts the next sweep off, and stops one that is under way.
 pub(super) async fn note_use(connection: &mut AnyConnection, staged_files: bool) -> Result<()> {
@@ -41,7 +38,8 @@ impl Store {
         let Some(used_at) = due else { return Ok(()) };
 
         // In this order, so that whatever is left at any moment is whole.
-        let revisions = sqlx::query_scalar(UNUSED_REVISIONS).fetch_all(&self.readers).await?;
+        let unused = format!("SELECT id FROM revisions EXCEPT SELECT revision FROM {LIVE}");
+        let revisions = sqlx::query_scalar(AssertSqlSafe(unused)).fetch_all(&self.readers).await?;
         self.delete("revisions WHERE id", revisions, used_at).await?;
         let mut used = self.files_of_revisions().await?;
         let parts: Vec<(String, String)> =
