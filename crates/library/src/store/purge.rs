@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use futures_util::TryStreamExt;
 use skilltree_model::{ContentHash, Error, EventDetail, FileInfo, RevisionId, SkillSummary, shorten};
+use sqlx::AssertSqlSafe;
 
+use super::revisions::LIVE;
 use super::{Dialect, Result, Store, Write};
 
 pub struct StoredRevision {
     pub id: String,
-    pub files: HashSet<ContentHash>,
+    pub files: Vec<FileInfo>,
     /// False if it was staged, but no history or proposal came to point at it.
     pub is_referenced: bool,
 }
@@ -17,14 +19,13 @@ pub struct StoredRevision {
 impl Store {
     /// Every revision in the library, with its files.
     pub async fn all_revisions(&self) -> Result<Vec<StoredRevision>> {
-        let query = sqlx::query_as::<_, (String, String, i64)>(
-            "SELECT id, manifest, (SELECT COUNT(*) FROM history WHERE revision = revisions.id AND purged = 0)
-                                + (SELECT COUNT(*) FROM proposals WHERE revision = revisions.id)
-             FROM revisions",
-        );
+        let query = sqlx::query_as::<_, (String, String, i64)>(AssertSqlSafe(format!(
+            "SELECT id, manifest, CAST(CASE WHEN id IN (SELECT revision FROM {LIVE}) THEN 1 ELSE 0 END AS BIGINT)
+             FROM revisions"
+        )));
         let (mut rows, mut revisions) = (query.fetch(&self.readers), Vec::new());
         while let Some((id, manifest, references)) = rows.try_next().await? {
-            let files = serde_json::from_str::<Vec<FileInfo>>(&manifest)?.into_iter().map(|file| file.sha256).collect();
+            let files = serde_json::from_str(&manifest)?;
             revisions.push(StoredRevision { id, files, is_referenced: references > 0 });
         }
         Ok(revisions)
@@ -32,12 +33,9 @@ impl Store {
 
     /// The ids of the skills whose history or proposals hold a revision, each with its current revision.
     pub async fn holders(&self, revision: &str) -> Result<Vec<(String, String)>> {
-        let query = sqlx::query_as(
-            "SELECT id, revision FROM skills WHERE key IN (
-                SELECT skill FROM history WHERE revision = $1 AND purged = 0
-                UNION SELECT skill FROM proposals WHERE revision = $1)",
-        );
-        Ok(query.bind(revision).fetch_all(&self.readers).await?)
+        let sql =
+            format!("SELECT id, revision FROM skills WHERE key IN (SELECT skill FROM {LIVE} WHERE live.revision = $1)");
+        Ok(sqlx::query_as(AssertSqlSafe(sql)).bind(revision).fetch_all(&self.readers).await?)
     }
 
     /// Whether files that were staged after `change` may have been erased since.
@@ -97,7 +95,7 @@ impl Write {
         Ok(())
     }
 
-    /// Recorded routes quote their candidates' descriptions. Quotes of `revision` become the skill's current one.
+    /// Recorded routes quote their candidates' descriptions. This skill's quotes of `revision` become its current one.
     pub async fn erase_quotes(&mut self, revision: &RevisionId, current: &SkillSummary) -> Result<()> {
         let query = sqlx::query_scalar::<_, String>("SELECT description FROM revisions WHERE id = $1");
         let erased = query.bind(revision.as_str()).fetch_one(&mut *self.transaction).await?;
@@ -112,8 +110,9 @@ impl Write {
         for (event, detail) in routes {
             let mut detail: EventDetail = serde_json::from_str(&detail)?;
             let EventDetail::Route { route, .. } = &mut detail else { continue };
-            let mut candidates = route.candidates.iter_mut();
-            let quote = candidates.find(|quote| erased.starts_with(quote.description.trim_end_matches('…')));
+            let is_erased =
+                |quote: &str| quote == erased || quote.strip_suffix('…').is_some_and(|start| erased.starts_with(start));
+            let quote = route.candidates.iter_mut().find(|it| it.id == current.id && is_erased(&it.description));
             let Some(quote) = quote else { continue };
             quote.description = shorten(&current.description, quote.description.chars().count().max(80));
             let update = sqlx::query("UPDATE events SET detail = $2 WHERE id = $1").bind(event);
