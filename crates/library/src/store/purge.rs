@@ -7,7 +7,7 @@ use skilltree_model::{ContentHash, Error, EventDetail, FileInfo, RevisionId, Ski
 use sqlx::AssertSqlSafe;
 
 use super::revisions::LIVE;
-use super::{Dialect, Result, Store, Write};
+use super::{Result, Store, Write};
 
 pub struct StoredRevision {
     pub id: String,
@@ -46,19 +46,12 @@ impl Store {
 
     /// Rewrites the database's files, where deleted rows would otherwise linger.
     pub async fn scrub(&self) -> Result<()> {
-        if self.dialect == Dialect::Postgres {
-            sqlx::raw_sql("VACUUM FULL chunks, revisions, skills, events, inspections")
-                .execute(&self.synced_writer)
-                .await?;
+        if self.rewrite_files("chunks, revisions, skills, events, inspections, proposals").await? {
             return Ok(());
         }
-        sqlx::raw_sql("VACUUM").execute(&self.synced_writer).await?;
-        let checkpoint = sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)");
-        if checkpoint.fetch_all(&self.synced_writer).await? != [0] {
-            let cause = "the revision is gone, but another program is reading the database's log, which still holds it";
-            return Err(Error::invalid(cause, "close that program, and purge the same revision again").into());
-        }
-        Ok(())
+        let cause =
+            "the revision is gone, but the database's files keep it for a transaction that another program has open";
+        Err(Error::invalid(cause, "let that program finish, and purge the same revision again").into())
     }
 }
 

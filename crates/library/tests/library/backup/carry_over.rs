@@ -70,6 +70,8 @@ async fn a_purged_revision_stays_out_even_if_it_is_current_in_the_backup() {
         (in_backup, mended)
     );
     assert!(!it.database_files_contain(SECRET).await && !it.data_folder_contains(SECRET));
+    let again = draft("current", Some(&it.show("current").await.summary.revision), &format!("Log in with {SECRET}"));
+    assert!(it.library.publish(&Caller::owner(), again).await.unwrap_err().to_string().contains("purged"));
     for left in ["loaded/agent/dist", "restoring-changes"] {
         assert!(!it.config.data_dir.join(left).exists(), "{left}");
     }
@@ -79,7 +81,7 @@ async fn a_purged_revision_stays_out_even_if_it_is_current_in_the_backup() {
 #[tokio::test]
 async fn a_hold_and_cleared_or_expired_text_stay_too() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
-    let revision = it.publish(draft("deploy", None, "Steps")).await.revision;
+    it.publish(draft("deploy", None, "Steps")).await;
     route(&it.library, owner, "plan a trip to Samarkand").await;
     it.execute("UPDATE events SET at = at - 864000000 WHERE type = 'route'").await;
     let cleared = route(&it.library, owner, "plan a trip to Zanzibar").await.id;
@@ -88,10 +90,7 @@ async fn a_hold_and_cleared_or_expired_text_stay_too() {
     let file = it.back_up("backup").await;
     it.library.clear_task_text(owner, Clearing::Events(vec![cleared])).await.unwrap();
     it.library.set_retention(owner, "5".parse().unwrap()).await.unwrap();
-    it.execute(&format!(
-        "INSERT INTO withheld_revisions SELECT key, revision FROM skills WHERE revision = '{revision}'"
-    ))
-    .await;
+    it.library.hold(owner, &id("deploy"), None).await.unwrap();
 
     let (it, carried) = restored(it, &file).await;
     assert_eq!((carried.held, carried.cleared.events, carried.expired_events), (vec![id("deploy")], 1, 1));

@@ -90,6 +90,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Owner: unarchive(skill, None);
         Owner: archived();
         Owner: purge(skill, "0000");
+        Owner: allow_purged("0000");
 
         // Routing
         Anyone: route(&RouteRequest { query: task.into(), ..Default::default() });
@@ -127,6 +128,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Owner: kept_pairs();
         Owner: diff_skills(&pair());
         Owner: held();
+        Owner: hold(skill, Some((&it.revision).into()));
         Owner: approve(skill, None);
         Owner: add_trigger_test(skill, task, true);
         Owner: remove_trigger_test("any");
