@@ -99,6 +99,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Owner: unarchive(skill, None);
         Owner: archived();
         Owner: purge(skill, "0000");
+        Owner: allow_purged("0000");
 
         // Routing
         Anyone: route(&RouteRequest { query: task.into(), ..Default::default() });
@@ -126,7 +127,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         // Health
         Anyone: check(&wanted());
         Anyone: check_all();
-        Anyone: similar_skills(skill);
+        Owner: similar_skills(skill);
         Owner: check_path(&folder());
         Owner: survey();
         Owner: whole_survey(&|_| {});
@@ -136,6 +137,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Owner: kept_pairs();
         Owner: diff_skills(&pair());
         Owner: held();
+        Owner: hold(skill, Some((&it.revision).into()));
         Owner: approve(skill, None);
         Owner: add_trigger_test(skill, task, true);
         Owner: remove_trigger_test("any");
