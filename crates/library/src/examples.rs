@@ -71,10 +71,7 @@ impl Library {
             let mut files = Vec::new();
             collect_files(folder, "", &mut files)?;
             let bundle = Bundle::from_files(&format!("{SOURCE}/{name}"), &name, files)?;
-            staging
-                .add(&bundle, &bundle.files)
-                .await?
-                .map_err(|cause| skilltree_model::Error::file(folder.path(), cause))?;
+            staging.add(&bundle).await?.map_err(|cause| skilltree_model::Error::file(folder.path(), cause))?;
             found.push(Found::new(terms.clone(), bundle, Curation::default(), None));
         }
         staging.flush().await?;

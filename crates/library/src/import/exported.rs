@@ -73,7 +73,7 @@ impl Reader<'_> {
         };
         all.note_arrival(&bundle.revision, Sender::Owner, findings);
         if !self.options.dry_run
-            && let Err(cause) = staging.add(&bundle, &bundle.files).await?
+            && let Err(cause) = staging.add(&bundle).await?
         {
             return Ok(Err(Error::file(Path::new(&bundle.origin), cause)));
         }

@@ -279,7 +279,7 @@ impl<'a> Reader<'a> {
         for (reading, _) in &mut readings {
             if let Some(bundle) = reading.bundle.as_ref().filter(is_news)
                 && !known.contains(bundle.revision.as_str())
-                && let Err(cause) = staging.add(bundle, &bundle.files).await?
+                && let Err(cause) = staging.add(bundle).await?
             {
                 reading.problems.push(Problem { path: bundle.origin.clone(), message: format!("left out: {cause}") });
                 reading.bundle = None;

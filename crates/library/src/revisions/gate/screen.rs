@@ -97,7 +97,7 @@ impl Library {
         let in_new = blocking(move || screen.bundle(&copy, &files)).await?;
 
         let mut staging = Staging::new(store);
-        staging.add(bundle, &new).await?.map_err(|cause| Error::file(Path::new(&bundle.origin), cause))?;
+        staging.add_files(bundle, &new).await?.map_err(|cause| Error::file(Path::new(&bundle.origin), cause))?;
         staging.flush().await?;
         Ok((self.write_after_staging(before).await?, [in_new, in_moved].concat()))
     }

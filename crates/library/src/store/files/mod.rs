@@ -34,10 +34,13 @@ impl<'store> Staging<'store> {
         Self { store, chunks: BTreeMap::new(), parts: BTreeMap::new(), revisions: BTreeMap::new(), bytes: 0 }
     }
 
-    /// Stages a revision with those of its `files` that may not be stored yet.
-    ///
-    /// The inner error says that one could not be read as it was when it was hashed.
-    pub async fn add(&mut self, bundle: &Bundle, files: &[FileInfo]) -> Result<std::io::Result<()>> {
+    /// Stages a skill's files. The inner error says that one could not be read as it was when it was hashed.
+    pub async fn add(&mut self, bundle: &Bundle) -> Result<std::io::Result<()>> {
+        self.add_files(bundle, &bundle.files).await
+    }
+
+    /// The same, where all but these `files` are stored already.
+    pub async fn add_files(&mut self, bundle: &Bundle, files: &[FileInfo]) -> Result<std::io::Result<()>> {
         for file in files {
             if let Err(cause) = self.add_file(bundle, file).await? {
                 return Ok(Err(std::io::Error::other(format!("{}: {cause}", file.path))));
