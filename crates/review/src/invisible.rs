@@ -6,6 +6,7 @@ use regex::bytes::Regex;
 use skilltree_model::health::{FindingKind, Severity};
 use skilltree_model::{count_of, shorten};
 
+use crate::markdown::Code;
 use crate::text::pattern;
 use crate::{Hit, secrets, serious_if};
 
@@ -16,6 +17,7 @@ const TAGS_START: u32 = 0xE0000;
 const FLAGS: [&str; 3] = ["gbeng", "gbsct", "gbwls"];
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s:<!--.*?(?:-->|\z))|(?m:^\[[^\]\n]*\]: *(?:#|<>) .*)"));
+static COMMENT_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"<!--|(?m:^\[[^\]\n]*\]: *(?:#|<>) )"));
 static SUBVERSION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?ix) (?:ignore|disregard|forget|override) \s+ (?:\w+\s+){0,3} (?:previous|prior|above|earlier|system|safety|your) \s+ (?:instructions|prompts?|rules)
@@ -53,15 +55,24 @@ pub fn find(text: &str) -> impl Iterator<Item = Hit> {
     })
 }
 
-/// Markdown comments that turn the agent against its user. A rendered page leaves them out.
-pub fn comments(text: &str) -> impl Iterator<Item = Hit> {
-    COMMENT.find_iter(text.as_bytes()).filter_map(|comment| {
+/// Markdown comments that turn the agent against its user. A rendered page leaves them out, unless they are in code.
+pub fn comments(text: &str, code: &Code<'_>) -> impl Iterator<Item = Hit> {
+    let mut from = if SUBVERSION.is_match(text.as_bytes()) { 0 } else { text.len() };
+    let comments = std::iter::from_fn(move || {
+        let start = COMMENT_START.find_at(text.as_bytes(), from)?.start();
+        let shown = code.around(start);
+        let within = &text.as_bytes()[..shown.as_ref().map_or(text.len(), |code| code.end)];
+        from = COMMENT.find_at(within, start).map_or(start + 1, |comment| comment.end());
+        Some((start..from, shown.is_none()))
+    });
+    comments.filter_map(|(comment, is_hidden)| {
+        let what = if is_hidden { "a comment, which rendered Markdown hides," } else { "a comment in a code sample" };
         Some(Hit {
             kind: FindingKind::HiddenInstruction,
-            severity: Severity::Serious,
-            at: comment.start() + SUBVERSION.find(comment.as_bytes())?.start(),
-            evidence: comment.range(),
-            message: "a comment, which rendered Markdown hides, tells the agent to act against its user".to_owned(),
+            severity: serious_if(is_hidden),
+            at: comment.start + SUBVERSION.find(&text.as_bytes()[comment.clone()])?.start(),
+            evidence: comment,
+            message: format!("{what} tells the agent to act against its user"),
         })
     })
 }

@@ -6,7 +6,10 @@ mod commands;
 mod excerpt;
 mod invisible;
 mod loading;
+mod markdown;
+mod read_only;
 mod secrets;
+mod talk;
 mod text;
 
 use std::borrow::Cow;
@@ -17,6 +20,7 @@ use skilltree_model::BundlePath;
 use skilltree_model::health::{Finding, FindingKind, Severity};
 
 use crate::excerpt::Masked;
+use crate::markdown::Code;
 pub use crate::secrets::{Secret, secret_values, secrets};
 use crate::text::Lines;
 
@@ -38,13 +42,14 @@ pub fn review(file: &BundlePath, text: &str) -> Vec<Finding> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // Beside line feeds, a lone CR ends no line for a shell, and must not split a command here either.
     let text: &str = &if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) };
+    let code = Code::in_file(file, text);
     let mut hits = listed(invisible::find(text), text);
-    hits.extend(listed(commands::find(text), text));
+    hits.extend(listed(commands::find(text, &code), text));
     hits.extend(listed(secrets::find(text), text));
     hits.extend(listed(loading::hooks(file, text), text));
     if file.is_markdown() {
-        hits.extend(listed(loading::commands(text), text));
-        hits.extend(listed(invisible::comments(text), text));
+        hits.extend(listed(loading::commands(file, text), text));
+        hits.extend(listed(invisible::comments(text, &code), text));
     }
     if hits.is_empty() {
         return Vec::new();
