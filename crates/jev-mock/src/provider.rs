@@ -12,7 +12,7 @@ pub enum Provider {
     TypeSafe,
     OpenRouter,
     Vercel,
-    /// Ollama, with its narrowest model.
+    /// Ollama. It takes as few options as its narrowest model, and as many tokens as the model that is named.
     Local,
 }
 
@@ -60,8 +60,10 @@ impl Provider {
 
         let state = tokens(&body["state"]);
         let sizes = questions.iter().map(|question| tokens(question));
-        let whole_fits = state + sizes.clone().sum::<usize>() <= self.pick([64_000, 32_000, 32_000, 32_000]);
-        require(whole_fits && state + sizes.max().unwrap_or(0) <= 32_000, 400, "max_tokens_exceeded")
+        let local = if body["model"].as_str().is_some_and(|model| model.starts_with("tev1")) { 2_048 } else { 8_192 };
+        let whole_fits = state + sizes.clone().sum::<usize>() <= self.pick([64_000, 32_000, 32_000, local]);
+        let refusal = if self == Self::Local { "the prompt exceeds the context length" } else { "max_tokens_exceeded" };
+        require(whole_fits && state + sizes.max().unwrap_or(0) <= 32_000, 400, refusal)
     }
 
     fn check_question(self, question: &Value) -> Check {

@@ -50,14 +50,17 @@ impl ModelSlot {
         };
         let failure = match (self.recent_failure(), folder) {
             (None, None) => return Err("the embedding model is not downloaded yet"),
-            (Some(ModelError::Download { .. }) | None, Some(folder)) => match self.load(folder).await {
-                Ok(model) => return Ok(model),
-                Err(failure) => failure,
-            },
+            (Some(ModelError::Download { .. } | ModelError::Offline) | None, Some(folder)) => {
+                match self.load(folder).await {
+                    Ok(model) => return Ok(model),
+                    Err(failure) => failure,
+                }
+            }
             (Some(failure), _) => failure,
         };
         Err(match failure {
             ModelError::Download { .. } => "the embedding model could not be downloaded",
+            ModelError::Offline => "the embedding model is not downloaded, because HF_HUB_OFFLINE is set",
             _ => "the embedding model is missing or damaged",
         })
     }
@@ -71,8 +74,9 @@ impl ModelSlot {
             (Err(_), ModelSource::Cache(cache)) => {
                 let megabytes = |bytes: u64| (bytes / 1_000_000) as usize;
                 let total = megabytes(Model::DOWNLOAD_BYTES);
+                let host = Model::hub_host().map_err(|failure| model_error(self.remember(failure)))?;
                 tracing::info!(
-                    "downloading the embedding model {} ({total} MB) from huggingface.co, once, into {}; \
+                    "downloading the embedding model {} ({total} MB) from {host}, once, into {}; \
                      SKILL_TREE_MODEL=off routes by words alone",
                     Model::NAME,
                     cache.display(),

@@ -2,12 +2,14 @@
 //!
 //! The unit is a *weight* of a third of a token. It errs high, and is never less than the text's bytes in JSON.
 
-use super::JevProvider;
+use super::{JevProvider, JevSettings};
 
 const TOKEN: usize = 3;
 const MOST_TASK: usize = 16_000 * TOKEN;
 /// A request holds at least this many questions, so that one path and its fit travel together.
 const QUESTIONS_AT_LEAST: usize = 4;
+/// A request with less room than this may be one question, which could otherwise offer hardly any options.
+const ROOM_FOR_SEVERAL: usize = 3_000 * TOKEN;
 const GAP: &str = " […] ";
 
 /// The room that a task leaves for questions.
@@ -21,13 +23,14 @@ pub struct Budget {
 
 impl Budget {
     /// The budget, and the task as it can be sent.
-    pub fn for_task(provider: JevProvider, task: &str) -> (Self, String) {
-        let (whole, questions, options) = match provider {
+    pub fn for_task(settings: &JevSettings, task: &str) -> (Self, String) {
+        let (whole, questions, options) = match settings.provider {
             // With the shares above, the task and any one question also stay under TypeSafe's 32k.
             JevProvider::TypeSafe => (60_000 * TOKEN, usize::MAX, 255),
             JevProvider::OpenRouter | JevProvider::Vercel => (30_000 * TOKEN, usize::MAX, 255),
-            // Ollama's 64 KiB binds before its tokens do.
-            JevProvider::Local => (60_000, 64, 24),
+            // Ollama puts the task and every question into one prompt, with some words of its own.
+            JevProvider::Local if settings.model.to_lowercase().contains("tev1") => (1_800 * TOKEN, 64, 24),
+            JevProvider::Local => (7_600 * TOKEN, 64, 24),
         };
         let task = without_middle(task, MOST_TASK.min(whole / 2));
         (Self { request: whole - weight(&task), questions, options }, task)
@@ -35,7 +38,7 @@ impl Budget {
 
     /// The weight of one question.
     pub fn question(self) -> usize {
-        self.request / QUESTIONS_AT_LEAST
+        if self.request < ROOM_FOR_SEVERAL { self.request } else { self.request / QUESTIONS_AT_LEAST }
     }
 }
 

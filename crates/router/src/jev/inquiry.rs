@@ -28,7 +28,7 @@ impl<'a> Inquiry<'a> {
         if ask.skills.is_empty() {
             return Err(Unavailable::NoSkills);
         }
-        let (budget, task) = Budget::for_task(jev.settings.provider, ask.task);
+        let (budget, task) = Budget::for_task(&jev.settings, ask.task);
         let deadline = Instant::now() + jev.settings.deadline;
         Ok(Self { ask, budget, jev, task, deadline, charge: OnceLock::new(), models: Mutex::default() })
     }

@@ -130,8 +130,19 @@ fn checked_key(variable: &'static str, key: String) -> Result<SecretString, Unav
 fn key_in_file(path: &str, variable: &str) -> Result<String, Unavailable> {
     let text = std::fs::read_to_string(path)
         .map_err(|error| Unavailable::misconfigured(ENV_FILE, format!("cannot be read: {}", error.kind())))?;
+    let text = text.trim_start_matches('\u{feff}');
+    // The parser takes a `$` for the start of a variable, and would cut the key there.
+    let values = text.lines().filter_map(|line| line.split_once('='));
+    let value = values.rev().find(|(name, _)| name.split_whitespace().last() == Some(variable) && !name.contains('#'));
+    let value = value.map_or("", |(_, value)| value.split(" #").next().unwrap_or(value).trim());
+    if value.contains('$') && !value.starts_with('\'') {
+        return Err(Unavailable::misconfigured(
+            ENV_FILE,
+            format!("has a `$` in {variable}; put the key in single quotes"),
+        ));
+    }
     // Lines that do not parse are passed over; their errors would quote them.
-    let entries = dotenvy::from_read_iter(text.trim_start_matches('\u{feff}').as_bytes()).flatten();
+    let entries = dotenvy::from_read_iter(text.as_bytes()).flatten();
     let key = entries.filter(|(name, _)| name == variable).last().and_then(|(_, key)| filled(key));
     key.ok_or_else(|| Unavailable::misconfigured(ENV_FILE, format!("has no valid line that sets {variable}")))
 }

@@ -34,6 +34,9 @@ impl Unavailable {
         let meaning = match status {
             300..400 => "a redirect, which is never followed; check TYPESAFE_BASE_URL",
             400 if body.contains("max_tokens_exceeded") => "the request has too many tokens; shorten the task",
+            400 if body.contains("context length") || body.contains("context window") => {
+                "the request has too many tokens for the model; shorten the task, or check JEV_MODEL"
+            }
             403 if body.contains("customer_verification_required") => "the account needs a payment card",
             401 | 403 => "the key was refused; check it and JEV_PROVIDER",
             402 => "the account has no credit",

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
+use url::Url;
 
 use super::files::{FILES, ModelFile, TOKENIZER, WEIGHTS};
 use super::{Model, ModelError};
@@ -14,6 +15,8 @@ use crate::disk::Replacement;
 use crate::http;
 
 const HUB: &str = "https://huggingface.co";
+/// The commit that has the files whose hashes we know.
+const COMMIT: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
 const FOLDER: &str = "all-MiniLM-L6-v2";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// Bounds a silence, not the whole download, so that a slow line still finishes.
@@ -31,12 +34,18 @@ impl Model {
         Some(cache_dir.join(FOLDER)).filter(|folder| FILES.iter().all(|file| file.find(folder).is_some()))
     }
 
-    /// Downloads what is missing or damaged, from `HF_ENDPOINT` or else huggingface.co, and returns the model's folder.
+    /// The host that a download would ask: that of `HF_ENDPOINT`, else huggingface.co.
+    pub fn hub_host() -> Result<String, ModelError> {
+        let hub = hub()?;
+        let port = hub.port().map(|port| format!(":{port}")).unwrap_or_default();
+        Ok(format!("{}{port}", hub.host_str().unwrap_or_default()))
+    }
+
+    /// Downloads what is missing or damaged from that host, and returns the model's folder.
     ///
     /// If another process is downloading, this waits for it. `progress` is told how many bytes are in place.
     pub async fn download(cache_dir: &Path, progress: Progress<'_>) -> Result<PathBuf, ModelError> {
-        let mirror = std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.is_empty());
-        Self::download_from(mirror.as_deref().unwrap_or(HUB), cache_dir, progress).await
+        Self::download_from(hub()?.as_str(), cache_dir, progress).await
     }
 
     /// Like [`Model::download`], from a given hub.
@@ -52,6 +61,19 @@ impl Model {
         }
         Ok(folder)
     }
+}
+
+/// Reads the variables that Hugging Face's own clients do.
+fn hub() -> Result<Url, ModelError> {
+    let variable = |name| std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|it| !it.is_empty());
+    if variable("HF_HUB_OFFLINE").is_some_and(|value| ["1", "on", "true", "yes"].contains(&&*value.to_lowercase())) {
+        return Err(ModelError::Offline);
+    }
+    let url = Url::parse(variable("HF_ENDPOINT").as_deref().unwrap_or(HUB)).ok();
+    url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| ModelError::Download {
+        file: TOKENIZER.name,
+        cause: "HF_ENDPOINT does not start with https:// or http://".to_owned(),
+    })
 }
 
 /// Polls, so that a cancelled download leaves no thread waiting.
@@ -73,8 +95,17 @@ async fn fetch(hub: &str, file: &ModelFile, path: &Path, progress: Progress<'_>)
     let unwritable = |cause| ModelError::file(path, cause);
 
     let client = http::client_builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT);
-    let url = format!("{}/{}/resolve/main/{}", hub.trim_end_matches('/'), Model::NAME, file.published_as);
-    let mut response = client.build().map_err(unreachable)?.get(url).send().await.map_err(unreachable)?;
+    let client = client.build().map_err(unreachable)?;
+    let get = |revision| {
+        client
+            .get(format!("{}/{}/resolve/{revision}/{}", hub.trim_end_matches('/'), Model::NAME, file.published_as))
+            .send()
+    };
+    let mut response = get(COMMIT).await.map_err(unreachable)?;
+    // Some mirrors serve only the main branch. The hash is checked either way.
+    if !response.status().is_success() {
+        response = get("main").await.map_err(unreachable)?;
+    }
     if !response.status().is_success() {
         return Err(failed(format!("the server answered {}", response.status())));
     }

@@ -15,6 +15,8 @@ pub enum ModelError {
     File { path: PathBuf, cause: String },
     #[error("cannot download the model's {file}: {cause}")]
     Download { file: &'static str, cause: String },
+    #[error("the model is not downloaded, because HF_HUB_OFFLINE is set")]
+    Offline,
     #[error("the model failed to run: {cause}")]
     Run { cause: String },
 }
@@ -28,6 +30,7 @@ impl ModelError {
             }
             Self::File { .. } => "check that you may use the path and that the disk has room",
             Self::Download { .. } => "check the connection, or set HTTPS_PROXY to a proxy or HF_ENDPOINT to a mirror",
+            Self::Offline => "unset it once, or set SKILL_TREE_MODEL to a folder that holds the model, or to `off`",
             Self::Run { .. } => "report this as a bug; routing by words still works",
         }
     }

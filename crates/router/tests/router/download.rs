@@ -8,8 +8,9 @@ use skilltree_router::Model;
 
 use crate::embedding::MODEL_FOLDER;
 
-const TOKENIZER: &str = "/Xenova/all-MiniLM-L6-v2/resolve/main/tokenizer.json";
-const WEIGHTS: &str = "/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/model_quantized.onnx";
+const TOKENIZER: &str = "/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9/tokenizer.json";
+const WEIGHTS: &str =
+    "/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9/onnx/model_quantized.onnx";
 
 /// Starts a loopback hub, and returns its address and the paths that it is asked for.
 fn hub(answer: impl Fn(&str) -> Vec<u8> + Send + 'static) -> (String, Receiver<String>) {
@@ -54,6 +55,15 @@ async fn two_at_once_download_once_and_damage_is_fetched_again() {
     download().await.unwrap();
     assert_eq!(paths.try_iter().collect::<Vec<_>>(), [TOKENIZER]);
     assert_eq!(Model::load(&folder).err(), None);
+}
+
+#[tokio::test]
+async fn a_mirror_that_has_only_the_main_branch_will_do() {
+    let only_main = |path: &str| if path.contains("/main/") { genuine(path) } else { reply("404 Not Found", 0, b"") };
+    let (cache, (hub, paths)) = (tempfile::tempdir().unwrap(), hub(only_main));
+    let folder = Model::download_from(&hub, cache.path(), &|_| {}).await.unwrap();
+    assert_eq!(paths.try_iter().map(|path| path.contains("/main/")).collect::<Vec<_>>(), [false, true, false, true]);
+    assert_eq!(Model::cached(cache.path()), Some(folder));
 }
 
 #[tokio::test]

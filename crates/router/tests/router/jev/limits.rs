@@ -33,6 +33,25 @@ async fn a_wide_tree_with_long_names_fits_every_provider() {
 }
 
 #[tokio::test]
+async fn each_local_model_gets_no_more_tokens_than_it_takes() {
+    let description =
+        "Use when the task is to find, explain and mend a fault of this kind in a running system. ".repeat(4);
+    let long_task = "word ".repeat(6_000);
+    for model in ["nimble", "tev1:latest"] {
+        for (skills, forks, task) in [(24, 1, TASK), (400, 6, TASK), (400, 1, &long_task)] {
+            let (mock, jev) = start_with(Provider::Local, |settings| settings.model = model.into());
+            mock.set_shares(&[("c0", 1.0), ("b0", 1.0), ("s0", 1.0)]);
+            let shelf = Shelf::generated(skills, forks, forks, &description);
+            assert_eq!(jev.route(ask(task, &shelf.skills())).await.unwrap().candidates[0].id.as_str(), "s0");
+            assert_eq!(jev.score(Ask { ranked: 24, ..ask(task, &shelf.skills()) }).await.unwrap().scored, 24);
+        }
+    }
+    let (_mock, jev) = start_with(Provider::Local, |settings| settings.provider = JevProvider::Vercel);
+    let refusal = jev.score(ask(TASK, &Shelf::generated(60, 1, 1, &description).skills())).await;
+    assert!(refusal.unwrap_err().to_string().contains("too many tokens"));
+}
+
+#[tokio::test]
 async fn the_mock_refuses_what_its_provider_would() {
     let (_mock, jev) = start_with(Provider::Local, |settings| settings.provider = JevProvider::TypeSafe);
     let refusal = jev.route(ask(TASK, &Shelf::generated(25, 1, 1, "Something.").skills())).await;

@@ -108,8 +108,8 @@ async fn a_crowded_level_is_shortlisted_and_says_so() {
     mock.set_shares(&[("s3", 1.0)]);
     let route = jev.route(Ask { ranked: 10, ..ask("Do something", &shelf.skills()) }).await.unwrap();
     let within = "c0/b0".to_owned();
-    assert_eq!(route.shortlists, [Shortlist { level: Level::Skill, within, shown: 24, total: 100_000, ranked: 10 }]);
-    assert!(route.decision.message.ends_with("At the skill level, Jev saw 24 of 100000 options."));
+    assert_eq!(route.shortlists, [Shortlist { level: Level::Skill, within, shown: 22, total: 100_000, ranked: 10 }]);
+    assert!(route.decision.message.ends_with("At the skill level, Jev saw 22 of 100000 options."));
 }
 
 #[tokio::test]

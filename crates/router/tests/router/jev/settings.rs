@@ -71,6 +71,11 @@ async fn an_env_file_gives_the_key_and_nothing_else() {
     let reason = read(&variables).unwrap_err().to_string();
     assert_eq!(reason, "TYPESAFE_ENV_FILE has no valid line that sets TYPESAFE_API_KEY");
 
+    std::fs::write(&path, "TYPESAFE_API_KEY=ab$cdef").unwrap();
+    assert!(read(&variables).unwrap_err().to_string().ends_with("put the key in single quotes"));
+    std::fs::write(&path, "TYPESAFE_API_KEY='ab$cdef'").unwrap();
+    assert!(read(&variables).unwrap().is_some());
+
     std::fs::write(&path, format!("\u{feff}JEV_MODEL=other\r\nnot a setting\r\nexport TYPESAFE_API_KEY=\"{KEY}\"\r\n"))
         .unwrap();
     let jev = Jev::new(read(&variables).unwrap().unwrap());
