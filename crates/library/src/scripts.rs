@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use skilltree_bundle::package::unpack;
+use skilltree_bundle::{SharedFiles, decode, shared_path};
 use skilltree_model::{Error, EventDetail, FileInfo, Permission, Result, ScriptCall, ScriptRun, SkillId, shorten};
 use skilltree_sandbox::{Policy, Workspace};
 use tokio::runtime::Handle;
@@ -81,9 +82,12 @@ impl Library {
             let what = format!("file `{}` in `{}`", call.path, skill.summary.id);
             return Err(Error::not_found(what, "use a path from the skill's list of files"));
         }
-        let workspace = Workspace::new()?;
+        let mut workspace = Workspace::new()?;
         let read = async |file: &FileInfo, offset: u64| Ok(self.store().read_piece(file, offset).await?);
         unpack(&skill.summary.revision, &files, &workspace.skill_folder(), &[], read).await?;
+        if let Some(shared) = SharedFiles::of(&files) {
+            lay_out_shared(&mut workspace, &skill.summary.id, &files, &shared)?;
+        }
         Ok(workspace)
     }
 
@@ -95,6 +99,19 @@ impl Library {
             accepts_no_sandbox: self.0.runner.scripts == Scripts::EvenWithoutSandbox,
         }
     }
+}
+
+/// Puts a skill's shared files where its scripts look for them.
+fn lay_out_shared(workspace: &mut Workspace, id: &SkillId, files: &[FileInfo], shared: &SharedFiles) -> Result<()> {
+    let instructions = files.iter().find(|file| file.path.is_instructions());
+    let instructions =
+        instructions.and_then(|file| std::fs::read(workspace.skill_folder().join(file.path.as_str())).ok());
+    let parent = shared.skill_parent(&decode(instructions.as_deref().unwrap_or_default()).unwrap_or_default());
+    let paths = files.iter().filter_map(|file| {
+        let (_, path) = shared_path(&file.path).filter(|(depth, _)| *depth == shared.depth())?;
+        Some((&file.path, path.parse().ok()?))
+    });
+    workspace.place_in_plugin(&format!("{parent}/{id}").trim_start_matches('/').parse()?, &paths.collect::<Vec<_>>())
 }
 
 impl Caller {

@@ -5,11 +5,14 @@ mod interpreter;
 #[cfg(target_os = "linux")]
 mod linux;
 mod process;
+#[cfg(target_os = "linux")]
+mod shared_memory;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use skilltree_model::{Error, Result, ScriptCall, ScriptRun};
+use skilltree_model::{BundlePath, Error, Result, ScriptCall, ScriptRun};
 use tempfile::TempDir;
 
 #[cfg(target_os = "linux")]
@@ -25,7 +28,12 @@ pub struct Policy {
 }
 
 /// The only place where a script may write.
-pub struct Workspace(TempDir);
+pub struct Workspace {
+    folder: TempDir,
+    skill: PathBuf,
+    /// The root of the skill's plugin, else the skill's own folder.
+    root: PathBuf,
+}
 
 impl Workspace {
     pub fn new() -> Result<Self> {
@@ -33,22 +41,41 @@ impl Workspace {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("skilltree-script-").tempdir();
-        folder.map(Self).map_err(|cause| Error::file(&std::env::temp_dir(), cause))
+        let folder = folder.map_err(|cause| Error::file(&std::env::temp_dir(), cause))?;
+        Ok(Self { skill: folder.path().join("skill"), root: folder.path().join("skill"), folder })
     }
 
     /// Where the skill's files are to be put. The script starts there.
     pub fn skill_folder(&self) -> PathBuf {
-        self.0.path().join("skill")
+        self.skill.clone()
+    }
+
+    /// Moves the skill to its place in a plugin, and gives each shared file a second path, from that plugin's root.
+    pub fn place_in_plugin(&mut self, place: &BundlePath, shared: &[(&BundlePath, BundlePath)]) -> Result<()> {
+        let make_room = |path: &Path| fs::create_dir_all(path.with_file_name(""));
+        let root = self.folder.path().join("plugin");
+        let skill = root.join(place.as_str());
+        make_room(&skill).and_then(|()| fs::rename(&self.skill, &skill)).map_err(|cause| Error::file(&skill, cause))?;
+        for (stored, path) in shared {
+            let path = root.join(path.as_str());
+            if !path.starts_with(&skill) {
+                let linked = make_room(&path).and_then(|()| fs::hard_link(skill.join(stored.as_str()), &path));
+                linked.map_err(|cause| Error::file(&path, cause))?;
+            }
+        }
+        (self.skill, self.root) = (skill, root);
+        Ok(())
     }
 
     /// Blocks until the script and its children have ended, then deletes the workspace.
     pub fn run(self, call: &ScriptCall, policy: &Policy) -> Result<ScriptRun> {
-        let home = self.0.path().join("home");
-        std::fs::create_dir(&home).map_err(|cause| Error::file(&home, cause))?;
+        let home = self.folder.path().join("home");
+        fs::create_dir(&home).map_err(|cause| Error::file(&home, cause))?;
         let mut command = interpreter::command_for(&self.skill_folder(), &call.path)?;
         command.args(&call.arguments).current_dir(self.skill_folder());
         set_environment(&mut command, &home);
-        let sandboxed = match confine(&mut command, self.0.path(), &policy.private) {
+        command.env("CLAUDE_SKILL_DIR", &self.skill).env("CLAUDE_PLUGIN_ROOT", &self.root);
+        let sandboxed = match confine(&mut command, self.folder.path(), &policy.private) {
             Ok(()) => true,
             Err(_) if policy.accepts_no_sandbox => false,
             Err(cause) => {

@@ -1,26 +1,16 @@
-//! Real scripts, against files and listeners that each test makes. Each states the outcome for either kind of kernel.
+//! Real scripts, against files and listeners that each test makes. On Linux they need Landlock, and fail without it.
 
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
 use std::fs;
-use std::net::{TcpListener, UdpSocket};
 use std::process::Command;
 use std::time::Duration;
 
 use skilltree_model::{Result, SCRIPT_OUTPUT_BYTES, ScriptCall, ScriptRun};
 use skilltree_sandbox::{Policy, Workspace};
 
-#[cfg(target_os = "linux")]
-fn kernel_has_sandbox() -> bool {
-    use landlock::{AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr};
-    Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(AccessNet::ConnectTcp).is_ok()
-}
-
-#[cfg(not(target_os = "linux"))]
-fn kernel_has_sandbox() -> bool {
-    false
-}
+const HAS_SANDBOX: bool = cfg!(target_os = "linux");
 
 fn call(arguments: &[&str]) -> ScriptCall {
     ScriptCall {
@@ -39,8 +29,8 @@ fn run_under(policy: &Policy, script: &str, call: &ScriptCall) -> Result<ScriptR
 }
 
 fn run(script: &str, call: &ScriptCall) -> ScriptRun {
-    let run = run_under(&Policy { accepts_no_sandbox: true, ..Policy::default() }, script, call).unwrap();
-    assert_eq!(run.end.sandboxed, kernel_has_sandbox());
+    let run = run_under(&Policy { accepts_no_sandbox: !HAS_SANDBOX, ..Policy::default() }, script, call).unwrap();
+    assert_eq!(run.end.sandboxed, HAS_SANDBOX);
     run
 }
 
@@ -71,28 +61,67 @@ fn the_environment_is_clean_and_the_copy_is_deleted() {
     assert!(folder.ends_with("skill") && !fs::exists(folder).unwrap(), "{run:?}");
 }
 
-#[test]
-fn other_files_are_out_of_reach() {
-    let outside = tempfile::tempdir().unwrap();
-    fs::write(outside.path().join("diary"), "private").unwrap();
-    let run = run("cat \"$1/diary\"; echo new > \"$1/new\"", &call(&[outside.path().to_str().unwrap()]));
-    let reached = !kernel_has_sandbox();
-    assert_eq!((run.stdout == "private", outside.path().join("new").exists()), (reached, reached), "{run:?}");
-}
+#[cfg(target_os = "linux")]
+mod confinement {
+    use std::net::{TcpListener, UdpSocket};
+    use std::os::linux::net::SocketAddrExt;
+    use std::os::unix::net::{SocketAddr, UnixListener};
 
-#[test]
-fn the_network_is_out_of_reach() {
-    let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
-    let ports = [tcp.local_addr(), udp.local_addr()].map(|address| address.unwrap().port().to_string());
-    let script = "echo > /dev/tcp/127.0.0.1/$1 && echo tcp; echo > /dev/udp/127.0.0.1/$2 && echo udp; echo done";
-    let expected = if kernel_has_sandbox() { "done\n" } else { "tcp\nudp\ndone\n" };
-    assert_eq!(run(script, &call(&[&ports[0], &ports[1]])).stdout, expected);
+    use super::*;
+
+    /// What a script prints in the sandbox and without one. The second shows that the script does reach what it tries.
+    fn confined_and_free(script: &str, arguments: &[&str]) -> [String; 2] {
+        let no_sandbox = Policy { private: vec!["/usr".into()], accepts_no_sandbox: true };
+        [run(script, &call(arguments)), run_under(&no_sandbox, script, &call(arguments)).unwrap()].map(|run| run.stdout)
+    }
+
+    #[test]
+    fn other_files_and_other_programs_shared_memory_are_out_of_reach() {
+        for outside in [tempfile::tempdir().unwrap(), tempfile::tempdir_in("/dev/shm").unwrap()] {
+            fs::write(outside.path().join("diary"), "private\n").unwrap();
+            let script = "cat \"$1/diary\"; echo new > \"$1/new\" && echo wrote; echo done";
+            assert_eq!(
+                confined_and_free(script, &[outside.path().to_str().unwrap()]),
+                ["done\n", "private\nwrote\ndone\n"]
+            );
+        }
+    }
+
+    #[test]
+    fn the_network_is_out_of_reach() {
+        let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        let ports = [tcp.local_addr(), udp.local_addr()].map(|address| address.unwrap().port().to_string());
+        let script = "echo > /dev/tcp/127.0.0.1/$1 && echo tcp; echo > /dev/udp/127.0.0.1/$2 && echo udp; echo done";
+        assert_eq!(confined_and_free(script, &[&ports[0], &ports[1]]), ["done\n", "tcp\nudp\ndone\n"]);
+    }
+
+    #[test]
+    fn local_services_are_out_of_reach() {
+        let outside = tempfile::tempdir().unwrap();
+        let path = outside.path().join("socket").display().to_string();
+        let _listeners =
+            [UnixListener::bind(&path), UnixListener::bind_addr(&SocketAddr::from_abstract_name(&path).unwrap())]
+                .map(Result::unwrap);
+        let script = "#!/usr/bin/env python3\nimport socket, sys\nfor name in sys.argv[1], '\\0' + sys.argv[1]:\n  try:\n    \
+            socket.socket(socket.AF_UNIX).connect(name); print('reached')\n  except PermissionError: print('refused')";
+        assert_eq!(confined_and_free(script, &[&path]), ["refused\nrefused\n", "reached\nreached\n"]);
+    }
+
+    #[test]
+    fn python_can_use_a_pool_of_processes_in_shared_memory_of_its_own() {
+        let name = format!("/dev/shm/skilltree-test-{}", std::process::id());
+        let script = "#!/usr/bin/env python3\nimport multiprocessing, sys\nopen(sys.argv[1], 'w').close()\n\
+            with multiprocessing.get_context('fork').Pool(2) as pool: print(pool.map(abs, [-1, -2]))";
+        let run = run(script, &call(&[&name]));
+        assert_eq!(run.stdout, "[1, 2]\n", "{run:?}");
+        assert!(!fs::exists(name).unwrap());
+    }
 }
 
 #[test]
 fn the_time_limit_ends_children_too() {
     // With job control, a child asks for a group of its own, which only the sandbox can deny it.
-    let job_control = if kernel_has_sandbox() { "set -m;" } else { "" };
+    let job_control = if HAS_SANDBOX { "set -m;" } else { "" };
     let call = ScriptCall { time_limit: Duration::from_secs(2), ..call(&[]) };
     let run = run(&format!("{job_control} sleep 60 & echo $!; wait"), &call);
     assert_eq!((run.end.timed_out, run.end.exit_code), (true, None));
@@ -114,7 +143,7 @@ fn long_output_is_cut_and_the_script_still_finishes() {
 
 #[test]
 fn without_a_sandbox_nothing_runs_unless_the_owner_accepts_it() {
-    assert_eq!(run_under(&Policy::default(), "true", &call(&[])).is_ok(), kernel_has_sandbox());
+    assert_eq!(run_under(&Policy::default(), "true", &call(&[])).is_ok(), HAS_SANDBOX);
 
     let exposed = Policy { private: vec!["/usr/share".into()], accepts_no_sandbox: false };
     assert!(run_under(&exposed, "true", &call(&[])).unwrap_err().hint().contains("--accept-no-sandbox"));

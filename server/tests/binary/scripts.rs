@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use crate::support::{Home, Process, Server, TOKEN, request};
 
 const TOOL: &str = "run_skill_script";
-/// So that these tests hold on a kernel without Landlock too.
-const FLAGS: [&str; 2] = ["--allow-scripts", "--accept-no-sandbox"];
+/// On Linux a script runs only in the sandbox, so these tests fail there without Landlock.
+const FLAGS: &[&str] =
+    if cfg!(target_os = "linux") { &["--allow-scripts"] } else { &["--allow-scripts", "--accept-no-sandbox"] };
 
 fn home() -> Home {
     let home = Home::new();
@@ -97,7 +98,8 @@ fn each_run_has_a_fresh_copy_and_is_in_the_activity() {
     let home = home();
     let mut agent = Process::start(home.command(&["--stdio"]).args(FLAGS));
     for _ in 0..2 {
-        assert_eq!(agent.call(TOOL, hello())["stdout"], "hello you\n");
+        let run = agent.call(TOOL, hello());
+        assert_eq!((&run["stdout"], &run["sandboxed"]), (&json!("hello you\n"), &json!(cfg!(target_os = "linux"))));
     }
     for (name, value) in [("path", json!("../x.sh")), ("args", json!("a b")), ("timeoutSeconds", json!(301))] {
         let mut call = hello();
@@ -108,4 +110,21 @@ fn each_run_has_a_fresh_copy_and_is_in_the_activity() {
     assert_eq!(events.as_array().unwrap().len(), 2);
     assert!(events[0]["title"].as_str().unwrap().starts_with("Ran scripts/hello.sh of greet (exit 0"));
     assert_eq!(events[0]["data"]["arguments"], r#"["you"]"#);
+}
+
+#[test]
+fn a_script_finds_the_files_that_its_plugin_shares() {
+    let home = Home::new();
+    home.write("kit/.claude-plugin/plugin.json", "{}");
+    home.write("kit/words/first.txt", "hello ");
+    home.write("kit/words/second.txt", "you");
+    home.write(
+        "kit/skills/greet/SKILL.md",
+        "---\nname: greet\ndescription: Greets.\n---\nSee [the words](../../words/first.txt).\n",
+    );
+    home.write("kit/skills/greet/hello.sh", "cat ../../words/first.txt \"$CLAUDE_PLUGIN_ROOT/words/second.txt\"");
+    assert_eq!(home.json(&["check", "kit"])[0]["problems"], json!([]));
+    home.json(&["import", "kit"]);
+    let mut agent = Process::start(home.command(&["--stdio"]).args(FLAGS));
+    assert_eq!(agent.call(TOOL, json!({ "id": "greet", "path": "hello.sh" }))["stdout"], "hello you");
 }
