@@ -8,9 +8,9 @@ RUN cargo xtask dist \
     && tar --extract --file target/dist/*.tar.gz --directory /opt/skilltree --strip-components 1
 
 FROM debian:bookworm-slim
-# git is for importing repositories, and curl for the health check.
+# git and ssh are for importing repositories, and curl is for the health check.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates curl git \
+    && apt-get install --yes --no-install-recommends ca-certificates curl git openssh-client \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 skilltree \
     && useradd --uid 10001 --gid 10001 --home-dir /data --no-create-home skilltree \

@@ -82,6 +82,7 @@ impl Contents {
             }
         }
         shared::surround_members(self, root.trim_end_matches('/'), known, found);
+        found.leave_out_fixtures(&self.origin(root));
     }
 
     /// The file at this path, or all of those below it.

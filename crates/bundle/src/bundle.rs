@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use skilltree_model::{BundlePath, ContentHash, Error, FileInfo, Result, RevisionId, SkillId};
 
-use crate::exclusion::{PRIVATE_KEY, is_private_key};
+use crate::exclusion::{PRIVATE_KEY, is_editor_debris, is_private_key};
 use crate::hash::{Hasher, hash_bytes, revision_id};
 use crate::header::{Header, Identity, identify_as};
 use crate::listing::{Content, Entry, Listing};
@@ -75,6 +75,11 @@ impl Bundle {
         let (mut files, mut contents) = (Vec::new(), Vec::new());
         let mut room = KEPT_BYTES;
         for entry in entries {
+            // Only a file that was chosen by name gets this far.
+            if entry.path.as_str().split('/').any(is_editor_debris) {
+                listing.leave_out(entry.path.as_str(), "it is an editor's swap, backup or lock file");
+                continue;
+            }
             let hashed = if entry.path.is_instructions() {
                 Some((hash_bytes(&text), Content::Memory(Arc::clone(&text))))
             } else {

@@ -8,10 +8,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use skilltree_model::{Error, Problem, Provenance, Result, Scope, SkillId, limits};
-use tempfile::TempDir;
 
 use crate::archive;
 use crate::folder::{Child, SkillFolder, children, name_of};
+use crate::git::Scratch;
 use crate::header::identify;
 use crate::layout::{NO_SKILLS, is_archive, is_instructions};
 use crate::listing::{problem, refusal};
@@ -27,7 +27,7 @@ pub struct Discovery {
     pub root: String,
     pub skills: Vec<Location>,
     pub problems: Vec<Problem>,
-    /// What a manifest says that it leaves out on purpose.
+    /// What is left out on purpose: test fixtures, plugins that are not in use, and what a manifest excludes.
     pub excluded: Vec<Problem>,
     /// The commit, if the source is a git repository.
     pub commit: Option<String>,
@@ -38,7 +38,7 @@ pub struct Discovery {
     /// The origins of the folders that are plugins, whether or not they have a manifest of their own.
     pub(crate) plugin_roots: HashSet<String>,
     /// Holds a commit's files, so the skills can be read only while the discovery lives.
-    pub(crate) scratch: Option<Arc<TempDir>>,
+    pub(crate) scratch: Option<Arc<Scratch>>,
 }
 
 /// What a source says about one of its skills, outside that skill's files.
@@ -115,7 +115,8 @@ impl Discovery {
         let mut origins = HashSet::new();
         self.skills.retain(|skill| origins.insert(skill.origin()));
         if self.skills.is_empty() {
-            self.problems.push(problem(&self.root, NO_SKILLS));
+            let apart_from = |first: &Problem| format!("no skill found apart from what is left out, such as {first}");
+            self.problems.push(problem(&self.root, &self.excluded.first().map_or(NO_SKILLS.to_owned(), apart_from)));
         }
         self
     }

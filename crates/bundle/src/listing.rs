@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use skilltree_model::{BundlePath, Error, Problem, Result, count_of, limits, shorten};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::exclusion::{is_editor_debris, secret_by_name};
+use crate::exclusion::secret_by_name;
 use crate::header::Naming;
 use crate::layout::is_instructions;
 use crate::member::{Member, Packed};
@@ -84,8 +84,7 @@ impl Listing {
     /// Adds a file, or reports why it is left out. An error refuses the whole skill.
     pub(crate) fn add(&mut self, path: &str, bytes: u64, executable: bool, content: Content) -> Result<()> {
         let name = path.rsplit('/').next().unwrap_or(path);
-        let debris = || is_editor_debris(name).then_some("it is an editor's swap, backup or lock file");
-        if let Some(reason) = secret_by_name(name).or_else(debris) {
+        if let Some(reason) = secret_by_name(name) {
             self.leave_out(path, reason);
             return Ok(());
         }

@@ -45,6 +45,13 @@ pub(crate) fn read(tree: &dyn Tree, folder: &str, found: &mut Discovery) {
     }
 }
 
+/// Reads a folder that is known to be the plugin of this name, if no manifest has said so.
+pub(crate) fn read_unless_known(tree: &dyn Tree, name: &str, found: &mut Discovery) {
+    if !found.plugin_roots.contains(&tree.origin("")) {
+        Reader { tree, found }.plugin("", &serde_json::json!({ "name": name }));
+    }
+}
+
 struct Reader<'a> {
     tree: &'a dyn Tree,
     found: &'a mut Discovery,
@@ -121,7 +128,13 @@ impl Reader<'_> {
 /// A stranger's marketplace does not get to choose which hosts are contacted, so the owner is told what to import.
 fn advice(source: &Value) -> String {
     let url = source["repo"].as_str().or(source["url"].as_str()).filter(|_| source["source"] != "archive");
-    match url.and_then(|url| GitAddress::parse(url).ok()) {
+    let pin = text(&source["sha"]).or_else(|| text(&source["ref"]));
+    let folder = tidy(source["path"].as_str().unwrap_or_default()).replace('%', "%25");
+    let address = url.map(|url| {
+        let (url, own_pin) = url.split_once('#').unwrap_or((url, ""));
+        format!("{url}#{}:{folder}", pin.as_deref().unwrap_or(own_pin))
+    });
+    match address.and_then(|address| GitAddress::parse(&address).ok()) {
         Some(address) => format!("import {address} to get it"),
         None => "install it in Claude, then run `skilltree scan`".to_owned(),
     }

@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use crate::folder::{name_of, slashed};
-use crate::layout::{PLUGIN_FOLDER, SKILLS_FOLDER, is_hidden, is_support_folder};
+use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, SKILLS_FOLDER, is_hidden, is_support_folder};
 
 /// With the support folders, these are where collections keep what their skills share.
 const SHARED_FOLDERS: &[&str] = &["common", "context", "reference", "resources", "shared"];
@@ -64,7 +64,10 @@ impl<'a> Way<'a> {
     }
 
     fn stays_among_skills(&self) -> bool {
-        self.root_name == SKILLS_FOLDER || self.fork.split('/').any(|name| name == SKILLS_FOLDER)
+        // A project may itself lie in a folder called `skills`.
+        let leaves_agents_folder = is_in_agents_folder("", self.place.get(self.fork.len()..).unwrap_or_default());
+        !leaves_agents_folder
+            && (self.root_name == SKILLS_FOLDER || self.fork.split('/').any(|name| name == SKILLS_FOLDER))
     }
 
     fn enters_shared_folder(&self) -> bool {
@@ -82,9 +85,8 @@ impl<'a> Way<'a> {
 
 /// Whether a skill lies in a folder such as `.claude/skills`, where the user puts skills from anywhere.
 pub(crate) fn is_in_agents_folder(root_name: &str, place: &str) -> bool {
-    let mut above = place.split('/').take_while(|name| *name != SKILLS_FOLDER);
-    // Temporary folders are hidden too, and are nobody's own.
-    (is_hidden(root_name) && !root_name.starts_with(".tmp")) || (root_name != SKILLS_FOLDER && above.any(is_hidden))
+    let mut from_hidden = place.split('/').skip_while(|name| !is_hidden(name));
+    is_hidden(root_name) || from_hidden.any(|name| name == SKILLS_FOLDER || name == COMMANDS_FOLDER)
 }
 
 /// Whether a link in the skill at `skill` may lead to `target`, which is elsewhere in the imported folder.

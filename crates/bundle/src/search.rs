@@ -11,8 +11,9 @@ use crate::archive;
 use crate::discovery::Discovery;
 use crate::folder::{Child, SkillFolder, children, name_of};
 use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, has_extension, is_archive, is_support_folder};
-use crate::listing::too_deep;
+use crate::listing::{problem, too_deep};
 use crate::plugin::{self, OnDisk};
+use crate::plugin_cache::{Cached, PluginCache};
 use crate::shared;
 
 /// A breadth-first walk over real paths, so that a folder is found once however many links lead to it.
@@ -27,6 +28,9 @@ pub(crate) struct Search<'a> {
     /// The folders in which each Markdown file is a command.
     command_folders: HashSet<PathBuf>,
     plugins: Vec<PathBuf>,
+    /// Claude Code's installed plugins with their names, which need no manifest.
+    installed: Vec<(PathBuf, String)>,
+    plugin_cache: PluginCache,
     found: &'a mut Discovery,
 }
 
@@ -42,6 +46,8 @@ impl<'a> Search<'a> {
             archives: Vec::new(),
             command_folders: holds_commands.then(|| root.to_owned()).into_iter().collect(),
             plugins: Vec::new(),
+            installed: Vec::new(),
+            plugin_cache: PluginCache::default(),
             found,
         };
         search.look_through(root, &top);
@@ -53,7 +59,8 @@ impl<'a> Search<'a> {
     }
 
     fn descend(&mut self) {
-        let level = std::mem::take(&mut self.next_level);
+        let mut level = std::mem::take(&mut self.next_level);
+        level.retain(|folder| self.is_in_use(folder));
         let listings: Vec<_> = level.par_iter().map(|folder| children(folder)).collect();
         for (path, listing) in level.into_iter().zip(listings) {
             match listing {
@@ -68,6 +75,19 @@ impl<'a> Search<'a> {
                 Err(cause) => self.found.report(&path, &format!("not searched: {cause}")),
             }
         }
+    }
+
+    /// False for what Claude Code keeps among its plugins but does not load. The root is wanted whatever it is.
+    fn is_in_use(&mut self, folder: &Path) -> bool {
+        match self.plugin_cache.judge(folder) {
+            Some(Cached::Unused { reason }) => {
+                self.found.excluded.push(problem(&folder.to_string_lossy(), reason));
+                return false;
+            }
+            Some(Cached::InUse { plugin }) => self.installed.push((folder.to_owned(), plugin)),
+            None => {}
+        }
+        true
     }
 
     fn look_through(&mut self, folder: &Path, children: &[Child]) {
@@ -146,11 +166,15 @@ impl<'a> Search<'a> {
         for folder in &self.plugins {
             plugin::read(&OnDisk(folder), "", self.found);
         }
+        for (folder, name) in &self.installed {
+            plugin::read_unless_known(&OnDisk(folder), name, self.found);
+        }
         shared::surround_on_disk(self.root, self.found);
         for path in &self.archives {
             if let Err(error) = archive::search(path, &path.to_string_lossy(), self.found) {
                 self.found.refuse(path, &error);
             }
         }
+        self.found.leave_out_fixtures(&self.root.to_string_lossy());
     }
 }

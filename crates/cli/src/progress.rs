@@ -14,8 +14,13 @@ impl Progress {
     }
 
     pub fn update(&self, progress: ImportProgress) {
-        // A stage of unknown length draws nothing, since git may be asking for a password there.
+        // A stage of unknown length gets no bar, which would draw over git's question for a password.
         if progress.total == 0 {
+            if progress.stage == "Fetching" && !self.0.is_hidden() {
+                let say = || eprintln!("Fetching with git…");
+                // Suspending a bar that was never drawn would draw it.
+                if self.0.length() == Some(0) { say() } else { self.0.suspend(say) }
+            }
             return;
         }
         self.0.update(|state| {

@@ -3,12 +3,16 @@
 use std::fmt;
 use std::path::Path;
 
-use percent_encoding::percent_decode_str;
-use skilltree_model::{Error, Result, shorten};
+use skilltree_model::{BundlePath, Error, Result, shorten};
 use url::Url;
 
+use super::link::{self, decoded};
+use crate::layout::tidy;
+
 const SCHEMES: &[&str] = &["file", "git", "http", "https", "ssh"];
-const GITHUB: &str = "github.com";
+pub(super) const GITHUB: &str = "github.com";
+/// Addresses on these hosts may be typed without `https://`.
+const KNOWN_HOSTS: &[&str] = &["bitbucket.org", "codeberg.org", GITHUB, "gitlab.com", "skills.sh"];
 
 /// A repository, and which part of it is wanted. It displays without credentials, in a form that parses again.
 #[derive(Clone)]
@@ -24,7 +28,16 @@ pub(super) enum Wanted {
     DefaultBranch,
     Reference(String),
     /// `REF/path` from a link. Only the repository knows where the reference ends, since it may have slashes.
-    Linked(String),
+    Linked {
+        page: &'static str,
+        rest: String,
+    },
+    Folder {
+        reference: Option<String>,
+        folder: String,
+    },
+    /// One skill of the default branch, by its name. Failing that, a branch or tag.
+    Skill(String),
 }
 
 /// Whether text that names no existing path is meant for git. `starts_here` says that its first part is a local folder.
@@ -32,18 +45,34 @@ pub(crate) fn is_address(text: &str, starts_here: bool) -> bool {
     let before_colon = text.split_once(':').map(|(host, _)| host);
     // One letter is a Windows drive.
     let has_host = before_colon.is_some_and(|host| host.len() > 1 && !host.contains(['/', '\\']));
-    has_host || (!starts_here && (text.starts_with("github.com/") || is_shorthand(text)))
+    has_host || (!starts_here && (starts_with_known_host(text) || shorthand(text).is_some()))
 }
 
-fn is_shorthand(text: &str) -> bool {
-    let is_name = |name: &str, extra: &str| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
-    };
-    let repository = text.split('#').next().unwrap_or(text);
-    let is_file = [".md", ".json", ".zip", ".skill"].iter().any(|end| repository.ends_with(end));
-    !is_file
-        && !text.starts_with('-')
-        && repository.split_once('/').is_some_and(|(owner, name)| is_name(owner, "-_") && is_name(name, "-_."))
+fn starts_with_known_host(text: &str) -> bool {
+    text.split_once('/').is_some_and(|(host, _)| KNOWN_HOSTS.contains(&host.trim_start_matches("www.")))
+}
+
+/// The address for `owner/repo`, with a `/path` or `@skill`, and a `#REF`.
+fn shorthand(text: &str) -> Option<String> {
+    let (place, reference) = text.split_once('#').unwrap_or((text, ""));
+    let (owner, rest) = place.split_once('/')?;
+    let (name, rest) = rest.split_at(rest.find(['/', '@']).unwrap_or(rest.len()));
+    let is_file =
+        [".md", ".json", ".zip", ".skill"].iter().any(|end| place.ends_with(end)) && !rest.ends_with("/SKILL.md");
+    if is_file || !is_name(owner, "-_") || !is_name(name, "-_.") || name.trim_matches('.').is_empty() {
+        return None;
+    }
+    let repository = format!("https://{GITHUB}/{owner}/{name}");
+    Some(match rest.trim_matches('/') {
+        "" => format!("{repository}#{reference}"),
+        skill if rest.starts_with('@') => format!("{repository}#{reference}{skill}"),
+        page if page.starts_with("tree/") || page.starts_with("blob/") => format!("{repository}/{page}"),
+        folder => format!("{repository}#{reference}:{folder}"),
+    })
+}
+
+fn is_name(name: &str, extra: &str) -> bool {
+    !name.is_empty() && !name.starts_with('-') && name.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
 }
 
 /// Any text, less what a URL in it may hold of a user, a password or a token.
@@ -65,15 +94,14 @@ fn has_login(rest: &str) -> bool {
 }
 
 impl GitAddress {
-    /// Reads `owner/repo`, a git URL or a GitHub link. Any but a link may end in `#REF`.
+    /// Reads `owner/repo`, a git URL or a link to a page. Any but a link may end in `#REF`, `#REF:FOLDER` or `#:FOLDER`.
     pub fn parse(typed: &str) -> Result<Self> {
         let text = match typed.trim() {
-            text if is_shorthand(text) => format!("https://{GITHUB}/{text}"),
-            text if text.starts_with("github.com/") => format!("https://{text}"),
-            text => text.trim_start_matches("git+").to_owned(),
+            text if starts_with_known_host(text) => format!("https://{text}"),
+            text => shorthand(text).unwrap_or_else(|| text.trim_start_matches("git+").to_owned()),
         };
-        let (remote, reference) = text.split_once('#').unwrap_or((&text, ""));
-        let wanted = if reference.is_empty() { Wanted::DefaultBranch } else { Wanted::Reference(reference.to_owned()) };
+        let (remote, fragment) = text.split_once('#').unwrap_or((&text, ""));
+        let wanted = Wanted::of_fragment(fragment);
         // A password that spills into the path would be taken for part of the address.
         let spills = |rest: &str| has_login(rest) && rest.trim_start_matches(|c| !"/?#".contains(c)).contains('@');
         let address = match text.split_once("://") {
@@ -87,7 +115,7 @@ impl GitAddress {
                     "`{}` is neither an existing path nor a git address",
                     shorten(&without_credentials(typed), 200)
                 ),
-                "give `owner/repo`, a GitHub link, or an https, ssh, git or file URL, with `#REF` for a branch or tag",
+                "give `owner/repo`, a link to a folder, or an https, ssh, git or file URL, with `#REF` for a branch or tag",
             )
         })
     }
@@ -117,20 +145,14 @@ impl GitAddress {
         if !SCHEMES.contains(&url.scheme()) || could_be_option {
             return None;
         }
-        if url.host_str().map(|host| host.trim_start_matches("www.")) == Some(GITHUB)
-            && url.scheme().starts_with("http")
-        {
-            let path = url.path().trim_matches('/').to_owned();
-            let parts: Vec<&str> = path.splitn(4, '/').collect();
-            match parts[..] {
-                [_, _] if wanted == Wanted::Reference("readme".into()) => wanted = Wanted::DefaultBranch,
-                [_, _] => {}
-                [_, _, "tree", rest] => wanted = Wanted::Linked(decoded(rest)),
-                [_, _, "blob", rest] => wanted = Wanted::Linked(decoded(rest.rsplit_once('/')?.0)),
-                _ => return None,
-            }
-            url.set_host(Some(GITHUB)).ok()?;
-            url.set_path(&format!("{}/{}.git", parts[0], parts[1].trim_end_matches(".git")));
+        let page =
+            url.host_str().filter(|_| url.scheme().starts_with("http")).and_then(|host| link::page(host, url.path()));
+        if let Some(page) = page {
+            // A page's own fragment is a line or a heading.
+            let is_heading = wanted == Wanted::Reference("readme".into());
+            wanted = page.wanted.unwrap_or(if is_heading { Wanted::DefaultBranch } else { wanted });
+            url.set_host(Some(&page.host)).ok()?;
+            url.set_path(&format!("{}.git", page.repository));
             url.set_query(None);
         }
         Some(Self::new(url.as_str(), wanted))
@@ -141,22 +163,37 @@ impl GitAddress {
         let shown = match &wanted {
             Wanted::DefaultBranch => public,
             Wanted::Reference(reference) => format!("{public}#{reference}"),
-            Wanted::Linked(rest) => {
-                let rest = rest.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
-                format!("{}/tree/{rest}", public.trim_end_matches(".git"))
+            Wanted::Linked { page, rest } => format!("{}/{page}/{}", public.trim_end_matches(".git"), encoded(rest)),
+            Wanted::Folder { reference, folder } => {
+                let folder = encoded(folder).replace(' ', "%20").replace('@', "%40");
+                format!("{public}#{}:{folder}", reference.as_deref().unwrap_or_default())
             }
+            Wanted::Skill(name) => format!("{public}#@{name}"),
         };
         Self { remote: remote.to_owned(), wanted, shown }
     }
 }
 
 impl Wanted {
+    /// What follows the `#` of an address.
+    fn of_fragment(fragment: &str) -> Self {
+        let (name, folder) = fragment.split_once(':').unwrap_or((fragment, ""));
+        let (reference, folder) = (Some(name.to_owned()).filter(|name| !name.is_empty()), decoded(tidy(folder)));
+        // A tag may start with `@` too, as in `@scope/package@1.0.0`.
+        match (reference, fragment.strip_prefix('@').filter(|skill| !skill.contains(['/', '@', ':']))) {
+            (_, Some(skill)) => Self::Skill(skill.to_owned()),
+            (reference, _) if !folder.is_empty() => Self::Folder { reference, folder },
+            (reference, _) => reference.map_or(Self::DefaultBranch, Self::Reference),
+        }
+    }
+
     /// Whether git can take the reference for nothing but a name.
     fn is_plain(&self) -> bool {
         let name = match self {
-            Self::DefaultBranch => return true,
-            Self::Reference(name) => name,
-            Self::Linked(rest) => rest.split('/').next().unwrap_or(rest),
+            Self::Folder { folder, .. } if folder.parse::<BundlePath>().is_err() => return false,
+            Self::DefaultBranch | Self::Folder { reference: None, .. } => return true,
+            Self::Reference(name) | Self::Skill(name) | Self::Folder { reference: Some(name), .. } => name,
+            Self::Linked { rest, .. } => rest.split('/').next().unwrap_or(rest),
         };
         !name.is_empty() && !name.starts_with(['-', '+']) && !name.contains([':', '*', '^', '~', ' ', '\\', '\0'])
     }
@@ -164,18 +201,16 @@ impl Wanted {
 
 /// `git@host:path`. Two colons would name a program for git to run.
 fn is_scp_like(remote: &str) -> bool {
-    let is_name = |name: &str| {
-        !name.is_empty()
-            && !name.starts_with('-')
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
     remote.split_once(':').is_some_and(|(login, path)| {
-        login.split('@').all(is_name) && !path.is_empty() && !path.starts_with([':', '-']) && !path.contains('@')
+        login.split('@').all(|name| is_name(name, "-_."))
+            && !path.is_empty()
+            && !path.starts_with([':', '-'])
+            && !path.contains('@')
     })
 }
 
-fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
+fn encoded(path: &str) -> String {
+    path.replace('%', "%25").replace('#', "%23").replace('?', "%3F")
 }
 
 impl fmt::Display for GitAddress {

@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use skilltree_model::{BundlePath, Error, Result, count_of, limits};
 
-use super::repository::{Fetched, Repository, cannot_start};
+use super::process::{Git, cannot_start};
 use crate::exclusion::is_never_imported;
 use crate::layout::is_instructions;
 use crate::listing::{Content, mebibytes};
@@ -30,11 +30,9 @@ struct Listed {
 }
 
 /// Writes each file to the scratch folder under its hash, so that no name from the repository reaches the disk.
-pub(super) fn members(repository: &Repository<'_>, fetched: &Fetched) -> Result<Vec<Member>> {
-    let tree = format!("{}:{}", fetched.commit, fetched.folder);
-    let listed = repository.run(&["ls-tree", "-r", "-z", "--long", &tree]).map_err(|_| {
-        Error::not_found(format!("folder `{}` in that commit", fetched.folder), "check the link's branch and path")
-    })?;
+pub(super) fn members(git: &Git<'_>, commit: &str, folder: &str) -> Result<Vec<Member>> {
+    let listed = git.attempt(&["ls-tree", "-r", "-z", "--long", &format!("{commit}:{folder}")])?;
+    let listed = listed.map_err(|_| no_folder(folder))?;
     let listed: Vec<Listed> = listed.split(|byte| *byte == 0).filter_map(Listed::parse).collect();
     let past_limit = |limit| Error::too_large("the repository, or its linked folder,", limit);
     if listed.len() > limits::ARCHIVE_ENTRIES {
@@ -43,11 +41,11 @@ pub(super) fn members(repository: &Repository<'_>, fetched: &Fetched) -> Result<
     if listed.iter().map(|entry| entry.bytes).sum::<u64>() > limits::ARCHIVE_BYTES {
         return Err(past_limit(mebibytes(limits::ARCHIVE_BYTES)));
     }
-    write_blobs(repository, listed.iter().filter(|entry| !entry.is_submodule()).map(|entry| &*entry.object).collect())?;
+    write_blobs(git, listed.iter().filter(|entry| !entry.is_submodule()).map(|entry| &*entry.object).collect())?;
 
     let files = listed.iter().filter(|entry| entry.is_file());
     let files: HashMap<&str, &Listed> = files.filter_map(|entry| Some((entry.name.as_deref().ok()?, entry))).collect();
-    let content = |entry: &Listed| Content::Disk(repository.scratch.join(&entry.object));
+    let content = |entry: &Listed| Content::Disk(git.scratch.path().join(&entry.object));
     let pointer = |entry: &Listed| match entry.bytes <= POINTER_BYTES {
         true => content(entry).read_up_to(POINTER_BYTES).unwrap_or_default(),
         false => Vec::new(),
@@ -74,17 +72,21 @@ pub(super) fn members(repository: &Repository<'_>, fetched: &Fetched) -> Result<
     Ok(listed.iter().map(member).collect())
 }
 
+pub(super) fn no_folder(folder: &str) -> Error {
+    Error::not_found(format!("folder `{folder}` in that commit"), "check the link's branch and path")
+}
+
 /// A linked `SKILL.md` stands for a linked skill, which is never followed in git.
 fn link_target(link: &str, target: &[u8]) -> Option<BundlePath> {
     let target = link.parse::<BundlePath>().ok()?.resolve(str::from_utf8(target).ok()?)?;
     (!is_never_imported(target.as_str()) && !is_instructions(link.rsplit('/').next()?)).then_some(target)
 }
 
-fn write_blobs(repository: &Repository<'_>, objects: BTreeSet<&str>) -> Result<()> {
-    let failed = |cause| Error::file(repository.scratch, cause);
-    let list = repository.scratch.join("wanted");
+fn write_blobs(git: &Git<'_>, objects: BTreeSet<&str>) -> Result<()> {
+    let failed = |cause| Error::file(git.scratch.path(), cause);
+    let list = git.scratch.path().join("wanted");
     fs::write(&list, objects.iter().flat_map(|object| [object, "\n"]).collect::<String>()).map_err(failed)?;
-    let mut command = repository.command(&["cat-file", "--batch=%(objectsize)", "--buffer"]);
+    let mut command = git.command(&["cat-file", "--batch=%(objectsize)", "--buffer"]);
     command.stdin(File::open(&list).map_err(failed)?).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().map_err(cannot_start)?;
     let mut output = BufReader::new(child.stdout.take().expect("standard output is piped"));
@@ -92,7 +94,7 @@ fn write_blobs(repository: &Repository<'_>, objects: BTreeSet<&str>) -> Result<(
         let mut size = String::new();
         output.read_line(&mut size)?;
         let size: u64 = size.trim().parse().map_err(|_| io::Error::other("git did not give every file"))?;
-        io::copy(&mut output.by_ref().take(size), &mut File::create(repository.scratch.join(object))?)?;
+        io::copy(&mut output.by_ref().take(size), &mut File::create(git.scratch.path().join(object))?)?;
         output.read_exact(&mut [0])
     });
     drop(output);

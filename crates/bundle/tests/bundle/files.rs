@@ -1,5 +1,7 @@
 //! What belongs to a skill. Kept files keep their bytes and their executable bit.
 
+use skilltree_bundle::Bundle;
+
 use crate::fixture::{Folder, SCRIPT, content, noise, plain, zip};
 
 #[track_caller]
@@ -104,6 +106,8 @@ fn what_editors_leave_behind() {
     for source in [folder, archive] {
         source.import().has_files("kit", &["SKILL.md"]).quietly();
     }
+    let chosen = ["SKILL.md", "SKILL.md~"].map(|path| (path.parse().unwrap(), plain("kit").into_bytes(), false));
+    assert!(Bundle::from_files("sent", "kit", chosen.into()).unwrap_err().to_string().contains("an editor's"));
 }
 
 #[test]

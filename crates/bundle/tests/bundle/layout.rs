@@ -4,7 +4,7 @@ use std::path::Path;
 
 use skilltree_bundle::discover;
 
-use crate::fixture::{Folder, import, plain};
+use crate::fixture::{Folder, import, plain, zip};
 
 #[test]
 fn single_skill() {
@@ -83,4 +83,20 @@ fn an_unusable_source_is_an_error_that_names_it() {
     for name in ["missing", "notes.txt", "half.zip"] {
         assert!(discover(&folder.path(name)).unwrap_err().to_string().contains(name));
     }
+}
+
+#[test]
+fn test_fixtures_are_named_and_left_out() {
+    let offered = ["plugins/test/skills/flaky", "skills/fixtures", "skills/test/unit", "testing/load"];
+    let dummies = ["cli/src/__fixtures__/a", "pkg/testdata/b", "skills/tests/fixtures/c", "test/d", "tests/x/skills/e"];
+    let files =
+        || offered.iter().chain(&dummies).map(|it| (format!("{it}/SKILL.md"), plain(it.rsplit('/').next().unwrap())));
+    let folder = files().fold(Folder::new(), |folder, (path, text)| folder.file(&path, text));
+    let folder = folder.file("tests/x/.claude-plugin/plugin.json", "broken").file("../all.zip", zip(files()));
+    for source in [folder.path(""), folder.path("../all.zip")] {
+        import(&source).gives(&["fixtures", "flaky", "load", "unit"]).quietly();
+        assert_eq!(discover(&source).unwrap().excluded.len(), dummies.len());
+    }
+    import(&folder.path("test")).gives(&["d"]).quietly();
+    import(&folder.path("pkg")).gives(&[]).reports("pkg", "test fixtures");
 }

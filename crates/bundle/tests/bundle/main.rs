@@ -10,6 +10,7 @@ mod layout;
 #[cfg(unix)]
 mod links;
 mod package;
+mod plugins;
 mod properties;
 mod refused;
 mod revision;

@@ -150,6 +150,7 @@ const PRIVATE: &[(&str, &str, &str, &str)] = &[
     (".claude", "skills/nosy", "projects/shop/talk.jsonl", "../../projects"),
     ("shop", ".claude/skills/nosy", "notes/plans.md", "../../../notes/plans.md"),
     ("shop", ".claude/skills/nosy", ".claude/settings.local.json", "../../settings.local.json"),
+    ("skills", "shop/.claude/skills/nosy", "shop/plans.md", "../../../plans.md"),
     ("shop", "skills/nosy", "src/keys.ts", "../../src/keys.ts"),
     ("shop", "skills/nosy", ".aws/credentials", "../../.aws/credentials"),
 ];

@@ -15,6 +15,10 @@ fn a_source_is_known_by_how_it_is_written() {
         ("acme/garden", SourceKind::Git),
         ("github.com/acme/garden/tree/main/skills", SourceKind::Git),
         ("git@example.invalid:acme/garden.git", SourceKind::Git),
+        ("acme/garden/skills/bonsai", SourceKind::Git),
+        ("acme/garden@bonsai", SourceKind::Git),
+        ("codeberg.org/acme/garden", SourceKind::Git),
+        ("acme/../garden", SourceKind::Path),
         ("./acme/garden", SourceKind::Path),
         ("src/absent", SourceKind::Path),
         ("absent/skills.zip", SourceKind::Path),
@@ -23,6 +27,42 @@ fn a_source_is_known_by_how_it_is_written() {
         ("absent/commands/ship.md", SourceKind::Commands),
     ] {
         assert_eq!(Source::parse(Path::new(typed)).expect("a source").kind(), kind, "{typed}");
+    }
+}
+
+#[test]
+fn a_pasted_link_is_remembered_in_a_form_that_means_the_same() {
+    let on_github = [
+        ("acme/kit/", ".git"),
+        ("acme/kit/skills/a b#v1", ".git#v1:skills/a%20b"),
+        ("acme/kit@prune", ".git#@prune"),
+        ("acme/kit#@scope/kit@1.0", ".git#@scope/kit@1.0"),
+        ("https://skills.sh/acme/kit/prune", ".git#@prune"),
+        ("https://www.github.com/acme/kit?tab=readme#readme", ".git"),
+        ("github.com/acme/kit/issues", ".git"),
+        ("github.com/acme/kit/skills/a", ".git#:skills/a"),
+        ("github.com/acme/kit/commit/0123abc#diff-1", ".git#0123abc"),
+        ("github.com/acme/kit/releases/tag/kit%2Fv1", ".git#kit/v1"),
+        ("github.com/acme/kit/archive/refs/tags/v1.zip", ".git#v1"),
+        ("github.com/acme/kit/pull/7/files", ".git#refs/pull/7/head"),
+        ("github.com/acme/kit/blob/fix/it/a/SKILL.md#L3", "/tree/fix/it/a"),
+        ("https://raw.githubusercontent.com/acme/kit/refs/heads/main/a/SKILL.md", "/tree/main/a"),
+    ];
+    let elsewhere = [
+        ("g/sub/kit/-/blob/main/a/SKILL.md?ref_type=heads", "g/sub/kit/-/tree/main/a"),
+        ("g/sub/kit/-/tags/v1", "g/sub/kit.git#v1"),
+        ("acme/kit/src/main/a/", "acme/kit/src/main/a"),
+        ("acme/kit/commits/0123abc", "acme/kit.git#0123abc"),
+        ("acme/kit/raw/tag/v1/a", "acme/kit/src/tag/v1/a"),
+        ("acme/kit", "acme/kit"),
+        ("acme/group/src/kit.git#main:./a/", "acme/group/src/kit.git#main:a"),
+    ];
+    let on_github = on_github.map(|(typed, end)| (typed.to_owned(), format!("https://github.com/acme/kit{end}")));
+    let hosted = |path| format!("https://git.example.invalid/{path}");
+    for (typed, shown) in on_github.into_iter().chain(elsewhere.map(|(typed, shown)| (hosted(typed), hosted(shown)))) {
+        for text in [&typed, &shown] {
+            assert_eq!(GitAddress::parse(text).map(|address| address.to_string()), Ok(shown.clone()), "{typed}");
+        }
     }
 }
 

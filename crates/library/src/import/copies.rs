@@ -1,5 +1,7 @@
 //! Which of several copies with one name an import keeps.
 
+mod builds;
+
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
@@ -9,15 +11,13 @@ use skilltree_model::Problem;
 use super::Found;
 
 /// Keeps the highest version of each name in each contest. Copies that tie but differ are all kept, since nothing says
-/// which is right. Of identical copies, the one that the library already follows is kept.
+/// which is right, unless they are builds for different agents. Of identical copies, the one that the library already follows is kept.
 pub fn choose(found: Vec<Found>, is_followed: impl Fn(&Found) -> bool, left_out: &mut Vec<Problem>) -> Vec<Found> {
     let mut origins = HashSet::new();
     let mut contests: BTreeMap<_, Vec<Found>> = BTreeMap::new();
     // Sources may overlap.
     for copy in found.into_iter().filter(|copy| origins.insert(copy.origin.clone())) {
-        // Claude's cache of installed plugins is one folder, but each plugin in it has its own author.
-        let plugin =
-            copy.provenance.plugin.clone().filter(|_| Path::new(&copy.terms.source).ends_with("plugins/cache"));
+        let plugin = installed_plugin(&copy).map(str::to_owned);
         let contest = (copy.offer.name.clone(), copy.terms.project.clone(), copy.terms.contest.clone(), plugin);
         contests.entry(contest).or_insert_with(|| Vec::with_capacity(1)).push(copy);
     }
@@ -31,11 +31,17 @@ pub fn choose(found: Vec<Found>, is_followed: impl Fn(&Found) -> bool, left_out:
     kept
 }
 
+/// Claude Code's cache of installed plugins is one source, but each plugin in it has its own author.
+pub fn installed_plugin(copy: &Found) -> Option<&str> {
+    copy.provenance.plugin.as_deref().filter(|_| Path::new(&copy.terms.source).ends_with("cache"))
+}
+
 fn winners(mut copies: Vec<Found>, is_followed: impl Fn(&Found) -> bool, left_out: &mut Vec<Problem>) -> Vec<Found> {
     copies.sort_by(|a, b| {
         compare_versions(b.version.as_deref(), a.version.as_deref())
             .then_with(|| compare_versions(plugin_version(b), plugin_version(a)))
             .then_with(|| is_followed(b).cmp(&is_followed(a)))
+            .then_with(|| builds::rank(a).cmp(&builds::rank(b)))
             .then_with(|| (a.origin.len(), &a.origin).cmp(&(b.origin.len(), &b.origin)))
     });
     let mut kept: Vec<Found> = Vec::new();
@@ -76,10 +82,15 @@ impl Defeat {
             Some(outranked("version", rival.version.as_deref()))
         } else if is_same_plugin && compare_versions(plugin_version(copy), plugin_version(rival)).is_lt() {
             Some(outranked("plugin version", plugin_version(rival)))
-        } else {
-            (copy.offer.revision == rival.offer.revision).then(|| Self {
+        } else if copy.offer.revision == rival.offer.revision {
+            Some(Self {
                 reason_for_winner: "its copies are identical, so one stands for all".to_owned(),
                 reason_for_loser: identical_to(&rival.origin),
+            })
+        } else {
+            builds::are_builds_of_one_skill(copy, rival).then(|| Self {
+                reason_for_winner: "its source builds it for several agents, and one build stands for all".to_owned(),
+                reason_for_loser: format!("a build for another agent of {}", rival.origin),
             })
         }
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use skilltree_model::SkillId;
 
+use super::copies::installed_plugin;
 use super::{Found, is_gone};
 use crate::catalog::Catalog;
 use crate::examples;
@@ -52,11 +53,19 @@ impl<'catalog> Known<'catalog> {
             let imported = lineages.get(&skill.key).map(|lineage| &lineage.imported.revision);
             skill.summary.revision == copy.offer.revision || imported == Some(&copy.offer.revision)
         };
+        let plugin = |skill: &SkillRecord| lineages.get(&skill.key).and_then(|it| it.provenance.plugin.as_deref());
+        let is_of_another_plugin = |copy: &Found, skill: &SkillRecord| {
+            installed_plugin(copy).zip(plugin(skill)).is_some_and(|(ours, theirs)| ours != theirs)
+        };
         let rules: [Rule<'_>; 5] = [
             &|copy, skill| copy.outranked.contains(&skill.origin),
             &|copy, skill| is_identical(copy, skill) && in_project(copy, skill),
-            &|copy, skill| skill.source == copy.terms.source,
-            &|copy, skill| Path::new(&skill.origin).starts_with(&copy.terms.source) && is_gone(&skill.origin),
+            &|copy, skill| skill.source == copy.terms.source && !is_of_another_plugin(copy, skill),
+            &|copy, skill| {
+                Path::new(&skill.origin).starts_with(&copy.terms.source)
+                    && is_gone(&skill.origin)
+                    && !is_of_another_plugin(copy, skill)
+            },
             &|copy, skill| replace && in_project(copy, skill),
         ];
         for is_same in rules {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 
-use skilltree_bundle::{Bundle, decode, file_links, split_frontmatter};
+use skilltree_bundle::{Bundle, SharedFiles, decode, file_links, shared_path, split_frontmatter};
 use skilltree_model::{BrokenLink, BundlePath, Error, FileInfo, Result, SkillCheck, SkillId, limits};
 use skilltree_router::Sketch;
 
@@ -21,6 +21,7 @@ pub struct Inspector {
     sketch: Sketch,
     /// The skill's files and folders.
     targets: HashSet<String>,
+    shared: Option<SharedFiles>,
     /// Links that lead to none of them.
     pub missed: Vec<BrokenLink>,
 }
@@ -49,6 +50,7 @@ impl Inspector {
             check,
             sketch: sketch(description, instructions),
             targets: targets.map(str::to_owned).collect(),
+            shared: SharedFiles::of(files),
             missed: Vec::new(),
         };
         for file in files.iter().filter(|file| file.path.is_instructions()) {
@@ -78,7 +80,8 @@ impl Inspector {
         }
         let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
         self.check.findings.extend(skilltree_review::review(file, &text));
-        if file.is_markdown() && bytes.len() as u64 <= limits::SKILL_MD_BYTES {
+        // A shared document may well link to parts of its plugin that this skill has no use for.
+        if file.is_markdown() && shared_path(file).is_none() && bytes.len() as u64 <= limits::SKILL_MD_BYTES {
             let missed = file_links(&text).into_iter().filter(|(_, target)| !self.leads_here(file, target));
             let missed: Vec<_> = missed.map(|(line, target)| BrokenLink { file: file.clone(), line, target }).collect();
             self.missed.extend(missed);
@@ -110,6 +113,7 @@ impl Inspector {
         let root = BundlePath::instructions();
         let mut paths = [file, &root].into_iter().filter_map(|start| start.resolve(target));
         paths.any(|path| path.is_instructions() || self.has(&path))
+            || self.shared.as_ref().is_some_and(|shared| shared.resolve(file, target).is_some())
             || file.resolve(&format!("{target}/{root}")).is_some_and(|path| path == root)
     }
 }

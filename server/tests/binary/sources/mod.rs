@@ -1,6 +1,9 @@
 //! Importing through the real binary: git, scanning, watching, being killed, and the demo's refusals.
 
 mod git;
+#[cfg(unix)]
+mod git_hosts;
+mod model;
 
 use std::net::TcpListener;
 use std::process::Command;
