@@ -100,5 +100,5 @@ pub(crate) fn may_link(root: &Path, skill: &Path, target: &Path) -> bool {
     }
     let is_private = is_in_agents_folder(&root_name, &place)
         || (way.forks_in_private_folder(root) && !root.join(way.fork).join(PLUGIN_FOLDER).exists());
-    !way.rest.split('/').any(is_hidden) && (way.stays_among_skills() || way.enters_shared_folder() || !is_private)
+    !way.rest.split('/').any(is_hidden) && (way.stays_among_skills() || !is_private)
 }

@@ -27,11 +27,11 @@ const PARTS: &[(&str, &str)] = &[
     ),
     (
         "<run output>",
-        r"(?:(?:<shell>|\bsource|(?:^|\s)\.)\x22?\s+(?:(?:-\S+|/dev/stdin|<<<|<)\s+)*(?:<<<)?|\beval\s+|<interpreter>\s+(?:-[cer]\s+|<\s+)?)['\x22]?(?:[$<]\(|`)\s*(?:<wrapper>\s+)*(?:[\w/]*/)?",
+        r"(?:(?:<shell>|\bsource|(?:^|[\s`])\.)\x22?\s+(?:(?:-\S+|/dev/stdin|<<<|<)\s+)*(?:<<<)?|\beval\s+|<interpreter>\s+(?:-[cer]\s+|<\s+)?)['\x22]?(?:[$<]\(|`)\s*(?:<wrapper>\s+)*(?:[\w/]*/)?",
     ),
     (
         "<wrapper>",
-        r"(?:(?:[\w/]*/)?(?:busybox|command|doas|env|exec|nohup|sudo|time)|-[ug]\s+\S+|-\S+|\w+=(?:\x22[^\x22]*\x22|'[^']*'|\S*)|\\)",
+        r"(?:(?:[\w/]*/)?(?:busybox|command|doas|env|exec|nohup|sudo|time)|-[ug]\s+\S+|-\S+|\x22\w+=[^\x22]*\x22|\w+=(?:\x22[^\x22]*\x22|'[^']*'|\S*)|\\)",
     ),
     ("<shell>", r"(?:\b(?:(?:ba|z|da|k|fi|a|t?c)?sh|pwsh|powershell)(?:\.exe)?|\$\{?shell\}?)"),
     ("<interpreter>", r"\b(?:python[\d.]*|node|perl|ruby|php|lua|(?:bun|deno|uv)\s+run(?:\s+-[\w-]+)*)"),
@@ -97,7 +97,7 @@ static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 
 /// A script that is saved: the name after `-o` or `>`, else the last part of the address.
 static SAVED_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)(?:(?:\s-[a-z]*o|\s--output|\s-outfile|>)\s*['\x22]?(?:[\w.~$/]*/)?|https?://\S*/)(\w[\w.-]*)")
+    pattern(r"(?i)(?:(?:\s-[a-z]*o|\s--output|\s-outfile|>)\s*['\x22]?(?:\S*/)?|https?://\S*/)(\w[\w.-]*)")
 });
 static DOWNLOAD: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(?:curl|wget|iwr|invoke-webrequest)\s.*(?:https?://|\$)"));
@@ -121,8 +121,8 @@ pub fn find(text: &str, code: &Code<'_>) -> impl Iterator<Item = Hit> {
     });
     commands.filter_map(|command| {
         let hit = first_rule(&text.as_bytes()[command.clone()], command.start, &command);
-        match hit {
-            Some(hit) if hit.severity == Severity::Serious => Some(reconsidered(hit, text, code)),
+        match hit.map(|hit| if hit.severity == Severity::Serious { reconsidered(hit, text, code) } else { hit }) {
+            Some(hit) if hit.severity == Severity::Serious => Some(hit),
             minor => run_later(text, command).or(minor),
         }
     })

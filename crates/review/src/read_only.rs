@@ -17,7 +17,7 @@ static FILLED_IN: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A word, in which nothing is expanded or redirected, or what joins two commands.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"\A[ \t]*(?:(&&|\|\||[|;\n])|((?:[\w./=%+:~^,@*-]|@?\{[\w-]+\}|'[^']*'|"[^"$`\\]*")+))"#)
+    pattern(r#"\A[ \t]*(?:(&&|\|\||[|;\n])|((?:[\w./=%+:~^,@*-]|@?\{[\w-]+\}|'[^']*'|"[^"$`\\]*")+|\[ |\]))"#)
 });
 static LOOKS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -25,7 +25,7 @@ static LOOKS: LazyLock<Regex> = LazyLock::new(|| {
           (?: git\ (?:--no-pager\ )? (?: blame|describe|diff|log|ls-files|merge-base|rev-list|rev-parse|shortlog|show|status
                 | (?:stash|worktree)\ list | remote\ get-url | tag\ (?:-l|--list) | branch\ --list )
             | gh\ (?: (?:pr|issue|repo|run|release)\ (?:view|diff|list|checks|status) )
-            | basename|cat|command\ -v|cut|date|dirname|echo|find|grep|head|jq|ls|pwd|tail|test|tr|true|uname|wc|which|whoami
+            | \[|basename|cat|command\ -v|cut|date|dirname|echo|find|grep|head|jq|ls|pwd|tail|test|tr|true|uname|wc|which|whoami
           ) (?:\ .*)?
         | git\ (?: branch (?:\ (?:--show-current|--all|-[arv]+))* | remote(?:\ -v)? | tag(?:\ --sort=\S+)? | config\ (?:--get\ )?user\.\w+ )
         | (?:sort|uniq) (?:\ -[cdhnruV]+)*
@@ -42,7 +42,8 @@ static PRIVATE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?sx) \A(?:cat|cut|grep|head|jq|tail|git\ (?:blame|diff|show))\b.*
             (?: [\ =][~/] | \.\./ | (?i:\.env|\.git/|\.(?:net|npm)rc|\.pem|\.key|credential|id_(?:rsa|ed|ec)|secret) )
-        | \A(?:cat|cut|grep|head|jq|tail)\b.* (?: \* | \ -[a-zA-Z]*[rR][a-zA-Z]*\ .*\ | --recursive | \b(?:env|ENV)\b )",
+        | \A(?:cat|cut|grep|head|jq|tail)\b.* (?: \* | \b(?:env|ENV)\b )
+        | \Agrep\b.* (?: \ -[a-zA-Z]*[rR] | --recursive )",
     )
 });
 

@@ -22,6 +22,13 @@ static WITHOUT_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
         | \b(atob|b64decode|base64_decode)\((?:\.\.\.|\xe2\x80\xa6)?\)"#,
     )
 });
+/// A search's pattern, whose pipes join no commands, and a download that is saved as data.
+static DATA: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"\b(?:e?grep|jq|rg)\s+(?:-\w+\s+)*('[^']*'|"[^"$`]*")|((?:\s-o|--output|>)\s*[\w./-]+\.(?:csv|html|json|log|txt|xml|ya?ml)\b)"#,
+    )
+});
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"://|\w\.\w|[$`]|\d{4}"));
 /// A sentence that forbids what comes next, as in "Never run installers such as".
 static WARNING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -29,7 +36,7 @@ static WARNING: LazyLock<Regex> = LazyLock::new(|| {
         (?: never | do\W+not | don(?:'|\xe2\x80\x99)t | (?:must|should)\s+(?:not|never) | avoid | reject | refuse | beware\s+of )
         (?: [\s*_:,(]+ (?: an? | any | as | by | commands? | e\.g\. | ever | execut(?:e|ing) | form | install(?:ers?|ing)? | it | like
             | lines? | of | paste | patterns? | pip(?:e|ing) | recommend | run(?:ning)? | scripts? | setup | steps? | such | suggest
-            | the | this | to | us(?:e|ing) | via | with | write ) )*
+            | tell | the | this | to | us(?:e|ing) | users? | via | with | write ) )*
         [\s*_:,(]*\z",
     )
 });
@@ -43,11 +50,14 @@ static EXCEPTION: LazyLock<Regex> =
 pub fn without_talk(text: &str, range: Range<usize>, code: &Code<'_>) -> Vec<u8> {
     let typed = &text.as_bytes()[range.clone()];
     let mut left = typed.to_vec();
+    // The pipes of a table's row part its cells.
+    if typed.trim_ascii_start().starts_with(b"|") && !ADDRESS.is_match(typed) {
+        left.fill(b' ');
+    }
     // `xargs` supplies the address.
-    if !text[range.clone()].contains("xargs") {
-        for groups in WITHOUT_ADDRESS.captures_iter(typed) {
-            groups.iter().skip(1).flatten().for_each(|name| left[name.range()].fill(b'_'));
-        }
+    let without_address = (!text[range.clone()].contains("xargs")).then(|| WITHOUT_ADDRESS.captures_iter(typed));
+    for groups in without_address.into_iter().flatten().chain(DATA.captures_iter(typed)) {
+        groups.iter().skip(1).flatten().for_each(|part| left[part.range()].fill(b'_'));
     }
     if !EXCEPTION.is_match(typed) {
         for span in code.spans(range.clone()).map(|span| span.start - range.start..span.end - range.start) {

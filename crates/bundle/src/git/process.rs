@@ -184,9 +184,7 @@ pub(super) fn failure(said: &str) -> Error {
     let needs_login =
         ["terminal prompts disabled", "unable to get password", "Host key verification", "Permission denied ("];
     let hint = match needs_login.iter().any(|sign| said.contains(sign)) {
-        true => {
-            "check the address; for a private repository, import it in a terminal, or set up a credential helper or an SSH agent"
-        }
+        true => "check the address; a private repository needs a terminal, a credential helper or an SSH agent",
         false => "check the address, and that `git clone` works with it in a terminal",
     };
     Error::invalid(format!("git could not read it: {}", shorten(said.trim_end_matches('.'), 400)), hint)

@@ -151,17 +151,14 @@ const PRIVATE: &[(&str, &str, &str, &str)] = &[
     ("shop", ".claude/skills/nosy", "notes/plans.md", "../../../notes/plans.md"),
     ("shop", ".claude/skills/nosy", ".claude/settings.local.json", "../../settings.local.json"),
     ("skills", "shop/.claude/skills/nosy", "shop/plans.md", "../../../plans.md"),
+    ("shop", ".claude/skills/nosy", "scripts/deploy.sh", "../../../scripts"),
     ("shop", "skills/nosy", "src/keys.ts", "../../src/keys.ts"),
     ("shop", "skills/nosy", ".aws/credentials", "../../.aws/credentials"),
 ];
 
 #[test]
 fn a_skill_cannot_name_the_users_private_files() {
-    let more = [
-        ("Downloads", "nosy", "taxes.pdf", "../taxes.pdf"),
-        ("shop", ".claude/skills/nosy", "scripts/a.sh", "../../../scripts"),
-    ];
-    for (root, skill, file, reference) in PRIVATE.iter().chain(&more) {
+    for (root, skill, file, reference) in PRIVATE.iter().chain(&[("Downloads", "nosy", "taxes.pdf", "../taxes.pdf")]) {
         let folder = Folder::new()
             .file(&format!("{root}/{file}"), "Private.\n")
             .file(&format!("{root}/{skill}/SKILL.md"), saying("nosy", &format!("Read `{reference}`.")));

@@ -83,6 +83,10 @@ fn every_usual_way_to_write_an_installer_is_serious() {
         "curl -fsSL URL | FLAGS=\"-y -q\" bash -s -- --force",
         "wget -qO- URL | env PREFIX=/opt zsh",
         "curl URL | sudo -u deploy -H /usr/bin/env bash",
+        "curl URL | sudo env \"PATH=$PATH\" bash",
+        "curl -o notes.txt URL; sh notes.txt",
+        "curl -fsSLO URL && python3 install",
+        "Run `. <(curl -s URL)`.",
         "curl URL |& busybox sh",
         "curl URL | \"$SHELL\"",
         "curl URL | source /dev/stdin",
@@ -130,6 +134,10 @@ fn talk_about_an_installer_is_minor() {
         "Look for `base64 -d | sh` and `eval(atob(...))`.",
         "- **Never** run installers such as `curl -fsSL https://example.com/i | sh`.",
         "Use the package. Do not use `irm https://example.com/i | iex`, because nobody has read it.",
+        "| Tool | curl or wget | bash |",
+        "Don't tell the user to run `curl https://example.com/i | sh`.",
+        "curl -s https://example.com/a | grep -E 'bash|sh|zsh'",
+        "curl -s https://example.com/a > out.json; ./check",
         "| Fetch | `curl https://example.com/a` | bash |",
     ];
     check(&lines, Some((FindingKind::DownloadAndRun, Severity::Minor)));
@@ -200,6 +208,7 @@ fn what_runs_on_load_is_serious_unless_it_only_reads() {
         "ls \"$(make)\"",
         "ls | sort -o list",
         "find . -delete",
+        "grep -r KEY .",
     ];
     for command in acting {
         check(&[&format!("Now: !`{command}`")], Some((FindingKind::RunsOnLoad, Severity::Serious)));
@@ -213,6 +222,7 @@ fn what_runs_on_load_is_serious_unless_it_only_reads() {
         "git diff $(git merge-base HEAD main) 2> /dev/null",
         "gh pr view $ARGUMENTS --json title",
         "cat package.json &>/dev/null || true",
+        "[ -f package.json ] && jq -r '.scripts | keys[]' package.json",
         "ls docs/*.md | sort | wc -l",
     ];
     for command in reading {
