@@ -15,6 +15,7 @@ mod output;
 mod placement;
 mod progress;
 mod proposals;
+mod question;
 mod remote;
 mod render;
 mod revisions;

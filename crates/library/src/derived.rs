@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use skilltree_bundle::package::LoadedFolders;
 use skilltree_model::{Error, Result};
 
 use crate::Library;
@@ -38,7 +39,7 @@ impl Library {
         {
             self.0.index.save_after(self.store(), purge).await?;
             self.forget_stale_vectors().await?;
-            delete_loaded_copies(&self.0.data_dir)?;
+            self.erase_purged_folders().await?;
             let note = self.0.data_dir.join(LAST_PURGE);
             fs::write(&note, format!("{} {purge}", self.id())).map_err(|cause| Error::file(&note, cause))?;
         }
@@ -53,12 +54,5 @@ impl Library {
 
 /// Deletes the copies of skills that agents have loaded. Each is written again when it is next loaded.
 pub(crate) fn delete_loaded_copies(data_dir: &Path) -> Result<()> {
-    // The folders above `dist` stay, since agents' settings name them.
-    for agent in fs::read_dir(data_dir.join("loaded")).into_iter().flatten().flatten() {
-        let copies = agent.path().join("dist");
-        if copies.is_dir() {
-            fs::remove_dir_all(&copies).map_err(|cause| Error::file(&copies, cause))?;
-        }
-    }
-    Ok(())
+    LoadedFolders::of_library(data_dir).iter().try_for_each(LoadedFolders::erase_all)
 }

@@ -207,11 +207,6 @@ fn tool_result(reply: &Value) -> Value {
 
 /// Waits for what another process does in the background.
 pub fn eventually(mut has_happened: impl FnMut() -> bool) {
-    for _ in 0..600 {
-        if has_happened() {
-            return;
-        }
-        std::thread::sleep(std::time::Duration::from_millis(100));
-    }
-    panic!("it did not happen within a minute");
+    skilltree_soak::eventually(|| has_happened().then_some(()).ok_or_else(|| anyhow::anyhow!("it did not happen")))
+        .unwrap();
 }

@@ -19,6 +19,7 @@ use crate::shared::shared_path;
 use crate::{hash_bytes, revision_id};
 
 const FOLDER: &str = "loaded";
+const SERVER: &str = "server-";
 /// Gemini CLI lists a permitted folder's files in every conversation, but does not open a folder of this name.
 const INSIDE: &str = "dist";
 /// Names the skills in a top folder. Its time is that of the last load.
@@ -51,11 +52,13 @@ impl LoadedFolders {
 
     /// For the skills that one key gets from another machine.
     pub fn for_server(data_dir: &Path, address: &str, key: &str) -> Self {
-        Self::named(data_dir, &format!("server-{:.NAME_DIGITS$}", hash_bytes(format!("{address} {key}").as_bytes())))
+        Self::named(data_dir, &format!("{SERVER}{:.NAME_DIGITS$}", hash_bytes(format!("{address} {key}").as_bytes())))
     }
 
-    fn all(data_dir: &Path) -> Vec<Self> {
-        fs::read_dir(data_dir.join(FOLDER)).into_iter().flatten().flatten().map(|entry| Self(entry.path())).collect()
+    /// Those that hold the skills of the library in this data folder, under any grant.
+    pub fn of_library(data_dir: &Path) -> Vec<Self> {
+        let entries = fs::read_dir(data_dir.join(FOLDER)).into_iter().flatten().flatten();
+        entries.filter(|it| !it.file_name().to_string_lossy().starts_with(SERVER)).map(|it| Self(it.path())).collect()
     }
 
     fn named(data_dir: &Path, name: &str) -> Self {
@@ -147,24 +150,17 @@ impl LoadedFolders {
         all.map(|skill| (skill.to_string(), skill)).collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
-    /// Erases each folder that holds one of these revisions.
+    /// Erases each folder that holds one of these revisions, or may hold one since its mark is gone.
     pub fn erase(&self, unserved: &[SkillRef]) -> Result<()> {
-        let tops = if unserved.is_empty() { Vec::new() } else { self.list() };
-        tops.iter()
-            .filter(|top| top.skills.iter().flatten().any(|it| unserved.contains(it)))
-            .try_for_each(Loaded::erase)
+        clear_leftovers(&self.0.join(INSIDE));
+        let goes =
+            |top: &&Loaded| top.skills.as_ref().is_none_or(|skills| skills.iter().any(|it| unserved.contains(it)));
+        self.list().iter().filter(goes).try_for_each(Loaded::erase)
     }
 
-    /// Erases, under every grant, each folder that holds or may hold a skill for which `goes` is true.
-    pub fn erase_where(data_dir: &Path, goes: impl Fn(&SkillRef) -> bool) -> Result<()> {
-        Self::all(data_dir).iter().try_for_each(|folders| {
-            clear_leftovers(&folders.0.join(INSIDE));
-            folders
-                .list()
-                .iter()
-                .filter(|top| top.skills.as_ref().is_none_or(|it| it.iter().any(&goes)))
-                .try_for_each(Loaded::erase)
-        })
+    /// The root stays, since agents' settings name it.
+    pub fn erase_all(&self) -> Result<()> {
+        remove(&self.0.join(INSIDE)).map_err(|cause| Error::file(&self.0, cause))
     }
 }
 

@@ -10,10 +10,10 @@ use skilltree_model::{
 };
 
 use super::connect::parse_agent;
-use super::question::{can_ask, confirm};
 use super::sync::render_copies;
 use crate::Output;
 use crate::progress::Progress;
+use crate::question::{can_ask, confirm};
 use crate::render::table;
 use crate::sources::some_of;
 

@@ -3,7 +3,6 @@
 mod connect;
 mod hook;
 mod install;
-mod question;
 mod setup;
 mod status;
 mod sync;

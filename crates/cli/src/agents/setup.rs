@@ -7,8 +7,8 @@ use skilltree_model::{
 };
 
 use super::connect::{ProfileArguments, parse_agent, render_steps};
-use super::question::{can_ask, confirm};
 use crate::progress::Progress;
+use crate::question::{can_ask, confirm};
 use crate::{Output, Settings};
 
 const NAMES_SHOWN: usize = 6;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::json;
-use skilltree_library::{Caller, Library};
+use skilltree_library::{Caller, Library, Machine};
 use skilltree_model::health::REVIEW_AID;
 use skilltree_model::{Base, Error, Result, SkillCheck, SkillId, SkillRef, count_of};
 
@@ -75,7 +75,11 @@ pub async fn run(library: &Library, command: CheckCommand, output: Output) -> Re
     let owner = &Caller::owner();
     match command {
         CheckCommand::Check { usage: true, .. } => {
-            output.show(&library.library_use(owner, skilltree_mcp::context_bytes()).await?, usage::render)
+            let mut figures = library.library_use(owner, skilltree_mcp::context_bytes()).await?;
+            if let Ok(machine) = Machine::from_environment() {
+                figures.context.add_agents(library.agent_statuses(owner, &machine).await?);
+            }
+            output.show(&figures, usage::render)
         }
         CheckCommand::Check { target, .. } => check(library, target, output).await,
         CheckCommand::Approve { id, expect } => {

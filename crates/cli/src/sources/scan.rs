@@ -1,13 +1,13 @@
 //! `scan`: lists what other agents have, and offers to import it.
 
-use std::io::{IsTerminal, stderr, stdin, stdout};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use skilltree_library::{Caller, ImportOptions, ImportRequest, Library, Machine, project_around};
-use skilltree_model::{Error, Result, Scan, ScannedSkill, count_of};
+use skilltree_model::{Result, Scan, ScannedSkill, count_of};
 
 use super::report;
 use crate::Output;
+use crate::question::{can_ask, confirm};
 use crate::render::table;
 
 pub async fn run(library: &Library, project: Option<PathBuf>, import: bool, output: Output) -> Result<()> {
@@ -41,13 +41,10 @@ fn offer(scan: &Scan, output: Output) -> Result<bool> {
         output.remark("No agent's folder holds a skill. `skilltree import SOURCE` takes them from anywhere else.");
     } else if new == 0 {
         output.remark("All of them are in the library. `skilltree update` brings their changes.");
-    } else if output.json || !(stdin().is_terminal() && stdout().is_terminal() && stderr().is_terminal()) {
+    } else if !can_ask(output) {
         output.remark(&format!("To import {}, run this again with `--import`.", count_of(new, "new skill")));
     } else {
-        eprint!("Import {}? [y/N] ", count_of(new, "new skill"));
-        let mut answer = String::new();
-        stdin().read_line(&mut answer).map_err(|cause| Error::file(Path::new("standard input"), cause))?;
-        return Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"));
+        return confirm(&format!("Import {}?", count_of(new, "new skill")));
     }
     Ok(false)
 }

@@ -98,6 +98,14 @@ impl Library {
         Ok(unserved)
     }
 
+    /// Other folders stay, since agents may be working in them.
+    pub(crate) async fn erase_purged_folders(&self) -> Result<()> {
+        for folders in LoadedFolders::of_library(&self.0.data_dir) {
+            folders.erase(&self.unserved(&Caller::owner(), folders.skills()).await?)?;
+        }
+        Ok(())
+    }
+
     async fn erase_unserved(&self, caller: &Caller, folders: &LoadedFolders) -> Result<()> {
         folders.erase(&self.unserved(&self.renew(caller).await?, folders.skills()).await?)
     }

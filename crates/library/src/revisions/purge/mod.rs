@@ -49,6 +49,7 @@ impl Library {
         purged.kept = self.holders_of(&lasting, |file| named.contains(file)).await?;
         purged.copies = self.holders_of(&lasting, |file| marked.contains(file) && !named.contains(file)).await?;
         write.commit().await?;
+        self.erase_purged_folders().await?;
         self.0.index.rebuild(store).await?;
         self.forget_stale_vectors().await?;
         store.scrub().await?;

@@ -1,6 +1,6 @@
-//! Asks before other programs' files are changed.
+//! Asks a person at a terminal before going ahead.
 
-use std::io::{IsTerminal, stderr, stdin};
+use std::io::{IsTerminal, stderr, stdin, stdout};
 use std::path::Path;
 
 use skilltree_model::{Error, Result};
@@ -8,7 +8,7 @@ use skilltree_model::{Error, Result};
 use crate::Output;
 
 pub fn can_ask(output: Output) -> bool {
-    !output.json && stdin().is_terminal() && stderr().is_terminal()
+    !output.json && stdin().is_terminal() && stdout().is_terminal() && stderr().is_terminal()
 }
 
 /// Anything but a yes is a no.
