@@ -10,8 +10,7 @@ mod teaching;
 use std::time::Instant;
 
 use skilltree_model::{
-    Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, ScopeFilter, limits,
-    shorten,
+    Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, limits, shorten,
 };
 use skilltree_router::jev::{Jev, Unavailable};
 use skilltree_router::{Ranking, round};
