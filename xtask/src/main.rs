@@ -22,7 +22,7 @@ Usage: cargo xtask COMMAND
   demo [--release] [ARGUMENTS]  Build Skilltree and serve the examples from a temporary library
   install                       Put an optimized `skilltree`, with its wasm client, on your PATH
   test                          Rust tests on SQLite and PostgreSQL, then the stories in Chromium
-  interop                       The MCP conformance suite, Inspector, the TypeScript client and Claude Code
+  interop                       The MCP conformance suite, Inspector, the TypeScript client and the real agents
   lint                          Formatting, Clippy for the host and for wasm, and the other languages' checks
   tour [ARGUMENTS]              Replay the guided demo, and refresh the README's pictures
   soak [ARGUMENTS]              Kills, faults, load and fuzzing, on an optimized build

@@ -41,7 +41,7 @@ pub(crate) fn connect(
     launch: &Launch,
     choice: &ProfileChoice,
 ) -> Result<Option<Name>> {
-    let (there, ours) = (edits.get(spot)?[NAME].take(), edits.ours(spot, PART)?[NAME].take());
+    let (there, ours) = (edits.get(spot)?[NAME].clone(), edits.ours(spot, PART)?[NAME].clone());
     let profile = choice.applied_to(profile_in(&there));
     let fresh = fresh_entry(edits.agent, launch, profile.as_ref());
     if there.is_null() {
@@ -60,7 +60,7 @@ pub(crate) fn connect(
 }
 
 pub(crate) fn disconnect(edits: &mut Edits<'_>, spot: &Spot) -> Result<()> {
-    let (there, ours) = (edits.get(spot)?[NAME].take(), edits.ours(spot, PART)?[NAME].take());
+    let (there, ours) = (edits.get(spot)?[NAME].clone(), edits.ours(spot, PART)?[NAME].clone());
     if there.is_null() || there == ours {
         return edits.set(spot, PART, &Value::Null);
     }

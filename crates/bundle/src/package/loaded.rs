@@ -12,7 +12,6 @@ use skilltree_model::{BundlePath, Error, FileInfo, Layout, Name, PlacedSkill, Re
 
 use super::assemble::refuse_clutter;
 use super::occupant::{Contents, executables};
-use super::staging::{Staging, clear_leftovers};
 use super::unpack::{refuse_special, write_file};
 use crate::layout::{is_within, join, parents};
 use crate::shared::shared_path;
@@ -97,28 +96,35 @@ impl LoadedFolders {
         if taken > 0 && reuse(&numbered(taken), &files) {
             return Ok(numbered(taken));
         }
-        let (top, unusable) = (numbered(taken + 1), |cause| Error::file(&self.0, cause));
-        self.create()?;
-        let staging = Staging::new(&parent).map_err(unusable)?;
-        fs::create_dir(staging.incoming())
-            .and_then(|()| fs::write(staging.incoming().join(MARK), mark))
-            .map_err(unusable)?;
-        // Nothing is flushed, since a folder that a crash has spoilt fails the next check.
+        let top = self.claim(taken + 1, numbered)?;
+        // The mark comes first, so that a purge finds the folder. Nothing is flushed, since each load checks the files.
+        let mut written = fs::write(top.join(MARK), mark).map_err(|cause| Error::file(&top, cause));
         for (path, (skill, file)) in &placed {
-            let read = async |file: &FileInfo, offset| read(skill, file, offset).await;
-            write_file(&staging.incoming().join(path.as_str()), file, &read).await?;
+            if written.is_ok() {
+                let read = async |file: &FileInfo, offset| read(skill, file, offset).await;
+                written = write_file(&top.join(path.as_str()), file, &read).await.map(drop);
+            }
         }
-        match fs::rename(staging.incoming(), &top) {
-            // Another agent may have loaded the same skill at the same moment.
-            Err(cause) if !reuse(&top, &files) => Err(unusable(cause)),
-            _ => Ok(top),
+        written.inspect_err(|_| drop(remove(&top))).map(|()| top)
+    }
+
+    /// Makes the first free folder from a number on. Another agent may be loading the same skill at this moment.
+    fn claim(&self, mut number: usize, numbered: impl Fn(usize) -> PathBuf) -> Result<PathBuf> {
+        if !self.0.join(INSIDE).is_dir() {
+            self.create()?;
+        }
+        loop {
+            match fs::create_dir(numbered(number)) {
+                Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => number += 1,
+                made => return made.map(|()| numbered(number)).map_err(|cause| Error::file(&self.0, cause)),
+            }
         }
     }
 
     /// Last used first.
     fn list(&self) -> Vec<Loaded> {
         let entries = fs::read_dir(self.0.join(INSIDE)).into_iter().flatten().flatten();
-        let tops = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')).map(|entry| {
+        let tops = entries.map(|entry| {
             let (path, mark) = (entry.path(), entry.path().join(MARK));
             let skills =
                 fs::read_to_string(&mark).ok().and_then(|mark| mark.lines().map(|it| it.parse().ok()).collect());
@@ -136,7 +142,6 @@ impl LoadedFolders {
 
     /// Erases the folders that no agent has loaded lately. One that resists is tried again next time.
     pub fn clear_old(&self) {
-        clear_leftovers(&self.0.join(INSIDE));
         for (place, top) in self.list().iter().enumerate() {
             if top.used.elapsed().is_ok_and(|unused| unused > if place < MOST_KEPT { UNUSED_FOR } else { IN_USE_FOR }) {
                 top.erase().ok();
@@ -152,9 +157,11 @@ impl LoadedFolders {
 
     /// Erases each folder that holds one of these revisions, or may hold one since its mark is gone.
     pub fn erase(&self, unserved: &[SkillRef]) -> Result<()> {
-        clear_leftovers(&self.0.join(INSIDE));
-        let goes =
-            |top: &&Loaded| top.skills.as_ref().is_none_or(|skills| skills.iter().any(|it| unserved.contains(it)));
+        // One that is being written has no mark for an instant, but is empty then.
+        let goes = |top: &&Loaded| match &top.skills {
+            Some(skills) => skills.iter().any(|skill| unserved.contains(skill)),
+            None => fs::read_dir(&top.path).into_iter().flatten().flatten().any(|entry| entry.file_name() != MARK),
+        };
         self.list().iter().filter(goes).try_for_each(Loaded::erase)
     }
 

@@ -71,7 +71,7 @@ impl Remote {
                 .send(&json!({ "jsonrpc": "2.0", "id": 1, "method": UNSERVED_METHOD, "params": params }))
                 .await
             {
-                Ok(reply) => self.parse(reply.unwrap_or_default()["result"]["unserved"].take())?,
+                Ok(reply) => self.parse(reply.unwrap_or_default()["result"]["unserved"].clone())?,
                 Err(Error::KeyRefused) => batch.to_vec(),
                 Err(error) => return Err(error),
             };

@@ -7,8 +7,8 @@ mod siblings;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use skilltree_bundle::SharedFiles;
 use skilltree_bundle::package::LoadedFolders;
+use skilltree_bundle::{SharedFiles, hash_bytes};
 use skilltree_model::{BundlePath, Error, FileInfo, Layout, PlacedSkill, Result, Skill, SkillRef};
 
 pub use self::archive_link::ArchiveLink;
@@ -30,7 +30,7 @@ impl Library {
     pub async fn layout(&self, caller: &Caller, skill: &Skill) -> Result<Layout> {
         let (summary, record) = (&skill.summary, self.find(caller, &skill.summary.id).await?);
         self.resolve_revision(caller, &record, Some(summary.revision.as_str())).await?;
-        let nearest = self.siblings_of(caller, &record, &summary.revision).await?;
+        let nearest = self.siblings_of(caller, &record, &summary.revision, Some(skill)).await?;
         let parent = match SharedFiles::of(&skill.files) {
             Some(shared) => shared.skill_parent(&skill.instructions),
             None => vec![SKILLS_FOLDER; nearest.iter().filter_map(|it| it.ups).max().unwrap_or(0).max(2) - 1].join("/"),
@@ -46,7 +46,7 @@ impl Library {
         let own = layout.skill.folder.clone();
         let direct: Vec<_> = nearest.into_iter().filter_map(|sibling| add(&mut layout, &own, sibling)).collect();
         for (folder, record) in direct {
-            for sibling in self.siblings_of(caller, &record, &record.summary.revision).await? {
+            for sibling in self.siblings_of(caller, &record, &record.summary.revision, None).await? {
                 add(&mut layout, &folder, sibling);
             }
         }
@@ -59,11 +59,14 @@ impl Library {
             return Err(Error::invalid("only an agent on this machine gets a folder", "use the skill's `archive`"));
         }
         let (layout, folders) = (self.layout(caller, skill).await?, self.loaded_folders(caller));
+        let (instructions, known) = (skill.instructions.clone(), hash_bytes(skill.instructions.as_bytes()));
         // The writer blocks on files, and its future cannot move between a server's threads.
         let (library, runtime) = (self.clone(), tokio::runtime::Handle::current());
         blocking(move || {
-            let read =
-                async |_: &PlacedSkill, file: &FileInfo, offset| Ok(library.store().read_piece(file, offset).await?);
+            let read = async |_: &PlacedSkill, file: &FileInfo, offset| match file.sha256 == known {
+                true => Ok(instructions.clone().into_bytes()),
+                false => Ok(library.store().read_piece(file, offset).await?),
+            };
             runtime.block_on(folders.lay_out(&layout, read)).map(|top| (layout, top))
         })
         .await

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use skilltree_bundle::package::{Outward, outward_paths, relink};
 use skilltree_bundle::shared_path;
-use skilltree_model::{BundlePath, FileInfo, Result, RevisionId, SkillState};
+use skilltree_model::{BundlePath, FileInfo, Result, RevisionId, Skill, SkillState};
 
 use crate::store::SkillRecord;
 use crate::{Caller, Library};
@@ -34,14 +34,15 @@ pub(super) struct Sibling {
 }
 
 impl Library {
-    /// The skills that a revision's paths lead into, each place once.
+    /// The skills that a revision's paths lead into, each place once. `at_hand` saves reading that revision again.
     pub(super) async fn siblings_of(
         &self,
         caller: &Caller,
         skill: &SkillRecord,
         revision: &RevisionId,
+        at_hand: Option<&Skill>,
     ) -> Result<Vec<Sibling>> {
-        let mut siblings = self.resolve_outward(caller, skill, &self.references_of(revision).await?).await?;
+        let mut siblings = self.resolve_outward(caller, skill, &self.references_of(revision, at_hand).await?).await?;
         let mut seen = HashSet::new();
         siblings.retain(|(_, sibling)| seen.insert((sibling.ups, sibling.folder.clone())));
         Ok(siblings.into_iter().map(|(_, sibling)| sibling).collect())
@@ -55,7 +56,7 @@ impl Library {
         revision: &RevisionId,
     ) -> Result<Vec<SkillRecord>> {
         let mut needed: Vec<SkillRecord> =
-            self.siblings_of(caller, skill, revision).await?.into_iter().map(|it| it.record).collect();
+            self.siblings_of(caller, skill, revision, None).await?.into_iter().map(|it| it.record).collect();
         if let Some(plugin) = self.plugin_of(skill).await? {
             let instructions = self.store().revision(revision).await?.instructions;
             let after = instructions.split(&format!("{plugin}:")).skip(1).collect::<Vec<_>>();
@@ -133,19 +134,25 @@ impl Library {
         Ok(found)
     }
 
-    async fn references_of(&self, revision: &RevisionId) -> Result<Arc<Vec<Outward>>> {
+    async fn references_of(&self, revision: &RevisionId, at_hand: Option<&Skill>) -> Result<Arc<Vec<Outward>>> {
         let remembered = || REFERENCES.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(references) = remembered().get(revision) {
             return Ok(references.clone());
         }
-        let mut files = self.store().manifest(revision).await?;
+        let mut files = match at_hand {
+            Some(skill) => skill.files.clone(),
+            None => self.store().manifest(revision).await?,
+        };
         files.retain(|file| (file.path.is_markdown() || file.executable) && shared_path(&file.path).is_none());
         files.sort_by_key(|file| !file.path.is_instructions());
         let (mut references, mut seen, mut room) = (Vec::new(), HashSet::new(), SEARCHED_BYTES);
         for file in files.iter().take(SEARCHED_FILES) {
             let Some(left) = room.checked_sub(file.bytes) else { continue };
             room = left;
-            let bytes = self.store().read_file(file, 0..file.bytes).await?;
+            let bytes = match at_hand.filter(|_| file.path.is_instructions()) {
+                Some(skill) => skill.instructions.clone().into_bytes(),
+                None => self.store().read_file(file, 0..file.bytes).await?,
+            };
             let found = outward_paths(&file.path, &skilltree_bundle::decode(&bytes).unwrap_or_default());
             references.extend(found.into_iter().filter(|it| seen.insert((it.ups, it.path.clone()))));
         }
