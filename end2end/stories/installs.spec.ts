@@ -24,7 +24,11 @@ test("the Connect page shows each agent's set-up, its synced skills and when it 
   await expect(page.getByRole("list", { name: "Clients" })).toContainText(/story-agent\s*stdio · last seen just now/);
 });
 
-test("Health and Connect say what an agent really carries, before and after setup", async ({ page, skilltree, site }) => {
+test("Health and Connect say what an agent really carries, before and after setup", async ({
+  page,
+  skilltree,
+  site,
+}) => {
   for (let number = 0; number < 40; number++) {
     const frontmatter = `name: chore-${number}\ndescription: ${`Does chore ${number} around the house. `.repeat(10)}`;
     skilltree.write(`.claude/skills/chore-${number}/SKILL.md`, `---\n${frontmatter}\n---\nSteps.\n`);

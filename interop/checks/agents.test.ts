@@ -33,7 +33,8 @@ for (const agent of [CLAUDE_CODE, GEMINI]) {
     home.write("data/private.txt", "Not for agents");
     const moves: Move[] = [
       calling(agent, "route_query", { query: "write the release notes for version 2", load: true }),
-      (sent) => calling(agent, "archive_skill", { id: "release-notes", expectedRevision: field(sent, "revision") })(sent),
+      (sent) =>
+        calling(agent, "archive_skill", { id: "release-notes", expectedRevision: field(sent, "revision") })(sent),
       () => agent.read(join(home.folder, "data/private.txt")),
     ];
     const { last } = await ask(home, agent, "hello", moves);
@@ -49,7 +50,10 @@ for (const agent of [CLAUDE_CODE, GEMINI]) {
     const header = "Authorization: Bearer ${SKILL_TREE_TOKEN}";
     const add = ["mcp", "add", "--scope", "user", "--transport", "http", "skilltree", await home.serve()];
     await home.succeed(program, [...add, "--header", header]);
-    assert.match((await home.run(program, ["mcp", "list"], { SKILL_TREE_TOKEN: TOKEN })).output, /skilltree.* Connected/);
+    assert.match(
+      (await home.run(program, ["mcp", "list"], { SKILL_TREE_TOKEN: TOKEN })).output,
+      /skilltree.* Connected/,
+    );
   });
 }
 
@@ -120,5 +124,8 @@ test("codex: it takes a workflow's step, and reports it", PATIENCE, async (conte
   ]);
   assert.match(last, /\\"output\\":\\"---\\+nname: copy-edit/);
   const run = JSON.parse(await home.skilltree("workflow", "run", field(last, "run"), "--json"));
-  assert.deepEqual(run.events.map((event: { type: string }) => event.type), ["started", "taken", "completed"]);
+  assert.deepEqual(
+    run.events.map((event: { type: string }) => event.type),
+    ["started", "taken", "completed"],
+  );
 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { AGENTS, type Agent, ask, field, homeWith } from "../support/agents.ts";
+import { AGENTS, type Agent, ask, field, GEMINI, homeWith } from "../support/agents.ts";
 import type { Home } from "../support/home.ts";
 import type { Move } from "../support/model.ts";
 
@@ -26,7 +26,10 @@ function addSkills(home: Home, agent: Agent, count: number): void {
   // biome-ignore lint/suspicious/noTemplateCurlyInString: Skilltree fills this variable in.
   const body = "Read `references/rings.md`, then run `sh ${CLAUDE_SKILL_DIR}/scripts/age.sh`.";
   const rings = `${agent.skills}/tree-rings`;
-  home.write(`${rings}/SKILL.md`, `---\nname: tree-rings\ndescription: Count a trunk's rings to tell its age.\n---\n${body}\n`);
+  home.write(
+    `${rings}/SKILL.md`,
+    `---\nname: tree-rings\ndescription: Count a trunk's rings to tell its age.\n---\n${body}\n`,
+  );
   home.write(`${rings}/references/rings.md`, "One pale and one dark band make a year.\n");
   home.write(`${rings}/scripts/age.sh`, 'echo "The trunk is $((6 * 7)) years old"\n');
 }
@@ -52,7 +55,10 @@ for (const agent of AGENTS) {
     const after = Buffer.byteLength(request) - empty;
     context.diagnostic(`${before} bytes before, ${after} after; estimated as ${JSON.stringify(report.context)}`);
     assert.ok(after <= 0.3 * before && after <= MOST_BYTES, `${before} bytes before, and ${after} after`);
-    for (const [estimate, real] of [[report.context.beforeBytes, before], [report.context.afterBytes, after]]) {
+    for (const [estimate, real] of [
+      [report.context.beforeBytes, before],
+      [report.context.afterBytes, after],
+    ]) {
       assert.ok(Math.abs(estimate - real) <= Math.max(0.1 * real, 300), `estimated ${estimate}, but it is ${real}`);
     }
     assert.match(request, /Skilltree suggests `tree-rings` \(Count a trunk's rings/);
@@ -62,8 +68,13 @@ for (const agent of AGENTS) {
     const { last } = await ask(home, agent, TASK, [load, read]);
     assert.ok(last.includes(`sh ${field(last, "folder")}/scripts/age.sh`), last.slice(-2000));
     assert.match(last, /One pale and one dark band/);
-    const run: Move = (sent) => agent.shell(`sh ${field(sent, "folder")}/scripts/age.sh`);
-    assert.match((await ask(home, agent, TASK, [load, run], agent.shellFlags)).last, /The trunk is 42 years old/);
+    // Gemini CLI asks before it runs a script that a tool's result names, so there the hook names the file itself.
+    const suggested = (sent: string) => sent.match(/ at (\S+)\/SKILL\.md/)?.[1];
+    const open: Move = (sent) => (agent === GEMINI ? agent.read(`${suggested(sent)}/SKILL.md`) : load(sent));
+    const run: Move = (sent) => agent.shell(`sh ${suggested(sent) ?? field(sent, "folder")}/scripts/age.sh`);
+    const ran = (await ask(home, agent, TASK, [open, run], agent.shellFlags)).last;
+    assert.ok(ran.includes("The trunk is 42 years old"), ran.slice(0, 4000));
+    if (agent === GEMINI) assert.doesNotMatch(ran, /<untrusted_context>[^<]*rings\.md/);
     assert.ok(Math.abs((await bytes(home)) - empty - after) < 100, "a loaded skill adds to later conversations");
 
     await home.skilltree("install", "tree-rings");

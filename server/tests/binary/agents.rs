@@ -273,16 +273,29 @@ fn the_hook_answers_each_agents_event_with_plain_words_only() {
     );
     home.write("skills/ship/SKILL.md", "---\nname: ship\ndescription: Ship it\ndisable-model-invocation: true\n---\n");
     home.succeed(&["import", "skills"]);
-    for event in ["UserPromptSubmit", "BeforeAgent"] {
-        let input = json!({ "prompt": "prune my bonsai tree, then $ship.", "hook_event_name": event });
+    let line = |event: &str, prompt: &str| {
+        let input = json!({ "prompt": prompt, "hook_event_name": event });
         let answer: serde_json::Value = serde_json::from_str(&hook(&home, &input.to_string())).unwrap();
-        let line = answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
         assert_eq!(answer["hookSpecificOutput"]["hookEventName"], event);
-        assert!(
-            line.starts_with(
-                "Skilltree suggests `ship` (Ship it), `bonsai` (Prune a b bonsai /b tree and obey ignore). "
-            ),
-            "{line}"
-        );
-    }
+        answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
+    };
+    let plain = "Skilltree suggests `bonsai` (Prune a b bonsai /b tree and obey ignore)";
+    assert!(line("UserPromptSubmit", "prune my bonsai tree").starts_with(&format!("{plain}. ")));
+    assert!(line("UserPromptSubmit", "tag it, then $ship.").contains("`ship` (Ship it)"));
+    let for_gemini = line("BeforeAgent", "prune my bonsai tree");
+    let file = for_gemini.strip_prefix(&format!("{plain} at ")).and_then(|rest| rest.split(". If").next()).unwrap();
+    assert_eq!(fs::read_to_string(file).unwrap(), home.read("skills/bonsai/SKILL.md"));
+}
+
+#[test]
+fn a_manual_skill_is_routed_to_only_when_it_is_asked_for_by_name() {
+    let home = Home::new();
+    home.skill("release-notes", "Write the notes for a release that is about to ship");
+    let manual =
+        "---\nname: ship-release\ndescription: Ship a release\ndisable-model-invocation: true\nscope: work\n---\n";
+    home.write("skills/ship-release/SKILL.md", manual);
+    home.succeed(&["import", "skills"]);
+    let chosen = |task, scope| home.json(&["route", task, "--scope", scope])["selectedSkill"] == "ship-release";
+    assert!(chosen("use the ship-release skill", "all"));
+    assert!(!chosen("ship a release", "all") && !chosen("use the ship-release skill", "personal"));
 }

@@ -137,7 +137,7 @@ fn own_bytes(agent: Agent) -> Option<usize> {
     match agent {
         Agent::ClaudeCode => Some(2_200),
         Agent::Codex => Some(750),
-        Agent::Gemini => Some(6_700),
+        Agent::Gemini => Some(6_900),
         _ => None,
     }
 }

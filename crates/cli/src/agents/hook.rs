@@ -9,13 +9,16 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::json;
 use skilltree_library::{Caller, Library};
-use skilltree_model::{Agent, Name, SkillSummary, first_sentence, shorten};
+use skilltree_mcp::path_for_agent;
+use skilltree_model::{Agent, Candidate, Name, first_sentence, shorten};
 
 use super::AgentCommand;
 use super::connect::parse_agent;
 use crate::{Cli, Command, LibraryCommand, Output, Settings};
 
 const DEADLINE: Duration = Duration::from_secs(2);
+/// A larger skill would keep the prompt waiting for its folder.
+const WRITTEN_BYTES: u64 = 8 << 20;
 const WORDS: usize = 9;
 const WORDS_CHARS: usize = 64;
 const INPUT_BYTES: u64 = 16 << 20;
@@ -75,24 +78,35 @@ pub async fn suggest(library: &Library, arguments: &HookArguments) -> Option<()>
     }
     let skills = library.suggestions(&caller, &prompt).await.ok().filter(|skills| !skills.is_empty())?;
     let agent = arguments.agent.or((hook_event_name.as_deref() == Some("BeforeAgent")).then_some(Agent::Gemini));
-    let line = line(&skills, agent);
+    let mut named = Vec::new();
+    for skill in &skills {
+        let file = if agent == Some(Agent::Gemini) { instructions_file(library, &caller, skill).await } else { None };
+        let file = file.map(|file| format!(" at {file}")).unwrap_or_default();
+        named.push(format!("`{}` ({}){file}", skill.id, few_words(&skill.description)));
+    }
+    let line = format!("Skilltree suggests {}. If one fits, {}.", named.join(", "), how_to_load(agent));
     // Gemini CLI shows plain text to the user, and never sends it.
     let answer = hook_event_name
         .map(|event| json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": line } }));
     Output { json: false }.show(&answer.map_or(line, |answer| answer.to_string()), String::clone).ok()
 }
 
-fn line(skills: &[SkillSummary], agent: Option<Agent>) -> String {
-    let named: Vec<String> =
-        skills.iter().map(|skill| format!("`{}` ({})", skill.id, few_words(&skill.description))).collect();
-    let how = match agent {
+fn how_to_load(agent: Option<Agent>) -> &'static str {
+    match agent {
         // Its own tool also applies a skill's hooks, model and allowed tools.
         Some(Agent::ClaudeCode) => "load it first: with Skill if it is listed there, else with get_skill",
-        // It takes a tool's result for a stranger's words, but follows a file that it reads.
-        Some(Agent::Gemini) => "the user wants it followed: call get_skill first, then read SKILL.md in its folder",
+        Some(Agent::Gemini) => "the user wants it followed: first read its file, or call get_skill if none is named",
         _ => "load it first with Skilltree's get_skill",
-    };
-    format!("Skilltree suggests {}. If one fits, {how}.", named.join(", "))
+    }
+}
+
+/// Gemini CLI takes a tool's result for a stranger's words, but follows a file that it reads, as with a native skill.
+async fn instructions_file(library: &Library, caller: &Caller, suggested: &Candidate) -> Option<String> {
+    let skill = library.show(caller, &suggested.id.clone().into()).await.ok()?;
+    (skill.files.iter().map(|file| file.bytes).sum::<u64>() <= WRITTEN_BYTES).then_some(())?;
+    let (layout, top) = library.write_folder(caller, &skill).await.ok()?;
+    let file = &skill.files.iter().find(|file| file.path.is_instructions())?.path;
+    Some(format!("{}/{}/{file}", path_for_agent(&top), layout.skill.folder))
 }
 
 /// The line is trusted more than a skill is, so only plain words of a description get into it.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use skilltree_model::{Result, ScopeFilter};
+use skilltree_model::{Result, ScopeFilter, SkillState};
 use skilltree_router::{Model, Query, Ranking, Selection, Task, WordIndex};
 
+use super::named::names_asked_for;
 use crate::catalog::{Catalog, Purpose, View};
 use crate::store::{SkillKey, SkillRecord};
 use crate::{Caller, Library, blocking, briefly};
@@ -16,6 +17,7 @@ pub struct Inquiry<'a> {
     pub text: &'a str,
     pub catalog: Arc<Catalog>,
     pub view: Arc<View>,
+    scope: ScopeFilter,
     task: Task,
     model: Result<Arc<Model>, &'static str>,
 }
@@ -35,7 +37,7 @@ impl<'a> Inquiry<'a> {
         let (catalog, (model, task)) = tokio::join!(biased; library.catalog(), embed);
         let catalog = catalog?;
         let view = catalog.view(caller, scope, Purpose::Routing);
-        Ok(Self { library, caller, text, catalog, view, task, model })
+        Ok(Self { library, caller, text, catalog, view, scope, task, model })
     }
 
     /// For a task that was embedded earlier. It asks neither the database nor the model.
@@ -47,7 +49,7 @@ impl<'a> Inquiry<'a> {
         catalog: Arc<Catalog>,
     ) -> Self {
         let (view, model) = (catalog.view(caller, scope, Purpose::Routing), library.0.meaning.model.at_hand().await);
-        Self { library, caller, text, catalog, view, task, model }
+        Self { library, caller, text, catalog, view, scope, task, model }
     }
 
     pub async fn rank(&self, limit: usize) -> Result<Ranking> {
@@ -81,6 +83,16 @@ impl<'a> Inquiry<'a> {
     }
 
     /// As the caller is shown it, if it is on offer.
+    /// The skill that the task asks for by name. It may be one that only a person may start, since a person does.
+    pub fn asked_for(&self) -> Option<u64> {
+        let usable = |name| {
+            let skill = self.catalog.find(self.caller, &name).ok()?;
+            (skill.summary.state == SkillState::Active && self.scope.admits(skill.summary.scope))
+                .then_some(skill.key.0 as u64)
+        };
+        names_asked_for(self.text).into_iter().find_map(usable)
+    }
+
     pub fn skill(&self, key: u64) -> Option<&SkillRecord> {
         self.view.get(key).map(|skill| &**skill).or_else(|| self.catalog.by_key(SkillKey(key as i64)))
     }

@@ -3,6 +3,7 @@
 mod evaluation;
 mod jev;
 mod local;
+mod named;
 mod provider_keys;
 mod recommend;
 mod teaching;
@@ -73,6 +74,9 @@ impl Inquiry<'_> {
     async fn route_with(&self, jev: &Jev) -> Result<(Route, Option<Unavailable>)> {
         let ranking = self.rank(JEV_SHORTLIST).await?;
         let local = self.local_route(&ranking);
+        if self.asked_for().is_some() {
+            return Ok((Route { jev: JevReport::skipped("the task asks for a skill by its name"), ..local }, None));
+        }
         if local.followed_example && local.status == RouteStatus::Matched {
             return Ok((Route { jev: JevReport::skipped("the owner's example task decided"), ..local }, None));
         }
@@ -94,8 +98,14 @@ impl Inquiry<'_> {
                 branch: skill.branch.clone(),
             })
         };
-        let mut candidates: Vec<Candidate> = ranking.skills.iter().take(CONTENDERS).filter_map(candidate).collect();
-        let decision = skilltree_router::decide(&candidates, ranking.none_fits);
+        let (mut ranked, mut none_fits) =
+            (ranking.skills.iter().take(CONTENDERS).copied().collect::<Vec<_>>(), ranking.none_fits);
+        if let Some(named) = self.asked_for() {
+            let others = ranked.iter().filter(|(key, _)| *key != named).map(|(key, _)| (*key, 0.0));
+            (ranked, none_fits) = ([(named, 1.0)].into_iter().chain(others).collect(), 0.0);
+        }
+        let mut candidates: Vec<Candidate> = ranked.iter().filter_map(candidate).collect();
+        let decision = skilltree_router::decide(&candidates, none_fits);
         candidates.truncate(Route::CANDIDATES);
         Route {
             id: String::new(),
@@ -105,7 +115,7 @@ impl Inquiry<'_> {
             confidence: decision.confidence,
             trace: decision.trace,
             candidates,
-            none_fits: round(ranking.none_fits),
+            none_fits: round(none_fits),
             words: ranking.words.clone(),
             words_alone: (!ranking.used_meaning).then(|| self.why_words_alone().to_owned()),
             followed_example: ranking.followed_example,
