@@ -135,7 +135,7 @@ impl Library {
         let (is_placeholder, id) = (successor.is_none(), skill.summary.id.clone());
         let bundle = successor.map_or_else(|| placeholder(&skill.name), Ok)?;
         let mut staging = Staging::new(self.store());
-        staging.add(&bundle, &bundle.files).await?.map_err(Error::database)?;
+        staging.add(&bundle).await?.map_err(Error::database)?;
         staging.flush().await?;
 
         let mut write = self.store().write().await?;

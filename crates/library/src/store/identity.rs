@@ -37,6 +37,8 @@ impl Store {
 
     /// It fails for good once the library is not the one that was opened.
     pub async fn last_change(&self) -> Result<i64> {
+        // Every request comes by here, so a library that was opened on a full disk takes writes once there is room.
+        self.readers.link.make_writable().await.ok();
         self.checked_change(READ, &self.readers).await
     }
 

@@ -63,10 +63,6 @@ impl Store {
 
     /// Runs a write that a later request will make again, and gives it up if another process keeps it waiting.
     pub async fn in_passing(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
-        let write = async {
-            self.writer.link.make_writable().await?;
-            write.await
-        };
         timeout(self.backlog.patience(), write).await.unwrap_or(Ok(()))
     }
 
