@@ -149,3 +149,14 @@ fn a_long_report_fits_on_a_screen_and_loses_nothing() {
     ");
     assert_eq!(home.json(&["hold", "setup-100"])["state"], "held");
 }
+
+#[test]
+fn folder_mode_does_not_serve_what_an_export_holds() {
+    let home = Home::new();
+    home.skill("bonsai", "Prune");
+    home.skill("ferns", "Mist");
+    for command in [&["import", "skills"][..], &["hold", "ferns"], &["export", "out"]] {
+        assert!(home.run(command).starts_with("exit 0"));
+    }
+    assert_eq!(Process::start(&mut home.command(&["folder", "out"])).tools(), ["fetch_resource", "bonsai"]);
+}

@@ -6,6 +6,8 @@ use skilltree_model::{FileInfo, Result, RevisionId};
 
 use crate::Library;
 
+const LONGEST_LINE: u64 = 1_000;
+
 /// Whether a `SKILL.md` is sound in one respect, and what to say of a save after which it no longer is.
 type Rule = (fn(&str) -> bool, &'static str);
 
@@ -26,6 +28,9 @@ impl Library {
         if let Some((_, fault)) = RULES.iter().find(|(is_sound, _)| is_sound(&good.instructions) && !is_sound(&text)) {
             return Ok(Some(format!("SKILL.md {fault}")));
         }
+        if stops_inside_a_line(&good.instructions, &text) {
+            return Ok(Some("SKILL.md is cut off".to_owned()));
+        }
         for new in &bundle.files {
             let Ok(place) = good.files.binary_search_by_key(&&new.path, |file| &file.path) else { continue };
             let old = &good.files[place];
@@ -39,10 +44,13 @@ impl Library {
         Ok(None)
     }
 
-    /// Whether `new` is the start of `old`, and stops inside a line. Deleting the last lines is an ordinary edit.
+    /// Whether `new` is the start of `old`, and stops inside a line.
     async fn is_cut_off(&self, old: &FileInfo, new: &FileInfo) -> Result<bool> {
-        let around_end = self.store().read_file(old, new.bytes - 1..new.bytes + 1).await?;
-        if around_end.iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
+        let rest = self.store().read_file(old, new.bytes - 1..new.bytes + LONGEST_LINE).await?;
+        let ends_line = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        // Deleting the last lines is an ordinary edit, and so is shortening a last line that had no line end.
+        let is_in_last_line = old.bytes - new.bytes < LONGEST_LINE && !rest.iter().any(ends_line);
+        if is_in_last_line || rest.iter().take(2).any(ends_line) {
             return Ok(false);
         }
         let (mut start, mut offset) = (Hasher::default(), 0);
@@ -54,6 +62,15 @@ impl Library {
         }
         Ok(start.finish() == new.sha256)
     }
+}
+
+/// Whether a shorter text ends halfway through one of the old lines, whatever was edited above that.
+fn stops_inside_a_line(old: &str, new: &str) -> bool {
+    let last = new.rsplit('\n').next().unwrap_or_default().trim_end();
+    new.len() < old.len()
+        && !last.is_empty()
+        && old.lines().all(|line| line.trim_end() != last)
+        && old.split_inclusive('\n').any(|line| line.starts_with(last) && line.ends_with('\n'))
 }
 
 /// The name and description that the frontmatter alone gives. Without a description, the name stands in for it.

@@ -18,17 +18,17 @@ impl Plan<'_> {
         let is_familiar = copy.offer.revision == old.summary.revision
             || last.is_some_and(|last| last.revision == copy.offer.revision);
         // An identical copy elsewhere is followed from now on only if the folder was moved there.
-        let has_moved = copy.origin == old.origin || !is_familiar || is_gone(&old.origin);
+        let must_follow = copy.origin == old.origin || !is_familiar || is_gone(&old.origin);
         let is_chosen = !copy.terms.is_update && (copy.terms.is_curated || self.options.replace);
         let is_exported = copy.standing.is_some();
         // An export is only a copy, so it takes no skill away from a source of its own.
-        let own_source = lineage.filter(|it| is_exported && !has_moved && it.imported.exported_as.is_none());
+        let own_source = lineage.filter(|it| is_exported && !must_follow && it.imported.exported_as.is_none());
 
         // A hold that the owner has lifted since is not made again each time that the export is read.
         let is_held =
             |offer: &Offer| offer.exported_as == Some(SkillState::Held) && offer.revision == copy.offer.revision;
         let is_seen = lineage.is_some_and(|it| is_held(it.pending.as_ref().unwrap_or(&it.imported)));
-        let is_news = !is_seen && (has_moved || !copy.terms.is_update);
+        let is_news = !is_seen && (must_follow || !copy.terms.is_update);
         let unapproved = (is_held(&copy.offer) && is_news).then(|| copy.offer.revision.clone());
 
         let is_conflict = match own_source {
@@ -37,7 +37,7 @@ impl Plan<'_> {
                 self.put_aside(old, lineage, copy.origin);
                 false
             }
-            _ => (has_moved || is_chosen) && self.follow(&mut new, last, copy),
+            _ => (must_follow || is_chosen) && self.follow(&mut new, last, copy),
         };
         if let Some(revision) = unapproved {
             self.withhold(&mut new, &revision);
@@ -169,8 +169,12 @@ impl Plan<'_> {
         }
         let scope = offer.scope.unwrap_or_default();
         let may_take_scope = skill.may_take_scope(scope) || (is_exported && !skill.owner_set_scope);
-        if (is_revised || last.is_none_or(|last| last.scope != offer.scope)) && may_take_scope {
+        let is_rescoped = last.is_none_or(|last| last.scope != offer.scope);
+        if (is_revised || is_rescoped) && may_take_scope {
             skill.summary.scope = scope;
+        } else if is_rescoped && !skill.owner_set_scope && scope != skill.summary.scope {
+            let message = format!("the scope stays, since an agent declared `{scope}`; `--scope {scope}` sets it");
+            self.report.problems.push(Problem { path: skill.origin.clone(), message });
         }
         if skill.routing_notes == last.map_or("", |last| &last.routing_notes) {
             skill.routing_notes.clone_from(&offer.routing_notes);

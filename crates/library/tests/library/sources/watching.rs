@@ -19,6 +19,7 @@ async fn a_broken_save_never_replaces_a_good_revision() {
         ("SKILL.md", cut_at("lan a garden")),
         ("SKILL.md", cut_at("Dig")),
         ("SKILL.md", cut_at("them")),
+        ("SKILL.md", cut_at("them").replace("Dig", "Hoe")),
         ("SKILL.md", GOOD.replacen("---\n", "", 1)),
         ("SKILL.md", GOOD.replace("garden\n---", "garden\n")),
         ("SKILL.md", GOOD.replace("Plan a", "\"Plan a")),
@@ -33,6 +34,7 @@ async fn a_broken_save_never_replaces_a_good_revision() {
         ("SKILL.md", cut_at("Water")),
         ("SKILL.md", GOOD.replace("Dig the", "Dig")),
         ("water.sh", SCRIPT[..10].to_owned()),
+        ("note.txt", "Mind".to_owned()),
     ];
     let saves: Vec<_> =
         broken.iter().chain(&fine).enumerate().map(|(number, save)| (format!("bed-{number}"), save)).collect();
@@ -40,6 +42,7 @@ async fn a_broken_save_never_replaces_a_good_revision() {
     for (name, _) in &saves {
         save(name, "SKILL.md", GOOD);
         save(name, "water.sh", SCRIPT);
+        save(name, "note.txt", "Mind the frost");
     }
     it.import_with("in", ImportOptions { watch: true, ..Default::default() }).await;
     saves.iter().for_each(|(name, (file, text))| save(name, file, text));
