@@ -22,7 +22,7 @@ Usage: cargo xtask COMMAND
   demo [--release] [ARGUMENTS]  Build Skilltree and serve the examples from a temporary library
   install                       Put an optimized `skilltree`, with its wasm client, on your PATH
   test                          Rust tests on SQLite and PostgreSQL, then the stories in Chromium
-  interop                       The MCP conformance suite, Inspector, the TypeScript client and Claude Code
+  interop                       The MCP conformance suite, Inspector, the TypeScript client and the real agents
   lint                          Formatting, Clippy for the host and for wasm, and the other languages' checks
   tour [ARGUMENTS]              Replay the guided demo, and refresh the README's pictures
   soak [ARGUMENTS]              Kills, faults, load and fuzzing, on an optimized build
@@ -146,7 +146,10 @@ fn test() -> Result<()> {
     run(cargo().args(on_both).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
     drop(postgres);
     let replicas = ["test", "--locked", "--test", "binary", "--", "--ignored", "replicas::"];
-    run(cargo().args(replicas).env(POSTGRES_PROGRAMS, provide::postgres()?))?;
+    run(cargo()
+        .args(replicas)
+        .env(POSTGRES_PROGRAMS, provide::postgres()?)
+        .env("SKILL_TREE_TEST_PGBOUNCER", provide::pgbouncer()?))?;
     run(node
         .script("test")
         .env("SKILL_TREE_BINARY", binary("debug"))

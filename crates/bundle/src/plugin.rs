@@ -10,7 +10,7 @@ use crate::discovery::Discovery;
 use crate::folder::{SkillFolder, lone_file};
 use crate::git::GitAddress;
 use crate::header::filled;
-use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, tidy};
+use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, join, tidy};
 use crate::listing::problem;
 use crate::manifest::parse_json;
 use crate::member::Member;
@@ -45,6 +45,13 @@ pub(crate) fn read(tree: &dyn Tree, folder: &str, found: &mut Discovery) {
     }
 }
 
+/// Reads a folder that is known to be the plugin of this name, if no manifest has said so.
+pub(crate) fn read_unless_known(tree: &dyn Tree, name: &str, found: &mut Discovery) {
+    if !found.plugin_roots.contains(&tree.origin("")) {
+        Reader { tree, found }.plugin("", &serde_json::json!({ "name": name }));
+    }
+}
+
 struct Reader<'a> {
     tree: &'a dyn Tree,
     found: &'a mut Discovery,
@@ -73,6 +80,7 @@ impl Reader<'_> {
 
     fn plugin(&mut self, folder: &str, manifest: &Value) {
         let skills: Vec<String> = paths(&manifest["skills"]).filter_map(|path| self.inside(folder, path)).collect();
+        self.found.plugin_roots.insert(self.tree.origin(folder).trim_end_matches(['/', '\\']).to_owned());
         // Several entries of a marketplace may share a folder, each listing its own skills.
         for place in skills.iter().map(String::as_str).chain([folder]) {
             let origin = self.tree.origin(place).trim_end_matches(['/', '\\']).to_owned();
@@ -120,7 +128,13 @@ impl Reader<'_> {
 /// A stranger's marketplace does not get to choose which hosts are contacted, so the owner is told what to import.
 fn advice(source: &Value) -> String {
     let url = source["repo"].as_str().or(source["url"].as_str()).filter(|_| source["source"] != "archive");
-    match url.and_then(|url| GitAddress::parse(url).ok()) {
+    let pin = text(&source["sha"]).or_else(|| text(&source["ref"]));
+    let folder = tidy(source["path"].as_str().unwrap_or_default()).replace('%', "%25");
+    let address = url.map(|url| {
+        let (url, own_pin) = url.split_once('#').unwrap_or((url, ""));
+        format!("{url}#{}:{folder}", pin.as_deref().unwrap_or(own_pin))
+    });
+    match address.and_then(|address| GitAddress::parse(&address).ok()) {
         Some(address) => format!("import {address} to get it"),
         None => "install it in Claude, then run `skilltree scan`".to_owned(),
     }
@@ -133,10 +147,6 @@ fn text(value: &Value) -> Option<String> {
 /// One path or a list of them.
 fn paths(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
-}
-
-fn join(folder: &str, path: &str) -> String {
-    if folder.is_empty() || path.is_empty() { format!("{folder}{path}") } else { format!("{folder}/{path}") }
 }
 
 /// The real path of a folder that has a `.claude-plugin`.

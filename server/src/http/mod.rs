@@ -57,6 +57,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
     let routes = Router::new()
         .route("/healthz", get(health))
         .route("/sign-in", get(session::sign_in))
+        .route("/archive/{skill}", get(files::archive))
         .route_service("/mcp", mcp::service(&site))
         .merge(owners_only)
         .layer(from_fn_with_state(site.library.clone(), outage::answer))
@@ -78,7 +79,7 @@ fn guarded(routes: Router, guard: guard::Guard) -> Router {
 
 async fn health(State(site): State<Site>) -> Response {
     match site.library.check_health().await {
-        Ok(()) => "ok\n".into_response(),
+        Ok(()) => outage::condition(&site.library).await.into_response(),
         Err(error) => (StatusCode::SERVICE_UNAVAILABLE, Failure(error)).into_response(),
     }
 }
