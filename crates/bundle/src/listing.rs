@@ -142,6 +142,13 @@ impl Listing {
         Ok(())
     }
 
+    /// Whether these files could be added without passing a limit.
+    pub(crate) fn has_room_for(&self, members: &[Member]) -> bool {
+        members.iter().all(|member| member.bytes <= limits::FILE_BYTES)
+            && self.bytes + members.iter().map(|member| member.bytes).sum::<u64>() <= limits::SKILL_BYTES
+            && self.entries.len() + members.len() <= limits::SKILL_FILES
+    }
+
     fn check_limits(&self, path: &BundlePath, bytes: u64) -> Result<()> {
         let limit = if path.is_instructions() { limits::SKILL_MD_BYTES } else { limits::FILE_BYTES };
         if bytes > limit {

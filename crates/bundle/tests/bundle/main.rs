@@ -10,7 +10,9 @@ mod layout;
 #[cfg(unix)]
 mod links;
 mod package;
+mod plugins;
 mod properties;
 mod refused;
 mod revision;
+mod shared;
 mod sources;
