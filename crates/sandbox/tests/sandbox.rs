@@ -102,8 +102,14 @@ mod confinement {
         let _listeners =
             [UnixListener::bind(&path), UnixListener::bind_addr(&SocketAddr::from_abstract_name(&path).unwrap())]
                 .map(Result::unwrap);
-        let script = "#!/usr/bin/env python3\nimport socket, sys\nfor name in sys.argv[1], '\\0' + sys.argv[1]:\n  try:\n    \
-            socket.socket(socket.AF_UNIX).connect(name); print('reached')\n  except PermissionError: print('refused')";
+        let script = r"#!/usr/bin/env python3
+import socket, sys
+for name in sys.argv[1], '\0' + sys.argv[1]:
+    try:
+        socket.socket(socket.AF_UNIX).connect(name)
+        print('reached')
+    except PermissionError:
+        print('refused')";
         assert_eq!(confined_and_free(script, &[&path]), ["refused\nrefused\n", "reached\nreached\n"]);
     }
 

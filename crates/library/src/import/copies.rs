@@ -11,7 +11,8 @@ use skilltree_model::Problem;
 use super::Found;
 
 /// Keeps the highest version of each name in each contest. Copies that tie but differ are all kept, since nothing says
-/// which is right, unless they are builds for different agents. Of identical copies, the one that the library already follows is kept.
+/// which is right, unless they are builds for different agents. Of identical copies, the one that the library already
+/// follows is kept.
 pub fn choose(found: Vec<Found>, is_followed: impl Fn(&Found) -> bool, left_out: &mut Vec<Problem>) -> Vec<Found> {
     let mut origins = HashSet::new();
     let mut contests: BTreeMap<_, Vec<Found>> = BTreeMap::new();

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use super::with_git;
-use crate::support::Home;
+use crate::support::{Home, eventually};
 
 fn import(home: &Home, source: &str) -> Command {
     with_git(home, home.command(&["import", source]))
@@ -58,8 +58,7 @@ fn neither_git_nor_its_folder_outlives_a_signal() {
         // The connection closes only when the program that git started has ended.
         connection.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         connection.read_to_end(&mut Vec::new()).unwrap();
-        let mut looks = (0..3_000).map(|_| std::thread::sleep(Duration::from_millis(20)));
-        assert!(looks.any(|()| !has_scratch(&home)), "{kill}");
+        eventually(|| !has_scratch(&home));
     }
 }
 
