@@ -130,7 +130,7 @@ async fn a_recovery_keeps_sources_places_and_holds() {
     restore_backup(&home.config, &home.path("old.backup"), true).await.unwrap();
     let it = Fixture { library: home.open().await, home };
     let report = it.import_with(&out, replacing()).await;
-    assert_eq!((report.problems, names(&report.held)), (vec![], vec!["bonsai"]));
+    assert_eq!((report.problems, it.show("bonsai").await.summary.state), (vec![], SkillState::Held));
     assert_eq!(it.library.sources(owner).await.unwrap(), sources);
     assert_eq!((it.show("notes").await.summary.revision, it.users_of("moss").await), (edited, 1));
     let ferns = it.show("ferns").await.summary;
