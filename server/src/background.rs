@@ -26,7 +26,8 @@ pub fn warm_up(library: &Library) {
     tokio::spawn(log_outages(library.clone()));
 }
 
-/// Starts the work anew after each outage, in which it may have hung, given up or begun a long pause.
+/// Starts the work anew after each outage, in which it may have hung, given up or begun a long pause. It ends when
+/// the library closes.
 pub fn keep_doing<Work: Future + Send>(library: &Library, work: impl Fn(Library) -> Work + Send + 'static) {
     let library = library.clone();
     tokio::spawn(async move {
@@ -38,6 +39,7 @@ pub fn keep_doing<Work: Future + Send>(library: &Library, work: impl Fn(Library)
             };
             tokio::select! {
                 biased;
+                () = library.closing() => return,
                 _ = library.outage() => {}
                 () = working => {}
             }
@@ -61,5 +63,28 @@ async fn log_outages(library: Library) {
 async fn recovery(library: &Library) {
     while library.check_health().await.is_err() {
         tokio::time::sleep(PAUSE).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use skilltree_library::Config;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn work_ends_when_the_library_closes() {
+        let folder = tempfile::tempdir().unwrap();
+        let library = Library::open(&Config::in_folder(folder.path())).await.unwrap();
+        let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
+        keep_doing(&library, move |_| {
+            let sender = sender.clone();
+            async move { sender.send(()).await }
+        });
+        assert_eq!(receiver.recv().await, Some(()));
+
+        library.close().await;
+
+        assert_eq!(tokio::time::timeout(Duration::from_secs(30), receiver.recv()).await, Ok(None));
     }
 }

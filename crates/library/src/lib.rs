@@ -97,6 +97,7 @@ struct Shared {
     data_dir: PathBuf,
     store: Store,
     presence: Presence,
+    is_closing: tokio::sync::watch::Sender<bool>,
     token_hash: Option<ContentHash>,
     catalog: tokio::sync::Mutex<Arc<Catalog>>,
     workflow_steps: tokio::sync::Mutex<keys::WorkflowSteps>,
@@ -129,6 +130,7 @@ impl Library {
             token_hash: config.token.as_ref().map(|token| access::hash(token.expose_secret())),
             catalog: tokio::sync::Mutex::default(),
             workflow_steps: tokio::sync::Mutex::default(),
+            is_closing: tokio::sync::watch::Sender::default(),
             native: native::Native::default(),
             health: health::Memory::default(),
             runner: scripts::Runner::new(config.scripts),
@@ -177,8 +179,14 @@ impl Library {
 
     /// Closes the database's connections, which folds SQLite's log into its file.
     pub async fn close(&self) {
+        self.0.is_closing.send_replace(true);
         self.store().close().await;
         self.0.presence.leave();
+    }
+
+    /// Resolves once `close` is called. Work that goes on after that would only report the closed connections.
+    pub async fn closing(&self) {
+        self.0.is_closing.subscribe().wait_for(|is_closing| *is_closing).await.ok();
     }
 
     fn store(&self) -> &Store {
