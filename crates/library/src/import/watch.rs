@@ -3,13 +3,13 @@
 //! Sizes and times are polled. Unlike the system's notifications, that sees through links, network disks and editors
 //! that save by renaming, and it catches up with whatever changed while no server ran.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use skilltree_bundle::{Discovery, EXPORT_MANIFEST, Source};
-use skilltree_model::Result;
+use skilltree_model::{Problem, Result};
 
 use super::{ImportOptions, ImportRequest};
 use crate::export::layout;
@@ -20,12 +20,31 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(400);
 /// Large folders are looked at less often, so that watching takes a twentieth of one core at most.
 const PAUSE_PER_LOOK: u32 = 20;
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
+/// A large collection always has some, and each start would print them all again.
+const MOST_PROBLEMS_LOGGED: usize = 3;
 
 /// The fingerprints of one source.
 #[derive(Default)]
 struct Sightings {
     latest: Option<u64>,
     imported: Option<u64>,
+    /// Those of the last import, which the log has told of.
+    problems: HashSet<Problem>,
+}
+
+impl Sightings {
+    /// What the log should say of an import's problems.
+    fn news(&mut self, address: &str, problems: Vec<Problem>) -> Vec<String> {
+        let new: Vec<String> =
+            problems.iter().filter(|it| !self.problems.contains(it)).map(Problem::to_string).collect();
+        self.problems = problems.into_iter().collect();
+        match new.len() {
+            0..=MOST_PROBLEMS_LOGGED => new,
+            count => {
+                vec![format!("{address}: {count} problems with the files; `skilltree update` lists them")]
+            }
+        }
+    }
 }
 
 impl Library {
@@ -67,7 +86,7 @@ impl Library {
             if std::mem::replace(&mut seen.latest, fingerprint) != fingerprint {
                 is_settling = true;
             } else if seen.imported != fingerprint {
-                self.import_change(address).await?;
+                self.import_change(&address, seen).await?;
                 seen.imported = fingerprint;
             }
         }
@@ -83,20 +102,20 @@ impl Library {
         watched.map(|record| Ok((record.address.clone(), record.source()?))).collect()
     }
 
-    async fn import_change(&self, address: String) -> Result<()> {
+    async fn import_change(&self, address: &str, seen: &mut Sightings) -> Result<()> {
         let caller = Caller { channel: "watch", ..Caller::owner() };
-        let request = ImportRequest::Update(vec![address]);
-        let problems = match self.0.mirrored {
-            Some(_) => self.refresh_mirror().await?.new_problems,
+        let request = ImportRequest::Update(vec![address.to_owned()]);
+        let lines = match self.0.mirrored {
+            Some(_) => self.refresh_mirror().await?.new_problems.iter().map(Problem::to_string).collect(),
             None => {
                 let report = self.read_and_commit(&caller, &request, &ImportOptions::default(), true, &|_| {}).await?;
                 report.findings.iter().for_each(|finding| tracing::warn!("a serious finding: {finding}"));
                 report.held.iter().for_each(|id| tracing::warn!("`{id}` is held until you approve it"));
-                report.problems
+                seen.news(address, report.problems)
             }
         };
-        for problem in problems {
-            tracing::warn!("{problem}");
+        for line in lines {
+            tracing::warn!("{line}");
         }
         Ok(())
     }
@@ -119,4 +138,20 @@ fn workflow_times(source: &Path) -> Vec<SystemTime> {
     let mut times: Vec<_> = files.filter_map(|file| file.ok()?.metadata().ok()?.modified().ok()).collect();
     times.sort();
     times
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_log_counts_many_problems_and_then_tells_only_of_new_ones() {
+        let problems = |count| (0..count).map(|it| Problem::new(Path::new("skills"), format!("note {it}"))).collect();
+        let mut seen = Sightings::default();
+
+        let counted = "skills: 9 problems with the files; `skilltree update` lists them";
+        assert_eq!(seen.news("skills", problems(9)), [counted]);
+        assert_eq!(seen.news("skills", problems(9)), [""; 0]);
+        assert_eq!(seen.news("skills", problems(10)), ["skills: note 9"]);
+    }
 }
