@@ -208,7 +208,7 @@ impl Caller {
     }
 
     pub(crate) fn is_on_page(&self) -> bool {
-        self.channel == "web"
+        matches!(self.channel, "web" | "webmcp")
     }
 
     pub(crate) fn require_owner(&self, action: &str) -> Result<()> {
