@@ -6,11 +6,11 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use skilltree_model::{BundlePath, ContentHash, Error, FileInfo, Result, RevisionId, SkillId};
+use skilltree_model::{BundlePath, ContentHash, Error, FileInfo, Result, RevisionId, SkillId, limits};
 
 use crate::exclusion::{PRIVATE_KEY, is_editor_debris, is_private_key};
 use crate::hash::{Hasher, hash_bytes, revision_id};
-use crate::header::{Header, Identity, identify_as};
+use crate::header::{CODEX_SETTINGS, Header, Identity, forbids_implicit_use, identify_as};
 use crate::listing::{Content, Entry, Listing};
 
 /// How much of a skill, beside its `SKILL.md`, stays in memory so that storing it need not read it again.
@@ -109,7 +109,12 @@ pub(crate) fn read_instructions(listing: &Listing) -> Result<(BundlePath, Arc<[u
         Error::invalid("there is no usable SKILL.md", "put a readable SKILL.md in the skill's folder")
     })?;
     let text = read_whole(entry).map_err(|cause| unreadable(entry, cause))?;
-    let identity = identify_as(&text, &listing.folder_name, &listing.naming)?;
+    let mut identity = identify_as(&text, &listing.folder_name, &listing.naming)?;
+    if let Some(settings) = listing.entries.iter().find(|entry| entry.path.as_str() == CODEX_SETTINGS) {
+        let bytes =
+            settings.content.read_up_to(limits::FRONTMATTER_BYTES).map_err(|cause| unreadable(settings, cause))?;
+        identity.header.model_may_invoke &= !forbids_implicit_use(&bytes);
+    }
     Ok((entry.path.clone(), text, identity))
 }
 

@@ -14,6 +14,19 @@ const DESCRIPTION_CHARS: usize = 1024;
 /// Where authors put the fields that the specification lacks, best first.
 const PLACES: &[&[&str]] = &[&[], &["metadata"], &["metadata", "skillport"]];
 
+const TRIGGER_KEYS: &[&str] = &[
+    "triggers",
+    "trigger",
+    "trigger_phrases",
+    "trigger-phrases",
+    "trigger_keywords",
+    "trigger-keywords",
+    "keywords",
+    "aliases",
+];
+/// The file in which a skill has its settings for Codex.
+pub const CODEX_SETTINGS: &str = "agents/openai.yaml";
+
 /// The fields that Skilltree uses. Each is one line of text without control characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
@@ -84,6 +97,27 @@ pub(crate) fn identify_as(instructions: &[u8], folder_name: &str, naming: &Namin
         model_may_invoke: !is_manual,
     };
     Ok(Identity { id, header, repairs })
+}
+
+/// The phrases under `triggers` and like keys, which are text for routing too.
+pub fn trigger_phrases(instructions: &str) -> String {
+    // Few skills have any, and parsing is slow.
+    let may_have = |yaml: &str| ["trigger", "keywords", "aliases"].iter().any(|word| yaml.contains(word));
+    let parsed = split_frontmatter(instructions).0.filter(|yaml| may_have(yaml));
+    let Some(Ok((fields, _))) = parsed.map(|_| read_frontmatter(instructions, &mut Vec::new())) else {
+        return String::new();
+    };
+    let nested = ["keywords", "phrases"].into_iter().filter_map(|key| field(&fields, &["triggers"], key));
+    TRIGGER_KEYS.iter().flat_map(|key| extras(&fields, key)).chain(nested).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether the settings in a skill's [`CODEX_SETTINGS`] let only the user start it.
+pub fn forbids_implicit_use(settings: &[u8]) -> bool {
+    let text = decode(settings).unwrap_or_default();
+    let text = text.trim_start_matches('\u{feff}');
+    let fields = Fields::parse(text).or_else(|_| Fields::parse(&repair(text))).unwrap_or_default();
+    field(&fields, &["policy"], "allow_implicit_invocation")
+        .is_some_and(|flag| matches!(flag.to_lowercase().as_str(), "false" | "no" | "off" | "0"))
 }
 
 fn read_text<'a>(instructions: &'a [u8], repairs: &mut Vec<String>) -> Result<Cow<'a, str>> {

@@ -39,7 +39,7 @@ pub use exclusion::{is_clutter_path, secret_by_name};
 pub use frontmatter::{frontmatter_json, unportable_yaml};
 pub use git::GitAddress;
 pub use hash::{Hasher, hash_bytes, revision_id};
-pub use header::Header;
+pub use header::{CODEX_SETTINGS, Header, forbids_implicit_use, trigger_phrases};
 pub use links::file_links;
 pub use manifest::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, Standing, exported_workflows};
 pub use reading::{Location, Reading, read_all};

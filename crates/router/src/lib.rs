@@ -7,6 +7,7 @@ mod bm25;
 mod comparison;
 mod confidence;
 mod decision;
+mod disclaimers;
 mod disk;
 mod examples;
 mod filing;

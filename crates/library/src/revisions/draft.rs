@@ -61,6 +61,8 @@ impl Library {
             (None, Some(old)) => {
                 let needed = match &from {
                     _ if path.is_instructions() => limits::SKILL_MD_BYTES + 1,
+                    // It says whether a model may start the skill.
+                    _ if path.as_str() == skilltree_bundle::CODEX_SETTINGS => limits::FRONTMATTER_BYTES,
                     // Its new name may show it to be a private key.
                     Some(_) => OPENING_BYTES,
                     None => 0,

@@ -96,7 +96,7 @@ impl Store {
     /// The texts of those of the skills that are active.
     pub async fn texts(&self, keys: &[SkillKey]) -> Result<Vec<SkillText>> {
         let sql = format!(
-            "SELECT key, title, description, hints || ' ' || routing_notes, instructions, manifest, bytes
+            "SELECT key, title, description, hints || '. ' || routing_notes, instructions, manifest, bytes
              FROM skills JOIN revisions ON revisions.id = revision LEFT JOIN chunks ON hash = instructions
              WHERE state = 'active' AND key IN {}",
             rows::placeholders(0, keys.len())
@@ -104,13 +104,16 @@ impl Store {
         let query = rows::bound(sql, keys.iter().map(|key| Value::integer(key.0)));
         let mut texts = Vec::with_capacity(keys.len());
         for row in query.fetch_all(&self.readers).await? {
+            let instructions = self.instructions(&row).await?;
+            // Read here and not stored, so that revisions from earlier formats have them too.
+            let triggers = skilltree_bundle::trigger_phrases(&instructions);
             texts.push(SkillText {
-                instructions: self.instructions(&row).await?,
+                instructions,
                 key: SkillKey(row.try_get(0)?),
                 digest: super::routing::digest(row.try_get(1)?, row.try_get(4)?),
                 name: row.try_get(1)?,
                 description: row.try_get(2)?,
-                hints: row.try_get(3)?,
+                hints: format!("{triggers}. {}", row.try_get::<String, _>(3)?),
             });
         }
         Ok(texts)

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::topics::{TOPICS, is_hint};
 use crate::Document;
+use crate::disclaimers::without_disclaimers;
 use crate::words::for_each_word;
 
 const HINT_WEIGHT: f32 = 0.4;
@@ -13,8 +14,6 @@ const PHRASE_WEIGHT: f32 = 1.6;
 /// In bytes. A description begins with what the skill is for, and goes on to details and exceptions.
 const LEAD: usize = 120;
 const BODY_OPENING: usize = 3000;
-/// From one of these to the end of its sentence, a description tells what the skill is not for.
-const DISCLAIMERS: [&str; 6] = ["not for ", "not when ", "not use ", "n't use ", "not trigger ", "not intended "];
 
 /// Up to three words by their numbers, which start from 1. A shorter phrase begins with zeros.
 type Phrase = [u16; 3];
@@ -95,15 +94,6 @@ impl Keywords {
         });
         found.into_iter().map(|(_, phrase)| phrase)
     }
-}
-
-fn without_disclaimers(description: &str) -> String {
-    let claims = description.split(". ").map(|sentence| {
-        let lower = sentence.to_ascii_lowercase();
-        let end = DISCLAIMERS.iter().filter_map(|disclaimer| lower.find(disclaimer)).min();
-        &sentence[..end.unwrap_or(sentence.len())]
-    });
-    claims.collect::<Vec<_>>().join(" ")
 }
 
 /// Stemming would go too far: it makes one word of "access" and "accessibility".

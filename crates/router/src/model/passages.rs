@@ -1,6 +1,7 @@
 //! The parts of a skill that are embedded. A change here needs a new format for the vectors' files.
 
 use crate::Document;
+use crate::disclaimers::without_disclaimers;
 use crate::vectors::MOST_SECTIONS;
 
 /// In bytes. A section with less prose says too little.
@@ -9,7 +10,7 @@ const LEAST_PROSE: usize = 40;
 const ENOUGH_PROSE: usize = 600;
 
 pub fn summary(skill: &Document<'_>) -> String {
-    format!("{}. {}", spoken_name(skill), skill.description)
+    format!("{}. {}", spoken_name(skill), without_disclaimers(skill.description))
 }
 
 /// The openings of the body's first sections, without code. Each names the skill, since it is read alone.

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::records::RecordWriter;
 use super::{Posting, Segment};
 use crate::bm25::{self, PerField};
+use crate::disclaimers::without_disclaimers;
 use crate::terms::{self, Kind};
 use crate::words::for_each_word;
 use crate::{Document, pairs};
@@ -49,6 +50,7 @@ impl Builder {
     /// Posts a skill under its terms, and returns its opening.
     fn add(&mut self, ordinal: usize, document: &Document<'_>) -> Vec<u8> {
         let Document { name, description, notes, body, .. } = *document;
+        let (description, notes) = (&*without_disclaimers(description), &*without_disclaimers(notes));
         let fields: PerField<Vec<Stem>> = [name, description, notes, body].map(|text| self.stems_of(text));
         let weights = bm25::occurrence_weights(fields.each_ref().map(|stems| stems.len() as u32));
         for (stems, weight) in fields.iter().zip(weights) {
@@ -64,7 +66,7 @@ impl Builder {
         }
         let [name_weight, description_weight, ..] = weights;
         for_each_word(name, |word, _| self.count_term(Kind::NameWord.term(word), name_weight));
-        for (text, weight) in [(name, name_weight), (description, description_weight)] {
+        for (text, weight) in [(name, name_weight), (document.description, description_weight)] {
             if let Some(term) = terms::verbatim(text) {
                 self.count_term(term, weight);
             }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use crate::disk::{CHECKSUM_BYTES, Replacement, checked, checksum, read_exact_at};
 
 /// Raise the number when the layout, the model or the embedded passages change.
-const FORMAT: &[u8] = b"skilltree vectors 1";
+const FORMAT: &[u8] = b"skilltree vectors 2";
 /// [`FORMAT`], then a random number by which readers notice that the file was replaced.
 type Header = [u8; FORMAT.len() + size_of::<u64>()];
 const RECORDS_PER_READ: usize = 64;

@@ -87,3 +87,11 @@ fn a_longer_list_changes_no_probability() {
     assert_eq!((&short.skills[..], short.none_fits), (&long.skills[..10], long.none_fits));
     assert!(long.skills[..125].iter().all(|(key, _)| key % 2 == 1));
 }
+
+#[test]
+fn what_a_description_rules_out_does_not_attract_a_task() {
+    let frames = ["grab-frames", "Extract frames from a video. Not for transcribing speech or writing subtitles.", ""];
+    let index = index_of(&[crate::documents(), vec![document(7, frames)]].concat());
+    assert_eq!(matched(&rank_by_words(&index, "extract frames from this video", &everyone, 8)), Some(7));
+    assert_eq!(matched(&rank_by_words(&index, "transcribe the speech and write subtitles", &everyone, 8)), None);
+}

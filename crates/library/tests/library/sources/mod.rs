@@ -5,6 +5,7 @@ mod exports;
 mod manifests;
 mod plugins;
 mod round_trip;
+mod routing;
 mod scan;
 mod sweeping;
 mod updates;
