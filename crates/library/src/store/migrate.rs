@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use skilltree_bundle::{CODEX_SETTINGS, forbids_implicit_use};
-use skilltree_model::{Error, FileInfo};
+use skilltree_model::Error;
 use sqlx::{AnyConnection, AnyExecutor, Executor};
 
-use super::{Dialect, Result, Store};
+use super::{Dialect, Result, Store, format_3};
 
 /// The SQL that leads to each format, for SQLite and for PostgreSQL. Never edit a step that was released.
 const STEPS: &[(&str, &str)] = &[
@@ -75,25 +74,9 @@ pub(super) async fn apply_steps(connection: &mut AnyConnection, dialect: Dialect
         let (sqlite, postgres) = STEPS[version as usize - 1];
         connection.execute(sqlx::raw_sql(if dialect == Dialect::Sqlite { sqlite } else { postgres })).await?;
         if version == 3 {
-            mark_explicit_only(connection).await?;
+            format_3::read_revisions_again(connection).await?;
         }
         sqlx::query("INSERT INTO format (version) VALUES ($1)").bind(version).execute(&mut *connection).await?;
-    }
-    Ok(())
-}
-
-/// Before format 3, a skill's settings for Codex were not read.
-async fn mark_explicit_only(connection: &mut AnyConnection) -> Result<()> {
-    let query = sqlx::query_as::<_, (String, String)>("SELECT id, manifest FROM revisions WHERE manifest LIKE $1");
-    for (id, manifest) in query.bind(format!("%{CODEX_SETTINGS}%")).fetch_all(&mut *connection).await? {
-        let files: Vec<FileInfo> = serde_json::from_str(&manifest)?;
-        let Some(file) = files.iter().find(|file| file.path.as_str() == CODEX_SETTINGS) else { continue };
-        let query = sqlx::query_scalar::<_, Vec<u8>>("SELECT bytes FROM chunks WHERE hash = $1");
-        let settings = query.bind(file.sha256.as_str()).fetch_optional(&mut *connection).await?;
-        if settings.is_some_and(|settings| forbids_implicit_use(&settings)) {
-            let update = sqlx::query("UPDATE revisions SET model_may_invoke = 0 WHERE id = $1").bind(id);
-            update.execute(&mut *connection).await?;
-        }
     }
     Ok(())
 }
@@ -106,34 +89,5 @@ fn is_current(format: i64) -> Result<bool> {
     match format {
         0..=FORMAT => Ok(format == FORMAT),
         _ => Err(Error::NewerFormat { found: format, supported: FORMAT }.into()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use sqlx::Connection;
-
-    use super::*;
-
-    #[tokio::test]
-    async fn format_3_reads_the_codex_settings_of_earlier_revisions() {
-        sqlx::any::install_default_drivers();
-        let mut connection = AnyConnection::connect("sqlite::memory:").await.unwrap();
-        assert!(apply_steps(&mut connection, Dialect::Sqlite, 0, 2).await.is_ok());
-        for allows in ["false", "true"] {
-            let settings = format!("policy:\n  allow_implicit_invocation: {allows}\n").into_bytes();
-            let (path, sha256) = (CODEX_SETTINGS.parse().unwrap(), skilltree_bundle::hash_bytes(&settings));
-            let chunk = sqlx::query("INSERT INTO chunks (hash, bytes) VALUES ($1, $2)").bind(sha256.as_str());
-            chunk.bind(settings).execute(&mut connection).await.unwrap();
-            let manifest = serde_json::to_string(&[FileInfo { path, bytes: 0, sha256, executable: false }]).unwrap();
-            let revision = sqlx::query(
-                "INSERT INTO revisions (id, description, hints, model_may_invoke, instructions, manifest)
-                 VALUES ($1, '', '', 1, '', $2)",
-            );
-            revision.bind(allows).bind(manifest).execute(&mut connection).await.unwrap();
-        }
-        assert!(apply_steps(&mut connection, Dialect::Sqlite, 2, 3).await.is_ok());
-        let manual = sqlx::query_scalar::<_, String>("SELECT id FROM revisions WHERE model_may_invoke = 0");
-        assert_eq!(manual.fetch_all(&mut connection).await.unwrap(), ["false"]);
     }
 }

@@ -7,6 +7,7 @@ mod changes;
 mod connect;
 pub mod events;
 mod files;
+mod format_3;
 pub mod health;
 mod history;
 mod identity;

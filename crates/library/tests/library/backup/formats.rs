@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use futures_util::future::join_all;
-use skilltree_library::{Library, Occasion, kept_backups, restore_backup, verify_backup};
-use skilltree_model::Error;
+use skilltree_library::{Caller, Library, Occasion, kept_backups, restore_backup, verify_backup};
+use skilltree_model::{Error, FileInfo};
 
 use super::{Tables, complaints, tables};
 use crate::support::{Fixture, Home};
@@ -58,6 +58,42 @@ async fn format_2_opens_whole_and_its_backup_restores_in_either_database() {
     let other = Home::new().await;
     restore_backup(&other.config, &fixture("format-2/library.backup"), false).await.unwrap();
     assert_holds(&other, &old).await;
+}
+
+#[tokio::test]
+async fn a_copy_of_env_that_format_2_took_stays_in_the_history_and_no_agent_gets_it() {
+    let home = library_of(2);
+    let old = tables(&home).await;
+    let clean = &old["skills"].iter().find(|skill| skill["id"] == "brew-tea").unwrap()["revision"];
+    let manifest = &old["revisions"].iter().find(|revision| revision["id"] == *clean).unwrap()["manifest"];
+    let mut files: Vec<FileInfo> = serde_json::from_str(manifest).unwrap();
+    files.insert(0, FileInfo { path: ".env~".parse().unwrap(), ..files[0].clone() });
+    let (leaky, manifest) = (skilltree_bundle::revision_id(&files), serde_json::to_string(&files).unwrap());
+    for sql in [
+        format!(
+            "INSERT INTO revisions SELECT '{leaky}', description, version, hints, model_may_invoke, instructions,
+             '{manifest}' FROM revisions WHERE id = '{clean}'"
+        ),
+        format!("UPDATE history SET revision = '{leaky}' WHERE revision = '{clean}'"),
+        format!("UPDATE skills SET revision = '{leaky}' WHERE revision = '{clean}'"),
+        format!("DELETE FROM inspections WHERE revision = '{clean}'"),
+        format!("DELETE FROM revisions WHERE id = '{clean}'"),
+    ] {
+        home.execute(&sql).await;
+    }
+    home.open().await;
+    let restored = Home::new().await;
+    restore_backup(&restored.config, kept_backups(&home.config.data_dir)[0].file.as_ref(), false).await.unwrap();
+
+    for home in [home, restored] {
+        let (library, agent) = (home.open().await, Caller::stdio(&home.path("")).unwrap());
+        let served = library.hand_off(&agent, &"brew-tea".parse().unwrap()).await.unwrap();
+        assert_eq!(served.summary.revision.as_str(), clean);
+        let (earlier, path) = (format!("brew-tea@{leaky}").parse().unwrap(), ".env~".parse().unwrap());
+        assert!(library.read_file(&agent, &earlier, &path, 0..1).await.is_err());
+        assert_eq!(library.read_file(&Caller::owner(), &earlier, &path, 0..1).await.unwrap().1.len(), 1);
+        assert_eq!(complaints(&home).await, []);
+    }
 }
 
 #[tokio::test]
