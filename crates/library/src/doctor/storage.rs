@@ -100,9 +100,10 @@ impl Library {
         }
         self.0.index.rebuild(self.store()).await?;
         Ok(match (before, IndexFile::inspect(config)) {
-            (IndexFile::Damaged, IndexFile::Sound) => {
-                Diagnosis { status: Verdict::Mended, ..Diagnosis::ok("index", "it was damaged, and is rebuilt") }
-            }
+            (IndexFile::Damaged, IndexFile::Sound) => Diagnosis {
+                status: Verdict::Mended,
+                ..Diagnosis::ok("index", "it was damaged or of an older version, and is rebuilt")
+            },
             (_, IndexFile::Sound) => Diagnosis::ok("index", "there was none yet, and it is built"),
             _ => Diagnosis::fault("index", "it cannot be saved", "check that the data folder's disk has room"),
         })

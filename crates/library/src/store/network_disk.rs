@@ -66,12 +66,12 @@ mod tests {
         let mounts = "/dev/sda1 / ext4 rw 0 0\n\
                       auto.home /home autofs rw 0 0\n\
                       files:/home /home nfs4 rw 0 0\n\
-                      /dev/sdb1 /home/scratch xfs rw 0 0\n\
+                      /dev/sdb1 /home/you xfs rw 0 0\n\
                       files:/ /mnt/team\\040share fuse.sshfs rw 0 0\n";
         for (path, kind) in [
             ("/var/lib/skilltree", None),
             ("/home/user/.local", Some("nfs4")),
-            ("/home/scratch/data", None),
+            ("/home/you/data", None),
             ("/homework", None),
             ("/mnt/team share/data", Some("sshfs")),
         ] {
