@@ -55,6 +55,6 @@ async fn a_large_library_offers_one_prompt_that_reaches_every_skill() {
 
     let request = GetPromptRequestParams::new("use_skill").with_arguments(object(json!({ "id": "s7", "task": "Go" })));
     let messages = json!(agent.client.get_prompt(request).await.unwrap().messages);
-    assert!(messages[0]["content"]["text"].as_str().unwrap().contains("name: s7"));
-    assert_eq!(messages[1]["content"]["text"], "Task: Go");
+    let text = messages[0]["content"]["text"].as_str().unwrap();
+    assert!(text.contains("name: s7") && text.ends_with("\n\nTask: Go"), "{text}");
 }

@@ -20,7 +20,8 @@ fn a_server_and_an_agent_refuse_once_their_library_is_deleted() -> Result<()> {
     let home = with_a_skill()?;
     let (server, mut agent) = (home.serve()?, home.stdio()?);
     agent.call("list_skills", json!({}))?;
-    fs::remove_dir_all(home.path("data"))?;
+    // Both are still starting, and may write a file there meanwhile.
+    eventually(|| Ok(fs::remove_dir_all(home.path("data"))?))?;
     home.json(&["import", "skills"])?;
 
     let over_http = server.mcp(TOKEN)?.call("get_skill", json!({ "id": "bonsai" }));
