@@ -62,7 +62,7 @@ pub fn http(trial: &Trial<'_>, figures: &mut Figures) -> Result<()> {
     let note = &mut |measure: &str, value| figures.note(trial.size(), HTTP, measure, value);
     tools::find_and_load(agent, trial, note)?;
     tools::the_rest(agent, trial, note)?;
-    let route = agent.call("route_query", json!({ "query": trial.corpus.short_tasks[0] }))?;
+    let route = agent.call("route_query", json!({ "query": trial.corpus.short_tasks[0], "detail": "full" }))?;
     let route = text(&route, "id")?;
     let (id, words) = (trial.sample().next().unwrap_or_default(), trial.keywords().pop_first().unwrap_or_default());
     for (page, path) in [
