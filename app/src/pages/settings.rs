@@ -89,7 +89,7 @@ fn ActivitySettings(retention: Retention) -> impl IntoView {
             <details class="danger">
                 <summary>"Clear all task text"</summary>
                 <Post to=ClearAllTaskText::PATH>
-                    <p>"This erases every recorded task, agent's summary and script argument. The events and their decisions stay. Example tasks and earlier backups keep their text."</p>
+                    <p>"This erases every recorded task, agent's summary and script argument. The events and their decisions stay. Example tasks and trigger tests with the same text are removed, and so is the input of runs. Automatic backups that hold the text are replaced, and those that you made yourself keep it."</p>
                     <button class="button bad">"Clear it for good"</button>
                 </Post>
             </details>
