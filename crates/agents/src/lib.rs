@@ -32,5 +32,5 @@ pub use lock::{Lock, Locked};
 pub use machine::Machine;
 pub use place::Place;
 pub use recipes::{http_recipes, stdio_recipes};
-pub use scan::{ScannedFolder, scan};
+pub use scan::{BUILT_IN, ScannedFolder, scan};
 pub use watching::Watching;

@@ -12,7 +12,7 @@ use crate::ledger::Ledger;
 use crate::machine::Machine;
 
 /// Codex keeps its own built-in skills here.
-const BUILT_IN: &str = ".system";
+pub const BUILT_IN: &str = ".system";
 
 /// An agent's folder, and what in it is not this folder's to import.
 #[derive(Clone, Debug)]

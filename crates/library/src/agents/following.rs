@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use skilltree_agents::{AgentFolder, Ledger, Watching, real_path};
+use skilltree_agents::{AgentFolder, BUILT_IN, Ledger, Watching, real_path};
 use skilltree_model::{Agent, ImportProgress, ImportReport, Result, ScannedSkill};
 
 use crate::{Caller, ImportOptions, ImportRequest, Library, Machine, blocking};
@@ -41,6 +41,10 @@ impl Library {
     /// `tried` has the skills that were there at the last look, so that a broken one is not read again and again.
     async fn pick_up(&self, machine: &Machine, tried: &mut BTreeSet<String>) -> Result<()> {
         let Watching { awaited, .. } = Watching::read(&self.0.data_dir)?;
+        if awaited.is_empty() {
+            tried.clear();
+            return Ok(());
+        }
         let folders: Vec<AgentFolder> =
             machine.folders(None).into_iter().filter(|it| awaited.contains(&it.path)).collect();
         let roots: HashSet<PathBuf> = folders.iter().map(|folder| real_path(&folder.path)).collect();
@@ -99,5 +103,5 @@ impl Library {
 
 /// Codex keeps its own skills among the user's.
 fn is_built_in(origin: &str) -> bool {
-    Path::new(origin).parent().is_some_and(|folder| folder.ends_with(".system"))
+    Path::new(origin).parent().is_some_and(|folder| folder.ends_with(BUILT_IN))
 }
