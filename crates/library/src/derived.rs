@@ -13,20 +13,23 @@ use crate::Library;
 
 /// Holds the library's id, and the change of the last purge that this data folder was cleaned after.
 const LAST_PURGE: &str = "last-purge";
-const POLL: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_secs(30);
 
 impl Library {
     /// Follows every purge, whichever server made it and even if this one was stopped then. Never returns.
     pub async fn keep_following_purges(&self) {
-        let mut seen = self.last_purge_followed();
+        let (mut changes, mut seen) = (self.changes(), self.last_purge_followed());
         loop {
-            let followed = self.follow_purges(seen).await;
-            match &followed {
-                Ok(change) => seen = *change,
-                Err(error) => tracing::warn!("purged words may still be in the data folder: {}", error.with_hint()),
+            match self.follow_purges(seen).await {
+                Ok(change) => {
+                    seen = change;
+                    changes.next().await;
+                }
+                Err(error) => {
+                    tracing::warn!("purged words may still be in the data folder: {}", error.with_hint());
+                    tokio::time::sleep(RETRY).await;
+                }
             }
-            tokio::time::sleep(if followed.is_ok() { POLL } else { RETRY }).await;
         }
     }
 

@@ -19,6 +19,7 @@ mod meaning;
 mod mirror;
 mod native;
 mod placement;
+mod polling;
 mod presence;
 mod profiles;
 mod proposals;
@@ -28,6 +29,7 @@ mod scripts;
 mod skills;
 mod store;
 mod tree;
+mod watcher;
 mod workflows;
 mod worktree;
 
@@ -62,6 +64,8 @@ pub use crate::revisions::as_typed;
 use crate::routing::JevSlot;
 pub use crate::scripts::Scripts;
 use crate::store::Store;
+use crate::watcher::Watcher;
+pub use crate::watcher::{ChangeFeed, Version};
 pub use crate::workflows::*;
 
 /// Where a library lives and how it is reached.
@@ -96,6 +100,7 @@ struct Shared {
     id: String,
     data_dir: PathBuf,
     store: Store,
+    watcher: Watcher,
     presence: Presence,
     is_closing: tokio::sync::watch::Sender<bool>,
     token_hash: Option<ContentHash>,
@@ -137,6 +142,7 @@ impl Library {
             mirrored: config.mirrored.clone(),
             data_dir: config.data_dir.clone(),
             id,
+            watcher: Watcher::new(store.clone()),
             store,
             presence,
         }));
@@ -165,6 +171,16 @@ impl Library {
     /// Resolves once the database is known to be out of reach, which a transaction under way would never notice.
     pub async fn outage(&self) -> Error {
         self.store().outage().await
+    }
+
+    /// Wakes when any process changes the library.
+    pub fn changes(&self) -> ChangeFeed {
+        self.0.watcher.changes()
+    }
+
+    /// For an open page, which also shows the activity.
+    pub fn subscribe(&self) -> tokio::sync::watch::Receiver<Version> {
+        self.0.watcher.versions()
     }
 
     /// Loads what the first request would otherwise wait for.

@@ -28,9 +28,12 @@ impl Library {
         self.expire_activity(SignedDuration::ZERO).await
     }
 
-    /// Deletes expired events now and once an hour. Never returns.
+    /// Deletes expired events, and files that were staged in vain, now and once an hour. Never returns.
     pub async fn keep_expiring_activity(&self) {
         loop {
+            if let Err(error) = self.store().sweep_staged().await {
+                tracing::warn!("what cancelled imports left was not deleted: {}", skilltree_model::Error::from(error));
+            }
             if let Err(error) = self.expire_activity(REWRITE_INTERVAL).await {
                 tracing::warn!("old activity was not deleted: {}", error.with_hint());
             }

@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use skilltree_agents::{AgentFolder, BUILT_IN, Ledger, Watching, real_path};
+use skilltree_agents::{BUILT_IN, Ledger, Watching, real_path};
 use skilltree_model::{Agent, ImportProgress, ImportReport, Result, ScannedSkill};
 
-use crate::{Caller, ImportOptions, ImportRequest, Library, Machine, blocking};
+use crate::polling::{Look, poll};
+use crate::{Caller, ImportOptions, ImportRequest, Library, Machine};
 
 const PICK_UP_PAUSE: Duration = Duration::from_secs(2);
 
@@ -29,31 +30,28 @@ impl Library {
 
     /// Runs for as long as an agent's process does. It imports each awaited folder once a skill appears in it.
     pub async fn keep_picking_up(&self, machine: &Machine) {
-        let mut tried = BTreeSet::new();
+        // What was there at the last look, so that a broken skill is not read again and again.
+        let mut tried = None;
         loop {
-            if let Err(error) = self.pick_up(machine, &mut tried).await {
+            let (data_dir, seen_from) = (self.0.data_dir.clone(), machine.clone());
+            let look = move || match Awaited::look(&data_dir, &seen_from) {
+                awaited if tried.as_ref() == Some(&awaited) => Look::Unchanged,
+                awaited => Look::Changed(awaited),
+            };
+            let awaited = match poll(PICK_UP_PAUSE, look).await {
+                Ok(awaited) => awaited,
+                Err(error) => return tracing::warn!("cannot look for new skills: {}", error.with_hint()),
+            };
+            if let Err(error) = self.pick_up(machine, awaited.clone()).await {
                 tracing::warn!("cannot look for new skills: {}", error.with_hint());
             }
-            tokio::time::sleep(PICK_UP_PAUSE).await;
+            tried = Some(awaited);
         }
     }
 
-    /// `tried` has the skills that were there at the last look, so that a broken one is not read again and again.
-    async fn pick_up(&self, machine: &Machine, tried: &mut BTreeSet<String>) -> Result<()> {
-        let Watching { awaited, .. } = Watching::read(&self.0.data_dir)?;
-        if awaited.is_empty() {
-            tried.clear();
-            return Ok(());
-        }
-        let folders: Vec<AgentFolder> =
-            machine.folders(None).into_iter().filter(|it| awaited.contains(&it.path)).collect();
-        let roots: HashSet<PathBuf> = folders.iter().map(|folder| real_path(&folder.path)).collect();
-        let discover =
-            move || folders.iter().flat_map(|it| it.source().discover(false)).flat_map(|it| it.skills).collect();
-        let found: Vec<skilltree_bundle::Location> =
-            if roots.is_empty() { Vec::new() } else { blocking(discover).await };
-        let origins: BTreeSet<String> = found.iter().map(|skill| skill.origin()).collect();
-        if std::mem::replace(tried, origins.clone()) == origins {
+    async fn pick_up(&self, machine: &Machine, awaited: Result<Awaited>) -> Result<()> {
+        let Awaited { roots, origins } = awaited?;
+        if origins.is_empty() {
             return Ok(());
         }
         let ledger = Ledger::read(machine)?;
@@ -98,6 +96,24 @@ impl Library {
 
     async fn watched_addresses(&self) -> Result<BTreeSet<String>> {
         Ok(self.store().sources().await?.into_iter().filter(|it| it.is_watched).map(|it| it.address).collect())
+    }
+}
+
+/// The folders that had no skill at `setup`, and the skills that are in them now.
+#[derive(Clone, PartialEq)]
+struct Awaited {
+    roots: HashSet<PathBuf>,
+    origins: BTreeSet<String>,
+}
+
+impl Awaited {
+    fn look(data_dir: &Path, machine: &Machine) -> Result<Self> {
+        let Watching { awaited, .. } = Watching::read(data_dir)?;
+        let mut folders = if awaited.is_empty() { Vec::new() } else { machine.folders(None) };
+        folders.retain(|folder| awaited.contains(&folder.path));
+        let skills = folders.iter().flat_map(|it| it.source().discover(false)).flat_map(|it| it.skills);
+        let roots = folders.iter().map(|folder| real_path(&folder.path)).collect();
+        Ok(Self { roots, origins: skills.map(|skill| skill.origin()).collect() })
     }
 }
 

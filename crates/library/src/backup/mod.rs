@@ -85,6 +85,23 @@ async fn write(session: &mut Session, file: &Path) -> Result<Backup> {
 }
 
 impl Backup {
+    pub fn skill_count(&self) -> usize {
+        self.rows_in("skills")
+    }
+
+    pub fn revision_count(&self) -> usize {
+        self.rows_in("revisions")
+    }
+
+    pub fn event_count(&self) -> usize {
+        self.rows_in("events")
+    }
+
+    /// Such a key can be read only with the library's secret key, which no backup holds.
+    pub fn has_provider_key(&self) -> bool {
+        self.rows_in("jev_provider") > 0
+    }
+
     pub fn rows_in(&self, table: &str) -> usize {
         self.rows.get(table).copied().unwrap_or(0)
     }

@@ -20,7 +20,9 @@ pub use self::survey::Survey;
 use crate::routing::Inquiry;
 use crate::{Caller, Library};
 
-const POLL: Duration = Duration::from_secs(2);
+/// Embedding moves routes without any change to the library, so this is how often it is looked at meanwhile.
+const PAUSE_WHILE_EMBEDDING: Duration = Duration::from_secs(2);
+const PAUSE_AFTER_CHANGE: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_secs(30);
 const REMEMBERED_ROUTES: usize = 256;
 
@@ -49,7 +51,7 @@ struct Moment {
 impl Library {
     /// Until the library is closed: reruns the trigger tests after every change, and the survey once it is wanted.
     pub async fn keep_health_current(&self) {
-        let memory = &self.0.health;
+        let (memory, mut changes) = (&self.0.health, self.changes());
         loop {
             let round = async {
                 self.watch_trigger_tests().await?;
@@ -62,13 +64,29 @@ impl Library {
             if self.store().is_closed() {
                 return;
             }
-            let pause = if failure.is_some() { RETRY } else { POLL };
+            let pause = match failure {
+                Some(_) => Some(RETRY),
+                None => self.is_embedding().await.then_some(PAUSE_WHILE_EMBEDDING),
+            };
             if let Some(error) = &failure {
                 tracing::warn!("health is not current: {}", error.with_hint());
             }
             memory.survey.send_modify(|survey| survey.failure = failure);
-            tokio::time::timeout(pause, memory.alarm.notified()).await.ok();
+            tokio::select! {
+                () = memory.alarm.notified() => {}
+                // A burst of changes would otherwise have every test run again for each.
+                () = changes.next() => drop(tokio::time::timeout(PAUSE_AFTER_CHANGE, memory.alarm.notified()).await),
+                () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {}
+            }
         }
+    }
+
+    /// Whether the last results were made while skills still lacked vectors.
+    async fn is_embedding(&self) -> bool {
+        let memory = &self.0.health;
+        let survey = Some(memory.survey.borrow().clone()).filter(Survey::is_made).map(|survey| survey.moment);
+        let tests = memory.triggers.lock().await.moment();
+        survey.into_iter().chain(tests).any(|moment| moment.is_embedded != [true; 2])
     }
 
     /// Where a task from the activity would go now. Pages ask about the same few again and again.

@@ -35,7 +35,7 @@ pub struct Survey {
     pub(super) overlaps: Arc<[Overlap]>,
     /// In order of id.
     skills: Arc<[Inspected]>,
-    moment: Moment,
+    pub(super) moment: Moment,
     /// Why the last attempt at a newer one failed.
     pub(super) failure: Option<Error>,
 }

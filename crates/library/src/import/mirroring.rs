@@ -34,7 +34,8 @@ impl Library {
         let _turn = FileLock::acquire(self.0.data_dir.join("mirror.lock")).await?;
         let path = self.0.data_dir.join("mirror.json");
         let last: Stamp = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
-        let state = (self.id().to_owned(), fingerprint(Source::Path(root.clone())).await);
+        let source = Source::Path(root.clone());
+        let state = (self.id().to_owned(), crate::blocking(move || fingerprint(&source)).await);
         if state == last.state {
             return Ok(Refreshed { problems: last.problems, new_problems: Vec::new() });
         }

@@ -1,12 +1,9 @@
 //! Keeps linked folders current.
-//!
-//! Sizes and times are polled. Unlike the system's notifications, that sees through links, network disks and editors
-//! that save by renaming, and it catches up with whatever changed while no server ran.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use skilltree_bundle::{Discovery, EXPORT_MANIFEST, Source};
 use skilltree_model::{Problem, Result};
@@ -14,20 +11,20 @@ use skilltree_model::{Problem, Result};
 use super::{ImportOptions, ImportRequest};
 use crate::export::layout;
 use crate::file_lock::FileLock;
-use crate::{Caller, Library, blocking};
+use crate::polling::{Look, poll};
+use crate::{Caller, ChangeFeed, Library};
 
-const SHORTEST_PAUSE: Duration = Duration::from_millis(400);
-/// Large folders are looked at less often, so that watching takes a twentieth of one core at most.
-const PAUSE_PER_LOOK: u32 = 20;
+const PAUSE: Duration = Duration::from_millis(500);
+/// How often a process that does not watch asks whether the one that did has ended.
+const PAUSE_FOR_LOCK: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 /// A large collection always has some, and each start would print them all again.
 const MOST_PROBLEMS_LOGGED: usize = 3;
 
-/// The fingerprints of one source.
+/// What the last import of one source saw.
 #[derive(Default)]
 struct Sightings {
-    latest: Option<u64>,
-    imported: Option<u64>,
+    fingerprint: Option<u64>,
     /// Those of the last import, which the log has told of.
     problems: HashSet<Problem>,
 }
@@ -53,44 +50,58 @@ impl Library {
         let _turn = loop {
             match FileLock::try_acquire(&self.0.data_dir.join("watch.lock")) {
                 Ok(Some(turn)) => break turn,
-                Ok(None) => tokio::time::sleep(SHORTEST_PAUSE).await,
+                Ok(None) => tokio::time::sleep(PAUSE_FOR_LOCK).await,
                 Err(error) => return tracing::warn!("watching failed: {}", error.with_hint()),
             }
         };
-        let mut sightings = HashMap::new();
+        let (mut changes, mut sightings) = (self.changes(), HashMap::new());
         loop {
-            let pause = match self.look_at_sources(&mut sightings).await {
-                Ok(pause) => pause,
+            match self.import_next_change(&mut changes, &mut sightings).await {
+                Ok(()) => {}
                 Err(_) if self.store().is_closed() => return,
                 Err(error) => {
                     tracing::warn!("watching failed: {}", error.with_hint());
-                    PAUSE_AFTER_FAILURE
+                    tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
                 }
-            };
-            tokio::time::sleep(pause).await;
+            }
         }
     }
 
-    /// Imports the watched sources that have changed, and says how long to wait before looking again.
-    async fn look_at_sources(&self, sightings: &mut HashMap<String, Sightings>) -> Result<Duration> {
-        self.store().sweep_staged().await?;
-        let sources = self.watched_sources().await?;
-        sightings.retain(|address, _| sources.iter().any(|(watched, _)| watched == address));
-        let (mut looking, mut is_settling) = (Duration::ZERO, false);
-        for (address, source) in sources {
-            let started = Instant::now();
-            let fingerprint = Some(fingerprint(source).await);
-            looking += started.elapsed();
-            let seen = sightings.entry(address.clone()).or_default();
-            // A save may be half done, so it must look the same twice.
-            if std::mem::replace(&mut seen.latest, fingerprint) != fingerprint {
-                is_settling = true;
-            } else if seen.imported != fingerprint {
-                self.import_change(&address, seen).await?;
-                seen.imported = fingerprint;
+    /// Waits for watched sources to change, and imports those. It returns early if other sources are to be watched.
+    async fn import_next_change(&self, changes: &mut ChangeFeed, seen: &mut HashMap<String, Sightings>) -> Result<()> {
+        let (addresses, sources): (Vec<String>, Vec<Source>) = self.watched_sources().await?.into_iter().unzip();
+        seen.retain(|address, _| addresses.contains(address));
+        let imported: Vec<Option<u64>> = addresses.iter().map(|address| seen.get(address)?.fingerprint).collect();
+        let mut latest = imported.clone();
+        let look = move || {
+            let now: Vec<Option<u64>> = sources.iter().map(|source| Some(fingerprint(source))).collect();
+            let before = std::mem::replace(&mut latest, now.clone());
+            let is_settled = |place: &usize| now[*place] != imported[*place] && now[*place] == before[*place];
+            let settled: Vec<_> = (0..now.len()).filter(is_settled).map(|place| (place, now[place])).collect();
+            match settled.is_empty() {
+                false => Look::Changed(settled),
+                true if now == imported => Look::Unchanged,
+                true => Look::Changing,
             }
+        };
+        let other_sources = async {
+            loop {
+                changes.next().await;
+                if self.watched_sources().await?.iter().map(|(address, _)| address).ne(&addresses) {
+                    return Ok(());
+                }
+            }
+        };
+        let settled = tokio::select! {
+            settled = poll(PAUSE, look), if !addresses.is_empty() => settled?,
+            result = other_sources => return result,
+        };
+        for (place, fingerprint) in settled {
+            let seen = seen.entry(addresses[place].clone()).or_default();
+            self.import_change(&addresses[place], seen).await?;
+            seen.fingerprint = fingerprint;
         }
-        Ok(SHORTEST_PAUSE.max(if is_settling { looking } else { looking * PAUSE_PER_LOOK }))
+        Ok(())
     }
 
     /// Each with its address.
@@ -122,13 +133,13 @@ impl Library {
 }
 
 /// A source that cannot be read has a fingerprint too, so that it is reported once.
-pub(super) async fn fingerprint(source: Source) -> u64 {
+pub(super) fn fingerprint(source: &Source) -> u64 {
     let of = |found: Discovery| {
         let mut hasher = DefaultHasher::new();
         (found.fingerprint(), workflow_times(Path::new(&found.root)), found.problems).hash(&mut hasher);
         hasher.finish()
     };
-    blocking(move || source.discover(false).map_or(0, of)).await
+    source.discover(false).map_or(0, of)
 }
 
 /// When each workflow was last written, if the source is an export.

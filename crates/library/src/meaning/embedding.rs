@@ -16,7 +16,8 @@ use crate::store::SkillKey;
 use crate::{Library, blocking};
 
 const SKILLS_PER_BATCH: usize = 32;
-const POLL: Duration = Duration::from_millis(500);
+/// How long to stand aside for another process that is embedding.
+const PAUSE: Duration = Duration::from_millis(500);
 const FIRST_RETRY: Duration = Duration::from_secs(60);
 const LAST_RETRY: Duration = Duration::from_secs(3600);
 
@@ -64,13 +65,11 @@ impl Library {
 
     /// Does the same for as long as a server runs, giving way to requests and to other processes.
     pub async fn keep_embedding(&self) {
-        let (mut covered, mut retry) = (0, FIRST_RETRY);
+        let (mut changes, mut retry) = (self.changes(), FIRST_RETRY);
         while !self.0.meaning.model.is_off() {
-            match self.embed_in_background(covered).await {
-                Ok(change) => {
-                    covered = change;
-                    tokio::time::sleep(POLL).await;
-                }
+            match self.embed_in_background().await {
+                Ok(true) => changes.next().await,
+                Ok(false) => tokio::time::sleep(PAUSE).await,
                 Err(error) => {
                     tracing::warn!("routing may use words alone: {}", error.with_hint());
                     tokio::time::sleep(retry).await;
@@ -80,22 +79,20 @@ impl Library {
         }
     }
 
-    /// Returns the last change for which nothing is left to do.
-    async fn embed_in_background(&self, covered: i64) -> Result<i64> {
-        let change = self.catalog().await?.change;
-        if change == covered || FileLock::is_held(&self.hurry_lock()) {
-            return Ok(covered);
+    /// False if some of the work is left, because another process is at it.
+    async fn embed_in_background(&self) -> Result<bool> {
+        if FileLock::is_held(&self.hurry_lock()) {
+            return Ok(false);
         }
         let model = self.0.meaning.model.obtain(&|_| {}).await?;
-        let Some(_turn) = FileLock::try_acquire(&self.turn_lock())? else { return Ok(covered) };
-        let job = Job { library: self, model, pace: Pace::Background, progress: &|_| {} };
-        Ok(if job.run().await? { change } else { covered })
+        let Some(_turn) = FileLock::try_acquire(&self.turn_lock())? else { return Ok(false) };
+        Job { library: self, model, pace: Pace::Background, progress: &|_| {} }.run().await
     }
 
     /// Drops the vectors of contents that no skill has any more.
     pub(crate) async fn forget_stale_vectors(&self) -> Result<()> {
         let _turn = self.turn_in_a_hurry().await?;
-        let mut knowledge = self.knowledge(self.store().last_change().await?).await?;
+        let mut knowledge = self.knowledge_mut(self.store().last_change().await?).await?;
         knowledge.vectors.compact().map_err(|cause| Error::file(&self.0.data_dir, cause))
     }
 
@@ -124,7 +121,7 @@ impl Job<'_> {
         if !self.embed_stage(Stage::Sections).await? {
             return Ok(false);
         }
-        let mut knowledge = self.library.knowledge(self.library.store().last_change().await?).await?;
+        let mut knowledge = self.library.knowledge_mut(self.library.store().last_change().await?).await?;
         if knowledge.vectors.is_worth_compacting() {
             knowledge.vectors.compact().map_err(|cause| self.unwritable(cause))?;
         }
@@ -158,7 +155,7 @@ impl Job<'_> {
                 )
             });
             let embedded = embedded.await.map_err(model_error)?;
-            library.knowledge(change).await?.vectors.append(&embedded).map_err(|cause| self.unwritable(cause))?;
+            library.knowledge_mut(change).await?.vectors.append(&embedded).map_err(|cause| self.unwritable(cause))?;
         }
         Ok(true)
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use skilltree_model::{MeaningSetup, Result, SkillState};
 use skilltree_router::{Example, Filer, Stage, Task, Vector, Vectors};
-use tokio::sync::{OnceCell, RwLock, RwLockMappedWriteGuard, RwLockWriteGuard};
+use tokio::sync::{OnceCell, RwLock, RwLockMappedWriteGuard, RwLockReadGuard, RwLockWriteGuard};
 
 pub use self::embedding::task_vector;
 use self::model::ModelSlot;
@@ -48,8 +48,19 @@ impl Library {
         Ok(MeaningSetup { obstacle, embedded, skills: active().count() })
     }
 
-    /// The knowledge as of `change` or later, with whatever any process has embedded.
-    pub(crate) async fn knowledge(&self, change: i64) -> Result<RwLockMappedWriteGuard<'_, Knowledge>> {
+    /// The knowledge as of `change` or later, with whatever any process has embedded. Any number can read it at once.
+    pub(crate) async fn knowledge(&self, change: i64) -> Result<RwLockReadGuard<'_, Knowledge>> {
+        loop {
+            let is_current = |it: &&Knowledge| it.change >= change && it.vectors.is_current();
+            match RwLockReadGuard::try_map(self.0.meaning.knowledge.read().await, |it| it.as_ref().filter(is_current)) {
+                Ok(knowledge) => return Ok(knowledge),
+                Err(outdated) => drop(outdated),
+            }
+            drop(self.knowledge_mut(change).await?);
+        }
+    }
+
+    async fn knowledge_mut(&self, change: i64) -> Result<RwLockMappedWriteGuard<'_, Knowledge>> {
         let meaning = &self.0.meaning;
         let open = || Knowledge { vectors: Vectors::open(&self.0.data_dir), examples: Vec::new(), change: 0 };
         let mut knowledge =

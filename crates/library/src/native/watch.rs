@@ -7,24 +7,28 @@ use std::time::Duration;
 use skilltree_model::{Changes, Result, ScopeFilter, SkillId, SkillSummary};
 
 use crate::catalog::{Purpose, View};
-use crate::{Caller, Library};
+use crate::{Caller, ChangeFeed, Library};
 
-/// Other processes are heard of only through the store, and asking it is one short query.
-const PAUSE: Duration = Duration::from_millis(500);
+/// Gathers a burst of writes into one notice.
+const BURST: Duration = Duration::from_millis(100);
+/// A key expires without any write, so its holder's rights are also read this often.
+const KEY_PAUSE: Duration = Duration::from_secs(1);
 
 /// One caller's view of the library, as it was last told.
 pub struct Watch {
     library: Library,
+    changes: ChangeFeed,
     caller: Caller,
-    /// The change as of which the caller's rights were read.
-    renewed_at: Option<i64>,
+    change: i64,
     view: Arc<View>,
 }
 
 impl Library {
     pub async fn watch(&self, caller: &Caller) -> Result<Watch> {
-        let view = self.browsing(caller).await?;
-        Ok(Watch { library: self.clone(), caller: caller.clone(), renewed_at: None, view })
+        let changes = self.changes();
+        let catalog = self.catalog().await?;
+        let (change, view) = (catalog.change, catalog.view(caller, ScopeFilter::All, Purpose::Browsing));
+        Ok(Watch { library: self.clone(), changes, caller: caller.clone(), change, view })
     }
 }
 
@@ -34,9 +38,12 @@ impl Watch {
         &self.caller
     }
 
-    /// Waits a moment, which also gathers a burst of writes into one notice, and then looks.
+    /// Waits until something may have changed, and then looks.
     pub async fn look_soon(&mut self) -> Result<Changes> {
-        tokio::time::sleep(PAUSE).await;
+        tokio::select! {
+            () = self.changes.next() => tokio::time::sleep(BURST).await,
+            () = tokio::time::sleep(KEY_PAUSE), if self.caller.key.is_some() => {}
+        }
         self.look().await
     }
 
@@ -44,18 +51,15 @@ impl Watch {
     pub async fn look(&mut self) -> Result<Changes> {
         // Rights are read after the catalog, so that they are never older than what they filter.
         let catalog = self.library.catalog().await?;
-        let change = Some(self.library.store().last_change().await?);
-        let mut changes = Changes::default();
-        // A key can expire without any write.
-        if change != self.renewed_at || self.caller.key.is_some() {
-            let caller = self.library.renew(&self.caller).await?;
-            changes.permissions = caller.permissions != self.caller.permissions;
-            (self.caller, self.renewed_at) = (caller, change);
-        }
+        let caller = self.library.renew(&self.caller).await?;
+        let mut changes = Changes { permissions: caller.permissions != self.caller.permissions, ..Changes::default() };
+        self.caller = caller;
         let view = catalog.view(&self.caller, ScopeFilter::All, Purpose::Browsing);
         if !Arc::ptr_eq(&view, &self.view) {
             compare(&self.view, &view, &mut changes);
-            self.view = view;
+            let purged = self.library.store().skills_purged_since(self.change).await?;
+            changes.skills.extend(purged.iter().filter_map(|key| Some(view.get(key.0 as u64)?.summary.id.clone())));
+            (self.change, self.view) = (catalog.change, view);
         }
         Ok(changes)
     }

@@ -1,11 +1,15 @@
 //! Writes, and the table of changes that tells each process what to refresh.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use sqlx::{Any, Transaction};
 
+use tokio::sync::Notify;
+
 use super::link::Link;
 use super::rows::{self, Value};
+use super::sqlite_file::SqliteFile;
 use super::{Result, SkillKey, Store, identity};
 
 /// What a write did to a skill.
@@ -24,7 +28,28 @@ pub struct Write {
     link: Arc<Link>,
 }
 
+/// Wakes the watcher as soon as this process has committed something.
+#[derive(Default)]
+pub struct Commits {
+    pub of_changes: Notify,
+    pub of_activity: Notify,
+}
+
 impl Store {
+    pub fn commits(&self) -> &Commits {
+        &self.readers.link.commits
+    }
+
+    /// False if SQLite's files show, without a query, that no process has written lately.
+    pub fn may_have_changed(&self) -> bool {
+        self.readers.link.file.as_ref().is_none_or(SqliteFile::may_have_changed)
+    }
+
+    /// How long an idle process waits between looks. A query wakes it three times, and a look at a file once.
+    pub fn idle_pause(&self) -> Duration {
+        Duration::from_millis(if self.readers.link.file.is_some() { 500 } else { 1_000 })
+    }
+
     pub async fn write(&self) -> Result<Write> {
         let mut transaction = self.begin_unchecked(&self.synced_writer).await?;
         let change = self.checked_change(identity::BUMP, &mut *transaction).await? + 1;
@@ -35,6 +60,12 @@ impl Store {
     pub async fn last_purge_since(&self, change: i64) -> Result<Option<i64>> {
         let query = sqlx::query_scalar("SELECT MAX(change) FROM changes WHERE change > $1 AND kind = 'purge'");
         Ok(query.bind(change).fetch_one(&self.readers).await?)
+    }
+
+    /// The skills that have lost a revision to a purge after `change`.
+    pub async fn skills_purged_since(&self, change: i64) -> Result<Vec<SkillKey>> {
+        let sql = "SELECT skill FROM changes WHERE change > $1 AND kind = 'purge' AND skill IS NOT NULL";
+        Ok(sqlx::query_scalar(sql).bind(change).fetch_all(&self.readers).await?.into_iter().map(SkillKey).collect())
     }
 
     /// The skills that must be indexed anew after a change, in order of key.
@@ -59,6 +90,7 @@ impl Store {
 impl Write {
     pub async fn commit(self) -> Result<()> {
         self.transaction.commit().await?;
+        self.link.commits.of_changes.notify_one();
         // A file that was deleted meanwhile takes the write, and nobody would ever read it.
         Ok(self.link.check_file()?)
     }

@@ -11,7 +11,7 @@ use super::events::Backlog;
 use super::link::Link;
 use super::migrate::{FORMAT, stored_format};
 use super::sqlite_file::SqliteFile;
-use super::{Dialect, Identity, Pool, Result, Store, postgres};
+use super::{Dialect, Pool, Result, Store, postgres};
 use crate::Config;
 use crate::file_lock::FileLock;
 
@@ -65,7 +65,7 @@ impl Store {
         // One connection each: writers queue here, which is faster than polling SQLite's lock.
         Ok(Self {
             dialect: Dialect::Sqlite,
-            identity: Identity::default(),
+            identity: Arc::default(),
             backlog: Arc::new(Backlog::new(&config.data_dir)),
             readers: pool(4, QUICK_PRAGMAS).with_one_at_hand(),
             writer: pool(1, QUICK_PRAGMAS),
@@ -91,7 +91,7 @@ impl Store {
         let readers = pool(8);
         Ok(Self {
             dialect: Dialect::Postgres,
-            identity: Identity::default(),
+            identity: Arc::default(),
             backlog: Arc::new(Backlog::new(&config.data_dir)),
             writer: readers.clone(),
             readers,

@@ -44,6 +44,7 @@ impl Store {
             .bind(now().as_millisecond())
             .execute(&self.writer)
             .await?;
+        self.commits().of_activity.notify_one();
         Ok(())
     }
 

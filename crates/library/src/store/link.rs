@@ -13,6 +13,7 @@ use sqlx::{ConnectOptions, Connection};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
+use super::changes::Commits;
 use super::sqlite_file::SqliteFile;
 use super::{postgres, through_driver};
 
@@ -26,6 +27,7 @@ pub struct Link {
     /// None for PostgreSQL.
     pub file: Option<SqliteFile>,
     pub options: AnyConnectOptions,
+    pub commits: Commits,
     /// The cause of the outage, while there is one. [`Error::Superseded`] never ends.
     outage: watch::Sender<Option<Error>>,
     outages: AtomicU64,
@@ -35,7 +37,8 @@ pub struct Link {
 impl Link {
     pub fn new(options: AnyConnectOptions, file: Option<SqliteFile>) -> Arc<Self> {
         let outage = watch::Sender::new(None);
-        Arc::new(Self { file, options, outage, outages: AtomicU64::new(0), is_probing: AtomicBool::new(false) })
+        let (commits, outages, is_probing) = Default::default();
+        Arc::new(Self { file, options, commits, outage, outages, is_probing })
     }
 
     /// How many outages there have been.

@@ -51,9 +51,11 @@ pub use self::revisions::SkillText;
 pub use self::routing::{SavedProvider, StoredExample};
 pub use self::skills::{SkillKey, SkillRecord};
 
+/// Clones share their connections.
+#[derive(Clone)]
 pub struct Store {
     dialect: Dialect,
-    identity: Identity,
+    identity: Arc<Identity>,
     readers: Pool,
     /// For activity and staged files, which must survive a killed process but need not wait for the disk.
     writer: Pool,

@@ -7,7 +7,7 @@ use skilltree_model::{ContentHash, Error, EventDetail, FileInfo, RevisionId, Ski
 use sqlx::AssertSqlSafe;
 
 use super::revisions::LIVE;
-use super::{Result, Store, Write};
+use super::{Result, SkillKey, Store, Write};
 
 pub struct StoredRevision {
     pub id: String,
@@ -58,14 +58,13 @@ impl Store {
 impl Write {
     /// Deletes a revision. Its entries stay in every history, marked; proposals of it go.
     pub async fn erase_revision(&mut self, id: &str) -> Result<()> {
-        for sql in [
-            "UPDATE history SET purged = 1 WHERE revision = $1",
-            "DELETE FROM proposals WHERE revision = $1",
-            "DELETE FROM revisions WHERE id = $1",
-        ] {
+        let mark = sqlx::query_scalar("UPDATE history SET purged = 1 WHERE revision = $1 RETURNING skill").bind(id);
+        let skills: Vec<i64> = mark.fetch_all(&mut *self.transaction).await?;
+        for sql in ["DELETE FROM proposals WHERE revision = $1", "DELETE FROM revisions WHERE id = $1"] {
             sqlx::query(sql).bind(id).execute(&mut *self.transaction).await?;
         }
-        self.note(vec![("purge", None)]).await
+        let skills = skills.into_iter().map(|key| Some(SkillKey(key))).chain([None]);
+        self.note(skills.map(|skill| ("purge", skill)).collect()).await
     }
 
     /// Deletes files, except for chunks that are one of the `kept` files or part of one.

@@ -5,8 +5,9 @@
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant, SystemTime};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use skilltree_model::{Error, Result};
@@ -22,6 +23,9 @@ const LEAST_ROOM: usize = 64 << 10;
 const ATTEMPTS_TO_WRITE: usize = 20;
 const PAUSE: Duration = Duration::from_millis(20);
 
+/// The log is written before a commit shows, and the sync between the two may be slow.
+const LONGEST_COMMIT: Duration = Duration::from_secs(5);
+
 pub struct SqliteFile {
     path: PathBuf,
     /// None if it may be deleted under us.
@@ -29,6 +33,8 @@ pub struct SqliteFile {
     is_read_only: AtomicBool,
     /// A process's connections share one `-shm` handle, in the mode of the first. This one keeps it writable.
     first_writer: Mutex<Option<AnyConnection>>,
+    /// The time that the log has, and when this process first saw it.
+    log_time: std::sync::Mutex<(Option<SystemTime>, Instant)>,
 }
 
 type Inode = (u64, u64);
@@ -40,7 +46,8 @@ impl SqliteFile {
         create_if_missing(&path).map_err(unusable)?;
         mend_companions(&path);
         let inode = Some(inode(&path).map_err(unusable)?).filter(|_| !is_disposable);
-        let file = Self { path, inode, is_read_only: AtomicBool::new(false), first_writer: Mutex::default() };
+        let log_time = (None, Instant::now()).into();
+        let file = Self { path, inode, is_read_only: AtomicBool::new(false), first_writer: Mutex::default(), log_time };
         Ok(Self { is_read_only: AtomicBool::new(!file.is_empty() && file.check_room().is_err()), ..file })
     }
 
@@ -66,6 +73,16 @@ impl SqliteFile {
             create_if_missing(&self.path.with_extension("sqlite-shm")).ok();
         }
         is_in_place
+    }
+
+    /// Whether the log was written lately, or the file is gone. It costs two `stat`s, and wakes no other thread.
+    pub fn may_have_changed(&self) -> bool {
+        let time = self.path.with_extension("sqlite-wal").metadata().and_then(|log| log.modified()).ok();
+        let mut seen = self.log_time.lock().unwrap_or_else(PoisonError::into_inner);
+        if seen.0 != time {
+            *seen = (time, Instant::now());
+        }
+        time.is_none() || seen.1.elapsed() < LONGEST_COMMIT || !self.is_in_place()
     }
 
     /// While it is, no connection may stay open between statements: see `first_writer`.

@@ -49,13 +49,18 @@ impl Log {
         (self.opened, self.seen) = (None, None);
     }
 
+    /// Whether the file is as it was at the last catching up.
+    pub fn is_current(&self) -> bool {
+        let state = self.state();
+        state == self.seen && (state.is_some() || self.length == 0)
+    }
+
     /// Reads the sound records that are new, and says whether the file had changed.
     pub fn catch_up(&mut self, mut tell: impl FnMut(News<'_>)) -> bool {
-        let state = fs::metadata(&self.path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
-        if state == self.seen && (state.is_some() || self.length == 0) {
+        if self.is_current() {
             return false;
         }
-        self.seen = state;
+        self.seen = self.state();
         let opened = self.open(false).ok();
         let count = opened.as_ref().and_then(|(file, _)| self.count(file).ok()).unwrap_or(0);
         if count < self.length || opened.as_ref().map(|it| it.1) != self.opened.as_ref().map(|it| it.1) {
@@ -114,6 +119,10 @@ impl Log {
             output.write_all(&record)?;
         }
         output.flush()
+    }
+
+    fn state(&self) -> Option<(u64, Option<SystemTime>)> {
+        fs::metadata(&self.path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
     }
 
     fn open(&self, is_for_writing: bool) -> io::Result<(File, Header)> {

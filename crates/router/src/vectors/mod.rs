@@ -76,7 +76,12 @@ impl Vectors {
         vectors
     }
 
-    /// Picks up what any process has written since, and says whether there was anything. If not, it costs two stats.
+    /// Whether a refresh would find nothing. It costs two stats.
+    pub fn is_current(&self) -> bool {
+        !self.is_damaged.load(Ordering::Relaxed) && self.logs.iter().all(Log::is_current)
+    }
+
+    /// Picks up what any process has written since, and says whether there was anything.
     pub fn refresh(&mut self) -> bool {
         if std::mem::take(self.is_damaged.get_mut()) {
             self.logs[Stage::Sections as usize].rewind();

@@ -21,9 +21,7 @@ const SKILLS_FOLDER: &str = "skills";
 /// Collections link nearly every skill to the next, so only the nearest come along. `get_skill` has the others.
 const MOST_SIBLINGS: usize = 24;
 const SIBLING_BYTES: u64 = 64 << 20;
-const TIDY_PAUSE: Duration = Duration::from_secs(2);
-/// Old folders are looked for once in this many pauses, which is an hour.
-const PAUSES_PER_CLEARING: usize = 1_800;
+const CLEARING_INTERVAL: Duration = Duration::from_secs(3600);
 
 impl Library {
     /// Where a skill that the caller was given belongs, with the siblings that it refers to and the caller may have.
@@ -74,19 +72,19 @@ impl Library {
 
     /// Runs for as long as an agent's process does. It erases the folders that are old, or that its grant has lost.
     pub async fn keep_tidying_folders(&self, caller: &Caller) {
-        let (folders, mut seen) = (self.loaded_folders(caller), None);
-        for turn in 0_usize.. {
-            if turn % PAUSES_PER_CLEARING == 0 {
-                let folders = folders.clone();
-                blocking(move || folders.clear_old()).await;
+        let (folders, mut changes) = (self.loaded_folders(caller), self.changes());
+        let mut clearing = tokio::time::interval(CLEARING_INTERVAL);
+        loop {
+            tokio::select! {
+                _ = clearing.tick() => {
+                    let folders = folders.clone();
+                    blocking(move || folders.clear_old()).await;
+                }
+                () = changes.next() => {}
             }
-            let change = self.store().last_change().await.ok();
-            if std::mem::replace(&mut seen, change) != change
-                && let Err(error) = self.erase_unserved(caller, &folders).await
-            {
+            if let Err(error) = self.erase_unserved(caller, &folders).await {
                 tracing::warn!("cannot tidy the folders of loaded skills: {}", error.with_hint());
             }
-            tokio::time::sleep(TIDY_PAUSE).await;
         }
     }
 

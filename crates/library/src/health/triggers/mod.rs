@@ -30,6 +30,13 @@ pub(super) struct LastRun {
     results: Arc<[TriggerResult]>,
 }
 
+impl LastRun {
+    /// None if there were no tests.
+    pub fn moment(&self) -> Option<Moment> {
+        (!self.results.is_empty()).then_some(self.moment)
+    }
+}
+
 impl Library {
     /// Adds a test and runs it. It replaces the skill's earlier test of the same task.
     pub async fn add_trigger_test(

@@ -48,10 +48,13 @@ impl Store {
         Ok(sqlx::query_scalar("SELECT COALESCE(MAX(id), 0) FROM events").fetch_one(&self.readers).await?)
     }
 
-    /// A number that moves with each new event, even one that commits after another with a higher id.
+    /// A number that moves with each job, client and event, even one that commits after another with a higher id.
     pub async fn activity_mark(&self) -> Result<i64> {
-        let sum = "SELECT CAST(COALESCE(SUM(id), 0) AS BIGINT)
-                   FROM (SELECT id FROM events ORDER BY id DESC LIMIT 200) AS newest";
+        let sum = "SELECT CAST(COALESCE(SUM(mark), 0) AS BIGINT) FROM (
+                       SELECT id AS mark FROM (SELECT id FROM events ORDER BY id DESC LIMIT 200) AS newest
+                       UNION ALL SELECT seen_at + is_running FROM import_jobs
+                       UNION ALL SELECT seen_at FROM clients
+                   ) AS marks";
         Ok(sqlx::query_scalar(sum).fetch_one(&self.readers).await?)
     }
 

@@ -148,6 +148,7 @@ impl Backlog {
         };
         let ids = inserted.await.map_err(Error::from);
         *locked(&self.writing_since) = None;
+        writer.link.commits.of_activity.notify_one();
         self.losses.note_outcome(ids.as_ref().err());
         earlier.into_iter().filter(|_| ids.is_ok()).for_each(Unsaved::saved);
         for (place, Receipt { id, unsaved }) in receipts.into_iter().enumerate() {

@@ -114,6 +114,7 @@ impl Store {
             }
         }
         transaction.commit().await?;
+        self.commits().of_activity.notify_one();
         Ok(is_current)
     }
 

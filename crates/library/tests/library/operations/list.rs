@@ -15,7 +15,7 @@ use crate::writing::{draft, profile};
 
 /// These take no caller: they open the library, prove who is calling, or are a process's own upkeep.
 pub const WITHOUT_CALLER: &str = "
-    open close closing id check_health check_recording outage warm_up mirror_change add_example_workflows
+    open close closing changes subscribe id check_health check_recording outage warm_up mirror_change add_example_workflows
     authenticate sign_in resume_session sign_out
     follow_archive_link embed embed_if_quick is_embedded keep_picking_up
     keep_embedding keep_expiring_activity keep_following_purges keep_health_current watch_sources";
