@@ -74,7 +74,7 @@ pub async fn library(settings: Settings, arguments: ServeArguments, output: Outp
         logging::warn_at_start(&format!("agents are served, but no browser can sign in: {}", error.with_hint()));
     }
     let started = started.unwrap_or_else(|_| Started::at(&origin));
-    let installation = describe(&settings, &origin, false);
+    let installation = describe(&settings, &origin);
     run(listener, library, installation, host, || started.announce(arguments.no_open, output)).await
 }
 
@@ -83,8 +83,9 @@ pub async fn demo(arguments: DemoArguments, output: Output) -> Result<()> {
     let folder = tempfile::Builder::new().prefix("skilltree-demo-").tempdir();
     let folder = folder.map_err(|cause| Error::file(&std::env::temp_dir(), cause))?;
     let mut settings = Settings::for_demo(&folder.path().join("library"));
+    settings.library.is_demo = true;
     let origin = origin(address);
-    let installation = describe(&settings, &origin, true);
+    let installation = describe(&settings, &origin);
     let mut started = Started::at(&origin);
     if settings.library.token.is_none() {
         let token = settings.library.token.insert(skilltree_library::new_token()?.into());
@@ -142,7 +143,8 @@ pub fn origin(mut address: SocketAddr) -> String {
     format!("http://{address}")
 }
 
-fn describe(settings: &Settings, origin: &str, is_demo: bool) -> Installation {
+fn describe(settings: &Settings, origin: &str) -> Installation {
+    let is_demo = settings.library.is_demo;
     // The demo tells its visitors nothing about the host.
     let launch = Launch::new(&settings.library.data_dir).ok().filter(|_| !is_demo);
     Installation {

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use skilltree_model::{Error, Result};
 
+use crate::threads::blocking;
+
 /// Held until dropped.
 pub struct FileLock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
 
 impl FileLock {
     pub async fn acquire(path: PathBuf) -> Result<Self> {
-        crate::blocking(move || {
+        blocking(move || {
             let locked = private_file(&path).and_then(|file| file.lock().map(|()| Self(file)));
             locked.map_err(|cause| Error::file(&path, cause))
         })
@@ -38,4 +40,11 @@ pub fn private_file(path: &Path) -> std::io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).truncate(false).write(true).open(path)
+}
+
+pub fn create_private_folder(path: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
 }

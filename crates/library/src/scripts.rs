@@ -1,6 +1,7 @@
 //! The one operation that runs a skill's code.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use skilltree_bundle::package::unpack;
 use skilltree_bundle::{SharedFiles, decode, shared_path};
@@ -9,34 +10,35 @@ use skilltree_sandbox::{Policy, Workspace};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
-use crate::store::SkillRecord;
-use crate::{Caller, Library, blocking};
+use crate::config::Scripts;
+use crate::core::store::{SkillRecord, Store};
+use crate::core::{Caller, Core};
+use crate::threads::blocking;
 
 const RUNS_AT_ONCE: usize = 4;
 const RECORDED_ARGUMENTS_CHARS: usize = 1_000;
 
-/// Whether this process runs skills' scripts. Only a flag switches it on, never anything stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Scripts {
-    #[default]
-    Off,
-    SandboxedOnly,
-    /// In a sandbox where there is one, and otherwise without.
-    EvenWithoutSandbox,
-}
-
-pub(crate) struct Runner {
+/// Runs skills' scripts, if this process was started with leave to.
+#[derive(Clone)]
+pub struct ScriptRunner {
+    store: Arc<Store>,
+    data_dir: PathBuf,
+    mirrored: Option<PathBuf>,
+    turns: Arc<Semaphore>,
     scripts: Scripts,
-    turns: Semaphore,
 }
 
-impl Runner {
-    pub fn new(scripts: Scripts) -> Self {
-        Self { scripts, turns: Semaphore::new(RUNS_AT_ONCE) }
+impl ScriptRunner {
+    pub(crate) fn new(core: &Core) -> Self {
+        Self {
+            store: core.store.clone(),
+            data_dir: core.config.data_dir.clone(),
+            mirrored: core.config.mirrored.clone(),
+            turns: Arc::new(Semaphore::new(RUNS_AT_ONCE)),
+            scripts: core.config.scripts,
+        }
     }
-}
 
-impl Library {
     pub fn may_run_scripts(&self, caller: &Caller) -> bool {
         self.require_scripts(caller).is_ok()
     }
@@ -45,26 +47,26 @@ impl Library {
     pub async fn run_script(&self, caller: &Caller, id: &SkillId, call: ScriptCall) -> Result<ScriptRun> {
         self.require_scripts(caller)?;
         call.check()?;
-        let (library, caller, id, runtime) = (self.clone(), caller.clone(), id.clone(), Handle::current());
+        let (runner, caller, id, runtime) = (self.clone(), caller.clone(), id.clone(), Handle::current());
         // On a thread of its own, so that a caller who hangs up cannot keep the run out of the activity.
-        blocking(move || runtime.block_on(library.run_in_turn(&caller, &id, call))).await
+        blocking(move || runtime.block_on(runner.run_in_turn(&caller, &id, call))).await
     }
 
     fn require_scripts(&self, caller: &Caller) -> Result<()> {
-        if self.0.runner.scripts == Scripts::Off {
+        if self.scripts == Scripts::Off {
             return Err(Error::invalid("scripts are off", "ask the owner to start Skilltree with `--allow-scripts`"));
         }
         // Where the owner started this process for one agent, or for one token, the flag is the permission.
-        let is_sole_caller = caller.profile.is_none() && (caller.is_on_stdio() || self.0.mirrored.is_some());
+        let is_sole_caller = caller.profile.is_none() && (caller.is_on_stdio() || self.mirrored.is_some());
         if is_sole_caller { Ok(()) } else { caller.require(Permission::Scripts) }
     }
 
     async fn run_in_turn(&self, caller: &Caller, id: &SkillId, call: ScriptCall) -> Result<ScriptRun> {
-        let _turn = self.0.runner.turns.acquire().await;
+        let _turn = self.turns.acquire().await;
         // The wait may have been long.
-        let caller = &self.renew(caller).await?;
+        let caller = &self.store.renew(caller).await?;
         self.require_scripts(caller)?;
-        let skill = self.find(caller, id).await?;
+        let skill = self.store.find(&caller.visibility, id).await?;
         let run = self.copy_for(&skill, &call).await?.run(&call, &self.script_policy())?;
         let event = EventDetail::Script {
             revision: skill.summary.revision.clone(),
@@ -72,18 +74,18 @@ impl Library {
             arguments: shorten(&serde_json::Value::from(call.arguments).to_string(), RECORDED_ARGUMENTS_CHARS),
             end: run.end.clone(),
         };
-        self.store().record(caller, Some(skill.key), event).await?;
+        self.store.record(caller, Some(skill.key), event).await?;
         Ok(run)
     }
 
     async fn copy_for(&self, skill: &SkillRecord, call: &ScriptCall) -> Result<Workspace> {
-        let files = self.store().manifest(&skill.summary.revision).await?;
+        let files = self.store.manifest(&skill.summary.revision).await?;
         if !files.iter().any(|file| file.path == call.path) {
             let what = format!("file `{}` in `{}`", call.path, skill.summary.id);
             return Err(Error::not_found(what, "use a path from the skill's list of files"));
         }
         let mut workspace = Workspace::new()?;
-        let read = async |file: &FileInfo, offset: u64| Ok(self.store().read_piece(file, offset).await?);
+        let read = async |file: &FileInfo, offset: u64| Ok(self.store.read_piece(file, offset).await?);
         unpack(&skill.summary.revision, &files, &workspace.skill_folder(), &[], read).await?;
         if let Some(shared) = SharedFiles::of(&files) {
             lay_out_shared(&mut workspace, &skill.summary.id, &files, &shared)?;
@@ -92,11 +94,10 @@ impl Library {
     }
 
     fn script_policy(&self) -> Policy {
-        let private: [Option<PathBuf>; 3] =
-            [Some(self.0.data_dir.clone()), self.0.mirrored.clone(), std::env::home_dir()];
+        let private: [Option<PathBuf>; 3] = [Some(self.data_dir.clone()), self.mirrored.clone(), std::env::home_dir()];
         Policy {
             private: private.into_iter().flatten().collect(),
-            accepts_no_sandbox: self.0.runner.scripts == Scripts::EvenWithoutSandbox,
+            accepts_no_sandbox: self.scripts == Scripts::EvenWithoutSandbox,
         }
     }
 }
@@ -112,10 +113,4 @@ fn lay_out_shared(workspace: &mut Workspace, id: &SkillId, files: &[FileInfo], s
         Some((&file.path, path.parse().ok()?))
     });
     workspace.place_in_plugin(&format!("{parent}/{id}").trim_start_matches('/').parse()?, &paths.collect::<Vec<_>>())
-}
-
-impl Caller {
-    pub(crate) fn is_on_stdio(&self) -> bool {
-        self.channel == "stdio"
-    }
 }

@@ -6,12 +6,12 @@ use serde::Serialize;
 use skilltree_model::workflow::RunId;
 use skilltree_model::{EventDetail, Result, count_of};
 
-use super::{PAUSE, change, event_number};
-use crate::routing::storable;
-use crate::store::backup::Cell;
-use crate::store::workflows::StoredRun;
-use crate::store::{EventFilter, StoredEvent};
-use crate::{Caller, Library};
+use super::{ActivityLog, PAUSE, event_number};
+use crate::backup::replace_backups_holding;
+use crate::core::store::backup::Cell;
+use crate::core::store::workflows::StoredRun;
+use crate::core::store::{EventFilter, StoredEvent, change};
+use crate::text::storable;
 
 const EVENTS_PER_BATCH: usize = 256;
 
@@ -40,26 +40,25 @@ enum Holder {
     Run(RunId),
 }
 
-impl Library {
+impl ActivityLog {
     /// Erases tasks and whatever may quote them, down to the database's files and the automatic backups.
     ///
     /// The events themselves stay. Example tasks and trigger tests with the same text are removed.
-    pub async fn clear_task_text(&self, caller: &Caller, clearing: Clearing) -> Result<Cleared> {
-        caller.require_owner("clear task text")?;
+    pub async fn clear_task_text(&self, clearing: Clearing) -> Result<Cleared> {
         let (cleared, chosen) = match clearing {
             Clearing::Everything => (self.clear_where(|_| true).await?, None),
             Clearing::Events(ids) => {
-                let events = self.events_to_clear(caller, &ids).await?;
+                let events = self.events_to_clear(&ids).await?;
                 (self.clear_listed(&events).await?, Some(events.iter().map(|event| event.id).collect::<BTreeSet<_>>()))
             }
         };
         if cleared.events > 0 {
-            let mut write = self.store().write().await?;
-            write.record(caller, None, change("Cleared the task text of", count_of(cleared.events, "event"))).await?;
+            let write = self.store.write(&self.owner).await?;
+            write.record(None, change("Cleared the task text of", count_of(cleared.events, "event"))).await?;
             write.commit().await?;
         }
         // Even if nothing was left to clear, since an earlier attempt may have stopped here.
-        self.store().rewrite_activity().await?;
+        self.store.rewrite_activity().await?;
         let has_text = move |table: &str, row: &[Cell]| match (table, row) {
             ("events", [Cell::Integer(Some(id)), .., Cell::Text(Some(detail))]) => {
                 chosen.as_ref().is_none_or(|chosen| chosen.contains(id))
@@ -67,7 +66,7 @@ impl Library {
             }
             _ => false,
         };
-        self.replace_backups_holding("the text", has_text).await?;
+        replace_backups_holding(&self.store, &self.data_dir, "the text", has_text).await?;
         Ok(cleared)
     }
 
@@ -76,7 +75,7 @@ impl Library {
         let (mut holders, mut cleared, mut filter) =
             (self.task_holders().await?, Cleared::default(), EventFilter::default());
         loop {
-            let mut events = self.store().events(&filter, EVENTS_PER_BATCH).await?;
+            let mut events = self.store.events(&filter, EVENTS_PER_BATCH).await?;
             let Some(oldest) = events.last() else { return Ok(cleared) };
             filter.before = Some(oldest.id);
             events.retain(&is_chosen);
@@ -93,21 +92,21 @@ impl Library {
     }
 
     /// The named events come last, so that clearing them again after an interruption still finds the others.
-    async fn events_to_clear(&self, caller: &Caller, ids: &[String]) -> Result<Vec<StoredEvent>> {
+    async fn events_to_clear(&self, ids: &[String]) -> Result<Vec<StoredEvent>> {
         let (mut named, mut events) = (BTreeSet::new(), Vec::new());
         for id in ids {
-            let id = event_number(&self.event(caller, id).await?.id)?;
+            let id = event_number(&self.activity.event(&self.owner, id).await?.id)?;
             named.insert(id);
-            events.extend(self.store().events(&EventFilter { id: Some(id), ..EventFilter::default() }, 1).await?);
+            events.extend(self.store.events(&EventFilter { id: Some(id), ..EventFilter::default() }, 1).await?);
         }
-        let mut events = self.whole_threads(events).await?;
+        let mut events = self.activity.whole_threads(events).await?;
         let tasks: BTreeSet<String> = events.iter().filter_map(task_of).map(str::to_owned).collect();
         for task in &tasks {
-            let mut repeats = self.store().events_quoting(task).await?;
+            let mut repeats = self.store.events_quoting(task).await?;
             repeats.retain(|event| task_of(event) == Some(task));
             events.extend(repeats);
         }
-        let mut events = self.whole_threads(events).await?;
+        let mut events = self.activity.whole_threads(events).await?;
         events.sort_by_key(|event| (named.contains(&event.id), task_of(event).is_some()));
         Ok(events)
     }
@@ -120,7 +119,7 @@ impl Library {
         cleared: &mut Cleared,
     ) -> Result<()> {
         for (task, found) in events.iter().filter_map(|event| holders.remove_entry(&storable(task_of(event)?))) {
-            let mut write = self.store().write().await?;
+            let write = self.store.write(&self.owner).await?;
             for holder in found {
                 match holder {
                     Holder::ExampleTask(id) => {
@@ -137,7 +136,7 @@ impl Library {
         let has_text = |event: &&StoredEvent| event.detail.task_text().is_some_and(|text| !text.is_empty());
         let ids: Vec<i64> = events.iter().filter(has_text).map(|event| event.id).collect();
         if !ids.is_empty() {
-            cleared.events += self.store().clear_events(&ids).await?;
+            cleared.events += self.store.clear_events(&ids).await?;
             tokio::time::sleep(PAUSE).await;
         }
         Ok(())
@@ -145,7 +144,7 @@ impl Library {
 
     /// By task.
     async fn task_holders(&self) -> Result<HashMap<String, Vec<Holder>>> {
-        let (store, mut holders) = (self.store(), HashMap::<_, Vec<_>>::new());
+        let (store, mut holders) = (&self.store, HashMap::<_, Vec<_>>::new());
         let mut add = |task: &str, holder| holders.entry(storable(task.trim())).or_default().push(holder);
         store.example_tasks().await?.into_iter().for_each(|it| add(&it.task, Holder::ExampleTask(it.id)));
         store.trigger_tests().await?.into_iter().for_each(|it| add(&it.task, Holder::TriggerTest(it.id)));

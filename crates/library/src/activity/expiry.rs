@@ -5,33 +5,31 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use skilltree_model::{Result, Retention};
 
-use super::{PAUSE, change};
-use crate::{Caller, Library};
+use super::{ActivityLog, PAUSE};
+use crate::core::store::change;
 
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(3600);
 /// Rewriting the database's files takes as long as copying them, so the hourly expiry does it only this often.
 const REWRITE_INTERVAL: SignedDuration = SignedDuration::from_hours(24);
 
-impl Library {
-    pub async fn retention(&self, caller: &Caller) -> Result<Retention> {
-        caller.require_owner("read the settings")?;
-        Ok(self.store().retention().await?)
+impl ActivityLog {
+    pub async fn retention(&self) -> Result<Retention> {
+        Ok(self.store.retention().await?)
     }
 
     /// Sets how long events are kept, deletes those that are older, and says how many they were.
-    pub async fn set_retention(&self, caller: &Caller, retention: Retention) -> Result<usize> {
-        caller.require_owner("set how long the activity is kept")?;
-        let mut write = self.store().write().await?;
+    pub async fn set_retention(&self, retention: Retention) -> Result<usize> {
+        let write = self.store.write(&self.owner).await?;
         write.set_retention(retention).await?;
-        write.record(caller, None, change("Set the activity to be kept", retention.to_string())).await?;
+        write.record(None, change("Set the activity to be kept", retention.to_string())).await?;
         write.commit().await?;
         self.expire_activity(SignedDuration::ZERO).await
     }
 
     /// Deletes expired events, and files that were staged in vain, now and once an hour. Never returns.
-    pub async fn keep_expiring_activity(&self) {
+    pub(crate) async fn keep_expiring_activity(&self) {
         loop {
-            if let Err(error) = self.store().sweep_staged().await {
+            if let Err(error) = self.store.sweep_staged().await {
                 tracing::warn!("what cancelled imports left was not deleted: {}", skilltree_model::Error::from(error));
             }
             if let Err(error) = self.expire_activity(REWRITE_INTERVAL).await {
@@ -44,17 +42,17 @@ impl Library {
     async fn expire_activity(&self, rewrite_interval: SignedDuration) -> Result<usize> {
         let (now, mut expired) = (Timestamp::now(), 0);
         // Read for each batch, so that raising the setting stops a deletion that is under way.
-        while let Some(days) = self.store().retention().await?.days {
-            match self.store().expire_batch(now - SignedDuration::from_hours(24 * i64::from(days))).await? {
+        while let Some(days) = self.store.retention().await?.days {
+            match self.store.expire_batch(now - SignedDuration::from_hours(24 * i64::from(days))).await? {
                 0 => break,
                 deleted => expired += deleted,
             }
             tokio::time::sleep(PAUSE).await;
         }
-        if expired > 0 && self.store().claim_rewrite(rewrite_interval).await? {
-            self.store().rewrite_activity().await?;
+        if expired > 0 && self.store.claim_rewrite(rewrite_interval).await? {
+            self.store.rewrite_activity().await?;
         } else if expired > 0 {
-            self.store().truncate_log().await?;
+            self.store.truncate_log().await?;
         }
         Ok(expired)
     }

@@ -5,32 +5,45 @@ mod expiry;
 mod figures;
 mod threads;
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use skilltree_model::{
     ActivityPage, ActivityQuery, ActivitySearch, AgentReport, Error, Event, EventDetail, Level, Result, SkillId,
-    count_of, limits, shorten,
+    limits, shorten,
 };
 
 pub use self::clearing::{Cleared, Clearing};
-use crate::catalog::Catalog;
-use crate::store::{EventFilter, SkillRecord, StoredEvent};
-use crate::{Caller, Library};
+use crate::core::store::{EventFilter, SkillRecord, Store, StoredEvent};
+use crate::core::{Caller, Catalog, Core, LiveCatalog, Permit};
+use crate::text::one_line;
 
 const DEFAULT_EVENTS: usize = 30;
 const MOST_EVENTS: usize = 1000;
 /// Other processes poll for SQLite's lock, and would never find it free between batches that follow at once.
 const PAUSE: Duration = Duration::from_millis(8);
 
-impl Library {
+/// Shows a caller its events, and takes agents' reports.
+#[derive(Clone)]
+pub struct Activity {
+    store: Arc<Store>,
+    catalog: LiveCatalog,
+}
+
+impl Activity {
+    pub(crate) fn new(core: &Core) -> Self {
+        Self { store: core.store.clone(), catalog: core.catalog.clone() }
+    }
+
     /// Events, newest first. The owner sees all of them, and an agent its own.
     pub async fn activity(&self, caller: &Caller, query: &ActivityQuery) -> Result<ActivityPage> {
         self.search_activity(caller, &ActivitySearch { query: query.clone(), ..ActivitySearch::default() }).await
     }
 
     pub async fn search_activity(&self, caller: &Caller, search: &ActivitySearch) -> Result<ActivityPage> {
-        let catalog = self.catalog().await?;
+        let catalog = self.catalog.current().await?;
         let (events, next_cursor) = self.page_of_events(caller, search, &catalog).await?;
         Ok(ActivityPage { events: events.into_iter().map(|event| describe(event, &catalog)).collect(), next_cursor })
     }
@@ -49,16 +62,21 @@ impl Library {
         let agent = agent.as_deref().map(|name| one_line(name, "the agent's name", limits::NAME_CHARS)).transpose()?;
         let mut filter = EventFilter {
             actor: agent.as_deref(),
-            span: if since.or(*until).is_some() { Some(self.store().span(first, last).await?) } else { None },
+            span: if since.or(*until).is_some() { Some(self.store.span(first, last).await?) } else { None },
             kind: query.kind,
-            skill: query.skill.as_ref().map(|id| catalog.find(caller, id)).transpose()?.map(|skill| skill.key),
+            skill: query
+                .skill
+                .as_ref()
+                .map(|id| catalog.find(&caller.visibility, id))
+                .transpose()?
+                .map(|skill| skill.key),
             before: query.before.as_deref().map(event_number).transpose()?,
             ..visible_to(caller)
         };
         let limit = query.limit.unwrap_or(DEFAULT_EVENTS).clamp(1, MOST_EVENTS);
         let mut events = Vec::new();
         while events.len() <= limit {
-            let batch = self.store().events(&filter, limit + 1).await?;
+            let batch = self.store.events(&filter, limit + 1).await?;
             let is_last = batch.len() <= limit;
             filter.before = batch.last().map(|event| event.id);
             events.extend(batch.into_iter().filter(|event| is_visible(event, caller, catalog)));
@@ -72,17 +90,11 @@ impl Library {
     }
 
     pub async fn event(&self, caller: &Caller, id: &str) -> Result<Event> {
-        let catalog = self.catalog().await?;
+        let catalog = self.catalog.current().await?;
         let filter = EventFilter { id: Some(event_number(id)?), ..visible_to(caller) };
-        let event = self.store().events(&filter, 1).await?.pop().filter(|event| is_visible(event, caller, &catalog));
+        let event = self.store.events(&filter, 1).await?.pop().filter(|event| is_visible(event, caller, &catalog));
         let event = event.ok_or_else(|| Error::not_found(format!("event {id}"), "take an id from the activity"))?;
         Ok(describe(event, &catalog))
-    }
-
-    /// Two numbers, one of which moves whenever anything happens, so that a page can tell when to look again.
-    pub async fn pulse(&self, caller: &Caller) -> Result<(i64, i64)> {
-        caller.require_owner("watch the library")?;
-        Ok((self.catalog().await?.change, self.store().activity_mark().await?))
     }
 
     /// Records what an agent says became of using a skill.
@@ -90,17 +102,39 @@ impl Library {
         if report.summary.chars().nth(limits::REPORT_CHARS).is_some() {
             return Err(Error::too_large("the summary", "4,000 characters"));
         }
-        let catalog = self.catalog().await?;
-        let skill = catalog.find(caller, &report.skill)?.key;
+        let catalog = self.catalog.current().await?;
+        let skill = catalog.find(&caller.visibility, &report.skill)?.key;
         let detail = EventDetail::AgentReport { outcome: report.outcome, summary: report.summary, verified: false };
-        let event = self.store().record_now(&caller.named(&report.agent), Some(skill), detail).await?;
+        let event = self.store.record_now(&caller.named(&report.agent), Some(skill), detail).await?;
         Ok(describe(event, &catalog))
+    }
+
+    /// Notes that a client is connected. Called when it starts, not for each tool call.
+    pub async fn note_client(&self, caller: &Caller) -> Result<()> {
+        Ok(self.store.in_passing(self.store.note_client(&caller.name, caller.channel)).await?)
     }
 }
 
-/// The detail of an event that records a change.
-pub(crate) fn change(verb: &str, object: impl Into<String>) -> EventDetail {
-    EventDetail::Change { verb: verb.to_owned(), object: object.into() }
+/// The owner's view of the whole activity: its figures, how long it is kept, and clearing it.
+#[derive(Clone)]
+pub struct ActivityLog {
+    owner: Permit,
+    store: Arc<Store>,
+    catalog: LiveCatalog,
+    data_dir: PathBuf,
+    activity: Activity,
+}
+
+impl ActivityLog {
+    pub(crate) fn new(core: &Core, owner: &Permit, activity: Activity) -> Self {
+        Self {
+            owner: owner.clone(),
+            store: core.store.clone(),
+            catalog: core.catalog.clone(),
+            data_dir: core.config.data_dir.clone(),
+            activity,
+        }
+    }
 }
 
 fn visible_to(caller: &Caller) -> EventFilter<'_> {
@@ -109,7 +143,7 @@ fn visible_to(caller: &Caller) -> EventFilter<'_> {
 
 /// An agent's own event is hidden too once it names a skill that the agent no longer has.
 fn is_visible(event: &StoredEvent, caller: &Caller, catalog: &Catalog) -> bool {
-    let sees = |skill: Option<&SkillRecord>| skill.is_some_and(|skill| caller.sight.includes(skill));
+    let sees = |skill: Option<&SkillRecord>| skill.is_some_and(|skill| caller.visibility.allows(skill));
     let sees_rivals = || {
         let ids: Vec<SkillId> = match &event.detail {
             EventDetail::Recommendation { skills, .. } => skills.clone(),
@@ -126,17 +160,9 @@ fn is_visible(event: &StoredEvent, caller: &Caller, catalog: &Catalog) -> bool {
             }
             _ => Vec::new(),
         };
-        ids.iter().all(|id| catalog.by_id(id).is_none_or(|skill| caller.sight.includes(skill)))
+        ids.iter().all(|id| catalog.by_id(id).is_none_or(|skill| caller.visibility.allows(skill)))
     };
     caller.is_owner() || (event.skill.is_none_or(|key| sees(catalog.by_key(key))) && sees_rivals())
-}
-
-/// Someone's text as one line that any database and terminal takes. Too long a one is refused, not cut.
-pub(crate) fn one_line(text: &str, what: &str, most_characters: usize) -> Result<String> {
-    match text.chars().nth(most_characters) {
-        Some(_) => Err(Error::too_large(what, count_of(most_characters, "character"))),
-        None => Ok(text.replace(char::is_control, " ").trim().to_owned()),
-    }
 }
 
 fn event_number(id: &str) -> Result<i64> {

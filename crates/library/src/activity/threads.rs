@@ -5,20 +5,19 @@ use std::collections::BTreeMap;
 use jiff::SignedDuration;
 use skilltree_model::{ActivitySearch, EventDetail, EventType, Outcome, Result, SkillId, Threads};
 
-use super::describe;
-use crate::catalog::Catalog;
-use crate::store::{EventFilter, StoredEvent};
-use crate::{Caller, Library};
+use super::{Activity, describe};
+use crate::core::store::{EventFilter, StoredEvent};
+use crate::core::{Caller, Catalog};
 
 /// How long after a route its skill may be loaded.
 const TIME_TO_LOAD: SignedDuration = SignedDuration::from_mins(30);
 /// How long after its last event a thread may get a report.
 const TIME_TO_REPORT: SignedDuration = SignedDuration::from_hours(12);
 
-impl Library {
+impl Activity {
     /// One page of the activity, as threads.
     pub async fn threads(&self, caller: &Caller, search: &ActivitySearch) -> Result<Threads> {
-        let catalog = self.catalog().await?;
+        let catalog = self.catalog.current().await?;
         let (events, next_cursor) = self.page_of_events(caller, search, &catalog).await?;
         let threads = into_threads(events, &catalog).into_iter().rev();
         let described = |thread: Vec<StoredEvent>| thread.into_iter().map(|event| describe(event, &catalog)).collect();
@@ -27,14 +26,14 @@ impl Library {
 
     /// The events of every thread that holds one of `events`, whichever page or filter would show them.
     pub(super) async fn whole_threads(&self, events: Vec<StoredEvent>) -> Result<Vec<StoredEvent>> {
-        let catalog = self.catalog().await?;
+        let catalog = self.catalog.current().await?;
         let mut left: BTreeMap<i64, StoredEvent> = events.into_iter().map(|event| (event.id, event)).collect();
         let (mut found, mut reach) = (BTreeMap::new(), TIME_TO_REPORT * 2);
         while let Some((&id, event)) = left.first_key_value() {
             let (first, last) = (event.at - reach, event.at + reach);
-            let span = Some(self.store().span(first, last).await?);
+            let span = Some(self.store.span(first, last).await?);
             let filter = EventFilter { audience: Some(&event.audience), span, ..EventFilter::default() };
-            let around = self.store().events(&filter, i32::MAX as usize).await?;
+            let around = self.store.events(&filter, i32::MAX as usize).await?;
             if around.iter().all(|event| event.id != id) {
                 // It has expired meanwhile.
                 left.remove(&id);

@@ -8,12 +8,13 @@ use jiff::Timestamp;
 use serde::Serialize;
 use skilltree_model::{Error, Result, RevisionId};
 
-use super::file::{Item, Reader};
+use super::file::{BackupReader, Item};
+use crate::config::Config;
+use crate::core::Presence;
+use crate::core::store::backup::Cell;
+use crate::core::store::{SQLITE_FILE, SQLITE_LOG, Store, refuse_network_disk};
 use crate::file_lock::FileLock;
-use crate::presence::Presence;
-use crate::store::backup::Cell;
-use crate::store::{SQLITE_FILE, SQLITE_LOG, Store, refuse_network_disk};
-use crate::{Config, Library};
+use crate::threads::blocking;
 
 const HOUR: Duration = Duration::from_secs(3600);
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -78,7 +79,7 @@ pub async fn make_daily_backup(config: &Config) -> Result<()> {
         return Ok(());
     }
     let made = async {
-        let store = Store::open(config).await?;
+        let store = open_store(config).await?;
         let made = add_daily(&store, &config.data_dir).await;
         store.close().await;
         made
@@ -112,7 +113,12 @@ pub fn kept_backups(data_dir: &Path) -> Vec<KeptBackup> {
     kept
 }
 
-pub(crate) async fn back_up_before_migration(store: &Store, data_dir: &Path) -> Result<()> {
+/// Opens the database, and backs it up first if it has to be migrated.
+pub(crate) async fn open_store(config: &Config) -> Result<Store> {
+    Ok(Store::open(config, |store| back_up_before_migration(store, &config.data_dir)).await?)
+}
+
+async fn back_up_before_migration(store: Store, data_dir: &Path) -> Result<()> {
     let file = Occasion::BeforeMigration.new_file(data_dir);
     tracing::info!("upgrading the library to format {}, after backing it up to {}", Store::FORMAT, file.display());
     let mut session = store.session().await?;
@@ -121,48 +127,46 @@ pub(crate) async fn back_up_before_migration(store: &Store, data_dir: &Path) -> 
     Occasion::BeforeMigration.prune(data_dir, &file)
 }
 
-impl Library {
-    pub(crate) async fn purge_backups(&self, revision: &RevisionId) -> Result<()> {
-        let revision = revision.clone();
-        let is_revision = move |table: &str, row: &[Cell]| matches!((table, row), ("revisions", [Cell::Text(Some(id)), ..]) if id == revision.as_str());
-        self.replace_backups_holding("the revision", is_revision).await
-    }
+pub(crate) async fn purge_backups(store: &Store, data_dir: &Path, revision: &RevisionId) -> Result<()> {
+    let revision = revision.clone();
+    let is_revision = move |table: &str, row: &[Cell]| matches!((table, row), ("revisions", [Cell::Text(Some(id)), ..]) if id == revision.as_str());
+    replace_backups_holding(store, data_dir, "the revision", is_revision).await
+}
 
-    /// Replaces the automatic backups that hold an erased row with a new one, and names those that must stay.
-    pub(crate) async fn replace_backups_holding(
-        &self,
-        what: &str,
-        is_erased: impl Fn(&str, &[Cell]) -> bool + Clone + Send + Sync + 'static,
-    ) -> Result<()> {
-        let data_dir = &self.0.data_dir;
-        let _turn = turn(data_dir).await?;
-        super::staged::sweep(&folder(data_dir));
-        let holders = async |occasions: [Occasion; 2]| {
-            let mut files = occasions.map(|occasion| occasion.files(data_dir)).concat();
-            let is_erased = is_erased.clone();
-            crate::blocking(move || {
-                // What cannot be read cannot be cleared either.
-                files.retain(|file| holds(file, &is_erased).unwrap_or(true));
-                files
-            })
-            .await
-        };
-        let tainted = holders([Occasion::Daily, Occasion::BeforeMigration]).await;
-        if !tainted.is_empty() {
-            add_daily(self.store(), data_dir).await?;
-        }
-        for file in tainted.iter().filter(|file| file.exists()) {
-            fs::remove_file(file).map_err(|cause| Error::file(file, cause))?;
-        }
-        for file in holders([Occasion::BeforeRestore, Occasion::Damaged]).await {
-            tracing::warn!("{} may still hold {what}; delete it when you no longer need it", file.display());
-        }
-        Ok(())
+/// Replaces the automatic backups that hold an erased row with a new one, and names those that must stay.
+pub(crate) async fn replace_backups_holding(
+    store: &Store,
+    data_dir: &Path,
+    what: &str,
+    is_erased: impl Fn(&str, &[Cell]) -> bool + Clone + Send + Sync + 'static,
+) -> Result<()> {
+    let _turn = turn(data_dir).await?;
+    super::staged::sweep(&folder(data_dir));
+    let holders = async |occasions: [Occasion; 2]| {
+        let mut files = occasions.map(|occasion| occasion.files(data_dir)).concat();
+        let is_erased = is_erased.clone();
+        blocking(move || {
+            // What cannot be read cannot be cleared either.
+            files.retain(|file| holds(file, &is_erased).unwrap_or(true));
+            files
+        })
+        .await
+    };
+    let tainted = holders([Occasion::Daily, Occasion::BeforeMigration]).await;
+    if !tainted.is_empty() {
+        add_daily(store, data_dir).await?;
     }
+    for file in tainted.iter().filter(|file| file.exists()) {
+        fs::remove_file(file).map_err(|cause| Error::file(file, cause))?;
+    }
+    for file in holders([Occasion::BeforeRestore, Occasion::Damaged]).await {
+        tracing::warn!("{} may still hold {what}; delete it when you no longer need it", file.display());
+    }
+    Ok(())
 }
 
 /// Daily backups, purges and restores take turns.
-pub(super) async fn turn(data_dir: &Path) -> Result<FileLock> {
+pub(crate) async fn turn(data_dir: &Path) -> Result<FileLock> {
     FileLock::acquire(data_dir.join("backup.lock")).await
 }
 
@@ -183,7 +187,7 @@ async fn add_daily(store: &Store, data_dir: &Path) -> Result<()> {
 }
 
 fn holds(file: &Path, is_erased: impl Fn(&str, &[Cell]) -> bool) -> Result<bool> {
-    let mut reader = Reader::open(file)?;
+    let mut reader = BackupReader::open(file)?;
     while let Some(item) = reader.next_item()? {
         if let Item::Row(table, row) = item
             && is_erased(&table.name, &row)
@@ -211,7 +215,7 @@ impl Occasion {
         if self == Self::Damaged { "" } else { ".backup" }
     }
 
-    pub(super) fn new_file(self, data_dir: &Path) -> PathBuf {
+    pub(crate) fn new_file(self, data_dir: &Path) -> PathBuf {
         folder(data_dir).join(format!("{}{}{}", self.prefix(), Timestamp::now().strftime(Self::TIME), self.suffix()))
     }
 

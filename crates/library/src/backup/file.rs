@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use skilltree_bundle::Hasher;
 use skilltree_model::{Error, Result};
 
-use crate::store::backup::{Cell, Kind, Table};
-use crate::store::{Store, now};
+use crate::core::store::backup::{Cell, Kind, Table};
+use crate::core::store::{Store, now};
 
 const MAGIC: &str = "skilltree backup ";
 /// Of this layout. The tables within it have the library's format.
@@ -45,9 +45,9 @@ impl Header {
     }
 }
 
-pub struct Writer<'file>(BufWriter<GzEncoder<Summing<&'file File>>>);
+pub struct BackupWriter<'file>(BufWriter<GzEncoder<Summing<&'file File>>>);
 
-impl<'file> Writer<'file> {
+impl<'file> BackupWriter<'file> {
     pub fn new(file: &'file File, header: &Header) -> io::Result<Self> {
         let mut output = Summing(file, Hasher::default());
         output.write_all(format!("{MAGIC}{VERSION}\n{}\n", serde_json::to_string(header)?).as_bytes())?;
@@ -107,7 +107,7 @@ pub enum Item<'reader> {
     Row(&'reader Table, Vec<Cell>),
 }
 
-pub struct Reader {
+pub struct BackupReader {
     pub header: Header,
     pub bytes: u64,
     path: PathBuf,
@@ -115,7 +115,7 @@ pub struct Reader {
     table: Option<Table>,
 }
 
-impl Reader {
+impl BackupReader {
     /// Succeeds only if this build can read the file, and it has its checksum.
     pub fn open(path: &Path) -> Result<Self> {
         let unreadable = |cause| Error::file(path, cause);

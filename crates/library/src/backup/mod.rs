@@ -1,13 +1,12 @@
 //! Backups: one file that holds a whole library, in a form that both databases take.
 
-mod automatic;
-mod carry_over;
-mod file;
-mod restore;
-mod staged;
+pub(crate) mod automatic;
+pub(crate) mod file;
+pub(crate) mod staged;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
@@ -15,14 +14,12 @@ use serde::Serialize;
 use skilltree_model::{Error, Result};
 
 pub use self::automatic::{DailyBackup, KeptBackup, Occasion, kept_backups, make_daily_backup};
-pub(crate) use self::automatic::{back_up_before_migration, daily_failure};
-pub use self::carry_over::CarriedOver;
-use self::file::{Header, Item, Reader, Writer};
-pub(crate) use self::restore::suggests_damage;
-pub use self::restore::{Restored, restore_backup};
+pub(crate) use self::automatic::{daily_failure, open_store, purge_backups, replace_backups_holding};
+use self::file::{BackupReader, BackupWriter, Header, Item};
 use self::staged::StagedFile;
-use crate::store::backup::{Cell, Session, Table, tables};
-use crate::{Caller, Library};
+use crate::core::Core;
+use crate::core::store::Store;
+use crate::core::store::backup::{Cell, Session, Table, tables};
 
 /// What a backup holds.
 #[derive(Clone, Debug, Serialize)]
@@ -39,11 +36,20 @@ pub struct Backup {
     pub damaged_chunks: usize,
 }
 
-impl Library {
+/// Writes a backup to a file that the owner names.
+#[derive(Clone)]
+pub struct Backups {
+    store: Arc<Store>,
+}
+
+impl Backups {
+    pub(crate) fn new(core: &Core) -> Self {
+        Self { store: core.store.clone() }
+    }
+
     /// Writes the library as it is at one moment to a new file, while others go on using it.
-    pub async fn create_backup(&self, caller: &Caller, file: &Path) -> Result<Backup> {
-        caller.require_owner("back the library up")?;
-        let mut session = self.store().session().await?;
+    pub async fn create_backup(&self, file: &Path) -> Result<Backup> {
+        let mut session = self.store.session().await?;
         let backup = write(&mut session, file).await?;
         session.close().await?;
         Ok(backup)
@@ -52,7 +58,7 @@ impl Library {
 
 /// Checks a backup's version and checksum, and reads all of it. No library is needed.
 pub fn verify_backup(file: &Path) -> Result<Backup> {
-    let mut reader = Reader::open(file)?;
+    let mut reader = BackupReader::open(file)?;
     let mut backup = Backup::empty(file, &reader.header);
     while let Some(item) = reader.next_item()? {
         if let Item::Row(table, row) = item {
@@ -62,12 +68,12 @@ pub fn verify_backup(file: &Path) -> Result<Backup> {
     Ok(Backup { bytes: reader.bytes, ..backup })
 }
 
-async fn write(session: &mut Session, file: &Path) -> Result<Backup> {
+pub(crate) async fn write(session: &mut Session, file: &Path) -> Result<Backup> {
     let unwritable = |cause| Error::file(file, cause);
     let staged = StagedFile::new(file)?;
     let header = Header::now(session.begin_snapshot().await?);
     let mut backup = Backup::empty(file, &header);
-    let mut writer = Writer::new(staged.file(), &header).map_err(unwritable)?;
+    let mut writer = BackupWriter::new(staged.file(), &header).map_err(unwritable)?;
     for table in tables(header.format).await? {
         if table.is_transient() {
             continue;

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use skilltree_model::{Error, Result};
 use tempfile::NamedTempFile;
 
+use crate::file_lock::create_private_folder;
+
 const PREFIX: &str = ".skilltree-backup-";
 const SUFFIX: &str = ".partial";
 
@@ -23,7 +25,7 @@ impl StagedFile {
         let begin = || {
             let destination = std::path::absolute(destination)?;
             let folder = destination.with_file_name("");
-            crate::create_private_folder(&folder)?;
+            create_private_folder(&folder)?;
             sweep(&folder);
             let temporary = tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).tempfile_in(folder)?;
             // Where locks do not work, nothing is swept either.

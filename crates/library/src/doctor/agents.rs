@@ -1,15 +1,15 @@
 //! Whether this machine's agents can start the library, and have the skills that were synced for them.
 
+use skilltree_agents::Machine;
 use skilltree_model::{AgentStatus, SetupState, SyncedPlace, count_of};
 
-use super::Diagnosis;
-use crate::{Caller, Library, Machine};
+use super::{Diagnosis, Doctor};
 
 const CHECK: &str = "agents";
 
-impl Library {
+impl Doctor<'_> {
     pub(super) async fn diagnose_agents(&self, machine: &Machine) -> Vec<Diagnosis> {
-        let overview = match self.agent_overview(&Caller::owner(), machine).await {
+        let overview = match async { self.owner.host()?.installs.agent_overview(machine).await }.await {
             Ok(overview) => overview,
             Err(error) => return vec![Diagnosis::failure(CHECK, &error)],
         };

@@ -4,10 +4,14 @@ mod agents;
 mod storage;
 
 use serde::Serialize;
+use skilltree_agents::Machine;
 use skilltree_model::{Error, Result, grouped};
 use skilltree_router::Model;
 
-use crate::{Caller, Config, Library, Machine, ModelSource};
+use crate::config::{Config, ModelSource};
+use crate::core::{Core, Permit};
+use crate::handles::{Library, Owner};
+use crate::threads::blocking;
 
 /// What one check found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -58,11 +62,12 @@ pub async fn diagnose(config: &Config, machine: Option<&Machine>) -> Vec<Diagnos
     let index = storage::IndexFile::inspect(config);
     match Library::open(config).await {
         Ok(library) => {
-            found.extend(library.diagnose_storage(config, index).await);
-            found.push(library.diagnose_vectors(diagnose_model(&config.model).await).await);
-            found.extend(library.diagnose_provider_key().await);
+            let doctor = Doctor { core: library.core(), owner: Owner::new(&library, Permit::for_background()) };
+            found.extend(doctor.diagnose_storage(index).await);
+            found.push(doctor.diagnose_vectors(diagnose_model(&config.model).await).await);
+            found.extend(doctor.diagnose_provider_key().await);
             if let Some(machine) = machine {
-                found.extend(library.diagnose_agents(machine).await);
+                found.extend(doctor.diagnose_agents(machine).await);
             }
             library.close().await;
         }
@@ -83,7 +88,7 @@ async fn diagnose_model(source: &ModelSource) -> Diagnosis {
     let Some(folder) = folder else {
         return Diagnosis::warning(CHECK, "not downloaded yet, so routing uses words alone", DOWNLOAD);
     };
-    match (crate::blocking(move || Model::load(&folder).map(drop)).await, source) {
+    match (blocking(move || Model::load(&folder).map(drop)).await, source) {
         (Ok(()), _) => Diagnosis::ok(CHECK, format!("{} has its checksums, and loads", Model::NAME)),
         (Err(failure), ModelSource::Cache(_)) => {
             Diagnosis::fault(CHECK, failure.to_string(), format!("{DOWNLOAD} again"))
@@ -92,13 +97,19 @@ async fn diagnose_model(source: &ModelSource) -> Diagnosis {
     }
 }
 
-impl Library {
+/// The checks that need the library to be open.
+struct Doctor<'library> {
+    core: &'library Core,
+    owner: Owner,
+}
+
+impl Doctor<'_> {
     /// Adds to a sound model's diagnosis how far embedding has come.
     async fn diagnose_vectors(&self, model: Diagnosis) -> Diagnosis {
-        if model.status != Verdict::Ok || self.0.meaning.model.is_off() {
+        if model.status != Verdict::Ok || self.core.config.model == ModelSource::Off {
             return model;
         }
-        match self.meaning_setup(&Caller::owner()).await {
+        match self.owner.embedding.meaning_setup().await {
             Ok(setup) if setup.embedded < setup.skills => {
                 let (embedded, skills) = (grouped(setup.embedded), grouped(setup.skills));
                 let message = format!("{}; {embedded} of {skills} skills are embedded", model.message);
@@ -110,7 +121,7 @@ impl Library {
     }
 
     async fn diagnose_provider_key(&self) -> Option<Diagnosis> {
-        let setup = self.jev_setup(&Caller::owner()).await.ok()?;
+        let setup = self.owner.providers.jev_setup().await.ok()?;
         let provider = setup.saved_provider?;
         Some(match setup.state {
             Ok(_) => Diagnosis::ok("jev", format!("the saved key for {provider} can be decrypted")),

@@ -5,11 +5,12 @@ use std::path::Path;
 use skilltree_model::{Error, Result, count_of};
 use skilltree_router::WordIndex;
 
-use super::{Diagnosis, Verdict};
-use crate::backup::{daily_failure, suggests_damage};
-use crate::index::Index;
-use crate::store::Store;
-use crate::{Config, Library, Occasion, kept_backups, verify_backup};
+use super::{Diagnosis, Doctor, Verdict};
+use crate::backup::{Occasion, daily_failure, kept_backups, verify_backup};
+use crate::config::Config;
+use crate::core::Index;
+use crate::core::store::Store;
+use crate::restore::suggests_damage;
 
 const DAMAGED_NAMED: usize = 10;
 
@@ -31,19 +32,21 @@ impl IndexFile {
     }
 }
 
-impl Library {
-    pub(super) async fn diagnose_storage(&self, config: &Config, index: IndexFile) -> Vec<Diagnosis> {
-        let mut found = match self.diagnose_database(config).await {
+impl Doctor<'_> {
+    pub(super) async fn diagnose_storage(&self, index: IndexFile) -> Vec<Diagnosis> {
+        let config = &self.core.config;
+        let mut found = match self.diagnose_database().await {
             Ok(found) => found,
             Err(error) => return vec![unusable_database(config, &error)],
         };
         found.extend(self.diagnose_recording().await);
-        found.push(Diagnosis::of("index", self.diagnose_index(config, index).await));
+        found.push(Diagnosis::of("index", self.diagnose_index(index).await));
         found
     }
 
-    async fn diagnose_database(&self, config: &Config) -> Result<Vec<Diagnosis>> {
-        let mut session = self.store().session().await?;
+    async fn diagnose_database(&self) -> Result<Vec<Diagnosis>> {
+        let config = &self.core.config;
+        let mut session = self.core.store.session().await?;
         session.begin_snapshot().await?;
         session.check_structure().await?;
         let verified = session.verify_revisions().await?;
@@ -54,11 +57,11 @@ impl Library {
             Some(_) => "PostgreSQL".to_owned(),
             None => format!("SQLite in {}", config.data_dir.display()),
         };
-        let skills = count_of(self.latest_catalog().await?.len(), "skill");
+        let skills = count_of(self.core.catalog.current().await?.len(), "skill");
         let database = format!("{place}, format {}, with {skills}, archived ones included", Store::FORMAT);
         let mut named = Vec::new();
         for revision in verified.damaged.iter().take(DAMAGED_NAMED) {
-            named.extend(self.store().holders(revision).await?.iter().map(|(id, _)| format!("{id}@{revision:.7}")));
+            named.extend(self.core.store.holders(revision).await?.iter().map(|(id, _)| format!("{id}@{revision:.7}")));
         }
         let revisions = count_of(verified.revisions, "revision");
         let files = match verified.damaged.len() {
@@ -84,9 +87,9 @@ impl Library {
     /// Nothing while all is well.
     async fn diagnose_recording(&self) -> Option<Diagnosis> {
         const CHECK: &str = "writing";
-        let count = self.store().lost_events();
+        let count = self.core.store.lost_events();
         let lost = format!("{} could not be recorded", count_of(count, "event"));
-        match self.check_recording().await {
+        match self.core.store.check_recording().await.map_err(Error::from) {
             Ok(()) => (count > 0)
                 .then(|| Diagnosis::warning(CHECK, lost, "recording works again, and the activity notes the gap")),
             Err(error) if count > 0 => Some(Diagnosis::fault(CHECK, format!("{error}, and {lost}"), error.hint())),
@@ -94,11 +97,12 @@ impl Library {
         }
     }
 
-    async fn diagnose_index(&self, config: &Config, before: IndexFile) -> Result<Diagnosis> {
+    async fn diagnose_index(&self, before: IndexFile) -> Result<Diagnosis> {
+        let config = &self.core.config;
         if before == IndexFile::Sound {
             return Ok(Diagnosis::ok("index", "it has its checksum"));
         }
-        self.0.index.rebuild(self.store()).await?;
+        self.core.index.rebuild().await?;
         Ok(match (before, IndexFile::inspect(config)) {
             (IndexFile::Damaged, IndexFile::Sound) => Diagnosis {
                 status: Verdict::Mended,

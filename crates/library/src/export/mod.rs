@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -18,11 +19,11 @@ use skilltree_model::{
 };
 
 use self::layout::HELD;
-pub(crate) use self::recovery::{Recovery, Tie};
+pub(crate) use self::recovery::{Recovery, Tie, own_recovery};
 use self::workflows::Pins;
-use crate::catalog::Catalog;
-use crate::store::SkillRecord;
-use crate::{Caller, Library, create_private_folder};
+use crate::core::store::{SkillRecord, Store};
+use crate::core::{Catalog, Core, LiveCatalog};
+use crate::file_lock::create_private_folder;
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,17 +40,22 @@ pub struct Exported {
     pub problems: Vec<Problem>,
 }
 
-impl Library {
+/// Writes the library out as plain folders.
+#[derive(Clone)]
+pub struct Exports {
+    store: Arc<Store>,
+    catalog: LiveCatalog,
+}
+
+impl Exports {
+    pub(crate) fn new(core: &Core) -> Self {
+        Self { store: core.store.clone(), catalog: core.catalog.clone() }
+    }
+
     /// Writes each skill's current revision below a new or empty folder. One that cannot be read is reported.
-    pub async fn export(
-        &self,
-        caller: &Caller,
-        folder: &Path,
-        progress: &(dyn Fn(ImportProgress) + Sync),
-    ) -> Result<Exported> {
-        caller.require_owner("export the library")?;
+    pub async fn export(&self, folder: &Path, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<Exported> {
         claim(folder)?;
-        let catalog = self.latest_catalog().await?;
+        let catalog = self.catalog.current().await?;
         let mut exported = Exported {
             folder: folder.display().to_string(),
             left_out: "earlier revisions that no workflow pins, proposals, example tasks, profiles, bundles, keys, canvas layouts, runs and activity",
@@ -118,7 +124,7 @@ impl Library {
         folder: &Path,
         pinned: BTreeSet<RevisionId>,
     ) -> Result<Value> {
-        let (store, summary) = (self.store(), &skill.summary);
+        let (store, summary) = (&self.store, &skill.summary);
         let is_held = summary.state == SkillState::Held;
         let root = format!("{}/{}", if is_held { HELD } else { EXPORT_SKILLS }, summary.id);
         let revision = store.revision(&summary.revision).await?;

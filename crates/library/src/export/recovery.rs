@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use skilltree_model::{Error, Result, SkillId};
 
 use super::layout::RECOVERY;
-use super::write_new;
-use crate::placement::Refused;
-use crate::store::SkillRecord;
-use crate::store::sources::{Lineage, SourceRecord};
-use crate::{Library, blocking};
+use super::{Exports, write_new};
+use crate::core::Refused;
+use crate::core::store::sources::{Lineage, SourceRecord};
+use crate::core::store::{Reader, SkillRecord};
+use crate::threads::blocking;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Recovery {
@@ -34,9 +34,9 @@ pub(crate) struct Tie {
     pub lineage: Option<Lineage>,
 }
 
-impl Library {
+impl Exports {
     pub(super) async fn export_recovery(&self, skills: Vec<&SkillRecord>, folder: &Path) -> Result<()> {
-        let mut lineages = self.store().lineages().await?;
+        let mut lineages = self.store.lineages().await?;
         let tie = |skill: &SkillRecord| {
             let SkillRecord { key, summary, name, source, origin, owner_set_scope, refused, .. } = skill.clone();
             // The other side of a conflict is not exported. The next update brings it again.
@@ -49,24 +49,24 @@ impl Library {
         };
         let recovery = Recovery {
             skills: skills.into_iter().map(tie).collect(),
-            library: self.store().first_revision_at().await?,
-            sources: self.store().sources().await?,
+            library: self.store.first_revision_at().await?,
+            sources: self.store.sources().await?,
         };
         write_new(&folder.join(RECOVERY), &serde_json::to_vec(&recovery).map_err(Error::database)?)
     }
+}
 
-    /// Absent unless the manifest is of an export that this very library made.
-    pub(crate) async fn own_recovery(&self, manifest: &Path) -> Result<Option<Recovery>> {
-        let path = manifest.with_file_name(RECOVERY);
-        let read = move || match File::open(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            file => {
-                let read = file.and_then(|file| Ok(serde_json::from_reader(BufReader::new(file))?));
-                read.map(Some).map_err(|cause| Error::file(&path, cause))
-            }
-        };
-        let recovery: Option<Recovery> = blocking(read).await?;
-        let library = self.store().first_revision_at().await?;
-        Ok(recovery.filter(|recovery| library.is_some() && recovery.library == library))
-    }
+/// Absent unless the manifest is of an export that this very library made.
+pub(crate) async fn own_recovery(reader: &Reader, manifest: &Path) -> Result<Option<Recovery>> {
+    let path = manifest.with_file_name(RECOVERY);
+    let read = move || match File::open(&path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        file => {
+            let read = file.and_then(|file| Ok(serde_json::from_reader(BufReader::new(file))?));
+            read.map(Some).map_err(|cause| Error::file(&path, cause))
+        }
+    };
+    let recovery: Option<Recovery> = blocking(read).await?;
+    let library = reader.first_revision_at().await?;
+    Ok(recovery.filter(|recovery| library.is_some() && recovery.library == library))
 }

@@ -6,15 +6,15 @@ use std::path::Path;
 use skilltree_bundle::ExportedWorkflow;
 use skilltree_model::{Result, RevisionId};
 
-use super::{layout, standing, write_new};
-use crate::Library;
-use crate::catalog::Catalog;
-use crate::store::{SkillKey, SkillRecord};
+use super::{Exports, layout, standing, write_new};
+use crate::core::Catalog;
+use crate::core::store::{SkillKey, SkillRecord};
+use crate::workflows::{package_text, pinned_revisions};
 
 /// By skill, its earlier revisions that some workflow pins.
 pub(super) type Pins = HashMap<SkillKey, BTreeSet<RevisionId>>;
 
-impl Library {
+impl Exports {
     /// Returns its entry in the manifest, and adds to the `pins`.
     pub(super) async fn export_workflow(
         &self,
@@ -24,10 +24,10 @@ impl Library {
         pins: &mut Pins,
     ) -> Result<ExportedWorkflow> {
         let summary = workflow.summary.clone();
-        for (skill, revision) in self.pinned_revisions(&summary.revision).await? {
+        for (skill, revision) in pinned_revisions(&self.store, &summary.revision).await? {
             pins.entry(skill).or_default().insert(revision);
         }
-        let json = self.package_text(&summary.revision).await?.json;
+        let json = package_text(&self.store, &summary.revision).await?.json;
         write_new(&folder.join(layout::workflow(&summary.id)), json.as_bytes())?;
         Ok(ExportedWorkflow {
             skilltree: standing(workflow, catalog),

@@ -1,24 +1,28 @@
 //! What is wrong with a library.
 
-mod hold;
+mod check;
+mod inspector;
 mod overlap;
 mod survey;
-mod triggers;
 mod usage;
-mod why;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use skilltree_model::{Result, Route, ScopeFilter};
-use skilltree_router::{Pace, Stage};
+use skilltree_router::Pace;
 use tokio::sync::{Mutex, Notify, watch};
 
-pub(crate) use self::overlap::{Contender, overlaps_among};
+pub(crate) use self::check::check_folder;
 pub use self::survey::Survey;
-use crate::routing::Inquiry;
-use crate::{Caller, Library};
+use crate::core::store::Store;
+use crate::core::{Core, LiveCatalog, Permit, Visibility, Watcher};
+use crate::meaning::Meaning;
+use crate::routing::{Inquiry, LocalRouter, Moment};
+use crate::skills::Skills;
+use crate::triggers::Triggers;
 
 /// Embedding moves routes without any change to the library, so this is how often it is looked at meanwhile.
 const PAUSE_WHILE_EMBEDDING: Duration = Duration::from_secs(2);
@@ -36,32 +40,59 @@ pub(crate) struct Memory {
     /// A server that only agents use never reads the whole library.
     is_survey_wanted: AtomicBool,
     alarm: Notify,
-    triggers: Mutex<triggers::LastRun>,
     routes: Mutex<(Moment, Routes)>,
 }
 
-/// What a route depends on. Embedding moves it without any change to the library.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Moment {
-    change: i64,
-    /// By stage.
-    is_embedded: [bool; 2],
+/// Checks skills, and finds overlaps and gaps among them.
+#[derive(Clone)]
+pub struct Health {
+    owner: Permit,
+    store: Arc<Store>,
+    catalog: LiveCatalog,
+    watcher: Watcher,
+    meaning: Arc<Meaning>,
+    router: LocalRouter,
+    memory: Arc<Memory>,
+    skills: Skills,
+    triggers: Triggers,
 }
 
-impl Library {
+impl Health {
+    pub(crate) fn new(
+        core: &Core,
+        owner: &Permit,
+        meaning: Arc<Meaning>,
+        router: LocalRouter,
+        memory: Arc<Memory>,
+        skills: Skills,
+        triggers: Triggers,
+    ) -> Self {
+        Self {
+            owner: owner.clone(),
+            store: core.store.clone(),
+            catalog: core.catalog.clone(),
+            watcher: core.watcher.clone(),
+            meaning,
+            router,
+            memory,
+            skills,
+            triggers,
+        }
+    }
+
     /// Until the library is closed: reruns the trigger tests after every change, and the survey once it is wanted.
-    pub async fn keep_health_current(&self) {
-        let (memory, mut changes) = (&self.0.health, self.changes());
+    pub(crate) async fn keep_health_current(&self) {
+        let (memory, mut changes) = (&self.memory, self.watcher.changes());
         loop {
             let round = async {
-                self.watch_trigger_tests().await?;
+                self.triggers.watch_trigger_tests().await?;
                 match memory.is_survey_wanted.load(Ordering::Relaxed) {
                     true => self.refresh_survey(Pace::Background, &|_| {}).await,
                     false => Ok(()),
                 }
             };
             let failure = round.await.err();
-            if self.store().is_closed() {
+            if self.store.is_closed() {
                 return;
             }
             let pause = match failure {
@@ -83,16 +114,16 @@ impl Library {
 
     /// Whether the last results were made while skills still lacked vectors.
     async fn is_embedding(&self) -> bool {
-        let memory = &self.0.health;
+        let memory = &self.memory;
         let survey = Some(memory.survey.borrow().clone()).filter(Survey::is_made).map(|survey| survey.moment);
-        let tests = memory.triggers.lock().await.moment();
+        let tests = self.triggers.last_moment().await;
         survey.into_iter().chain(tests).any(|moment| moment.is_embedded != [true; 2])
     }
 
     /// Where a task from the activity would go now. Pages ask about the same few again and again.
     async fn route_again(&self, task: &str, scope: ScopeFilter) -> Result<Route> {
-        let (moment, routes) = &mut *self.0.health.routes.lock().await;
-        let present = self.moment(*moment).await?;
+        let (moment, routes) = &mut *self.memory.routes.lock().await;
+        let present = self.router.moment(*moment).await?;
         if std::mem::replace(moment, present) != present || routes.len() >= REMEMBERED_ROUTES {
             routes.clear();
         }
@@ -100,18 +131,8 @@ impl Library {
         if let Some(route) = routes.get(&key) {
             return Ok(route.clone());
         }
-        let route = Inquiry::new(self, &Caller::owner(), task, scope).await?.route_locally().await?;
+        let route = Inquiry::new(&self.router, &Visibility::All, task, scope).await?.route_locally().await?;
         routes.insert(key, route.clone());
         Ok(route)
-    }
-
-    /// The present. It looks at the vectors only if `earlier` may be out of date, since routes wait meanwhile.
-    async fn moment(&self, earlier: Moment) -> Result<Moment> {
-        let change = self.catalog().await?.change;
-        if earlier == (Moment { change, is_embedded: [true; 2] }) {
-            return Ok(earlier);
-        }
-        let knowledge = self.knowledge(change).await?;
-        Ok(Moment { change, is_embedded: Stage::ALL.map(|stage| knowledge.vectors.lacking(stage).is_empty()) })
     }
 }

@@ -11,15 +11,16 @@ use skilltree_model::{
 };
 use skilltree_router::{Likeness, Pair, Sketch, Vector};
 
-use super::Survey;
+use super::Health;
+use super::inspector::sketch;
+use super::survey::Survey;
 use super::usage::is_gap;
-use crate::native::sketch;
-use crate::routing::Inquiry;
-use crate::store::SkillRecord;
-use crate::{Caller, Library, blocking};
+use crate::core::Visibility;
+use crate::core::store::SkillRecord;
+use crate::revisions::diff_stored;
+use crate::routing::{Inquiry, RIVAL_SHARE};
+use crate::threads::blocking;
 
-/// A runner-up with this share has split the task, rather than merely come second.
-pub(super) const RIVAL_SHARE: f64 = 0.2;
 /// Each of these pairs costs a route, to see whether it is still contested.
 const MOST_CONTESTS: usize = 20;
 const TASKS_SHOWN: usize = 3;
@@ -77,24 +78,23 @@ pub(crate) fn overlaps_among(contenders: Vec<Contender<'_>>) -> Vec<Overlap> {
     skilltree_router::overlaps(&likenesses, &may_meet).into_iter().map(overlap).collect()
 }
 
-impl Library {
+impl Health {
     /// The pairs that the owner has not resolved: contested ones, then duplicates, then those that are described alike.
-    pub async fn overlaps(&self, caller: &Caller, survey: &Survey) -> Result<Vec<Overlap>> {
-        self.unresolved(caller, &survey.overlaps, &survey.triggers).await
+    pub async fn overlaps(&self, survey: &Survey) -> Result<Vec<Overlap>> {
+        self.unresolved(&survey.overlaps, &survey.triggers).await
     }
 
     /// One skill's overlaps with those that are closest to it, which takes no survey.
-    pub async fn overlaps_of(&self, caller: &Caller, id: &SkillId) -> Result<Vec<Overlap>> {
-        let circle = self.circle(caller, id).await?;
+    pub async fn overlaps_of(&self, id: &SkillId) -> Result<Vec<Overlap>> {
+        let circle = self.circle(id).await?;
         let found =
             overlaps_among(circle.iter().map(|it| Contender::of(&it.skill, &it.sketch, it.vector.clone())).collect());
-        let mut overlaps = self.unresolved(caller, &found, &self.all_trigger_results().await?).await?;
+        let mut overlaps = self.unresolved(&found, &self.triggers.all_trigger_results().await?).await?;
         overlaps.retain(|overlap| overlap.skills.contains(id));
         Ok(overlaps)
     }
 
-    async fn unresolved(&self, caller: &Caller, found: &[Overlap], tests: &[TriggerResult]) -> Result<Vec<Overlap>> {
-        caller.require_owner("see the library's health")?;
+    async fn unresolved(&self, found: &[Overlap], tests: &[TriggerResult]) -> Result<Vec<Overlap>> {
         let mut contests = self.contests_in_routes().await?;
         for result in tests {
             if let Some(thief) = &result.taken_by {
@@ -116,7 +116,7 @@ impl Library {
         let mut overlaps: Vec<Overlap> = contests.into_iter().map(contested).chain(alike).collect();
         overlaps.sort_by_key(|overlap| overlap.tasks.is_empty());
 
-        let (catalog, kept) = (self.catalog().await?, self.store().kept_pairs().await?);
+        let (catalog, kept) = (self.catalog.current().await?, self.store.kept_pairs().await?);
         let is_open = |[a, b]: &[SkillId; 2]| {
             let keys = [a, b].map(|id| catalog.by_id(id).filter(|it| it.summary.state != SkillState::Archived));
             keys[0].zip(keys[1]).is_some_and(|(a, b)| !kept.contains(&sorted([a.key, b.key])))
@@ -126,38 +126,38 @@ impl Library {
     }
 
     /// Stops listing a pair as overlapping, or lists it again.
-    pub async fn keep_both(&self, caller: &Caller, [first, second]: &[SkillId; 2], is_kept: bool) -> Result<()> {
-        caller.require_owner("dismiss an overlap")?;
+    pub async fn keep_both(&self, [first, second]: &[SkillId; 2], is_kept: bool) -> Result<()> {
         if first == second {
             return Err(Error::invalid(format!("`{first}` is named twice"), "name the two skills that overlap"));
         }
-        let mut write = self.store().write().await?;
-        let keys = [self.find(caller, first).await?.key, self.find(caller, second).await?.key];
+        let write = self.store.write(&self.owner).await?;
+        let keys = [write.find(&Visibility::All, first).await?.key, write.find(&Visibility::All, second).await?.key];
         write.set_pair_kept(sorted(keys), is_kept).await?;
         Ok(write.commit().await?)
     }
 
     /// The pairs that were dismissed, in order of id.
-    pub async fn kept_pairs(&self, caller: &Caller) -> Result<Vec<[SkillId; 2]>> {
-        caller.require_owner("see the library's health")?;
-        let catalog = self.catalog().await?;
+    pub async fn kept_pairs(&self) -> Result<Vec<[SkillId; 2]>> {
+        let catalog = self.catalog.current().await?;
         let id = |key| Some(catalog.by_key(key)?.summary.id.clone());
-        let pairs = self.store().kept_pairs().await?.into_iter();
+        let pairs = self.store.kept_pairs().await?.into_iter();
         let mut pairs: Vec<_> = pairs.filter_map(|[a, b]| Some(sorted([id(a)?, id(b)?]))).collect();
         pairs.sort();
         Ok(pairs)
     }
 
     /// What differs between the files of two skills.
-    pub async fn diff_skills(&self, caller: &Caller, [first, second]: &[SkillId; 2]) -> Result<Diff> {
-        caller.require_owner("compare two skills")?;
-        let (from, to) = (self.find(caller, first).await?.summary, self.find(caller, second).await?.summary);
-        self.diff_stored(second, Some(from.revision), to.revision).await
+    pub async fn diff_skills(&self, [first, second]: &[SkillId; 2]) -> Result<Diff> {
+        let (from, to) = (
+            self.store.find(&Visibility::All, first).await?.summary,
+            self.store.find(&Visibility::All, second).await?.summary,
+        );
+        diff_stored(&self.store, second, Some(from.revision), to.revision).await
     }
 
     /// The skills to which this one's own words would be routed if it were gone, closest first.
-    pub async fn similar_skills(&self, caller: &Caller, id: &SkillId) -> Result<Vec<SimilarSkill>> {
-        let circle = self.circle(caller, id).await?;
+    pub async fn similar_skills(&self, id: &SkillId) -> Result<Vec<SimilarSkill>> {
+        let circle = self.circle(id).await?;
         let own = &circle[0];
         let similar = |other: &Neighbour| {
             let is_duplicate = own.sketch.duplicates(&other.sketch).is_some();
@@ -172,22 +172,22 @@ impl Library {
     }
 
     /// A skill, and then those that are closest to it.
-    async fn circle(&self, caller: &Caller, id: &SkillId) -> Result<Vec<Neighbour>> {
-        caller.require_owner("see similar skills")?;
-        let skill = self.find(caller, id).await?;
-        let stored = self.store().revision(&skill.summary.revision).await?;
+    async fn circle(&self, id: &SkillId) -> Result<Vec<Neighbour>> {
+        let skill = self.store.find(&Visibility::All, id).await?;
+        let stored = self.store.revision(&skill.summary.revision).await?;
         // With the start of its instructions, a copy under another description is found too.
         let opening = shorten(split_frontmatter(&stored.instructions).1, OPENING_CHARS);
         let claim = shorten(&format!("{} {} {opening}", skill.summary.title, stored.description), limits::TASK_CHARS);
-        let inquiry = Inquiry::new(self, caller, &claim, ScopeFilter::All).await?;
+        let inquiry = Inquiry::new(&self.router, &Visibility::All, &claim, ScopeFilter::All).await?;
         let ranking = inquiry.rank_without(skill.key, MOST_SIMILAR).await?;
         let others = ranking.skills.iter().filter_map(|&(key, share)| Some((inquiry.skill(key)?.clone(), share)));
         let members: Vec<(SkillRecord, f64)> = [(skill, 1.0)].into_iter().chain(others).collect();
         let mut circle = Vec::new();
         for (skill, share) in members {
-            let stored = self.store().revision(&skill.summary.revision).await?;
+            let stored = self.store.revision(&skill.summary.revision).await?;
             let sketch = blocking(move || sketch(&stored.description, &stored.instructions)).await;
-            let vector = self.knowledge(inquiry.catalog.change).await?.vectors.copy_of_summary(skill.key.0 as u64);
+            let vector =
+                self.meaning.knowledge(inquiry.catalog.change).await?.vectors.copy_of_summary(skill.key.0 as u64);
             circle.push(Neighbour { skill, sketch, vector, share });
         }
         Ok(circle)
@@ -205,7 +205,7 @@ impl Library {
                 tasks.push(query);
             }
         };
-        self.store().visit_unmatched_routes(LibraryUse::ROUTES_READ, note).await?;
+        self.store.visit_unmatched_routes(LibraryUse::ROUTES_READ, note).await?;
         let mut recurring: Vec<_> = seen.into_iter().filter(|(_, (count, ..))| *count > 1).collect();
         recurring.sort_by_key(|(_, (count, ..))| std::cmp::Reverse(*count));
         let mut contests = BTreeMap::new();

@@ -10,13 +10,16 @@ use skilltree_model::health::{Overlap, TriggerResult};
 use skilltree_model::{Error, ImportProgress, Result, SkillCheck, SourceKind};
 use skilltree_router::Pace;
 
-use super::{Contender, Moment, overlaps_among};
-use crate::store::health::Inspection;
-use crate::store::{SkillKey, SkillRecord};
-use crate::{Caller, Library, blocking};
+use super::Health;
+use super::overlap::{Contender, overlaps_among};
+use crate::core::Visibility;
+use crate::core::store::health::Inspection;
+use crate::core::store::{SkillKey, SkillRecord};
+use crate::routing::Moment;
+use crate::threads::blocking;
 
 const SKILLS_PER_BATCH: usize = 32;
-/// Routes wait while vectors are copied, so only this many are at a time.
+/// Embedding waits while vectors are copied, and routes wait behind it, so only this many are copied at a time.
 const VECTORS_PER_TURN: usize = 1_024;
 /// A page waits for the survey of a library this small, rather than show progress for a moment.
 const SMALL_LIBRARY: usize = 100;
@@ -52,11 +55,10 @@ impl Survey {
     }
 }
 
-impl Library {
-    /// The last survey, at once. If it is out of date, [`Self::keep_health_current`] makes the next.
-    pub async fn survey(&self, caller: &Caller) -> Result<Survey> {
-        caller.require_owner("see the library's health")?;
-        let (memory, catalog) = (&self.0.health, self.catalog().await?);
+impl Health {
+    /// The last survey, at once. If it is out of date, the background work makes the next.
+    pub async fn survey(&self) -> Result<Survey> {
+        let (memory, catalog) = (&self.memory, self.catalog.current().await?);
         memory.is_survey_wanted.store(true, Ordering::Relaxed);
         let is_current = |survey: &Survey| survey.moment.change >= catalog.change;
         let mut surveys = memory.survey.subscribe();
@@ -74,10 +76,9 @@ impl Library {
     }
 
     /// A survey of the library as it is now, however long that takes.
-    pub async fn whole_survey(&self, caller: &Caller, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<Survey> {
-        caller.require_owner("see the library's health")?;
+    pub async fn whole_survey(&self, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<Survey> {
         self.refresh_survey(Pace::Foreground, progress).await?;
-        Ok(self.0.health.survey.borrow().clone())
+        Ok(self.memory.survey.borrow().clone())
     }
 
     /// What a skill's current files show, from the store if it has been read before.
@@ -88,10 +89,10 @@ impl Library {
     }
 
     pub(super) async fn refresh_survey(&self, pace: Pace, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
-        let memory = &self.0.health;
+        let memory = &self.memory;
         let mut inspections = memory.inspections.lock().await;
         let last = memory.survey.borrow().clone();
-        let moment = self.moment(last.moment).await?;
+        let moment = self.router.moment(last.moment).await?;
         if moment == last.moment {
             return Ok(());
         }
@@ -99,7 +100,7 @@ impl Library {
             progress(ImportProgress { stage, done, total });
             memory.survey.send_modify(|survey| survey.progress = Some(ImportProgress { stage, done, total }));
         };
-        let view = self.browsing(&Caller::owner()).await?;
+        let view = self.catalog.browsing(&Visibility::All).await?;
         let records: Vec<_> = view.skills.iter().filter(|skill| !skill.summary.is_workflow).cloned().collect();
         self.inspect_changed(&records, &mut inspections, pace, &|done, total| report("Reading", done, total)).await?;
         let skills: Arc<[Inspected]> = records
@@ -112,7 +113,7 @@ impl Library {
         let is_same = moment.is_embedded == last.moment.is_embedded
             && skills.iter().map(|(skill, _)| skill).eq(last.skills.iter().map(|(skill, _)| skill));
         let overlaps = if is_same { last.overlaps } else { self.compare_all(skills.clone(), pace).await?.into() };
-        let triggers = self.all_trigger_results().await?;
+        let triggers = self.triggers.all_trigger_results().await?;
         memory.survey.send_replace(Survey { progress: None, triggers, overlaps, skills, moment, failure: None });
         Ok(())
     }
@@ -131,14 +132,14 @@ impl Library {
         changed.retain(|skill| known.get(&skill.key).is_none_or(|inspection| !fits(skill, inspection)));
         changed.sort_by_key(|skill| skill.key);
         // A manifest's aliases can mend or break a link while the files stay the same, so those results are not reused.
-        let sources = self.store().sources().await?.into_iter();
+        let sources = self.store.sources().await?.into_iter();
         let manifests: HashSet<String> =
             sources.filter(|it| it.kind == SourceKind::Manifest).map(|it| it.address).collect();
         let at_once = if pace == Pace::Background { 1 } else { 2 * rayon::current_num_threads() };
 
         for (number, batch) in changed.chunks(SKILLS_PER_BATCH).enumerate() {
             progress(number * SKILLS_PER_BATCH, changed.len());
-            let mut saved = self.store().inspections(&batch.iter().map(|skill| skill.key).collect::<Vec<_>>()).await?;
+            let mut saved = self.store.inspections(&batch.iter().map(|skill| skill.key).collect::<Vec<_>>()).await?;
             let mut unread = batch.to_vec();
             unread.retain(|skill| {
                 manifests.contains(&skill.source) || saved.get(&skill.key).is_none_or(|saved| !fits(skill, saved))
@@ -149,7 +150,7 @@ impl Library {
                 });
                 let read: Vec<_> = reads.buffered(at_once).try_collect().await?;
                 // They are whole in memory, so a full disk costs only the next check's time.
-                if let Err(error) = self.store().save_inspections(&read).await {
+                if let Err(error) = self.store.save_inspections(&read).await {
                     tracing::warn!("cannot keep what a check found: {}", Error::from(error));
                 }
                 saved.extend(read);
@@ -160,9 +161,9 @@ impl Library {
     }
 
     async fn compare_all(&self, skills: Arc<[Inspected]>, pace: Pace) -> Result<Vec<Overlap>> {
-        let (change, mut vectors) = (self.catalog().await?.change, Vec::with_capacity(skills.len()));
+        let (change, mut vectors) = (self.catalog.current().await?.change, Vec::with_capacity(skills.len()));
         for turn in skills.chunks(VECTORS_PER_TURN) {
-            let knowledge = self.knowledge(change).await?;
+            let knowledge = self.meaning.knowledge(change).await?;
             vectors.extend(turn.iter().map(|(skill, _)| knowledge.vectors.copy_of_summary(skill.key.0 as u64)));
         }
         let compare = move || {

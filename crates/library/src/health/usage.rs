@@ -6,8 +6,10 @@ use std::collections::HashMap;
 use skilltree_model::health::{ContextCost, Failing, Gap, LibraryUse, SkillUse};
 use skilltree_model::{EventDetail, Outcome, Result, Route, RouteStatus, ScopeFilter, SkillState, shorten};
 
-use crate::store::SkillKey;
-use crate::{Caller, Library, blocking};
+use super::Health;
+use crate::core::Visibility;
+use crate::core::store::SkillKey;
+use crate::threads::blocking;
 
 /// An unsure route with this chance that nothing fits is guessing. Between real rivals, the chance is near zero.
 const DOUBT: f64 = 0.15;
@@ -26,13 +28,12 @@ struct Reports {
     last_failure: Option<String>,
 }
 
-impl Library {
+impl Health {
     /// `skilltree_bytes` is what the MCP adapter tells every agent, which the library does not know.
-    pub async fn library_use(&self, caller: &Caller, skilltree_bytes: usize) -> Result<LibraryUse> {
-        caller.require_owner("see how the library is used")?;
+    pub async fn library_use(&self, skilltree_bytes: usize) -> Result<LibraryUse> {
         let (view, handoffs, mut reports, gaps) = tokio::try_join!(
-            self.browsing(caller),
-            async { Ok(self.store().handoffs_by_skill().await?) },
+            self.catalog.browsing(&Visibility::All),
+            async { Ok(self.store.handoffs_by_skill().await?) },
             self.reports_by_skill(),
             self.gaps()
         )?;
@@ -77,7 +78,7 @@ impl Library {
                 reports.last_failure.get_or_insert_with(|| shorten(&summary, SUMMARY_CHARS));
             }
         };
-        self.store().visit_reports(LibraryUse::REPORTS_READ, count).await?;
+        self.store.visit_reports(LibraryUse::REPORTS_READ, count).await?;
         Ok(by_skill)
     }
 
@@ -90,7 +91,7 @@ impl Library {
             }
             _ => {}
         };
-        self.store().visit_unmatched_routes(LibraryUse::ROUTES_READ, note).await?;
+        self.store.visit_unmatched_routes(LibraryUse::ROUTES_READ, note).await?;
         let (mut groups, tasks) = blocking(move || (skilltree_router::group_tasks(&tasks), tasks)).await;
         groups.retain(|group| group.len() > 1);
         groups.sort_by_key(|group| Reverse(group.len()));

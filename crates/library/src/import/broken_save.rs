@@ -4,7 +4,7 @@ use skilltree_bundle::package::read_header;
 use skilltree_bundle::{Bundle, Hasher, frontmatter_json, split_frontmatter};
 use skilltree_model::{FileInfo, Result, RevisionId};
 
-use crate::Library;
+use crate::core::store::Reader;
 
 const LONGEST_LINE: u64 = 1_000;
 
@@ -21,47 +21,45 @@ const RULES: &[Rule] = &[
     (|text| !split_frontmatter(text).1.trim().is_empty(), "has lost its instructions"),
 ];
 
-impl Library {
-    /// How a bundle is broken where the `good` revision is not, as in `notes.md is empty`.
-    pub(super) async fn breakage(&self, good: &RevisionId, bundle: &Bundle) -> Result<Option<String>> {
-        let (good, text) = (self.store().revision(good).await?, bundle.instructions());
-        if let Some((_, fault)) = RULES.iter().find(|(is_sound, _)| is_sound(&good.instructions) && !is_sound(&text)) {
-            return Ok(Some(format!("SKILL.md {fault}")));
-        }
-        if stops_inside_a_line(&good.instructions, &text) {
-            return Ok(Some("SKILL.md is cut off".to_owned()));
-        }
-        for new in &bundle.files {
-            let Ok(place) = good.files.binary_search_by_key(&&new.path, |file| &file.path) else { continue };
-            let old = &good.files[place];
-            if new.bytes == 0 && old.bytes > 0 {
-                return Ok(Some(format!("{} is empty", new.path)));
-            }
-            if new.bytes < old.bytes && self.is_cut_off(old, new).await? {
-                return Ok(Some(format!("{} is cut off", new.path)));
-            }
-        }
-        Ok(None)
+/// How a bundle is broken where the `good` revision is not, as in `notes.md is empty`.
+pub(super) async fn breakage(reader: &Reader, good: &RevisionId, bundle: &Bundle) -> Result<Option<String>> {
+    let (good, text) = (reader.revision(good).await?, bundle.instructions());
+    if let Some((_, fault)) = RULES.iter().find(|(is_sound, _)| is_sound(&good.instructions) && !is_sound(&text)) {
+        return Ok(Some(format!("SKILL.md {fault}")));
     }
+    if stops_inside_a_line(&good.instructions, &text) {
+        return Ok(Some("SKILL.md is cut off".to_owned()));
+    }
+    for new in &bundle.files {
+        let Ok(place) = good.files.binary_search_by_key(&&new.path, |file| &file.path) else { continue };
+        let old = &good.files[place];
+        if new.bytes == 0 && old.bytes > 0 {
+            return Ok(Some(format!("{} is empty", new.path)));
+        }
+        if new.bytes < old.bytes && is_cut_off(reader, old, new).await? {
+            return Ok(Some(format!("{} is cut off", new.path)));
+        }
+    }
+    Ok(None)
+}
 
-    /// Whether `new` is the start of `old`, and stops inside a line.
-    async fn is_cut_off(&self, old: &FileInfo, new: &FileInfo) -> Result<bool> {
-        let rest = self.store().read_file(old, new.bytes - 1..new.bytes + LONGEST_LINE).await?;
-        let ends_line = |byte: &u8| matches!(byte, b'\n' | b'\r');
-        // Deleting the last lines is an ordinary edit, and so is shortening a last line that had no line end.
-        let is_in_last_line = old.bytes - new.bytes < LONGEST_LINE && !rest.iter().any(ends_line);
-        if is_in_last_line || rest.iter().take(2).any(ends_line) {
-            return Ok(false);
-        }
-        let (mut start, mut offset) = (Hasher::default(), 0);
-        while offset < new.bytes {
-            let mut piece = self.store().read_piece(old, offset).await?;
-            piece.truncate((new.bytes - offset) as usize);
-            start.update(&piece);
-            offset += piece.len() as u64;
-        }
-        Ok(start.finish() == new.sha256)
+/// Whether `new` is the start of `old`, and stops inside a line.
+async fn is_cut_off(reader: &Reader, old: &FileInfo, new: &FileInfo) -> Result<bool> {
+    let rest = reader.read_file(old, new.bytes - 1..new.bytes + LONGEST_LINE).await?;
+    let ends_line = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    // Deleting the last lines is an ordinary edit, and so is shortening a last line that had no line end.
+    let is_in_last_line = old.bytes - new.bytes < LONGEST_LINE && !rest.iter().any(ends_line);
+    if is_in_last_line || rest.iter().take(2).any(ends_line) {
+        return Ok(false);
     }
+    let (mut start, mut offset) = (Hasher::default(), 0);
+    while offset < new.bytes {
+        let mut piece = reader.read_piece(old, offset).await?;
+        piece.truncate((new.bytes - offset) as usize);
+        start.update(&piece);
+        offset += piece.len() as u64;
+    }
+    Ok(start.finish() == new.sha256)
 }
 
 /// Whether a shorter text ends halfway through one of the old lines, whatever was edited above that.

@@ -6,32 +6,31 @@ use skilltree_model::{
     EventDetail, FileChanges, FileInfo, Filing, ImportProgress, ImportReport, Result, SkillId, SkillState, SourceKind,
 };
 
+use super::plan::Plan;
 use super::reading::Staged;
-use super::{ImportOptions, Plan};
-use crate::activity::change;
-use crate::index::Index;
-use crate::store::sources::SourceRecord;
-use crate::store::{SkillRecord, Write};
-use crate::{Caller, Library, examples};
+use super::{ImportOptions, Imports};
+use crate::core::Index;
+use crate::core::store::sources::SourceRecord;
+use crate::core::store::{ExampleState, Reader, SkillRecord, Write, change};
+use crate::workflows::link_workflows;
 
-impl Library {
+impl Imports {
     pub(super) async fn commit_import(
         &self,
-        mut write: Write,
-        caller: &Caller,
+        write: Write,
         staged: Staged,
         options: &ImportOptions,
         project: Option<String>,
         progress: &(dyn Fn(ImportProgress) + Sync),
     ) -> Result<ImportReport> {
-        let catalog = self.latest_catalog().await?;
-        let lineages = self.store().lineages().await?;
+        let catalog = self.catalog.current().await?;
+        let lineages = write.lineages().await?;
         let mut addresses: Vec<String> = staged.sources.iter().map(|(source, _)| source.address.clone()).collect();
         addresses.extend(staged.recovered_from);
-        let sources = self.changed_sources(staged.sources, staged.recovered_sources).await?;
+        let sources = changed_sources(&write, staged.sources, staged.recovered_sources).await?;
         let mut plan = Plan::new(&catalog, &lineages, staged.found, options, project);
-        plan.add_pinned(self).await?;
-        plan.pass_gate(self, &staged.arrivals).await?;
+        plan.add_pinned(&write).await?;
+        plan.pass_gate(&write, &staged.arrivals).await?;
         plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>(), &staged.left_out);
         plan.report.duplicates.extend(staged.excluded);
         plan.report.problems.extend(staged.problems);
@@ -39,10 +38,10 @@ impl Library {
         plan.report.problems.dedup();
         let is_cancelled = options.strict && !plan.report.problems.is_empty();
         let changes_skills = plan.changes_skills();
-        if changes_skills && !is_cancelled && write.examples().await? == examples::SHOWN_UNTIL_FIRST_IMPORT {
-            let mut referenced = self.store().referenced_skills().await?;
-            referenced.extend(self.store().example_tasks().await?.iter().map(|example| example.skill));
-            referenced.extend(self.store().trigger_tests().await?.iter().map(|test| test.skill));
+        if changes_skills && !is_cancelled && write.examples().await? == ExampleState::ShownUntilFirstImport {
+            let mut referenced = write.referenced_skills().await?;
+            referenced.extend(write.example_tasks().await?.iter().map(|example| example.skill));
+            referenced.extend(write.trigger_tests().await?.iter().map(|test| test.skill));
             let is_untouched = |skill: &SkillRecord| {
                 let is_edited = skill.revision_number > 1
                     || skill.summary.filing == Filing::Owner
@@ -50,11 +49,11 @@ impl Library {
                 !is_edited && !referenced.contains(&skill.key)
             };
             plan.report.archived_examples = plan.set_state_of_examples(SkillState::Archived, is_untouched);
-            write.set_examples(examples::SETTLED).await?;
+            write.set_examples(ExampleState::Settled).await?;
         }
         let mut report = std::mem::take(&mut plan.report);
         for (id, before, files) in std::mem::take(&mut plan.revised) {
-            report.changes.push(file_changes(id, self.store().manifest(&before).await?, files));
+            report.changes.push(file_changes(id, write.manifest(&before).await?, files));
         }
         report.applied = !options.dry_run && !is_cancelled;
         if !report.applied || (plan.is_empty() && sources.is_empty() && staged.broken_saves.is_empty()) {
@@ -63,48 +62,44 @@ impl Library {
 
         // Taken before the commit, so that other processes can tell that the index is on its way.
         let index_lock = match Index::is_worth_saving(plan.len(), &catalog) {
-            true => Some(self.0.index.lock().await?),
+            true => Some(self.index.lock().await?),
             false => None,
         };
         let workflows = plan.revised_workflows();
-        plan.apply(&mut write, caller).await?;
-        self.link_workflows(&mut write, workflows).await?;
+        plan.apply(&write).await?;
+        link_workflows(&write, workflows).await?;
         for (skill, fault) in staged.broken_saves {
-            write.record(caller, Some(skill), change("Ignored a broken save of", format!("({fault})"))).await?;
+            write.record(Some(skill), change("Ignored a broken save of", format!("({fault})"))).await?;
         }
         write.put_sources(&sources).await?;
         if changes_skills {
-            write.record(caller, None, import_event(addresses, &report)).await?;
+            write.record(None, import_event(addresses, &report)).await?;
         }
         write.commit().await?;
         if let Some(lock) = index_lock {
-            self.0.index.save(self.store(), lock, progress).await?;
+            self.index.save(lock, progress).await?;
         }
-        report.failed_triggers = self.tests_broken_by(caller, report.changed().collect()).await;
+        report.failed_triggers = self.triggers.tests_broken_by(report.changed().collect()).await;
         Ok(report)
     }
+}
 
-    /// The records to write. An update moves only the commit, so it undoes nothing that the owner did meanwhile.
-    async fn changed_sources(
-        &self,
-        read: Vec<(SourceRecord, bool)>,
-        recovered: Vec<SourceRecord>,
-    ) -> Result<Vec<SourceRecord>> {
-        let remembered = self.store().sources().await?;
-        let forgotten =
-            recovered.into_iter().filter(|source| remembered.iter().all(|old| old.address != source.address));
-        let mut changed: BTreeMap<_, _> = forgotten.map(|source| (source.address.clone(), source)).collect();
-        for (source, is_update) in read.into_iter().filter(|(source, _)| source.kind != SourceKind::Upload) {
-            let old = remembered.iter().find(|old| old.address == source.address);
-            let new = if is_update {
-                old.map(|old| SourceRecord { commit: source.commit, ..old.clone() })
-            } else {
-                Some(source)
-            };
-            changed.extend(new.filter(|new| old != Some(new)).map(|new| (new.address.clone(), new)));
-        }
-        Ok(changed.into_values().collect())
+/// The records to write. An update moves only the commit, so it undoes nothing that the owner did meanwhile.
+async fn changed_sources(
+    reader: &Reader,
+    read: Vec<(SourceRecord, bool)>,
+    recovered: Vec<SourceRecord>,
+) -> Result<Vec<SourceRecord>> {
+    let remembered = reader.sources().await?;
+    let forgotten = recovered.into_iter().filter(|source| remembered.iter().all(|old| old.address != source.address));
+    let mut changed: BTreeMap<_, _> = forgotten.map(|source| (source.address.clone(), source)).collect();
+    for (source, is_update) in read.into_iter().filter(|(source, _)| source.kind != SourceKind::Upload) {
+        let old = remembered.iter().find(|old| old.address == source.address);
+        let new =
+            if is_update { old.map(|old| SourceRecord { commit: source.commit, ..old.clone() }) } else { Some(source) };
+        changed.extend(new.filter(|new| old != Some(new)).map(|new| (new.address.clone(), new)));
     }
+    Ok(changed.into_values().collect())
 }
 
 fn file_changes(id: SkillId, before: Vec<FileInfo>, after: Vec<FileInfo>) -> FileChanges {

@@ -8,7 +8,7 @@ use std::path::Path;
 use skilltree_bundle::compare_versions;
 use skilltree_model::Problem;
 
-use super::Found;
+use super::found::Found;
 
 /// Keeps the highest version of each name in each contest. Copies that tie but differ are all kept, since nothing says
 /// which is right, unless they are builds for different agents. Of identical copies, the one that the library already

@@ -7,15 +7,16 @@ use skilltree_bundle::package::Package;
 use skilltree_bundle::{Bundle, Curation, ExportedWorkflow, exported_workflows};
 use skilltree_model::{Error, Problem, Result, RevisionId, SkillId};
 
-use super::reading::{Reader, Staged};
-use super::{Found, Terms};
-
+use super::found::{Found, Terms};
+use super::reading::{SourceReader, Staged};
+use crate::core::HostFiles;
+use crate::core::store::Staging;
 use crate::export::layout;
-use crate::revisions::Sender;
-use crate::store::Staging;
-use crate::{Library, blocking};
+use crate::gate::Sender;
+use crate::threads::blocking;
+use crate::workflows::{read_workflow, workflow_bundle};
 
-impl Reader<'_> {
+impl SourceReader<'_> {
     /// Adds the export's workflows to the skills that were `found` in it, and stages the revisions that they pin.
     pub(super) async fn stage_export(
         &self,
@@ -25,7 +26,7 @@ impl Reader<'_> {
     ) -> Result<()> {
         let manifest = Path::new(&terms.source);
         let folder = manifest.with_file_name("");
-        let mut staging = Staging::new(self.library.store());
+        let mut staging = Staging::new(&self.imports.store);
         for copy in found.iter_mut() {
             for revision in copy.standing.iter().flat_map(|standing| standing.pinned.clone()) {
                 let path = folder.join(layout::pinned(&copy.offer.name, &revision));
@@ -42,7 +43,8 @@ impl Reader<'_> {
         for entry in entries.unwrap_or_default() {
             let (path, id) = (folder.join(layout::workflow(&entry.id)), entry.id.clone());
             let (place, origin) = (path.clone(), format!("{}!/{}", terms.source, layout::workflow(&id)));
-            let bundle = blocking(move || read_workflow(&place, &id)).await;
+            let host = self.imports.host;
+            let bundle = blocking(move || read_exported_workflow(host, &place, &id)).await;
             match self.stage_alone(&mut staging, bundle, &entry.id, all).await? {
                 Ok(mut bundle) => {
                     bundle.origin = origin;
@@ -90,13 +92,13 @@ fn read_pinned(folder: &Path, revision: &RevisionId) -> Result<Bundle> {
     (bundle.revision == *revision).then_some(bundle).ok_or_else(changed)
 }
 
-fn read_workflow(file: &Path, id: &SkillId) -> Result<Bundle> {
-    let workflow = Library::read_workflow(file)?;
+fn read_exported_workflow(host: HostFiles, file: &Path, id: &SkillId) -> Result<Bundle> {
+    let workflow = read_workflow(host, file)?;
     if workflow.check_form()? != *id {
         let cause = format!("the export lists it as `{id}`, but its `name` is `{}`", workflow.name);
         return Err(Error::invalid(cause, "make the two alike"));
     }
-    Library::workflow_bundle(&workflow)
+    workflow_bundle(&workflow)
 }
 
 fn curation(ExportedWorkflow { category, branch, scope, routing_notes, skilltree, .. }: ExportedWorkflow) -> Curation {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use skilltree_bundle::{Bundle, Curation, Standing};
 use skilltree_model::{FileInfo, Placement, Provenance, RevisionId, Scope, SkillState};
 
+use crate::core::guess_placement;
+use crate::core::store::sources::Offer;
 use crate::export::{Tie, layout};
-use crate::placement::guess_placement;
-use crate::store::sources::Offer;
 
 pub(crate) struct Found {
     pub(super) offer: Offer,

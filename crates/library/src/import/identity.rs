@@ -6,11 +6,11 @@ use std::path::Path;
 use skilltree_model::SkillId;
 
 use super::copies::installed_plugin;
-use super::{Found, is_gone};
-use crate::catalog::Catalog;
-use crate::examples;
-use crate::store::sources::Lineage;
-use crate::store::{SkillKey, SkillRecord};
+use super::found::Found;
+use super::is_gone;
+use crate::core::Catalog;
+use crate::core::store::sources::Lineage;
+use crate::core::store::{EXAMPLES_SOURCE, SkillKey, SkillRecord};
 
 /// Whether a copy continues a namesake.
 type Rule<'a> = &'a dyn Fn(&Found, &SkillRecord) -> bool;
@@ -70,7 +70,7 @@ impl<'catalog> Known<'catalog> {
         ];
         for is_same in rules {
             for (copy, matched) in copies.iter().zip(&mut matches) {
-                if matched.is_none() && copy.terms.source != examples::SOURCE {
+                if matched.is_none() && copy.terms.source != EXAMPLES_SOURCE {
                     // An export calls a skill by its id, which may differ from its name.
                     let holder = copy.standing.as_ref().and_then(|_| self.catalog.by_id(&copy.offer.name));
                     let name = holder.map_or(&copy.offer.name, |holder| &holder.name);

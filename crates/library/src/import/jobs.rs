@@ -12,10 +12,9 @@ use skilltree_model::{Error, ImportJob, ImportProgress, JobState, Result};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use super::{ImportOptions, ImportRequest};
-use crate::access::random_hex;
-use crate::store::now;
-use crate::{Caller, Library};
+use super::{ImportOptions, ImportRequest, Imports};
+use crate::core::store::now;
+use crate::secrets::random_hex;
 
 /// Older reports are dropped, and with them the archives of previews that nobody confirmed.
 const JOBS_KEPT: i64 = 16;
@@ -40,39 +39,31 @@ impl ImportOptions {
     }
 }
 
-impl Library {
+impl Imports {
     /// Starts an import and returns the id of its job. A dry run is a preview, which can be confirmed.
-    pub async fn start_import(
-        &self,
-        caller: &Caller,
-        request: ImportRequest,
-        options: ImportOptions,
-    ) -> Result<String> {
-        caller.require_owner("import skills")?;
+    pub async fn start_import(&self, request: ImportRequest, options: ImportOptions) -> Result<String> {
         let (id, subject) = (random_hex::<8>()?, subject(&request));
         let job = ImportJob { id: id.clone(), subject, is_preview: options.dry_run, state: running(STARTING) };
-        self.store().add_job(&job, JOBS_KEPT, LIFETIME).await?;
-        let (library, caller) = (self.clone(), caller.clone());
+        self.store.add_job(&job, JOBS_KEPT, LIFETIME).await?;
+        let imports = self.clone();
         tokio::spawn(async move {
-            library.run_job(&job.id, &caller, &request, &options).await;
-            if options.dry_run && library.is_confirmed_in_time(&job.id).await {
-                library.run_job(&job.id, &caller, &request, &ImportOptions { dry_run: false, ..options }).await;
+            imports.run_job(&job.id, &request, &options).await;
+            if options.dry_run && imports.is_confirmed_in_time(&job.id).await {
+                imports.run_job(&job.id, &request, &ImportOptions { dry_run: false, ..options }).await;
             }
         });
         Ok(id)
     }
 
     /// Imports what a preview showed, reading it again. The preview is used up.
-    pub async fn confirm_import(&self, caller: &Caller, preview: &str) -> Result<String> {
-        caller.require_owner("import skills")?;
+    pub async fn confirm_import(&self, preview: &str) -> Result<String> {
         let id = random_hex::<8>()?;
-        let is_confirmed = self.store().confirm_job(job_id(preview)?, &id, &running(STARTING)).await?;
+        let is_confirmed = self.store.confirm_job(job_id(preview)?, &id, &running(STARTING)).await?;
         is_confirmed.then_some(id).ok_or_else(unknown_job)
     }
 
-    pub async fn import_job(&self, caller: &Caller, id: &str) -> Result<ImportJob> {
-        caller.require_owner("follow an import")?;
-        let (mut job, seen_at) = self.store().job(job_id(id)?).await?.ok_or_else(unknown_job)?;
+    pub async fn import_job(&self, id: &str) -> Result<ImportJob> {
+        let (mut job, seen_at) = self.store.job(job_id(id)?).await?.ok_or_else(unknown_job)?;
         if matches!(job.state, JobState::Running { .. }) && seen_at + SILENCE < now() {
             let hint = "start it again; the activity lists every import that finished";
             job.state = JobState::Failed(Error::invalid("the server that had this import has stopped", hint));
@@ -80,32 +71,32 @@ impl Library {
         Ok(job)
     }
 
-    async fn run_job(&self, runner: &str, caller: &Caller, request: &ImportRequest, options: &ImportOptions) {
+    async fn run_job(&self, runner: &str, request: &ImportRequest, options: &ImportOptions) {
         let (report, latest) = watch::channel(STARTING);
         let import = async move {
             let progress = |progress| _ = report.send_replace(progress);
-            self.run_import(caller, request, options, &progress).await
+            self.run_import(request, options, &progress).await
         };
         // Never cut short, so that no note of progress can land after the outcome.
         let tell_progress = async {
             while latest.has_changed().is_ok() {
                 let state = running(*latest.borrow());
-                self.store().set_job_state(runner, &state).await.ok();
+                self.store.set_job_state(runner, &state).await.ok();
                 let mut ended = latest.clone();
                 tokio::time::timeout(PAUSE, async { while ended.changed().await.is_ok() {} }).await.ok();
             }
         };
         let (outcome, ()) = tokio::join!(import, tell_progress);
         let state = outcome.map_or_else(JobState::Failed, |report| JobState::Done(Box::new(report)));
-        while self.store().set_job_state(runner, &state).await.is_err() && !self.store().is_closed() {
+        while self.store.set_job_state(runner, &state).await.is_err() && !self.store.is_closed() {
             sleep(PAUSE).await;
         }
     }
 
     async fn is_confirmed_in_time(&self, runner: &str) -> bool {
         let deadline = now() + LIFETIME;
-        while now() < deadline && !self.store().is_closed() {
-            match self.store().is_job_confirmed(runner).await {
+        while now() < deadline && !self.store.is_closed() {
+            match self.store.is_job_confirmed(runner).await {
                 Ok(Some(false)) | Err(_) => sleep(PAUSE).await,
                 Ok(confirmed) => return confirmed.is_some(),
             }

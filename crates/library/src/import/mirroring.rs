@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 use skilltree_bundle::Source;
 use skilltree_model::{Error, Problem, Result, SkillState};
 
-use super::reading::{Reader, Wanted};
+use super::mirror::tool_name;
+use super::plan::Plan;
+use super::reading::{SourceReader, Wanted};
 use super::watch::fingerprint;
-use super::{ImportOptions, Plan};
+use super::{ImportOptions, Imports};
+use crate::core::store::ExampleState;
 use crate::file_lock::FileLock;
-use crate::{Caller, Library, examples, tool_name};
+use crate::threads::blocking;
 
 /// What the last import saw, which saves reading a folder that has not changed since.
 #[derive(Default, Serialize, Deserialize)]
@@ -26,16 +29,16 @@ pub(crate) struct Refreshed {
     pub new_problems: Vec<Problem>,
 }
 
-impl Library {
+impl Imports {
     pub(crate) async fn refresh_mirror(&self) -> Result<Refreshed> {
-        let root = self.0.mirrored.clone();
+        let root = self.mirrored.clone();
         let root = root.ok_or_else(|| Error::invalid("this library mirrors no folder", "import the folder instead"))?;
         // Held from reading to committing, so that an older reading never replaces a newer.
-        let _turn = FileLock::acquire(self.0.data_dir.join("mirror.lock")).await?;
-        let path = self.0.data_dir.join("mirror.json");
+        let _turn = FileLock::acquire(self.data_dir.join("mirror.lock")).await?;
+        let path = self.data_dir.join("mirror.json");
         let last: Stamp = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
         let source = Source::Path(root.clone());
-        let state = (self.id().to_owned(), crate::blocking(move || fingerprint(&source)).await);
+        let state = (self.library_id.clone(), blocking(move || fingerprint(&source)).await);
         if state == last.state {
             return Ok(Refreshed { problems: last.problems, new_problems: Vec::new() });
         }
@@ -55,9 +58,9 @@ impl Library {
 
     /// Returns the problems, sorted.
     async fn import_mirror(&self, folder: Wanted) -> Result<Vec<Problem>> {
-        let (caller, options) = (Caller { channel: "watch", ..Caller::owner() }, ImportOptions::default());
-        self.store().hold_staged().await?;
-        let mut staged = Reader::new(self, &caller, &options, None, &|_| {}).await?.stage(vec![folder]).await?;
+        let options = ImportOptions::default();
+        self.store.hold_staged().await?;
+        let mut staged = SourceReader::new(self, &options, None, &|_| {}).await?.stage(vec![folder]).await?;
         // A mirror has no owner to approve anything. So what an export holds is left out, and findings are only told.
         let held = staged.found.extract_if(.., |copy| copy.offer.exported_as == Some(SkillState::Held));
         let message =
@@ -70,8 +73,8 @@ impl Library {
             staged.problems.extend(told);
         }
 
-        let mut write = self.store().write().await?;
-        let catalog = self.latest_catalog().await?;
+        let write = self.store.write(&self.owner).await?;
+        let catalog = self.catalog.current().await?;
         let (nothing, no_lineages) = Default::default();
         let first_import = Plan::new(&nothing, &no_lineages, staged.found, &options, None);
         let renamed = first_import.skills().filter_map(|skill| {
@@ -86,10 +89,10 @@ impl Library {
         problems.dedup();
 
         let plan = first_import.in_place_of(&catalog);
-        if plan.changes_skills() || write.examples().await? == examples::NOT_SEEDED {
+        if plan.changes_skills() || write.examples().await? == ExampleState::NotAdded {
             // Or else the owner would add the examples by opening the mirror to read its activity.
-            write.set_examples(examples::SETTLED).await?;
-            plan.apply(&mut write, &caller).await?;
+            write.set_examples(ExampleState::Settled).await?;
+            plan.apply(&write).await?;
             write.commit().await?;
         }
         Ok(problems)

@@ -4,13 +4,14 @@ mod broken_save;
 mod commit;
 mod conflicts;
 mod copies;
+mod examples;
 mod exported;
 mod found;
 mod identity;
 mod jobs;
+mod mirror;
 mod mirroring;
 mod plan;
-mod provenance;
 mod reading;
 mod remembered;
 mod scan;
@@ -20,15 +21,18 @@ mod watch;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use skilltree_agents::{Machine, project_around};
-use skilltree_bundle::{Source, expand_home};
-use skilltree_model::{Error, ImportProgress, ImportReport, Result, Scope};
+use skilltree_agents::Machine;
+use skilltree_bundle::Source;
+use skilltree_model::{ImportProgress, ImportReport, Result, Scope};
 use tempfile::TempPath;
 
-pub(crate) use self::found::{Found, Terms};
-pub(crate) use self::plan::Plan;
-use self::reading::{Reader, Wanted};
-use crate::{Caller, Library};
+pub use self::examples::Examples;
+pub use self::mirror::{Mirrored, MirroredSkill, tool_name};
+use self::reading::{SourceReader, Wanted};
+pub(crate) use self::scan::keys_by_origin;
+use crate::core::store::Store;
+use crate::core::{Core, HostFiles, Index, LiveCatalog, Permit, Watcher};
+use crate::triggers::Triggers;
 
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
@@ -64,39 +68,65 @@ pub enum ImportRequest {
     Update(Vec<String>),
 }
 
-impl Library {
+/// Imports skills, and keeps them current with their sources.
+#[derive(Clone)]
+pub struct Imports {
+    owner: Permit,
+    host: HostFiles,
+    store: Arc<Store>,
+    catalog: LiveCatalog,
+    index: Arc<Index>,
+    watcher: Watcher,
+    library_id: String,
+    data_dir: PathBuf,
+    mirrored: Option<PathBuf>,
+    triggers: Triggers,
+}
+
+impl Imports {
+    pub(crate) fn new(core: &Core, owner: &Permit, host: HostFiles, triggers: Triggers) -> Self {
+        Self {
+            owner: owner.clone(),
+            host,
+            store: core.store.clone(),
+            catalog: core.catalog.clone(),
+            index: core.index.clone(),
+            watcher: core.watcher.clone(),
+            library_id: core.id.clone(),
+            data_dir: core.config.data_dir.clone(),
+            mirrored: core.config.mirrored.clone(),
+            triggers,
+        }
+    }
+
     /// Imports every skill below the sources. A bad skill is reported; the rest arrive together or not at all.
     pub async fn import(
         &self,
-        caller: &Caller,
         sources: &[PathBuf],
         options: &ImportOptions,
         progress: &(dyn Fn(ImportProgress) + Sync),
     ) -> Result<ImportReport> {
-        self.run_import(caller, &ImportRequest::Typed(sources.to_vec()), options, progress).await
+        self.run_import(&ImportRequest::Typed(sources.to_vec()), options, progress).await
     }
 
     pub async fn run_import(
         &self,
-        caller: &Caller,
         request: &ImportRequest,
         options: &ImportOptions,
         progress: &(dyn Fn(ImportProgress) + Sync),
     ) -> Result<ImportReport> {
-        self.read_and_commit(caller, request, options, false, progress).await
+        self.read_and_commit(request, options, false, progress).await
     }
 
     /// Every way of importing: reads and stages what is asked for, then commits it.
     async fn read_and_commit(
         &self,
-        caller: &Caller,
         request: &ImportRequest,
         options: &ImportOptions,
         is_watching: bool,
         progress: &(dyn Fn(ImportProgress) + Sync),
     ) -> Result<ImportReport> {
-        caller.require_owner("import skills")?;
-        let project = options.project.as_deref().map(project_folder).transpose()?;
+        let project = options.project.as_deref().map(|folder| self.host.project_folder(folder)).transpose()?;
         let wanted = match request {
             ImportRequest::Typed(typed) => {
                 typed.iter().map(|typed| Wanted::new(Source::shown(typed), Source::parse(typed))).collect()
@@ -110,24 +140,16 @@ impl Library {
             ImportRequest::Update(named) => self.wanted_again(named).await?,
         };
         if !options.dry_run {
-            self.store().sweep_staged().await?;
-            self.store().hold_staged().await?;
+            self.store.sweep_staged().await?;
+            self.store.hold_staged().await?;
         }
-        let before = self.store().last_change().await?;
-        let mut reader = Reader::new(self, caller, options, project.clone(), progress).await?;
+        let before = self.store.last_change().await?;
+        let mut reader = SourceReader::new(self, options, project.clone(), progress).await?;
         reader.is_watching = is_watching;
         let staged = reader.stage(wanted).await?;
-        let write = self.write_after_staging(before).await?;
-        self.commit_import(write, caller, staged, options, project, progress).await
+        let write = self.store.write_after_staging(&self.owner, before).await?;
+        self.commit_import(write, staged, options, project, progress).await
     }
-}
-
-pub(crate) fn project_folder(folder: &Path) -> Result<String> {
-    let real = expand_home(folder).canonicalize().map_err(|cause| Error::file(folder, cause))?;
-    if !real.is_dir() {
-        return Err(Error::file(folder, "a project must be a folder"));
-    }
-    real.into_os_string().into_string().map_err(|_| Error::file(folder, "its path is not UTF-8"))
 }
 
 /// Whether an origin or address is a path whose folder, archive or manifest no longer exists.

@@ -8,14 +8,15 @@ use skilltree_agents::{Ledger, Machine};
 use skilltree_bundle::{Bundle, Discovery, Location, Reading, Source};
 use skilltree_model::{Error, Filing, ImportProgress, Problem, Result, RevisionId, SkillSummary, SourceKind};
 
-use super::{Found, ImportOptions, Terms};
-use crate::catalog::Catalog;
-use crate::export::{Recovery, layout};
-use crate::revisions::Arrival;
-use crate::store::health::PurgeMark;
-use crate::store::sources::SourceRecord;
-use crate::store::{SkillKey, SkillRecord, Staging, now};
-use crate::{Caller, Library, blocking};
+use super::found::{Found, Terms};
+use super::{ImportOptions, Imports};
+use crate::core::store::health::PurgeMark;
+use crate::core::store::sources::SourceRecord;
+use crate::core::store::{SkillKey, SkillRecord, Staging, now};
+use crate::core::{Catalog, Channel};
+use crate::export::{Recovery, layout, own_recovery};
+use crate::gate::Arrival;
+use crate::threads::blocking;
 
 const SKILLS_PER_BATCH: usize = 64;
 /// A skill's provenance keeps no more of its problems than this.
@@ -59,8 +60,8 @@ pub(super) struct Staged {
     pub(super) sources: Vec<(SourceRecord, bool)>,
 }
 
-pub(super) struct Reader<'a> {
-    pub(super) library: &'a Library,
+pub(super) struct SourceReader<'a> {
+    pub(super) imports: &'a Imports,
     pub(super) options: &'a ImportOptions,
     /// Whether a change in a watched source set it off, so that nobody is looking.
     pub(super) is_watching: bool,
@@ -73,24 +74,23 @@ pub(super) struct Reader<'a> {
     by_origin: HashMap<String, Arc<SkillRecord>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SourceReader<'a> {
     pub(super) async fn new(
-        library: &'a Library,
-        caller: &Caller,
+        imports: &'a Imports,
         options: &'a ImportOptions,
         project: Option<String>,
         progress: &'a (dyn Fn(ImportProgress) + Sync),
     ) -> Result<Self> {
-        let catalog = library.latest_catalog().await?;
+        let catalog = imports.catalog.current().await?;
         Ok(Self {
-            library,
+            imports,
             options,
             is_watching: false,
-            marks: library.store().purge_marks().await?,
+            marks: imports.store.purge_marks().await?,
             project,
-            may_prompt: caller.channel == Caller::owner().channel,
+            may_prompt: imports.owner.channel == Channel::Cli,
             progress,
-            remembered: library.store().sources().await?,
+            remembered: imports.store.sources().await?,
             by_origin: catalog.all().map(|skill| (skill.origin.clone(), skill.clone())).collect(),
             catalog,
         })
@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
         if source.kind != SourceKind::Manifest || !self.options.replace {
             return None;
         }
-        self.library.own_recovery(Path::new(&source.address)).await.unwrap_or_else(|error| {
+        own_recovery(&self.imports.store, Path::new(&source.address)).await.unwrap_or_else(|error| {
             let message = format!("changed skills follow the export and not their own sources: {}", error.with_hint());
             staged.problems.push(Problem { path: source.address.clone(), message });
             None
@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
             let batch = batch.unwrap_or_default().to_vec();
             blocking(move || skilltree_bundle::read_all(&batch).into_iter().zip(batch).collect::<Vec<_>>())
         };
-        let mut staging = Staging::new(self.library.store());
+        let mut staging = Staging::new(&self.imports.store);
         let mut batches = discovery.skills.chunks(SKILLS_PER_BATCH);
         let mut readings = read(batches.next()).await;
         let (mut found, mut done, mut refused) = (Vec::new(), 0, 0);
@@ -275,7 +275,7 @@ impl<'a> Reader<'a> {
         let is_news = |bundle: &&Bundle| self.unchanged(bundle).is_none();
         let bundles = readings.iter().filter_map(|(reading, _)| reading.bundle.as_ref());
         let revisions = bundles.filter(is_news).map(|bundle| &bundle.revision).collect();
-        let known = self.library.store().known_revisions(revisions).await?;
+        let known = self.imports.store.known_revisions(revisions).await?;
         for (reading, _) in &mut readings {
             if let Some(bundle) = reading.bundle.as_ref().filter(is_news)
                 && !known.contains(bundle.revision.as_str())

@@ -6,17 +6,15 @@ use std::path::Path;
 use skilltree_bundle::Source;
 use skilltree_model::{Error, Result, SourceInfo};
 
-use super::is_gone;
 use super::reading::{Occasion, Wanted, check_watchable};
-use crate::activity::change;
-use crate::store::sources::SourceRecord;
-use crate::{Caller, Library};
+use super::{Imports, is_gone};
+use crate::core::store::change;
+use crate::core::store::sources::SourceRecord;
 
-impl Library {
+impl Imports {
     /// In order of address.
-    pub async fn sources(&self, caller: &Caller) -> Result<Vec<SourceInfo>> {
-        caller.require_owner("list the sources")?;
-        let catalog = self.catalog().await?;
+    pub async fn sources(&self) -> Result<Vec<SourceInfo>> {
+        let catalog = self.catalog.current().await?;
         let mut counts: HashMap<&str, usize> = HashMap::new();
         for skill in catalog.all() {
             *counts.entry(&skill.source).or_default() += 1;
@@ -32,28 +30,26 @@ impl Library {
             watched: source.is_watched,
             added_at: source.added_at,
         };
-        Ok(self.store().sources().await?.into_iter().map(describe).collect())
+        Ok(self.store.sources().await?.into_iter().map(describe).collect())
     }
 
     /// Stops updating from a source, and returns its address. Its skills stay.
-    pub async fn forget_source(&self, caller: &Caller, named: &str) -> Result<String> {
-        caller.require_owner("forget a source")?;
-        let mut write = self.store().write().await?;
-        let address = find(&self.store().sources().await?, named)?.address.clone();
+    pub async fn forget_source(&self, named: &str) -> Result<String> {
+        let write = self.store.write(&self.owner).await?;
+        let address = find(&write.sources().await?, named)?.address.clone();
         write.remove_source(&address).await?;
-        write.record(caller, None, change("Forgot", format!("the source {address}"))).await?;
+        write.record(None, change("Forgot", format!("the source {address}"))).await?;
         write.commit().await?;
         Ok(address)
     }
 
     /// Starts or stops watching a source, and returns its address.
-    pub async fn watch_source(&self, caller: &Caller, named: &str, is_watched: bool) -> Result<String> {
-        caller.require_owner("watch a source")?;
-        let mut write = self.store().write().await?;
-        let source = SourceRecord { is_watched, ..find(&self.store().sources().await?, named)?.clone() };
+    pub async fn watch_source(&self, named: &str, is_watched: bool) -> Result<String> {
+        let write = self.store.write(&self.owner).await?;
+        let source = SourceRecord { is_watched, ..find(&write.sources().await?, named)?.clone() };
         check_watchable(source.kind)?;
         let verb = if is_watched { "Started watching" } else { "Stopped watching" };
-        write.record(caller, None, change(verb, &source.address)).await?;
+        write.record(None, change(verb, &source.address)).await?;
         write.put_sources(std::slice::from_ref(&source)).await?;
         write.commit().await?;
         Ok(source.address)
@@ -61,7 +57,7 @@ impl Library {
 
     /// The named sources with those that were imported together with them; all if none is named.
     pub(super) async fn wanted_again(&self, named: &[String]) -> Result<Vec<Wanted>> {
-        let sources = self.store().sources().await?;
+        let sources = self.store.sources().await?;
         let groups: HashSet<&str> =
             named.iter().map(|named| Ok(&*find(&sources, named)?.group)).collect::<Result<_>>()?;
         let chosen = sources.iter().filter(|source| named.is_empty() || groups.contains(&*source.group));

@@ -6,16 +6,15 @@ use std::path::Path;
 use skilltree_agents::{Machine, ScannedFolder};
 use skilltree_model::{Error, Result, Scan, ScannedSkill};
 
-use super::project_folder;
+use super::Imports;
 use super::reading::{Occasion, Wanted};
-use crate::catalog::Catalog;
-use crate::store::SkillKey;
-use crate::{Caller, Library, blocking};
+use crate::core::Catalog;
+use crate::core::store::{Reader, SkillKey};
+use crate::threads::blocking;
 
-impl Library {
+impl Imports {
     /// Lists the skills and commands in agents' global folders and in a project's. Nothing is changed.
-    pub async fn scan(&self, caller: &Caller, machine: &Machine, project: Option<&Path>) -> Result<Scan> {
-        caller.require_owner("scan this machine")?;
+    pub async fn scan(&self, machine: &Machine, project: Option<&Path>) -> Result<Scan> {
         Ok(self.scan_folders(machine, project).await?.0)
     }
 
@@ -46,25 +45,25 @@ impl Library {
     }
 
     async fn scan_folders(&self, machine: &Machine, project: Option<&Path>) -> Result<(Scan, Vec<ScannedFolder>)> {
-        let (machine, project) = (machine.clone(), project.map(project_folder).transpose()?);
+        let (machine, project) = (machine.clone(), project.map(|folder| self.host.project_folder(folder)).transpose()?);
         let (mut scan, folders) =
             blocking(move || skilltree_agents::scan(&machine, project.as_deref().map(Path::new))).await;
-        let catalog = self.catalog().await?;
-        let keys = self.keys_by_origin(&catalog).await?;
+        let catalog = self.catalog.current().await?;
+        let keys = keys_by_origin(&self.store, &catalog).await?;
         for skill in &mut scan.skills {
             skill.imported_as =
                 keys.get(&skill.path).and_then(|key| catalog.by_key(*key)).map(|it| it.summary.id.clone());
         }
         Ok((scan, folders))
     }
+}
 
-    /// The skill that came from each place, or that stands for the copy there.
-    pub(crate) async fn keys_by_origin(&self, catalog: &Catalog) -> Result<HashMap<String, SkillKey>> {
-        let mut keys = HashMap::new();
-        for (key, lineage) in self.store().lineages().await? {
-            keys.extend(lineage.provenance.duplicates.into_iter().map(|copy| (copy.path, key)));
-        }
-        keys.extend(catalog.all().map(|skill| (skill.origin.clone(), skill.key)));
-        Ok(keys)
+/// The skill that came from each place, or that stands for the copy there.
+pub(crate) async fn keys_by_origin(reader: &Reader, catalog: &Catalog) -> Result<HashMap<String, SkillKey>> {
+    let mut keys = HashMap::new();
+    for (key, lineage) in reader.lineages().await? {
+        keys.extend(lineage.provenance.duplicates.into_iter().map(|copy| (copy.path, key)));
     }
+    keys.extend(catalog.all().map(|skill| (skill.origin.clone(), skill.key)));
+    Ok(keys)
 }

@@ -7,12 +7,13 @@ use skilltree_bundle::{Bundle, Discovery, Location, Reading};
 use skilltree_model::health::Finding;
 use skilltree_model::{Error, Problem, Result, RevisionId, SkillId, SourceKind};
 
-use super::reading::{Reader, Staged};
-use crate::blocking;
-use crate::revisions::{Screen, Sender};
-use crate::store::SkillRecord;
+use super::broken_save::breakage;
+use super::reading::{SourceReader, Staged};
+use crate::core::store::SkillRecord;
+use crate::gate::{Screen, Sender};
+use crate::threads::blocking;
 
-impl Reader<'_> {
+impl SourceReader<'_> {
     /// Takes the bundles that are refused out of their readings, and returns how many those are.
     pub(super) async fn screen_batch(
         &self,
@@ -58,11 +59,13 @@ impl Reader<'_> {
     async fn broken_save(&self, bundle: &Bundle, all: &mut Staged) -> Result<Option<Error>> {
         let Some(skill) = self.followed(bundle).filter(|_| self.is_watching) else { return Ok(None) };
         // What the source gave before is no new save, however it compares with an edit made in Skilltree.
-        let lineage = self.library.store().lineage(skill.key).await?;
+        let lineage = self.imports.store.lineage(skill.key).await?;
         if lineage.is_some_and(|it| it.pending.unwrap_or(it.imported).revision == bundle.revision) {
             return Ok(None);
         }
-        let Some(fault) = self.library.breakage(&skill.summary.revision, bundle).await? else { return Ok(None) };
+        let Some(fault) = breakage(&self.imports.store, &skill.summary.revision, bundle).await? else {
+            return Ok(None);
+        };
         let cause = format!("the save looks broken, since {fault}");
         all.broken_saves.push((skill.key, fault));
         Ok(Some(Error::invalid(cause, "save it again; if you meant it, `skilltree update` takes it")))

@@ -8,11 +8,11 @@ use std::time::{Duration, SystemTime};
 use skilltree_bundle::{Discovery, EXPORT_MANIFEST, Source};
 use skilltree_model::{Problem, Result};
 
-use super::{ImportOptions, ImportRequest};
+use super::{ImportOptions, ImportRequest, Imports};
+use crate::core::ChangeFeed;
 use crate::export::layout;
 use crate::file_lock::FileLock;
 use crate::polling::{Look, poll};
-use crate::{Caller, ChangeFeed, Library};
 
 const PAUSE: Duration = Duration::from_millis(500);
 /// How often a process that does not watch asks whether the one that did has ended.
@@ -44,21 +44,21 @@ impl Sightings {
     }
 }
 
-impl Library {
+impl Imports {
     /// Runs for as long as a server does. Of the servers on one data folder, one watches at a time.
-    pub async fn watch_sources(&self) {
+    pub(crate) async fn keep_watching_sources(&self) {
         let _turn = loop {
-            match FileLock::try_acquire(&self.0.data_dir.join("watch.lock")) {
+            match FileLock::try_acquire(&self.data_dir.join("watch.lock")) {
                 Ok(Some(turn)) => break turn,
                 Ok(None) => tokio::time::sleep(PAUSE_FOR_LOCK).await,
                 Err(error) => return tracing::warn!("watching failed: {}", error.with_hint()),
             }
         };
-        let (mut changes, mut sightings) = (self.changes(), HashMap::new());
+        let (mut changes, mut sightings) = (self.watcher.changes(), HashMap::new());
         loop {
             match self.import_next_change(&mut changes, &mut sightings).await {
                 Ok(()) => {}
-                Err(_) if self.store().is_closed() => return,
+                Err(_) if self.store.is_closed() => return,
                 Err(error) => {
                     tracing::warn!("watching failed: {}", error.with_hint());
                     tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
@@ -106,20 +106,19 @@ impl Library {
 
     /// Each with its address.
     async fn watched_sources(&self) -> Result<Vec<(String, Source)>> {
-        if let Some(root) = &self.0.mirrored {
+        if let Some(root) = &self.mirrored {
             return Ok(vec![(root.display().to_string(), Source::Path(root.clone()))]);
         }
-        let watched = self.store().sources().await?.into_iter().filter(|record| record.is_watched);
+        let watched = self.store.sources().await?.into_iter().filter(|record| record.is_watched);
         watched.map(|record| Ok((record.address.clone(), record.source()?))).collect()
     }
 
     async fn import_change(&self, address: &str, seen: &mut Sightings) -> Result<()> {
-        let caller = Caller { channel: "watch", ..Caller::owner() };
         let request = ImportRequest::Update(vec![address.to_owned()]);
-        let lines = match self.0.mirrored {
+        let lines = match self.mirrored {
             Some(_) => self.refresh_mirror().await?.new_problems.iter().map(Problem::to_string).collect(),
             None => {
-                let report = self.read_and_commit(&caller, &request, &ImportOptions::default(), true, &|_| {}).await?;
+                let report = self.read_and_commit(&request, &ImportOptions::default(), true, &|_| {}).await?;
                 report.findings.iter().for_each(|finding| tracing::warn!("a serious finding: {finding}"));
                 report.held.iter().for_each(|id| tracing::warn!("`{id}` is held until you approve it"));
                 seen.news(address, report.problems)

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use skilltree_model::{Error, ImportProgress, Result};
+use skilltree_model::{Error, ImportProgress, MeaningSetup, Result, SkillState};
 use skilltree_router::{Model, Pace, Stage, Task};
 
+use super::Meaning;
 use super::model::model_error;
+use crate::core::store::{SkillKey, Store};
+use crate::core::{Core, Index, LiveCatalog, Permit, Watcher, document};
 use crate::file_lock::FileLock;
-use crate::index::document;
-use crate::store::SkillKey;
-use crate::{Library, blocking};
+use crate::threads::blocking;
 
 const SKILLS_PER_BATCH: usize = 32;
 /// How long to stand aside for another process that is embedding.
@@ -22,30 +23,64 @@ const FIRST_RETRY: Duration = Duration::from_secs(60);
 const LAST_RETRY: Duration = Duration::from_secs(3600);
 
 pub(super) struct Job<'a> {
-    pub library: &'a Library,
+    pub embedding: &'a Embedding,
     pub model: Arc<Model>,
     pub pace: Pace,
     pub progress: &'a (dyn Fn(ImportProgress) + Sync),
 }
 
-impl Library {
+/// Embeds skills, and files them by their meaning.
+#[derive(Clone)]
+pub struct Embedding {
+    pub(super) owner: Permit,
+    pub(super) store: Arc<Store>,
+    pub(super) catalog: LiveCatalog,
+    index: Arc<Index>,
+    pub(super) watcher: Watcher,
+    pub(super) data_dir: PathBuf,
+    pub(super) meaning: Arc<Meaning>,
+}
+
+impl Embedding {
+    pub(crate) fn new(core: &Core, owner: &Permit, meaning: Arc<Meaning>) -> Self {
+        Self {
+            owner: owner.clone(),
+            store: core.store.clone(),
+            catalog: core.catalog.clone(),
+            index: core.index.clone(),
+            watcher: core.watcher.clone(),
+            data_dir: core.config.data_dir.clone(),
+            meaning,
+        }
+    }
+
     /// Gets the model, and embeds and files every skill that needs it, on all cores. With the model off, does nothing.
     pub async fn embed(&self, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
-        if self.0.meaning.model.is_off() {
+        if self.meaning.model.is_off() {
             return Ok(());
         }
-        let model = self.0.meaning.model.obtain(progress).await?;
+        let model = self.meaning.model.obtain(progress).await?;
         let _turn = self.turn_in_a_hurry().await?;
-        let job = Job { library: self, model, pace: Pace::Foreground, progress };
+        let job = Job { embedding: self, model, pace: Pace::Foreground, progress };
         while !job.run().await? {}
         Ok(())
     }
 
+    /// Loads what the first route would otherwise wait for.
+    pub(crate) async fn warm_up(&self) -> Result<()> {
+        let words = async {
+            let catalog = self.catalog.current().await?;
+            drop(self.meaning.knowledge(catalog.change).await?);
+            self.index.ask(&catalog, |_| ()).await
+        };
+        tokio::join!(self.meaning.model.at_hand(), words).1
+    }
+
     /// Whether [`Self::embed`] has nothing to do, which can be told without loading the model.
     pub async fn is_embedded(&self) -> Result<bool> {
-        let catalog = self.latest_catalog().await?;
-        let has_examples = self.store().example_tasks().await?.iter().all(|example| example.vector.is_some());
-        let knowledge = self.knowledge(catalog.change).await?;
+        let catalog = self.catalog.current().await?;
+        let has_examples = self.store.example_tasks().await?.iter().all(|example| example.vector.is_some());
+        let knowledge = self.meaning.knowledge(catalog.change).await?;
         Ok(has_examples
             && !catalog.all().any(|skill| super::filing::is_waiting(skill))
             && Stage::ALL.iter().all(|&stage| knowledge.vectors.lacking(stage).is_empty()))
@@ -54,8 +89,14 @@ impl Library {
     /// Embeds what is left if that takes only a moment, for a command that will not be running long enough otherwise.
     pub async fn embed_if_quick(&self) -> Result<()> {
         self.warm_up().await?;
-        if self.0.meaning.model.at_hand().await.is_ok() && !FileLock::is_held(&self.turn_lock()) {
-            let left = self.knowledge(self.catalog().await?.change).await?.vectors.lacking(Stage::Sections).len();
+        if self.meaning.model.at_hand().await.is_ok() && !FileLock::is_held(&self.turn_lock()) {
+            let left = self
+                .meaning
+                .knowledge(self.catalog.current().await?.change)
+                .await?
+                .vectors
+                .lacking(Stage::Sections)
+                .len();
             if (1..=SKILLS_PER_BATCH).contains(&left) {
                 self.embed(&|_| {}).await?;
             }
@@ -64,9 +105,9 @@ impl Library {
     }
 
     /// Does the same for as long as a server runs, giving way to requests and to other processes.
-    pub async fn keep_embedding(&self) {
-        let (mut changes, mut retry) = (self.changes(), FIRST_RETRY);
-        while !self.0.meaning.model.is_off() {
+    pub(crate) async fn keep_embedding(&self) {
+        let (mut changes, mut retry) = (self.watcher.changes(), FIRST_RETRY);
+        while !self.meaning.model.is_off() {
             match self.embed_in_background().await {
                 Ok(true) => changes.next().await,
                 Ok(false) => tokio::time::sleep(PAUSE).await,
@@ -84,16 +125,16 @@ impl Library {
         if FileLock::is_held(&self.hurry_lock()) {
             return Ok(false);
         }
-        let model = self.0.meaning.model.obtain(&|_| {}).await?;
+        let model = self.meaning.model.obtain(&|_| {}).await?;
         let Some(_turn) = FileLock::try_acquire(&self.turn_lock())? else { return Ok(false) };
-        Job { library: self, model, pace: Pace::Background, progress: &|_| {} }.run().await
+        Job { embedding: self, model, pace: Pace::Background, progress: &|_| {} }.run().await
     }
 
     /// Drops the vectors of contents that no skill has any more.
     pub(crate) async fn forget_stale_vectors(&self) -> Result<()> {
         let _turn = self.turn_in_a_hurry().await?;
-        let mut knowledge = self.knowledge_mut(self.store().last_change().await?).await?;
-        knowledge.vectors.compact().map_err(|cause| Error::file(&self.0.data_dir, cause))
+        let mut knowledge = self.meaning.knowledge_mut(self.store.last_change().await?).await?;
+        knowledge.vectors.compact().map_err(|cause| Error::file(&self.data_dir, cause))
     }
 
     /// A server that is embedding in the background sees the first lock, and stands aside.
@@ -102,11 +143,21 @@ impl Library {
     }
 
     fn turn_lock(&self) -> PathBuf {
-        self.0.data_dir.join("embedding.lock")
+        self.data_dir.join("embedding.lock")
     }
 
     fn hurry_lock(&self) -> PathBuf {
-        self.0.data_dir.join("embedding-hurry.lock")
+        self.data_dir.join("embedding-hurry.lock")
+    }
+
+    /// Whether routes can use meaning, and how far embedding has come.
+    pub async fn meaning_setup(&self) -> Result<MeaningSetup> {
+        let obstacle = self.meaning.model.at_hand().await.err().map(str::to_owned);
+        let catalog = self.catalog.current().await?;
+        let knowledge = self.meaning.knowledge(catalog.change).await?;
+        let active = || catalog.all().filter(|skill| skill.summary.state == SkillState::Active);
+        let embedded = active().filter(|skill| knowledge.vectors.has(skill.key.0 as u64, Stage::Sections)).count();
+        Ok(MeaningSetup { obstacle, embedded, skills: active().count() })
     }
 }
 
@@ -121,7 +172,7 @@ impl Job<'_> {
         if !self.embed_stage(Stage::Sections).await? {
             return Ok(false);
         }
-        let mut knowledge = self.library.knowledge_mut(self.library.store().last_change().await?).await?;
+        let mut knowledge = self.embedding.meaning.knowledge_mut(self.embedding.store.last_change().await?).await?;
         if knowledge.vectors.is_worth_compacting() {
             knowledge.vectors.compact().map_err(|cause| self.unwritable(cause))?;
         }
@@ -129,9 +180,9 @@ impl Job<'_> {
     }
 
     async fn embed_stage(&self, stage: Stage) -> Result<bool> {
-        let (library, store) = (self.library, self.library.store());
+        let Embedding { store, meaning, .. } = self.embedding;
         let change = store.last_change().await?;
-        let knowledge = library.knowledge(change).await?;
+        let knowledge = meaning.knowledge(change).await?;
         if stage == Stage::Sections && !knowledge.vectors.lacking(Stage::Summary).is_empty() {
             return Ok(false);
         }
@@ -142,7 +193,7 @@ impl Job<'_> {
         let name = if stage == Stage::Summary { "Summaries" } else { "Sections" };
         for (number, batch) in keys.chunks(SKILLS_PER_BATCH).enumerate() {
             (self.progress)(ImportProgress { stage: name, done: number * SKILLS_PER_BATCH, total: keys.len() });
-            let must_stand_aside = self.pace == Pace::Background && FileLock::is_held(&library.hurry_lock());
+            let must_stand_aside = self.pace == Pace::Background && FileLock::is_held(&self.embedding.hurry_lock());
             if must_stand_aside || (stage == Stage::Sections && store.count_texts_changed_since(change).await? > 0) {
                 return Ok(false);
             }
@@ -155,17 +206,17 @@ impl Job<'_> {
                 )
             });
             let embedded = embedded.await.map_err(model_error)?;
-            library.knowledge_mut(change).await?.vectors.append(&embedded).map_err(|cause| self.unwritable(cause))?;
+            meaning.knowledge_mut(change).await?.vectors.append(&embedded).map_err(|cause| self.unwritable(cause))?;
         }
         Ok(true)
     }
 
     /// Those that were recorded while there was no model.
     async fn embed_example_tasks(&self) -> Result<()> {
-        let store = self.library.store();
+        let store = &self.embedding.store;
         for example in store.example_tasks().await?.into_iter().filter(|example| example.vector.is_none()) {
             let vector = task_vector(example.task, self.model.clone()).await;
-            let mut write = store.write().await?;
+            let write = store.write(&self.embedding.owner).await?;
             write.set_example_vector(&example.id, vector).await?;
             write.commit().await?;
         }
@@ -173,7 +224,7 @@ impl Job<'_> {
     }
 
     fn unwritable(&self, cause: std::io::Error) -> Error {
-        Error::file(&self.library.0.data_dir, cause)
+        Error::file(&self.embedding.data_dir, cause)
     }
 }
 

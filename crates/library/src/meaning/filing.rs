@@ -5,19 +5,19 @@ use std::sync::Arc;
 use skilltree_model::{Filing, ImportProgress, Result, SkillState, taxonomy};
 use skilltree_router::{Filer, Stage};
 
-use super::embedding::Job;
+use super::embedding::{Embedding, Job};
 use super::model::model_error;
-use crate::blocking;
-use crate::index::document;
-use crate::store::{SkillKey, SkillRecord, Touch};
+use crate::core::document;
+use crate::core::store::{SkillKey, SkillRecord, Touch};
+use crate::threads::blocking;
 
 /// Routes wait while a batch is placed.
 const SKILLS_PER_BATCH: usize = 128;
 
 impl Job<'_> {
     pub(super) async fn file_skills(&self) -> Result<()> {
-        let (library, store) = (self.library, self.library.store());
-        let catalog = library.latest_catalog().await?;
+        let Embedding { store, meaning, .. } = self.embedding;
+        let catalog = self.embedding.catalog.current().await?;
         let waiting: Vec<&SkillRecord> =
             catalog.all().map(|skill| &**skill).filter(|skill| is_waiting(skill)).collect();
         let mut filed = Vec::new();
@@ -25,7 +25,7 @@ impl Job<'_> {
             (self.progress)(ImportProgress { stage: "Filing", done: number * SKILLS_PER_BATCH, total: waiting.len() });
             let filer = self.filer().await?;
             let texts = store.texts(&batch.iter().map(|skill| skill.key).collect::<Vec<SkillKey>>()).await?;
-            let knowledge = library.knowledge(catalog.change).await?;
+            let knowledge = meaning.knowledge(catalog.change).await?;
             for text in texts.iter().filter(|text| knowledge.vectors.has(text.key.0 as u64, Stage::Summary)) {
                 let Some(skill) = catalog.by_key(text.key) else { continue };
                 // A skill that declares a category but no branch is placed within that category.
@@ -37,8 +37,8 @@ impl Job<'_> {
             return Ok(());
         }
 
-        let mut write = store.write().await?;
-        let latest = library.latest_catalog().await?;
+        let write = store.write(&self.embedding.owner).await?;
+        let latest = self.embedding.catalog.current().await?;
         // The owner may have moved or edited a skill meanwhile.
         filed.retain(|(skill, _)| latest.by_key(skill.key) == Some(skill));
         let place = |(skill, placement): (&SkillRecord, Option<_>)| {
@@ -53,7 +53,7 @@ impl Job<'_> {
     async fn filer(&self) -> Result<Arc<Filer>> {
         let (model, pace) = (self.model.clone(), self.pace);
         let filer =
-            self.library.0.meaning.filer.get_or_try_init(|| blocking(move || Filer::new(&model, pace).map(Arc::new)));
+            self.embedding.meaning.filer.get_or_try_init(|| blocking(move || Filer::new(&model, pace).map(Arc::new)));
         filer.await.cloned().map_err(model_error)
     }
 }

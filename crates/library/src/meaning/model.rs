@@ -8,20 +8,11 @@ use skilltree_model::{Error, ImportProgress, Result};
 use skilltree_router::{Model, ModelError};
 use tokio::sync::OnceCell;
 
-use crate::blocking;
+use crate::config::ModelSource;
+use crate::threads::blocking;
 
 /// Checking a damaged model's hash for every route would be slow, and a hub that refused will refuse again.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum ModelSource {
-    #[default]
-    Off,
-    /// A folder that holds the model. Nothing is downloaded.
-    Folder(PathBuf),
-    /// A folder that all libraries share, into which the model is downloaded once.
-    Cache(PathBuf),
-}
 
 pub struct ModelSlot {
     source: ModelSource,

@@ -9,99 +9,112 @@ use skilltree_model::{
     BundlePath, Diff, Draft, FileChange, FileDiff, FileInfo, Result, RevisionId, SkillId, count_of, limits,
 };
 
-use super::as_typed;
-use crate::{Caller, Library, blocking};
+use super::Revisions;
+use super::typed::as_typed;
+use crate::core::Caller;
+use crate::core::store::Reader;
+use crate::threads::blocking;
 
 /// After this, a diff is still correct but no longer the shortest.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// The text that one diff compares. Files past it are only named.
 const COMPARED_BYTES: u64 = 32 << 20;
 
-impl Library {
+impl Revisions {
     /// `to` is the current revision if absent, and `from` the one before `to`.
     pub async fn diff(&self, caller: &Caller, id: &SkillId, from: Option<&str>, to: Option<&str>) -> Result<Diff> {
-        let skill = self.find(caller, id).await?;
-        let (to, _) = self.resolve_revision(caller, &skill, to).await?;
+        let skill = self.store.find(&caller.visibility, id).await?;
+        let (to, _) = self.store.resolve_revision(&caller.visibility, &skill, to).await?;
         let from = match from {
-            Some(_) => Some(self.resolve_revision(caller, &skill, from).await?.0),
+            Some(_) => Some(self.store.resolve_revision(&caller.visibility, &skill, from).await?.0),
             None => {
-                let history = self.store().history(skill.key).await?.into_iter();
+                let history = self.store.history(skill.key).await?.into_iter();
                 let mut earlier = history.skip_while(|entry| entry.revision != to).skip(1);
                 let before = earlier.find(|entry| !entry.purged).map(|entry| entry.revision);
                 if let Some(before) = before.as_ref().filter(|_| !caller.is_owner()) {
-                    self.refuse_withheld(skill.key, id, before).await?;
+                    self.store.refuse_withheld(skill.key, id, before).await?;
                 }
                 before
             }
         };
-        self.diff_stored(id, from, to).await
+        diff_stored(&self.store, id, from, to).await
     }
 
     /// What saving a draft over the skill's current revision would change, whichever revision it started from.
     pub async fn diff_draft(&self, caller: &Caller, id: &SkillId, mut draft: Draft) -> Result<Diff> {
-        let current = self.find(caller, id).await?.summary.revision;
-        let old = self.store().manifest(&current).await?;
+        let current = self.store.find(&caller.visibility, id).await?.summary.revision;
+        let old = self.store.manifest(&current).await?;
         (draft.intent.id, draft.intent.base) = (Some(id.clone()), (&current).into());
         draft.remove.retain(|path| old.iter().any(|file| file.path == *path));
         let (_, package) = self.assemble(caller, draft).await?;
-        let files = self.compare(&old, &package.bundle.files, Some(&package)).await?;
+        let files = compare(&self.store, &old, &package.bundle.files, Some(&package)).await?;
         Ok(Diff { id: id.clone(), from: Some(current), to: package.bundle.revision, files })
     }
+}
 
-    pub(crate) async fn diff_stored(&self, id: &SkillId, from: Option<RevisionId>, to: RevisionId) -> Result<Diff> {
-        let old = match &from {
-            Some(from) => self.store().manifest(from).await?,
-            None => Vec::new(),
+pub(crate) async fn diff_stored(
+    reader: &Reader,
+    id: &SkillId,
+    from: Option<RevisionId>,
+    to: RevisionId,
+) -> Result<Diff> {
+    let old = match &from {
+        Some(from) => reader.manifest(from).await?,
+        None => Vec::new(),
+    };
+    let files = compare(reader, &old, &reader.manifest(&to).await?, None).await?;
+    Ok(Diff { id: id.clone(), from, to, files })
+}
+
+/// The `new` files are read from `unsaved`, unless they are in the store or an `old` one has their content.
+async fn compare(
+    reader: &Reader,
+    old: &[FileInfo],
+    new: &[FileInfo],
+    unsaved: Option<&Package>,
+) -> Result<Vec<FileDiff>> {
+    let mut pairs: BTreeMap<&BundlePath, [Option<&FileInfo>; 2]> = BTreeMap::new();
+    for (side, files) in [old, new].into_iter().enumerate() {
+        for file in files {
+            pairs.entry(&file.path).or_default()[side] = Some(file);
+        }
+    }
+    let stored: HashSet<_> = old.iter().map(|file| &file.sha256).collect();
+    let mut room = COMPARED_BYTES;
+    let mut diffs = Vec::new();
+    for (path, [old, new]) in pairs {
+        let change = match (old, new) {
+            _ if old == new => continue,
+            (None, _) => FileChange::Added,
+            (_, None) => FileChange::Removed,
+            _ => FileChange::Modified,
         };
-        let files = self.compare(&old, &self.store().manifest(&to).await?, None).await?;
-        Ok(Diff { id: id.clone(), from, to, files })
+        let mut diff = FileDiff { path: path.clone(), change, patch: String::new(), notes: Vec::new() };
+        if let Some(new) = new.filter(|new| new.executable != old.is_some_and(|old| old.executable)) {
+            diff.notes.push(if new.executable { "now executable" } else { "no longer executable" }.to_owned());
+        }
+        if old.map(|file| &file.sha256) != new.map(|file| &file.sha256) {
+            let [before, after] = [old, new].map(|file| file.map_or(0, |file| file.bytes));
+            let sizes = format!("{}, was {}", count_of(after as usize, "byte"), count_of(before as usize, "byte"));
+            if before.max(after) > limits::SKILL_MD_BYTES || before + after > room {
+                diff.notes.push(format!("too large to compare: {sizes}"));
+            } else {
+                room -= before + after;
+                let unsaved = unsaved.filter(|_| new.is_some_and(|new| !stored.contains(&new.sha256)));
+                let contents = (content(reader, old, None).await?, content(reader, new, unsaved).await?);
+                diff = blocking(move || with_patch(diff, &contents.0, &contents.1, &sizes)).await;
+            }
+        }
+        diffs.push(diff);
     }
+    Ok(diffs)
+}
 
-    /// The `new` files are read from `unsaved`, unless they are in the store or an `old` one has their content.
-    async fn compare(&self, old: &[FileInfo], new: &[FileInfo], unsaved: Option<&Package>) -> Result<Vec<FileDiff>> {
-        let mut pairs: BTreeMap<&BundlePath, [Option<&FileInfo>; 2]> = BTreeMap::new();
-        for (side, files) in [old, new].into_iter().enumerate() {
-            for file in files {
-                pairs.entry(&file.path).or_default()[side] = Some(file);
-            }
-        }
-        let stored: HashSet<_> = old.iter().map(|file| &file.sha256).collect();
-        let mut room = COMPARED_BYTES;
-        let mut diffs = Vec::new();
-        for (path, [old, new]) in pairs {
-            let change = match (old, new) {
-                _ if old == new => continue,
-                (None, _) => FileChange::Added,
-                (_, None) => FileChange::Removed,
-                _ => FileChange::Modified,
-            };
-            let mut diff = FileDiff { path: path.clone(), change, patch: String::new(), notes: Vec::new() };
-            if let Some(new) = new.filter(|new| new.executable != old.is_some_and(|old| old.executable)) {
-                diff.notes.push(if new.executable { "now executable" } else { "no longer executable" }.to_owned());
-            }
-            if old.map(|file| &file.sha256) != new.map(|file| &file.sha256) {
-                let [before, after] = [old, new].map(|file| file.map_or(0, |file| file.bytes));
-                let sizes = format!("{}, was {}", count_of(after as usize, "byte"), count_of(before as usize, "byte"));
-                if before.max(after) > limits::SKILL_MD_BYTES || before + after > room {
-                    diff.notes.push(format!("too large to compare: {sizes}"));
-                } else {
-                    room -= before + after;
-                    let unsaved = unsaved.filter(|_| new.is_some_and(|new| !stored.contains(&new.sha256)));
-                    let contents = (self.content(old, None).await?, self.content(new, unsaved).await?);
-                    diff = blocking(move || with_patch(diff, &contents.0, &contents.1, &sizes)).await;
-                }
-            }
-            diffs.push(diff);
-        }
-        Ok(diffs)
-    }
-
-    async fn content(&self, file: Option<&FileInfo>, unsaved: Option<&Package>) -> Result<Vec<u8>> {
-        match (file, unsaved) {
-            (None, _) => Ok(Vec::new()),
-            (Some(file), Some(package)) => package.bytes(file),
-            (Some(file), None) => Ok(self.store().read_file(file, 0..u64::MAX).await?),
-        }
+async fn content(reader: &Reader, file: Option<&FileInfo>, unsaved: Option<&Package>) -> Result<Vec<u8>> {
+    match (file, unsaved) {
+        (None, _) => Ok(Vec::new()),
+        (Some(file), Some(package)) => package.bytes(file),
+        (Some(file), None) => Ok(reader.read_file(file, 0..u64::MAX).await?),
     }
 }
 

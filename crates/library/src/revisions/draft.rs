@@ -8,11 +8,14 @@ use skilltree_model::{
     Base, BundlePath, Draft, DraftFile, Error, FileContent, FileInfo, Intent, Result, SkillId, count_of, limits,
 };
 
+use super::Revisions;
+use super::revise::skill_to_update;
 use super::typed::restore_form;
-use crate::native::OPENING_BYTES;
-use crate::{Caller, Library, blocking};
+use crate::core::Caller;
+use crate::gate::OPENING_BYTES;
+use crate::threads::blocking;
 
-impl Library {
+impl Revisions {
     /// The whole skill as the draft would leave it, checked as an import is.
     ///
     /// The package lists every file, but content that the base revision has must be read from the store.
@@ -25,8 +28,8 @@ impl Library {
         };
         let mut base = BTreeMap::new();
         if intent.base != Base::New {
-            let skill = self.skill_to_update(caller, &intent, &name).await?.summary;
-            let manifest = self.store().manifest(&skill.revision).await?;
+            let skill = skill_to_update(&self.store, &caller.visibility, &intent, &name).await?.summary;
+            let manifest = self.store.manifest(&skill.revision).await?;
             base.extend(manifest.into_iter().map(|file| (file.path.clone(), file)));
             intent.id = Some(skill.id);
         }
@@ -67,10 +70,10 @@ impl Library {
                     Some(_) => OPENING_BYTES,
                     None => 0,
                 };
-                self.store().read_file(old, 0..needed).await?
+                self.store.read_file(old, 0..needed).await?
             }
             (Some(FileContent::Typed(text)), Some(old)) => {
-                let original = self.store().read_file(old, 0..u64::MAX).await?;
+                let original = self.store.read_file(old, 0..u64::MAX).await?;
                 blocking(move || restore_form(&original, &text)).await
             }
             (Some(content), _) => content.into_bytes(&path)?,

@@ -3,15 +3,38 @@
 mod archive;
 mod diff;
 mod draft;
-mod gate;
-mod history;
+mod hold;
+mod proposals;
 mod publish;
-mod purge;
 mod revise;
 mod typed;
 
-pub(crate) use self::gate::{Arrival, Gate, Screen, Sender, Verdict};
-pub(crate) use self::publish::read_folder;
-pub use self::revise::refuse_workflow;
-pub(crate) use self::revise::{Act, Revising, checked_message};
+use std::sync::Arc;
+
+use skilltree_model::{History, Result, SkillId};
+
+pub(crate) use self::diff::diff_stored;
+pub use self::hold::Review;
 pub use self::typed::as_typed;
+use crate::core::store::{SkillRecord, Store};
+use crate::core::{Caller, Core};
+use crate::triggers::Triggers;
+
+/// Publishes, proposes, restores, archives and compares revisions.
+#[derive(Clone)]
+pub struct Revisions {
+    store: Arc<Store>,
+    triggers: Triggers,
+}
+
+impl Revisions {
+    pub(crate) fn new(core: &Core, triggers: Triggers) -> Self {
+        Self { store: core.store.clone(), triggers }
+    }
+
+    pub async fn history(&self, caller: &Caller, id: &SkillId) -> Result<History> {
+        let SkillRecord { key, summary, .. } = self.store.find(&caller.visibility, id).await?;
+        let entries = self.store.history(key).await?;
+        Ok(History { id: summary.id, revision: summary.revision, state: summary.state, entries })
+    }
+}

@@ -7,23 +7,21 @@ use skilltree_model::{Attempt, Error, Evaluation, ImportProgress, LabelledTask, 
 use skilltree_router::jev::{Jev, Unavailable};
 
 use super::local::Inquiry;
-use crate::catalog::Purpose;
-use crate::{Caller, Library};
+use super::tuning::Tuning;
+use crate::core::{Caller, Purpose, Visibility};
 
-impl Library {
+impl Tuning {
     /// Scores the router on the tasks. Jev is asked only `with_jev`, and then must answer every one.
     pub async fn evaluate(
         &self,
-        caller: &Caller,
         tasks: Vec<LabelledTask>,
         scope: ScopeFilter,
         with_jev: bool,
         progress: &(dyn Fn(ImportProgress) + Sync),
     ) -> Result<Evaluation> {
-        caller.require_owner("evaluate the router")?;
-        let catalog = self.catalog().await?;
-        let view = catalog.view(caller, scope, Purpose::Routing);
-        let jev = if with_jev { Some(self.jev(catalog.change).await?.map_err(jev_failure)?) } else { None };
+        let catalog = self.catalog.current().await?;
+        let view = catalog.view(&Visibility::All, scope, Purpose::Routing);
+        let jev = if with_jev { Some(self.jev.client(catalog.change).await?.map_err(jev_failure)?) } else { None };
 
         let ids =
             |task: &LabelledTask| task.expected.iter().filter_map(|name| SkillId::from_name(name)).collect::<Vec<_>>();
@@ -34,9 +32,9 @@ impl Library {
         let at_once = if with_jev { 1 } else { std::thread::available_parallelism().map_or(1, usize::from) };
         let routes = stream::iter(tasks.iter().enumerate()).map(async |(done, task)| {
             progress(ImportProgress { stage: "Routing", done, total: tasks.len() });
-            let inquiry = Inquiry::new(self, caller, &task.query, scope).await?;
+            let inquiry = Inquiry::new(&self.router, &Visibility::All, &task.query, scope).await?;
             match &jev {
-                Some(jev) => route_patiently(&inquiry, jev).await,
+                Some(jev) => route_patiently(&inquiry, jev, &self.owner).await,
                 None => inquiry.route_locally().await,
             }
         });
@@ -62,9 +60,9 @@ impl Library {
 }
 
 /// Waits out the quota. A local route must never be scored as Jev's.
-async fn route_patiently(inquiry: &Inquiry<'_>, jev: &Jev) -> Result<Route> {
+async fn route_patiently(inquiry: &Inquiry<'_>, jev: &Jev, caller: &Caller) -> Result<Route> {
     loop {
-        match inquiry.route_with(jev).await? {
+        match inquiry.route_with(jev, caller).await? {
             (route, None) => return Ok(route),
             (_, Some(Unavailable::OverQuota { wait_seconds, .. })) => {
                 tokio::time::sleep(Duration::from_secs(wait_seconds.max(1))).await

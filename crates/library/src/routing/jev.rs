@@ -12,13 +12,14 @@ use tokio::sync::Mutex;
 use super::DESCRIPTION_CHARS;
 use super::local::Inquiry;
 use super::provider_keys::Vault;
-use crate::store::{SavedProvider, SkillRecord};
-use crate::{Config, Library};
+use crate::core::store::{SavedProvider, SkillRecord, Store};
+use crate::core::{Caller, Core};
 
 /// The client, or why there is none.
 pub type JevState = Result<Arc<Jev>, String>;
 
-pub struct JevSlot {
+pub(crate) struct JevSlot {
+    store: Arc<Store>,
     /// None where Jev may not be used at all.
     pub(super) variables: Option<HashMap<String, SecretString>>,
     pub(super) vault: Vault,
@@ -32,8 +33,13 @@ struct Current {
 }
 
 impl JevSlot {
-    pub fn new(config: &Config) -> Self {
-        Self { variables: config.jev.clone(), vault: Vault::new(config), current: Mutex::default() }
+    pub fn new(Core { store, config, .. }: &Core) -> Self {
+        Self {
+            store: store.clone(),
+            variables: config.jev.clone(),
+            vault: Vault::new(config),
+            current: Mutex::default(),
+        }
     }
 
     /// The environment outranks what was saved in Settings.
@@ -43,20 +49,17 @@ impl JevSlot {
         let settings = JevSettings::from_lookup(&get).and_then(|settings| settings.ok_or(Unavailable::NoKey));
         settings.map(|settings| Arc::new(Jev::new(settings))).map_err(|reason| reason.to_string())
     }
-}
 
-impl Library {
     /// Jev as of `change` or later. The client, with its cache and quotas, lasts until the settings change.
-    pub(super) async fn jev(&self, change: i64) -> Result<JevState> {
-        let slot = &self.0.jev;
-        let Some(variables) = &slot.variables else { return Ok(Err("it is off in the demo".to_owned())) };
-        let mut current = slot.current.lock().await;
+    pub(super) async fn client(&self, change: i64) -> Result<JevState> {
+        let Some(variables) = &self.variables else { return Ok(Err("it is off in the demo".to_owned())) };
+        let mut current = self.current.lock().await;
         if let Some(current) = current.as_ref().filter(|current| current.change >= change) {
             return Ok(current.state.clone());
         }
-        let saved = self.store().saved_provider().await?;
+        let saved = self.store.saved_provider().await?;
         let kept = current.take().filter(|current| current.saved == saved).map(|current| current.state);
-        let state = kept.unwrap_or_else(|| slot.connect(variables, saved.as_ref()));
+        let state = kept.unwrap_or_else(|| self.connect(variables, saved.as_ref()));
         *current = Some(Current { change, saved, state: state.clone() });
         Ok(state)
     }
@@ -102,8 +105,8 @@ impl Offer<'_> {
         skills.collect()
     }
 
-    pub fn ask<'a>(&'a self, skills: &'a [JevSkill<'a>]) -> Ask<'a> {
-        let Inquiry { caller, text, catalog, .. } = self.inquiry;
+    pub fn ask<'a>(&'a self, caller: &'a Caller, skills: &'a [JevSkill<'a>]) -> Ask<'a> {
+        let Inquiry { text, catalog, .. } = self.inquiry;
         Ask { caller: &caller.audience, epoch: catalog.change as u64, task: text, skills, ranked: self.ranked }
     }
 }

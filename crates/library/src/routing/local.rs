@@ -3,17 +3,56 @@
 use std::sync::Arc;
 
 use skilltree_model::{Result, ScopeFilter, SkillState};
-use skilltree_router::{Model, Query, Ranking, Selection, Task, WordIndex};
+use skilltree_router::{Model, Query, Ranking, Selection, Stage, Task, WordIndex};
 
 use super::named::names_asked_for;
-use crate::catalog::{Catalog, Purpose, View};
-use crate::store::{SkillKey, SkillRecord};
-use crate::{Caller, Library, blocking, briefly};
+use crate::core::store::{SkillKey, SkillRecord};
+use crate::core::{Catalog, Core, Index, LiveCatalog, Purpose, View, Visibility};
+use crate::meaning::Meaning;
+use crate::text::checked_task;
+use crate::threads::{blocking, briefly};
+
+/// A runner-up with this share has split the task, rather than merely come second.
+pub(crate) const RIVAL_SHARE: f64 = 0.2;
+
+/// All that the local router reads. Any number of tasks can be ranked at once.
+#[derive(Clone)]
+pub(crate) struct LocalRouter {
+    catalog: LiveCatalog,
+    index: Arc<Index>,
+    meaning: Arc<Meaning>,
+}
+
+/// What a route depends on. Embedding moves it without any change to the library.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Moment {
+    pub change: i64,
+    /// By stage.
+    pub is_embedded: [bool; 2],
+}
+
+impl LocalRouter {
+    pub fn new(core: &Core, meaning: Arc<Meaning>) -> Self {
+        Self { catalog: core.catalog.clone(), index: core.index.clone(), meaning }
+    }
+
+    /// The version for which routes hold from now on. It looks at the vectors only if `earlier` may be out of date.
+    pub async fn moment(&self, earlier: Moment) -> Result<Moment> {
+        let catalog = self.catalog.current().await?;
+        if earlier == (Moment { change: catalog.change, is_embedded: [true; 2] }) {
+            return Ok(earlier);
+        }
+        self.index.wait_for_import(&catalog).await?;
+        let knowledge = self.meaning.knowledge(catalog.change).await?;
+        let is_embedded = Stage::ALL.map(|stage| knowledge.vectors.lacking(stage).is_empty());
+        Ok(Moment { change: catalog.change, is_embedded })
+    }
+}
 
 /// A task, and the skills that may be offered for it. Scope and grants apply here, before any ranking.
 pub struct Inquiry<'a> {
-    library: &'a Library,
-    pub caller: &'a Caller,
+    router: &'a LocalRouter,
+    visibility: &'a Visibility,
     pub text: &'a str,
     pub catalog: Arc<Catalog>,
     pub view: Arc<View>,
@@ -23,10 +62,15 @@ pub struct Inquiry<'a> {
 }
 
 impl<'a> Inquiry<'a> {
-    pub async fn new(library: &'a Library, caller: &'a Caller, task: &'a str, scope: ScopeFilter) -> Result<Self> {
-        let text = super::checked_task(task)?;
+    pub async fn new(
+        router: &'a LocalRouter,
+        visibility: &'a Visibility,
+        task: &'a str,
+        scope: ScopeFilter,
+    ) -> Result<Self> {
+        let text = checked_task(task)?;
         let embed = async {
-            let model = library.0.meaning.model.at_hand().await;
+            let model = router.meaning.model.at_hand().await;
             let task = match &model {
                 Ok(model) => briefly(|| Task::new(text, Some(model))),
                 Err(_) => Task::new(text, None),
@@ -34,22 +78,22 @@ impl<'a> Inquiry<'a> {
             (model, task)
         };
         // The database is asked first, and answers while the model runs.
-        let (catalog, (model, task)) = tokio::join!(biased; library.catalog(), embed);
+        let (catalog, (model, task)) = tokio::join!(biased; router.catalog.current(), embed);
         let catalog = catalog?;
-        let view = catalog.view(caller, scope, Purpose::Routing);
-        Ok(Self { library, caller, text, catalog, view, scope, task, model })
+        let view = catalog.view(visibility, scope, Purpose::Routing);
+        Ok(Self { router, visibility, text, catalog, view, scope, task, model })
     }
 
     /// For a task that was embedded earlier. It asks neither the database nor the model.
     pub async fn prepared(
-        library: &'a Library,
-        caller: &'a Caller,
+        router: &'a LocalRouter,
+        visibility: &'a Visibility,
         (text, task): (&'a str, Task),
         scope: ScopeFilter,
         catalog: Arc<Catalog>,
     ) -> Self {
-        let (view, model) = (catalog.view(caller, scope, Purpose::Routing), library.0.meaning.model.at_hand().await);
-        Self { library, caller, text, catalog, view, scope, task, model }
+        let (view, model) = (catalog.view(visibility, scope, Purpose::Routing), router.meaning.model.at_hand().await);
+        Self { router, visibility, text, catalog, view, scope, task, model }
     }
 
     pub async fn rank(&self, limit: usize) -> Result<Ranking> {
@@ -82,17 +126,17 @@ impl<'a> Inquiry<'a> {
         self.ask(limit, |index, query| index.recommend(query, &parts)).await
     }
 
-    /// As the caller is shown it, if it is on offer.
     /// The skill that the task asks for by name. It may be one that only a person may start, since a person does.
     pub fn asked_for(&self) -> Option<u64> {
         let usable = |name| {
-            let skill = self.catalog.find(self.caller, &name).ok()?;
+            let skill = self.catalog.find(self.visibility, &name).ok()?;
             (skill.summary.state == SkillState::Active && self.scope.admits(skill.summary.scope))
                 .then_some(skill.key.0 as u64)
         };
         names_asked_for(self.text).into_iter().find_map(usable)
     }
 
+    /// As the caller is shown it, if it is on offer.
     pub fn skill(&self, key: u64) -> Option<&SkillRecord> {
         self.view.get(key).map(|skill| &**skill).or_else(|| self.catalog.by_key(SkillKey(key as i64)))
     }
@@ -107,13 +151,13 @@ impl<'a> Inquiry<'a> {
     }
 
     async fn ask<T>(&self, limit: usize, question: impl Fn(&WordIndex, &Query<'_>) -> T) -> Result<T> {
-        let library = self.library;
-        let knowledge = library.knowledge(self.catalog.change).await?;
+        let router = self.router;
+        let knowledge = router.meaning.knowledge(self.catalog.change).await?;
         let ask = |index: &WordIndex| {
             let admits = |key| self.view.contains(key);
             let query = Query::new(&self.task, &admits, self.view.skills.len());
             question(index, &Query { vectors: Some(&knowledge.vectors), examples: &knowledge.examples, limit, ..query })
         };
-        library.0.index.ask(library.store(), &self.catalog, ask).await
+        router.index.ask(&self.catalog, ask).await
     }
 }

@@ -6,20 +6,23 @@ mod local;
 mod named;
 mod provider_keys;
 mod recommend;
-mod teaching;
+mod suggesting;
+mod tuning;
+mod why;
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use skilltree_model::{
-    Candidate, Error, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, limits, shorten,
-};
+use skilltree_model::{Candidate, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, shorten};
 use skilltree_router::jev::{Jev, Unavailable};
 use skilltree_router::{Ranking, round};
 
-pub use self::jev::JevSlot;
-pub(crate) use self::local::Inquiry;
-pub(crate) use self::teaching::storable;
-use crate::{Caller, Library};
+pub(crate) use self::jev::JevSlot;
+pub(crate) use self::local::{Inquiry, LocalRouter, Moment, RIVAL_SHARE};
+pub use self::provider_keys::Providers;
+pub use self::tuning::Tuning;
+use crate::core::store::Store;
+use crate::core::{Caller, Core};
 
 /// Enough to choose by; the whole description comes with the skill.
 const DESCRIPTION_CHARS: usize = 400;
@@ -28,15 +31,27 @@ const CONTENDERS: usize = 10;
 /// The most skills that Jev is told the local order of.
 const JEV_SHORTLIST: usize = 200;
 
-impl Library {
+/// Chooses skills for a task.
+#[derive(Clone)]
+pub struct Routing {
+    store: Arc<Store>,
+    router: LocalRouter,
+    jev: Arc<JevSlot>,
+}
+
+impl Routing {
+    pub(crate) fn new(core: &Core, router: LocalRouter, jev: Arc<JevSlot>) -> Self {
+        Self { store: core.store.clone(), router, jev }
+    }
+
     /// Chooses among the skills that the caller may use, and records the decision.
     ///
     /// The route has no id if it could not be recorded at once.
     pub async fn route(&self, caller: &Caller, request: &RouteRequest) -> Result<Route> {
         let started = Instant::now();
-        let inquiry = Inquiry::new(self, caller, &request.query, request.scope).await?;
-        let mut route = match self.jev(inquiry.catalog.change).await? {
-            Ok(jev) => inquiry.route_with(&jev).await?.0,
+        let inquiry = Inquiry::new(&self.router, &caller.visibility, &request.query, request.scope).await?;
+        let mut route = match self.jev.client(inquiry.catalog.change).await? {
+            Ok(jev) => inquiry.route_with(&jev, caller).await?.0,
             Err(reason) => Route { jev: JevReport::unavailable(reason), ..inquiry.route_locally().await? },
         };
         route.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
@@ -53,8 +68,8 @@ impl Library {
             EventDetail::Route { query: inquiry.text.to_owned(), scope: request.scope, route: Box::new(route.clone()) };
         let event = match caller.is_on_page() {
             // A page shows the route by reading its event.
-            true => self.store().record_now(caller, selected, detail).await?,
-            false => self.store().record(caller, selected, detail).await?,
+            true => self.store.record_now(caller, selected, detail).await?,
+            false => self.store.record(caller, selected, detail).await?,
         };
         Ok(Route { id: if event.id > 0 { event.id.to_string() } else { String::new() }, ..route })
     }
@@ -71,7 +86,7 @@ impl Inquiry<'_> {
     }
 
     /// Jev's route; or, with the reason that there is none, a separate local one. The two are never mixed.
-    async fn route_with(&self, jev: &Jev) -> Result<(Route, Option<Unavailable>)> {
+    async fn route_with(&self, jev: &Jev, caller: &Caller) -> Result<(Route, Option<Unavailable>)> {
         let ranking = self.rank(JEV_SHORTLIST).await?;
         let local = self.local_route(&ranking);
         if self.asked_for().is_some() {
@@ -81,7 +96,7 @@ impl Inquiry<'_> {
             return Ok((Route { jev: JevReport::skipped("the owner's example task decided"), ..local }, None));
         }
         let offer = self.offer(&ranking);
-        Ok(match jev.route(offer.ask(&offer.skills())).await {
+        Ok(match jev.route(offer.ask(caller, &offer.skills())).await {
             Ok(answer) => (jev::route_of(answer, local), None),
             Err(reason) => (Route { jev: JevReport::unavailable(reason.to_string()), ..local }, Some(reason)),
         })
@@ -123,21 +138,5 @@ impl Inquiry<'_> {
             message: decision.message,
             duration_ms: 0.0,
         }
-    }
-}
-
-/// The task without the space around it, if it is one that can be routed.
-pub(crate) fn checked_task(task: &str) -> Result<&str> {
-    let task = task.trim();
-    if task.is_empty() {
-        return Err(Error::invalid("the task is empty", "say in a sentence what needs doing"));
-    }
-    check_length(task).map(|()| task)
-}
-
-pub(crate) fn check_length(task: &str) -> Result<()> {
-    match task.chars().nth(limits::TASK_CHARS) {
-        Some(_) => Err(Error::too_large("the task", "32,000 characters")),
-        None => Ok(()),
     }
 }

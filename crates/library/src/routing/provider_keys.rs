@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use aes_gcm::aead::{Aead, Payload};
 use aes_gcm::{Aes256Gcm, KeyInit};
@@ -12,30 +13,41 @@ use secrecy::{ExposeSecret, SecretString};
 use skilltree_model::{Error, JevSetup, Result};
 use skilltree_router::jev::{JevProvider, JevSettings};
 
-use crate::access::{random_bytes, random_hex};
-use crate::activity::change;
+use super::jev::JevSlot;
+use crate::config::Config;
+use crate::core::store::{SavedProvider, Store, change};
+use crate::core::{Core, Permit};
 use crate::file_lock::private_file;
-use crate::store::SavedProvider;
-use crate::{Caller, Config, Library};
+use crate::secrets::{random_bytes, random_hex};
 
 const NONCE_BYTES: usize = 12;
 
-impl Library {
-    pub async fn jev_setup(&self, caller: &Caller) -> Result<JevSetup> {
-        caller.require_owner("see the settings")?;
-        let jev = self.jev(self.store().last_change().await?).await?;
-        let providers = if self.0.jev.variables.is_some() { &JevProvider::ALL[..] } else { &[] };
+/// Saves and forgets the key of Jev's provider.
+#[derive(Clone)]
+pub struct Providers {
+    owner: Permit,
+    store: Arc<Store>,
+    jev: Arc<JevSlot>,
+}
+
+impl Providers {
+    pub(crate) fn new(core: &Core, owner: &Permit, jev: Arc<JevSlot>) -> Self {
+        Self { owner: owner.clone(), store: core.store.clone(), jev }
+    }
+
+    pub async fn jev_setup(&self) -> Result<JevSetup> {
+        let jev = self.jev.client(self.store.last_change().await?).await?;
+        let providers = if self.jev.variables.is_some() { &JevProvider::ALL[..] } else { &[] };
         Ok(JevSetup {
             state: jev.map(|jev| format!("{} at {}", jev.settings().model, jev.settings().endpoint())),
-            saved_provider: self.store().saved_provider().await?.map(|saved| saved.provider),
+            saved_provider: self.store.saved_provider().await?.map(|saved| saved.provider),
             providers: providers.iter().map(|provider| provider.as_str().to_owned()).collect(),
         })
     }
 
     /// Chooses Jev's provider, with its key. Neither this nor any other operation gives the key back.
-    pub async fn save_provider(&self, caller: &Caller, provider: &str, key: SecretString) -> Result<()> {
-        caller.require_owner("set Jev up")?;
-        if self.0.jev.variables.is_none() {
+    pub async fn save_provider(&self, provider: &str, key: SecretString) -> Result<()> {
+        if self.jev.variables.is_none() {
             return Err(Error::invalid("the demo takes no credentials", "run `skilltree serve` to use Jev"));
         }
         let refuse =
@@ -46,22 +58,18 @@ impl Library {
             .map_err(|reason| refuse(&reason))?;
 
         // Writes take turns, so two processes cannot each make a secret key.
-        let mut write = self.store().write().await?;
-        let sealed_key = self
-            .0
-            .jev
-            .vault
-            .seal(provider, if provider.key_variable().is_some() { key.expose_secret() } else { "" })?;
+        let write = self.store.write(&self.owner).await?;
+        let sealed_key =
+            self.jev.vault.seal(provider, if provider.key_variable().is_some() { key.expose_secret() } else { "" })?;
         write.set_provider(Some(&SavedProvider { provider: provider.as_str().to_owned(), sealed_key })).await?;
-        write.record(caller, None, change("Set up", format!("Jev through {}", provider.as_str()))).await?;
+        write.record(None, change("Set up", format!("Jev through {}", provider.as_str()))).await?;
         Ok(write.commit().await?)
     }
 
-    pub async fn forget_provider(&self, caller: &Caller) -> Result<()> {
-        caller.require_owner("remove Jev's key")?;
-        let mut write = self.store().write().await?;
+    pub async fn forget_provider(&self) -> Result<()> {
+        let write = self.store.write(&self.owner).await?;
         write.set_provider(None).await?;
-        write.record(caller, None, change("Removed", "Jev's saved settings")).await?;
+        write.record(None, change("Removed", "Jev's saved settings")).await?;
         Ok(write.commit().await?)
     }
 }

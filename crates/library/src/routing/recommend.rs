@@ -8,21 +8,21 @@ use skilltree_router::jev::JevScores;
 
 use super::jev::shortening_note;
 use super::local::Inquiry;
-use super::{DESCRIPTION_CHARS, JEV_SHORTLIST};
-use crate::{Caller, Library};
+use super::{DESCRIPTION_CHARS, JEV_SHORTLIST, Routing};
+use crate::core::Caller;
 
 const DEFAULT_SKILLS: usize = 5;
 const MOST_SKILLS: usize = 20;
 
-impl Library {
+impl Routing {
     /// The skills that would help with a task, rated by Jev or else ranked locally. The result is recorded.
     pub async fn recommend(&self, caller: &Caller, request: &RecommendRequest) -> Result<Recommendations> {
-        let inquiry = Inquiry::new(self, caller, &request.task, request.scope).await?;
+        let inquiry = Inquiry::new(&self.router, &caller.visibility, &request.task, request.scope).await?;
         let limit = request.limit.unwrap_or(DEFAULT_SKILLS).clamp(1, MOST_SKILLS);
-        let scores = match self.jev(inquiry.catalog.change).await? {
+        let scores = match self.jev.client(inquiry.catalog.change).await? {
             Ok(jev) => {
                 let offer = inquiry.offer(&inquiry.rank(JEV_SHORTLIST).await?);
-                jev.score(offer.ask(&offer.skills())).await.map_err(|reason| reason.to_string())
+                jev.score(offer.ask(caller, &offer.skills())).await.map_err(|reason| reason.to_string())
             }
             Err(reason) => Err(reason),
         };
@@ -32,7 +32,7 @@ impl Library {
         };
         let skills = result.skills.iter().map(|skill| skill.id.clone()).collect();
         let detail = EventDetail::Recommendation { query: inquiry.text.to_owned(), method: result.method, skills };
-        self.store().record(caller, None, detail).await?;
+        self.store.record(caller, None, detail).await?;
         Ok(result)
     }
 }

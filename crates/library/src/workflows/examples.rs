@@ -3,7 +3,7 @@
 use skilltree_model::Result;
 use skilltree_model::workflow::{Save, Workflow};
 
-use crate::{Caller, Library};
+use super::saving::Designer;
 
 const EXAMPLES: [&str; 3] = [
     include_str!("../../../../examples/workflows/ship-notes.json"),
@@ -11,10 +11,10 @@ const EXAMPLES: [&str; 3] = [
     include_str!("../../../../examples/workflows/paper-to-talk.json"),
 ];
 
-impl Library {
+impl Designer {
     pub async fn add_example_workflows(&self) -> Result<()> {
         for text in EXAMPLES {
-            self.save_workflow(&Caller::owner(), Save { workflow: Workflow::parse(text)?, ..Save::default() }).await?;
+            self.save_workflow(Save { workflow: Workflow::parse(text)?, ..Save::default() }).await?;
         }
         Ok(())
     }

@@ -3,67 +3,74 @@
 //! A workflow is kept as a skill whose files are generated, so it has a history, a place and grants like any other.
 
 mod checking;
+mod documents;
 mod examples;
 mod run_records;
 mod running;
 mod saving;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use skilltree_model::workflow::{FILE_NAME, PackageText, StoredWorkflow, Workflow};
-use skilltree_model::{Error, Result, RevisionId, SkillId, SkillRef, SkillState, SkillSummary};
+use skilltree_model::workflow::{PackageText, StoredWorkflow};
+use skilltree_model::{Error, Result, SkillId, SkillRef, SkillState, SkillSummary};
 
-pub use crate::revisions::refuse_workflow;
-use crate::store::SkillRecord;
-use crate::{Caller, Library};
+pub(crate) use self::checking::{pin_workflow, pinned_revisions};
+pub(crate) use self::documents::{link_workflows, package_text, read_workflow, workflow_bundle, workflow_document};
+pub use self::saving::Designer;
+pub(crate) use self::saving::restore_workflow;
+use crate::core::store::{Reader, SkillRecord, Store};
+use crate::core::{Caller, Core, Visibility};
+use crate::skills::Skills;
 
 /// The JSON Schema of `workflow.json`.
 pub const WORKFLOW_SCHEMA: &str = include_str!("../../../../docs/workflow.schema.json");
 
-impl Library {
+/// Reads workflows, and moves their runs on.
+#[derive(Clone)]
+pub struct Workflows {
+    store: Arc<Store>,
+    skills: Skills,
+}
+
+impl Workflows {
+    pub(crate) fn new(core: &Core, skills: Skills) -> Self {
+        Self { store: core.store.clone(), skills }
+    }
+
     /// Those that are not archived, in order of name. The catalog is not loaded.
     pub async fn workflows(&self, caller: &Caller) -> Result<Vec<SkillSummary>> {
-        Ok(listed(caller, self.store().workflows().await?))
+        Ok(listed(caller, self.store.workflows().await?))
     }
 
     /// The workflows that have a skill as one of their steps.
     pub async fn workflows_using(&self, caller: &Caller, skill: &SkillId) -> Result<Vec<SkillSummary>> {
-        Ok(listed(caller, self.store().workflows_naming(skill).await?))
+        Ok(listed(caller, self.store.workflows_naming(skill).await?))
     }
 
     pub async fn workflow(&self, caller: &Caller, wanted: &SkillRef) -> Result<StoredWorkflow> {
-        let record = self.find_workflow(caller, &wanted.id).await?;
-        let shown = SkillRecord { summary: caller.sight.summary_of(&record), ..record };
-        self.workflow_at(&shown, wanted.revision.as_deref()).await
+        let record = find_workflow(&self.store, &caller.visibility, &wanted.id).await?;
+        let shown = SkillRecord { summary: caller.visibility.summary_of(&record), ..record };
+        workflow_at(&self.store, &shown, wanted.revision.as_deref()).await
     }
 
-    pub(crate) async fn find_workflow(&self, caller: &Caller, name: &SkillId) -> Result<SkillRecord> {
-        let found = self.look_for(caller, name).await?.filter(|record| record.summary.is_workflow);
-        found.ok_or_else(|| Error::not_found(format!("workflow `{name}`"), "list the workflows to get one's name"))
+    /// The files that generating a valid workflow writes. Nothing of this machine is read.
+    pub async fn workflow_package(&self, caller: &Caller, name: &SkillId) -> Result<PackageText> {
+        let record = find_workflow(&self.store, &caller.visibility, name).await?;
+        pin_workflow(&self.store, &caller.visibility, &record).await?;
+        package_text(&self.store, &record.summary.revision).await
     }
+}
 
-    async fn workflow_at(&self, record: &SkillRecord, digits: Option<&str>) -> Result<StoredWorkflow> {
-        let (revision, _) = self.resolve_revision(&Caller::owner(), record, digits).await?;
-        let (workflow, layout) =
-            (self.workflow_document(&revision).await?, self.store().workflow_layout(record.key).await?);
-        Ok(StoredWorkflow { summary: SkillSummary { revision, ..record.summary.clone() }, workflow, layout })
-    }
+pub(crate) async fn find_workflow(reader: &Reader, visibility: &Visibility, name: &SkillId) -> Result<SkillRecord> {
+    let found = reader.look_for(visibility, name).await?.filter(|record| record.summary.is_workflow);
+    found.ok_or_else(|| Error::not_found(format!("workflow `{name}`"), "list the workflows to get one's name"))
+}
 
-    pub(crate) async fn workflow_document(&self, revision: &RevisionId) -> Result<Workflow> {
-        Workflow::parse(&self.document_text(revision).await?)
-    }
-
-    /// The files of a revision, as they were generated when it was saved.
-    pub(crate) async fn package_text(&self, revision: &RevisionId) -> Result<PackageText> {
-        let instructions = self.store().revision(revision).await?.instructions;
-        Ok(PackageText { instructions, json: self.document_text(revision).await? })
-    }
-
-    async fn document_text(&self, revision: &RevisionId) -> Result<String> {
-        let file = self.store().manifest(revision).await?.into_iter().find(|file| file.path.as_str() == FILE_NAME);
-        let file = file.ok_or_else(|| Error::database("a workflow has no workflow.json"))?;
-        String::from_utf8(self.store().read_file(&file, 0..file.bytes).await?).map_err(Error::database)
-    }
+async fn workflow_at(reader: &Reader, record: &SkillRecord, digits: Option<&str>) -> Result<StoredWorkflow> {
+    let (revision, _) = reader.resolve_revision(&Visibility::All, record, digits).await?;
+    let (workflow, layout) = (workflow_document(reader, &revision).await?, reader.workflow_layout(record.key).await?);
+    Ok(StoredWorkflow { summary: SkillSummary { revision, ..record.summary.clone() }, workflow, layout })
 }
 
 /// A project's folder as someone typed it in a page, where no working folder is meant.
@@ -77,9 +84,18 @@ pub fn typed_folder(typed: &str) -> Result<PathBuf> {
 
 fn listed(caller: &Caller, records: Vec<SkillRecord>) -> Vec<SkillSummary> {
     let is_listed =
-        |record: &SkillRecord| record.summary.state != SkillState::Archived && caller.sight.includes(record);
+        |record: &SkillRecord| record.summary.state != SkillState::Archived && caller.visibility.allows(record);
     let mut summaries: Vec<_> =
-        records.into_iter().filter(is_listed).map(|record| caller.sight.summary_of(&record)).collect();
+        records.into_iter().filter(is_listed).map(|record| caller.visibility.summary_of(&record)).collect();
     summaries.sort_by(|a, b| a.id.cmp(&b.id));
     summaries
+}
+
+/// A workflow's files are generated, and its gates bind agents, so no write of files may reach one.
+pub fn refuse_workflow(skill: &SkillSummary) -> Result<()> {
+    if !skill.is_workflow {
+        return Ok(());
+    }
+    let hint = "only the owner changes one, in the designer or with `skilltree workflow import`";
+    Err(Error::invalid(format!("`{}` is a workflow", skill.id), hint))
 }

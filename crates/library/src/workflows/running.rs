@@ -7,11 +7,13 @@ use skilltree_model::workflow::{
 };
 use skilltree_model::{Error, EventDetail, Permission, Result, Skill, SkillId, SkillRef};
 
-use crate::access::random_hex;
-use crate::activity::change;
-use crate::store::workflows::StoredRun;
-use crate::store::{SkillKey, SkillRecord, now};
-use crate::{Caller, Library};
+use super::checking::pin_workflow;
+use super::documents::workflow_document;
+use super::{Workflows, find_workflow};
+use crate::core::store::workflows::StoredRun;
+use crate::core::store::{SkillKey, SkillRecord, change, now};
+use crate::core::{Caller, Visibility};
+use crate::secrets::random_hex;
 
 /// One try at a move.
 struct Turn {
@@ -24,18 +26,18 @@ struct Turn {
     taken: Option<(usize, Skill)>,
 }
 
-impl Library {
+impl Workflows {
     /// Starts a run, pinning every revision. An agent that names its `tool` gets the first step, if that is its own.
     pub async fn start_run(&self, caller: &Caller, name: &SkillId, input: &str, tool: Option<Tool>) -> Result<Brief> {
         caller.require(Permission::Run)?;
-        let record = self.find_workflow(caller, name).await?;
-        let (workflow, pins) = self.pin_workflow(caller, &record).await?;
+        let record = find_workflow(&self.store, &caller.visibility, name).await?;
+        let (workflow, pins) = pin_workflow(&self.store, &caller.visibility, &record).await?;
         let (state, started) = Run::start(&workflow, pins, input)?;
         let run = StoredRun {
             id: random_hex::<6>()?.try_into()?,
             workflow: record.key,
             revision: record.summary.revision.clone(),
-            folder: caller.sight.folder().map(|folder| folder.display().to_string()),
+            folder: caller.visibility.folder().map(|folder| folder.display().to_string()),
             state,
             last_event: 0,
             updated_at: now(),
@@ -105,8 +107,11 @@ impl Library {
     }
 
     async fn workflow_of(&self, Turn { record, run, .. }: &Turn) -> Result<Workflow> {
-        self.resolve_revision(&Caller::owner(), record, Some(run.revision.as_str())).await.map_err(explain_purge)?;
-        self.workflow_document(&run.revision).await
+        self.store
+            .resolve_revision(&Visibility::All, record, Some(run.revision.as_str()))
+            .await
+            .map_err(explain_purge)?;
+        workflow_document(&self.store, &run.revision).await
     }
 
     /// Takes the first step on offer that the caller may have. If it may have none of them, it is told why.
@@ -129,15 +134,15 @@ impl Library {
     async fn pinned_skill(&self, caller: &Caller, run: &Run, place: usize) -> Result<Skill> {
         let wanted = self.granted_skill(caller, run, place).await?;
         let wanted = wanted.ok_or_else(|| Error::database("an agent's step has no skill"))?;
-        self.show(caller, &wanted).await.map_err(explain_purge)
+        self.skills.show(caller, &wanted).await.map_err(explain_purge)
     }
 
     /// A step's skill under the id that it has now. Grants are those of this moment, not of the run's start.
     async fn granted_skill(&self, caller: &Caller, run: &Run, place: usize) -> Result<Option<SkillRef>> {
         let step = &run.steps[place];
         let Some(pin) = &step.skill else { return Ok(None) };
-        let skill = self.store().skill_by_key(SkillKey(pin.key)).await?;
-        if !caller.sight.includes(&skill) {
+        let skill = self.store.skill_by_key(SkillKey(pin.key)).await?;
+        if !caller.visibility.allows(&skill) {
             return Err(Error::invalid(
                 format!("step `{}` needs `{}`, which this connection may not use", step.id, pin.id),
                 "ask the library's owner to grant it or bring it back, or leave the step to an agent that has it",
@@ -160,7 +165,7 @@ impl Library {
         if let Some(pin) = taken.as_ref().and_then(|(place, _)| run.state.steps[*place].skill.as_ref()) {
             activity.push((SkillKey(pin.key), EventDetail::Handoff { revision: pin.revision.clone() }));
         }
-        Ok(self.store().save_run(run, caller, entries, activity).await?)
+        Ok(self.store.save_run(run, &caller.permit(Permission::Run)?, entries, activity).await?)
     }
 
     async fn brief(&self, turn: Turn, workflow: &Workflow) -> Result<Brief> {
@@ -179,9 +184,9 @@ impl Library {
         let sources = run.state.sources(workflow, place);
         let mut reports = Vec::new();
         for source in sources.iter().take(Handoff::SOURCES) {
-            reports.extend(self.store().step_report(&run.id, source).await?);
+            reports.extend(self.store.step_report(&run.id, source).await?);
         }
-        let failure = if step.attempt > 1 { self.store().step_report(&run.id, &step.id).await? } else { None };
+        let failure = if step.attempt > 1 { self.store.step_report(&run.id, &step.id).await? } else { None };
         Ok(Assignment {
             id: step.id.clone(),
             attempt: step.attempt,

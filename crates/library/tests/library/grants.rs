@@ -49,8 +49,6 @@ async fn answers(
         ("list as resources", told(library.resource_skills(caller).await)),
         ("list prompts", told(library.prompt_skills(caller).await)),
         ("complete an id", told(library.complete_id(caller, "led", 10).await)),
-        ("check", told(library.check(caller, &pinned).await)),
-        ("check all", told(library.check_all(caller).await)),
         ("history", told(library.history(caller, &ledger).await)),
         ("diff", told(library.diff(caller, &ledger, None, None).await)),
         ("compare a draft", told(library.diff_draft(caller, &ledger, Draft::default()).await)),
@@ -149,7 +147,7 @@ async fn an_agent_gets_what_it_creates_and_cannot_take_a_hidden_skills_id() {
 }
 
 #[tokio::test]
-async fn a_narrowed_profile_bites_at_once_while_the_catalog_trails_an_import() {
+async fn while_an_import_is_indexed_lists_and_rights_are_current_and_nobody_waits() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
     it.library.set_examples(owner, true).await.unwrap();
     let agent = it.agent_of(profile("agent", &["plan-trip", "copy-edit"], &[Permission::Propose])).await;
@@ -167,7 +165,11 @@ async fn a_narrowed_profile_bites_at_once_while_the_catalog_trails_an_import() {
         .save_profile(owner, profile("agent", &["copy-edit"], &[Permission::Propose]), Saving::Existing)
         .await
         .unwrap();
-    assert_eq!(it.ids().await.len(), 24, "the catalog trails");
+    assert_eq!(it.ids().await.len(), 64);
+    let fillers = SkillQuery { words: Some("filler".into()), ..Default::default() };
+    assert_eq!(it.library.list(owner, &fillers).await.unwrap().total, 0, "only the word index trails");
+    drop(indexing);
+    assert_eq!(it.library.list(owner, &fillers).await.unwrap().total, 40);
 
     let agent = it.library.renew(&agent).await.unwrap();
     assert_eq!(listed(&it.library, &agent).await, ["copy-edit"]);

@@ -38,7 +38,7 @@ async fn an_unfit_skill_is_left_out_with_a_reason_and_stays_reachable() {
         ("crowded", "513 files", true),
     ];
     for (skill, reason, is_valid) in unfit {
-        let check = it.library.check(agent, &id(skill).into()).await.unwrap();
+        let check = it.library.check(&Caller::owner(), &id(skill).into()).await.unwrap();
         assert!(check.unfit[0].contains(reason) && check.valid == is_valid, "{check:?}");
         assert!(it.library.native_skill(agent, &id(skill)).await.is_err());
         assert!(it.library.hand_off(agent, &id(skill).into()).await.is_ok());

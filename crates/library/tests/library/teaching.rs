@@ -1,7 +1,7 @@
 //! Routing notes and example tasks.
 
 use skilltree_library::Caller;
-use skilltree_model::{Error, RouteStatus};
+use skilltree_model::RouteStatus;
 
 use crate::support::{Fixture, id, route};
 
@@ -63,18 +63,4 @@ async fn an_example_task_gives_no_way_round_a_scope() {
     let at_work = skilltree_model::RouteRequest { query: TASK.into(), scope: skilltree_model::ScopeFilter::Work };
     let routed = it.library.route(&Caller::owner(), &at_work).await.unwrap();
     assert!(!routed.followed_example && routed.candidates.iter().all(|candidate| candidate.id != id("diary")));
-}
-
-#[tokio::test]
-async fn only_the_owner_teaches() {
-    let it = with_twins().await;
-    let (library, agent, skill) = (&it.library, &it.agent_in("work"), &id("updates-one"));
-    let refusals = [
-        library.teaching(agent, None).await.err(),
-        library.set_routing_notes(agent, skill, "Always").await.err(),
-        library.add_example_task(agent, skill, TASK).await.err(),
-        library.correct_route(agent, "1", skill).await.err(),
-        library.remove_example_task(agent, "any").await.err(),
-    ];
-    assert!(refusals.iter().all(|refusal| matches!(refusal, Some(Error::OwnerOnly { .. }))), "{refusals:?}");
 }

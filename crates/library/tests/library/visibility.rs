@@ -69,20 +69,10 @@ async fn a_revision_is_no_way_to_another_skill() {
 }
 
 #[tokio::test]
-async fn an_agent_changes_nothing_and_learns_no_path() {
+async fn an_agent_learns_no_path() {
     let it = Fixture::new().await;
     it.skill("in/mine", "My own", "");
     it.import("in").await;
     let (library, agent) = (&it.library, &it.agent_in("work"));
     assert_eq!(library.show(agent, &id("mine").into()).await.unwrap().origin, None);
-    let refusals = [
-        library.import(agent, &[it.path("in")], &ImportOptions::default(), &|_| {}).await.err(),
-        library.move_skill(agent, &id("mine"), "build", None).await.err(),
-        library.set_examples(agent, true).await.err(),
-        library.create_key(agent, READER_PROFILE).await.err(),
-        library.keys(agent).await.err(),
-        library.revoke_key(agent, "any").await.err(),
-        library.create_sign_in(agent).await.err(),
-    ];
-    assert!(refusals.iter().all(|refusal| matches!(refusal, Some(Error::OwnerOnly { .. }))), "{refusals:?}");
 }

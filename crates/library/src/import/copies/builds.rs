@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::import::Found;
+use crate::import::found::Found;
 
 const AGENTS: &[&str] = &[
     "aider",

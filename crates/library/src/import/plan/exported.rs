@@ -4,10 +4,9 @@ use skilltree_model::{Problem, Result, RevisionId, SkillState};
 
 use super::Plan;
 use super::update::take_revision;
+use crate::core::store::{EXAMPLES_SOURCE, SkillKey, SkillRecord, Write, now};
 use crate::export::Tie;
-use crate::import::Found;
-use crate::store::{SkillKey, SkillRecord, now};
-use crate::{Library, examples};
+use crate::import::found::Found;
 
 impl Plan<'_> {
     /// A workflow's name is in its files, so unlike a skill it cannot take another id.
@@ -32,7 +31,7 @@ impl Plan<'_> {
     pub(super) fn recover(&mut self, copy: Found, tie: Tie) {
         let id = copy.offer.name.clone();
         let is_same = |old: &&SkillRecord| {
-            old.summary.is_workflow == copy.is_workflow && old.is_example() == (tie.source == examples::SOURCE)
+            old.summary.is_workflow == copy.is_workflow && old.is_example() == (tie.source == EXAMPLES_SOURCE)
         };
         let old = self.catalog.by_id(&id).filter(is_same);
         let mut new = match old {
@@ -83,9 +82,9 @@ impl Plan<'_> {
     }
 
     /// Puts the revisions that workflows pin into the histories that lack them, below all else that arrives.
-    pub async fn add_pinned(&mut self, library: &Library) -> Result<()> {
+    pub async fn add_pinned(&mut self, write: &Write) -> Result<()> {
         for (key, mut revisions) in std::mem::take(&mut self.pins) {
-            let history = library.store().history(key).await?;
+            let history = write.history(key).await?;
             let (old, held_back) = (self.catalog.by_key(key), self.held_back.iter_mut().find(|it| it.key == key));
             let Some(mut skill) = self.records.get(&key).or(old).cloned() else { continue };
             let entries = history.iter().filter(|entry| !entry.purged).map(|entry| &entry.revision);

@@ -6,13 +6,13 @@ use skilltree_model::health::Finding;
 use skilltree_model::{Problem, Result, RevisionId, SkillState};
 
 use super::Plan;
-use crate::Library;
-use crate::revisions::{Arrival, Gate, Sender, Verdict};
+use crate::core::store::Write;
+use crate::gate::{Arrival, Gate, Sender, Verdict};
 
 impl Plan<'_> {
     /// `arrivals` has what screening found, for the revisions that are a stranger's or have serious findings.
-    pub async fn pass_gate(&mut self, library: &Library, arrivals: &HashMap<RevisionId, Arrival>) -> Result<()> {
-        let gate = Gate::open(library).await?;
+    pub async fn pass_gate(&mut self, write: &Write, arrivals: &HashMap<RevisionId, Arrival>) -> Result<()> {
+        let gate = Gate::open(write).await?;
         let current = self.records.values_mut().map(|skill| (skill, true));
         let for_history = self.held_back.iter_mut().chain(&mut self.pinned).map(|skill| (skill, false));
         for (skill, is_current) in current.chain(for_history) {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use skilltree_model::SkillState;
 
 use super::Plan;
-use crate::catalog::Catalog;
-use crate::store::{SkillKey, SkillRecord};
+use crate::core::Catalog;
+use crate::core::store::{SkillKey, SkillRecord};
 
 impl<'catalog> Plan<'catalog> {
     pub fn skills(&self) -> impl Iterator<Item = &SkillRecord> {

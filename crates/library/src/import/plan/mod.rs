@@ -11,13 +11,12 @@ use skilltree_model::{
     FileInfo, ImportReport, Placement, Problem, Result, RevisionId, SkillId, SkillState, SkillSummary,
 };
 
+use super::found::Found;
 use super::identity::{Known, qualified_id};
-use super::{Found, ImportOptions, copies};
-use crate::catalog::Catalog;
-use crate::placement::{FirstPlacement, TypedPlacement};
-use crate::store::sources::{Lineage, Offer};
-use crate::store::{SkillKey, SkillRecord, Touch, Write, now};
-use crate::{Caller, examples};
+use super::{ImportOptions, copies};
+use crate::core::store::sources::{Lineage, Offer};
+use crate::core::store::{EXAMPLES_SOURCE, SkillKey, SkillRecord, Touch, Write, now};
+use crate::core::{Catalog, FirstPlacement, TypedPlacement};
 
 pub struct Plan<'catalog> {
     pub report: ImportReport,
@@ -142,7 +141,7 @@ impl<'catalog> Plan<'catalog> {
             .collect()
     }
 
-    pub async fn apply(self, write: &mut Write, caller: &Caller) -> Result<()> {
+    pub async fn apply(self, write: &Write) -> Result<()> {
         let catalog = self.catalog;
         let is_revised = |skill: &SkillRecord| {
             catalog.by_key(skill.key).is_none_or(|old| old.revision_number != skill.revision_number)
@@ -166,11 +165,15 @@ impl<'catalog> Plan<'catalog> {
         write.put_skills(&records).await?;
         write.withhold(self.withheld.into_iter().collect()).await?;
         write.put_lineages(self.new_lineages).await?;
-        write.add_history(self.held_back.iter().collect(), &caller.name, "Changed in its source; held back").await?;
-        write.add_history(self.pinned.iter().collect(), &caller.name, "Imported, since a workflow pins it").await?;
-        write.add_history(same, &caller.name, "Still current").await?;
-        write.add_history(kept, &caller.name, "Kept the edit made in Skilltree").await?;
-        Ok(write.add_history(imported, &caller.name, "Imported").await?)
+        write
+            .add_history(self.held_back.iter().collect(), &write.caller.name, "Changed in its source; held back")
+            .await?;
+        write
+            .add_history(self.pinned.iter().collect(), &write.caller.name, "Imported, since a workflow pins it")
+            .await?;
+        write.add_history(same, &write.caller.name, "Still current").await?;
+        write.add_history(kept, &write.caller.name, "Kept the edit made in Skilltree").await?;
+        Ok(write.add_history(imported, &write.caller.name, "Imported").await?)
     }
 
     /// Sources that do not compete may still hold the very same skill, which is not added twice.
@@ -206,7 +209,7 @@ impl<'catalog> Plan<'catalog> {
             return false;
         }
         let Some(holder) = self.catalog.by_id(&copy.offer.name) else { return true };
-        let makes_way = holder.is_example() && copy.terms.source != examples::SOURCE;
+        let makes_way = holder.is_example() && copy.terms.source != EXAMPLES_SOURCE;
         if makes_way {
             let mut example = holder.clone();
             example.summary.id = qualified_id(&holder.name, "example", |id| self.is_free(id));

@@ -3,10 +3,11 @@
 use skilltree_model::{Filing, Placement, Problem, Side, SkillState};
 
 use super::Plan;
-use crate::import::{Found, is_gone};
-use crate::placement::Refused;
-use crate::store::sources::{Lineage, Offer};
-use crate::store::{SkillRecord, now};
+use crate::core::Refused;
+use crate::core::store::sources::{Lineage, Offer};
+use crate::core::store::{SkillRecord, now};
+use crate::import::found::Found;
+use crate::import::is_gone;
 
 impl Plan<'_> {
     pub(super) fn update(&mut self, old: &SkillRecord, mut copy: Found) {

@@ -1,19 +1,18 @@
 //! Every operation against every kind of caller.
 
-/// Turns each `Rule: name(arguments);` into an [`Operation`] that calls `library.name(caller, arguments)`.
+/// Turns each `Rule: service.name(arguments);` into an [`Operation`] that calls `library.service.name(caller, arguments)`.
 ///
 /// An answer is searched in its `Debug` form, or in the form that a `=> closure` after the row gives it.
 macro_rules! rows {
-    ($library:expr, $caller:expr; $($rule:ident $(($needed:expr))?: $name:ident($($argument:expr),*) $(=> $shown:expr)?;)*) => {
+    ($library:expr, $caller:expr; $($rule:ident $(($needed:expr))?: $service:ident.$name:ident($($argument:expr),*) $(=> $shown:expr)?;)*) => {
         vec![$(Operation {
             name: stringify!($name),
             rule: $rule $(($needed))?,
-            answer: Box::pin(async move { $library.$name($caller, $($argument),*).await.map(rows!(@shown $rule $($shown)?)) }),
+            answer: Box::pin(async move { $library.$service.$name($caller, $($argument),*).await.map(rows!(@shown $($shown)?)) }),
         }),*]
     };
-    (@shown Owner) => { |_| String::new() };
-    (@shown $rule:ident) => { |answer| format!("{answer:?}") };
-    (@shown $rule:ident $shown:expr) => { $shown };
+    (@shown) => { |answer| format!("{answer:?}") };
+    (@shown $shown:expr) => { $shown };
 }
 
 mod list;
@@ -24,8 +23,9 @@ use std::path::Path;
 
 use futures_util::future::LocalBoxFuture;
 use serde_json::json;
-use skilltree_library::{Caller, ImportOptions, Machine, READER_PROFILE, Scripts};
-use skilltree_model::workflow::{RunId, Save, Workflow};
+use skilltree_library::{Caller, ImportOptions, READER_PROFILE, Scripts};
+use skilltree_model::health::WhyRequest;
+use skilltree_model::workflow::{RunId, Save, Whereabouts, Workflow};
 use skilltree_model::{Error, Permission, Profile, Result, RevisionId, ScopeFilter, Skill};
 
 use self::list::{WITHOUT_CALLER, WITHOUT_REFUSAL, operations};
@@ -36,7 +36,6 @@ use crate::writing::{draft, profile};
 enum Rule {
     Anyone,
     Needs(Permission),
-    Owner,
 }
 
 pub struct Operation<'a> {
@@ -72,7 +71,6 @@ impl Scene {
         let it =
             Fixture::with(|config| (config.token, config.scripts) = (Some("token".into()), Scripts::SandboxedOnly))
                 .await;
-        it.write("empty/README", "");
         it.skill("skills/divorce", "Reconcile the divorce accounts", "scope: personal\ncategory: divorce/papers");
         it.import("skills").await;
         it.skill("deal/merger", "Reconcile the merger accounts", "category: merger/papers");
@@ -86,8 +84,7 @@ impl Scene {
             let file = json!({ "version": 1, "name": name, "description": "Reconcile", "nodes": nodes, "edges": [] });
             let mut save = Save { workflow: Workflow::parse(&file.to_string()).unwrap(), ..Save::default() };
             if skill == OF_A_PROJECT[0] {
-                save.whereabouts =
-                    skilltree_model::workflow::Whereabouts::Project(it.path("deal").display().to_string());
+                save.whereabouts = Whereabouts::Project(it.path("deal").display().to_string());
             }
             it.library.save_workflow(owner, save).await.unwrap();
             it.library.hand_off(owner, &id(skill).into()).await.unwrap();
@@ -127,21 +124,17 @@ impl Scene {
     }
 }
 
-fn machine(it: &Fixture) -> Machine {
-    Machine::at(&it.path("home"))
-}
-
-/// The names of the `pub fn`s in the `impl Library` blocks of the files below a folder.
-fn public_operations(folder: &Path, names: &mut BTreeSet<String>) {
+/// The names of the `pub fn`s of these services, in the files below a folder.
+fn public_operations(folder: &Path, services: &[&str], names: &mut BTreeSet<String>) {
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
-            public_operations(&path, names);
+            public_operations(&path, services, names);
             continue;
         }
         let mut is_inside = false;
         for line in std::fs::read_to_string(path).unwrap().lines() {
             if line.trim_start().starts_with("impl") {
-                is_inside = line.ends_with(" Library {") || line.ends_with("::Library {");
+                is_inside = services.iter().any(|service| line == format!("impl {service} {{"));
             } else if line == "}" {
                 is_inside = false;
             } else if is_inside
@@ -157,7 +150,12 @@ fn public_operations(folder: &Path, names: &mut BTreeSet<String>) {
 #[tokio::test]
 async fn the_list_has_every_public_operation() {
     let (it, owner, skill, mut public) = (Scene::new().await, Caller::owner(), id("notes"), BTreeSet::new());
-    public_operations(&Path::new(&std::env::var("CARGO_MANIFEST_DIR").unwrap()).join("src"), &mut public);
+    let source = Path::new(&std::env::var("CARGO_MANIFEST_DIR").unwrap()).join("src");
+    let handles = std::fs::read_to_string(source.join("handles/mod.rs")).unwrap();
+    let fields = handles.lines().skip_while(|line| *line != "pub struct Services {").take_while(|line| *line != "}");
+    let services: Vec<&str> =
+        fields.filter_map(|line| line.strip_prefix("    pub ")?.split([' ', ',']).nth(1)).collect();
+    public_operations(&source, &services, &mut public);
     let rows = operations(&it, &owner, &skill, &skill).into_iter().map(|operation| operation.name);
     let others = [WITHOUT_CALLER, WITHOUT_REFUSAL].into_iter().flat_map(str::split_whitespace);
     let listed: BTreeSet<String> = rows.chain(others).map(str::to_owned).collect();
@@ -170,23 +168,25 @@ async fn each_caller_is_refused_exactly_what_it_may_not_do() {
     let (it, skill, flow) = (Scene::new().await, id("notes"), id("flow"));
     let mut callers: Vec<_> = it.agents().await.into_iter().map(|(agent, _)| (agent, false)).collect();
     callers.extend([(Caller::owner(), true), (Caller::owner_in_browser(), true)]);
-    let mut faults = Vec::new();
+    let (mut faults, mut connection) = (Vec::new(), it.connect().await);
+    let mut last_change = async || {
+        sqlx::query_scalar::<_, i64>("SELECT last_change FROM library").fetch_one(&mut connection).await.unwrap()
+    };
     for (caller, is_owner) in &callers {
+        assert_eq!(it.library.owner(caller).is_ok(), *is_owner, "{caller:?}");
         for Operation { name, rule, answer } in operations(&it, caller, &skill, &flow) {
             let expected = match rule {
-                Rule::Owner if !is_owner => Some(rule),
                 Rule::Needs(Permission::Scripts) => (!it.library.may_run_scripts(caller)).then_some(rule),
                 Rule::Needs(permission) if !caller.may(permission) => Some(rule),
                 _ => None,
             };
-            let before = it.library.mirror_change().await.unwrap();
+            let before = last_change().await;
             let answer = answer.await;
             let refusal = match answer {
-                Err(Error::OwnerOnly { .. }) => Some(Rule::Owner),
                 Err(Error::NotPermitted { permission }) => Some(Rule::Needs(permission)),
                 _ => None,
             };
-            if refusal != expected || (refusal.is_some() && it.library.mirror_change().await.unwrap() != before) {
+            if refusal != expected || (refusal.is_some() && last_change().await != before) {
                 faults.push(format!("{name} by {caller:?}: {answer:?}"));
             }
         }
@@ -219,14 +219,35 @@ async fn no_operation_tells_an_agent_anything_of_a_skill_that_it_lacks() {
 }
 
 #[tokio::test]
-async fn what_cannot_refuse_tells_an_agent_nothing_and_lets_it_do_no_more() {
-    let (it, owner, skill) = (Scene::new().await, &Caller::owner(), id("notes"));
-    it.library.add_trigger_test(owner, &skill, "bake a cake", true).await.unwrap();
-    assert_eq!(it.library.tests_broken_by(owner, vec![&skill]).await.len(), 1);
+async fn only_an_agent_that_the_owner_started_runs_scripts_without_the_permission() {
+    let it = Scene::new().await;
     let mut sole_callers = 0;
     for (agent, _) in it.agents().await {
-        assert_eq!(it.library.tests_broken_by(&agent, vec![&skill]).await, []);
         sole_callers += usize::from(it.library.may_run_scripts(&agent) && !agent.may(Permission::Scripts));
     }
     assert_eq!(sole_callers, 1, "only the agent on stdio without a profile needs no permission");
+}
+
+#[tokio::test]
+async fn only_the_owner_hears_of_the_trigger_tests_that_an_edit_breaks() {
+    let (it, skill) = (Scene::new().await, id("notes"));
+    it.library.add_trigger_test(&Caller::owner(), &skill, "bake a cake", true).await.unwrap();
+    let editor = it.agent_of(profile("editor", &["notes"], &[Permission::Update])).await;
+    let by_agent = it.library.publish(&editor, draft("notes", Some(&it.notes.summary.revision), "One")).await.unwrap();
+    assert_eq!(by_agent.notes, [""; 0]);
+    let by_owner = it.publish(draft("notes", Some(&by_agent.revision), "Two")).await;
+    assert!(by_owner.notes.iter().any(|note| note.contains("bake a cake")), "{:?}", by_owner.notes);
+}
+
+#[tokio::test]
+async fn the_owner_of_a_demo_learns_nothing_of_this_machine() {
+    let it = Fixture::with(|config| config.is_demo = true).await;
+    let owner = it.library.owner(&Caller::owner_in_browser()).unwrap();
+    let refusal = owner.host().err().unwrap();
+
+    let folder = it.path("").display().to_string();
+    let why = WhyRequest { task: "plan a trip".into(), project: Some(folder.clone()), ..Default::default() };
+    assert_eq!(owner.tuning.why(&why).await.unwrap_err(), refusal);
+    let save = Save { whereabouts: Whereabouts::Project(folder), ..Save::default() };
+    assert_eq!(owner.designer.save_workflow(save).await.unwrap_err(), refusal);
 }

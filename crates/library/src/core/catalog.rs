@@ -1,0 +1,190 @@
+//! Every skill's record in memory, kept current from the table of changes, and the views that callers get of it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, OnceLock, PoisonError};
+
+use skilltree_model::{Placement, Result, ScopeFilter, SkillId, SkillState, taxonomy};
+use tokio::sync::RwLock;
+
+use super::store::{SkillKey, SkillRecord, Store, no_skill};
+use super::visibility::Visibility;
+
+/// Keeps this process's catalog current.
+#[derive(Clone)]
+pub struct LiveCatalog {
+    store: Arc<Store>,
+    latest: Arc<RwLock<Arc<Catalog>>>,
+}
+
+/// The library as of one change. A request keeps its snapshot while later ones get a newer.
+#[derive(Default)]
+pub struct Catalog {
+    pub change: i64,
+    /// By key, since keys are small and dense.
+    records: Vec<Option<Arc<SkillRecord>>>,
+    keys: BTreeMap<SkillId, SkillKey>,
+    subjects: HashMap<String, String>,
+    views: std::sync::RwLock<HashMap<(Visibility, ScopeFilter, Purpose), Arc<View>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Browsing,
+    /// Leaves out workflows.
+    Listing,
+    /// Leaves out skills that are not active, or that only a person may start.
+    Routing,
+}
+
+/// The skills that one kind of caller is offered in one scope.
+pub struct View {
+    /// In order of id.
+    pub skills: Vec<Arc<SkillRecord>>,
+    /// Each skill's place in `skills`, by key.
+    places: Vec<Option<u32>>,
+    branches: OnceLock<BTreeMap<Placement, Vec<Arc<SkillRecord>>>>,
+}
+
+impl LiveCatalog {
+    pub fn new(store: Arc<Store>) -> Self {
+        Self { store, latest: Arc::default() }
+    }
+
+    /// The catalog with every committed change, whichever process made it.
+    ///
+    /// While a write is open, nobody else can commit, so this is the library as that write found it.
+    pub async fn current(&self) -> Result<Arc<Catalog>> {
+        let change = self.store.last_change().await?;
+        let known = self.latest.read().await.clone();
+        if change <= known.change {
+            return Ok(known);
+        }
+        drop(known);
+        let mut catalog = self.latest.write().await;
+        if change > catalog.change {
+            let records = self.store.skills_changed_since(catalog.change).await?;
+            let subjects = self.store.subjects().await?;
+            Arc::make_mut(&mut catalog).apply(change, records, subjects);
+        }
+        Ok(catalog.clone())
+    }
+
+    /// Every skill that is visible and not archived.
+    pub async fn browsing(&self, visibility: &Visibility) -> Result<Arc<View>> {
+        Ok(self.current().await?.view(visibility, ScopeFilter::All, Purpose::Browsing))
+    }
+}
+
+impl Catalog {
+    /// The skill with this id. One that the caller may not see looks exactly like one that does not exist.
+    pub fn find(&self, visibility: &Visibility, id: &SkillId) -> Result<&SkillRecord> {
+        self.by_id(id).filter(|skill| visibility.allows(skill)).ok_or_else(|| no_skill(id))
+    }
+
+    pub fn view(&self, visibility: &Visibility, scope: ScopeFilter, purpose: Purpose) -> Arc<View> {
+        let key = (visibility.clone(), scope, purpose);
+        if let Some(view) = self.views.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return view.clone();
+        }
+        let mut views = self.views.write().unwrap_or_else(PoisonError::into_inner);
+        let view = views.entry(key).or_insert_with(|| {
+            let is_offered = |skill: &&Arc<SkillRecord>| {
+                let suits = match purpose {
+                    Purpose::Browsing => skill.summary.state != SkillState::Archived,
+                    Purpose::Listing => skill.summary.state != SkillState::Archived && !skill.summary.is_workflow,
+                    Purpose::Routing => skill.summary.state == SkillState::Active && skill.model_may_invoke,
+                };
+                suits && scope.admits(skill.summary.scope) && visibility.allows(skill)
+            };
+            let as_shown = |skill: &Arc<SkillRecord>| match visibility.hides_place_of(skill) {
+                true => Arc::new(SkillRecord { summary: visibility.summary_of(skill), ..SkillRecord::clone(skill) }),
+                false => skill.clone(),
+            };
+            let skills: Vec<_> = self.all().filter(is_offered).map(as_shown).collect();
+            let mut places = vec![None; self.records.len()];
+            for (place, skill) in (0..).zip(&skills) {
+                places[skill.key.0 as usize] = Some(place);
+            }
+            Arc::new(View { skills, places, branches: OnceLock::new() })
+        });
+        view.clone()
+    }
+
+    /// Every skill, unfiltered, in order of id.
+    pub fn all(&self) -> impl Iterator<Item = &Arc<SkillRecord>> {
+        self.keys.values().filter_map(|key| self.records[key.0 as usize].as_ref())
+    }
+
+    pub fn by_id(&self, id: &SkillId) -> Option<&SkillRecord> {
+        self.by_key(*self.keys.get(id)?)
+    }
+
+    pub fn by_key(&self, key: SkillKey) -> Option<&SkillRecord> {
+        self.records.get(key.0 as usize)?.as_deref()
+    }
+
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// The lowest key that no skill has had.
+    pub fn next_key(&self) -> SkillKey {
+        SkillKey(self.records.len() as i64)
+    }
+
+    /// The name of a category (`id`) or branch (`category/id`).
+    pub fn subject_name(&self, id: &str) -> String {
+        self.subjects.get(id).cloned().unwrap_or_else(|| taxonomy::default_name(id))
+    }
+
+    fn apply(&mut self, change: i64, records: Vec<SkillRecord>, subjects: Vec<(String, String)>) {
+        // All old ids go first, since one skill may have taken another's.
+        for record in &records {
+            if let Some(Some(old)) = self.records.get(record.key.0 as usize) {
+                self.keys.remove(&old.summary.id);
+            }
+        }
+        for record in records {
+            let slot = record.key.0 as usize;
+            self.records.resize(self.records.len().max(slot + 1), None);
+            self.keys.insert(record.summary.id.clone(), record.key);
+            self.records[slot] = Some(Arc::new(record));
+        }
+        self.change = change;
+        self.subjects = subjects.into_iter().collect();
+        self.views = Default::default();
+    }
+}
+
+impl Clone for Catalog {
+    fn clone(&self) -> Self {
+        let Self { change, records, keys, subjects, views: _ } = self;
+        Self {
+            change: *change,
+            records: records.clone(),
+            keys: keys.clone(),
+            subjects: subjects.clone(),
+            views: Default::default(),
+        }
+    }
+}
+
+impl View {
+    pub fn contains(&self, key: u64) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub fn get(&self, key: u64) -> Option<&Arc<SkillRecord>> {
+        self.skills.get((*self.places.get(key as usize)?)? as usize)
+    }
+
+    pub fn branches(&self) -> &BTreeMap<Placement, Vec<Arc<SkillRecord>>> {
+        self.branches.get_or_init(|| {
+            let mut branches: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            for skill in &self.skills {
+                branches.entry(skill.summary.placement()).or_default().push(skill.clone());
+            }
+            branches
+        })
+    }
+}

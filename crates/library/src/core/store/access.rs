@@ -1,0 +1,130 @@
+//! Agents' keys and the owner's passes, by hash.
+
+use jiff::Timestamp;
+use skilltree_model::{ContentHash, KeyInfo};
+
+use super::changes::Write;
+use super::rows::Value;
+use super::{Reader, Result, Store, now, timestamp};
+
+#[derive(Clone, Copy)]
+pub enum PassKind {
+    Link,
+    Session,
+}
+
+impl PassKind {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Link => "link",
+            Self::Session => "session",
+        }
+    }
+}
+
+macro_rules! select_keys {
+    ($rest:literal) => {
+        concat!("SELECT id, profile, label, created_at, expires_at, last_used_at FROM keys ", $rest)
+    };
+}
+
+impl Reader {
+    pub async fn find_key(&self, hash: &ContentHash) -> Result<Option<KeyInfo>> {
+        let query = sqlx::query_as(select_keys!("WHERE hash = $1")).bind(hash.as_str());
+        query.fetch_optional(&self.pool).await?.map(key).transpose()
+    }
+
+    pub async fn keys(&self) -> Result<Vec<KeyInfo>> {
+        let query = sqlx::query_as(select_keys!("ORDER BY created_at DESC"));
+        query.fetch_all(&self.pool).await?.into_iter().map(key).collect()
+    }
+
+    pub async fn has_pass(&self, kind: PassKind, hash: &ContentHash) -> Result<bool> {
+        let query = sqlx::query("SELECT hash FROM passes WHERE hash = $1 AND kind = $2 AND expires_at > $3");
+        let query = query.bind(hash.as_str()).bind(kind.as_str()).bind(now().as_millisecond());
+        Ok(query.fetch_optional(&self.pool).await?.is_some())
+    }
+}
+
+impl Store {
+    pub async fn note_key_use(&self, id: &str) -> Result<()> {
+        let query = sqlx::query("UPDATE keys SET last_used_at = $2 WHERE id = $1");
+        query.bind(id).bind(now().as_millisecond()).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub async fn add_pass(&self, kind: PassKind, hash: &ContentHash, expires_at: Timestamp) -> Result<()> {
+        sqlx::query("DELETE FROM passes WHERE expires_at <= $1")
+            .bind(now().as_millisecond())
+            .execute(&self.writer)
+            .await?;
+        sqlx::query("INSERT INTO passes (hash, kind, expires_at) VALUES ($1, $2, $3)")
+            .bind(hash.as_str())
+            .bind(kind.as_str())
+            .bind(expires_at.as_millisecond())
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
+    /// Uses a pass up. Of several who try at once, one succeeds.
+    pub async fn take_pass(&self, kind: PassKind, hash: &ContentHash) -> Result<bool> {
+        let query = sqlx::query("DELETE FROM passes WHERE hash = $1 AND kind = $2 AND expires_at > $3");
+        let query = query.bind(hash.as_str()).bind(kind.as_str()).bind(now().as_millisecond());
+        Ok(query.execute(&self.synced_writer).await?.rows_affected() == 1)
+    }
+}
+
+impl Write {
+    pub async fn remove_passes(&self) -> Result<()> {
+        sqlx::query("DELETE FROM passes").execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn add_key(&self, key: &KeyInfo, hash: &ContentHash) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO keys (id, hash, profile, label, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6)",
+        )
+        .bind(&key.id)
+        .bind(hash.as_str())
+        .bind(key.profile.as_str())
+        .bind(&key.label)
+        .bind(key.created_at.as_millisecond())
+        .bind(key.expires_at.map(Timestamp::as_millisecond))
+        .execute(&self.pool)
+        .await?;
+        self.note(vec![("key", None)]).await
+    }
+
+    /// Says whether there was such a key.
+    pub async fn remove_key(&self, id: &str) -> Result<bool> {
+        let hash = sqlx::query_scalar("SELECT hash FROM keys WHERE id = $1").bind(id);
+        let hashes = hash.fetch_all(&self.pool).await?;
+        Ok(!self.revoke_keys(hashes).await?.is_empty())
+    }
+
+    /// Deletes the keys with these hashes, and remembers the hashes for a restore. Returns the ids of those that existed.
+    pub async fn revoke_keys(&self, hashes: Vec<String>) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for hash in &hashes {
+            let delete = sqlx::query_scalar::<_, String>("DELETE FROM keys WHERE hash = $1 RETURNING id").bind(hash);
+            ids.extend(delete.fetch_optional(&self.pool).await?);
+        }
+        let revoked = hashes.into_iter().map(|hash| [Value::text(hash)]).collect();
+        self.insert("revoked_keys (hash)", "ON CONFLICT DO NOTHING", revoked).await?;
+        self.note(vec![("key", None)]).await?;
+        Ok(ids)
+    }
+}
+
+fn key(row: (String, String, String, i64, Option<i64>, Option<i64>)) -> Result<KeyInfo> {
+    let (id, profile, label, created_at, expires_at, last_used_at) = row;
+    Ok(KeyInfo {
+        id,
+        profile: profile.try_into()?,
+        label,
+        created_at: timestamp(created_at)?,
+        expires_at: expires_at.map(timestamp).transpose()?,
+        last_used_at: last_used_at.map(timestamp).transpose()?,
+    })
+}

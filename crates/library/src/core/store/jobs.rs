@@ -1,0 +1,68 @@
+//! The imports that pages follow. Any server shows or confirms one; the one that has its files runs it.
+
+use jiff::{SignedDuration, Timestamp};
+use skilltree_model::{ImportJob, JobState};
+
+use super::{Reader, Result, Store, now, timestamp};
+
+impl Reader {
+    /// With the last time that its runner was heard of.
+    pub async fn job(&self, id: &str) -> Result<Option<(ImportJob, Timestamp)>> {
+        let query = sqlx::query_as("SELECT subject, is_preview, state, seen_at FROM import_jobs WHERE id = $1");
+        let row: Option<(String, i64, String, i64)> = query.bind(id).fetch_optional(&self.pool).await?;
+        let Some((subject, is_preview, state, seen_at)) = row else { return Ok(None) };
+        let state = serde_json::from_str(&state)?;
+        Ok(Some((ImportJob { id: id.to_owned(), subject, is_preview: is_preview == 1, state }, timestamp(seen_at)?)))
+    }
+
+    /// None once the job is gone.
+    pub async fn is_job_confirmed(&self, runner: &str) -> Result<Option<bool>> {
+        let query = sqlx::query_scalar("SELECT is_preview FROM import_jobs WHERE runner = $1").bind(runner);
+        Ok(query.fetch_optional(&self.pool).await?.map(|is_preview: i64| is_preview == 0))
+    }
+}
+
+impl Store {
+    /// Its first id also names its runner. All but the newest `kept` finished jobs go, and any that is `lifetime` old.
+    pub async fn add_job(&self, job: &ImportJob, kept: i64, lifetime: SignedDuration) -> Result<()> {
+        let prune = sqlx::query(
+            "DELETE FROM import_jobs WHERE seen_at < $2 OR (is_running = 0 AND id NOT IN
+                 (SELECT id FROM import_jobs ORDER BY seen_at DESC LIMIT $1))",
+        );
+        prune.bind(kept).bind((now() - lifetime).as_millisecond()).execute(&self.writer).await?;
+        sqlx::query(
+            "INSERT INTO import_jobs (runner, id, subject, is_preview, is_running, state, seen_at)
+             VALUES ($1, $1, $2, $3, 1, $4, $5)",
+        )
+        .bind(&job.id)
+        .bind(job.subject.replace('\0', " "))
+        .bind(i64::from(job.is_preview))
+        .bind(serde_json::to_string(&job.state)?)
+        .bind(now().as_millisecond())
+        .execute(&self.writer)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn set_job_state(&self, runner: &str, state: &JobState) -> Result<()> {
+        sqlx::query("UPDATE import_jobs SET is_running = $2, state = $3, seen_at = $4 WHERE runner = $1")
+            .bind(runner)
+            .bind(i64::from(matches!(state, JobState::Running { .. })))
+            .bind(serde_json::to_string(state)?)
+            .bind(now().as_millisecond())
+            .execute(&self.writer)
+            .await?;
+        self.commits().of_activity.notify_one();
+        Ok(())
+    }
+
+    /// Turns a finished preview into a running import with a new id. Of several who try at once, one succeeds.
+    pub async fn confirm_job(&self, preview: &str, id: &str, state: &JobState) -> Result<bool> {
+        let query = sqlx::query(
+            "UPDATE import_jobs SET id = $2, is_preview = 0, is_running = 1, state = $3, seen_at = $4
+             WHERE id = $1 AND is_preview = 1 AND is_running = 0",
+        );
+        let query = query.bind(preview).bind(id).bind(serde_json::to_string(state)?).bind(now().as_millisecond());
+        Ok(query.execute(&self.writer).await?.rows_affected() == 1)
+    }
+}

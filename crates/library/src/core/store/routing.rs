@@ -1,0 +1,104 @@
+//! What routing keeps beside the skills: example tasks and Jev's provider.
+
+use jiff::Timestamp;
+use skilltree_model::SkillState;
+use skilltree_router::ContentDigest;
+
+use super::changes::Write;
+use super::packed::PerSkill;
+use super::skills::{SKILLS, SkillKey};
+use super::{Reader, Result, timestamp};
+
+pub struct StoredExample {
+    pub id: String,
+    pub skill: SkillKey,
+    pub task: String,
+    /// None until the model has seen the task; empty if it could not read it.
+    pub vector: Option<Vec<u8>>,
+    pub created_at: Timestamp,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct SavedProvider {
+    pub provider: String,
+    /// A nonce, then the encrypted key.
+    pub sealed_key: Vec<u8>,
+}
+
+/// Stands for all that is embedded of a skill: its title, and its `SKILL.md` by hash.
+pub(super) fn digest(title: &str, instructions: &str) -> ContentDigest {
+    use sha2::Digest;
+    sha2::Sha256::new().chain_update(instructions).chain_update(title).finalize().into()
+}
+
+impl Reader {
+    /// At least the skills that changed after `change`, each with its content's digest while it is active.
+    pub async fn digests_changed_since(&self, change: i64) -> Result<Vec<(SkillKey, Option<ContentDigest>)>> {
+        let mut digests = Vec::new();
+        let take = |(key, state, title, instructions): (i64, SkillState, String, String)| {
+            digests.push((SkillKey(key), (state == SkillState::Active).then(|| digest(&title, &instructions))));
+            Ok(())
+        };
+        self.rows_changed_since(PerSkill { columns: "key, state, title, instructions", tables: SKILLS }, change, take)
+            .await?;
+        Ok(digests)
+    }
+
+    /// Oldest first.
+    pub async fn example_tasks(&self) -> Result<Vec<StoredExample>> {
+        let query =
+            sqlx::query_as("SELECT id, skill, task, vector, created_at FROM example_tasks ORDER BY created_at, id");
+        let rows = query.fetch_all(&self.pool).await?;
+        let example = |(id, skill, task, vector, at)| {
+            Ok(StoredExample { id, skill: SkillKey(skill), task, vector, created_at: timestamp(at)? })
+        };
+        rows.into_iter().map(example).collect()
+    }
+
+    pub async fn saved_provider(&self) -> Result<Option<SavedProvider>> {
+        let row = sqlx::query_as("SELECT provider, sealed_key FROM jev_provider").fetch_optional(&self.pool).await?;
+        Ok(row.map(|(provider, sealed_key)| SavedProvider { provider, sealed_key }))
+    }
+}
+
+impl Write {
+    /// Adds an example, in place of any other of the same task.
+    pub async fn put_example_task(&self, example: &StoredExample) -> Result<()> {
+        sqlx::query("DELETE FROM example_tasks WHERE task = $1").bind(&example.task).execute(&self.pool).await?;
+        sqlx::query("INSERT INTO example_tasks (id, skill, task, vector, created_at) VALUES ($1, $2, $3, $4, $5)")
+            .bind(&example.id)
+            .bind(example.skill.0)
+            .bind(&example.task)
+            .bind(example.vector.clone())
+            .bind(example.created_at.as_millisecond())
+            .execute(&self.pool)
+            .await?;
+        self.note(vec![("example", None)]).await
+    }
+
+    pub async fn set_example_vector(&self, id: &str, vector: Vec<u8>) -> Result<()> {
+        sqlx::query("UPDATE example_tasks SET vector = $1 WHERE id = $2")
+            .bind(vector)
+            .bind(id)
+            .execute(&self.pool)
+            .await?;
+        self.note(vec![("example", None)]).await
+    }
+
+    /// Returns the skill that the example belonged to.
+    pub async fn remove_example_task(&self, id: &str) -> Result<Option<SkillKey>> {
+        let query = sqlx::query_scalar("DELETE FROM example_tasks WHERE id = $1 RETURNING skill").bind(id);
+        let skill = query.fetch_optional(&self.pool).await?;
+        self.note(vec![("example", None)]).await?;
+        Ok(skill.map(SkillKey))
+    }
+
+    pub async fn set_provider(&self, saved: Option<&SavedProvider>) -> Result<()> {
+        sqlx::query("DELETE FROM jev_provider").execute(&self.pool).await?;
+        if let Some(saved) = saved {
+            let query = sqlx::query("INSERT INTO jev_provider (provider, sealed_key) VALUES ($1, $2)");
+            query.bind(&saved.provider).bind(saved.sealed_key.clone()).execute(&self.pool).await?;
+        }
+        self.note(vec![("provider", None)]).await
+    }
+}

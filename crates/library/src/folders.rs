@@ -1,0 +1,98 @@
+//! The owner's operations that take a skill or a workflow from a path on this machine.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use skilltree_bundle::package::Package;
+use skilltree_model::workflow::{FILE_NAME, Save, Whereabouts, Workflow};
+use skilltree_model::{Base, Error, Intent, Proposed, Published, Result, SkillCheck, shorten};
+
+use crate::core::store::Store;
+use crate::core::{Core, HostFiles, Permit};
+use crate::health::check_folder;
+use crate::revisions::Revisions;
+use crate::threads::blocking;
+use crate::workflows::{Designer, read_workflow, workflow_document};
+
+/// Begins the history's message for a revision that came from a file or an export.
+const IMPORTED: &str = "Imported";
+
+/// Publishes, proposes and checks what lies at a path.
+#[derive(Clone)]
+pub struct Folders {
+    owner: Permit,
+    host: HostFiles,
+    store: Arc<Store>,
+    revisions: Revisions,
+    designer: Designer,
+}
+
+impl Folders {
+    pub(crate) fn new(core: &Core, owner: &Permit, host: HostFiles, revisions: Revisions, designer: Designer) -> Self {
+        Self { owner: owner.clone(), host, store: core.store.clone(), revisions, designer }
+    }
+
+    /// Checks the skills in a folder or an archive, without importing them.
+    pub async fn check_path(&self, path: &Path) -> Result<Vec<SkillCheck>> {
+        let (host, path) = (self.host, path.to_owned());
+        blocking(move || check_folder(host, &path)).await
+    }
+
+    pub async fn propose_folder(&self, intent: Intent, folder: &Path) -> Result<Proposed> {
+        self.revisions.propose_package(&self.owner, intent, self.read_package(folder).await?).await
+    }
+
+    /// Makes a folder on this machine the whole of a skill.
+    pub async fn publish_folder(&self, intent: Intent, folder: &Path) -> Result<Published> {
+        self.revisions.publish_package(&self.owner, intent, self.read_package(folder).await?).await
+    }
+
+    /// Saves a file of this machine, or of a folder its `workflow.json`.
+    ///
+    /// Without a `base`, it follows an earlier import, but never replaces an edit that was made in Skilltree.
+    pub async fn import_workflow(
+        &self,
+        path: &Path,
+        whereabouts: Whereabouts,
+        base: Option<Base>,
+    ) -> Result<Published> {
+        let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+        let file_name = shorten(&path.file_name().unwrap_or_default().to_string_lossy(), 200);
+        let host = self.host;
+        let workflow = blocking(move || read_workflow(host, &path)).await?;
+        let base = match base {
+            Some(base) => base,
+            None => self.base_of_import(&workflow, &whereabouts).await?,
+        };
+        let message = format!("{IMPORTED} from {file_name}");
+        self.designer.save_workflow(Save { workflow, base, whereabouts, layout: None, message }).await
+    }
+
+    async fn base_of_import(&self, workflow: &Workflow, whereabouts: &Whereabouts) -> Result<Base> {
+        let name = workflow.check_form()?;
+        let Some(old) = self.store.skill(&name).await?.filter(|old| old.summary.is_workflow) else {
+            return Ok(Base::New);
+        };
+        let current = &old.summary.revision;
+        let refuse = |cause: String| {
+            let hint = format!("choose another name, or replace it with `--expect {}`", current.short());
+            Err(Error::invalid(cause, hint))
+        };
+        if let (Some(own), Whereabouts::Project(folder)) = (&old.summary.project, whereabouts)
+            && *own != self.host.project_folder(Path::new(folder))?
+        {
+            return refuse(format!("a workflow `{name}` belongs to the project {own}"));
+        }
+        let was_imported =
+            self.store.history(old.key).await?.first().is_some_and(|it| it.message.starts_with(IMPORTED));
+        if !was_imported && workflow_document(&self.store, current).await? != *workflow {
+            return refuse(format!("`{name}` was last changed in Skilltree, and the file differs from it"));
+        }
+        Ok(current.into())
+    }
+
+    async fn read_package(&self, folder: &Path) -> Result<Package> {
+        let folder = folder.to_owned();
+        blocking(move || Package::from_folder(&folder)).await
+    }
+}

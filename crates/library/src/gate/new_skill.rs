@@ -1,0 +1,71 @@
+//! The record of a skill that is created in Skilltree, and the id that it gets.
+
+use skilltree_model::{Filing, Placement, Result, RevisionId, SkillId, SkillState, SkillSummary};
+
+use crate::core::Caller;
+use crate::core::store::{Reader, SkillRecord, Touch, Write, now};
+
+/// The source and origin of a skill that was not imported. Those of an import are absolute paths or addresses.
+const CREATED: &str = "created in Skilltree";
+
+/// An unfiled skill with no history yet.
+pub(crate) async fn new_skill(
+    write: &Write,
+    wanted: &SkillId,
+    revision: &RevisionId,
+    notes: &mut Vec<String>,
+) -> Result<SkillRecord> {
+    let (caller, mut id) = (&write.caller, wanted.clone());
+    match write.skill(wanted).await? {
+        Some(mut example) if makes_way(&example, caller) => {
+            example.summary.id = free_id(write, wanted, "example").await?;
+            notes.push(format!("the example of that name is now `{}`", example.summary.id));
+            write.put_skills(&[(example, Touch::Record)]).await?;
+        }
+        // A refusal would confirm a skill that the caller may not see, and leave it no way forward.
+        Some(_) => id = free_id(write, wanted, caller.profile.as_ref().map_or("new", |name| name.as_str())).await?,
+        None => {}
+    }
+    let Placement { category, branch } = Placement::unfiled();
+    let summary = SkillSummary {
+        is_workflow: false,
+        id,
+        title: String::new(),
+        description: String::new(),
+        version: None,
+        revision: revision.clone(),
+        category,
+        branch,
+        filing: Filing::Unfiled,
+        scope: Default::default(),
+        state: SkillState::Active,
+        project: None,
+    };
+    Ok(SkillRecord {
+        key: write.next_skill_key().await?,
+        summary,
+        name: wanted.clone(),
+        revision_number: 0,
+        model_may_invoke: true,
+        owner_set_scope: false,
+        refused: None,
+        routing_notes: String::new(),
+        source: CREATED.to_owned(),
+        origin: CREATED.to_owned(),
+        updated_at: now(),
+    })
+}
+
+async fn free_id(reader: &Reader, name: &SkillId, qualifier: &str) -> Result<SkillId> {
+    let (mut id, mut number) = (name.qualified(qualifier), 1_u64);
+    while reader.skill(&id).await?.is_some() {
+        number += 1;
+        id = name.qualified(&number.to_string());
+    }
+    Ok(id)
+}
+
+/// An example never keeps an id from the owner's own skill.
+pub(crate) fn makes_way(holder: &SkillRecord, caller: &Caller) -> bool {
+    holder.is_example() && caller.is_owner()
+}

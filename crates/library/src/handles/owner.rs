@@ -1,0 +1,95 @@
+//! The owner's handles.
+
+use skilltree_model::Result;
+
+use super::{Library, Services, Shared};
+use crate::access::Access;
+use crate::activity::ActivityLog;
+use crate::backup::Backups;
+use crate::core::{HostFiles, Permit};
+use crate::export::Exports;
+use crate::folders::Folders;
+use crate::health::Health;
+use crate::import::{Examples, Imports};
+use crate::installs::Installs;
+use crate::meaning::Embedding;
+use crate::organizer::Organizer;
+use crate::purge::Purging;
+use crate::revisions::Review;
+use crate::routing::{Providers, Tuning};
+use crate::triggers::Triggers;
+use crate::workflows::Designer;
+
+/// The services that only the owner may use. [`Library::owner`] gives it to nobody else.
+pub struct Owner {
+    pub access: Access,
+    pub activity_log: ActivityLog,
+    pub designer: Designer,
+    pub embedding: Embedding,
+    pub examples: Examples,
+    pub health: Health,
+    pub organizer: Organizer,
+    pub providers: Providers,
+    pub purging: Purging,
+    pub review: Review,
+    pub triggers: Triggers,
+    pub tuning: Tuning,
+    pub(crate) permit: Permit,
+    pub(super) library: Library,
+}
+
+/// The owner's services that read or write this machine's files. [`Owner::host`] gives none in the demo.
+pub struct Host {
+    pub backups: Backups,
+    pub exports: Exports,
+    pub folders: Folders,
+    pub imports: Imports,
+    pub installs: Installs,
+}
+
+impl Owner {
+    pub(crate) fn new(library: &Library, permit: Permit) -> Self {
+        let Shared { core, meaning, router, jev, health, .. } = &library.shared;
+        let Services { skills, loading, revisions, workflows, activity, .. } = &**library;
+        let (embedding, triggers) = (library.shared.embedding(&permit), library.shared.triggers(&permit));
+        Self {
+            access: Access::new(core, &permit),
+            activity_log: ActivityLog::new(core, &permit, activity.clone()),
+            designer: Designer::new(core, &permit, skills.clone(), workflows.clone()),
+            examples: Examples::new(core, &permit),
+            health: Health::new(
+                core,
+                &permit,
+                meaning.clone(),
+                router.clone(),
+                health.clone(),
+                skills.clone(),
+                triggers.clone(),
+            ),
+            organizer: Organizer::new(core, &permit),
+            providers: Providers::new(core, &permit, jev.clone()),
+            purging: Purging::new(core, &permit, loading.clone(), embedding.clone()),
+            review: Review::new(core, &permit, revisions.clone()),
+            tuning: Tuning::new(core, &permit, meaning.clone(), router.clone(), jev.clone(), activity.clone()),
+            library: library.clone(),
+            embedding,
+            triggers,
+            permit,
+        }
+    }
+
+    /// Fails in the demo, where anyone may be the owner.
+    pub fn host(&self) -> Result<Host> {
+        let Self { library, permit, designer, review, triggers, .. } = self;
+        let (core, files) = (library.core(), HostFiles::of(&library.core().config)?);
+        let imports = Imports::new(core, permit, files, triggers.clone());
+        let (loading, workflows) = (library.loading.clone(), library.workflows.clone());
+        Ok(Host {
+            backups: Backups::new(core),
+            exports: Exports::new(core),
+            folders: Folders::new(core, permit, files, library.revisions.clone(), designer.clone()),
+            installs: Installs::new(core, permit, loading, workflows, review.clone(), imports.clone()),
+            imports,
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! The example skills that are built into the binary.
+
+use std::sync::Arc;
+
+use include_dir::{Dir, DirEntry, include_dir};
+use skilltree_bundle::{Bundle, Curation};
+use skilltree_model::{BundlePath, Result, SkillId, SkillState};
+
+use super::ImportOptions;
+use super::found::{Found, Terms};
+use super::plan::Plan;
+use crate::core::store::{EXAMPLES_SOURCE, ExampleState, Staging, Store, change};
+use crate::core::{Core, LiveCatalog, Permit};
+
+static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../examples/skills");
+
+/// Shows or archives the built-in examples.
+#[derive(Clone)]
+pub struct Examples {
+    owner: Permit,
+    store: Arc<Store>,
+    catalog: LiveCatalog,
+}
+
+impl Examples {
+    pub(crate) fn new(core: &Core, owner: &Permit) -> Self {
+        Self { owner: owner.clone(), store: core.store.clone(), catalog: core.catalog.clone() }
+    }
+
+    /// Shows the examples as this build has them, or archives them. Returns their ids.
+    pub async fn set_examples(&self, shown: bool) -> Result<Vec<SkillId>> {
+        let found = if shown { self.stage_examples().await? } else { Vec::new() };
+        let write = self.store.write(&self.owner).await?;
+        let catalog = self.catalog.current().await?;
+        let lineages = write.lineages().await?;
+        let mut plan = Plan::new(&catalog, &lineages, found, &ImportOptions::default(), None);
+        let state = if shown { SkillState::Active } else { SkillState::Archived };
+        let mut ids = plan.set_state_of_examples(state, |_| true);
+        ids.extend(plan.report.added.clone());
+        plan.pass_gate(&write, &Default::default()).await?;
+        plan.apply(&write).await?;
+        write.set_examples(ExampleState::Settled).await?;
+        write.record(None, change(if shown { "Showed" } else { "Archived" }, "the examples")).await?;
+        write.commit().await?;
+        Ok(ids)
+    }
+
+    pub(crate) async fn seed_examples(&self) -> Result<()> {
+        let found = self.stage_examples().await?;
+        let write = self.store.write(&self.owner).await?;
+        // Another process that started at the same moment may have been first.
+        if write.examples().await? == ExampleState::NotAdded {
+            let catalog = self.catalog.current().await?;
+            let lineages = write.lineages().await?;
+            let plan = Plan::new(&catalog, &lineages, found, &ImportOptions::default(), None);
+            plan.apply(&write).await?;
+            write.set_examples(ExampleState::ShownUntilFirstImport).await?;
+            write.commit().await?;
+        }
+        Ok(())
+    }
+
+    async fn stage_examples(&self) -> Result<Vec<Found>> {
+        let mut staging = Staging::new(&self.store);
+        let terms = Arc::new(Terms { source: EXAMPLES_SOURCE.to_owned(), ..Terms::default() });
+        let mut found = Vec::new();
+        for folder in EXAMPLES.dirs() {
+            let name = folder.path().to_string_lossy();
+            let mut files = Vec::new();
+            collect_files(folder, "", &mut files)?;
+            let bundle = Bundle::from_files(&format!("{EXAMPLES_SOURCE}/{name}"), &name, files)?;
+            staging.add(&bundle).await?.map_err(|cause| skilltree_model::Error::file(folder.path(), cause))?;
+            found.push(Found::new(terms.clone(), bundle, Curation::default(), None));
+        }
+        staging.flush().await?;
+        Ok(found)
+    }
+}
+
+fn collect_files(folder: &Dir<'_>, prefix: &str, files: &mut Vec<(BundlePath, Vec<u8>, bool)>) -> Result<()> {
+    for entry in folder.entries() {
+        let path = format!("{prefix}{}", entry.path().file_name().unwrap_or_default().to_string_lossy());
+        match entry {
+            DirEntry::Dir(folder) => collect_files(folder, &format!("{path}/"), files)?,
+            // Modes are not compiled in, and a Windows checkout has none.
+            DirEntry::File(file) => {
+                files.push((path.try_into()?, file.contents().to_vec(), file.contents().starts_with(b"#!")));
+            }
+        }
+    }
+    Ok(())
+}

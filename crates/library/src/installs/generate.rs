@@ -1,0 +1,134 @@
+//! Generating a workflow: a sync of its package, and of the skills that each tool's steps need.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use skilltree_agents::{Ledger, Lock, Locked, Place};
+use skilltree_model::workflow::{Generation, Tool};
+use skilltree_model::{Agent, Base, Error, Result, RevisionId, SkillId};
+
+use super::Installs;
+use super::choice::visibility_in;
+use super::sync::report;
+use crate::core::Visibility;
+use crate::core::store::SkillRecord;
+use crate::threads::blocking;
+use crate::workflows::{find_workflow, package_text, pin_workflow, workflow_document};
+
+#[derive(Clone)]
+pub struct GenerateRequest {
+    pub name: SkillId,
+    /// Every tool that has a step, if empty.
+    pub tools: Vec<Tool>,
+    /// The revision that a preview showed.
+    pub base: Option<Base>,
+    pub dry_run: bool,
+}
+
+type Needs = BTreeMap<SkillId, (RevisionId, BTreeSet<Agent>)>;
+
+/// A revision that a generated workflow relies on finding beside it.
+pub(super) struct LockedPin {
+    workflow: SkillId,
+    pub skill: SkillId,
+    digits: String,
+}
+
+impl Installs {
+    /// Adds a workflow and its skills to a place's lock file, and installs those alone.
+    pub async fn generate_workflow(&self, place: &Place, request: &GenerateRequest) -> Result<Generation> {
+        // The writer blocks on files, and its future cannot move between a server's threads.
+        let (installs, place, request) = (self.clone(), place.clone(), request.clone());
+        let runtime = tokio::runtime::Handle::current();
+        blocking(move || runtime.block_on(installs.install_workflow(&place, &request))).await
+    }
+
+    async fn install_workflow(&self, place: &Place, request: &GenerateRequest) -> Result<Generation> {
+        let record = find_workflow(&self.store, &Visibility::All, &request.name).await?;
+        let (name, revision) = (record.summary.id.clone(), record.summary.revision.clone());
+        request.base.as_ref().map_or(Ok(()), |base| base.check(&name, &revision))?;
+        let needs = self.needs(&record, &request.tools).await?;
+        if let Some(project) = record.summary.project.as_ref()
+            && !visibility_in(place)?.allows(&record)
+        {
+            let cause = format!("`{name}` belongs to the project {project}");
+            return Err(Error::invalid(cause, "generate it there, or make it global first"));
+        }
+
+        let dry_run = request.dry_run;
+        let ledger = Ledger::open(&place.machine, dry_run)?;
+        let before = Lock::read(place)?.unwrap_or_default();
+        let pins = self.locked_pins(&before).await?;
+        let is_broken = |pin: &&LockedPin| {
+            pin.workflow != name && needs.get(&pin.skill).is_some_and(|(needed, _)| !needed.starts_with(&pin.digits))
+        };
+        if let Some(LockedPin { workflow, skill, digits }) = pins.iter().find(is_broken) {
+            return Err(Error::invalid(
+                format!("`{workflow}` is generated here and pins `{skill}` to {digits}, but `{name}` needs another"),
+                format!(
+                    "pin them alike, or take it out with `skilltree sync --remove {workflow}`; nothing was changed"
+                ),
+            ));
+        }
+        let mut lock = before.clone();
+        for (id, (revision, agents)) in &needs {
+            let mut agents = agents.clone();
+            agents.extend(lock.skills.get(id).into_iter().flat_map(|locked| &locked.agents));
+            lock.skills.insert(id.clone(), Locked { revision: revision.clone(), agents, profile: None });
+        }
+        let mut touched: BTreeSet<SkillId> = needs.keys().cloned().collect();
+        touched.extend(
+            self.lock_needed(place, &visibility_in(place)?, &mut lock, touched.iter().cloned().collect()).await?,
+        );
+        let mut plan = self.plan(place, &lock, ledger).await?;
+        plan.folders.retain(|folder| folder.wanted.is_some() && touched.contains(&folder.copy.id));
+        plan.unavailable.retain(|copy| touched.contains(&copy.id));
+        let report = match dry_run {
+            true => report(place, lock != before, plan),
+            false => self.carry_out(place, (lock != before).then_some(&lock), plan).await?,
+        };
+        Ok(Generation { files: package_text(&self.store, &revision).await?, name, revision, dry_run, report })
+    }
+
+    pub(super) async fn locked_pins(&self, lock: &Lock) -> Result<Vec<LockedPin>> {
+        let mut pins = Vec::new();
+        for SkillRecord { key, summary, .. } in self.store.workflows().await? {
+            let Some(Locked { revision, .. }) = lock.skills.get(&summary.id) else { continue };
+            // A lock file may name any revision, even another skill's or a purged one.
+            if !self.store.history(key).await?.iter().any(|entry| entry.revision == *revision && !entry.purged) {
+                continue;
+            }
+            for node in workflow_document(&self.store, revision).await?.nodes {
+                let is_pinned = !node.revision.is_empty() && node.tool != Tool::Manual;
+                if let Some(skill) = node.resource().filter(|_| is_pinned).and_then(|id| id.parse().ok()) {
+                    pins.push(LockedPin { workflow: summary.id.clone(), skill, digits: node.revision });
+                }
+            }
+        }
+        Ok(pins)
+    }
+
+    async fn needs(&self, record: &SkillRecord, tools: &[Tool]) -> Result<Needs> {
+        let (workflow, pins) = pin_workflow(&self.store, &Visibility::All, record).await?;
+        let (mut needs, mut targets) = (Needs::new(), BTreeSet::new());
+        for (node, pin) in workflow.nodes.iter().zip(pins) {
+            let agent = node.tool.agent().filter(|_| tools.is_empty() || tools.contains(&node.tool));
+            let Some((agent, pin)) = agent.zip(pin) else { continue };
+            let (revision, agents) = needs.entry(pin.id.clone()).or_insert((pin.revision.clone(), BTreeSet::new()));
+            if *revision != pin.revision {
+                return Err(Error::invalid(
+                    format!("the steps need two revisions of `{}`, and a folder holds one", pin.id),
+                    "pin them alike, or run the workflow over MCP, which needs no generated files",
+                ));
+            }
+            agents.insert(agent);
+            targets.insert(agent);
+        }
+        let name = &record.summary.id;
+        if targets.is_empty() {
+            let cause = format!("`{name}` has no step for {}", if tools.is_empty() { "an agent" } else { "that tool" });
+            return Err(Error::invalid(cause, "a workflow is generated for the tools that run its steps"));
+        }
+        needs.insert(name.clone(), (record.summary.revision.clone(), targets));
+        Ok(needs)
+    }
+}

@@ -1,0 +1,90 @@
+//! Setting agents up, and installing skills in their folders.
+
+mod choice;
+mod following;
+mod generate;
+mod install;
+mod lists;
+mod plan;
+mod setup;
+mod status;
+mod supply;
+mod sync;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use skilltree_agents::{Launch, Ledger, Machine, Place};
+use skilltree_model::{ConnectReport, ConnectRequest, ProfileChoice, Result};
+use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
+
+pub use self::generate::GenerateRequest;
+pub use self::setup::undo_setup;
+use crate::core::store::Store;
+use crate::core::{Core, LiveCatalog, Permit};
+use crate::import::Imports;
+use crate::loading::Loading;
+use crate::revisions::Review;
+use crate::workflows::Workflows;
+
+/// Sets up this machine's agents, and writes skills into their folders.
+#[derive(Clone)]
+pub struct Installs {
+    owner: Permit,
+    store: Arc<Store>,
+    catalog: LiveCatalog,
+    data_dir: PathBuf,
+    loading: Loading,
+    workflows: Workflows,
+    review: Review,
+    imports: Imports,
+}
+
+impl Installs {
+    pub(crate) fn new(
+        core: &Core,
+        owner: &Permit,
+        loading: Loading,
+        workflows: Workflows,
+        review: Review,
+        imports: Imports,
+    ) -> Self {
+        Self {
+            owner: owner.clone(),
+            store: core.store.clone(),
+            catalog: core.catalog.clone(),
+            data_dir: core.config.data_dir.clone(),
+            loading,
+            workflows,
+            review,
+            imports,
+        }
+    }
+
+    /// Makes an agent on this machine start this library, or undoes that.
+    pub async fn connect(&self, machine: &Machine, request: &ConnectRequest) -> Result<ConnectReport> {
+        let &ConnectRequest { agent, dry_run, .. } = request;
+        self.check_profile(&request.profile).await?;
+        let steps = Ledger::open(machine, dry_run)?.connect(machine, &self.launch()?, request).await?;
+        let notes =
+            if request.undo || dry_run { Vec::new() } else { self.notes_after_connecting(machine, agent).await? };
+        Ok(ConnectReport { agent, dry_run, steps, notes })
+    }
+
+    async fn check_profile(&self, choice: &ProfileChoice) -> Result<()> {
+        match choice {
+            ProfileChoice::Use(profile) => self.store.rules_of(profile).await.map(drop),
+            ProfileChoice::Keep | ProfileChoice::Drop => Ok(()),
+        }
+    }
+
+    fn launch(&self) -> Result<Launch> {
+        Ok(Launch::new(&self.data_dir)?.with_secrets(&JEV_VARIABLES))
+    }
+}
+
+fn sync_command(launch: &Launch, place: &Place, flags: &[&str]) -> String {
+    let project = place.project.as_ref().map(|project| project.to_string_lossy());
+    let project = project.iter().flat_map(|project| ["--project", project]);
+    launch.typed(&["sync"].into_iter().chain(flags.iter().copied()).chain(project).collect::<Vec<_>>())
+}

@@ -1,0 +1,185 @@
+//! Compares agents' folders with a lock file. Nothing here writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use skilltree_agents::{Installed, Ledger, Lock, Place, Standing};
+use skilltree_model::{Agent, CopyState, Error, Result, RevisionId, SkillId, SyncedCopy};
+
+use super::choice::visibility_in;
+use super::supply::ChangedFiles;
+use super::{Installs, sync_command};
+use crate::threads::blocking;
+
+pub(super) struct Plan {
+    pub ledger: Ledger,
+    pub folders: Vec<Folder>,
+    pub unavailable: Vec<SyncedCopy>,
+}
+
+pub(super) struct Folder {
+    pub path: PathBuf,
+    /// None for a copy that the lock file no longer lists.
+    pub wanted: Option<Installed>,
+    /// The files of the copy that are not as the revision has them.
+    pub changed: ChangedFiles,
+    pub standing: Standing,
+    pub copy: SyncedCopy,
+}
+
+impl Folder {
+    fn new(path: PathBuf, copy: SyncedCopy) -> Self {
+        Self { path, wanted: None, changed: ChangedFiles::new(), standing: Standing::Empty, copy }
+    }
+}
+
+impl Installs {
+    pub(super) async fn plan(&self, place: &Place, lock: &Lock, mut ledger: Ledger) -> Result<Plan> {
+        let visibility = visibility_in(place)?;
+        let roots: BTreeMap<Agent, Result<PathBuf>> =
+            Agent::ALL.iter().map(|&agent| (agent, place.skills_folder(agent))).collect();
+        if let Some(project) = &place.project {
+            ledger.follow_project(project);
+        }
+        let mut targets: BTreeMap<PathBuf, Folder> = BTreeMap::new();
+        let mut unavailable = Vec::new();
+        for (id, locked) in &lock.skills {
+            let supply = match self.supply(&visibility, id, locked).await {
+                Ok(supply) => supply,
+                Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {
+                    let (agents, advice) = (locked.agents.iter().copied().collect(), Some(error.with_hint()));
+                    unavailable.push(SyncedCopy { agents, advice, ..row(id, &locked.revision) });
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
+            let mut readers: BTreeMap<PathBuf, Vec<Agent>> = BTreeMap::new();
+            for &agent in &locked.agents {
+                let root = roots[&place.host_among(agent, &locked.agents)].clone()?;
+                readers.entry(root.join(supply.name.as_str())).or_default().push(agent);
+            }
+            for (path, agents) in readers {
+                if let Some(there) = targets.get(&path) {
+                    let (other, name) = (&there.copy.id, &supply.name);
+                    let cause = format!("`{other}` and `{id}` are both named `{name}`, so they need the same folder");
+                    return Err(Error::invalid(cause, "sync only one of them, or rename one; nothing was changed"));
+                }
+                let (wanted, changed) = supply.for_folder(place, &agents)?;
+                let copy = SyncedCopy { newer: supply.newer(), agents, ..row(id, &locked.revision) };
+                targets.insert(path.clone(), Folder { wanted: Some(wanted), changed, ..Folder::new(path, copy) });
+            }
+        }
+
+        // A copy that the library cannot supply again stays while the lock file lists it.
+        let (kept_ids, kept_revisions): (BTreeSet<_>, BTreeSet<_>) =
+            unavailable.iter().map(|copy| (&copy.id, &copy.revision)).unzip();
+        for (path, ours) in &ledger.copies {
+            let Some(id) = ours.skill.as_ref().filter(|id| !kept_ids.contains(id)) else { continue };
+            let readers = roots.iter().filter(|(_, root)| root.as_deref().ok() == path.parent());
+            let agents: Vec<Agent> = readers.map(|(agent, _)| *agent).collect();
+            if ours.project == place.project && !agents.is_empty() && !kept_revisions.contains(&ours.revision) {
+                let copy = SyncedCopy { agents, ..row(id, &ours.revision) };
+                targets.entry(path.clone()).or_insert_with(|| Folder::new(path.clone(), copy));
+            }
+        }
+
+        let (ledger, folders) = blocking(move || {
+            let inspect = |it: Folder| Ok(Folder { standing: ledger.standing(&it.path, it.wanted.as_ref())?, ..it });
+            let folders: Result<Vec<Folder>> = targets.into_values().map(inspect).collect();
+            (ledger, folders)
+        })
+        .await;
+        let mut folders = folders?;
+        for folder in &mut folders {
+            self.look_again(&ledger, folder).await?;
+            self.describe(place, &ledger, folder).await?;
+        }
+        Ok(Plan { ledger, folders, unavailable })
+    }
+
+    /// Git may have changed the line ends of a copy that was committed, and that is no edit.
+    async fn look_again(&self, ledger: &Ledger, folder: &mut Folder) -> Result<()> {
+        if !matches!(folder.standing, Standing::Edited(Some(_)) | Standing::Foreign) {
+            return Ok(());
+        }
+        let revisions = ledger.copies.get(&folder.path).into_iter().chain(&folder.wanted).map(|copy| &copy.revision);
+        let known = self.store.known_revisions(revisions.clone().collect()).await?;
+        let mut manifests = Vec::new();
+        for revision in revisions.filter(|revision| known.contains(revision.as_str())) {
+            manifests.push(self.store.manifest(revision).await?);
+        }
+        folder.standing = ledger.standing_but_for_line_ends(&folder.path, folder.wanted.as_ref(), &manifests)?;
+        Ok(())
+    }
+
+    async fn describe(&self, place: &Place, ledger: &Ledger, folder: &mut Folder) -> Result<()> {
+        let path = folder.path.display().to_string();
+        let (state, advice) = match (&folder.standing, folder.wanted.is_some()) {
+            (Standing::AsWanted, _) => (CopyState::Current, None),
+            (Standing::Empty, true) => (CopyState::Missing, None),
+            (Standing::Empty, false) => (CopyState::Removed, None),
+            (Standing::Disposable(_), true) => (CopyState::Outdated, None),
+            (Standing::Disposable(_), false) => (CopyState::Unwanted, None),
+            (Standing::Edited(_), _) => (CopyState::Edited, None),
+            (Standing::Cluttered, _) => (
+                CopyState::Blocked,
+                Some(
+                    "another program made it a repository, with a folder such as `.git`; move that away, then sync again",
+                ),
+            ),
+            (Standing::Foreign, _) => {
+                (CopyState::Blocked, Some("Skilltree did not write what is there; move it away, then sync again"))
+            }
+        };
+        (folder.copy.state, folder.copy.advice) = (state, advice.map(str::to_owned));
+        if let Some(ours) = ledger.copies.get(&folder.path).filter(|_| state == CopyState::Edited) {
+            let (advice, command) = self.way_back(place, folder, ours, &path).await?;
+            (folder.copy.advice, folder.copy.command) = (Some(advice), command);
+        }
+        folder.copy.path = Some(path);
+        Ok(())
+    }
+
+    /// What to do about an edited copy.
+    async fn way_back(
+        &self,
+        place: &Place,
+        folder: &Folder,
+        ours: &Installed,
+        path: &str,
+    ) -> Result<(String, Option<String>)> {
+        let launch = self.launch()?;
+        let id = ours.skill.as_ref().unwrap_or(&folder.copy.id);
+        let skill = self.store.skill(id).await?.map(|skill| skill.summary);
+        if skill.as_ref().is_some_and(|skill| skill.is_workflow) {
+            let advice = "it was edited in place; delete the folder, but to keep an edit of workflow.json, first run";
+            return Ok((advice.to_owned(), Some(launch.typed(&["workflow", "import", path]))));
+        }
+        let current = skill.map(|skill| skill.revision);
+        if current.is_some() && folder.standing == Standing::Edited(current.clone()) {
+            return Ok(match folder.wanted {
+                Some(_) => {
+                    let command = sync_command(&launch, place, &["--skill", id.as_str()]);
+                    ("the edit is published; to lock it, run".to_owned(), Some(command))
+                }
+                None => ("the edit is published, so you can delete the folder".to_owned(), None),
+            });
+        }
+        let advice = match &current {
+            Some(current) if *current != ours.revision => format!(
+                "it was edited in place, and the library has changed too, as `{}` shows; \
+                 bring those changes into the folder, since it replaces them when you run",
+                launch.typed(&["diff", id.as_str(), ours.revision.short(), current.short()]),
+            ),
+            _ => "it was edited in place; delete the folder to drop the edit, or publish it with".to_owned(),
+        };
+        let base = current.as_ref().map_or("new", |current| current.short());
+        Ok((advice, Some(launch.typed(&["publish", path, "--id", id.as_str(), "--expect", base]))))
+    }
+}
+
+fn row(id: &SkillId, revision: &RevisionId) -> SyncedCopy {
+    let (agents, path, newer, advice, command) = Default::default();
+    let (id, revision) = (id.clone(), revision.clone());
+    SyncedCopy { id, revision, state: CopyState::Unavailable, agents, path, newer, advice, command }
+}

@@ -1,0 +1,167 @@
+//! How this machine's agents stand. Nothing here writes.
+
+use skilltree_agents::{Launch, Ledger, Machine, Place, Service, Shown, Switch};
+use skilltree_model::workflow::{RunQuery, RunStatus};
+use skilltree_model::{
+    Agent, AgentOverview, AgentStatus, AgentWarning, Result, SetupState, Status, SyncRequest, SyncedPlace, Waiting,
+    count_of, grouped,
+};
+
+use super::lists::AgentView;
+use super::{Installs, sync_command};
+
+/// A smaller saving is not worth telling anyone to run `setup` for.
+const WORTH_SAVING_BYTES: usize = 1_000;
+const RUNS_COUNTED: usize = 100;
+
+impl Installs {
+    /// Each agent's connection, its skills and what they cost.
+    pub async fn agent_statuses(&self, machine: &Machine) -> Result<Vec<AgentStatus>> {
+        self.statuses_of(machine, Agent::ALL).await
+    }
+
+    /// The agents, the synced folders and the clients.
+    pub async fn agent_overview(&self, machine: &Machine) -> Result<AgentOverview> {
+        let agents = self.agent_statuses(machine).await?;
+        Ok(AgentOverview { agents, places: self.synced_places(machine).await?, clients: self.store.clients().await? })
+    }
+
+    /// The agents that this machine has, and what waits for the owner.
+    pub async fn status(&self, machine: &Machine) -> Result<Status> {
+        let AgentOverview { mut agents, mut places, .. } = self.agent_overview(machine).await?;
+        agents.retain(|agent| agent.found);
+        places.retain(|place| place.copies.as_ref().map_or(true, |it| it.iter().any(|copy| copy.state.is_drift())));
+        let runs = self
+            .workflows
+            .runs(&self.owner, &RunQuery { only_open: true, limit: Some(RUNS_COUNTED), workflow: None })
+            .await?;
+        let waiting = Waiting {
+            held: self.review.held().await?.into_iter().map(|skill| skill.id).collect(),
+            conflicts: self.imports.conflicts().await?.into_iter().map(|conflict| conflict.id).collect(),
+            proposals: self.review.count_undecided_proposals().await?,
+            runs: runs.runs.iter().filter(|run| matches!(run.status, RunStatus::Waiting | RunStatus::Failed)).count(),
+            syncs: places.into_iter().map(|place| place.command).collect(),
+        };
+        Ok(Status { agents, waiting })
+    }
+
+    pub(super) async fn notes_after_connecting(&self, machine: &Machine, agent: Agent) -> Result<Vec<String>> {
+        let launch = self.launch()?;
+        let statuses = self.statuses_of(machine, &[agent]).await?;
+        let mut notes: Vec<String> = statuses.iter().flat_map(|it| &it.warnings).map(ToString::to_string).collect();
+        if agent == Agent::Gemini {
+            notes.push("Gemini CLI starts MCP servers only in folders that you have told it to trust.".to_owned());
+        }
+        let secrets = launch.secrets_in_environment();
+        if !secrets.is_empty() {
+            notes.push(format!(
+                "{} gets {} only if it is started from this shell. Otherwise it needs the value in {}.",
+                agent.label(),
+                secrets.join(" and "),
+                self.data_dir.join(".env").display(),
+            ));
+        }
+        Ok(notes)
+    }
+
+    async fn statuses_of(&self, machine: &Machine, agents: &[Agent]) -> Result<Vec<AgentStatus>> {
+        // A ledger that cannot be read shows as the failure of the global place.
+        let (launch, ledger) = (self.launch()?, Ledger::read(machine).unwrap_or_default());
+        let (views, found) = (self.agent_views(machine, &ledger, agents, |own| own).await?, machine.agents());
+        Ok(views.iter().map(|view| status_of(view, &launch, found.contains(&view.list.agent))).collect())
+    }
+
+    async fn synced_places(&self, machine: &Machine) -> Result<Vec<SyncedPlace>> {
+        let projects = Ledger::read(machine).map(|ledger| ledger.projects()).unwrap_or_default();
+        let mut places = vec![Place::global(machine)];
+        places.extend(projects.iter().filter_map(|project| Place::project(machine, project).ok()));
+        places.retain(|place| place.lock_file().exists());
+        let mut synced = Vec::new();
+        for place in places {
+            let copies = self.check_sync(&place, &SyncRequest::default()).await.map(|report| report.copies);
+            let project = place.project.as_ref().map(|project| project.display().to_string());
+            synced.push(SyncedPlace { project, command: sync_command(&self.launch()?, &place, &[]), copies });
+        }
+        Ok(synced)
+    }
+}
+
+fn status_of(view: &AgentView, launch: &Launch, found: bool) -> AgentStatus {
+    let (list, shown, profile) = (&view.list, view.list.shown(), view.connection.profile.clone());
+    let setup = match (&view.connection.state, &profile) {
+        (SetupState::SetUp { .. }, Some(profile)) if view.served.is_none() => {
+            SetupState::Broken { reason: format!("its profile `{profile}` is gone") }
+        }
+        (state, _) => state.clone(),
+    };
+    let installed = list.skills.iter().filter(|skill| skill.shown == Shown::Whole);
+    let connect = ["connect", list.agent.as_str()].into_iter().chain(view.served.is_none().then_some("--no-profile"));
+    AgentStatus {
+        agent: list.agent,
+        found,
+        command: launch.typed(&connect.collect::<Vec<_>>()),
+        skills: view.counts(&shown, setup.is_connected()),
+        installed_skills: installed.map(|skill| skill.name.clone()).collect(),
+        context: list.context(&shown, setup.is_connected()),
+        warnings: warnings(view, launch, setup.is_connected()),
+        setup,
+        profile,
+    }
+}
+
+fn warnings(view: &AgentView, launch: &Launch, is_connected: bool) -> Vec<AgentWarning> {
+    let (list, agent) = (&view.list, view.list.agent);
+    let (name, setup) = (agent.label(), launch.typed(&["setup", "--agent", agent.as_str()]));
+    let mut warnings = Vec::new();
+    let mut warn = |message: String, hint: String| warnings.push(AgentWarning { message, hint });
+
+    let is_lost = |service| service == Service::NotServed || (service == Service::Served && !is_connected);
+    let lost = view.count(|skill, facts| skill.switch == Switch::Ours && is_lost(facts.service));
+    if lost > 0 {
+        let command = if is_connected { setup.clone() } else { format!("{setup} --undo") };
+        let message = format!("Skilltree cannot serve {} that it took out of {name}'s list", count_of(lost, "skill"));
+        warn(message, format!("`{command}` puts them back"));
+    }
+    if !is_connected {
+        return warnings;
+    }
+    if !view.connection.is_permitted {
+        let message = format!("{name} asks before each call to Skilltree, and makes none without a terminal");
+        warn(message, format!("`{}` permits the reading tools", launch.typed(&["connect", agent.as_str()])));
+    }
+    if view.connection.hook_awaits_review {
+        let message = format!("{name} runs the prompt hook only after you have reviewed it");
+        warn(message, "start `codex` in a terminal, and trust the hook when it asks".to_owned());
+    }
+    let planned: Vec<Shown> = list.choose(&view.facts).iter().map(|choice| choice.shown).collect();
+    let twice = view.count(|skill, facts| skill.shown == Shown::Whole && facts.service == Service::Served);
+    let listed = format!("{} listed twice: by {name} itself, and by Skilltree", skills_are(twice));
+    match list.context(&list.shown(), true).zip(list.context(&planned, true)) {
+        Some((now, then)) if now.skills_bytes >= then.skills_bytes + WORTH_SAVING_BYTES => {
+            let saving = grouped(now.skills_bytes - then.skills_bytes);
+            warn(
+                listed,
+                format!("`{setup}` puts them on demand, which saves about {saving} bytes in each conversation"),
+            );
+        }
+        None if view.count(|skill, facts| skill.can_hide() && facts.service == Service::Served) > 0 => {
+            warn(
+                listed,
+                format!(
+                    "{name} has no setting that Skilltree could hide them with, so remove any that you want on demand"
+                ),
+            );
+        }
+        _ => {}
+    }
+    if !list.twice.is_empty() {
+        let message =
+            format!("{} in two of {name}'s folders, such as `{}`", skills_are(list.twice.len()), list.twice[0]);
+        warn(message, "remove one copy of each".to_owned());
+    }
+    warnings
+}
+
+fn skills_are(count: usize) -> String {
+    format!("{} {}", count_of(count, "skill"), if count == 1 { "is" } else { "are" })
+}

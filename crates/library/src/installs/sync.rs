@@ -1,0 +1,93 @@
+//! Makes agents' folders match a lock file.
+
+use std::collections::HashSet;
+
+use skilltree_agents::{Ledger, Lock, Place, Standing};
+use skilltree_model::{CopyState, Error, FileInfo, Result, SyncReport, SyncRequest};
+
+use super::Installs;
+use super::plan::{Folder, Plan};
+use crate::threads::blocking;
+
+impl Installs {
+    /// Applies a request to the lock file, then installs what that lists. A clash is refused before anything is written.
+    pub async fn sync(&self, place: &Place, request: &SyncRequest) -> Result<SyncReport> {
+        if request.check {
+            return self.check_sync(place, request).await;
+        }
+        let machine = place.machine.clone();
+        let ledger = blocking(move || Ledger::hold(&machine)).await?;
+        let (lock, lock_changed) = self.next_lock(place, request).await?;
+        let plan = self.plan(place, &lock, ledger).await?;
+        let report = self.carry_out(place, lock_changed.then_some(&lock), plan).await?;
+        self.move_synced_originals(place, request, &lock).await.map(|()| report)
+    }
+
+    /// Writes the lock file, if it has changed, and then the folders.
+    pub(super) async fn carry_out(&self, place: &Place, changed: Option<&Lock>, mut plan: Plan) -> Result<SyncReport> {
+        if let Some(Folder { path, copy, .. }) = plan.folders.iter().find(|folder| folder.standing == Standing::Foreign)
+        {
+            let cause = format!("`{}` needs the folder {}, which Skilltree did not write", copy.id, path.display());
+            return Err(Error::invalid(cause, "move that away, or leave the skill out; nothing was changed"));
+        }
+        if let Some(lock) = changed {
+            lock.write(place)?;
+        }
+        for Folder { path, wanted, standing, .. } in &plan.folders {
+            if let Some(wanted) = wanted {
+                plan.ledger.expect(path, standing, wanted);
+            }
+        }
+        plan.ledger.save()?;
+        let applied = self.apply_plan(&mut plan).await;
+        plan.ledger.save().and(applied)?;
+        Ok(report(place, changed.is_some(), plan))
+    }
+
+    pub(super) async fn check_sync(&self, place: &Place, request: &SyncRequest) -> Result<SyncReport> {
+        let (lock, lock_changed) = self.next_lock(place, request).await?;
+        Ok(report(place, lock_changed, self.plan(place, &lock, Ledger::read(&place.machine)?).await?))
+    }
+
+    /// The lock as the request leaves it, and whether that differs from the file.
+    async fn next_lock(&self, place: &Place, request: &SyncRequest) -> Result<(Lock, bool)> {
+        let before = Lock::read(place)?;
+        if before.is_none() && request.skills.is_empty() && request.profile.is_none() {
+            let hint = "choose skills with `--skill ID` or `--profile NAME`, or name a project with `--project DIR`";
+            return Err(Error::not_found(format!("lock file at {}", place.lock_file().display()), hint));
+        }
+        let lock = self.choose(place, request, before.clone().unwrap_or_default()).await?;
+        let changed = before.as_ref() != Some(&lock);
+        Ok((lock, changed))
+    }
+
+    async fn apply_plan(&self, Plan { ledger, folders, .. }: &mut Plan) -> Result<()> {
+        let parents: HashSet<_> = folders.iter().filter_map(|folder| folder.path.parent()).collect();
+        parents.into_iter().for_each(skilltree_bundle::package::clear_leftovers);
+        for Folder { path, wanted, changed, standing, copy } in folders {
+            if !matches!(standing, Standing::Empty | Standing::Disposable(_)) {
+                continue;
+            }
+            let read = async |file: &FileInfo, offset| match changed.get(&file.path) {
+                Some(text) => Ok(text.as_bytes().to_vec()),
+                None => Ok(self.store.read_piece(file, offset).await?),
+            };
+            copy.state = match wanted {
+                Some(wanted) => {
+                    let files = self.store.manifest(&wanted.revision).await?;
+                    ledger.install(path, standing, wanted, &files, read).await?;
+                    if *standing == Standing::Empty { CopyState::Installed } else { CopyState::Updated }
+                }
+                None => ledger.uninstall(path, standing).map(|()| CopyState::Removed)?,
+            };
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn report(place: &Place, lock_changed: bool, plan: Plan) -> SyncReport {
+    let folders =
+        plan.folders.into_iter().filter(|folder| folder.wanted.is_some() || folder.standing != Standing::Empty);
+    let copies = folders.map(|folder| folder.copy).chain(plan.unavailable).collect();
+    SyncReport { lock_file: place.lock_file().display().to_string(), lock_changed, copies }
+}
