@@ -1,7 +1,7 @@
 //! Every call into the browser's WebMCP API, which is a draft and still changing.
 
 use leptos::prelude::document;
-use skilltree_app::{Navigate, PAGE_TOOLS, call_page_tool};
+use skilltree_app::{Navigate, call_page_tool, page_tools};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::js_sys::{Array, Function, JSON, Promise, Reflect};
@@ -13,7 +13,8 @@ pub async fn register(navigate: &Navigate) -> Result<(), JsValue> {
         return Ok(());
     }
     let register_tool: Function = Reflect::get(&context, &"registerTool".into())?.dyn_into()?;
-    for tool in Array::from(&JSON::parse(PAGE_TOOLS)?) {
+    let tools = page_tools().await.map_err(|error| error.0.with_hint())?;
+    for tool in Array::from(&JSON::parse(&tools)?) {
         let (name, navigate) = (Reflect::get(&tool, &"name".into())?.as_string().unwrap_or_default(), navigate.clone());
         let execute = Closure::<dyn Fn(JsValue) -> Promise>::new(move |input: JsValue| {
             let (name, navigate) = (name.clone(), navigate.clone());

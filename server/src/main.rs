@@ -58,8 +58,8 @@ async fn run(cli: Cli) -> Result<()> {
     if let Some(address) = &cli.server {
         let remote = Remote::new(address, &settings()?)?;
         return match cli.command {
-            Some(Command::Library(command)) => remote.run(command, output).await,
-            _ => remote.bridge().await,
+            Some(Command::Library(command)) => skilltree_cli::run(&remote, command, output).await,
+            _ => skilltree_cli::bridge(remote).await,
         };
     }
     match cli.command {

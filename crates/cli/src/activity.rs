@@ -3,11 +3,10 @@
 use clap::{Args, Subcommand};
 use serde_json::json;
 use skilltree_library::{Caller, Clearing, Library};
-use skilltree_model::{
-    ActivityPage, ActivityQuery, ActivitySearch, Error, EventType, Period, Result, Retention, SkillId, count_of,
-};
+use skilltree_model::{ActivityQuery, ActivitySearch, Error, EventType, Period, Result, Retention, SkillId, count_of};
 
-use crate::{Output, Remote, render};
+use crate::backend::Backend;
+use crate::{Output, render};
 
 #[derive(Debug, Subcommand)]
 pub enum ActivityCommand {
@@ -16,7 +15,7 @@ pub enum ActivityCommand {
         #[command(flatten)]
         filters: Filters,
         #[command(subcommand)]
-        upkeep: Option<Upkeep>,
+        cleanup: Option<CleanupCommand>,
     },
 }
 
@@ -46,7 +45,7 @@ pub struct Filters {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Upkeep {
+pub enum CleanupCommand {
     /// Erase tasks, agents' summaries and scripts' arguments for good; the events and their decisions stay
     ///
     /// It also clears the rest of each event's thread, and other events and runs with the same task. Example tasks and
@@ -67,51 +66,49 @@ pub enum Upkeep {
     },
 }
 
-pub async fn run(library: &Library, command: ActivityCommand, output: Output) -> Result<()> {
-    let (owner, ActivityCommand::Activity { filters, upkeep }) = (&Caller::owner(), command);
-    match upkeep {
-        None => {
-            let Filters { kind, skill, agent, since, until, limit, before } = filters;
-            let search = ActivitySearch { query: ActivityQuery { kind, skill, before, limit }, agent, since, until };
-            show_activity(output, &library.search_activity(owner, &search).await?)
-        }
-        Some(_) if filters != Filters::default() => {
-            Err(Error::invalid("filters do not narrow `clear-text` or `keep`", "leave them out; nothing was changed"))
-        }
-        Some(Upkeep::ClearText { events, all }) => {
-            let clearing = if all { Clearing::Everything } else { Clearing::Events(events) };
-            output.show(&library.clear_task_text(owner, clearing).await?, ToString::to_string)
-        }
-        Some(Upkeep::Keep { retention: None }) => {
-            output.show(&library.retention(owner).await?, |retention| format!("Activity is kept {retention}."))
-        }
-        Some(Upkeep::Keep { retention: Some(retention) }) => {
-            let expired = library.set_retention(owner, retention).await?;
-            let words = format!("Activity is kept {retention}. {} expired.", count_of(expired, "event"));
-            output.show(&json!({ "days": retention.days, "expired": expired }), |_| words)
-        }
-    }
-}
-
-pub async fn run_remotely(remote: &Remote, command: ActivityCommand, output: Output) -> Result<()> {
-    let ActivityCommand::Activity {
-        filters: Filters { kind, skill, limit, before, agent: None, since: None, until: None },
-        upkeep: None,
-    } = command
-    else {
+pub async fn run(backend: &impl Backend, command: ActivityCommand, output: Output) -> Result<()> {
+    let ActivityCommand::Activity { filters, cleanup } = command;
+    let local = || {
         let cause = "with `--server`, the activity can only be listed, by type and skill";
-        return Err(Error::invalid(cause, "run this on the machine that holds the library"));
+        backend.local().map_err(|_| Error::invalid(cause, "run this on the machine that holds the library"))
     };
-    let arguments = json!({ "type": kind, "skillId": skill, "limit": limit, "cursor": before });
-    show_activity(output, &remote.call("get_activity", arguments).await?)
-}
-
-fn show_activity(output: Output, page: &ActivityPage) -> Result<()> {
-    output.show(page, |page| render::events(&page.events))?;
+    if let Some(cleanup) = cleanup {
+        return clean_up(local()?, &filters, cleanup, output).await;
+    }
+    let Filters { kind, skill, agent, since, until, limit, before } = filters;
+    let page = match (ActivitySearch { query: ActivityQuery { kind, skill, before, limit }, agent, since, until }) {
+        ActivitySearch { query, agent: None, since: None, until: None } => backend.call(query).await?,
+        search => {
+            let library = local()?;
+            library.search_activity(&Caller::owner(), &search).await?
+        }
+    };
+    output.show(&page, |page| render::events(&page.events))?;
     match &page.next_cursor {
         Some(cursor) => output.remark(&format!("For older events, add `--before {cursor}`.")),
         None if page.events.is_empty() => output.remark("There are no such events."),
         None => {}
     }
     Ok(())
+}
+
+async fn clean_up(library: &Library, filters: &Filters, cleanup: CleanupCommand, output: Output) -> Result<()> {
+    let owner = &Caller::owner();
+    match cleanup {
+        _ if *filters != Filters::default() => {
+            Err(Error::invalid("filters do not narrow `clear-text` or `keep`", "leave them out; nothing was changed"))
+        }
+        CleanupCommand::ClearText { events, all } => {
+            let clearing = if all { Clearing::Everything } else { Clearing::Events(events) };
+            output.show(&library.clear_task_text(owner, clearing).await?, ToString::to_string)
+        }
+        CleanupCommand::Keep { retention: None } => {
+            output.show(&library.retention(owner).await?, |retention| format!("Activity is kept {retention}."))
+        }
+        CleanupCommand::Keep { retention: Some(retention) } => {
+            let expired = library.set_retention(owner, retention).await?;
+            let words = format!("Activity is kept {retention}. {} expired.", count_of(expired, "event"));
+            output.show(&json!({ "days": retention.days, "expired": expired }), |_| words)
+        }
+    }
 }

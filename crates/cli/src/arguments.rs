@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
-use skilltree_library::Scripts;
-use skilltree_model::{Name, ScopeFilter, SkillRef};
+use skilltree_model::{Name, SkillRef};
 
 use crate::access::{BundleCommand, KeyCommand, ProfileCommand};
 use crate::activity::ActivityCommand;
-use crate::agents::{AgentCommand, SetupArguments};
+use crate::agents::{AgentCommand, SetupArguments, answer_prompt_hook};
 use crate::backup::BackupCommand;
 use crate::check::CheckCommand;
+use crate::flags::{ScopeArgument, ScriptArguments};
 use crate::folder::FolderArguments;
 use crate::placement::PlacementCommand;
 use crate::proposals::ProposalCommand;
@@ -81,6 +81,15 @@ impl Cli {
         cli
     }
 
+    /// If the command is the prompt hook, answers it and returns true. The process must then exit with success.
+    pub fn answer_prompt_hook(&self) -> bool {
+        let Some(Command::Library(LibraryCommand::Agents(AgentCommand::PromptHook(arguments)))) = &self.command else {
+            return false;
+        };
+        answer_prompt_hook(self.data_dir.clone(), arguments.clone());
+        true
+    }
+
     pub fn completions(shell: Shell) -> String {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Self::command(), "skilltree", &mut script);
@@ -138,26 +147,6 @@ pub struct ServeArguments {
     /// Do not open a browser
     #[arg(long)]
     pub no_open: bool,
-}
-
-#[derive(Clone, Copy, Debug, Args)]
-pub struct ScriptArguments {
-    /// Let agents run skills' scripts in a sandbox; a key or profile also needs the `scripts` permission
-    #[arg(long)]
-    pub allow_scripts: bool,
-    /// Where there is no sandbox, run scripts anyway, with all your rights
-    #[arg(long, requires = "allow_scripts")]
-    pub accept_no_sandbox: bool,
-}
-
-impl From<ScriptArguments> for Scripts {
-    fn from(flags: ScriptArguments) -> Self {
-        match (flags.allow_scripts, flags.accept_no_sandbox) {
-            (false, _) => Self::Off,
-            (true, false) => Self::SandboxedOnly,
-            (true, true) => Self::EvenWithoutSandbox,
-        }
-    }
 }
 
 #[derive(Debug, Args)]
@@ -244,13 +233,6 @@ pub enum LibraryCommand {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-}
-
-#[derive(Debug, Args)]
-pub struct ScopeArgument {
-    /// all, work or personal
-    #[arg(long, default_value_t)]
-    pub scope: ScopeFilter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

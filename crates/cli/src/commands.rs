@@ -1,54 +1,54 @@
 //! Each command: arguments in, one operation, a result out.
 
-use skilltree_library::{Caller, Library};
-use skilltree_model::{Result, SkillPage, SkillQuery, TreeQuery, count_of};
+use skilltree_library::Caller;
+use skilltree_model::operations::{GetSkillTree, ListSkills};
+use skilltree_model::{Result, count_of};
 
 use crate::arguments::{LibraryCommand, Switch};
+use crate::backend::Backend;
 use crate::{
     Output, access, activity, agents, check, export, placement, proposals, render, revisions, routing, sources,
     workflows,
 };
 
-/// Runs a command as the owner.
-pub async fn run(library: &Library, command: LibraryCommand, output: Output) -> Result<()> {
+pub async fn run(backend: &impl Backend, command: LibraryCommand, output: Output) -> Result<()> {
     let owner = &Caller::owner();
     match command {
-        LibraryCommand::Sources(command) => sources::run(library, command, output).await,
-        LibraryCommand::Routing(command) => routing::run(library, command, output).await,
+        LibraryCommand::Sources(command) => sources::run(backend.local()?, command, output).await,
+        LibraryCommand::Routing(command) => routing::run(backend, command, output).await,
         LibraryCommand::List { archived: true, .. } => {
+            let library = backend.local()?;
             output.show(&library.archived(owner).await?, |skills| render::skills(skills))
         }
         LibraryCommand::List { query, filter, category, limit, .. } => {
-            let query = SkillQuery { words: Some(query.join(" ")), scope: filter.scope, category, offset: 0, limit };
-            show_skills(output, &library.list(owner, &query).await?)
+            let (query, scope) = (Some(query.join(" ")), filter.scope);
+            let page = backend.call(ListSkills { query, scope, category, limit, ..Default::default() }).await?;
+            if page.total == 0 {
+                output.remark("No skill matches. `skilltree import DIR` adds your own.");
+            }
+            output.show(&page.skills, |skills| render::skills(skills))
         }
         LibraryCommand::Tree { node, filter, depth } => {
-            let query = TreeQuery { scope: filter.scope, node, depth, ..TreeQuery::default() };
-            output.show(&library.tree(owner, &query).await?, render::tree)
+            let request = GetSkillTree { scope: filter.scope, node, depth, max_nodes: None, ..Default::default() };
+            output.show(&backend.call(request).await?, render::tree)
         }
-        LibraryCommand::Show { skill } => output.show(&library.show(owner, &skill).await?, render::skill),
-        LibraryCommand::Activity(command) => activity::run(library, command, output).await,
-        LibraryCommand::Placement(command) => placement::run(library, command, output).await,
-        LibraryCommand::Workflow(command) => workflows::run(library, command, output).await,
+        LibraryCommand::Show { skill } => output.show(&backend.view_skill(&skill).await?, render::skill),
+        LibraryCommand::Activity(command) => activity::run(backend, command, output).await,
+        LibraryCommand::Placement(command) => placement::run(backend.local()?, command, output).await,
+        LibraryCommand::Workflow(command) => workflows::run(backend, command, output).await,
         LibraryCommand::Examples { switch } => {
+            let library = backend.local()?;
             let ids = library.set_examples(owner, switch == Switch::On).await?;
             let verb = if switch == Switch::On { "Showing" } else { "Archived" };
             output.show(&ids, |ids| format!("{verb} {}.", count_of(ids.len(), "example")))
         }
-        LibraryCommand::Agents(command) => agents::run(library, command, output).await,
-        LibraryCommand::Export { folder } => export::run(library, &folder, output).await,
-        LibraryCommand::Check(command) => check::run(library, command, output).await,
-        LibraryCommand::Revisions(command) => revisions::run(library, command, output).await,
-        LibraryCommand::Profile(command) => access::profile(library, command, output).await,
-        LibraryCommand::Bundle(command) => access::bundle(library, command, output).await,
-        LibraryCommand::Key(command) => access::key(library, command, output).await,
-        LibraryCommand::Proposal(command) => proposals::run(library, command, output).await,
+        LibraryCommand::Agents(command) => agents::run(backend.local()?, command, output).await,
+        LibraryCommand::Export { folder } => export::run(backend.local()?, &folder, output).await,
+        LibraryCommand::Check(command) => check::run(backend.local()?, command, output).await,
+        LibraryCommand::Revisions(command) => revisions::run(backend, command, output).await,
+        LibraryCommand::Profile(command) => access::profile(backend.local()?, command, output).await,
+        LibraryCommand::Bundle(command) => access::bundle(backend.local()?, command, output).await,
+        LibraryCommand::Key(command) => access::key(backend.local()?, command, output).await,
+        LibraryCommand::Proposal(command) => proposals::run(backend, command, output).await,
     }
-}
-
-pub fn show_skills(output: Output, page: &SkillPage) -> Result<()> {
-    if page.total == 0 {
-        output.remark("No skill matches. `skilltree import DIR` adds your own.");
-    }
-    output.show(&page.skills, |skills| render::skills(skills))
 }

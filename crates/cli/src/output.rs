@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use serde::Serialize;
+use skilltree_model::health::TriggerResult;
 use skilltree_model::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -36,6 +37,16 @@ impl Output {
             tell(text);
         }
     }
+}
+
+/// On stderr even with `--json`, since it is no part of the result.
+pub fn warn_of_test(result: &TriggerResult) {
+    Output { json: false }.remark(&format!("warning: a trigger test fails: {result}"));
+}
+
+/// One line of JSON, for a client on the other end of standard output.
+pub fn print_message(message: &impl Serialize) {
+    Output { json: true }.show(message, |_| String::new()).inspect_err(report_error).ok();
 }
 
 pub fn report_error(error: &Error) {

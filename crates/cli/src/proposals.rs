@@ -1,12 +1,13 @@
 //! The commands that review proposals.
 
 use clap::Subcommand;
-use skilltree_library::{Caller, Library};
+use skilltree_library::Caller;
+use skilltree_model::operations::ListSkillProposals;
 use skilltree_model::{Proposal, Result, count_of};
 
 use crate::Output;
-use crate::check::report::finding;
-use crate::render::table;
+use crate::backend::Backend;
+use crate::render::{finding, table};
 use crate::revisions::{render_diff, show_published};
 
 #[derive(Debug, Subcommand)]
@@ -37,26 +38,33 @@ pub enum ProposalCommand {
     },
 }
 
-pub async fn run(library: &Library, command: ProposalCommand, output: Output) -> Result<()> {
+pub async fn run(backend: &impl Backend, command: ProposalCommand, output: Output) -> Result<()> {
     let owner = &Caller::owner();
     match command {
-        ProposalCommand::List { all } => show_list(output, library.proposals(owner).await?, all),
+        ProposalCommand::List { all } => {
+            show_list(output, backend.call(ListSkillProposals::default()).await?.proposals, all)
+        }
         ProposalCommand::Show { id } => {
+            let library = backend.local()?;
             let (proposal, diff) = library.review_proposal(owner, &id).await?;
             let mut json = serde_json::json!(proposal);
             json["diff"] = serde_json::json!(diff);
             let findings: String = proposal.findings.iter().map(|it| format!("  {}\n", finding(it))).collect();
             output.show(&json, |_| format!("{}\n{findings}\n{}", row(&proposal).join("  "), render_diff(&diff)))
         }
-        ProposalCommand::Accept { id } => show_published(output, &library.accept_proposal(owner, &id).await?),
+        ProposalCommand::Accept { id } => {
+            let library = backend.local()?;
+            show_published(output, &library.accept_proposal(owner, &id).await?)
+        }
         ProposalCommand::Reject { id, message } => {
+            let library = backend.local()?;
             let proposal = library.reject_proposal(owner, &id, &message.unwrap_or_default()).await?;
             output.show(&proposal, |_| format!("Rejected proposal {id}."))
         }
     }
 }
 
-pub fn show_list(output: Output, mut proposals: Vec<Proposal>, all: bool) -> Result<()> {
+fn show_list(output: Output, mut proposals: Vec<Proposal>, all: bool) -> Result<()> {
     proposals.retain(|proposal| all || !proposal.status.is_decided());
     if proposals.is_empty() {
         output.remark("No proposal is waiting.");

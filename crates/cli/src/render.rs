@@ -1,7 +1,14 @@
 //! Results as a person reads them in a terminal.
 
-use skilltree_model::{Event, NodeType, Skill, SkillState, SkillSummary, TreeNode, count_of, first_sentence, shorten};
+use std::fmt::Display;
 
+use skilltree_model::health::Finding;
+use skilltree_model::{
+    Event, NodeType, Provenance, Skill, SkillId, SkillState, SkillSummary, TreeNode, count_of, first_sentence, grouped,
+    shorten,
+};
+
+pub const NAMES_SHOWN: usize = 8;
 const SUMMARY_CHARS: usize = 70;
 
 pub fn skills(skills: &[SkillSummary]) -> String {
@@ -43,12 +50,24 @@ pub fn skill(skill: &Skill) -> String {
         ("from", skill.origin.clone()),
     ];
     let facts = facts.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?]));
-    let facts = table(facts.chain(skill.provenance.iter().flat_map(crate::sources::provenance_facts)));
+    let facts = table(facts.chain(skill.provenance.iter().flat_map(provenance_facts)));
     let files = table(skill.files.iter().map(|file| {
         let mode = if file.executable { "executable" } else { "" };
         [file.path.to_string(), count_of(file.bytes as usize, "byte"), mode.to_owned()]
     }));
     format!("{facts}\n\n{files}\n\n{}", skill.instructions)
+}
+
+/// The lines that `show` adds.
+fn provenance_facts(provenance: &Provenance) -> Vec<[String; 2]> {
+    let conflict = provenance.conflict.iter().map(|conflict| {
+        let (id, revision) = (&conflict.id, conflict.source_revision.short());
+        (
+            "Conflict",
+            format!("its source now has {id}@{revision}; run `skilltree settle {id} --keep edit` or `--keep source`"),
+        )
+    });
+    conflict.chain(provenance.facts()).map(|(label, text)| [label.to_lowercase(), text]).collect()
 }
 
 pub fn events(events: &[Event]) -> String {
@@ -59,6 +78,28 @@ pub fn events(events: &[Event]) -> String {
         };
         [format!("{:.0}", event.at), format!("{} ({})", event.actor, event.channel), format!("{}{quote}", event.title)]
     }))
+}
+
+/// Two lines: what was found and where, and the text at fault.
+pub fn finding(finding: &Finding) -> String {
+    format!("{}: {finding}\n      {}", finding.severity, finding.excerpt)
+}
+
+pub fn some_of(ids: &[SkillId]) -> String {
+    first_of(ids, NAMES_SHOWN)
+}
+
+pub fn first_of(items: &[impl Display], most: usize) -> String {
+    let named = items.iter().take(most).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if items.len() > most { format!("{named} and {} more", grouped(items.len() - most)) } else { named }
+}
+
+pub fn indented(text: &str) -> String {
+    format!("  {}", text.replace('\n', "\n  "))
+}
+
+pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
 pub fn summary(description: &str) -> String {

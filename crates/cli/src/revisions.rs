@@ -5,25 +5,23 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use serde_json::json;
 use skilltree_bundle::package::{Unpacked, clear_leftovers, unpack};
-use skilltree_library::{Caller, Library};
+use skilltree_library::Caller;
+use skilltree_model::operations::{ArchiveSkill, Cursor, DiffSkill, GetSkillHistory, RestoreSkill};
 use skilltree_model::{
-    Base, Diff, FileChange, FileInfo, History, Intent, Proposed, Published, Result, Skill, SkillId, SkillRef,
-    SkillSummary, count_of,
+    Base, Diff, FileChange, FileInfo, History, Intent, Proposed, Published, Result, SkillId, SkillRef, SkillSummary,
+    count_of,
 };
 
 use crate::Output;
-use crate::check::report::finding;
-use crate::render::table;
-
-/// How much of a file is in memory at a time while it is fetched.
-pub const FETCHED_BYTES: u64 = 4 << 20;
+use crate::backend::Backend;
+use crate::render::{finding, table};
 
 #[derive(Debug, Subcommand)]
 pub enum RevisionCommand {
     /// Make a folder the next revision of a skill, or a new skill
-    Publish(FolderArguments),
+    Publish(PublishArguments),
     /// Offer a folder as the next revision, for the owner to review
-    Propose(FolderArguments),
+    Propose(PublishArguments),
     /// Write a skill to a folder, checking every file
     Fetch {
         /// The skill's id, and a revision other than the current one
@@ -58,21 +56,21 @@ pub enum RevisionCommand {
         #[arg(value_name = "REV")]
         revision: String,
         #[command(flatten)]
-        guard: Guard,
+        expected: ExpectedRevision,
     },
     /// Hide a skill from agents and lists, keeping its history
     Archive {
         /// The skill's id
         id: SkillId,
         #[command(flatten)]
-        guard: Guard,
+        expected: ExpectedRevision,
     },
     /// Bring an archived skill back
     Unarchive {
         /// The skill's id
         id: SkillId,
         #[command(flatten)]
-        guard: Guard,
+        expected: ExpectedRevision,
     },
     /// Erase a revision that leaked a secret, for good
     Purge {
@@ -85,10 +83,10 @@ pub enum RevisionCommand {
 }
 
 #[derive(Debug, Args)]
-pub struct FolderArguments {
+pub struct PublishArguments {
     /// The folder that holds the skill's SKILL.md
     #[arg(value_name = "DIR")]
-    pub folder: PathBuf,
+    folder: PathBuf,
     /// The revision that you started from, or `new`
     #[arg(long, value_name = "REV|new")]
     expect: Base,
@@ -100,48 +98,50 @@ pub struct FolderArguments {
     message: Option<String>,
 }
 
-impl FolderArguments {
-    pub fn intent(&self) -> Intent {
+impl PublishArguments {
+    fn intent(&self) -> Intent {
         Intent { id: self.id.clone(), base: self.expect.clone(), message: self.message.clone().unwrap_or_default() }
     }
 }
 
 #[derive(Debug, Args)]
-pub struct Guard {
+pub struct ExpectedRevision {
     /// Refuse unless the skill is still at this revision
     #[arg(long, value_name = "REV")]
-    pub expect: Option<Base>,
+    expect: Option<Base>,
 }
 
-pub async fn run(library: &Library, command: RevisionCommand, output: Output) -> Result<()> {
+pub async fn run(backend: &impl Backend, command: RevisionCommand, output: Output) -> Result<()> {
     let owner = &Caller::owner();
     match command {
         RevisionCommand::Publish(given) => {
-            show_published(output, &library.publish_folder(owner, given.intent(), &given.folder).await?)
+            show_published(output, &backend.publish_from(&given.folder, given.intent()).await?)
         }
         RevisionCommand::Propose(given) => {
-            show_proposed(output, &library.propose_folder(owner, given.intent(), &given.folder).await?)
+            show_proposed(output, &backend.propose_from(&given.folder, given.intent()).await?)
         }
-        RevisionCommand::Fetch { skill, to, update } => {
-            let skill = library.hand_off(owner, &skill).await?;
-            let history = if update { Some(library.history(owner, &skill.summary.id).await?) } else { None };
-            let read = async |file: &FileInfo, offset| {
-                library.read_listed_file(owner, file, offset..offset + FETCHED_BYTES).await
-            };
-            fetch(output, &skill, &to, history, read).await
-        }
-        RevisionCommand::History { id } => show_history(output, &library.history(owner, &id).await?),
+        RevisionCommand::Fetch { skill, to, update } => fetch(backend, &skill, &to, update, output).await,
+        RevisionCommand::History { id } => show_history(output, &history(backend, id).await?),
         RevisionCommand::Diff { id, from, to } => {
-            show_diff(output, &library.diff(owner, &id, from.as_deref(), to.as_deref()).await?)
+            let diff = backend.call(DiffSkill { id, from, to, cursor: Cursor(0) }).await?;
+            if diff.files.is_empty() {
+                output.remark("The two revisions are the same.");
+            }
+            output.show(&diff, render_diff)
         }
-        RevisionCommand::Restore { id, revision, guard } => {
-            show_published(output, &library.restore(owner, &id, &revision, guard.expect).await?)
+        RevisionCommand::Restore { id, revision, expected } => show_published(
+            output,
+            &backend.call(RestoreSkill { id, revision, expected_revision: expected.expect }).await?,
+        ),
+        RevisionCommand::Archive { id, expected } => {
+            show_state(output, &backend.call(ArchiveSkill { id, expected_revision: expected.expect }).await?)
         }
-        RevisionCommand::Archive { id, guard } => show_state(output, &library.archive(owner, &id, guard.expect).await?),
-        RevisionCommand::Unarchive { id, guard } => {
-            show_state(output, &library.unarchive(owner, &id, guard.expect).await?)
+        RevisionCommand::Unarchive { id, expected } => {
+            let library = backend.local()?;
+            show_state(output, &library.unarchive(owner, &id, expected.expect).await?)
         }
         RevisionCommand::Purge { id, revision } => {
+            let library = backend.local()?;
             output.show(&library.purge(owner, &id, &revision).await?, |purged| purged.lines().join("\n"))?;
             output.remark("Copies that were fetched or backed up still hold the secret, so change it too.");
             Ok(())
@@ -149,15 +149,16 @@ pub async fn run(library: &Library, command: RevisionCommand, output: Output) ->
     }
 }
 
-/// With a `history`, a folder that is exactly one of its revisions is replaced.
-pub async fn fetch(
-    output: Output,
-    skill: &Skill,
-    folder: &Path,
-    history: Option<History>,
-    read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
-) -> Result<()> {
-    let SkillSummary { id, revision, .. } = &skill.summary;
+pub async fn history(backend: &impl Backend, id: SkillId) -> Result<History> {
+    backend.call(GetSkillHistory { id, cursor: Cursor(0) }).await
+}
+
+/// With `update`, a folder that is exactly one of the skill's revisions is replaced.
+async fn fetch(backend: &impl Backend, wanted: &SkillRef, folder: &Path, update: bool, output: Output) -> Result<()> {
+    let skill = backend.load_skill(wanted).await?;
+    let (SkillSummary { id, revision, .. }, pinned) = (&skill.summary, skill.summary.pinned());
+    let history = if update { Some(history(backend, id.clone()).await?) } else { None };
+    let read = async |file: &FileInfo, offset| backend.file_bytes(&pinned, file, offset).await;
     let known: Vec<_> = history.into_iter().flat_map(|history| history.entries).map(|entry| entry.revision).collect();
     if let Some(parent) = std::path::absolute(folder).ok().as_deref().and_then(Path::parent) {
         clear_leftovers(parent);
@@ -182,7 +183,7 @@ pub fn show_published(output: Output, published: &Published) -> Result<()> {
     })
 }
 
-pub fn show_proposed(output: Output, proposed: &Proposed) -> Result<()> {
+fn show_proposed(output: Output, proposed: &Proposed) -> Result<()> {
     show_notes(output, &proposed.notes);
     proposed.proposal.findings.iter().for_each(|it| output.remark(&finding(it)));
     output.show(proposed, |Proposed { proposal, .. }| {
@@ -190,7 +191,7 @@ pub fn show_proposed(output: Output, proposed: &Proposed) -> Result<()> {
     })
 }
 
-pub fn show_state(output: Output, skill: &SkillSummary) -> Result<()> {
+fn show_state(output: Output, skill: &SkillSummary) -> Result<()> {
     output.show(skill, |skill| format!("{} is now {}.", skill.id, skill.state))
 }
 
@@ -202,13 +203,6 @@ pub fn show_history(output: Output, history: &History) -> Result<()> {
             [entry.number.to_string(), revision, at, entry.author.clone(), message]
         }))
     })
-}
-
-pub fn show_diff(output: Output, diff: &Diff) -> Result<()> {
-    if diff.files.is_empty() {
-        output.remark("The two revisions are the same.");
-    }
-    output.show(diff, render_diff)
 }
 
 /// A unified diff, as `patch -p1` takes it.

@@ -5,18 +5,14 @@
 mod client;
 pub mod folder;
 mod handoff;
-mod loading;
 mod notices;
 mod paging;
 mod prompts;
 mod replies;
 mod resources;
-mod revision_tools;
 mod roots;
-mod run_tools;
-mod script_tool;
+mod session;
 mod skills;
-mod tool_list;
 mod tools;
 
 use rmcp::model::{
@@ -30,16 +26,21 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
-use skilltree_model::Arguments;
 
 pub use crate::client::CLIENT_FIELD;
-use crate::handoff::Reach;
-pub use crate::handoff::{LAYOUT_FIELD, MOST_ASKED, SiteOrigin, TOP_FOLDER, UNSERVED_METHOD, path_for_agent};
-use crate::notices::{Listener, Subscriptions};
-pub use crate::paging::{LARGEST_PAGE_BYTES, PAGE_BYTES_FIELD};
-use crate::replies::{refusal, tool_failure, tool_success};
+pub use crate::handoff::{LAYOUT_FIELD, TOP_FOLDER, path_for_agent};
+use crate::notices::{Listener, NoticeTask, Recipient, Subscriptions};
+pub use crate::replies::refuse_unread;
+use crate::replies::{protocol_error, tool_failure, tool_success};
 use crate::roots::Roots;
-use crate::tools::Tools;
+pub use crate::session::SiteOrigin;
+use crate::session::{FileDelivery, Session};
+pub use crate::tools::Handler;
+
+/// Like `tools/call`, for Skilltree's own `--server`: arguments are exact, and replies and errors come whole.
+pub const COMMAND_METHOD: &str = "skilltree/call";
+/// In its answer, the operation's `Result` as JSON text.
+pub const COMMAND_RESULT_FIELD: &str = "skilltree/result";
 
 /// Some clients show the model only the first 250 characters, so the first paragraph stands alone.
 const INSTRUCTIONS: &str = "\
@@ -50,8 +51,7 @@ When you are done, say how the skill did with report_skill_activity.";
 
 /// What every conversation costs an agent that may read and route: the instructions, and the tools as JSON.
 pub fn context_bytes() -> usize {
-    let tools = tool_list::for_caller(&Caller::owner().agent_in_browser());
-    INSTRUCTIONS.len() + serde_json::json!(tools).to_string().len()
+    INSTRUCTIONS.len() + paging::to_json(&tools::for_everyone()).len()
 }
 
 #[derive(Clone)]
@@ -60,17 +60,24 @@ pub struct McpServer {
     caller: Option<Caller>,
     subscriptions: Subscriptions,
     roots: Roots,
+    notices: NoticeTask,
 }
 
 impl McpServer {
     /// A server for one caller, as on stdio.
     pub fn for_caller(library: Library, caller: Caller) -> Self {
-        Self { library, caller: Some(caller), subscriptions: Subscriptions::default(), roots: Roots::default() }
+        Self { caller: Some(caller), ..Self::for_http(library) }
     }
 
     /// A server for HTTP, where the layer that checks the bearer token puts a [`Caller`] in each request.
     pub fn for_http(library: Library) -> Self {
-        Self { library, caller: None, subscriptions: Subscriptions::default(), roots: Roots::default() }
+        Self {
+            library,
+            caller: None,
+            subscriptions: Subscriptions::default(),
+            roots: Roots::default(),
+            notices: NoticeTask::default(),
+        }
     }
 
     /// Takes the project from the client's roots, since some clients start their servers in the home folder.
@@ -79,16 +86,16 @@ impl McpServer {
         Self { roots: Roots::followed(), ..self }
     }
 
-    async fn tools_for(&self, context: &RequestContext<RoleServer>) -> Result<Tools<'_>, ErrorData> {
-        let caller = self.roots.place(self.caller_of(context).await?, &context.peer).await;
+    async fn session(&self, context: &RequestContext<RoleServer>) -> Result<Session, ErrorData> {
+        let caller = self.roots.move_to_root(self.caller_of(context).await?, &context.peer).await;
         let request = context.extensions.get::<http::request::Parts>();
-        let reach = match request.map(|request| request.extensions.get::<SiteOrigin>()) {
-            None => Reach::Disk,
-            Some(_) if context.meta.get(LAYOUT_FIELD).is_some() => Reach::Bridge,
-            Some(origin) => Reach::Archive(origin.cloned()),
+        let delivery = match request.map(|request| request.extensions.get::<SiteOrigin>()) {
+            None => FileDelivery::Disk,
+            Some(_) if context.meta.get(LAYOUT_FIELD).is_some() => FileDelivery::Bridge,
+            Some(origin) => FileDelivery::Archive(origin.cloned()),
         };
         let (agent, page_bytes) = client::describe(context, client_name(context));
-        Ok(Tools { library: &self.library, caller, page_bytes, agent, reach })
+        Ok(Session { library: self.library.clone(), caller, page_bytes, agent, delivery })
     }
 
     async fn caller_of(&self, context: &RequestContext<RoleServer>) -> Result<Caller, ErrorData> {
@@ -155,14 +162,14 @@ impl ServerHandler for McpServer {
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let Self { library, caller: Some(caller), subscriptions, roots } = self.clone() else { return };
-        tokio::spawn(async move {
+        let Self { library, caller: Some(caller), subscriptions, roots, .. } = self.clone() else { return };
+        self.notices.start(async move {
             let started = async {
-                let caller = roots.place(library.renew(&caller).await?, &context.peer).await;
-                Listener::start(Tools::new(&library, caller)).await
+                let caller = roots.move_to_root(library.renew(&caller).await?, &context.peer).await;
+                Listener::start(Session::new(library, caller)).await
             };
             match started.await {
-                Ok(listener) => listener.serve_peer(&context.peer, &subscriptions).await,
+                Ok(listener) => drop(listener.serve(Recipient::Peer(&context.peer), &subscriptions).await),
                 Err(error) => tracing::warn!("this client will not hear of changes: {}", error.with_hint()),
             }
         });
@@ -178,8 +185,13 @@ impl ServerHandler for McpServer {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let listener = Listener::start(self.tools_for(context.request_context()).await?).await.map_err(refusal)?;
-        listener.serve_stream(&context).await.map_err(refusal)
+        let listener = Listener::start(self.session(context.request_context()).await?).await.map_err(protocol_error)?;
+        let subscriptions = Subscriptions::default();
+        subscriptions.uris().extend(context.accepted().resource_subscriptions.iter().flatten().cloned());
+        tokio::select! {
+            () = context.cancelled() => Ok(()),
+            result = listener.serve(Recipient::Stream(&context), &subscriptions) => result.map_err(protocol_error),
+        }
     }
 
     async fn subscribe(
@@ -208,7 +220,7 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let listed = async { self.tools_for(&context).await?.listed().await.map_err(refusal) };
+        let listed = async { tools::list(&self.session(&context).await?).await.map_err(protocol_error) };
         let ((), listed) = tokio::join!(self.note_client(&context, client_name(&context)), listed);
         listed.map(ListToolsResult::with_all_items)
     }
@@ -218,12 +230,8 @@ impl ServerHandler for McpServer {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = Arguments::new(request.arguments.unwrap_or_default());
-        let result = match self.tools_for(&context).await?.call(&request.name, &arguments).await {
-            Some(result) => result.map_or_else(tool_failure, tool_success),
-            None => return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None)),
-        };
-        Ok(result.into())
+        let result = tools::call(self.session(&context).await?, &request.name, request.arguments.unwrap_or_default());
+        Ok(result.await.ok_or_else(|| no_tool(&request.name))?.map_or_else(tool_failure, tool_success).into())
     }
 
     async fn list_resources(
@@ -231,7 +239,7 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let skills = skills::as_resources(&self.tools_for(&context).await?).await.map_err(refusal)?;
+        let skills = skills::as_resources(&self.session(&context).await?).await.map_err(protocol_error)?;
         Ok(ListResourcesResult::with_all_items([resources::list(), skills].concat()))
     }
 
@@ -248,7 +256,7 @@ impl ServerHandler for McpServer {
         request: ReadResourceRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        replies::resource(&request.uri, resources::read(&self.tools_for(&context).await?, &request.uri).await)
+        replies::resource(&request.uri, resources::read(&self.session(&context).await?, &request.uri).await)
     }
 
     async fn list_skills(
@@ -257,7 +265,7 @@ impl ServerHandler for McpServer {
         context: RequestContext<RoleServer>,
     ) -> Result<ListSkillsResult, ErrorData> {
         let cursor = request.and_then(|request| request.cursor);
-        skills::list(&self.tools_for(&context).await?, cursor.as_deref()).await.map_err(refusal)
+        skills::list(&self.session(&context).await?, cursor.as_deref()).await.map_err(protocol_error)
     }
 
     async fn get_skill(
@@ -265,7 +273,7 @@ impl ServerHandler for McpServer {
         request: GetSkillRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<GetSkillResult, ErrorData> {
-        skills::get(&self.tools_for(&context).await?, &request.uri).await.map(GetSkillResult::new).map_err(refusal)
+        skills::get(&self.session(&context).await?, &request.uri).await.map(GetSkillResult::new).map_err(protocol_error)
     }
 
     async fn read_resource_directory(
@@ -274,9 +282,9 @@ impl ServerHandler for McpServer {
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         if request.cursor.is_some_and(|cursor| !cursor.is_empty()) {
-            return Err(refusal(skills::bad_cursor()));
+            return Err(protocol_error(skills::bad_cursor()));
         }
-        skills::read_folder(&self.tools_for(&context).await?, &request.uri).await.map_err(refusal)
+        skills::read_folder(&self.session(&context).await?, &request.uri).await.map_err(protocol_error)
     }
 
     async fn list_prompts(
@@ -284,7 +292,10 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        prompts::list(&self.tools_for(&context).await?).await.map(ListPromptsResult::with_all_items).map_err(refusal)
+        prompts::list(&self.session(&context).await?)
+            .await
+            .map(ListPromptsResult::with_all_items)
+            .map_err(protocol_error)
     }
 
     async fn get_prompt(
@@ -292,8 +303,11 @@ impl ServerHandler for McpServer {
         request: GetPromptRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let arguments = Arguments::new(request.arguments.unwrap_or_default());
-        prompts::get(&self.tools_for(&context).await?, &request.name, &arguments).await.map(Into::into).map_err(refusal)
+        let arguments = request.arguments.unwrap_or_default();
+        prompts::get(&self.session(&context).await?, &request.name, arguments)
+            .await
+            .map(Into::into)
+            .map_err(protocol_error)
     }
 
     async fn on_custom_request(
@@ -301,10 +315,13 @@ impl ServerHandler for McpServer {
         request: CustomRequest,
         context: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
-        if request.method != UNSERVED_METHOD {
+        if request.method != COMMAND_METHOD {
             return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
         }
-        self.tools_for(&context).await?.unserved(request.params).await.map(CustomResult).map_err(refusal)
+        let CallToolRequestParams { name, arguments, .. } = serde_json::from_value(request.params.unwrap_or_default())
+            .map_err(|cause| ErrorData::invalid_params(cause.to_string(), None))?;
+        let result = tools::call_for_command(self.session(&context).await?, &name, arguments.unwrap_or_default());
+        Ok(CustomResult([(COMMAND_RESULT_FIELD, result.await.ok_or_else(|| no_tool(&name))?)].into_iter().collect()))
     }
 
     async fn complete(
@@ -312,8 +329,15 @@ impl ServerHandler for McpServer {
         request: CompleteRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CompleteResult, ErrorData> {
-        prompts::complete(&self.tools_for(&context).await?, &request).await.map(CompleteResult::new).map_err(refusal)
+        prompts::complete(&self.session(&context).await?, &request)
+            .await
+            .map(CompleteResult::new)
+            .map_err(protocol_error)
     }
+}
+
+fn no_tool(name: &str) -> ErrorData {
+    ErrorData::invalid_params(format!("there is no tool `{name}`"), None)
 }
 
 fn is_http(context: &RequestContext<RoleServer>) -> bool {

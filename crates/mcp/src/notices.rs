@@ -1,23 +1,72 @@
 //! Change notices, in both generations of the protocol.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rmcp::model::{Prompt, ResourceUpdatedNotificationParam, Tool};
 use rmcp::service::SubscriptionContext;
 use rmcp::{Peer, RoleServer};
 use skilltree_library::Watch;
 use skilltree_model::Result;
+use tokio::task::JoinSet;
 
-use crate::tools::Tools;
-use crate::{prompts, resources};
+use crate::session::Session;
+use crate::{prompts, resources, tools};
 
-enum Notice {
+pub enum Notice {
     Tools,
     Prompts,
     /// The skills extension has no notice of its own, so this one also stands for `skills/list`.
     Resources,
     Updated(String),
+}
+
+#[derive(Clone, Copy)]
+pub enum Recipient<'a> {
+    /// A client of 2026-07-28 or later, which says what it wants to hear.
+    Stream(&'a SubscriptionContext),
+    /// An earlier client, which hears everything.
+    Peer(&'a Peer<RoleServer>),
+}
+
+impl Recipient<'_> {
+    /// False once the client has left.
+    pub async fn send(self, notice: Notice) -> bool {
+        match self {
+            Self::Stream(stream) => {
+                let (wanted, sink) = (stream.accepted(), stream.sink());
+                match notice {
+                    Notice::Tools if wanted.tools_list_changed == Some(true) => sink.notify_tool_list_changed().await,
+                    Notice::Prompts if wanted.prompts_list_changed == Some(true) => {
+                        sink.notify_prompt_list_changed().await
+                    }
+                    Notice::Resources if wanted.resources_list_changed == Some(true) => {
+                        sink.notify_resource_list_changed().await
+                    }
+                    Notice::Updated(uri) => sink.notify_resource_updated(uri).await,
+                    _ => Ok(()),
+                }
+                .is_ok()
+            }
+            Self::Peer(peer) => match notice {
+                Notice::Tools => peer.notify_tool_list_changed().await,
+                Notice::Prompts => peer.notify_prompt_list_changed().await,
+                Notice::Resources => peer.notify_resource_list_changed().await,
+                Notice::Updated(uri) => peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(uri)).await,
+            }
+            .is_ok(),
+        }
+    }
+}
+
+/// The task that sends a [`Recipient::Peer`] its notices. It ends when its server is dropped with the connection.
+#[derive(Clone, Default)]
+pub struct NoticeTask(Arc<OnceLock<JoinSet<()>>>);
+
+impl NoticeTask {
+    pub fn start(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.0.get_or_init(|| JoinSet::from_iter([task]));
+    }
 }
 
 /// The URIs that a client asked about with `resources/subscribe`.
@@ -31,78 +80,47 @@ impl Subscriptions {
 }
 
 /// What one client would have been given, had it asked at the last look.
-pub struct Listener<'server> {
-    tools: Tools<'server>,
+pub struct Listener {
+    session: Session,
     watch: Watch,
     listed_tools: Vec<Tool>,
     listed_prompts: Vec<Prompt>,
 }
 
-impl<'server> Listener<'server> {
-    pub async fn start(tools: Tools<'server>) -> Result<Self> {
-        let watch = tools.library.watch(&tools.caller).await?;
-        Ok(Self { listed_tools: tools.listed().await?, listed_prompts: prompts::list(&tools).await?, watch, tools })
+impl Listener {
+    pub async fn start(session: Session) -> Result<Self> {
+        let watch = session.library.watch(&session.caller).await?;
+        let (listed_tools, listed_prompts) = (tools::list(&session).await?, prompts::list(&session).await?);
+        Ok(Self { session, watch, listed_tools, listed_prompts })
     }
 
-    /// Serves `subscriptions/listen` until the client leaves, or its key or profile is gone.
-    pub async fn serve_stream(mut self, context: &SubscriptionContext) -> Result<()> {
-        let (accepted, sink) = (context.accepted(), context.sink());
-        let subscriptions = Subscriptions::default();
-        subscriptions.uris().extend(accepted.resource_subscriptions.iter().flatten().cloned());
+    /// Runs until the client leaves. A stream also ends once its key or profile is gone.
+    pub async fn serve(mut self, recipient: Recipient<'_>, subscriptions: &Subscriptions) -> Result<()> {
         loop {
-            let notices = tokio::select! {
-                notices = self.look_soon(&subscriptions) => notices?,
-                () = context.cancelled() => return Ok(()),
+            let notices = match (self.next_notices(subscriptions).await, recipient) {
+                // This client cannot listen anew, so a failure, which its own requests will show it, is waited out.
+                (notices, Recipient::Peer(_)) => notices.unwrap_or_default(),
+                (notices, Recipient::Stream(_)) => notices?,
             };
             for notice in notices {
-                let is_on = |kind: Option<bool>| kind == Some(true);
-                let sent = match notice {
-                    Notice::Tools if is_on(accepted.tools_list_changed) => sink.notify_tool_list_changed().await,
-                    Notice::Prompts if is_on(accepted.prompts_list_changed) => sink.notify_prompt_list_changed().await,
-                    Notice::Resources if is_on(accepted.resources_list_changed) => {
-                        sink.notify_resource_list_changed().await
-                    }
-                    Notice::Updated(uri) => sink.notify_resource_updated(uri).await,
-                    _ => Ok(()),
-                };
-                if sent.is_err() {
+                if !recipient.send(notice).await {
                     return Ok(());
                 }
             }
         }
     }
 
-    /// Tells a client from before 2026-07-28, for as long as it is connected.
-    pub async fn serve_peer(mut self, peer: &Peer<RoleServer>, subscriptions: &Subscriptions) {
-        while !peer.is_transport_closed() {
-            // This client cannot listen anew, so a failure, which its own requests will show it, is waited out.
-            for notice in self.look_soon(subscriptions).await.unwrap_or_default() {
-                let sent = match notice {
-                    Notice::Tools => peer.notify_tool_list_changed().await,
-                    Notice::Prompts => peer.notify_prompt_list_changed().await,
-                    Notice::Resources => peer.notify_resource_list_changed().await,
-                    Notice::Updated(uri) => {
-                        peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(uri)).await
-                    }
-                };
-                if sent.is_err() {
-                    return;
-                }
-            }
-        }
-    }
-
-    async fn look_soon(&mut self, subscriptions: &Subscriptions) -> Result<Vec<Notice>> {
+    async fn next_notices(&mut self, subscriptions: &Subscriptions) -> Result<Vec<Notice>> {
         let changes = self.watch.look_soon().await?;
-        self.tools.caller = self.watch.caller().clone();
+        self.session.caller = self.watch.caller().clone();
         let mut notices = Vec::new();
         // The run tools come and go with the caller's workflows.
         let may_differ = changes.permissions || !changes.skills.is_empty();
-        if may_differ && replace(&mut self.listed_tools, self.tools.listed().await?) {
+        if may_differ && replace(&mut self.listed_tools, tools::list(&self.session).await?) {
             notices.push(Notice::Tools);
         }
         if !changes.skills.is_empty() {
-            if replace(&mut self.listed_prompts, prompts::list(&self.tools).await?) {
+            if replace(&mut self.listed_prompts, prompts::list(&self.session).await?) {
                 notices.push(Notice::Prompts);
             }
             notices.push(Notice::Resources);

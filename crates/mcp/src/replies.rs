@@ -3,17 +3,20 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use rmcp::ErrorData;
 use rmcp::model::{
-    CallToolResult, ContentBlock, JsonObject, ReadResourceResponse, ReadResourceResult, ResourceContents, object,
+    CallToolResult, ContentBlock, JsonObject, ReadResourceResponse, ReadResourceResult, ResourceContents,
+    ServerJsonRpcMessage, object,
 };
+use serde::Serialize;
 use skilltree_model::{Error, Layout, Result};
 
 use crate::handoff::LAYOUT_FIELD;
+use crate::paging::to_json;
 
 /// What is escaped where a file's path goes in a URI.
 pub const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// What a tool answers.
-pub struct Reply {
+pub struct ToolReply {
     pub json: String,
     /// A skill's instructions, which follow as plain text.
     pub text: Option<String>,
@@ -21,14 +24,13 @@ pub struct Reply {
     pub layout: Option<Layout>,
 }
 
-impl From<String> for Reply {
-    fn from(json: String) -> Self {
-        Self { json, text: None, layout: None }
+impl ToolReply {
+    pub fn of(reply: &impl Serialize) -> Self {
+        Self { json: to_json(reply), text: None, layout: None }
     }
 }
 
-pub fn tool_success(reply: impl Into<Reply>) -> CallToolResult {
-    let Reply { json, text, layout } = reply.into();
+pub fn tool_success(ToolReply { json, text, layout }: ToolReply) -> CallToolResult {
     let mut result = CallToolResult::success([json].into_iter().chain(text).map(ContentBlock::text).collect());
     result.meta = layout.map(|layout| layout_meta(&layout).into());
     result
@@ -48,14 +50,19 @@ pub fn resource(uri: &str, read: Result<ResourceContents>) -> Result<ReadResourc
         Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {
             Err(ErrorData::resource_not_found(error.with_hint(), Some(serde_json::json!({ "uri": uri }))))
         }
-        Err(error) => Err(refusal(error)),
+        Err(error) => Err(protocol_error(error)),
     }
 }
 
-pub fn refusal(error: Error) -> ErrorData {
+pub fn protocol_error(error: Error) -> ErrorData {
     match error {
         Error::NotFound { .. } | Error::Invalid { .. } => ErrorData::invalid_params(error.with_hint(), None),
         Error::KeyRefused => ErrorData::invalid_request(error.with_hint(), None),
         _ => ErrorData::internal_error(error.with_hint(), None),
     }
+}
+
+/// The answer to a request whose body was never read. `--server` takes the error from its `data`.
+pub fn refuse_unread(error: &Error) -> ServerJsonRpcMessage {
+    ServerJsonRpcMessage::error(ErrorData::invalid_request(error.with_hint(), Some(serde_json::json!(error))), None)
 }

@@ -1,11 +1,12 @@
 //! The catalog and each skill's instructions, as resources.
 
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
-use serde_json::json;
-use skilltree_model::{Arguments, Changes, Error, Result, SkillRef, shorten};
+use skilltree_model::operations::{Cursor, ListSkills};
+use skilltree_model::{Changes, Error, Result, SkillRef, shorten};
 
+use crate::session::Session;
 use crate::skills;
-use crate::tools::Tools;
+use crate::tools::Handler;
 
 const CATALOG: &str = "skill-tree://catalog";
 const SKILLS: &str = "skill-tree://skills/";
@@ -32,12 +33,12 @@ pub fn is_changed(uri: &str, changes: &Changes) -> bool {
     }
 }
 
-pub async fn read(tools: &Tools<'_>, uri: &str) -> Result<ResourceContents> {
+pub async fn read(session: &Session, uri: &str) -> Result<ResourceContents> {
     if uri.starts_with(skills::SCHEME) {
-        return skills::read_file(tools, uri).await;
+        return skills::read_file(session, uri).await;
     }
     if let Some(skill) = uri.strip_prefix(SKILLS) {
-        let skill = tools.library.hand_off(&tools.caller, &skill.parse()?).await?;
+        let skill = session.library.hand_off(&session.caller, &skill.parse()?).await?;
         return Ok(ResourceContents::text(skill.instructions, uri).with_mime_type(MARKDOWN));
     }
     let (address, cursor) = uri.split_once("?cursor=").unwrap_or((uri, ""));
@@ -45,6 +46,7 @@ pub async fn read(tools: &Tools<'_>, uri: &str) -> Result<ResourceContents> {
         let hint = format!("read {CATALOG}, or {SKILLS} followed by a skill's id");
         return Err(Error::not_found(format!("resource {}", shorten(uri, 200)), hint));
     }
-    let page = tools.list_skills(&Arguments::new(rmcp::model::object(json!({ "cursor": cursor })))).await?;
+    let cursor = if cursor.is_empty() { Cursor(0) } else { Cursor::parse(cursor)? };
+    let page = ListSkills { cursor, ..Default::default() }.reply(session).await?.json;
     Ok(ResourceContents::text(page, uri).with_mime_type(JSON))
 }

@@ -9,14 +9,14 @@ use skilltree_library::Caller;
 use tokio::sync::Mutex;
 
 /// A client that offers roots and then says nothing holds one request up for this long.
-const PATIENCE: Duration = Duration::from_secs(2);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The default never asks.
 #[derive(Clone, Default)]
-pub struct Roots(Option<Arc<Mutex<Answer>>>);
+pub struct Roots(Option<Arc<Mutex<ClientFolder>>>);
 
 #[derive(Clone, Default)]
-enum Answer {
+enum ClientFolder {
     #[default]
     NotAsked,
     WorkingFolder,
@@ -30,20 +30,20 @@ impl Roots {
 
     pub async fn forget(&self) {
         if let Some(answer) = &self.0 {
-            *answer.lock().await = Answer::NotAsked;
+            *answer.lock().await = ClientFolder::NotAsked;
         }
     }
 
     /// The caller in the client's first root, unless our working folder already lies in one.
-    pub async fn place(&self, caller: Caller, client: &Peer<RoleServer>) -> Caller {
+    pub async fn move_to_root(&self, caller: Caller, client: &Peer<RoleServer>) -> Caller {
         let offers_roots = client.peer_info().is_some_and(|info| info.capabilities.roots.is_some());
         let Some(answer) = self.0.as_ref().filter(|_| offers_roots) else { return caller };
         let mut answer = answer.lock().await;
-        if matches!(*answer, Answer::NotAsked) {
-            *answer = ask(client).await.map_or(Answer::WorkingFolder, Answer::Folder);
+        if matches!(*answer, ClientFolder::NotAsked) {
+            *answer = ask(client).await.map_or(ClientFolder::WorkingFolder, ClientFolder::Folder);
         }
         match &*answer {
-            Answer::Folder(folder) => caller.moved_to(folder).unwrap_or(caller),
+            ClientFolder::Folder(folder) => caller.moved_to(folder).unwrap_or(caller),
             _ => caller,
         }
     }
@@ -51,7 +51,7 @@ impl Roots {
 
 #[expect(deprecated, reason = "the newest protocol drops roots, but it is the older clients that need them")]
 async fn ask(client: &Peer<RoleServer>) -> Option<PathBuf> {
-    let roots = tokio::time::timeout(PATIENCE, client.list_roots()).await.ok()?.ok()?.roots;
+    let roots = tokio::time::timeout(ANSWER_TIMEOUT, client.list_roots()).await.ok()?.ok()?.roots;
     let folders =
         roots.iter().filter_map(|root| url::Url::parse(&root.uri).ok()?.to_file_path().ok()?.canonicalize().ok());
     let (folders, working): (Vec<PathBuf>, _) = (folders.collect(), std::fs::canonicalize(".").ok()?);

@@ -15,36 +15,36 @@ use rmcp::model::{
 use skilltree_model::{Error, FileInfo, NativeSkill, Result, SkillId, shorten};
 
 use crate::replies::ESCAPED;
-use crate::tools::Tools;
+use crate::session::Session;
 
 pub const SCHEME: &str = "skill://";
 
-pub async fn list(tools: &Tools<'_>, cursor: Option<&str>) -> Result<ListSkillsResult> {
+pub async fn list(session: &Session, cursor: Option<&str>) -> Result<ListSkillsResult> {
     let after = cursor.filter(|cursor| !cursor.is_empty()).map(str::parse).transpose().map_err(|_| bad_cursor())?;
-    let page = tools.library.native_skills(&tools.caller, after.as_ref()).await?;
+    let page = session.library.native_skills(&session.caller, after.as_ref()).await?;
     let mut result = ListSkillsResult::with_all_items(page.skills.iter().map(entry).collect());
     result.next_cursor = page.next.map(|id| id.to_string());
     Ok(result)
 }
 
 /// Each skill's `SKILL.md`, for `resources/list`.
-pub async fn as_resources(tools: &Tools<'_>) -> Result<Vec<Resource>> {
+pub async fn as_resources(session: &Session) -> Result<Vec<Resource>> {
     let resource = |skill: &NativeSkill| {
         let resource = Resource::new(uri_of(skill, "SKILL.md"), skill.name.as_str());
         resource.with_description(&skill.description).with_mime_type("text/markdown")
     };
-    Ok(tools.library.resource_skills(&tools.caller).await?.iter().map(resource).collect())
+    Ok(session.library.resource_skills(&session.caller).await?.iter().map(resource).collect())
 }
 
-pub async fn get(tools: &Tools<'_>, uri: &str) -> Result<Skill> {
-    let entry = entry(&locate(tools, uri).await?.0);
+pub async fn get(session: &Session, uri: &str) -> Result<Skill> {
+    let entry = entry(&locate(session, uri).await?.0);
     if entry.uri == uri { Ok(entry) } else { Err(missing("skill", uri)) }
 }
 
 /// Text only if the bytes are valid UTF-8, so that they always match their digest.
-pub async fn read_file(tools: &Tools<'_>, uri: &str) -> Result<ResourceContents> {
-    let (skill, path) = locate(tools, uri).await?;
-    let bytes = tools.library.native_file(&tools.caller, &skill.id, &path.parse()?).await?;
+pub async fn read_file(session: &Session, uri: &str) -> Result<ResourceContents> {
+    let (skill, path) = locate(session, uri).await?;
+    let bytes = session.library.native_file(&session.caller, &skill.id, &path.parse()?).await?;
     Ok(match String::from_utf8(bytes) {
         Ok(text) => ResourceContents::text(text, uri).with_mime_type(media_type(&path).unwrap_or("text/plain")),
         Err(binary) => ResourceContents::blob(base64::engine::general_purpose::STANDARD.encode(binary.as_bytes()), uri)
@@ -53,8 +53,8 @@ pub async fn read_file(tools: &Tools<'_>, uri: &str) -> Result<ResourceContents>
 }
 
 /// A fit skill has at most 512 files, so a folder is always one page.
-pub async fn read_folder(tools: &Tools<'_>, uri: &str) -> Result<ListResourcesResult> {
-    let (skill, path) = locate(tools, uri).await?;
+pub async fn read_folder(session: &Session, uri: &str) -> Result<ListResourcesResult> {
+    let (skill, path) = locate(session, uri).await?;
     let folder = if path.is_empty() { path } else { format!("{path}/") };
     let mut children = BTreeMap::new();
     for file in &skill.files {
@@ -83,9 +83,9 @@ pub fn bad_cursor() -> Error {
 }
 
 /// The skill, and the path below its root.
-async fn locate(tools: &Tools<'_>, uri: &str) -> Result<(Arc<NativeSkill>, String)> {
+async fn locate(session: &Session, uri: &str) -> Result<(Arc<NativeSkill>, String)> {
     let unknown = || missing("resource", uri);
-    let skill = tools.library.native_skill(&tools.caller, &id_in(uri).ok_or_else(unknown)?).await?;
+    let skill = session.library.native_skill(&session.caller, &id_in(uri).ok_or_else(unknown)?).await?;
     let path = match uri.strip_prefix(&root(&skill)) {
         Some("") => "",
         below => below.and_then(|below| below.strip_prefix('/')).ok_or_else(unknown)?,

@@ -163,22 +163,39 @@ impl EventDetail {
     }
 }
 
-/// An agent's account of using a skill.
+// An operation: agents read these doc comments.
+/// Tell the user's library how using a skill went. Recorded as your own report, not as verified.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "operations", derive(schemars::JsonSchema))]
 pub struct AgentReport {
+    /// The skill's id
+    #[serde(rename = "skillId")]
     pub skill: SkillId,
     pub outcome: Outcome,
+    /// What happened, in a sentence or two
     pub summary: String,
+    /// Your name, such as claude-code
+    #[serde(default)]
+    #[cfg_attr(feature = "operations", schemars(extend("listedAsRequired" = true)))]
     pub agent: String,
 }
 
+// An operation: agents read these doc comments.
+/// Your recent routes, handoffs and reports, newest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "operations", derive(schemars::JsonSchema))]
 pub struct ActivityQuery {
-    pub kind: Option<EventType>,
-    pub skill: Option<SkillId>,
-    /// Only events older than the one with this id.
-    pub before: Option<String>,
+    #[cfg_attr(feature = "operations", schemars(range(min = 1)))]
     pub limit: Option<usize>,
+    #[serde(rename = "type")]
+    pub kind: Option<EventType>,
+    /// The skill's id
+    #[serde(rename = "skillId")]
+    pub skill: Option<SkillId>,
+    // Only events older than the one with this id.
+    /// The last `nextCursor`
+    #[serde(rename = "cursor")]
+    pub before: Option<String>,
 }
 
 /// A query that is narrowed further, by who acted and when.

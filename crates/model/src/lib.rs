@@ -3,7 +3,6 @@
 mod access;
 mod activity;
 mod agents;
-mod arguments;
 mod draft;
 mod error;
 mod evaluation;
@@ -12,6 +11,8 @@ mod id;
 mod import;
 pub mod limits;
 mod native;
+#[cfg(feature = "operations")]
+pub mod operations;
 mod path;
 mod profile;
 mod recommendation;
@@ -29,7 +30,6 @@ pub mod workflow;
 pub use access::{KeyInfo, KeyOptions, NewKey};
 pub use activity::*;
 pub use agents::*;
-pub use arguments::Arguments;
 pub use draft::{Draft, DraftFile, FileContent, Intent, Proposal, ProposalStatus, Proposed, SpecProblem};
 pub use error::{Error, Result};
 pub use evaluation::{Attempt, Band, Evaluation, LabelledTask, Scores};

@@ -4,10 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Provider, ScopeFilter, SkillId};
 
+// An operation: agents read these doc comments.
+/// Find several skills for a task that has several parts or sides. The list is empty if none fits.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "operations", derive(schemars::JsonSchema))]
 pub struct RecommendRequest {
+    /// The task, in the user's words
     pub task: String,
+    #[serde(default)]
     pub scope: ScopeFilter,
+    #[cfg_attr(feature = "operations", schemars(range(min = 1)))]
     pub limit: Option<usize>,
 }
 

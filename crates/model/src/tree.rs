@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{Arguments, Result, ScopeFilter, SkillId};
+use crate::{ScopeFilter, SkillId};
 
 word_enum! {
     NodeType as "a kind of node" {
@@ -75,19 +75,6 @@ pub struct TreeQuery {
     pub first: Vec<SkillId>,
     /// Keywords. Only the skills that have them are in the tree, best first within their branch.
     pub words: Option<String>,
-}
-
-impl TreeQuery {
-    /// The query of a tool, whose result must fit in an agent's context.
-    pub fn for_agent(arguments: &Arguments) -> Result<Self> {
-        Ok(Self {
-            scope: arguments.or_default("scope")?,
-            node: arguments.optional("node")?,
-            offset: arguments.or_default("cursor")?,
-            max_nodes: Some(140),
-            ..Self::default()
-        })
-    }
 }
 
 /// A category (`build`) or branch (`build/testing`), and what it is called.

@@ -7,12 +7,12 @@ use axum::http::uri::Authority;
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::{Extension, Router};
+use axum::{Extension, Json, Router};
 use rmcp::ServerHandler;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use skilltree_library::{Caller, Library};
-use skilltree_mcp::{McpServer, SiteOrigin};
+use skilltree_mcp::{McpServer, SiteOrigin, refuse_unread};
 use skilltree_model::{Error, Permission};
 
 use super::{DRAFT_BYTES, Failure, Site, body};
@@ -39,7 +39,10 @@ pub fn service(site: &Site) -> Router {
         let service = if sends_files.contains(&true) { for_writers } else { for_readers };
         let limit = service.config.max_request_body_bytes;
         match body::declared_bytes(&request) > limit {
-            true => Failure(Error::too_large("the request", format!("{} MiB", limit >> 20))).into_response(),
+            true => {
+                let error = Error::too_large("the request", format!("{} MiB", limit >> 20));
+                (StatusCode::PAYLOAD_TOO_LARGE, Json(refuse_unread(&error))).into_response()
+            }
             false => service.handle(request).await.into_response(),
         }
     };

@@ -184,7 +184,7 @@ fn over_http_an_address_gives_one_revision_for_as_long_as_its_key_may_have_it() 
 }
 
 /// A client of the older protocol, which names itself once.
-fn greet(agent: &mut Process, name: &str, capabilities: Value) {
+pub fn greet(agent: &mut Process, name: &str, capabilities: Value) {
     let client = json!({ "name": name, "version": "1" });
     let params = json!({ "protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client });
     agent.send(&json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params }));

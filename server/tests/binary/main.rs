@@ -14,6 +14,7 @@ mod native;
 mod packages;
 mod processes;
 mod reference;
+mod remote;
 mod replicas;
 mod routing;
 mod scripts;

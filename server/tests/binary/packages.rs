@@ -102,44 +102,6 @@ fn a_running_agent_follows_its_profile() {
 }
 
 #[test]
-fn remote_commands_print_what_local_ones_do() {
-    let home = Home::new();
-    for number in 0..170 {
-        home.skill(&format!("filler-{number}"), "Fills more than a page");
-    }
-    home.json(&["import", "skills"]);
-    home.json(&["examples", "on"]);
-    let server = home.serve();
-    let laptop = Laptop::new(&server, TOKEN);
-    let commands: [&[&str]; 10] = [
-        &["list"],
-        &["list", "page", "--limit", "160"],
-        &["tree"],
-        &["tree", "--depth", "1", "--json"],
-        &["show", "profile-csv"],
-        &["show", "nothing"],
-        &["route", "plan a trip to Lisbon"],
-        &["recommend", "plan a trip to Lisbon"],
-        &["history", "plan-trip"],
-        &["diff", "plan-trip"],
-    ];
-    for command in commands {
-        // Provenance is the owner's alone, and each route has an id of its own.
-        let shared = |text: String| {
-            text.lines()
-                .filter(|line| !line.starts_with("license  ") && !line.starts_with("route  "))
-                .collect::<Vec<_>>()
-                .join("\n")
-        };
-        assert_eq!(shared(laptop.run(command)), shared(home.run(command)), "{command:?}");
-    }
-    assert!(laptop.run(&["activity", "--skill", "profile-csv"]).contains("Handed off"));
-    assert!(laptop.run(&["key", "list"]).contains("does not work with `--server`"));
-    assert!(laptop.run(&["archive", "plan-trip"]).contains("may not archive"));
-    assert!(!laptop.home.path("data/library.sqlite").exists());
-}
-
-#[test]
 fn a_key_publishes_and_bridges_until_it_is_revoked() {
     let home = Home::new();
     home.json(&["profile", "create", "laptop", "--allow", "create,update,propose"]);
@@ -159,6 +121,8 @@ fn a_key_publishes_and_bridges_until_it_is_revoked() {
     assert!(laptop.run(&["proposal", "list", "--all"]).contains("accepted"));
     assert!(laptop.run(&["publish", "copy", "--expect", text(&base)]).contains("is now at revision"));
     assert!(laptop.run(&["fetch", "bonsai", "--to", "copy", "--update"]).contains("1 file."));
+
+    assert!(laptop.run(&["archive", "bonsai"]).contains("may not archive"));
 
     let mut bridge = Process::start(&mut laptop.home.command(&["--stdio", "--server", &server.url("/mcp")]));
     assert_eq!(bridge.call("list_skills", json!({}))["total"], 1);

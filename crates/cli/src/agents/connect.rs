@@ -16,7 +16,7 @@ pub struct ConnectArguments {
     #[arg(long)]
     hook: bool,
     #[command(flatten)]
-    profile: ProfileArguments,
+    profile: ProfileFlags,
     /// Remove what this command wrote, unless it was edited since
     #[arg(long)]
     undo: bool,
@@ -26,7 +26,7 @@ pub struct ConnectArguments {
 }
 
 #[derive(Debug, Args)]
-pub struct ProfileArguments {
+pub struct ProfileFlags {
     /// The agent gets this profile's skills and permissions [default: the one that it has, else every skill]
     #[arg(long, value_name = "NAME", conflicts_with = "undo")]
     profile: Option<Name>,
@@ -35,8 +35,8 @@ pub struct ProfileArguments {
     no_profile: bool,
 }
 
-impl From<ProfileArguments> for ProfileChoice {
-    fn from(ProfileArguments { profile, no_profile }: ProfileArguments) -> Self {
+impl From<ProfileFlags> for ProfileChoice {
+    fn from(ProfileFlags { profile, no_profile }: ProfileFlags) -> Self {
         profile.map_or(if no_profile { Self::Drop } else { Self::Keep }, Self::Use)
     }
 }

@@ -12,9 +12,8 @@ use skilltree_library::{Caller, Library};
 use skilltree_mcp::path_for_agent;
 use skilltree_model::{Agent, Candidate, Name, first_sentence, shorten};
 
-use super::AgentCommand;
 use super::connect::parse_agent;
-use crate::{Cli, Command, LibraryCommand, Output, Settings};
+use crate::{Output, Settings};
 
 const DEADLINE: Duration = Duration::from_secs(2);
 /// A larger skill would keep the prompt waiting for its folder.
@@ -40,29 +39,20 @@ struct Input {
     hook_event_name: Option<String>,
 }
 
-impl Cli {
-    /// If the command is the prompt hook, answers it and returns true. The process must then exit with success.
-    ///
-    /// It opens the library on a thread of its own, so that no bad setting, lock, stall or panic holds the prompt up.
-    pub fn answer_prompt_hook(&self) -> bool {
-        let Some(Command::Library(LibraryCommand::Agents(AgentCommand::PromptHook(arguments)))) = &self.command else {
-            return false;
-        };
-        let (data_dir, arguments) = (self.data_dir.clone(), arguments.clone());
-        let (working, finished) = mpsc::channel::<()>();
-        drop(std::thread::Builder::new().spawn(move || {
-            let config = Settings::load(data_dir).ok()?.library;
-            // Opening a library that is gone would create one.
-            config.data_dir.is_dir().then_some(())?;
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
-            runtime.block_on(async {
-                suggest(&Library::open(&config).await.ok()?, &arguments).await?;
-                working.send(()).ok()
-            })
-        }));
-        let _ = finished.recv_timeout(DEADLINE);
-        true
-    }
+/// Opens the library on a thread of its own, so that no bad setting, lock, stall or panic holds the prompt up.
+pub fn answer_prompt_hook(data_dir: Option<PathBuf>, arguments: HookArguments) {
+    let (working, finished) = mpsc::channel::<()>();
+    drop(std::thread::Builder::new().spawn(move || {
+        let config = Settings::load(data_dir).ok()?.library;
+        // Opening a library that is gone would create one.
+        config.data_dir.is_dir().then_some(())?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
+        runtime.block_on(async {
+            suggest(&Library::open(&config).await.ok()?, &arguments).await?;
+            working.send(()).ok()
+        })
+    }));
+    let _ = finished.recv_timeout(DEADLINE);
 }
 
 /// Prints one line if any skill may fit.

@@ -14,8 +14,7 @@ use super::sync::render_copies;
 use crate::Output;
 use crate::progress::Progress;
 use crate::question::{can_ask, confirm};
-use crate::render::table;
-use crate::sources::some_of;
+use crate::render::{some_of, table};
 
 #[derive(Debug, Args)]
 pub struct InstallArguments {

@@ -11,6 +11,7 @@ use clap::Subcommand;
 use skilltree_library::Library;
 use skilltree_model::{Availability, Result};
 
+pub use self::hook::answer_prompt_hook;
 pub use self::setup::SetupArguments;
 pub use self::status::render_context;
 pub use self::sync::render as render_sync;

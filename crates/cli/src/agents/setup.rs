@@ -6,9 +6,11 @@ use skilltree_model::{
     Agent, AgentSetup, ContextChange, Error, KeptBecause, Result, SetupReport, SetupRequest, count_of, grouped,
 };
 
-use super::connect::{ProfileArguments, parse_agent, render_steps};
+use super::connect::{ProfileFlags, parse_agent, render_steps};
+use crate::embedding::embed_or_warn;
 use crate::progress::Progress;
 use crate::question::{can_ask, confirm};
+use crate::render::{first_of, indented};
 use crate::{Output, Settings};
 
 const NAMES_SHOWN: usize = 6;
@@ -19,7 +21,7 @@ pub struct SetupArguments {
     #[arg(long = "agent", value_name = "AGENT", value_parser = parse_agent, value_delimiter = ',')]
     agents: Vec<Agent>,
     #[command(flatten)]
-    profile: ProfileArguments,
+    profile: ProfileFlags,
     /// Take back all that setup wrote in the agents' settings; the library keeps its skills
     #[arg(long)]
     undo: bool,
@@ -96,7 +98,7 @@ async fn set_up(
     drop(bar);
     output.show(&report, render)?;
     if !library.is_embedded().await? {
-        crate::routing::embed_or_warn(library).await;
+        embed_or_warn(library).await;
     }
     if report.agents.iter().any(|agent| agent.error.is_none()) {
         output.remark(&format!(
@@ -180,13 +182,7 @@ fn render_agent(setup: &AgentSetup) -> String {
     }
     for reason in KeptBecause::ALL {
         let names: Vec<&str> = setup.kept.iter().filter(|it| it.reason == *reason).map(|it| it.name.as_str()).collect();
-        let more = names
-            .len()
-            .checked_sub(NAMES_SHOWN)
-            .filter(|more| *more > 0)
-            .map(|more| format!(" and {} more", grouped(more)));
-        let shown = names[..names.len().min(NAMES_SHOWN)].join(", ");
-        lines.extend((!names.is_empty()).then(|| format!("  {}: {shown}{}", reason.label(), more.unwrap_or_default())));
+        lines.extend((!names.is_empty()).then(|| format!("  {}: {}", reason.label(), first_of(&names, NAMES_SHOWN))));
     }
     if let Some(ContextChange { before_bytes, after_bytes }) = setup.context {
         let [before, after] = [before_bytes, after_bytes].map(grouped);
@@ -194,8 +190,4 @@ fn render_agent(setup: &AgentSetup) -> String {
     }
     lines.extend(setup.notes.iter().cloned());
     format!("{}\n{}", setup.agent.label(), indented(lines.join("\n").trim_start()))
-}
-
-pub fn indented(text: &str) -> String {
-    format!("  {}", text.replace('\n', "\n  "))
 }

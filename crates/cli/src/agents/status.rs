@@ -3,9 +3,8 @@
 use skilltree_library::{Caller, Library, Machine};
 use skilltree_model::{AgentContext, AgentStatus, Result, SetupState, Status, Waiting, count_of, grouped};
 
-use super::setup::indented;
 use crate::Output;
-use crate::sources::some_of;
+use crate::render::{indented, some_of};
 
 pub async fn run(library: &Library, output: Output) -> Result<()> {
     output.show(&library.status(&Caller::owner(), &Machine::from_environment()?).await?, render)

@@ -1,6 +1,6 @@
 //! `skilltree check`, and the commands that act on what it finds.
 
-pub mod report;
+mod report;
 mod triggers;
 mod usage;
 mod why;
@@ -16,6 +16,7 @@ use skilltree_model::{Base, Error, Result, SkillCheck, SkillId, SkillRef, count_
 use self::triggers::TriggerCommand;
 use self::why::WhyArguments;
 use crate::Output;
+use crate::output::warn_of_test;
 use crate::progress::Progress;
 
 #[derive(Debug, Subcommand)]
@@ -114,11 +115,6 @@ pub async fn run(library: &Library, command: CheckCommand, output: Output) -> Re
 
 async fn warn_of_broken_tests(library: &Library, changed: Vec<&SkillId>) {
     library.tests_broken_by(&Caller::owner(), changed).await.iter().for_each(warn_of_test);
-}
-
-/// On stderr even with `--json`, since it is no part of the result.
-pub fn warn_of_test(result: &skilltree_model::health::TriggerResult) {
-    Output { json: false }.remark(&format!("warning: a trigger test fails: {result}"));
 }
 
 async fn check(library: &Library, target: Option<PathBuf>, output: Output) -> Result<()> {

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use skilltree_model::health::{Finding, Overlap};
+use skilltree_model::health::Overlap;
 use skilltree_model::{BrokenLink, SkillCheck, count_of, grouped};
+
+use crate::render::finding;
 
 const OVERLAPS_SHOWN: usize = 3;
 
@@ -32,11 +34,6 @@ pub fn render(checks: &[SkillCheck]) -> String {
         summary += &format!("\n{more}.");
     }
     checks.iter().filter_map(details).chain([summary]).collect::<Vec<_>>().join("\n\n")
-}
-
-/// Two lines: what was found and where, and the text at fault.
-pub fn finding(finding: &Finding) -> String {
-    format!("{}: {finding}\n      {}", finding.severity, finding.excerpt)
 }
 
 fn details(check: &SkillCheck) -> Option<String> {

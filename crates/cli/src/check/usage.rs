@@ -4,8 +4,7 @@ use skilltree_model::health::LibraryUse;
 use skilltree_model::{AgentStatus, count_of, grouped};
 
 use crate::agents::render_context;
-use crate::render::{summary, table};
-use crate::sources::some_of;
+use crate::render::{some_of, summary, table};
 
 pub fn render(usage: &LibraryUse) -> String {
     let line = |text: &str| summary(&text.replace(char::is_whitespace, " "));

@@ -8,7 +8,7 @@ use skilltree_model::health::{Explanation, Standing, WhyRequest};
 use skilltree_model::{Error, Name, Result, SkillId, grouped};
 
 use crate::Output;
-use crate::arguments::ScopeArgument;
+use crate::flags::ScopeArgument;
 use crate::render::table;
 use crate::routing::render_route;
 

@@ -5,10 +5,10 @@ use std::path::Path;
 use skilltree_library::{Caller, Library};
 use skilltree_model::{Error, Evaluation, LabelledTask, Result, ScopeFilter, Scores, count_of, grouped, shorten};
 
-use super::{embed_or_warn, paragraphs};
 use crate::Output;
+use crate::embedding::embed_or_warn;
 use crate::progress::Progress;
-use crate::render::table;
+use crate::render::{paragraphs, table};
 
 const MISSES_SHOWN: usize = 20;
 

@@ -6,16 +6,16 @@ mod teach;
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use skilltree_library::{Caller, Library};
-use skilltree_model::{
-    RecommendRequest, Recommendations, Result, Route, RouteRequest, RouteStatus, count_of, grouped, percent,
-};
+use skilltree_library::Caller;
+use skilltree_model::operations::RouteQuery;
+use skilltree_model::{RecommendRequest, Recommendations, Result, Route, RouteStatus, count_of, grouped, percent};
 
 use self::teach::TeachCommand;
 use crate::Output;
-use crate::arguments::ScopeArgument;
-use crate::progress::Progress;
-use crate::render::{summary, table};
+use crate::backend::Backend;
+use crate::embedding::embed;
+use crate::flags::ScopeArgument;
+use crate::render::{paragraphs, summary, table};
 
 #[derive(Debug, Subcommand)]
 pub enum RoutingCommand {
@@ -55,24 +55,24 @@ pub enum RoutingCommand {
     Embed,
 }
 
-pub async fn run(library: &Library, command: RoutingCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+pub async fn run(backend: &impl Backend, command: RoutingCommand, output: Output) -> Result<()> {
     match command {
         RoutingCommand::Route { task, filter } => {
-            library.embed_if_quick().await?;
-            output.show(
-                &library.route(owner, &RouteRequest { query: task.join(" "), scope: filter.scope }).await?,
-                render_route,
-            )
+            prepare(backend).await?;
+            let request = RouteQuery { query: task.join(" "), scope: filter.scope, ..Default::default() };
+            output.show(&backend.call(request).await?, render_route)
         }
         RoutingCommand::Recommend { task, filter, limit } => {
-            library.embed_if_quick().await?;
+            prepare(backend).await?;
             let request = RecommendRequest { task: task.join(" "), scope: filter.scope, limit };
-            output.show(&library.recommend(owner, &request).await?, render_recommendations)
+            output.show(&backend.call(request).await?, render_recommendations)
         }
-        RoutingCommand::Teach(command) => teach::run(library, command, output).await,
-        RoutingCommand::Eval { file, filter, jev } => evaluation::run(library, &file, filter.scope, jev, output).await,
+        RoutingCommand::Teach(command) => teach::run(backend.local()?, command, output).await,
+        RoutingCommand::Eval { file, filter, jev } => {
+            evaluation::run(backend.local()?, &file, filter.scope, jev, output).await
+        }
         RoutingCommand::Embed => {
+            let (library, owner) = (backend.local()?, &Caller::owner());
             embed(library).await?;
             output.show(&library.meaning_setup(owner).await?, |setup| match &setup.obstacle {
                 Some(obstacle) => format!("Routing uses words alone: {obstacle}."),
@@ -82,16 +82,10 @@ pub async fn run(library: &Library, command: RoutingCommand, output: Output) -> 
     }
 }
 
-async fn embed(library: &Library) -> Result<()> {
-    let bar = Progress::new();
-    library.embed(&|progress| bar.update(progress)).await
-}
-
-/// For a command whose own work stands without the model.
-pub async fn embed_or_warn(library: &Library) {
-    if let Err(error) = embed(library).await {
-        eprintln!("warning: routing uses words alone until `skilltree embed` succeeds: {}", error.with_hint());
-    }
+/// A server embeds new skills in the background. A command on this machine has to do it first.
+async fn prepare(backend: &impl Backend) -> Result<()> {
+    let Ok(library) = backend.local() else { return Ok(()) };
+    library.embed_if_quick().await
 }
 
 pub fn render_route(route: &Route) -> String {
@@ -118,15 +112,11 @@ pub fn render_route(route: &Route) -> String {
     paragraphs([verdict, candidates, facts])
 }
 
-pub fn render_recommendations(result: &Recommendations) -> String {
+fn render_recommendations(result: &Recommendations) -> String {
     let skills = table(result.skills.iter().map(|skill| {
         let rating = skill.relevance.map(|relevance| format!("{relevance:.1} of 4"));
         [skill.id.to_string(), summary(&skill.description), rating.unwrap_or_default()]
     }));
     let fallback = result.fallback_reason.as_ref().map(|reason| format!("\nJev is unavailable: {reason}."));
     paragraphs([skills, format!("{}{}", result.message, fallback.unwrap_or_default())])
-}
-
-fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

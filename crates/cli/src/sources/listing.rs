@@ -1,28 +1,27 @@
 //! The long lists of an import's report, shortened so that the whole fits on a screen.
 
-use std::fmt::Display;
-
 use skilltree_model::{Problem, ProblemGroup, SkillId, count_of, grouped};
 
-const NAMES: usize = 8;
+use crate::render::{NAMES_SHOWN, first_of};
+
 const LINES: usize = 6;
 /// The places that are named for each kind of problem, beside the first.
 const PLACES: usize = 2;
 
-pub struct Listing {
+pub struct ListShortener {
     is_verbose: bool,
     /// Whether anything has been left out so far.
     pub is_shortened: bool,
 }
 
-impl Listing {
+impl ListShortener {
     pub fn new(is_verbose: bool) -> Self {
         Self { is_verbose, is_shortened: false }
     }
 
     /// A list of ids says how many it leaves out, and so does not count as shortened.
     pub fn names(&self, ids: &[SkillId]) -> String {
-        first_of(ids, if self.is_verbose { usize::MAX } else { NAMES })
+        first_of(ids, if self.is_verbose { usize::MAX } else { NAMES_SHOWN })
     }
 
     /// The first lines, and a count of the rest, each of which tells of one `noun`.
@@ -60,15 +59,6 @@ impl Listing {
         self.is_shortened |= shortens;
         shortens
     }
-}
-
-pub fn some_of(ids: &[SkillId]) -> String {
-    first_of(ids, NAMES)
-}
-
-fn first_of(items: &[impl Display], most: usize) -> String {
-    let named = items.iter().take(most).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if items.len() > most { format!("{named} and {} more", grouped(items.len() - most)) } else { named }
 }
 
 /// A path without the folders that it shares with another.

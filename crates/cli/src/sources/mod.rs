@@ -9,10 +9,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
-use skilltree_model::{Provenance, Result, Scope, Side, SkillId};
+use skilltree_model::{Result, Scope, Side, SkillId};
 
-pub use self::listing::some_of;
 use self::remembered::SourceChange;
+use self::report::ImportFlags;
 use crate::Output;
 
 #[derive(Debug, Subcommand)]
@@ -34,7 +34,7 @@ pub enum SourceCommand {
         #[arg(value_name = "SOURCE")]
         sources: Vec<String>,
         #[command(flatten)]
-        manner: Manner,
+        flags: ImportFlags,
     },
     /// List the remembered sources, or change one
     Sources {
@@ -71,34 +71,18 @@ pub struct ImportArguments {
     #[arg(long)]
     pub watch: bool,
     #[command(flatten)]
-    pub manner: Manner,
-}
-
-#[derive(Clone, Copy, Debug, Default, Args)]
-pub struct Manner {
-    /// Import nothing if there is any problem
-    #[arg(long)]
-    pub strict: bool,
-    /// Say what would happen, and change nothing
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Stop once the skills can be found by words; a running server or `skilltree embed` does the rest
-    #[arg(long)]
-    pub no_embed: bool,
-    /// Print every line of a long report, instead of one for each kind
-    #[arg(long)]
-    pub verbose: bool,
+    pub flags: ImportFlags,
 }
 
 pub async fn run(library: &Library, command: SourceCommand, output: Output) -> Result<()> {
     match command {
-        SourceCommand::Import(ImportArguments { sources, scope, project, replace, watch, manner }) => {
-            let options = ImportOptions { scope, project, replace, watch, ..manner.into() };
-            report::import(library, &ImportRequest::Typed(sources), &options, manner, output).await
+        SourceCommand::Import(ImportArguments { sources, scope, project, replace, watch, flags }) => {
+            let options = ImportOptions { scope, project, replace, watch, ..flags.into() };
+            report::import(library, &ImportRequest::Typed(sources), &options, flags, output).await
         }
         SourceCommand::Scan { project, import } => scan::run(library, project, import, output).await,
-        SourceCommand::Update { sources, manner } => {
-            report::import(library, &ImportRequest::Update(sources), &manner.into(), manner, output).await
+        SourceCommand::Update { sources, flags } => {
+            report::import(library, &ImportRequest::Update(sources), &flags.into(), flags, output).await
         }
         SourceCommand::Sources { change } => remembered::run(library, change, output).await,
         SourceCommand::Conflicts => remembered::conflicts(library, output).await,
@@ -107,22 +91,4 @@ pub async fn run(library: &Library, command: SourceCommand, output: Output) -> R
             output.show(&skill, |skill| format!("Kept the {keep}: {id} is at revision {}.", skill.revision.short()))
         }
     }
-}
-
-impl From<Manner> for ImportOptions {
-    fn from(Manner { strict, dry_run, .. }: Manner) -> Self {
-        Self { strict, dry_run, ..Self::default() }
-    }
-}
-
-/// The lines that `show` adds.
-pub fn provenance_facts(provenance: &Provenance) -> Vec<[String; 2]> {
-    let conflict = provenance.conflict.iter().map(|conflict| {
-        let (id, revision) = (&conflict.id, conflict.source_revision.short());
-        (
-            "Conflict",
-            format!("its source now has {id}@{revision}; run `skilltree settle {id} --keep edit` or `--keep source`"),
-        )
-    });
-    conflict.chain(provenance.facts()).map(|(label, text)| [label.to_lowercase(), text]).collect()
 }

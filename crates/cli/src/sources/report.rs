@@ -1,25 +1,49 @@
 //! Runs an import and says what it did.
 
+use clap::Args;
 use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
 use skilltree_model::{Error, ImportReport, Result, count_of};
 
-use super::Manner;
-use super::listing::Listing;
+use super::listing::ListShortener;
 use crate::Output;
+use crate::embedding::embed_or_warn;
+use crate::output::warn_of_test;
 use crate::progress::Progress;
+
+#[derive(Clone, Copy, Debug, Default, Args)]
+pub struct ImportFlags {
+    /// Import nothing if there is any problem
+    #[arg(long)]
+    pub strict: bool,
+    /// Say what would happen, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Stop once the skills can be found by words; a running server or `skilltree embed` does the rest
+    #[arg(long)]
+    pub no_embed: bool,
+    /// Print every line of a long report, instead of one for each kind
+    #[arg(long)]
+    pub verbose: bool,
+}
+
+impl From<ImportFlags> for ImportOptions {
+    fn from(ImportFlags { strict, dry_run, .. }: ImportFlags) -> Self {
+        Self { strict, dry_run, ..Self::default() }
+    }
+}
 
 pub async fn import(
     library: &Library,
     request: &ImportRequest,
     options: &ImportOptions,
-    manner: Manner,
+    flags: ImportFlags,
     output: Output,
 ) -> Result<()> {
     let bar = Progress::new();
     let report = library.run_import(&Caller::owner(), request, options, &|progress| bar.update(progress)).await?;
     drop(bar);
 
-    let mut listing = Listing::new(manner.verbose);
+    let mut listing = ListShortener::new(flags.verbose);
     let remarks = [listing.problems("problem", &report.problems), listing.problems("passed over", &report.duplicates)];
     remarks.iter().flatten().for_each(|line| output.remark(line));
     let is_update = matches!(request, ImportRequest::Update(_));
@@ -46,18 +70,18 @@ pub async fn import(
     if succeeded && options.watch {
         output.remark("Watched from now on: while a Skilltree server runs, each saved change becomes a revision.");
     }
-    if succeeded && !manner.no_embed && !library.is_embedded().await? {
-        crate::routing::embed_or_warn(library).await;
+    if succeeded && !flags.no_embed && !library.is_embedded().await? {
+        embed_or_warn(library).await;
     }
     if succeeded {
         // Asked again, since embedding a large import can change where a task goes.
         let broken = library.tests_broken_by(&Caller::owner(), report.changed().collect()).await;
-        broken.iter().for_each(crate::check::warn_of_test);
+        broken.iter().for_each(warn_of_test);
     }
     failure.map_or(Ok(()), Err)
 }
 
-fn render(report: &ImportReport, is_update: bool, listing: &mut Listing) -> String {
+fn render(report: &ImportReport, is_update: bool, listing: &mut ListShortener) -> String {
     let verb = match report.applied {
         true if is_update => "Checked",
         true => "Imported",

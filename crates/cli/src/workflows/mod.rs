@@ -7,13 +7,15 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::{Value, json};
-use skilltree_library::{Caller, Library, WORKFLOW_SCHEMA};
+use skilltree_library::{Caller, WORKFLOW_SCHEMA};
+use skilltree_model::operations::{ListWorkflows, ListedWorkflow};
 use skilltree_model::workflow::{Problem, Whereabouts};
-use skilltree_model::{Base, Error, Result, SkillId, SkillRef, SkillSummary, count_of, shorten};
+use skilltree_model::{Base, Error, Result, SkillId, SkillRef, count_of, shorten};
 
 use self::runs::RunCommand;
+use crate::backend::Backend;
 use crate::render::table;
-use crate::{Output, Remote, revisions};
+use crate::{Output, revisions};
 
 #[derive(Debug, Subcommand)]
 pub enum WorkflowCommand {
@@ -58,10 +60,11 @@ pub enum WorkflowCommand {
     Runs(RunCommand),
 }
 
-pub async fn run(library: &Library, command: WorkflowCommand, output: Output) -> Result<()> {
+pub async fn run(backend: &impl Backend, command: WorkflowCommand, output: Output) -> Result<()> {
     let owner = &Caller::owner();
     match command {
         WorkflowCommand::Import { file, project, global, expect } => {
+            let library = backend.local()?;
             let elsewhere = if global { Whereabouts::Global } else { Whereabouts::AsBefore };
             let whereabouts = project.map_or(elsewhere, Whereabouts::Project);
             let saved = library.import_workflow(owner, &file, whereabouts, expect).await?;
@@ -78,15 +81,14 @@ pub async fn run(library: &Library, command: WorkflowCommand, output: Output) ->
             }
             Ok(())
         }
-        WorkflowCommand::List => {
-            let row = |it: SkillSummary| json!({ "name": it.id, "description": it.description, "revision": it.revision, "project": it.project });
-            show_list(output, library.workflows(owner).await?.into_iter().map(row).collect())
-        }
+        WorkflowCommand::List => show_list(output, backend.call(ListWorkflows::default()).await?.workflows),
         WorkflowCommand::Show { name } => {
+            let library = backend.local()?;
             output.show(&library.workflow(owner, &name).await?.workflow, |workflow| workflow.to_json())
         }
-        WorkflowCommand::History { name } => revisions::show_history(output, &library.history(owner, &name).await?),
+        WorkflowCommand::History { name } => revisions::show_history(output, &revisions::history(backend, name).await?),
         WorkflowCommand::Validate { name } => {
+            let library = backend.local()?;
             let problems = library.workflow_problems(owner, &name).await?;
             if problems.is_empty() {
                 return output.show(&verdict(&name, &problems), |_| format!("{name} is valid."));
@@ -95,31 +97,18 @@ pub async fn run(library: &Library, command: WorkflowCommand, output: Output) ->
             let cause = format!("`{name}` has {}", count_of(problems.len(), "problem"));
             Err(Error::invalid(cause, "mend it in the designer, or in its file and import that again"))
         }
-        WorkflowCommand::Generate(arguments) => generate::run(library, arguments, output).await,
+        WorkflowCommand::Generate(arguments) => generate::run(backend.local()?, arguments, output).await,
         WorkflowCommand::Schema => Output { json: false }.show(&(), |()| WORKFLOW_SCHEMA.to_owned()),
-        WorkflowCommand::Runs(command) => runs::run(library, command, output).await,
+        WorkflowCommand::Runs(command) => runs::run(backend, command, output).await,
     }
 }
 
-/// What a key may do of these; none if the command is the owner's alone.
-pub async fn run_remotely(remote: &Remote, command: WorkflowCommand, output: Output) -> Option<Result<()>> {
-    match command {
-        WorkflowCommand::List => {
-            let page = remote.gather("list_workflows", json!({}), "workflows", None).await;
-            Some(page.and_then(|mut page| show_list(output, remote.parse(page["workflows"].take())?)))
-        }
-        WorkflowCommand::Runs(command) => runs::run_remotely(remote, command, output).await,
-        _ => None,
-    }
-}
-
-fn show_list(output: Output, workflows: Vec<Value>) -> Result<()> {
+fn show_list(output: Output, workflows: Vec<ListedWorkflow>) -> Result<()> {
     if workflows.is_empty() {
         output.remark("No workflow yet. Draw one in the website, or run `skilltree workflow import FILE`.");
     }
-    let row = |workflow: &Value| {
-        let field = |name: &str| workflow[name].as_str().unwrap_or_default();
-        [field("name").to_owned(), shorten(field("description"), 80), field("project").to_owned()]
+    let row = |it: &ListedWorkflow| {
+        [it.name.to_string(), shorten(&it.description, 80), it.project.clone().unwrap_or_default()]
     };
     output.show(&workflows, |workflows| table(workflows.iter().map(row)))
 }

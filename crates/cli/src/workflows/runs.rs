@@ -1,16 +1,18 @@
 //! The commands that follow a run, and do a person's part in it.
 
 use clap::{Args, Subcommand};
-use serde_json::{Value, json};
-use skilltree_library::{Caller, Library};
+use serde_json::json;
+use skilltree_library::Caller;
+use skilltree_model::operations::UpdateRun;
 use skilltree_model::workflow::{
-    Action, Artifact, Brief, Decision, OpenStep, Report, RunDetail, RunEvent, RunId, RunList, RunQuery, RunSummary,
-    Step, StepOutcome, StepStatus, Tool,
+    Action, Artifact, Brief, OpenStep, Report, RunDetail, RunEvent, RunId, RunList, RunQuery, RunSummary, Step,
+    StepOutcome, StepStatus, Tool,
 };
 use skilltree_model::{Result, SkillId, shorten};
 
+use crate::Output;
+use crate::backend::Backend;
 use crate::render::table;
-use crate::{Output, Remote};
 
 #[derive(Debug, Subcommand)]
 pub enum RunCommand {
@@ -96,60 +98,46 @@ pub struct FinishArguments {
     failed: bool,
 }
 
-pub async fn run(library: &Library, command: RunCommand, output: Output) -> Result<()> {
+pub async fn run(backend: &impl Backend, command: RunCommand, output: Output) -> Result<()> {
     let owner = &Caller::owner();
+    // The library refuses a key whatever only a person may decide.
+    let decide =
+        |action, StepArguments { run, step, note }| backend.call(UpdateRun { run, action, step, note: Some(note) });
     let brief = match command {
         RunCommand::Runs { name, open, limit } => {
-            return show_runs(output, library.runs(owner, &RunQuery { workflow: name, only_open: open, limit }).await?);
+            if backend.local().is_err() {
+                output.remark("A key sees only unfinished runs.");
+            }
+            return show_runs(output, backend.list_runs(RunQuery { workflow: name, only_open: open, limit }).await?);
         }
-        RunCommand::Run { run } => return output.show(&library.run(owner, &run, None).await?, render_run),
+        RunCommand::Run { run } => {
+            let library = backend.local()?;
+            return output.show(&library.run(owner, &run, None).await?, render_run);
+        }
         RunCommand::DeleteRun { run } => {
+            let library = backend.local()?;
             library.delete_run(owner, &run).await?;
             return output.show(&json!({ "deleted": run }), |_| format!("Deleted run {run}."));
         }
-        RunCommand::Start { name, input } => library.start_run(owner, &name, &input, None).await?,
+        RunCommand::Start { name, input } => {
+            let library = backend.local()?;
+            library.start_run(owner, &name, &input, None).await?
+        }
         RunCommand::Finish(FinishArguments { run, step, summary, artifacts, branch, failed }) => {
+            let library = backend.local()?;
             let outcome = if failed { StepOutcome::Failed } else { StepOutcome::Completed };
             let artifacts = artifacts.into_iter().map(|path| Artifact { path, summary: String::new() }).collect();
             let report = Report { step, attempt: None, outcome, summary, artifacts, branch };
             library.report_step(owner, &run, &report).await?
         }
-        deciding => {
-            let (run, decision) = deciding.into_decision().expect("the other commands are matched above");
-            library.decide_run(owner, &run, &decision).await?
-        }
+        RunCommand::Confirm(step) => decide(Action::Confirm, step).await?,
+        RunCommand::Release(step) => decide(Action::Release, step).await?,
+        RunCommand::Decline(step) => decide(Action::Decline, step).await?,
+        RunCommand::Retry(step) => decide(Action::Retry, step).await?,
+        RunCommand::Reassign(step) => decide(Action::Reassign, step).await?,
+        RunCommand::Cancel { run, note } => decide(Action::Cancel, StepArguments { run, step: None, note }).await?,
     };
     output.show(&brief, render_brief)
-}
-
-/// The server refuses a key whatever only a person may decide.
-pub async fn run_remotely(remote: &Remote, command: RunCommand, output: Output) -> Option<Result<()>> {
-    if let RunCommand::Runs { name, limit, .. } = command {
-        output.remark("A key sees only unfinished runs.");
-        return Some(remote.call("list_workflows", json!({ "workflow": name })).await.and_then(|mut page: Value| {
-            let mut runs: Vec<RunSummary> = remote.parse(page["runs"].take())?;
-            runs.truncate(limit.unwrap_or(usize::MAX));
-            show_runs(output, RunList { runs, has_more: page["hasMoreRuns"] == true })
-        }));
-    }
-    let (run, Decision { action, step, note }) = command.into_decision()?;
-    let brief = remote.call("update_run", json!({ "run": run, "action": action, "step": step, "note": note })).await;
-    Some(brief.and_then(|brief| output.show(&brief, render_brief)))
-}
-
-impl RunCommand {
-    fn into_decision(self) -> Option<(RunId, Decision)> {
-        let (action, StepArguments { run, step, note }) = match self {
-            Self::Confirm(arguments) => (Action::Confirm, arguments),
-            Self::Release(arguments) => (Action::Release, arguments),
-            Self::Decline(arguments) => (Action::Decline, arguments),
-            Self::Retry(arguments) => (Action::Retry, arguments),
-            Self::Reassign(arguments) => (Action::Reassign, arguments),
-            Self::Cancel { run, note } => (Action::Cancel, StepArguments { run, step: None, note }),
-            _ => return None,
-        };
-        Some((run, Decision { action, step, note }))
-    }
 }
 
 fn show_runs(output: Output, RunList { runs, has_more }: RunList) -> Result<()> {

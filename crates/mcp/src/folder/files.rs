@@ -3,13 +3,16 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
-use rmcp::model::{ListResourcesResult, Resource, ResourceContents, Tool};
+use rmcp::model::{JsonObject, ListResourcesResult, Resource, ResourceContents, Tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
-use skilltree_model::{Arguments, BundlePath, Error, Result, Skill, SkillId, shorten};
+use skilltree_model::operations::InputSchema;
+use skilltree_model::{BundlePath, Error, Result, Skill, SkillId, SkillQuery, SkillSummary, shorten};
 
-use super::FolderServer;
 use crate::replies::ESCAPED;
-use crate::tool_list::{reading, text};
+use crate::session::Session;
+use crate::tools::{Effect, describe};
 
 pub const FETCH_TOOL: &str = "fetch_resource";
 const PREFIX: &str = "resource://skillz/";
@@ -19,12 +22,12 @@ const MOST_MIB: u64 = 32;
 const RESOURCES_PER_PAGE: usize = 1_000;
 
 /// One file of one skill.
-pub struct Address {
+pub struct FileUri {
     skill: SkillId,
     pub path: BundlePath,
 }
 
-impl Address {
+impl FileUri {
     fn parse(uri: &str) -> Result<Self> {
         let refuse =
             || Error::not_found(format!("resource {}", shorten(uri, 200)), "use a `uri` from a skill's `resources`");
@@ -46,13 +49,17 @@ impl Address {
     }
 }
 
-pub fn resources_of(skill: &Skill) -> impl Iterator<Item = Address> {
+pub async fn skills(session: &Session) -> Result<Vec<SkillSummary>> {
+    Ok(session.library.list(&session.caller, &SkillQuery::default()).await?.skills)
+}
+
+pub fn resources_of(skill: &Skill) -> impl Iterator<Item = FileUri> {
     let files = skill.files.iter().filter(|file| !file.path.is_instructions());
-    files.map(|file| Address { skill: skill.summary.id.clone(), path: file.path.clone() })
+    files.map(|file| FileUri { skill: skill.summary.id.clone(), path: file.path.clone() })
 }
 
 pub struct File {
-    address: Address,
+    address: FileUri,
     /// In base64 unless it is text.
     content: String,
     is_text: bool,
@@ -68,61 +75,59 @@ impl File {
     }
 }
 
-pub fn fetch_tool() -> Tool {
-    reading(
-        FETCH_TOOL,
-        "Read one of a skill's files, if you cannot read MCP resources. `encoding` is utf-8 or base64.",
-        json!({ "resource_uri": text("A `uri` from a skill's `resources`") }),
-        &["resource_uri"],
-    )
+/// Read one of a skill's files, if you cannot read MCP resources. `encoding` is utf-8 or base64.
+#[derive(Deserialize, JsonSchema)]
+struct FetchResource {
+    /// A `uri` from a skill's `resources`
+    resource_uri: String,
 }
 
-impl FolderServer {
-    /// The cursor is the last skill listed, so a change between pages repeats and skips nothing else.
-    pub(super) async fn list_files(&self, cursor: Option<String>) -> Result<ListResourcesResult> {
-        let after: Option<SkillId> = cursor.map(SkillId::try_from).transpose()?;
-        let mut page = ListResourcesResult::with_all_items(Vec::new());
-        for summary in self.skills().await?.into_iter().filter(|skill| Some(&skill.id) > after.as_ref()) {
-            let skill = match self.library.show(&self.caller, &summary.id.into()).await {
-                Err(Error::NotFound { .. }) => continue,
-                skill => skill?,
-            };
-            page.resources.extend(resources_of(&skill).map(|address| {
-                let mut resource = Resource::new(address.uri(), address.name());
-                resource.mime_type = address.mime_type().map(str::to_owned);
-                resource
-            }));
-            if page.resources.len() >= RESOURCES_PER_PAGE {
-                page.next_cursor = Some(skill.summary.id.to_string());
-                break;
-            }
-        }
-        Ok(page)
-    }
+pub fn fetch_tool() -> Tool {
+    describe(FETCH_TOOL, &InputSchema::<FetchResource>::derive(), Effect::Reads)
+}
 
-    pub(super) async fn read_file(&self, uri: &str) -> Result<File> {
-        let address = Address::parse(uri)?;
-        let (skill, most) = (address.skill.clone().into(), MOST_MIB << 20);
-        let (file, bytes) = self.library.read_file(&self.caller, &skill, &address.path, 0..most).await?;
-        if file.bytes > most {
-            return Err(Error::too_large(format!("`{}`", address.name()), format!("{MOST_MIB} MiB for one message")));
-        }
-        Ok(match String::from_utf8(bytes) {
-            Ok(content) => File { address, content, is_text: true },
-            Err(bytes) => File { address, content: BASE64_STANDARD.encode(bytes.as_bytes()), is_text: false },
-        })
-    }
-
-    /// Skillz's clients expect a failure to have the shape of a file.
-    pub(super) async fn fetch_resource(&self, arguments: &Arguments) -> Result<Value> {
-        let uri: String = arguments.required("resource_uri")?;
-        let (name, mime_type, content, is_text) = match self.read_file(&uri).await {
-            Ok(File { address, content, is_text }) => (address.name(), address.mime_type(), content, is_text),
-            Err(error) => {
-                ("invalid resource".into(), Some("text/plain"), format!("Error: {}", error.with_hint()), true)
-            }
+/// The cursor is the last skill listed, so a change between pages repeats and skips nothing else.
+pub async fn list(session: &Session, cursor: Option<String>) -> Result<ListResourcesResult> {
+    let after: Option<SkillId> = cursor.map(SkillId::try_from).transpose()?;
+    let mut page = ListResourcesResult::with_all_items(Vec::new());
+    for summary in skills(session).await?.into_iter().filter(|skill| Some(&skill.id) > after.as_ref()) {
+        let skill = match session.library.show(&session.caller, &summary.id.into()).await {
+            Err(Error::NotFound { .. }) => continue,
+            skill => skill?,
         };
-        let encoding = if is_text { "utf-8" } else { "base64" };
-        Ok(json!({ "uri": uri, "name": name, "mime_type": mime_type, "content": content, "encoding": encoding }))
+        page.resources.extend(resources_of(&skill).map(|address| {
+            let mut resource = Resource::new(address.uri(), address.name());
+            resource.mime_type = address.mime_type().map(str::to_owned);
+            resource
+        }));
+        if page.resources.len() >= RESOURCES_PER_PAGE {
+            page.next_cursor = Some(skill.summary.id.to_string());
+            break;
+        }
     }
+    Ok(page)
+}
+
+pub async fn read(session: &Session, uri: &str) -> Result<File> {
+    let address = FileUri::parse(uri)?;
+    let (skill, most) = (address.skill.clone().into(), MOST_MIB << 20);
+    let (file, bytes) = session.library.read_file(&session.caller, &skill, &address.path, 0..most).await?;
+    if file.bytes > most {
+        return Err(Error::too_large(format!("`{}`", address.name()), format!("{MOST_MIB} MiB for one message")));
+    }
+    Ok(match String::from_utf8(bytes) {
+        Ok(content) => File { address, content, is_text: true },
+        Err(bytes) => File { address, content: BASE64_STANDARD.encode(bytes.as_bytes()), is_text: false },
+    })
+}
+
+/// Skillz's clients expect a failure to have the shape of a file.
+pub async fn fetch_resource(session: &Session, arguments: JsonObject) -> Result<Value> {
+    let FetchResource { resource_uri: uri } = InputSchema::derive().read(arguments)?;
+    let (name, mime_type, content, is_text) = match read(session, &uri).await {
+        Ok(File { address, content, is_text }) => (address.name(), address.mime_type(), content, is_text),
+        Err(error) => ("invalid resource".into(), Some("text/plain"), format!("Error: {}", error.with_hint()), true),
+    };
+    let encoding = if is_text { "utf-8" } else { "base64" };
+    Ok(json!({ "uri": uri, "name": name, "mime_type": mime_type, "content": content, "encoding": encoding }))
 }

@@ -1,6 +1,5 @@
 //! Folder mode: a tool for each skill, with the arguments, results and resource URIs that Skillz has.
 
-mod changes;
 mod files;
 mod skill_tools;
 
@@ -12,29 +11,26 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
-use skilltree_model::Arguments;
+use skilltree_model::operations::{InputSchema, Operation, RunSkillScript};
 
-use crate::replies::{self, refusal, tool_failure, tool_success};
-use crate::tools::Tools;
+use crate::notices::{Notice, NoticeTask, Recipient};
+use crate::replies::{self, protocol_error, tool_failure, tool_success};
+use crate::session::Session;
+use crate::tools::{self, Handler};
 
 const INSTRUCTIONS: &str = "\
 Each tool marked [SKILL] is one of the user's skills (expert instructions). When one fits your task, call it before you \
 act, and follow the instructions that it returns. Read a skill's files as resources, or with fetch_resource.";
 
 /// Serves a mirror to one caller.
-#[derive(Clone)]
 pub struct FolderServer {
-    library: Library,
-    caller: Caller,
+    session: Session,
+    notices: NoticeTask,
 }
 
 impl FolderServer {
     pub fn new(library: Library, caller: Caller) -> Self {
-        Self { library, caller }
-    }
-
-    fn tools(&self) -> Tools<'_> {
-        Tools::new(&self.library, self.caller.clone())
+        Self { session: Session::new(library, caller), notices: NoticeTask::default() }
     }
 }
 
@@ -53,8 +49,8 @@ impl ServerHandler for FolderServer {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let mut tools = vec![files::fetch_tool()];
-        tools.extend(self.tools().script_tool());
-        tools.extend(self.skill_tools().await.map_err(refusal)?);
+        tools.extend(tools::for_scripts(&self.session));
+        tools.extend(skill_tools::list(&self.session).await.map_err(protocol_error)?);
         Ok(ListToolsResult::with_all_items(tools))
     }
 
@@ -63,11 +59,15 @@ impl ServerHandler for FolderServer {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = Arguments::new(request.arguments.unwrap_or_default());
+        let (session, arguments) = (&self.session, request.arguments.unwrap_or_default());
         let result = match &*request.name {
-            files::FETCH_TOOL => self.fetch_resource(&arguments).await.map(CallToolResult::structured),
-            "run_skill_script" => self.tools().run_skill_script(&arguments).await.map(tool_success),
-            name => self.use_skill(name, &arguments).await.map(CallToolResult::structured),
+            files::FETCH_TOOL => files::fetch_resource(session, arguments).await.map(CallToolResult::structured),
+            RunSkillScript::NAME => {
+                async { InputSchema::<RunSkillScript>::derive().read(arguments)?.reply(session).await }
+                    .await
+                    .map(tool_success)
+            }
+            name => skill_tools::use_skill(session, name, arguments).await.map(CallToolResult::structured),
         };
         Ok(result.unwrap_or_else(tool_failure).into())
     }
@@ -77,7 +77,7 @@ impl ServerHandler for FolderServer {
         page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        self.list_files(page.and_then(|page| page.cursor)).await.map_err(refusal)
+        files::list(&self.session, page.and_then(|page| page.cursor)).await.map_err(protocol_error)
     }
 
     async fn read_resource(
@@ -85,7 +85,8 @@ impl ServerHandler for FolderServer {
         request: ReadResourceRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        replies::resource(&request.uri, self.read_file(&request.uri).await.map(|file| file.into_contents(&request.uri)))
+        let file = files::read(&self.session, &request.uri).await;
+        replies::resource(&request.uri, file.map(|file| file.into_contents(&request.uri)))
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
@@ -97,11 +98,26 @@ impl ServerHandler for FolderServer {
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         tokio::select! {
             () = context.cancelled() => Ok(()),
-            result = changes::tell_subscriber(&self.library, &context) => result.map_err(refusal),
+            () = announce_changes(&self.session.library, Recipient::Stream(&context)) => Ok(()),
         }
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        tokio::spawn(changes::tell_peer(self.library.clone(), context.peer));
+        let library = self.session.library.clone();
+        self.notices.start(async move { announce_changes(&library, Recipient::Peer(&context.peer)).await });
+    }
+}
+
+/// A mirror changes only with its folder, and then the tools and the files may both differ.
+async fn announce_changes(library: &Library, recipient: Recipient<'_>) {
+    let mut seen = library.mirror_change().await.ok();
+    loop {
+        tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+        let change = library.mirror_change().await.ok();
+        if std::mem::replace(&mut seen, change) != change
+            && !(recipient.send(Notice::Tools).await && recipient.send(Notice::Resources).await)
+        {
+            return;
+        }
     }
 }

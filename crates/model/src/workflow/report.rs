@@ -22,9 +22,11 @@ word_enum! {
 /// Something that a step produced. Skilltree keeps where it is, and never opens it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "operations", derive(schemars::JsonSchema))]
 pub struct Artifact {
-    /// A file's path, or an address.
+    /// A file's path, or an address
     pub path: String,
+    /// One line
     #[serde(default)]
     pub summary: String,
 }

@@ -71,13 +71,13 @@ fn open(sessions: Sessions, server: impl ServerHandler) -> Result<Response, Fail
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Addressee {
+struct SessionQuery {
     session_id: String,
 }
 
 async fn receive(
     State(sessions): State<Sessions>,
-    Query(Addressee { session_id }): Query<Addressee>,
+    Query(SessionQuery { session_id }): Query<SessionQuery>,
     Json(message): Json<ClientJsonRpcMessage>,
 ) -> Response {
     let session = sessions.lock().get(&session_id).cloned();
