@@ -36,7 +36,7 @@ use crate::pages::{EditorPage, waiting_proposals, workflows};
 pub use crate::server::{
     Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell, signed_out_page,
 };
-pub use crate::webmcp::{PAGE_TOOLS, call_page_tool};
+pub use crate::webmcp::{call_page_tool, page_tools};
 
 const TITLE_END: &str = " · Skilltree";
 

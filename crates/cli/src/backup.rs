@@ -73,7 +73,7 @@ impl BackupCommand {
 
 fn show_created(output: Output, backup: &Backup) -> Result<()> {
     output.show(backup, |backup| describe("Wrote", backup))?;
-    if has_provider_key(backup) {
+    if backup.has_provider_key() {
         output.remark("Jev's key is in it, encrypted. What decrypts it, secret.key or SKILL_TREE_SECRET_KEY, is not.");
     }
     refuse_damage(backup)
@@ -91,7 +91,7 @@ fn show_restored(output: Output, restored: &Restored) -> Result<()> {
             "No library here could say what was revoked, purged, held or cleared after the backup, so do that again.",
         );
     }
-    if has_provider_key(backup) {
+    if backup.has_provider_key() {
         output.remark(
             "Jev's key needs the secret.key or SKILL_TREE_SECRET_KEY that it was saved with, or entering again.",
         );
@@ -114,10 +114,6 @@ fn carried_lines(carried: &CarriedOver) -> String {
     lines.iter().filter(|(_, what)| !what.is_empty()).map(|(kind, what)| format!("\n{kind}: {what}")).collect()
 }
 
-fn has_provider_key(backup: &Backup) -> bool {
-    backup.rows_in("jev_provider") > 0
-}
-
 fn refuse_damage(backup: &Backup) -> Result<()> {
     match backup.damaged_chunks {
         0 => Ok(()),
@@ -134,9 +130,9 @@ fn describe(verb: &str, backup: &Backup) -> String {
         backup.file,
         size(backup.bytes),
         backup.created_at.strftime("%F %R UTC"),
-        count_of(backup.rows_in("skills"), "skill"),
-        count_of(backup.rows_in("revisions"), "revision"),
-        count_of(backup.rows_in("events"), "event"),
+        count_of(backup.skill_count(), "skill"),
+        count_of(backup.revision_count(), "revision"),
+        count_of(backup.event_count(), "event"),
     )
 }
 

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use skilltree_library::Scripts;
-use skilltree_model::ScopeFilter;
+use skilltree_model::{Base, ScopeFilter};
 
 #[derive(Debug, Args)]
 pub struct ScopeArgument {
@@ -29,4 +29,11 @@ impl From<ScriptArguments> for Scripts {
             (true, true) => Self::EvenWithoutSandbox,
         }
     }
+}
+
+#[derive(Debug, Args)]
+pub struct ExpectedRevision {
+    /// Refuse unless the skill is still at this revision
+    #[arg(long, value_name = "REV")]
+    pub expect: Option<Base>,
 }

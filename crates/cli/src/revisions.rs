@@ -14,6 +14,7 @@ use skilltree_model::{
 
 use crate::Output;
 use crate::backend::Backend;
+use crate::flags::ExpectedRevision;
 use crate::render::{finding, table};
 
 #[derive(Debug, Subcommand)]
@@ -102,13 +103,6 @@ impl PublishArguments {
     fn intent(&self) -> Intent {
         Intent { id: self.id.clone(), base: self.expect.clone(), message: self.message.clone().unwrap_or_default() }
     }
-}
-
-#[derive(Debug, Args)]
-pub struct ExpectedRevision {
-    /// Refuse unless the skill is still at this revision
-    #[arg(long, value_name = "REV")]
-    expect: Option<Base>,
 }
 
 pub async fn run(backend: &impl Backend, command: RevisionCommand, output: Output) -> Result<()> {

@@ -1,11 +1,10 @@
 //! What is known about a client from its name. Only the form of a reply depends on it, never a right.
 
-use rmcp::RoleServer;
-use rmcp::service::RequestContext;
 use serde_json::Value;
 use skilltree_model::Agent;
 
 use crate::paging::{LARGEST_PAGE_BYTES, PAGE_BYTES, PAGE_BYTES_FIELD};
+use crate::session::Context;
 
 /// In a request's `_meta`, where a bridge repeats the name that its client gave when it connected.
 pub const CLIENT_FIELD: &str = "skilltree/client";
@@ -25,7 +24,7 @@ const PAGES: [(&str, usize); 6] = [
 ];
 
 /// The agent that is asking, and how many bytes its pages may have.
-pub fn describe(context: &RequestContext<RoleServer>, name: Option<String>) -> (Option<Agent>, usize) {
+pub fn describe(context: &Context, name: Option<String>) -> (Option<Agent>, usize) {
     // Stateless HTTP does not remember the name that an older client gave, but most say it in a header too.
     let request = context.extensions.get::<http::request::Parts>();
     let header = request.and_then(|request| request.headers.get(http::header::USER_AGENT)?.to_str().ok());

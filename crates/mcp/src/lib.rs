@@ -15,15 +15,8 @@ mod session;
 mod skills;
 mod tools;
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, CustomRequest, CustomResult,
-    DiscoverResult, ErrorCode, GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult,
-    Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourceTemplatesResult,
-    ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceDirectoryRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, SubscribeRequestMethod,
-    SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
-};
-use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::model::*;
+use rmcp::service::{NotificationContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
 
@@ -31,10 +24,10 @@ pub use crate::client::CLIENT_FIELD;
 pub use crate::handoff::{LAYOUT_FIELD, TOP_FOLDER, path_for_agent};
 use crate::notices::{Listener, NoticeTask, Recipient, Subscriptions};
 pub use crate::replies::refuse_unread;
-use crate::replies::{protocol_error, tool_failure, tool_success};
+use crate::replies::{Answer, protocol_error, tool_failure, tool_success};
 use crate::roots::Roots;
 pub use crate::session::SiteOrigin;
-use crate::session::{FileDelivery, Session};
+use crate::session::{Context, FileDelivery, PageRequest, Session};
 pub use crate::tools::Handler;
 
 /// Like `tools/call`, for Skilltree's own `--server`: arguments are exact, and replies and errors come whole.
@@ -86,7 +79,7 @@ impl McpServer {
         Self { roots: Roots::followed(), ..self }
     }
 
-    async fn session(&self, context: &RequestContext<RoleServer>) -> Result<Session, ErrorData> {
+    async fn session(&self, context: &Context) -> Answer<Session> {
         let caller = self.roots.move_to_root(self.caller_of(context).await?, &context.peer).await;
         let request = context.extensions.get::<http::request::Parts>();
         let delivery = match request.map(|request| request.extensions.get::<SiteOrigin>()) {
@@ -98,7 +91,7 @@ impl McpServer {
         Ok(Session { library: self.library.clone(), caller, page_bytes, agent, delivery })
     }
 
-    async fn caller_of(&self, context: &RequestContext<RoleServer>) -> Result<Caller, ErrorData> {
+    async fn caller_of(&self, context: &Context) -> Answer<Caller> {
         let request = context.extensions.get::<http::request::Parts>();
         let caller = match &self.caller {
             Some(caller) => self.library.renew(caller).await.map_err(|error| error.with_hint()),
@@ -111,7 +104,7 @@ impl McpServer {
     }
 
     /// For the Connect page. A client is served even if this fails.
-    async fn note_client(&self, context: &RequestContext<RoleServer>, name: Option<String>) {
+    async fn note_client(&self, context: &Context, name: Option<String>) {
         if let Some(name) = name.filter(|name| !name.trim().is_empty())
             && let Ok(caller) = self.caller_of(context).await
             && let Err(error) = self.library.note_client(&caller.named(&name)).await
@@ -138,11 +131,7 @@ impl ServerHandler for McpServer {
             .with_instructions(INSTRUCTIONS)
     }
 
-    async fn initialize(
-        &self,
-        request: InitializeRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<InitializeResult, ErrorData> {
+    async fn initialize(&self, request: InitializeRequestParams, context: Context) -> Answer<InitializeResult> {
         context.peer.set_peer_info(request.clone());
         let mut result = self.negotiate_initialize(&request)?;
         // Stateless HTTP has no stream on which to tell a client of this generation anything.
@@ -156,7 +145,7 @@ impl ServerHandler for McpServer {
         Ok(result)
     }
 
-    async fn discover(&self, context: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+    async fn discover(&self, context: Context) -> Answer<DiscoverResult> {
         self.note_client(&context, client_name(&context)).await;
         Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), self.get_info()))
     }
@@ -184,7 +173,7 @@ impl ServerHandler for McpServer {
         Some(requested.clone())
     }
 
-    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+    async fn listen(&self, context: SubscriptionContext) -> Answer<()> {
         let listener = Listener::start(self.session(context.request_context()).await?).await.map_err(protocol_error)?;
         let subscriptions = Subscriptions::default();
         subscriptions.uris().extend(context.accepted().resource_subscriptions.iter().flatten().cloned());
@@ -194,11 +183,7 @@ impl ServerHandler for McpServer {
         }
     }
 
-    async fn subscribe(
-        &self,
-        request: SubscribeRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<(), ErrorData> {
+    async fn subscribe(&self, request: SubscribeRequestParams, context: Context) -> Answer<()> {
         if is_http(&context) {
             return Err(ErrorData::method_not_found::<SubscribeRequestMethod>());
         }
@@ -206,103 +191,67 @@ impl ServerHandler for McpServer {
         Ok(())
     }
 
-    async fn unsubscribe(
-        &self,
-        request: UnsubscribeRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<(), ErrorData> {
+    async fn unsubscribe(&self, request: UnsubscribeRequestParams, _: Context) -> Answer<()> {
         self.subscriptions.uris().remove(&request.uri);
         Ok(())
     }
 
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(&self, _: PageRequest, context: Context) -> Answer<ListToolsResult> {
         let listed = async { tools::list(&self.session(&context).await?).await.map_err(protocol_error) };
         let ((), listed) = tokio::join!(self.note_client(&context, client_name(&context)), listed);
         listed.map(ListToolsResult::with_all_items)
     }
 
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer<CallToolResponse> {
         let result = tools::call(self.session(&context).await?, &request.name, request.arguments.unwrap_or_default());
         Ok(result.await.ok_or_else(|| no_tool(&request.name))?.map_or_else(tool_failure, tool_success).into())
     }
 
-    async fn list_resources(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
-    ) -> Result<ListResourcesResult, ErrorData> {
+    async fn list_resources(&self, _: PageRequest, context: Context) -> Answer<ListResourcesResult> {
         let skills = skills::as_resources(&self.session(&context).await?).await.map_err(protocol_error)?;
         Ok(ListResourcesResult::with_all_items([resources::list(), skills].concat()))
     }
 
-    async fn list_resource_templates(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+    async fn list_resource_templates(&self, _: PageRequest, _: Context) -> Answer<ListResourceTemplatesResult> {
         Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))
     }
 
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<ReadResourceResponse, ErrorData> {
+        context: Context,
+    ) -> Answer<ReadResourceResponse> {
         replies::resource(&request.uri, resources::read(&self.session(&context).await?, &request.uri).await)
     }
 
-    async fn list_skills(
-        &self,
-        request: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
-    ) -> Result<ListSkillsResult, ErrorData> {
+    async fn list_skills(&self, request: PageRequest, context: Context) -> Answer<ListSkillsResult> {
         let cursor = request.and_then(|request| request.cursor);
         skills::list(&self.session(&context).await?, cursor.as_deref()).await.map_err(protocol_error)
     }
 
-    async fn get_skill(
-        &self,
-        request: GetSkillRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<GetSkillResult, ErrorData> {
+    async fn get_skill(&self, request: GetSkillRequestParams, context: Context) -> Answer<GetSkillResult> {
         skills::get(&self.session(&context).await?, &request.uri).await.map(GetSkillResult::new).map_err(protocol_error)
     }
 
     async fn read_resource_directory(
         &self,
         request: ReadResourceDirectoryRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<ListResourcesResult, ErrorData> {
+        context: Context,
+    ) -> Answer<ListResourcesResult> {
         if request.cursor.is_some_and(|cursor| !cursor.is_empty()) {
             return Err(protocol_error(skills::bad_cursor()));
         }
         skills::read_folder(&self.session(&context).await?, &request.uri).await.map_err(protocol_error)
     }
 
-    async fn list_prompts(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
-    ) -> Result<ListPromptsResult, ErrorData> {
+    async fn list_prompts(&self, _: PageRequest, context: Context) -> Answer<ListPromptsResult> {
         prompts::list(&self.session(&context).await?)
             .await
             .map(ListPromptsResult::with_all_items)
             .map_err(protocol_error)
     }
 
-    async fn get_prompt(
-        &self,
-        request: GetPromptRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<GetPromptResponse, ErrorData> {
+    async fn get_prompt(&self, request: GetPromptRequestParams, context: Context) -> Answer<GetPromptResponse> {
         let arguments = request.arguments.unwrap_or_default();
         prompts::get(&self.session(&context).await?, &request.name, arguments)
             .await
@@ -310,11 +259,7 @@ impl ServerHandler for McpServer {
             .map_err(protocol_error)
     }
 
-    async fn on_custom_request(
-        &self,
-        request: CustomRequest,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CustomResult, ErrorData> {
+    async fn on_custom_request(&self, request: CustomRequest, context: Context) -> Answer<CustomResult> {
         if request.method != COMMAND_METHOD {
             return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
         }
@@ -324,11 +269,7 @@ impl ServerHandler for McpServer {
         Ok(CustomResult([(COMMAND_RESULT_FIELD, result.await.ok_or_else(|| no_tool(&name))?)].into_iter().collect()))
     }
 
-    async fn complete(
-        &self,
-        request: CompleteRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CompleteResult, ErrorData> {
+    async fn complete(&self, request: CompleteRequestParams, context: Context) -> Answer<CompleteResult> {
         prompts::complete(&self.session(&context).await?, &request)
             .await
             .map(CompleteResult::new)
@@ -340,12 +281,12 @@ fn no_tool(name: &str) -> ErrorData {
     ErrorData::invalid_params(format!("there is no tool `{name}`"), None)
 }
 
-fn is_http(context: &RequestContext<RoleServer>) -> bool {
+fn is_http(context: &Context) -> bool {
     context.extensions.get::<http::request::Parts>().is_some()
 }
 
 /// Before 2026-07-28 a client names itself only in `initialize`, which stateless HTTP does not remember.
-fn client_name(context: &RequestContext<RoleServer>) -> Option<String> {
+fn client_name(context: &Context) -> Option<String> {
     let client = if is_http(context) { context.meta.client_info() } else { context.client_info() };
     client.map(|client| client.name)
 }

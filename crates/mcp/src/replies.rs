@@ -15,6 +15,9 @@ use crate::paging::to_json;
 /// What is escaped where a file's path goes in a URI.
 pub const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
+/// What the server answers to a request.
+pub type Answer<T> = Result<T, ErrorData>;
+
 /// What a tool answers.
 pub struct ToolReply {
     pub json: String,
@@ -44,7 +47,7 @@ pub fn tool_failure(error: Error) -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text(error.to_json().to_string())])
 }
 
-pub fn resource(uri: &str, read: Result<ResourceContents>) -> Result<ReadResourceResponse, ErrorData> {
+pub fn resource(uri: &str, read: Result<ResourceContents>) -> Answer<ReadResourceResponse> {
     match read {
         Ok(contents) => Ok(ReadResourceResult::new(vec![contents]).into()),
         Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {

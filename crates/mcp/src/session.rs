@@ -5,6 +5,9 @@ use skilltree_model::Agent;
 
 use crate::paging::PAGE_BYTES;
 
+pub type Context = rmcp::service::RequestContext<rmcp::RoleServer>;
+pub type PageRequest = Option<rmcp::model::PaginatedRequestParams>;
+
 #[derive(Clone)]
 pub struct Session {
     pub library: Library,

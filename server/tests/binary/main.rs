@@ -21,4 +21,5 @@ mod scripts;
 mod setup;
 mod sources;
 mod support;
+mod webmcp;
 mod workflows;

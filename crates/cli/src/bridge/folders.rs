@@ -58,9 +58,11 @@ pub async fn erase_unserved(remote: &Remote) -> Result<()> {
     Ok(())
 }
 
+/// Also catches a folder that was still being written when the server announced a change.
 pub async fn clear_old_hourly(remote: Remote) {
     loop {
         remote.folders.clear_old();
         tokio::time::sleep(HOUR).await;
+        erase_unserved(&remote).await.ok();
     }
 }

@@ -11,11 +11,12 @@ use clap::Subcommand;
 use serde_json::json;
 use skilltree_library::{Caller, Library, Machine};
 use skilltree_model::health::REVIEW_AID;
-use skilltree_model::{Base, Error, Result, SkillCheck, SkillId, SkillRef, count_of};
+use skilltree_model::{Error, Result, SkillCheck, SkillId, SkillRef, count_of};
 
 use self::triggers::TriggerCommand;
 use self::why::WhyArguments;
 use crate::Output;
+use crate::flags::ExpectedRevision;
 use crate::output::warn_of_test;
 use crate::progress::Progress;
 
@@ -37,17 +38,15 @@ pub enum CheckCommand {
     Approve {
         /// The skill's id
         id: SkillId,
-        /// Refuse unless the skill is still at this revision
-        #[arg(long, value_name = "REV")]
-        expect: Option<Base>,
+        #[command(flatten)]
+        expected: ExpectedRevision,
     },
     /// Take a skill away from agents until you approve it again
     Hold {
         /// The skill's id
         id: SkillId,
-        /// Refuse unless the skill is still at this revision
-        #[arg(long, value_name = "REV")]
-        expect: Option<Base>,
+        #[command(flatten)]
+        expected: ExpectedRevision,
     },
     /// Stop refusing what was purged with a revision, if it is no secret; nothing erased comes back
     AllowPurged {
@@ -83,18 +82,20 @@ pub async fn run(library: &Library, command: CheckCommand, output: Output) -> Re
             output.show(&figures, usage::render)
         }
         CheckCommand::Check { target, .. } => check(library, target, output).await,
-        CheckCommand::Approve { id, expect } => {
-            let skill = library.approve(owner, &id, expect).await?;
+        CheckCommand::Approve { id, expected } => {
+            let skill = library.approve(owner, &id, expected.expect).await?;
             output.show(&skill, |skill| format!("Approved {id}@{}: agents get it now.", skill.revision.short()))?;
-            warn_of_broken_tests(library, vec![&id]).await;
+            library.tests_broken_by(owner, vec![&id]).await.iter().for_each(warn_of_test);
             Ok(())
         }
-        CheckCommand::Hold { id, expect } => output.show(&library.hold(owner, &id, expect).await?, |skill| {
-            format!(
-                "Held {id}@{}: agents do not get it until you run `skilltree approve {id}`.",
-                skill.revision.short()
-            )
-        }),
+        CheckCommand::Hold { id, expected } => {
+            output.show(&library.hold(owner, &id, expected.expect).await?, |skill| {
+                format!(
+                    "Held {id}@{}: agents do not get it until you run `skilltree approve {id}`.",
+                    skill.revision.short()
+                )
+            })
+        }
         CheckCommand::AllowPurged { revision } => {
             let revision = library.allow_purged(owner, &revision).await?;
             output.show(&json!({ "revision": revision }), |_| {
@@ -111,10 +112,6 @@ pub async fn run(library: &Library, command: CheckCommand, output: Output) -> Re
         CheckCommand::Trigger(command) => triggers::run(library, command, output).await,
         CheckCommand::Why(arguments) => why::run(library, arguments, output).await,
     }
-}
-
-async fn warn_of_broken_tests(library: &Library, changed: Vec<&SkillId>) {
-    library.tests_broken_by(&Caller::owner(), changed).await.iter().for_each(warn_of_test);
 }
 
 async fn check(library: &Library, target: Option<PathBuf>, output: Output) -> Result<()> {

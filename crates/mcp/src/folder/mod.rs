@@ -3,19 +3,15 @@
 mod files;
 mod skill_tools;
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
-    SubscriptionFilter,
-};
-use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use rmcp::model::*;
+use rmcp::service::{NotificationContext, SubscriptionContext};
+use rmcp::{RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
 use skilltree_model::operations::{InputSchema, Operation, RunSkillScript};
 
 use crate::notices::{Notice, NoticeTask, Recipient};
-use crate::replies::{self, protocol_error, tool_failure, tool_success};
-use crate::session::Session;
+use crate::replies::{self, Answer, protocol_error, tool_failure, tool_success};
+use crate::session::{Context, PageRequest, Session};
 use crate::tools::{self, Handler};
 
 const INSTRUCTIONS: &str = "\
@@ -43,48 +39,28 @@ impl ServerHandler for FolderServer {
     }
 
     /// On one page, since some clients never ask for a second.
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(&self, _: PageRequest, _: Context) -> Answer<ListToolsResult> {
         let mut tools = vec![files::fetch_tool()];
         tools.extend(tools::for_scripts(&self.session));
         tools.extend(skill_tools::list(&self.session).await.map_err(protocol_error)?);
         Ok(ListToolsResult::with_all_items(tools))
     }
 
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Answer<CallToolResponse> {
         let (session, arguments) = (&self.session, request.arguments.unwrap_or_default());
         let result = match &*request.name {
             files::FETCH_TOOL => files::fetch_resource(session, arguments).await.map(CallToolResult::structured),
-            RunSkillScript::NAME => {
-                async { InputSchema::<RunSkillScript>::derive().read(arguments)?.reply(session).await }
-                    .await
-                    .map(tool_success)
-            }
+            RunSkillScript::NAME => run_script(session, arguments).await,
             name => skill_tools::use_skill(session, name, arguments).await.map(CallToolResult::structured),
         };
         Ok(result.unwrap_or_else(tool_failure).into())
     }
 
-    async fn list_resources(
-        &self,
-        page: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListResourcesResult, ErrorData> {
+    async fn list_resources(&self, page: PageRequest, _: Context) -> Answer<ListResourcesResult> {
         files::list(&self.session, page.and_then(|page| page.cursor)).await.map_err(protocol_error)
     }
 
-    async fn read_resource(
-        &self,
-        request: ReadResourceRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ReadResourceResponse, ErrorData> {
+    async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answer<ReadResourceResponse> {
         let file = files::read(&self.session, &request.uri).await;
         replies::resource(&request.uri, file.map(|file| file.into_contents(&request.uri)))
     }
@@ -95,7 +71,7 @@ impl ServerHandler for FolderServer {
         Some(accepted)
     }
 
-    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+    async fn listen(&self, context: SubscriptionContext) -> Answer<()> {
         tokio::select! {
             () = context.cancelled() => Ok(()),
             () = announce_changes(&self.session.library, Recipient::Stream(&context)) => Ok(()),
@@ -108,15 +84,19 @@ impl ServerHandler for FolderServer {
     }
 }
 
+async fn run_script(session: &Session, arguments: JsonObject) -> skilltree_model::Result<CallToolResult> {
+    InputSchema::<RunSkillScript>::derive().read(arguments)?.reply(session).await.map(tool_success)
+}
+
 /// A mirror changes only with its folder, and then the tools and the files may both differ.
 async fn announce_changes(library: &Library, recipient: Recipient<'_>) {
-    let mut seen = library.mirror_change().await.ok();
+    let (mut changes, mut seen) = (library.changes(), library.mirror_change().await.ok());
     loop {
-        tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+        changes.next().await;
+        // The feed may also wake for nothing.
         let change = library.mirror_change().await.ok();
-        if std::mem::replace(&mut seen, change) != change
-            && !(recipient.send(Notice::Tools).await && recipient.send(Notice::Resources).await)
-        {
+        let is_new = std::mem::replace(&mut seen, change) != change;
+        if is_new && !(recipient.send(Notice::Tools).await && recipient.send(Notice::Resources).await) {
             return;
         }
     }
