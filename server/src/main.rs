@@ -52,7 +52,7 @@ async fn run(cli: Cli) -> Result<()> {
     let settings = || Settings::load(cli.data_dir.clone());
     let for_serving = |scripts| {
         let settings = settings()?.with_scripts(scripts);
-        tokio::spawn(skilltree_cli::keep_daily_backups(settings.library.clone()));
+        tokio::spawn(skilltree_cli::run_daily_backups(settings.library.clone()));
         Result::<_>::Ok(settings)
     };
     if let Some(address) = &cli.server {
@@ -66,7 +66,7 @@ async fn run(cli: Cli) -> Result<()> {
         None if cli.stdio => {
             let settings = for_serving(cli.scripts)?;
             stdio::serve(&settings, cli.project, cli.profile).await?;
-            skilltree_cli::leave_daily_backup(&settings.library).await;
+            skilltree_cli::daily_backup_on_exit(&settings.library).await;
             Ok(())
         }
         None => serve::library(for_serving(cli.scripts)?, cli.serve, output).await,
@@ -83,7 +83,7 @@ async fn run(cli: Cli) -> Result<()> {
             let library = Library::open(&config).await?;
             let result = skilltree_cli::run(&library, command, output).await;
             library.close().await;
-            skilltree_cli::leave_daily_backup(&config).await;
+            skilltree_cli::daily_backup_on_exit(&config).await;
             result
         }
     }

@@ -19,7 +19,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_secs(600);
 static PROGRAM_AT_START: LazyLock<Option<(PathBuf, SystemTime)>> = LazyLock::new(program);
 
 /// For as long as this process runs.
-pub async fn keep_daily_backups(config: Config) {
+pub async fn run_daily_backups(config: Config) {
     LazyLock::force(&PROGRAM_AT_START);
     tokio::time::sleep(FIRST_LOOK).await;
     loop {
@@ -38,7 +38,7 @@ pub async fn keep_daily_backups(config: Config) {
 }
 
 /// For a process that has done its job. Nobody waits for a backup that takes more than a moment.
-pub async fn leave_daily_backup(config: &Config) {
+pub async fn daily_backup_on_exit(config: &Config) {
     match DailyBackup::of(config) {
         DailyBackup::NotDue => {}
         DailyBackup::Slow if start(config).is_ok() => {}

@@ -32,7 +32,7 @@ pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ServeArguments}
 pub use backend::Backend;
 pub use bridge::bridge;
 pub use commands::run;
-pub use daily_backup::{keep_daily_backups, leave_daily_backup};
+pub use daily_backup::{daily_backup_on_exit, run_daily_backups};
 pub use doctor::doctor;
 pub use flags::ScriptArguments;
 pub use folder::{FolderArguments, FolderTools, Transport, list_folder, warn_of};

@@ -45,7 +45,7 @@ impl SetupArguments {
         let request = SetupRequest { agents: self.agents, profile: self.profile.into(), dry_run: true };
         let result = set_up(&library, &Launch::new(&config.data_dir)?, &machine, request, consent, output).await;
         library.close().await;
-        crate::leave_daily_backup(&config).await;
+        crate::daily_backup_on_exit(&config).await;
         result
     }
 }

@@ -80,7 +80,7 @@ impl Remote {
             // A refusal before the operation ran, as of a request that is too large.
             Some((Err(error), _)) => {
                 let ours = error.data.and_then(|data| serde_json::from_value(data).ok());
-                Err(ours.unwrap_or_else(|| self.unexpected(format!("it refused {COMMAND_METHOD}: {}", error.message))))
+                Err(ours.unwrap_or_else(|| self.unexpected(format!("error {} ({})", error.code.0, error.message))))
             }
             _ => Err(self.unexpected("no result")),
         }
