@@ -53,7 +53,7 @@ fn main() -> Result<()> {
             run(tool_on_binary("soak", &[], "release", rest)?.env(POSTGRES_PROGRAMS, provide::postgres()?))
         }
         ["bench", rest @ ..] => run(&mut tool_on_binary("bench", &[], "release", rest)?),
-        ["reference"] => run(cargo().args(["test", "--locked", "--test", "binary", "reference::"]).env(REWRITE, "1")),
+        ["reference"] => run(with_tools("test").args(["--test", "binary", "reference::"]).env(REWRITE, "1")),
         ["fixtures", rest @ ..] => run(&mut tool_on_binary("release", &["fixtures"], "debug", rest)?),
         [check @ ("check-public" | "check-licences")] => run(tool("release").arg(check)),
         ["dist", rest @ ..] => {
@@ -93,7 +93,15 @@ fn build(profile: &str) -> Result<PathBuf> {
     Ok(binary(profile))
 }
 
-/// One of our programs in `crates`. They are apart from this one, which a newcomer must build before anything runs.
+/// A Cargo command on the product and the tools together. Cargo chooses the dependencies' features by the packages that
+/// are selected, so commands that select the same ones share a build.
+fn with_tools(subcommand: &str) -> Command {
+    let mut command = cargo();
+    command.args([subcommand, "--locked", "--workspace", "--exclude", "xtask", "--exclude", "skilltree-frontend"]);
+    command
+}
+
+/// One of our programs in `tools`. They are apart from this one, which a newcomer must build before anything runs.
 fn tool(name: &str) -> Command {
     let mut command = cargo();
     // A slow client would hide the differences that the benchmark looks for.
@@ -140,14 +148,13 @@ fn test() -> Result<()> {
     let nginx = provide::nginx()?;
     let postgres = Postgres::start()?;
 
-    run(cargo().args(["test", "--locked"]))?;
+    run(&mut with_tools("test"))?;
     eprintln!("xtask: the library's and MCP's tests again, on PostgreSQL");
-    let on_both = ["test", "--locked", "--test", "library", "--test", "mcp"];
-    run(cargo().args(on_both).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
+    let on_both = ["--test", "library", "--test", "mcp"];
+    run(with_tools("test").args(on_both).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
     drop(postgres);
-    let replicas = ["test", "--locked", "--test", "binary", "--", "--ignored", "replicas::"];
-    run(cargo()
-        .args(replicas)
+    run(with_tools("test")
+        .args(["--test", "binary", "--", "--ignored", "replicas::"])
         .env(POSTGRES_PROGRAMS, provide::postgres()?)
         .env("SKILL_TREE_TEST_PGBOUNCER", provide::pgbouncer()?))?;
     run(node
@@ -161,7 +168,7 @@ fn interop() -> Result<()> {
     provide::wasm_toolchain()?;
     let node = provide::Node::for_interop()?;
     // These targets share their features with `cargo test`, so after it nothing is built twice.
-    run(cargo().args(["build", "--locked", "--all-targets"]))?;
+    run(with_tools("build").arg("--all-targets"))?;
     run(node.script("test").env("SKILL_TREE_BINARY", binary("debug")))
 }
 

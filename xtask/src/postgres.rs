@@ -1,6 +1,6 @@
 //! The PostgreSQL for the tests.
 
-#[path = "../../crates/soak/src/postgres.rs"]
+#[path = "../../tools/soak/src/postgres.rs"]
 mod throwaway;
 
 use anyhow::Result;
