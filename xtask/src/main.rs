@@ -1,5 +1,6 @@
 //! `cargo xtask`: sets a machine up, then runs, tests, lints or packs Skilltree.
 
+mod fuzz;
 mod postgres;
 mod process;
 mod provide;
@@ -12,7 +13,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 use crate::postgres::Postgres;
-use crate::process::{become_program, cargo, run};
+use crate::process::{become_program, cargo, in_workspace, run};
 use crate::toolchain::{WASM_TARGET, target_folder};
 
 const USAGE: &str = "\
@@ -25,7 +26,8 @@ Usage: cargo xtask COMMAND
   interop                       The MCP conformance suite, Inspector, the TypeScript client and the real agents
   lint                          Formatting, Clippy for the host and for wasm, and the other languages' checks
   tour [ARGUMENTS]              Replay the guided demo, and refresh the README's pictures
-  soak [ARGUMENTS]              Kills, faults, load and fuzzing, on an optimized build
+  soak [ARGUMENTS]              Kills, faults and load, on an optimized build
+  fuzz [TARGETS] [OPTIONS]      Fuzz the parsers, each for a minute; the options are libFuzzer's
   bench [ARGUMENTS]             Time each interface, on an optimized build
   reference                     Write docs/cli.md and docs/mcp.md from the program itself
   fixtures                      Make the current format's library and backup again, until that format is released
@@ -52,14 +54,13 @@ fn main() -> Result<()> {
         ["soak", rest @ ..] => {
             run(tool_on_binary("soak", &[], "release", rest)?.env(POSTGRES_PROGRAMS, provide::postgres()?))
         }
+        ["fuzz", rest @ ..] => fuzz::fuzz(rest),
         ["bench", rest @ ..] => run(&mut tool_on_binary("bench", &[], "release", rest)?),
         ["reference"] => run(with_tools("test").args(["--test", "binary", "reference::"]).env(REWRITE, "1")),
         ["fixtures", rest @ ..] => run(&mut tool_on_binary("release", &["fixtures"], "debug", rest)?),
-        [check @ ("check-public" | "check-licences")] => run(tool("release").arg(check)),
-        ["dist", rest @ ..] => {
-            let folder = target_folder(&workspace()).join("dist");
-            run(tool_on_binary("release", &["dist"], "release", rest)?.arg("--to").arg(folder))
-        }
+        ["check-public"] => run(tool("release").arg("check-public")),
+        ["check-licences"] => check_licences(),
+        ["dist", rest @ ..] => dist(rest),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -134,6 +135,19 @@ fn tour(arguments: &[&str]) -> Result<()> {
         .args(arguments)
         .env("SKILL_TREE_BINARY", build("debug")?)
         .envs(chromium.map(|path| ("CHROMIUM", path))))
+}
+
+fn check_licences() -> Result<()> {
+    let arguments = ["--workspace", "--locked", "check", "--config", "tools/release/licences/deny.toml", "licenses"];
+    run(in_workspace(provide::cargo_plugin(provide::CARGO_DENY)?).args(arguments))
+}
+
+fn dist(arguments: &[&str]) -> Result<()> {
+    let cargo_about = provide::cargo_plugin(provide::CARGO_ABOUT)?;
+    // The notices cover the packages of every platform, and a build fetches only those of this one.
+    run(cargo().args(["fetch", "--locked"]))?;
+    let mut command = tool_on_binary("release", &["dist"], "release", arguments)?;
+    run(command.arg("--to").arg(target_folder(&workspace()).join("dist")).arg("--cargo-about").arg(cargo_about))
 }
 
 fn install() -> Result<()> {

@@ -1,12 +1,18 @@
 //! Running other programs.
 
+use std::ffi::OsStr;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 /// The `cargo` that started us, in the workspace.
 pub fn cargo() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    in_workspace(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// Cargo, or a program that runs it.
+pub fn in_workspace(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     // Build scripts watch some of what `cargo run` set for us, and would run again if it leaked.
     for (name, _) in std::env::vars_os() {
         if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {

@@ -8,12 +8,24 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use which::{which, which_in};
 
-use crate::process::run;
+use crate::process::{cargo, run};
 use crate::toolchain::{WASM_TARGET, WasmToolchain, installed_folder, target_folder};
 use crate::workspace;
 
 const CONDA_RUST: &str = "1.96.0";
 const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
+
+pub const CARGO_ABOUT: Plugin = Plugin { name: "cargo-about", version: "0.9.3", features: "cli", is_on_conda: false };
+pub const CARGO_DENY: Plugin = Plugin { name: "cargo-deny", version: "0.19.0", features: "", is_on_conda: true };
+pub const CARGO_FUZZ: Plugin = Plugin { name: "cargo-fuzz", version: "0.13.2", features: "", is_on_conda: false };
+
+/// A program that extends Cargo.
+pub struct Plugin {
+    name: &'static str,
+    version: &'static str,
+    features: &'static str,
+    is_on_conda: bool,
+}
 
 pub fn wasm_toolchain() -> Result<WasmToolchain> {
     let find = || WasmToolchain::find(&workspace());
@@ -160,6 +172,28 @@ pub fn python_linters() -> Result<PathBuf> {
         fs::write(installed, wanted)?;
     }
     Ok(python)
+}
+
+/// Our own copy, since the settings and options of these programs change between versions.
+pub fn cargo_plugin(Plugin { name, version, features, is_on_conda }: Plugin) -> Result<PathBuf> {
+    let own = tools().join(format!("{name}-{version}"));
+    let find = || which(own.join("bin").join(name)).ok();
+    let prebuilt = || is_on_conda.then(|| conda(&own, &[&format!("{name}={version}")]))?.and_then(|()| find());
+    if let Some(program) = find().or_else(prebuilt) {
+        return Ok(program);
+    }
+    eprintln!("xtask: compiling {name} {version} into {}", own.display());
+    let arguments = ["install", "--quiet", "--locked", name, "--version", version, "--features", features];
+    run(cargo().args(arguments).arg("--root").arg(&own))?;
+    find().with_context(|| format!("{name} is not in {}; delete that folder, and try again", own.display()))
+}
+
+/// For libFuzzer, which is compiled with the fuzz targets.
+pub fn cpp_compiler() -> Result<()> {
+    let find = || std::env::var_os("CXX").map(drop).or_else(|| which("c++").ok().map(drop));
+    find()
+        .or_else(|| apt("g++"))
+        .context("a C++ compiler is missing; run `sudo apt-get install g++` or `xcode-select --install`")
 }
 
 fn tools() -> PathBuf {

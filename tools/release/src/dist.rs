@@ -15,14 +15,14 @@ use crate::output_of;
 const COMPLETIONS: &[(&str, &str)] =
     &[("bash", "skilltree.bash"), ("zsh", "_skilltree"), ("fish", "skilltree.fish"), ("powershell", "skilltree.ps1")];
 
-pub fn pack(binary: &Path, folder: &Path) -> Result<()> {
+pub fn pack(binary: &Path, folder: &Path, cargo_about: &Path) -> Result<()> {
     let program = fs::read(binary).with_context(|| format!("cannot read {}", binary.display()))?;
     fs::create_dir_all(folder)?;
     require_client(binary, &folder.join("trial"))?;
     let mut files = vec![
         (format!("skilltree{EXE_SUFFIX}"), 0o755, program),
         ("LICENSE".to_owned(), 0o644, fs::read("LICENSE")?),
-        ("THIRD-PARTY-NOTICES.txt".to_owned(), 0o644, crate::licences::notices()?.into_bytes()),
+        ("THIRD-PARTY-NOTICES.txt".to_owned(), 0o644, crate::notices::gather(cargo_about)?.into_bytes()),
     ];
     for (shell, file) in COMPLETIONS {
         files.push((

@@ -2,7 +2,7 @@
 
 mod dist;
 mod fixtures;
-mod licences;
+mod notices;
 mod public;
 
 use std::path::Path;
@@ -14,8 +14,9 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["check-public"] => public::check(),
-        ["check-licences"] => licences::check(),
-        ["dist", "--binary", binary, "--to", folder] => dist::pack(Path::new(binary), Path::new(folder)),
+        ["dist", "--binary", binary, "--to", folder, "--cargo-about", about] => {
+            dist::pack(Path::new(binary), Path::new(folder), Path::new(about))
+        }
         ["fixtures", "--binary", binary] => fixtures::make(&std::path::absolute(binary)?),
         _ => bail!("there is no such task; `cargo xtask help` lists them"),
     }

@@ -2,7 +2,6 @@
 
 mod damage;
 mod disk;
-mod fuzz;
 mod kills;
 mod limits;
 mod load;
@@ -27,7 +26,7 @@ struct Options {
     /// The `skilltree` to try
     #[arg(long, value_name = "PATH")]
     binary: PathBuf,
-    /// Decides the contents, the moments of the kills and the fuzzer's inputs
+    /// Decides the contents and the moments of the kills
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// How many processes to kill
@@ -36,9 +35,6 @@ struct Options {
     /// How long the load lasts
     #[arg(long, default_value_t = 60)]
     seconds: u64,
-    /// How many inputs each parser gets
-    #[arg(long, default_value_t = 20_000)]
-    inputs: usize,
     /// A folder with the embedding model, for `load` and `damage` [default: route by words]
     #[arg(long, value_name = "DIR")]
     model: Option<PathBuf>,
@@ -66,8 +62,6 @@ enum Trial {
     Limits,
     /// Two servers whose PostgreSQL stops, and then hangs
     Outage,
-    /// Mutated frontmatter, paths, manifests and workflows
-    Fuzz,
 }
 
 fn main() -> ExitCode {
@@ -87,7 +81,6 @@ fn main() -> ExitCode {
             Trial::Requests => requests::run(&options),
             Trial::Limits => limits::run(&options),
             Trial::Outage => outage::run(&options),
-            Trial::Fuzz => fuzz::run(&options, rng),
         };
         match outcome {
             Ok(()) if options.may_mount => {}
