@@ -1,20 +1,15 @@
-//! Finds the skills in an archive or a commit, as they would be found once it was unpacked.
+//! The files of an archive or a commit.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use skilltree_model::{Error, Result, limits, shorten};
 
-use crate::command::is_in_claude_commands;
-use crate::discovery::Discovery;
 use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter_path};
-use crate::layout::{PLUGIN_FOLDER, is_archive, is_instructions, is_support_folder};
-use crate::listing::{Content, Listing, problem, refusal, too_deep};
-use crate::member::{Member, members};
-use crate::plugin::{self, Tree};
-use crate::reading::{Location, Place};
-use crate::shared;
+use crate::listing::Listing;
+use crate::member::Member;
+use crate::paths::is_instructions;
+use crate::problem::too_deep;
 
 #[derive(Debug)]
 pub(crate) struct ArchivedSkill {
@@ -36,53 +31,10 @@ pub(crate) struct Contents {
     members: Vec<Member>,
 }
 
-/// Adds the skills of an archive, which is called `shown`, to a discovery. An error means that nothing was added.
-pub(crate) fn search(path: &Path, shown: &str, found: &mut Discovery) -> Result<()> {
-    let members = without_clutter(members(path, shown)?)?;
-    let root = wrapper_folder(&members).to_owned();
-    let name = Path::new(shown).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let known = found.skills.len();
-    Contents::new(format!("{shown}!/"), name, members).search(&root, found);
-    if found.skills.len() == known && found.root != shown {
-        found.problems.push(problem(shown, "not imported: the archive holds no SKILL.md"));
-    }
-    Ok(())
-}
-
 impl Contents {
     pub(crate) fn new(base: String, name: String, mut members: Vec<Member>) -> Arc<Self> {
         members.sort_by(|a, b| a.name.cmp(&b.name));
         Arc::new(Self { base, name, members })
-    }
-
-    /// Adds the skills below `root`, which is empty or ends in `/`.
-    pub(crate) fn search(self: &Arc<Self>, root: &str, found: &mut Discovery) {
-        let (members, known) = (self.at(root.trim_end_matches('/')), found.skills.len());
-        let skill_folders = folders_with(members, |name| is_instructions(name));
-        let mut skills: BTreeMap<&str, Vec<Member>> = BTreeMap::new();
-        for member in members {
-            match owner(&member.name, root, &skill_folders) {
-                Some(prefix) => skills.entry(prefix).or_default().push(member.clone()),
-                None => self.look_at_stray(member, found),
-            }
-        }
-        for (prefix, members) in skills {
-            let folder = prefix.trim_end_matches('/');
-            let folder_name =
-                folder.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or(&self.name).to_owned();
-            let skill = ArchivedSkill { origin: self.origin(folder), folder_name, prefix: prefix.to_owned(), members };
-            found.skills.push(Location(Place::Archive(Arc::new(skill))));
-        }
-        let mut plugins: Vec<String> = folders_with(members, |_| true).into_iter().collect();
-        plugins.sort_by_key(|folder| (folder.len(), folder.clone()));
-        let holders = plugins.iter().filter_map(|folder| folder.strip_suffix('/')?.strip_suffix(PLUGIN_FOLDER));
-        for folder in holders.filter(|folder| folder.is_empty() || folder.ends_with('/')) {
-            if owner(folder, "", &skill_folders).is_none_or(|skill| skill == folder || skill == root) {
-                plugin::read(&**self, folder.trim_end_matches('/'), found);
-            }
-        }
-        shared::surround_members(self, root.trim_end_matches('/'), known, found);
-        found.leave_out_fixtures(&self.origin(root));
     }
 
     /// The file at this path, or all of those below it.
@@ -95,37 +47,13 @@ impl Contents {
         &rest[..rest.partition_point(|member| member.name.starts_with(&prefix))]
     }
 
+    pub(crate) fn origin(&self, path: &str) -> String {
+        format!("{}{path}", self.base).replace(char::is_control, "\u{fffd}")
+    }
+
     /// The path of the member that has this origin.
     pub(crate) fn path_of<'a>(&self, origin: &'a str) -> Option<&'a str> {
         origin.strip_prefix(&self.base)
-    }
-
-    /// A member that belongs to no skill.
-    fn look_at_stray(&self, member: &Member, found: &mut Discovery) {
-        let origin = self.origin(&member.name);
-        match &member.content {
-            Err(reason) => found.problems.push(problem(&origin, &format!("left out: {reason}"))),
-            Ok(Content::Disk(file)) if is_archive(&member.name) => {
-                if let Err(error) = search(file, &origin, found) {
-                    found.problems.push(refusal(&origin, &error));
-                }
-            }
-            Ok(_) if is_archive(&member.name) => {
-                found.problems.push(problem(&origin, "not opened: it is inside another archive; unpack that first"));
-            }
-            Ok(_) if is_in_claude_commands(&member.name) => found.add_command(origin, member),
-            Ok(_) => {}
-        }
-    }
-}
-
-impl Tree for Contents {
-    fn files(&self, path: &str) -> Vec<Member> {
-        self.at(path).to_vec()
-    }
-
-    fn origin(&self, path: &str) -> String {
-        format!("{}{path}", self.base).replace(char::is_control, "\u{fffd}")
     }
 }
 
@@ -160,26 +88,12 @@ fn escapes(name: &str) -> bool {
     has_drive || name.starts_with('/') || name.split('/').any(|part| part == "..")
 }
 
-/// The folder of the skill that a member belongs to: the outermost below the root, else the root's own.
-fn owner<'a>(name: &'a str, root: &'a str, skill_folders: &HashSet<String>) -> Option<&'a str> {
-    let root_skill = skill_folders.contains(root).then_some(root);
-    let is_support = name[root.len()..].split('/').next().is_some_and(is_support_folder);
-    let below = folders_of(name).find(|folder| folder.len() > root.len() && skill_folders.contains(*folder));
-    if is_support { root_skill.or(below) } else { below.or(root_skill) }
-}
-
-/// The one folder at the top that holds everything, else nothing.
-fn wrapper_folder(members: &[Member]) -> &str {
-    let first = members.first().and_then(|member| folders_of(&member.name).nth(1));
-    first.filter(|folder| members.iter().all(|member| member.name.starts_with(folder))).unwrap_or_default()
-}
-
-fn folders_with(members: &[Member], is_wanted: impl Fn(&str) -> bool) -> HashSet<String> {
+pub(crate) fn folders_with(members: &[Member], is_wanted: impl Fn(&str) -> bool) -> HashSet<String> {
     let split = members.iter().map(|member| member.name.split_at(member.name.rfind('/').map_or(0, |slash| slash + 1)));
     split.filter(|(_, name)| is_wanted(name)).map(|(folder, _)| folder.to_owned()).collect()
 }
 
 /// The folders that hold a member, from the top of the archive down, each with its closing `/`.
-fn folders_of(name: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn folders_of(name: &str) -> impl Iterator<Item = &str> {
     std::iter::once("").chain(name.match_indices('/').map(|(slash, _)| &name[..=slash]))
 }

@@ -11,7 +11,8 @@ use skilltree_model::{BundlePath, ContentHash, Error, FileInfo, Result, Revision
 use crate::exclusion::{PRIVATE_KEY, is_editor_debris, is_private_key};
 use crate::hash::{Hasher, hash_bytes, revision_id};
 use crate::header::{CODEX_SETTINGS, Header, Identity, forbids_implicit_use, identify_as};
-use crate::listing::{Content, Entry, Listing};
+use crate::listing::{Entry, Listing};
+use crate::member::Content;
 
 /// How much of a skill, beside its `SKILL.md`, stays in memory so that storing it need not read it again.
 const KEPT_BYTES: u64 = 1024 * 1024;

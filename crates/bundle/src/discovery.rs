@@ -1,24 +1,23 @@
-//! Finds the skills in a source without reading them.
+//! The skills that were found in a source, before they are read.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use skilltree_model::{Error, Problem, Provenance, Result, Scope, SkillId, limits};
+use skilltree_model::{Error, Problem};
 
-use crate::archive;
-use crate::folder::{Child, SkillFolder, children, name_of};
+use crate::command::Command;
+use crate::curation::Curation;
+use crate::folder::{SkillFolder, lone_file};
 use crate::git::Scratch;
-use crate::header::identify;
-use crate::layout::{NO_SKILLS, is_archive, is_instructions};
-use crate::listing::{problem, refusal};
-use crate::plugin::Attribution;
+use crate::member::Member;
+use crate::paths::has_extension;
+use crate::problem::{problem, refusal};
 use crate::reading::{Location, Place};
-use crate::search::Search;
-use crate::shared;
+use crate::shared::hash_shareable;
+
+const NO_SKILLS: &str = "no skill found: looked for folders with a SKILL.md, and for .zip and .skill files";
 
 /// The skills in a source, in the same order on every run.
 #[derive(Clone, Debug, Default)]
@@ -41,42 +40,13 @@ pub struct Discovery {
     pub(crate) scratch: Option<Arc<Scratch>>,
 }
 
-/// What a source says about one of its skills, outside that skill's files.
-#[derive(Clone, Debug, Default, Hash)]
-pub struct Curation {
-    pub category: Option<String>,
-    pub branch: Option<String>,
-    pub scope: Option<Scope>,
-    pub routing_notes: String,
-    pub provenance: Provenance,
-    pub standing: Option<Box<crate::Standing>>,
-}
-
-/// Finds the skills in a folder, one `SKILL.md`, or a `.zip` or `.skill` file.
-///
-/// Fails only if the source itself cannot be used. A source without skills is reported as a problem.
-pub fn discover(source: &Path) -> Result<Discovery> {
-    discover_on_disk(source, false)
-}
-
-pub(crate) fn discover_on_disk(source: &Path, holds_commands: bool) -> Result<Discovery> {
-    let unusable = |cause| Error::file(source, cause);
-    let root = dunce::canonicalize(source).map_err(unusable)?;
-    let metadata = fs::metadata(&root).map_err(unusable)?;
-    let mut found = Discovery::of(root.display().to_string());
-    if metadata.is_dir() {
-        Search::run(&root, holds_commands, &mut found).map_err(unusable)?;
-    } else if metadata.is_file() && source.file_name().is_some_and(is_instructions) {
-        search_beside(source, &mut found).map_err(unusable)?;
-    } else if metadata.is_file() && is_archive(source) {
-        archive::search(&root, &root.to_string_lossy(), &mut found)?;
-    } else if metadata.is_file() && holds_commands {
-        found.add_command_file(&name_of(&root), &root);
-    } else {
-        let cause = format!("{} is not a folder, a SKILL.md, a manifest, or a .zip or .skill file", source.display());
-        return Err(Error::invalid(cause, "name the folder that holds the skill's SKILL.md"));
-    }
-    Ok(found.finished())
+/// What a plugin's manifest says about all of its skills.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Attribution {
+    pub(crate) name: Option<String>,
+    pub(crate) version: Option<String>,
+    pub(crate) author: Option<String>,
+    pub(crate) license: Option<String>,
 }
 
 impl Discovery {
@@ -102,7 +72,7 @@ impl Discovery {
                 (&entry.path, entry.bytes, entry.executable, entry.content.modified()).hash(&mut hasher);
             }
         }
-        shared::hash_shareable(&self.skills, &mut hasher);
+        hash_shareable(self.skills.iter().filter_map(Location::surroundings), &mut hasher);
         hasher.finish()
     }
 
@@ -133,33 +103,27 @@ impl Discovery {
         self.skills.push(Location(Place::Folder(Arc::new(skill))));
     }
 
+    /// Adds a file from a folder of commands, if it is one.
+    pub(crate) fn add_command(&mut self, origin: String, file: &Member) {
+        let name = Path::new(&file.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        if !has_extension(&file.name, "md") || name.eq_ignore_ascii_case("skill") {
+            return;
+        }
+        if name.eq_ignore_ascii_case("readme") {
+            return self.problems.push(problem(&origin, "left out: it describes the commands, and is not one"));
+        }
+        self.skills.push(Location(Place::Command(Arc::new(Command { origin, name, file: file.clone() }))));
+    }
+
+    pub(crate) fn add_command_file(&mut self, name: &str, real: &Path) {
+        match lone_file(name, real) {
+            Ok(file) => self.add_command(real.display().to_string(), &file),
+            Err(cause) => self.refuse(real, &Error::file(real, cause)),
+        }
+    }
+
     fn plugin_around(&self, origin: &str) -> Option<&Attribution> {
         let folders = origin.rmatch_indices(['/', '\\']).map(|(end, _)| &origin[..end]);
         std::iter::once(origin).chain(folders).find_map(|folder| self.plugins.get(folder))
     }
-}
-
-/// A `SKILL.md` brings its neighbours only from a folder named after it: it may well lie among someone's downloads.
-fn search_beside(instructions: &Path, found: &mut Discovery) -> io::Result<()> {
-    let folder = dunce::canonicalize(std::path::absolute(instructions)?.with_file_name(""))?;
-    let mut children = children(&folder)?;
-    let mut text = Vec::new();
-    File::open(instructions)?.take(limits::SKILL_MD_BYTES).read_to_end(&mut text)?;
-    let folder_id = SkillId::from_name(&name_of(&folder));
-    // Without a folder to fall back on, an id that equals the folder's can only come from the skill's own name.
-    let owns_folder = identify(&text, "").is_ok_and(|skill| Some(skill.id) == folder_id);
-    if !owns_folder && children.len() > 1 {
-        children.retain(Child::is_instructions);
-        let message =
-            "only SKILL.md was read, as its folder is not named after the skill; import the folder for the rest";
-        found.report(&folder, message);
-    }
-    found.add(SkillFolder {
-        path: folder.clone(),
-        children,
-        import_root: folder.clone(),
-        nested_skills: HashSet::new(),
-    });
-    shared::surround_on_disk(&folder, found);
-    Ok(())
 }

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use skilltree_model::{Error, Result, count_of, limits};
 
 use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter_path, is_never_imported};
-use crate::layout::is_instructions;
-use crate::listing::{Content, Listing, too_deep};
-use crate::member::Member;
+use crate::listing::Listing;
+use crate::member::{Content, Member};
+use crate::paths::{is_instructions, name_of, slashed};
 use crate::privacy;
+use crate::problem::too_deep;
 
 /// Links between folders can multiply the paths through a small tree, and empty folders count as no file.
 pub(crate) const VISITED_ENTRIES: usize = 2 * limits::SKILL_FILES;
@@ -56,15 +57,6 @@ pub(crate) fn children(folder: &Path) -> io::Result<Vec<Child>> {
     }
     children.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(children)
-}
-
-pub(crate) fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// A relative path with `/` between its parts, on any system.
-pub(crate) fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// One file on disk, under the given name.

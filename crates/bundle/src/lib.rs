@@ -2,28 +2,32 @@
 //!
 //! [`discover`] finds the skills in a source, and [`read_all`] turns each into a [`Bundle`]. Whatever is repaired or
 //! left out on the way, clutter apart, comes back as a [`Problem`](skilltree_model::Problem).
+//!
+//! Imports go one way: from `source`, through `search` and `manifest`, to `discovery` and `reading`, then to the kinds of
+//! skill (`folder`, `archive`, `command`, `curated`), their `listing`, and the parsers.
 
 mod archive;
 mod bundle;
 mod command;
+mod curated;
+mod curation;
 mod discovery;
 mod document;
 mod exclusion;
-mod fixtures;
 mod folder;
 mod frontmatter;
 mod git;
 mod hash;
 mod header;
-mod layout;
+mod json;
 mod links;
 mod listing;
 mod manifest;
 mod member;
 pub mod package;
-mod plugin;
-mod plugin_cache;
+mod paths;
 mod privacy;
+mod problem;
 mod reading;
 mod repair;
 mod search;
@@ -33,7 +37,8 @@ mod version;
 mod yaml;
 
 pub use bundle::Bundle;
-pub use discovery::{Curation, Discovery, discover};
+pub use curation::{Curation, Standing};
+pub use discovery::Discovery;
 pub use document::{decode, split_frontmatter};
 pub use exclusion::{is_clutter_path, secret_by_name};
 pub use frontmatter::{frontmatter_json, unportable_yaml};
@@ -41,8 +46,10 @@ pub use git::GitAddress;
 pub use hash::{Hasher, hash_bytes, revision_id};
 pub use header::{CODEX_SETTINGS, Header, forbids_implicit_use, trigger_phrases};
 pub use links::file_links;
-pub use manifest::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, Standing, exported_workflows};
+pub use manifest::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, exported_workflows};
+pub use paths::expand_home;
 pub use reading::{Location, Reading, read_all};
+pub use search::discover;
 pub use shared::{SharedFiles, shared_path};
-pub use source::{Source, expand_home};
+pub use source::Source;
 pub use version::compare_versions;

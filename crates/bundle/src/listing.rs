@@ -1,19 +1,15 @@
 //! The files of one skill before they are read, held to the same rules wherever they come from.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, Cursor, Read};
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::SystemTime;
 
-use skilltree_model::{BundlePath, Error, Problem, Result, count_of, limits, shorten};
+use skilltree_model::{BundlePath, Error, Problem, Result, count_of, file_name, limits};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::exclusion::secret_by_name;
 use crate::header::Naming;
-use crate::layout::is_instructions;
-use crate::member::{Member, Packed};
+use crate::member::{Content, Member};
+use crate::paths::is_instructions;
+use crate::problem::{mebibytes, problem};
 
 pub(crate) struct Listing {
     pub(crate) origin: String,
@@ -34,40 +30,6 @@ pub(crate) struct Entry {
     pub(crate) content: Content,
 }
 
-/// Where a file's bytes are.
-#[derive(Clone, Debug)]
-pub(crate) enum Content {
-    Memory(Arc<[u8]>),
-    Disk(PathBuf),
-    Archive(Packed),
-}
-
-impl Content {
-    pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(match self {
-            Self::Memory(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
-            Self::Disk(path) => Box::new(File::open(path)?),
-            Self::Archive(member) => Box::new(member.open()?),
-        })
-    }
-
-    pub(crate) fn read_up_to(&self, limit: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.open()?.take(limit).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    /// When the file that holds the bytes was last written.
-    pub(crate) fn modified(&self) -> Option<SystemTime> {
-        let file = match self {
-            Self::Memory(_) => return None,
-            Self::Disk(path) => path,
-            Self::Archive(member) => member.archive_path(),
-        };
-        file.metadata().and_then(|metadata| metadata.modified()).ok()
-    }
-}
-
 impl Listing {
     pub(crate) fn new(origin: String, folder_name: String) -> Self {
         Self {
@@ -83,7 +45,7 @@ impl Listing {
 
     /// Adds a file, or reports why it is left out. An error refuses the whole skill.
     pub(crate) fn add(&mut self, path: &str, bytes: u64, executable: bool, content: Content) -> Result<()> {
-        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = file_name(path);
         if let Some(reason) = secret_by_name(name) {
             self.leave_out(path, reason);
             return Ok(());
@@ -161,23 +123,4 @@ impl Listing {
             Ok(())
         }
     }
-}
-
-/// A problem that is safe to print and to store, though strangers chose the names in it.
-pub(crate) fn problem(path: &str, message: &str) -> Problem {
-    let printable = |text: &str| text.replace(char::is_control, "\u{fffd}");
-    Problem { path: printable(path), message: printable(message) }
-}
-
-/// Reports that nothing at this path was imported, with the cause and the next step.
-pub(crate) fn refusal(path: &str, error: &Error) -> Problem {
-    problem(path, &format!("not imported: {error}; {}", error.hint()))
-}
-
-pub(crate) fn too_deep(path: &str) -> Error {
-    Error::too_large(format!("the depth of `{}`", shorten(path, 200)), count_of(limits::FOLDER_DEPTH, "folder"))
-}
-
-pub(crate) fn mebibytes(bytes: u64) -> String {
-    format!("{} MiB", bytes >> 20)
 }

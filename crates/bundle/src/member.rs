@@ -1,9 +1,10 @@
-//! The zip format: an archive's index, and a stream over each member. Nothing is unpacked to disk.
+//! A source's files before they are read, and a stream over each. Nothing of a zip archive is unpacked to disk.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use flate2::CrcReader;
 use flate2::read::DeflateDecoder;
@@ -11,7 +12,7 @@ use skilltree_model::{Error, Result, count_of, limits};
 use zip::read::ZipArchiveMetadata;
 use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
 
-use crate::listing::{Content, mebibytes};
+use crate::problem::mebibytes;
 
 /// The index is loaded before its entries can be counted. This leaves over 300 bytes for each that is allowed.
 const INDEX_BYTES: u64 = 64 * 1024 * 1024;
@@ -27,6 +28,40 @@ pub(crate) struct Member {
     pub(crate) executable: bool,
     /// Its bytes, or why it is left out.
     pub(crate) content: Result<Content, &'static str>,
+}
+
+/// Where a file's bytes are.
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Memory(Arc<[u8]>),
+    Disk(PathBuf),
+    Archive(Packed),
+}
+
+impl Content {
+    pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match self {
+            Self::Memory(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
+            Self::Disk(path) => Box::new(File::open(path)?),
+            Self::Archive(member) => Box::new(member.open()?),
+        })
+    }
+
+    pub(crate) fn read_up_to(&self, limit: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open()?.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// When the file that holds the bytes was last written.
+    pub(crate) fn modified(&self) -> Option<SystemTime> {
+        let file = match self {
+            Self::Memory(_) => return None,
+            Self::Disk(path) => path,
+            Self::Archive(member) => &member.archive.path,
+        };
+        file.metadata().and_then(|metadata| metadata.modified()).ok()
+    }
 }
 
 /// Where in an archive a member's bytes are.
@@ -79,12 +114,8 @@ pub(crate) fn members(path: &Path, shown: &str) -> Result<Vec<Member>> {
 }
 
 impl Packed {
-    pub(crate) fn archive_path(&self) -> &PathBuf {
-        &self.archive.path
-    }
-
     /// A reader that owns its file, which the zip crate's own readers cannot do.
-    pub(crate) fn open(&self) -> io::Result<impl Read + Send + use<>> {
+    fn open(&self) -> io::Result<impl Read + Send + use<>> {
         let mut file = File::open(&self.archive.path)?;
         let entry = self.archive.index.entry(self.position)?;
         let (method, packed_bytes, checksum) = (entry.compression(), entry.compressed_size(), entry.crc32());

@@ -5,8 +5,7 @@
 
 use std::path::Path;
 
-use crate::folder::{name_of, slashed};
-use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, SKILLS_FOLDER, is_hidden, is_support_folder};
+use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, SKILLS_FOLDER, is_hidden, is_support_folder, name_of, slashed};
 
 /// With the support folders, these are where collections keep what their skills share.
 const SHARED_FOLDERS: &[&str] = &["common", "context", "reference", "resources", "shared"];

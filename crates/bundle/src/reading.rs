@@ -8,10 +8,11 @@ use skilltree_model::{Problem, Result, SkillId};
 use crate::archive::ArchivedSkill;
 use crate::bundle::{Bundle, read_instructions};
 use crate::command::Command;
+use crate::curated::CuratedSkill;
 use crate::folder::SkillFolder;
 use crate::header::Header;
-use crate::listing::{Listing, refusal};
-use crate::manifest::CuratedSkill;
+use crate::listing::Listing;
+use crate::problem::refusal;
 use crate::shared::Surroundings;
 
 /// Where a skill is, in a folder or in an archive.

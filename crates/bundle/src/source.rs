@@ -6,11 +6,11 @@ use std::sync::Arc;
 use skilltree_model::{Error, Result, SourceKind};
 use tempfile::TempPath;
 
-use crate::discovery::{Discovery, discover_on_disk};
+use crate::discovery::Discovery;
 use crate::git::{self, GitAddress};
-use crate::hash::hash_file;
-use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, has_extension, is_instructions};
-use crate::{archive, manifest};
+use crate::manifest;
+use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, expand_home, has_extension, is_instructions};
+use crate::search::{discover_in_git, discover_on_disk, discover_upload};
 
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -100,26 +100,8 @@ impl Source {
             Self::Path(path) => discover_on_disk(path, false),
             Self::Commands(path) => discover_on_disk(path, true),
             Self::Manifest { file, working_folder } => manifest::discover(file, working_folder.as_deref()),
-            Self::Git(address) => git::discover(address, may_prompt),
+            Self::Git(address) => discover_in_git(address, may_prompt),
             Self::Upload { name, file } => discover_upload(name, file),
         }
     }
-}
-
-/// Reads a leading `~` as a shell would, for paths that no shell has seen.
-pub fn expand_home(path: &Path) -> PathBuf {
-    match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.to_owned(),
-    }
-}
-
-/// The hash is part of the address, since two people's uploads may well both be called `skills.zip`.
-fn discover_upload(name: &str, path: &Path) -> Result<Discovery> {
-    let name = name.rsplit(['/', '\\']).next().unwrap_or(name).replace(char::is_control, "");
-    let hash = hash_file(path).map_err(|cause| Error::file(Path::new(&name), cause))?;
-    let address = format!("upload-{hash:.12}/{name}");
-    let mut found = Discovery::of(address.clone());
-    archive::search(path, &address, &mut found)?;
-    Ok(found.finished())
 }

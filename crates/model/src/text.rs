@@ -50,6 +50,11 @@ pub fn shorten(text: &str, limit: usize) -> String {
     format!("{}…", kept.trim_end())
 }
 
+/// The last part of a path that has `/` between its parts.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
 /// The opening sentence of a description, without its full stop.
 pub fn first_sentence(text: &str) -> &str {
     let end = [". ", "。", "\n"].iter().filter_map(|stop| text.find(stop)).min().unwrap_or(text.len());

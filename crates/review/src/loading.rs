@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use skilltree_model::BundlePath;
 use skilltree_model::health::FindingKind;
+use skilltree_model::{BundlePath, file_name};
 
 use crate::read_only::only_looks;
 use crate::text::pattern;
@@ -71,7 +71,7 @@ fn is_loaded(file: &BundlePath) -> bool {
 }
 
 pub fn hooks(file: &BundlePath, text: &str) -> impl Iterator<Item = Hit> {
-    let name = file.as_str().rsplit('/').next().unwrap_or_default();
+    let name = file_name(file.as_str());
     let evidence = if file.is_markdown() {
         // For YAML, a lone CR ends a line too.
         let text = text.replace('\r', "\n");

@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
+use skilltree_model::file_name;
 
 /// A library records where its skills came from, so this must name no machine and no user.
 const HOME: &str = "/tmp/skilltree-fixture";
@@ -125,7 +126,7 @@ impl Maker<'_> {
     }
 
     fn skill(&self, folder: &str, description: &str, body: &str) -> Result<()> {
-        let name = folder.rsplit('/').next().unwrap_or(folder);
+        let name = file_name(folder);
         let text =
             format!("---\nname: {name}\ndescription: {description}\nmetadata:\n  version: \"1.10\"\n---\n{body}");
         self.write(&format!("{folder}/SKILL.md"), text.as_bytes())

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use regex::Regex;
 use skilltree_bundle::{hash_bytes, secret_by_name};
+use skilltree_model::file_name;
 
 /// A line for each finding that is harmless: its hash, and why.
 const REVIEWED: &str = ".ci/reviewed.txt";
@@ -54,7 +55,7 @@ impl Scanner {
     /// `age` tells a file of the past from a present one.
     fn file(&mut self, path: &str, age: &str, bytes: &[u8]) {
         let is_binary = bytes.contains(&0) || str::from_utf8(bytes).is_err();
-        let finding = match secret_by_name(path.rsplit('/').next().unwrap_or(path)) {
+        let finding = match secret_by_name(file_name(path)) {
             Some(reason) => Some(reason),
             None if self.runtime_file.is_match(path) => Some("a private file of a running installation"),
             None => is_binary.then_some("a binary file that nobody has reviewed"),

@@ -3,14 +3,13 @@
 use std::fmt;
 use std::path::Path;
 
-use skilltree_model::{BundlePath, Error, Result, shorten};
+use skilltree_model::{Error, Result, shorten};
 use url::Url;
 
-use super::link::{self, decoded};
-use crate::layout::tidy;
+use super::link::{self, GITHUB};
+use super::wanted::{Wanted, decoded};
 
 const SCHEMES: &[&str] = &["file", "git", "http", "https", "ssh"];
-pub(super) const GITHUB: &str = "github.com";
 /// Addresses on these hosts may be typed without `https://`.
 const KNOWN_HOSTS: &[&str] = &["bitbucket.org", "codeberg.org", GITHUB, "gitlab.com", "skills.sh"];
 
@@ -19,25 +18,8 @@ const KNOWN_HOSTS: &[&str] = &["bitbucket.org", "codeberg.org", GITHUB, "gitlab.
 pub struct GitAddress {
     /// As git gets it, credentials included.
     pub(super) remote: String,
-    pub(super) wanted: Wanted,
+    pub(crate) wanted: Wanted,
     shown: String,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Wanted {
-    DefaultBranch,
-    Reference(String),
-    /// `REF/path` from a link. Only the repository knows where the reference ends, since it may have slashes.
-    Linked {
-        page: &'static str,
-        rest: String,
-    },
-    Folder {
-        reference: Option<String>,
-        folder: String,
-    },
-    /// One skill of the default branch, by its name. Failing that, a branch or tag.
-    Skill(String),
 }
 
 /// Whether text that names no existing path is meant for git. `starts_here` says that its first part is a local folder.
@@ -171,31 +153,6 @@ impl GitAddress {
             Wanted::Skill(name) => format!("{public}#@{name}"),
         };
         Self { remote: remote.to_owned(), wanted, shown }
-    }
-}
-
-impl Wanted {
-    /// What follows the `#` of an address.
-    fn of_fragment(fragment: &str) -> Self {
-        let (name, folder) = fragment.split_once(':').unwrap_or((fragment, ""));
-        let (reference, folder) = (Some(name.to_owned()).filter(|name| !name.is_empty()), decoded(tidy(folder)));
-        // A tag may start with `@` too, as in `@scope/package@1.0.0`.
-        match (reference, fragment.strip_prefix('@').filter(|skill| !skill.contains(['/', '@', ':']))) {
-            (_, Some(skill)) => Self::Skill(skill.to_owned()),
-            (reference, _) if !folder.is_empty() => Self::Folder { reference, folder },
-            (reference, _) => reference.map_or(Self::DefaultBranch, Self::Reference),
-        }
-    }
-
-    /// Whether git can take the reference for nothing but a name.
-    fn is_plain(&self) -> bool {
-        let name = match self {
-            Self::Folder { folder, .. } if folder.parse::<BundlePath>().is_err() => return false,
-            Self::DefaultBranch | Self::Folder { reference: None, .. } => return true,
-            Self::Reference(name) | Self::Skill(name) | Self::Folder { reference: Some(name), .. } => name,
-            Self::Linked { rest, .. } => rest.split('/').next().unwrap_or(rest),
-        };
-        !name.is_empty() && !name.starts_with(['-', '+']) && !name.contains([':', '*', '^', '~', ' ', '\\', '\0'])
     }
 }
 

@@ -1,10 +1,10 @@
 //! Fetches the one commit that an address means.
 
-use skilltree_model::{Error, Result};
+use skilltree_model::{Error, Result, file_name};
 
-use super::address::Wanted;
 use super::process::{Git, failure};
-use crate::layout::{is_within, parents};
+use super::wanted::Wanted;
+use crate::paths::{PLUGIN_FOLDER, is_within, parents};
 
 const IMPORTED: &str = "refs/imported";
 
@@ -94,7 +94,7 @@ impl Git<'_> {
         let is_file = !path.is_empty()
             && self.attempt(&["cat-file", "-t", &format!("{commit}:{path}")])?.is_ok_and(|kind| kind == b"blob\n");
         let folder = if is_file { parent(path) } else { path };
-        let is_manifests = folder.rsplit('/').next() == Some(crate::layout::PLUGIN_FOLDER);
+        let is_manifests = file_name(folder) == PLUGIN_FOLDER;
         Ok(if is_manifests { parent(folder) } else { folder }.to_owned())
     }
 }

@@ -2,10 +2,9 @@
 //!
 //! Each of these is also run on hosts of any name, so a page is known by the shape of its path.
 
-use percent_encoding::percent_decode_str;
+use super::wanted::{Wanted, decoded};
 
-use super::address::{GITHUB, Wanted};
-
+pub(super) const GITHUB: &str = "github.com";
 /// GitHub's pages that are about a repository as a whole.
 const OVERVIEWS: &[&str] =
     &["actions", "branches", "commits", "discussions", "issues", "pulls", "releases", "tags", "wiki"];
@@ -70,8 +69,4 @@ fn wanted(page: &[&str], tree: &'static str) -> Option<Wanted> {
 
 fn joined(parts: &[&str]) -> String {
     decoded(&parts.join("/"))
-}
-
-pub(super) fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
 }

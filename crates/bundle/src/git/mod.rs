@@ -1,4 +1,4 @@
-//! Finds the skills in a git repository.
+//! Fetches the files of a git repository.
 
 mod address;
 mod fetch;
@@ -6,40 +6,28 @@ mod link;
 mod process;
 mod scratch;
 mod tree;
+mod wanted;
 
 use std::sync::Arc;
 
-use skilltree_model::{Error, Result, SkillId};
+use skilltree_model::Result;
 
 pub use self::address::GitAddress;
-use self::address::Wanted;
 pub(crate) use self::address::{is_address, without_credentials};
-use self::process::Git;
+pub(crate) use self::process::Git;
 pub(crate) use self::scratch::Scratch;
+pub(crate) use self::wanted::Wanted;
 use crate::archive::{Contents, without_clutter};
-use crate::discovery::Discovery;
-use crate::layout::{PLUGIN_MANIFESTS, SKILLS_FOLDER, is_within, join, parents};
+use crate::paths::{PLUGIN_MANIFESTS, SKILLS_FOLDER, is_within, join, parents};
 
-pub(crate) fn discover(address: &GitAddress, may_prompt: bool) -> Result<Discovery> {
-    let scratch = Arc::new(Scratch::new().map_err(|cause| Error::file(&std::env::temp_dir(), cause))?);
-    let git = Git::new(address, &scratch, may_prompt)?;
-    let mut found = search(&git, &address.wanted)?;
-    if let Wanted::Skill(name) = &address.wanted
-        && !keep_only(name, &mut found)
-    {
-        // Other tools write a branch or a tag after the `@`.
-        found = search(&git, &Wanted::Reference(name.clone())).map_err(|_| {
-            Error::not_found(
-                format!("skill, branch or tag `{name}` in that repository"),
-                "import it whole to see its skills",
-            )
-        })?;
-    }
-    found.scratch = Some(Arc::clone(&scratch));
-    Ok(found.finished())
+pub(crate) struct Commit {
+    pub(crate) hash: String,
+    pub(crate) contents: Arc<Contents>,
+    /// The folder of the contents that is wanted. It is empty or ends in `/`.
+    pub(crate) folder: String,
 }
 
-fn search(git: &Git<'_>, wanted: &Wanted) -> Result<Discovery> {
+pub(crate) fn fetch_files(git: &Git<'_>, wanted: &Wanted) -> Result<Commit> {
     let fetched = git.fetch(wanted)?;
     let list = |folder| tree::members(git, &fetched.commit, folder).and_then(without_clutter);
     // The skills in a plugin's folder may need the rest of the plugin.
@@ -57,10 +45,7 @@ fn search(git: &Git<'_>, wanted: &Wanted) -> Result<Discovery> {
     if !below.is_empty() && contents.at(below).is_empty() {
         return Err(tree::no_folder(&fetched.folder));
     }
-    let mut found = Discovery::of(git.address.to_string());
-    contents.search(&closed(below), &mut found);
-    found.commit = Some(fetched.commit.clone());
-    Ok(found)
+    Ok(Commit { hash: fetched.commit.clone(), contents, folder: closed(below) })
 }
 
 /// The nearest plugin that has this folder among its skills.
@@ -73,15 +58,4 @@ fn plugin_around<'a>(git: &Git<'_>, commit: &str, folder: &'a str) -> Result<Opt
         }
     }
     Ok(None)
-}
-
-/// Keeps the skills that have this name, or a folder of this name, and says whether there are any.
-fn keep_only(name: &str, found: &mut Discovery) -> bool {
-    let id = SkillId::from_name(name);
-    found.skills.retain(|skill| {
-        skill.origin().rsplit('/').next() == Some(name) || skill.glance().is_ok_and(|(own, _)| Some(own) == id)
-    });
-    // They are about the rest of the repository.
-    (found.problems, found.excluded) = Default::default();
-    !found.skills.is_empty()
 }

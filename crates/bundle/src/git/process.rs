@@ -39,8 +39,8 @@ const SILENCES_IN_ALL: u32 = 60;
 /// The cause of a failure comes last, after any amount of progress.
 const MESSAGE_BYTES: usize = 16 * 1024;
 
-pub(super) struct Git<'a> {
-    pub(super) address: &'a GitAddress,
+pub(crate) struct Git<'a> {
+    pub(crate) address: &'a GitAddress,
     pub(super) scratch: &'a Scratch,
     can_prompt: bool,
     longest_silence: Duration,
@@ -52,7 +52,7 @@ enum Heard {
 }
 
 impl<'a> Git<'a> {
-    pub(super) fn new(address: &'a GitAddress, scratch: &'a Scratch, may_prompt: bool) -> Result<Self> {
+    pub(crate) fn new(address: &'a GitAddress, scratch: &'a Scratch, may_prompt: bool) -> Result<Self> {
         let can_prompt = may_prompt && io::stdin().is_terminal();
         let seconds = match std::env::var(TIMEOUT_VARIABLE).ok().filter(|typed| !typed.trim().is_empty()) {
             None if can_prompt => SILENCE_SECONDS_WITH_PROMPTS,

@@ -31,7 +31,7 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    pub(super) fn new() -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         sweep(&std::env::temp_dir());
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]

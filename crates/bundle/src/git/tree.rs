@@ -5,13 +5,13 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::Stdio;
 
-use skilltree_model::{BundlePath, Error, Result, count_of, limits};
+use skilltree_model::{BundlePath, Error, Result, count_of, file_name, limits};
 
 use super::process::{Git, cannot_start};
 use crate::exclusion::is_never_imported;
-use crate::layout::is_instructions;
-use crate::listing::{Content, mebibytes};
-use crate::member::Member;
+use crate::member::{Content, Member};
+use crate::paths::is_instructions;
+use crate::problem::mebibytes;
 
 const SUBMODULE: &str = "it is a submodule, which is never fetched; import its own repository";
 const LINK: &str = "in git, only a link to a file in the imported folder is followed";
@@ -79,7 +79,7 @@ pub(super) fn no_folder(folder: &str) -> Error {
 /// A linked `SKILL.md` stands for a linked skill, which is never followed in git.
 fn link_target(link: &str, target: &[u8]) -> Option<BundlePath> {
     let target = link.parse::<BundlePath>().ok()?.resolve(str::from_utf8(target).ok()?)?;
-    (!is_never_imported(target.as_str()) && !is_instructions(link.rsplit('/').next()?)).then_some(target)
+    (!is_never_imported(target.as_str()) && !is_instructions(file_name(link))).then_some(target)
 }
 
 fn write_blobs(git: &Git<'_>, objects: BTreeSet<&str>) -> Result<()> {

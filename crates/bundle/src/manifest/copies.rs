@@ -4,28 +4,15 @@ use std::path::{Path, PathBuf};
 
 use skilltree_model::{BundlePath, Error, Provenance, Result, limits};
 
-use super::format::Entry;
-use super::{Folders, bundle_path};
+use super::format::{Entry, Folders, bundle_path};
 use crate::archive::{ArchivedSkill, without_clutter};
+use crate::curated::{Chosen, Holder};
 use crate::folder::lone_file;
 use crate::header::identify;
-use crate::layout::{is_within, tidy};
-use crate::listing::problem;
 use crate::member::members;
+use crate::paths::{is_within, tidy};
+use crate::problem::problem;
 use crate::version::compare_versions;
-
-#[derive(Debug)]
-pub(super) struct Chosen {
-    pub(super) holder: Holder,
-    pub(super) entry_file: BundlePath,
-}
-
-#[derive(Debug)]
-pub(super) enum Holder {
-    /// By its real path.
-    Folder(PathBuf),
-    Archive(ArchivedSkill),
-}
 
 struct Rival {
     folder: PathBuf,

@@ -1,50 +1,20 @@
 //! What only a `sources.json` that `skilltree export` wrote says, so that it imports back to the same tree.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Error, Filing, Result, RevisionId, Scope, SkillId, SkillState, SkillSummary, shorten};
+use skilltree_model::{Error, Result, Scope, SkillId};
 
-use super::format::Manifest;
+use super::format::{Manifest, read};
+use crate::curation::Standing;
 use crate::discovery::Discovery;
 use crate::folder::children;
-use crate::header::filled;
-use crate::listing::Content;
+use crate::member::Content;
 
 pub const EXPORT_MANIFEST: &str = "sources.json";
 /// The folder of the active skills.
 pub const EXPORT_SKILLS: &str = "skills";
-
-/// An entry's `skilltree` field. None of it can offer a skill to more agents than a plain entry does.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Standing {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub filing: Option<Filing>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub state: Option<SkillState>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub project: Option<String>,
-    /// Only where the name does not follow from the id.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub category_name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub branch_name: Option<String>,
-    /// The skill's earlier revisions that the export has, since its workflows pin them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub pinned: Vec<RevisionId>,
-}
-
-impl Standing {
-    /// Gives it to a new skill, and adds its category's and branch's names by id. The project is the import's to set.
-    pub fn apply(&self, skill: &mut SkillSummary, names: &mut BTreeMap<String, String>) {
-        skill.filing = self.filing.unwrap_or(skill.filing);
-        skill.state = self.state.filter(|state| *state != SkillState::Active).unwrap_or(skill.state);
-        let named = [(skill.category.clone(), &self.category_name), (skill.placement().branch_id(), &self.branch_name)];
-        names.extend(named.into_iter().filter_map(|(id, name)| Some((id, filled(&shorten(name.as_ref()?, 128))?))));
-    }
-}
 
 /// What stands beside a workflow's own file.
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,8 +32,7 @@ pub struct ExportedWorkflow {
 /// None unless the manifest is an export's.
 pub fn exported_workflows(file: &Path) -> Result<Vec<ExportedWorkflow>> {
     // One that cannot be read is reported with its skills.
-    let Some(manifest) = super::read(file).ok().filter(|it| !it.exported_by.is_null() && !it.workflows.is_null())
-    else {
+    let Some(manifest) = read(file).ok().filter(|it| !it.exported_by.is_null() && !it.workflows.is_null()) else {
         return Ok(Vec::new());
     };
     serde_json::from_value(manifest.workflows)

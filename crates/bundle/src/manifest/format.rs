@@ -1,11 +1,17 @@
 //! `sources.json` as it is written. A field that is null counts as absent.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use skilltree_model::{BundlePath, Error, Result, limits};
+
+use crate::curation::Standing;
+use crate::json::parse_json;
+use crate::member::Content;
+use crate::paths::{expand_home, tidy};
+use crate::problem::mebibytes;
 
 #[derive(Deserialize)]
 pub(super) struct Manifest {
@@ -48,7 +54,7 @@ pub(super) struct Entry {
     pub(super) duplicates: Value,
     #[serde(default)]
     pub(super) dependencies: Value,
-    pub(super) skilltree: Option<super::Standing>,
+    pub(super) skilltree: Option<Standing>,
     #[serde(flatten)]
     pub(super) unknown: Map<String, Value>,
 }
@@ -67,23 +73,43 @@ pub(super) struct SupportFile {
     pub(super) bundle_path: String,
 }
 
-/// Parses JSON, honouring a byte order mark. The error names the field and the line.
-pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed || text.contains('\0') {
-        return Err("its encoding is not UTF-8".to_owned());
-    }
-    let mut json = serde_json::Deserializer::from_str(&text);
-    let value = serde_path_to_error::deserialize(&mut json).map_err(|cause| cause.to_string())?;
-    json.end().map_err(|cause| cause.to_string())?;
-    Ok(value)
-}
-
 /// The items of a list, or a lone value as the only one.
 pub(super) fn items(value: &Value) -> &[Value] {
     match value {
         Value::Null => &[],
         Value::Array(items) => items,
         lone => std::slice::from_ref(lone),
+    }
+}
+
+pub(super) fn read(file: &Path) -> Result<Manifest> {
+    let bytes = Content::Disk(file.to_owned()).read_up_to(limits::MANIFEST_BYTES + 1);
+    let bytes = bytes.map_err(|cause| Error::file(file, cause))?;
+    if bytes.len() as u64 > limits::MANIFEST_BYTES {
+        return Err(Error::too_large("the manifest", mebibytes(limits::MANIFEST_BYTES)));
+    }
+    parse_json(&bytes).map_err(|cause| {
+        let hint = r#"write plain JSON in UTF-8, as in {"skills": [{"id": "notes", "root": "skills/notes"}]}"#;
+        Error::invalid(format!("it is not a valid manifest: {cause}"), hint)
+    })
+}
+
+pub(super) fn bundle_path(typed: &str) -> Result<BundlePath> {
+    tidy(typed).parse()
+}
+
+/// Where a manifest's relative paths start.
+pub(super) struct Folders<'a> {
+    pub(super) working_folder: Option<&'a Path>,
+    pub(super) manifest: &'a Path,
+}
+
+impl Folders<'_> {
+    /// The format starts from the working folder. A manifest that travels with its skills means its own.
+    pub(super) fn resolve(&self, typed: &Path) -> PathBuf {
+        let path = expand_home(typed);
+        let beside = self.manifest.with_file_name("").join(&path);
+        let places = self.working_folder.map(|folder| folder.join(&path)).into_iter().chain([beside.clone()]);
+        places.filter_map(|place| dunce::canonicalize(place).ok()).next().unwrap_or(beside)
     }
 }

@@ -3,26 +3,23 @@
 mod copies;
 mod exported;
 mod format;
-mod skill;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
-use skilltree_model::{BundlePath, Error, Provenance, Result, SkillId, limits, shorten};
+use skilltree_model::{Error, Provenance, Result, SkillId, shorten};
 
 pub(crate) use self::exported::is_export;
-pub use self::exported::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, Standing, exported_workflows};
-pub(crate) use self::format::parse_json;
-use self::format::{Entry, Manifest, items};
-pub(crate) use self::skill::CuratedSkill;
-use crate::discovery::{Curation, Discovery};
+pub use self::exported::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, exported_workflows};
+use self::format::{Entry, Folders, bundle_path, items, read};
+use crate::curated::CuratedSkill;
+use crate::curation::Curation;
+use crate::discovery::Discovery;
 use crate::header::{Naming, filled};
-use crate::layout::tidy;
-use crate::listing::{Content, mebibytes, problem};
+use crate::problem::problem;
 use crate::reading::{Location, Place};
-use crate::source::expand_home;
 
 /// How many faulty entries one refusal names.
 const FAULTS_NAMED: usize = 10;
@@ -55,18 +52,6 @@ pub(crate) fn discover(file: &Path, working_folder: Option<&Path>) -> Result<Dis
     }
     let has_only_workflows = is_export && found.skills.is_empty() && !items(&manifest.workflows).is_empty();
     Ok(if has_only_workflows { found } else { found.finished() })
-}
-
-fn read(file: &Path) -> Result<Manifest> {
-    let bytes = Content::Disk(file.to_owned()).read_up_to(limits::MANIFEST_BYTES + 1);
-    let bytes = bytes.map_err(|cause| Error::file(file, cause))?;
-    if bytes.len() as u64 > limits::MANIFEST_BYTES {
-        return Err(Error::too_large("the manifest", mebibytes(limits::MANIFEST_BYTES)));
-    }
-    parse_json(&bytes).map_err(|cause| {
-        let hint = r#"write plain JSON in UTF-8, as in {"skills": [{"id": "notes", "root": "skills/notes"}]}"#;
-        Error::invalid(format!("it is not a valid manifest: {cause}"), hint)
-    })
 }
 
 fn add(entry: &Entry, folders: &Folders<'_>, found: &mut Discovery) -> Result<()> {
@@ -125,24 +110,4 @@ fn recorded(entry: &Entry) -> Result<Provenance> {
 
 fn lines(value: &Value) -> Vec<String> {
     items(value).iter().map(Provenance::in_words).collect()
-}
-
-fn bundle_path(typed: &str) -> Result<BundlePath> {
-    tidy(typed).parse()
-}
-
-/// Where a manifest's relative paths start.
-struct Folders<'a> {
-    working_folder: Option<&'a Path>,
-    manifest: &'a Path,
-}
-
-impl Folders<'_> {
-    /// The format starts from the working folder. A manifest that travels with its skills means its own.
-    fn resolve(&self, typed: &Path) -> PathBuf {
-        let path = expand_home(typed);
-        let beside = self.manifest.with_file_name("").join(&path);
-        let places = self.working_folder.map(|folder| folder.join(&path)).into_iter().chain([beside.clone()]);
-        places.filter_map(|place| dunce::canonicalize(place).ok()).next().unwrap_or(beside)
-    }
 }

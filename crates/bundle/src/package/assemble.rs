@@ -9,7 +9,8 @@ use skilltree_model::{BundlePath, Error, FileInfo, Result, SkillId};
 use crate::exclusion::is_clutter;
 use crate::folder::{Child, SkillFolder, children};
 use crate::header::identify;
-use crate::listing::{Content, Listing};
+use crate::listing::Listing;
+use crate::member::Content;
 use crate::{Bundle, Header};
 
 pub struct PackageFile {

@@ -13,7 +13,7 @@ use skilltree_model::{BundlePath, Error, FileInfo, Layout, Name, PlacedSkill, Re
 use super::assemble::refuse_clutter;
 use super::occupant::{Contents, executables};
 use super::unpack::{refuse_special, write_file};
-use crate::layout::{is_within, join, parents};
+use crate::paths::{is_within, join, parents};
 use crate::shared::shared_path;
 use crate::{hash_bytes, revision_id};
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use skilltree_model::{BundlePath, FileInfo};
 
-use crate::layout::{is_within, parents};
+use crate::paths::{climb, is_within, parents};
+use crate::shared::SharedFiles;
 use crate::shared::mentions::{Start, may_mention, written_paths};
-use crate::shared::{SharedFiles, climb};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outward {

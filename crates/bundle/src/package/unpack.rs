@@ -10,7 +10,8 @@ use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId};
 use super::assemble::refuse_clutter;
 use super::occupant::{Contents, Occupant, executables, inspect};
 use super::staging::Staging;
-use crate::listing::{Content, Listing};
+use crate::listing::Listing;
+use crate::member::Content;
 use crate::{Hasher, revision_id};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
-use skilltree_model::{BundlePath, Result, limits, shorten};
+use skilltree_model::{BundlePath, Result, file_name, limits, shorten};
 
 use super::mentions::{Mention, Start, may_mention, mentions};
-use super::{Surroundings, climb, shared_path, stored_path};
+use super::stored::{shared_path, stored_path};
+use super::surroundings::Surroundings;
 use crate::exclusion::is_never_imported;
-use crate::layout::{has_extension, is_hidden, is_instructions, is_support_folder, is_within, join, parents};
-use crate::listing::{Content, Listing, problem};
-use crate::member::Member;
+use crate::listing::Listing;
+use crate::member::{Content, Member};
+use crate::paths::{climb, has_extension, is_hidden, is_instructions, is_support_folder, is_within, join, parents};
 use crate::privacy::Way;
+use crate::problem::problem;
 
 const SCRIPT_ENDINGS: &[&str] = &["bash", "cjs", "js", "mjs", "pl", "ps1", "py", "rb", "sh", "ts", "zsh"];
 /// Each skill of a plugin may take the same folder, so past this only the named files come.
@@ -229,7 +231,7 @@ fn is_searched(path: &str, is_executable: bool) -> bool {
 /// Whether a mention that leads to nothing was meant for a file of the plugin or collection, and so is worth reporting.
 fn is_meant(text: &Text, mention: &Mention) -> bool {
     let (_, path) = climb("", &mention.path);
-    let (first, last) = (path.split('/').next().unwrap_or_default(), path.rsplit('/').next().unwrap_or_default());
+    let (first, last) = (path.split('/').next().unwrap_or_default(), file_name(&path));
     let is_material =
         has_extension(last, "md") || (last.contains('.') && (is_support_folder(first) || first.contains("shared")));
     // Another skill may well be in the library, whatever source it came from.

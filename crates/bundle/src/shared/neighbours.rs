@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use crate::archive::Contents;
 use crate::exclusion::is_never_imported;
-use crate::folder::{Child, VISITED_ENTRIES, children, lone_file, name_of, slashed};
-use crate::layout::join;
+use crate::folder::{Child, VISITED_ENTRIES, children, lone_file};
 use crate::member::Member;
+use crate::paths::{join, name_of, parents, slashed};
 
 const LINK: &str = "the link leads to something that the skill may not take";
 
 /// All that lies below the root of a plugin or a collection. Paths start at that root.
 #[derive(Debug)]
-pub(super) enum Neighbours {
+pub(crate) enum Neighbours {
     /// By the root's real path.
     Disk(PathBuf),
     Members {
@@ -59,9 +59,8 @@ impl Neighbours {
                 let start = if root.is_empty() { 0 } else { root.len() + 1 };
                 let members = contents.at(&join(root, path)).iter();
                 let members = members.map(|member| Member { name: member.name[start..].to_owned(), ..member.clone() });
-                let is_in_skill = |name: &str| {
-                    crate::layout::parents(name).any(|folder| folder.len() >= path.len() && self.is_skill(folder))
-                };
+                let is_in_skill =
+                    |name: &str| parents(name).any(|folder| folder.len() >= path.len() && self.is_skill(folder));
                 Some(members.filter(|member| !is_in_skill(&member.name)).collect())
             }
         }

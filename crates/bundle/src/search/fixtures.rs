@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::discovery::Discovery;
-use crate::layout::SKILLS_FOLDER;
-use crate::listing::problem;
+use crate::paths::SKILLS_FOLDER;
+use crate::problem::problem;
 
 const FIXTURES: &[&str] =
     &["__mocks__", "__snapshots__", "__tests__", "mock-skills", "test-data", "test-skills", "testdata"];

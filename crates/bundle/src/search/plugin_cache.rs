@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use skilltree_model::limits;
 
-use crate::folder::name_of;
-use crate::listing::Content;
-use crate::manifest::parse_json;
+use crate::json::parse_json;
+use crate::member::Content;
+use crate::paths::name_of;
 
 const REGISTRY: &str = "installed_plugins.json";
 const ORPHAN_MARKER: &str = ".orphaned_at";

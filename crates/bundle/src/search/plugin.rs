@@ -6,14 +6,15 @@ use std::path::Path;
 use serde_json::Value;
 use skilltree_model::{BundlePath, limits};
 
+use crate::archive::Contents;
 use crate::discovery::Discovery;
 use crate::folder::{SkillFolder, lone_file};
 use crate::git::GitAddress;
 use crate::header::filled;
-use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, join, tidy};
-use crate::listing::problem;
-use crate::manifest::parse_json;
+use crate::json::parse_json;
 use crate::member::Member;
+use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, join, tidy};
+use crate::problem::problem;
 
 const OTHER_PARTS: &[(&str, &str)] = &[("agents", "subagents"), ("hooks", "hooks"), (".mcp.json", "MCP servers")];
 
@@ -22,14 +23,6 @@ pub(crate) trait Tree {
     /// The file at this path, or all of those below it.
     fn files(&self, path: &str) -> Vec<Member>;
     fn origin(&self, path: &str) -> String;
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Attribution {
-    pub(crate) name: Option<String>,
-    pub(crate) version: Option<String>,
-    pub(crate) author: Option<String>,
-    pub(crate) license: Option<String>,
 }
 
 /// Reads the manifests of a folder that has a `.claude-plugin`. Outer folders must be read first.
@@ -147,6 +140,16 @@ fn text(value: &Value) -> Option<String> {
 /// One path or a list of them.
 fn paths(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+}
+
+impl Tree for Contents {
+    fn files(&self, path: &str) -> Vec<Member> {
+        self.at(path).to_vec()
+    }
+
+    fn origin(&self, path: &str) -> String {
+        Contents::origin(self, path)
+    }
 }
 
 /// The real path of a folder that has a `.claude-plugin`.

@@ -1,9 +1,7 @@
-//! What names say about where skills are, alike on disk and in archives.
+//! Paths, and what their names say about where skills are, alike on disk and in archives.
 
 use std::ffi::OsStr;
-use std::path::Path;
-
-pub(crate) const NO_SKILLS: &str = "no skill found: looked for folders with a SKILL.md, and for .zip and .skill files";
+use std::path::{Path, PathBuf};
 
 pub(crate) const PLUGIN_FOLDER: &str = ".claude-plugin";
 /// A folder that holds one of these is a plugin.
@@ -54,4 +52,34 @@ pub(crate) fn tidy(path: &str) -> &str {
 /// Whether a folder of the skill at the root of an import holds its own material, where a `SKILL.md` is a sample.
 pub(crate) fn is_support_folder(name: impl AsRef<OsStr>) -> bool {
     ["assets", "references", "scripts", "templates"].iter().any(|folder| name.as_ref().eq_ignore_ascii_case(folder))
+}
+
+pub(crate) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A relative path with `/` between its parts, on any system.
+pub(crate) fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// Follows a relative path from a folder. Gives how far it rises above that folder's own start, and the rest.
+pub(crate) fn climb(folder: &str, path: &str) -> (usize, String) {
+    let (mut ups, mut names) = (0, Vec::new());
+    for name in folder.split('/').chain(path.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." => ups += usize::from(names.pop().is_none()),
+            _ => names.push(name),
+        }
+    }
+    (ups, names.join("/"))
+}
+
+/// Reads a leading `~` as a shell would, for paths that no shell has seen.
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
 }

@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use skilltree_model::limits;
 
-use crate::archive;
+use super::plugin::{self, OnDisk};
+use super::plugin_cache::{Cached, PluginCache};
+use super::{archive, surround};
 use crate::discovery::Discovery;
-use crate::folder::{Child, SkillFolder, children, name_of};
-use crate::layout::{COMMANDS_FOLDER, PLUGIN_FOLDER, has_extension, is_archive, is_support_folder};
-use crate::listing::{problem, too_deep};
-use crate::plugin::{self, OnDisk};
-use crate::plugin_cache::{Cached, PluginCache};
-use crate::shared;
+use crate::folder::{Child, SkillFolder, children};
+use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, has_extension, is_archive, is_support_folder, name_of};
+use crate::problem::{problem, too_deep};
 
 /// A breadth-first walk over real paths, so that a folder is found once however many links lead to it.
 pub(crate) struct Search<'a> {
@@ -169,7 +168,7 @@ impl<'a> Search<'a> {
         for (folder, name) in &self.installed {
             plugin::read_unless_known(&OnDisk(folder), name, self.found);
         }
-        shared::surround_on_disk(self.root, self.found);
+        surround::surround_on_disk(self.root, self.found);
         for path in &self.archives {
             if let Err(error) = archive::search(path, &path.to_string_lossy(), self.found) {
                 self.found.refuse(path, &error);

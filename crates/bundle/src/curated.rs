@@ -4,21 +4,35 @@ use std::path::PathBuf;
 
 use skilltree_model::{BundlePath, Error, Result};
 
-use super::copies::{Chosen, Holder};
+use crate::archive::ArchivedSkill;
 use crate::exclusion::secret_by_name;
-use crate::folder::{SkillFolder, lone_file, name_of};
+use crate::folder::{SkillFolder, lone_file};
 use crate::header::Naming;
-use crate::layout::is_within;
 use crate::listing::Listing;
+use crate::paths::{is_within, name_of};
 
 #[derive(Debug)]
 pub(crate) struct CuratedSkill {
     /// `sources.json!/id`, which stays the same whichever copy is chosen.
     pub(crate) origin: String,
-    pub(super) naming: Naming,
-    pub(super) chosen: Chosen,
-    pub(super) include_files: Option<Vec<BundlePath>>,
-    pub(super) support_files: Vec<(PathBuf, BundlePath)>,
+    pub(crate) naming: Naming,
+    pub(crate) chosen: Chosen,
+    pub(crate) include_files: Option<Vec<BundlePath>>,
+    pub(crate) support_files: Vec<(PathBuf, BundlePath)>,
+}
+
+/// The copy that is imported, of those that the entry names.
+#[derive(Debug)]
+pub(crate) struct Chosen {
+    pub(crate) holder: Holder,
+    pub(crate) entry_file: BundlePath,
+}
+
+#[derive(Debug)]
+pub(crate) enum Holder {
+    /// By its real path.
+    Folder(PathBuf),
+    Archive(ArchivedSkill),
 }
 
 impl CuratedSkill {
