@@ -61,13 +61,13 @@ impl CuratedSkill {
         listed?;
         let entry_file = &self.chosen.entry_file;
         for wanted in self.include_files.iter().flatten().chain([entry_file]) {
-            let is_reported = own.problems.iter().any(|problem| problem.path.ends_with(&format!("/{wanted}")));
+            let is_reported = own.left_out.iter().any(|file| file.path == wanted.as_str());
             if !is_reported && !own.entries.iter().any(|entry| is_within(entry.path.as_str(), wanted.as_str())) {
                 return Err(Error::not_found(format!("`{wanted}` in {}", own.origin), "correct the manifest"));
             }
         }
         // Adding the files again repeats what was said of those that are kept.
-        listing.problems.extend(own.problems.into_iter().filter(|problem| problem.message.starts_with("left out")));
+        listing.problems.extend(own.left_out.into_iter().map(|file| file.problem));
         for entry in own.entries.into_iter().filter(|entry| self.is_included(entry.path.as_str())) {
             if entry.path == *entry_file && !entry_file.is_instructions() {
                 listing.add("SKILL.md", entry.bytes, entry.executable, entry.content.clone())?;

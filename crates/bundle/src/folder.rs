@@ -66,7 +66,12 @@ pub(crate) fn lone_file(name: &str, path: &Path) -> io::Result<Member> {
         return Err(io::Error::other("it is not a file"));
     }
     let content = Ok(Content::Disk(path.to_owned()));
-    Ok(Member { name: name.to_owned(), bytes: metadata.len(), executable: is_executable(&metadata), content })
+    Ok(Member {
+        name: name.to_owned(),
+        bytes: metadata.len(),
+        executable: executable_bit(&metadata) == Some(true),
+        content,
+    })
 }
 
 impl SkillFolder {
@@ -133,7 +138,7 @@ impl Walk<'_> {
         let unreadable = |cause| Error::file(Path::new(path), cause);
         let metadata = fs::metadata(&real).map_err(unreadable)?;
         if metadata.is_file() {
-            self.listing.add(path, metadata.len(), is_executable(&metadata), Content::Disk(real))
+            self.listing.add(path, metadata.len(), executable_bit(&metadata) == Some(true), Content::Disk(real))
         } else if !metadata.is_dir() {
             self.listing.leave_out(path, "it is a pipe, a socket or a device, not a file");
             Ok(())
@@ -170,12 +175,13 @@ impl Walk<'_> {
     }
 }
 
+/// Nothing on a system that has none.
 #[cfg(unix)]
-fn is_executable(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+pub(crate) fn executable_bit(metadata: &Metadata) -> Option<bool> {
+    Some(std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0)
 }
 
 #[cfg(not(unix))]
-fn is_executable(_: &Metadata) -> bool {
-    false
+pub(crate) fn executable_bit(_: &Metadata) -> Option<bool> {
+    None
 }

@@ -19,7 +19,15 @@ pub(crate) struct Listing {
     pub(crate) is_one_file: bool,
     pub(crate) entries: Vec<Entry>,
     pub(crate) problems: Vec<Problem>,
+    /// These are among the problems too.
+    pub(crate) left_out: Vec<LeftOut>,
     bytes: u64,
+}
+
+pub(crate) struct LeftOut {
+    pub(crate) path: String,
+    pub(crate) reason: String,
+    pub(crate) problem: Problem,
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +47,7 @@ impl Listing {
             is_one_file: false,
             entries: Vec::new(),
             problems: Vec::new(),
+            left_out: Vec::new(),
             bytes: 0,
         }
     }
@@ -75,12 +84,18 @@ impl Listing {
     }
 
     pub(crate) fn leave_out(&mut self, path: &str, reason: &str) {
-        self.report(path, &format!("left out: {reason}"));
+        let problem = self.problem_at(path, &format!("left out: {reason}"));
+        self.problems.push(problem.clone());
+        self.left_out.push(LeftOut { path: path.to_owned(), reason: reason.to_owned(), problem });
     }
 
     pub(crate) fn report(&mut self, path: &str, message: &str) {
+        self.problems.push(self.problem_at(path, message));
+    }
+
+    fn problem_at(&self, path: &str, message: &str) -> Problem {
         let place = format!("{}/{path}", self.origin.trim_end_matches('/'));
-        self.problems.push(problem(if self.is_one_file { &self.origin } else { &place }, message));
+        problem(if self.is_one_file { &self.origin } else { &place }, message)
     }
 
     /// Refuses names that macOS and Windows would write over each other.

@@ -12,8 +12,7 @@ const SAME_SUBJECT: f32 = 0.5;
 impl Task {
     /// Whether this is the other task, but for a word or so.
     pub fn restates(&self, other: &Self) -> bool {
-        let shared = self.stems.iter().filter(|stem| other.stems.binary_search(stem).is_ok()).count();
-        self.verbatim == other.verbatim || dice(shared, self, other) >= RESTATED
+        self.verbatim == other.verbatim || self.dice(other, self.shared_stems(other)) >= RESTATED
     }
 
     /// Each word that counts, as typed, with the position of the first of the texts that has it in some form.
@@ -47,7 +46,7 @@ pub fn group_tasks(texts: &[String]) -> Vec<Vec<usize>> {
         task.stems.iter().filter_map(|stem| by_stem.get(&**stem)).flatten().for_each(|&group| shared[group] += 1);
         // One shared stem is chance, unless it is all that there is.
         let likeness = |(group, &shared): (usize, &usize)| {
-            let likeness = dice(shared, task, &tasks[groups[group][0]]);
+            let likeness = task.dice(&tasks[groups[group][0]], shared);
             (likeness >= if shared > 1 { SAME_SUBJECT } else { 1.0 }).then_some((group, likeness))
         };
         match shared.iter().enumerate().filter_map(likeness).max_by(|a, b| a.1.total_cmp(&b.1)) {
@@ -59,8 +58,4 @@ pub fn group_tasks(texts: &[String]) -> Vec<Vec<usize>> {
         }
     }
     groups
-}
-
-fn dice(shared: usize, a: &Task, b: &Task) -> f32 {
-    2.0 * shared as f32 / (a.stems.len() + b.stems.len()).max(1) as f32
 }

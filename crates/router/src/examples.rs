@@ -58,15 +58,9 @@ fn pulls(query: &Query<'_>) -> (HashMap<u64, f32>, f32) {
 fn likeness(task: &Task, example: &Task) -> f32 {
     let (measure, Range { start, end }) = match task.vector().zip(example.vector()) {
         Some((task, example)) => (task.similarity(example), ALIKE_IN_MEANING),
-        None => (shared_stems(task, example), ALIKE_IN_WORDS),
+        // One shared stem is chance, however short the tasks.
+        None if task.shared_stems(example) < 2 => return 0.0,
+        None => (task.dice(example, task.shared_stems(example)), ALIKE_IN_WORDS),
     };
     ((measure - start) / (end - start)).clamp(0.0, 1.0)
-}
-
-/// Dice's coefficient. One shared stem is chance, however short the tasks.
-fn shared_stems(task: &Task, example: &Task) -> f32 {
-    match example.stems.iter().filter(|stem| task.stems.binary_search(stem).is_ok()).count() {
-        0 | 1 => 0.0,
-        shared => 2.0 * shared as f32 / (task.stems.len() + example.stems.len()) as f32,
-    }
 }

@@ -52,6 +52,15 @@ impl Task {
         self.vector.as_ref()
     }
 
+    pub(crate) fn shared_stems(&self, other: &Self) -> usize {
+        self.stems.iter().filter(|stem| other.stems.binary_search(stem).is_ok()).count()
+    }
+
+    /// Dice's coefficient, given how many stems the two share.
+    pub(crate) fn dice(&self, other: &Self, shared: usize) -> f32 {
+        2.0 * shared as f32 / (self.stems.len() + other.stems.len()).max(1) as f32
+    }
+
     /// The steps of a task that seems to have a few, each as a task of its own.
     pub fn parts(&self, model: Option<&Model>) -> Vec<Self> {
         let mut parts = vec![self.text.as_str()];

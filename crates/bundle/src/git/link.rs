@@ -9,6 +9,13 @@ pub(super) const GITHUB: &str = "github.com";
 const OVERVIEWS: &[&str] =
     &["actions", "branches", "commits", "discussions", "issues", "pulls", "releases", "tags", "wiki"];
 
+/// Whose shapes of address a host has. Bitbucket's and Gitea's do not clash with GitHub's.
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    GitHub,
+    GitLab,
+}
+
 pub(super) struct Page {
     pub(super) host: String,
     /// As in `owner/name`.
@@ -25,23 +32,24 @@ pub(super) fn page(host: &str, path: &str) -> Option<Page> {
     let dash = parts.iter().position(|part| *part == "-").filter(|_| host != GITHUB);
     let (repository, rest) = parts.split_at_checked(dash.unwrap_or(2))?;
     let (host, wanted) = match (host, rest) {
-        ("raw.githubusercontent.com", _) => (GITHUB, Some(wanted(&[&["raw"], rest].concat(), "tree")?)),
+        ("raw.githubusercontent.com", _) => (GITHUB, Some(wanted(&[&["raw"], rest].concat(), Style::GitHub)?)),
         ("skills.sh" | "www.skills.sh", []) | (GITHUB, []) => (GITHUB, None),
         ("skills.sh" | "www.skills.sh", [skill]) => (GITHUB, Some(Wanted::Skill(decoded(skill)))),
-        (GITHUB, [first, ..]) => match wanted(rest, "tree") {
+        (GITHUB, [first, ..]) => match wanted(rest, Style::GitHub) {
             None if OVERVIEWS.contains(first) => (GITHUB, None),
             None => (GITHUB, Some(Wanted::Folder { reference: None, folder: joined(rest) })),
             wanted => (GITHUB, wanted),
         },
-        (_, ["-", rest @ ..]) => (host, wanted(rest, "-/tree")),
+        (_, ["-", rest @ ..]) => (host, wanted(rest, Style::GitLab)),
         _ if path.trim_end_matches('/').ends_with(".git") => return None,
-        _ => (host, Some(wanted(rest, "tree")?)),
+        _ => (host, Some(wanted(rest, Style::GitHub)?)),
     };
     Some(Page { host: host.to_owned(), repository: repository.join("/").trim_end_matches(".git").to_owned(), wanted })
 }
 
-/// What follows the repository's name. `tree` is how this host starts a link to a folder.
-fn wanted(page: &[&str], tree: &'static str) -> Option<Wanted> {
+/// What follows the repository's name.
+fn wanted(page: &[&str], style: Style) -> Option<Wanted> {
+    let tree = if style == Style::GitLab { "-/tree" } else { "tree" };
     let linked = |page, rest: &[&str]| (!rest.is_empty()).then(|| Wanted::Linked { page, rest: joined(rest) });
     let reference = |name: &[&str]| (!name.is_empty()).then(|| Wanted::Reference(joined(name)));
     match page {
@@ -56,8 +64,8 @@ fn wanted(page: &[&str], tree: &'static str) -> Option<Wanted> {
         ["commit", hash, ..] => reference(&[hash]),
         ["releases", "tag", name @ ..] | ["branch" | "commits" | "tags", name @ ..] => reference(name),
         ["releases", "download", name @ .., _] => reference(name),
-        ["releases", name @ ..] if tree != "tree" => reference(name),
-        ["archive", "refs", "heads" | "tags", name @ ..] | ["archive", name @ ..] if tree == "tree" => {
+        ["releases", name @ ..] if style == Style::GitLab => reference(name),
+        ["archive", "refs", "heads" | "tags", name @ ..] | ["archive", name @ ..] if style == Style::GitHub => {
             let file = joined(name);
             Some(Wanted::Reference(file.strip_suffix(".zip").or(file.strip_suffix(".tar.gz"))?.to_owned()))
         }

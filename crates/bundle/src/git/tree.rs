@@ -22,11 +22,18 @@ const POINTER_BYTES: u64 = 1024;
 
 /// One line of `git ls-tree`.
 struct Listed {
-    mode: String,
+    kind: Kind,
     object: String,
     bytes: u64,
     /// The name as far as it is text, if it is not UTF-8.
     name: Result<String, String>,
+}
+
+#[derive(PartialEq)]
+enum Kind {
+    File { executable: bool },
+    Link,
+    Submodule,
 }
 
 /// Writes each file to the scratch folder under its hash, so that no name from the repository reaches the disk.
@@ -41,9 +48,12 @@ pub(super) fn members(git: &Git<'_>, commit: &str, folder: &str) -> Result<Vec<M
     if listed.iter().map(|entry| entry.bytes).sum::<u64>() > limits::ARCHIVE_BYTES {
         return Err(past_limit(mebibytes(limits::ARCHIVE_BYTES)));
     }
-    write_blobs(git, listed.iter().filter(|entry| !entry.is_submodule()).map(|entry| &*entry.object).collect())?;
+    write_blobs(
+        git,
+        listed.iter().filter(|entry| entry.kind != Kind::Submodule).map(|entry| &*entry.object).collect(),
+    )?;
 
-    let files = listed.iter().filter(|entry| entry.is_file());
+    let files = listed.iter().filter(|entry| matches!(entry.kind, Kind::File { .. }));
     let files: HashMap<&str, &Listed> = files.filter_map(|entry| Some((entry.name.as_deref().ok()?, entry))).collect();
     let content = |entry: &Listed| Content::Disk(git.scratch.path().join(&entry.object));
     let pointer = |entry: &Listed| match entry.bytes <= POINTER_BYTES {
@@ -51,11 +61,11 @@ pub(super) fn members(git: &Git<'_>, commit: &str, folder: &str) -> Result<Vec<M
         false => Vec::new(),
     };
     let member = |entry: &Listed| {
-        let file = match &entry.name {
-            Err(_) => Err("its name is not UTF-8"),
-            Ok(_) if entry.is_submodule() => Err(SUBMODULE),
-            Ok(_) if entry.is_file() => Ok(entry),
-            Ok(name) => {
+        let file = match (&entry.name, &entry.kind) {
+            (Err(_), _) => Err("its name is not UTF-8"),
+            (_, Kind::Submodule) => Err(SUBMODULE),
+            (_, Kind::File { .. }) => Ok(entry),
+            (Ok(name), Kind::Link) => {
                 link_target(name, &pointer(entry)).and_then(|path| files.get(path.as_str()).copied()).ok_or(LINK)
             }
         };
@@ -65,7 +75,7 @@ pub(super) fn members(git: &Git<'_>, commit: &str, folder: &str) -> Result<Vec<M
         Member {
             name,
             bytes: file.map_or(0, |file| file.bytes),
-            executable: file.is_ok_and(|file| file.mode == "100755"),
+            executable: file.is_ok_and(|file| file.kind == Kind::File { executable: true }),
             content: file.map(content),
         }
     };
@@ -108,14 +118,11 @@ impl Listed {
             return None;
         };
         let name = String::from_utf8(name[1..].to_vec()).map_err(|_| String::from_utf8_lossy(&name[1..]).into_owned());
-        Some(Self { mode: mode.to_owned(), object: object.to_owned(), bytes: bytes.parse().unwrap_or(0), name })
-    }
-
-    fn is_file(&self) -> bool {
-        self.mode.starts_with("100")
-    }
-
-    fn is_submodule(&self) -> bool {
-        self.mode == "160000"
+        let kind = match mode {
+            "160000" => Kind::Submodule,
+            _ if mode.starts_with("100") => Kind::File { executable: mode == "100755" },
+            _ => Kind::Link,
+        };
+        Some(Self { kind, object: object.to_owned(), bytes: bytes.parse().unwrap_or(0), name })
     }
 }

@@ -9,7 +9,7 @@ use skilltree_model::{BundlePath, Error, FileInfo, Result, SkillId};
 use crate::exclusion::is_clutter;
 use crate::folder::{Child, SkillFolder, children};
 use crate::header::identify;
-use crate::listing::Listing;
+use crate::listing::{LeftOut, Listing};
 use crate::member::Content;
 use crate::{Bundle, Header};
 
@@ -32,16 +32,13 @@ impl Package {
     /// `name` stands in where the frontmatter has none.
     pub fn from_files(name: &str, files: Vec<PackageFile>) -> Result<Self> {
         let mut listing = Listing::new(String::new(), name.to_owned());
-        let paths: Vec<BundlePath> = files.iter().map(|file| file.path.clone()).collect();
         for PackageFile { path, bytes, executable } in files {
             refuse_clutter(&path)?;
             listing.add(path.as_str(), bytes.len() as u64, executable, Content::Memory(bytes.into()))?;
         }
-        let package = Self::read(listing)?;
-        let kept: HashSet<&BundlePath> = package.bundle.files.iter().map(|file| &file.path).collect();
-        if let Some(path) = paths.iter().find(|path| !kept.contains(path)) {
-            let reason = package.notes.iter().find_map(|note| note.strip_prefix(&format!("{path}: left out: ")));
-            let cause = format!("`{path}` cannot be part of a skill: {}", reason.unwrap_or("it is never imported"));
+        let package = Self::read(&mut listing)?;
+        if let Some(LeftOut { path, reason, .. }) = listing.left_out.first() {
+            let cause = format!("`{path}` cannot be part of a skill: {reason}");
             return Err(Error::invalid(cause, "remove that file; nothing was changed"));
         }
         Ok(package)
@@ -55,9 +52,9 @@ impl Package {
             let hint = "name the skill's own folder; `skilltree import` takes a folder of many";
             return Err(Error::invalid(format!("{} has no SKILL.md", folder.display()), hint));
         }
-        let (listing, listed) =
+        let (mut listing, listed) =
             SkillFolder { import_root: path.clone(), path, children, nested_skills: HashSet::new() }.list();
-        listed.and_then(|()| Self::read(listing))
+        listed.and_then(|()| Self::read(&mut listing))
     }
 
     pub fn bytes(&self, file: &FileInfo) -> Result<Vec<u8>> {
@@ -67,8 +64,8 @@ impl Package {
         Ok(bytes)
     }
 
-    fn read(mut listing: Listing) -> Result<Self> {
-        let bundle = Bundle::read(&mut listing)?;
+    fn read(listing: &mut Listing) -> Result<Self> {
+        let bundle = Bundle::read(listing)?;
         let notes = listing.problems.iter().map(|problem| {
             let path = problem.path.strip_prefix(&listing.origin).unwrap_or(&problem.path);
             format!("{}: {}", path.trim_start_matches('/'), problem.message)

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use skilltree_model::{BundlePath, FileInfo, RevisionId, limits};
 
 use crate::exclusion::is_clutter;
+use crate::folder::executable_bit;
 use crate::hash::{hash_bytes, hash_file, revision_id};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -127,14 +128,4 @@ impl Contents {
         }
         Ok(Some(found))
     }
-}
-
-#[cfg(unix)]
-fn executable_bit(metadata: &fs::Metadata) -> Option<bool> {
-    Some(std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0)
-}
-
-#[cfg(not(unix))]
-fn executable_bit(_: &fs::Metadata) -> Option<bool> {
-    None
 }
