@@ -7,7 +7,7 @@ use skilltree_bundle::hash_bytes;
 use skilltree_model::{Agent, FileInfo, Result, SetupChange, SetupPart, SetupStep};
 
 use crate::copies::{Installed, Standing};
-use crate::edits::look;
+use crate::edits::read_setting;
 use crate::ledger::Ledger;
 use crate::machine::Machine;
 use crate::place::Place;
@@ -25,7 +25,8 @@ impl Ledger {
         joins: bool,
     ) -> Result<Vec<SetupStep>> {
         self.joined.insert(agent, joins);
-        let has_entry = |other: Agent| look(&server::place(machine, other)).is_ok_and(|it| !it[server::NAME].is_null());
+        let has_entry =
+            |other: Agent| read_setting(&server::setting(machine, other)).is_ok_and(|it| !it[server::NAME].is_null());
         let is_connected = |other: &Agent| self.joined.get(other).copied().unwrap_or_else(|| has_entry(*other));
         let without: BTreeSet<Agent> =
             Agent::ALL.iter().copied().filter(|it| *it != agent && is_connected(it)).collect();
@@ -61,8 +62,8 @@ impl Ledger {
             Standing::AsWanted => return Ok(SetupChange::Unchanged),
             _ => return Ok(SetupChange::Kept),
         };
-        if self.is_held() {
-            self.expect_folders(path);
+        if self.is_locked() {
+            self.record_new_folders(path);
             self.install(path, &standing, &wanted, &files, async |_: &FileInfo, _| Ok(BOOTSTRAP.to_vec())).await?;
         }
         Ok(change)
@@ -78,7 +79,7 @@ impl Ledger {
             Standing::Disposable(_) => Some(SetupChange::Removed),
             _ => return Ok(Some(SetupChange::Kept)),
         };
-        if self.is_held() {
+        if self.is_locked() {
             self.uninstall(path, &standing)?;
         }
         Ok(change)

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 use skilltree_model::{Agent, ConnectRequest, Error, Name, ProfileChoice, Result, SetupPart, SetupState, SetupStep};
 
-use crate::edits::{Edits, Spot, look};
+use crate::edits::{Edits, Setting, read_setting};
 use crate::launch::Launch;
 use crate::ledger::Ledger;
 use crate::listing::{AgentList, Shown};
@@ -38,7 +38,7 @@ impl Ledger {
         request: &ConnectRequest,
     ) -> Result<Vec<SetupStep>> {
         let ConnectRequest { agent, profile, hook, .. } = request;
-        if *hook && hook::place(machine, *agent).is_none() {
+        if *hook && hook::setting(machine, *agent).is_none() {
             let cause = "only Claude Code, Codex and Gemini CLI take the prompt hook";
             return Err(Error::invalid(cause, "leave out `--hook`"));
         }
@@ -69,24 +69,26 @@ impl Ledger {
 
     /// It needs no library, so it works when that is gone or damaged.
     pub async fn disconnect(&mut self, machine: &Machine, agent: Agent, undo: Undo) -> Result<Vec<SetupStep>> {
-        let goes = |ledger: &Ledger, (file, _): &Spot, part| match (undo, ledger.written(file, agent, part)) {
+        let goes = |ledger: &Ledger, (file, _): &Setting, part| match (undo, ledger.written(file, agent, part)) {
             (Undo::Hook, _) => part == SetupPart::Hook,
             (Undo::Everything, written) => written.is_some() || part == SetupPart::Server,
             (Undo::Setup, written) => written.is_some_and(|it| it.by_setup || part == SetupPart::OnDemand),
         };
-        let server = server::place(machine, agent);
+        let server = server::setting(machine, agent);
         let leaves = goes(self, &server, SetupPart::Server);
-        let permissions = permission::wanted(machine, agent, Path::new("")).into_iter().map(|(spot, _)| spot);
+        let permissions = permission::wanted(machine, agent, Path::new("")).into_iter().map(|(setting, _)| setting);
         // Skills come back first, so that none is out of reach if a later file cannot be written.
-        let hidden = hiding::places(machine, agent).map(|spot| (spot, SetupPart::OnDemand));
-        let plain: Vec<_> = hidden.chain(permissions.map(|spot| (spot, SetupPart::Permission))).collect();
+        let hidden = hiding::settings(machine, agent).map(|setting| (setting, SetupPart::OnDemand));
+        let plain: Vec<_> = hidden.chain(permissions.map(|setting| (setting, SetupPart::Permission))).collect();
         let mut steps = self.edit(agent, false, |edits| {
             let ledger = edits.ledger;
-            for (spot, part) in plain.iter().filter(|(spot, part)| goes(ledger, spot, *part)) {
-                edits.set(spot, *part, &Value::Null)?;
+            for (setting, part) in plain.iter().filter(|(setting, part)| goes(ledger, setting, *part)) {
+                edits.set(setting, *part, &Value::Null)?;
             }
-            if let Some(spot) = hook::place(machine, agent).filter(|spot| goes(ledger, spot, SetupPart::Hook)) {
-                hook::remove(edits, &spot)?;
+            if let Some(setting) =
+                hook::setting(machine, agent).filter(|setting| goes(ledger, setting, SetupPart::Hook))
+            {
+                hook::remove(edits, &setting)?;
             }
             if leaves { server::disconnect(edits, &server) } else { Ok(()) }
         })?;
@@ -101,7 +103,7 @@ impl Ledger {
     }
 
     async fn join(&mut self, machine: &Machine, launch: &Launch, agent: Agent) -> Result<Vec<SetupStep>> {
-        if self.is_held() {
+        if self.is_locked() {
             // Gemini CLI passes over a permitted folder that does not exist when it starts.
             launch.loaded_folders(connection(machine, launch, agent).profile.as_ref()).create()?;
         }
@@ -117,22 +119,22 @@ fn add_parts(
     hook: bool,
 ) -> Result<()> {
     let agent = edits.agent;
-    let profile = server::connect(edits, &server::place(machine, agent), launch, choice)?;
-    for (spot, wanted) in permission::wanted(machine, agent, launch.loaded_folders(profile.as_ref()).root()) {
-        edits.set(&spot, SetupPart::Permission, &wanted)?;
+    let profile = server::connect(edits, &server::setting(machine, agent), launch, choice)?;
+    for (setting, wanted) in permission::wanted(machine, agent, launch.loaded_folders(profile.as_ref()).root()) {
+        edits.set(&setting, SetupPart::Permission, &wanted)?;
     }
     // A hook from before must follow the server to a new program, library or profile.
-    let has_hook = |(file, _): &Spot| {
+    let has_hook = |(file, _): &Setting| {
         edits.ledger.written(file, agent, SetupPart::Hook).is_some() && hook::program(machine, agent).is_some()
     };
-    match hook::place(machine, agent).filter(|spot| hook || has_hook(spot)) {
-        Some(spot) => hook::add(edits, &spot, launch, profile.as_ref()),
+    match hook::setting(machine, agent).filter(|setting| hook || has_hook(setting)) {
+        Some(setting) => hook::add(edits, &setting, launch, profile.as_ref()),
         None => Ok(()),
     }
 }
 
 pub fn connection(machine: &Machine, launch: &Launch, agent: Agent) -> Connection {
-    let entry = look(&server::place(machine, agent)).map(|servers| servers[server::NAME].clone());
+    let entry = read_setting(&server::setting(machine, agent)).map(|servers| servers[server::NAME].clone());
     let hook = hook::program(machine, agent);
     let is_gone = |program: &&str| Path::new(program).is_absolute() && !Path::new(program).is_file();
     let state = match &entry {

@@ -14,7 +14,7 @@ use crate::ledger::{Ledger, WrittenFile, WrittenPart};
 const ATTEMPTS: usize = 5;
 
 /// A file, and the keys that lead to a table or list in it.
-pub(crate) type Spot = (PathBuf, &'static [&'static str]);
+pub(crate) type Setting = (PathBuf, &'static [&'static str]);
 
 /// The changes to one agent's files. Nothing is written until all of them are known to be possible.
 pub(crate) struct Edits<'a> {
@@ -52,7 +52,7 @@ impl Ledger {
                 .filter(|file| file.after() != file.before)
                 .try_for_each(|it| files::refuse_read_only(&it.path))?;
             for file in files {
-                if self.is_held() && !self.write(&file)? {
+                if self.is_locked() && !self.write(&file)? {
                     contested = file.path;
                     continue 'attempts;
                 }
@@ -76,7 +76,7 @@ impl Ledger {
         if after != file.before {
             // Saved before the writing, this keeps what is new ours even if we are killed.
             self.note(&real, file.record.clone().joined_with(&old));
-            self.expect_folders(&real);
+            self.record_new_folders(&real);
             self.save()?;
             outcome = files::replace_if_unchanged(&file.path, file.before.as_deref(), after.as_deref());
         }
@@ -94,19 +94,19 @@ impl Ledger {
 
 impl Edits<'_> {
     /// What is there now. Null if nothing is.
-    pub fn get(&mut self, (file, path): &Spot) -> Result<Value> {
+    pub fn get(&mut self, (file, path): &Setting) -> Result<Value> {
         self.open(file)?.document.get(path).map_err(|reason| uneditable(file, &reason))
     }
 
     /// What we wrote there before. Null if nothing.
-    pub fn ours(&mut self, (file, _): &Spot, part: SetupPart) -> Result<Value> {
+    pub fn ours(&mut self, (file, _): &Setting, part: SetupPart) -> Result<Value> {
         let agent = self.agent;
         Ok(self.open(file)?.record.part(agent, part).map(|written| written.entries.clone()).unwrap_or_default())
     }
 
     /// Makes our entries in a table or list exactly the wanted ones. What the user wrote or edited stays.
-    pub fn set(&mut self, spot: &Spot, part: SetupPart, wanted: &Value) -> Result<()> {
-        let (there, ours) = (self.get(spot)?, self.ours(spot, part)?);
+    pub fn set(&mut self, setting: &Setting, part: SetupPart, wanted: &Value) -> Result<()> {
+        let (there, ours) = (self.get(setting)?, self.ours(setting, part)?);
         let present: HashSet<Entry<'_>> = entries(&there).into_iter().collect();
         let intact: HashSet<Entry<'_>> = entries(&ours).into_iter().filter(|entry| present.contains(entry)).collect();
         let is_taken = |(key, _): &Entry<'_>| {
@@ -124,53 +124,59 @@ impl Edits<'_> {
             (true, false) if intact.is_empty() => Some(SetupChange::Added),
             _ => Some(SetupChange::Updated),
         };
-        let (file, path) = spot;
+        let (file, path) = setting;
         let written = container(wanted.iter().copied().filter(|entry| intact.contains(entry) || is_new(entry)));
-        self.record(spot, part, written, change)?;
+        self.record(setting, part, written, change)?;
         let open = self.open(file)?;
         let mut edit = || {
             if !unwanted.is_empty() {
                 open.document.remove(path, &|entry| unwanted.contains(&entry))?;
             }
             if !new.is_null() {
-                open.note_vacancies(path)?;
+                open.note_empty(path)?;
                 open.document.add(path, &new)?;
             }
-            open.tidy()
+            open.restore_empty()
         };
         edit().map_err(|reason| uneditable(file, &reason))
     }
 
     /// Changes members of a table that is partly ours and partly the user's. `ours` is our share afterwards.
-    pub fn update(&mut self, spot: &Spot, part: SetupPart, new: &Value, ours: Value) -> Result<()> {
-        let (file, path) = spot;
-        let before = self.get(spot)?;
+    pub fn update(&mut self, setting: &Setting, part: SetupPart, new: &Value, ours: Value) -> Result<()> {
+        let (file, path) = setting;
+        let before = self.get(setting)?;
         self.open(file)?.document.update(path, new).map_err(|reason| uneditable(file, &reason))?;
-        let change = if self.get(spot)? == before { SetupChange::Unchanged } else { SetupChange::Updated };
-        self.record(spot, part, ours, Some(change))
+        let change = if self.get(setting)? == before { SetupChange::Unchanged } else { SetupChange::Updated };
+        self.record(setting, part, ours, Some(change))
     }
 
     /// Says that a part stays as someone else left it.
-    pub fn report(&mut self, (file, _): &Spot, part: SetupPart, change: SetupChange) {
+    pub fn report(&mut self, (file, _): &Setting, part: SetupPart, change: SetupChange) {
         self.steps.push(SetupStep { part, change, path: file.display().to_string() });
     }
 
-    fn record(&mut self, spot: &Spot, part: SetupPart, entries: Value, change: Option<SetupChange>) -> Result<()> {
+    fn record(
+        &mut self,
+        setting: &Setting,
+        part: SetupPart,
+        entries: Value,
+        change: Option<SetupChange>,
+    ) -> Result<()> {
         let (agent, by_setup) = (self.agent, self.by_setup);
-        let parts = &mut self.open(&spot.0)?.record.parts;
+        let parts = &mut self.open(&setting.0)?.record.parts;
         match parts.iter().position(|written| written.agent == agent && written.part == part) {
-            Some(place) if entries.is_null() => drop(parts.remove(place)),
-            Some(place) => parts[place].entries = entries,
+            Some(position) if entries.is_null() => drop(parts.remove(position)),
+            Some(position) => parts[position].entries = entries,
             None if entries.is_null() => {}
             None => parts.push(WrittenPart { agent, part, by_setup, entries }),
         }
-        change.into_iter().for_each(|change| self.report(spot, part, change));
+        change.into_iter().for_each(|change| self.report(setting, part, change));
         Ok(())
     }
 
     fn open(&mut self, path: &Path) -> Result<&mut OpenFile> {
-        if let Some(place) = self.files.iter().position(|file| file.path == path) {
-            return Ok(&mut self.files[place]);
+        if let Some(position) = self.files.iter().position(|file| file.path == path) {
+            return Ok(&mut self.files[position]);
         }
         let before = files::read(path)?;
         let record = match before {
@@ -178,9 +184,9 @@ impl Edits<'_> {
             None => WrittenFile { is_new: true, ..WrittenFile::default() },
         };
         let document = Document::new(path, before.as_deref().unwrap_or_default());
-        let place = self.files.len();
+        let position = self.files.len();
         self.files.push(OpenFile { path: path.to_owned(), before, document, record });
-        Ok(&mut self.files[place])
+        Ok(&mut self.files[position])
     }
 }
 
@@ -192,22 +198,22 @@ impl OpenFile {
         Some(text).filter(|text| !is_needless && (self.before.is_some() || !text.is_empty()))
     }
 
-    fn note_vacancies(&mut self, path: &[&str]) -> Result<(), String> {
+    fn note_empty(&mut self, path: &[&str]) -> Result<(), String> {
         for length in 0..=path.len() {
             let keys: Vec<String> = path[..length].iter().map(ToString::to_string).collect();
-            if !self.record.vacancies.iter().any(|(known, _)| *known == keys) {
-                self.record.vacancies.extend(self.document.vacancy(&path[..length])?.map(|was| (keys, was)));
+            if !self.record.were_empty.iter().any(|(known, _)| *known == keys) {
+                self.record.were_empty.extend(self.document.empty_form(&path[..length])?.map(|was| (keys, was)));
             }
         }
         Ok(())
     }
 
     /// Gives back the tables and lists that are empty again, from the inside out. The file's top comes last of all.
-    fn tidy(&mut self) -> Result<(), String> {
-        self.record.vacancies.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
-        for (path, was) in &self.record.vacancies {
+    fn restore_empty(&mut self) -> Result<(), String> {
+        self.record.were_empty.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
+        for (path, was) in &self.record.were_empty {
             if !path.is_empty() || self.record.parts.is_empty() {
-                self.document.tidy(&path.iter().map(String::as_str).collect::<Vec<_>>(), was)?;
+                self.document.restore_empty(&path.iter().map(String::as_str).collect::<Vec<_>>(), was)?;
             }
         }
         Ok(())
@@ -227,8 +233,8 @@ impl WrittenFile {
     }
 }
 
-/// What a file holds at a spot, for those who only look. Null if nothing.
-pub(crate) fn look((file, path): &Spot) -> Result<Value> {
+/// The value of a setting, without editing its file. Null if it has none.
+pub(crate) fn read_setting((file, path): &Setting) -> Result<Value> {
     let document = Document::new(file, &files::read(file)?.unwrap_or_default());
     document.get(path).map_err(|reason| uneditable(file, &reason))
 }
@@ -249,21 +255,21 @@ mod tests {
     #[test]
     fn a_write_by_another_program_during_an_edit_is_kept() {
         let home = tempfile::tempdir().unwrap();
-        let (spot, writes): (Spot, _) = ((home.path().join("settings.json"), &["servers"]), Cell::new(0));
+        let (setting, writes): (Setting, _) = ((home.path().join("settings.json"), &["servers"]), Cell::new(0));
         let mut ledger = Ledger::hold(&Machine::at(home.path())).unwrap();
         let mut edit_during = |most_writes| {
             ledger.edit(Agent::Cursor, false, |edits| {
-                edits.set(&spot, SetupPart::Server, &json!({ "ours": most_writes }))?;
+                edits.set(&setting, SetupPart::Server, &json!({ "ours": most_writes }))?;
                 if writes.get() < most_writes {
                     writes.set(writes.get() + 1);
-                    std::fs::write(&spot.0, json!({ "count": writes.get() }).to_string()).unwrap();
+                    std::fs::write(&setting.0, json!({ "count": writes.get() }).to_string()).unwrap();
                 }
                 Ok(())
             })
         };
         edit_during(2).unwrap();
-        assert_eq!(look(&(spot.0.clone(), &[])), Ok(json!({ "count": 2, "servers": { "ours": 2 } })));
+        assert_eq!(read_setting(&(setting.0.clone(), &[])), Ok(json!({ "count": 2, "servers": { "ours": 2 } })));
         assert!(edit_during(100).unwrap_err().to_string().contains("keeps changing"));
-        assert_eq!(look(&(spot.0.clone(), &[])), Ok(json!({ "count": writes.get() })));
+        assert_eq!(read_setting(&(setting.0.clone(), &[])), Ok(json!({ "count": writes.get() })));
     }
 }

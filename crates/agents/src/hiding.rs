@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use skilltree_model::{Agent, Result, SetupPart, SetupStep};
 
 use crate::config::{container, entries};
-use crate::edits::{Edits, Spot, look};
+use crate::edits::{Edits, Setting, read_setting};
 use crate::files::real_path;
 use crate::ledger::Ledger;
 use crate::listing::{AgentList, ListedSkill, Shown, Switch};
@@ -18,13 +18,13 @@ use crate::server::NAME;
 /// Gemini CLI sends every tool whole with each request. No task needs these, so they go when skills go on demand.
 const RARE_TOOLS: [&str; 4] = ["get_skill_tree", "get_activity", "get_skill_history", "diff_skill"];
 
-/// Every spot that [`apply`] writes to.
-pub(crate) fn places(machine: &Machine, agent: Agent) -> impl Iterator<Item = Spot> {
-    place(machine, agent).into_iter().chain((agent == Agent::Gemini).then(|| gemini_policy(machine)))
+/// Every setting that [`apply`] writes to.
+pub(crate) fn settings(machine: &Machine, agent: Agent) -> impl Iterator<Item = Setting> {
+    setting(machine, agent).into_iter().chain((agent == Agent::Gemini).then(|| gemini_policy(machine)))
 }
 
 /// Nothing for an agent that has no such setting.
-fn place(machine: &Machine, agent: Agent) -> Option<Spot> {
+fn setting(machine: &Machine, agent: Agent) -> Option<Setting> {
     let path: &[&str] = match agent {
         Agent::ClaudeCode => &["skillOverrides"],
         Agent::Codex => &["skills", "config"],
@@ -35,13 +35,13 @@ fn place(machine: &Machine, agent: Agent) -> Option<Spot> {
 }
 
 /// What an agent's settings say now, by a skill's name or by the real path of its `SKILL.md`.
-pub(crate) struct Switches(HashMap<String, (Shown, Switch)>);
+pub(crate) struct SkillSettings(HashMap<String, (Shown, Switch)>);
 
-impl Switches {
+impl SkillSettings {
     pub fn read(machine: &Machine, ledger: &Ledger, agent: Agent) -> Self {
-        let Some(spot) = place(machine, agent) else { return Self(HashMap::new()) };
-        let there = look(&spot).unwrap_or_default();
-        let ours = ledger.written(&spot.0, agent, SetupPart::OnDemand).map(|written| entries(&written.entries));
+        let Some(setting) = setting(machine, agent) else { return Self(HashMap::new()) };
+        let there = read_setting(&setting).unwrap_or_default();
+        let ours = ledger.written(&setting.0, agent, SetupPart::OnDemand).map(|written| entries(&written.entries));
         let ours: HashSet<_> = ours.into_iter().flatten().collect();
         // Of two entries for one skill, the later wins.
         let read = entries(&there).into_iter().filter_map(|entry| {
@@ -76,10 +76,10 @@ impl Ledger {
 }
 
 pub(crate) fn apply(edits: &mut Edits<'_>, machine: &Machine, list: &AgentList, shown: &[Shown]) -> Result<()> {
-    let Some(spot) = place(machine, list.agent) else { return Ok(()) };
+    let Some(setting) = setting(machine, list.agent) else { return Ok(()) };
     let hidden = list.skills.iter().zip(shown).filter(|(skill, shown)| skill.can_hide() && **shown != Shown::Whole);
-    let settings: Vec<_> = hidden.map(|(skill, shown)| setting(list.agent, skill, *shown)).collect();
-    edits.set(&spot, SetupPart::OnDemand, &container(settings.iter().map(|(key, value)| (*key, value))))?;
+    let hiding_entries: Vec<_> = hidden.map(|(skill, shown)| hiding_entry(list.agent, skill, *shown)).collect();
+    edits.set(&setting, SetupPart::OnDemand, &container(hiding_entries.iter().map(|(key, value)| (*key, value))))?;
     if list.agent != Agent::Gemini {
         return Ok(());
     }
@@ -87,11 +87,11 @@ pub(crate) fn apply(edits: &mut Edits<'_>, machine: &Machine, list: &AgentList, 
     edits.set(
         &gemini_policy(machine),
         SetupPart::OnDemand,
-        &if settings.is_empty() { Value::Null } else { json!([rule]) },
+        &if hiding_entries.is_empty() { Value::Null } else { json!([rule]) },
     )
 }
 
-fn setting(agent: Agent, skill: &ListedSkill, shown: Shown) -> (Option<&str>, Value) {
+fn hiding_entry(agent: Agent, skill: &ListedSkill, shown: Shown) -> (Option<&str>, Value) {
     match (agent, shown) {
         (Agent::ClaudeCode, Shown::Name) => (Some(&skill.name), json!("name-only")),
         (Agent::ClaudeCode, Shown::Off) => (Some(&skill.name), json!("off")),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use skilltree_model::{Agent, Name, Result, SetupChange, SetupPart};
 
 use crate::config::entries;
-use crate::edits::{Edits, Spot, look};
+use crate::edits::{Edits, Setting, read_setting};
 use crate::launch::Launch;
 use crate::machine::Machine;
 
@@ -13,7 +13,7 @@ const COMMAND: &str = "prompt-hook";
 const SECONDS: u64 = 5;
 
 /// Nothing for an agent that has no such hook.
-pub(crate) fn place(machine: &Machine, agent: Agent) -> Option<Spot> {
+pub(crate) fn setting(machine: &Machine, agent: Agent) -> Option<Setting> {
     match agent {
         Agent::ClaudeCode => Some((machine.settings_file(agent), &["hooks", "UserPromptSubmit"])),
         Agent::Codex => Some((machine.codex().join("hooks.json"), &["hooks", "UserPromptSubmit"])),
@@ -22,38 +22,38 @@ pub(crate) fn place(machine: &Machine, agent: Agent) -> Option<Spot> {
     }
 }
 
-pub(crate) fn add(edits: &mut Edits<'_>, spot: &Spot, launch: &Launch, profile: Option<&Name>) -> Result<()> {
+pub(crate) fn add(edits: &mut Edits<'_>, setting: &Setting, launch: &Launch, profile: Option<&Name>) -> Result<()> {
     let mut command = launch.for_agent(COMMAND, profile);
     command.extend(["--agent".to_owned(), edits.agent.to_string()]);
-    set(edits, spot, &json!([{ "hooks": [handler(edits.agent, &command, cfg!(windows))] }]))
+    set(edits, setting, &json!([{ "hooks": [handler(edits.agent, &command, cfg!(windows))] }]))
 }
 
-pub(crate) fn remove(edits: &mut Edits<'_>, spot: &Spot) -> Result<()> {
-    set(edits, spot, &Value::Null)
+pub(crate) fn remove(edits: &mut Edits<'_>, setting: &Setting) -> Result<()> {
+    set(edits, setting, &Value::Null)
 }
 
 /// A hook that the user wrote or edited stays, and gets no second one beside it.
-fn set(edits: &mut Edits<'_>, spot: &Spot, wanted: &Value) -> Result<()> {
-    let (there, ours) = (edits.get(spot)?, edits.ours(spot, SetupPart::Hook)?);
+fn set(edits: &mut Edits<'_>, setting: &Setting, wanted: &Value) -> Result<()> {
+    let (there, ours) = (edits.get(setting)?, edits.ours(setting, SetupPart::Hook)?);
     let is_known = |group| entries(&ours).contains(&group) || entries(wanted).contains(&group);
     if entries(&there).into_iter().any(|group| program_in(group.1).is_some() && !is_known(group)) {
-        edits.report(spot, SetupPart::Hook, SetupChange::Kept);
+        edits.report(setting, SetupPart::Hook, SetupChange::Kept);
         return Ok(());
     }
-    edits.set(spot, SetupPart::Hook, wanted)
+    edits.set(setting, SetupPart::Hook, wanted)
 }
 
 /// The program that the agent's prompt hook starts, whoever wrote it.
 pub(crate) fn program(machine: &Machine, agent: Agent) -> Option<String> {
-    entries(&look(&place(machine, agent)?).ok()?).into_iter().find_map(|(_, group)| program_in(group))
+    entries(&read_setting(&setting(machine, agent)?).ok()?).into_iter().find_map(|(_, group)| program_in(group))
 }
 
 /// Codex runs a hook only after the user has reviewed it there. That answer is theirs to give, so we only read it.
 pub(crate) fn awaits_review(machine: &Machine, agent: Agent) -> bool {
-    let Some(spot) = place(machine, agent).filter(|_| agent == Agent::Codex) else { return false };
-    let groups = look(&spot).unwrap_or_default();
+    let Some(setting) = setting(machine, agent).filter(|_| agent == Agent::Codex) else { return false };
+    let groups = read_setting(&setting).unwrap_or_default();
     let Some(number) = entries(&groups).iter().position(|(_, group)| program_in(group).is_some()) else { return false };
-    let answers = look(&(machine.settings_file(agent), &["hooks", "state"])).unwrap_or_default();
+    let answers = read_setting(&(machine.settings_file(agent), &["hooks", "state"])).unwrap_or_default();
     let ending = format!("hooks.json:user_prompt_submit:{number}:0");
     !entries(&answers)
         .iter()
@@ -67,9 +67,9 @@ fn program_in(group: &Value) -> Option<String> {
             return Some(command.to_owned());
         }
         let words = shell_words::split(command).ok()?;
-        let place = words.iter().position(|word| word == COMMAND)?;
-        let program = words.get(place.checked_sub(1)?)?;
-        (program.contains("skilltree") || words.get(place + 1).is_some_and(|word| word == "--data-dir"))
+        let position = words.iter().position(|word| word == COMMAND)?;
+        let program = words.get(position.checked_sub(1)?)?;
+        (program.contains("skilltree") || words.get(position + 1).is_some_and(|word| word == "--data-dir"))
             .then(|| program.clone())
     })
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use skilltree_model::{Agent, Availability, Error, Result, SetupPart};
 
-use crate::config::Vacancy;
+use crate::config::EmptyForm;
 use crate::copies::Installed;
 use crate::files::{self, Readers, real_path};
 use crate::machine::Machine;
@@ -37,7 +37,7 @@ pub struct Ledger {
     pub(crate) joined: BTreeMap<Agent, bool>,
     /// The lock that lets this process save, and the file to save to.
     #[serde(skip)]
-    turn: Option<(File, PathBuf)>,
+    lock: Option<(File, PathBuf)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,7 +47,8 @@ pub(crate) struct WrittenFile {
     pub is_new: bool,
     pub parts: Vec<WrittenPart>,
     /// The tables and lists that were absent or empty before, by their paths.
-    pub vacancies: Vec<(Vec<String>, Vacancy)>,
+    #[serde(rename = "vacancies")]
+    pub were_empty: Vec<(Vec<String>, EmptyForm)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,24 +81,24 @@ impl Ledger {
     /// Waits until no other process is changing agents' files.
     pub fn hold(machine: &Machine) -> Result<Self> {
         let path = machine.ledger_file();
-        let turn = fs::create_dir_all(path.parent().unwrap_or(&path))
+        let lock = fs::create_dir_all(path.parent().unwrap_or(&path))
             .and_then(|()| File::create(path.with_extension("lock")))
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|cause| Error::file(&path, cause))?;
-        Ok(Self { turn: Some((turn, path)), ..Self::read(machine)? })
+        Ok(Self { lock: Some((lock, path)), ..Self::read(machine)? })
     }
 
-    /// For a dry run, one that writes nothing; otherwise one that is held.
+    /// For a dry run, one that writes nothing; otherwise one that is locked.
     pub fn open(machine: &Machine, dry_run: bool) -> Result<Self> {
         if dry_run { Self::read(machine) } else { Self::hold(machine) }
     }
 
-    pub(crate) fn is_held(&self) -> bool {
-        self.turn.is_some()
+    pub(crate) fn is_locked(&self) -> bool {
+        self.lock.is_some()
     }
 
     pub fn save(&self) -> Result<()> {
-        self.turn.as_ref().map_or(Ok(()), |(_, path)| files::write_versioned(path, VERSION, self, Readers::Owner))
+        self.lock.as_ref().map_or(Ok(()), |(_, path)| files::write_versioned(path, VERSION, self, Readers::Owner))
     }
 
     /// Whether a real path is one of our copies, or inside one.
@@ -120,12 +121,12 @@ impl Ledger {
     }
 
     /// Notes the folders that writing this path will make.
-    pub(crate) fn expect_folders(&mut self, path: &Path) {
+    pub(crate) fn record_new_folders(&mut self, path: &Path) {
         self.folders.extend(path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
     }
 
     pub(crate) fn remove_empty_folders(&mut self) {
-        if self.is_held() {
+        if self.is_locked() {
             let mut deepest_first = std::mem::take(&mut self.folders).into_iter().rev();
             self.folders
                 .extend(deepest_first.by_ref().filter(|folder| fs::remove_dir(folder).is_err() && folder.exists()));
@@ -133,18 +134,20 @@ impl Ledger {
     }
 
     fn upgrade(&mut self, machine: &Machine) {
-        let servers = Agent::ALL.iter().map(|&agent| (agent, SetupPart::Server, server::place(machine, agent)));
-        let hook = hook::place(machine, Agent::ClaudeCode).map(|place| (Agent::ClaudeCode, SetupPart::Hook, place));
+        let servers = Agent::ALL.iter().map(|&agent| (agent, SetupPart::Server, server::setting(machine, agent)));
+        let hook =
+            hook::setting(machine, Agent::ClaudeCode).map(|setting| (Agent::ClaudeCode, SetupPart::Hook, setting));
         for (agent, part, (file, path)) in servers.chain(hook) {
             let file = real_path(&file);
             let Some(SingleEntry { entry, depth }) = self.entries.remove(&file) else { continue };
             let entries = if part == SetupPart::Hook { json!([entry]) } else { json!({ server::NAME: entry }) };
             let absent = depth.map_or(0, |depth| depth + 1)..=path.len();
-            let vacancy = |length| (path[..length].iter().map(|key: &&str| key.to_string()).collect(), Vacancy::Absent);
+            let empty_form =
+                |length| (path[..length].iter().map(|key: &&str| key.to_string()).collect(), EmptyForm::Absent);
             let is_toml = agent == Agent::Codex;
-            let vacancies = absent.filter(|length| *length > 0 || !is_toml).map(vacancy).collect();
+            let were_empty = absent.filter(|length| *length > 0 || !is_toml).map(empty_form).collect();
             let parts = vec![WrittenPart { agent, part, by_setup: false, entries }];
-            self.files.insert(file, WrittenFile { is_new: depth.is_none(), parts, vacancies });
+            self.files.insert(file, WrittenFile { is_new: depth.is_none(), parts, were_empty });
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use skilltree_model::{Agent, READING_TOOLS};
 
-use crate::edits::{Spot, look};
+use crate::edits::{Setting, read_setting};
 use crate::machine::Machine;
 use crate::server::NAME;
 
@@ -13,7 +13,7 @@ use crate::server::NAME;
 pub(crate) const GEMINI_PRIORITY: u32 = 1;
 
 /// Each with what it needs. Codex asks for neither, and the other agents ask in their own windows.
-pub(crate) fn wanted(machine: &Machine, agent: Agent, loaded: &Path) -> Vec<(Spot, Value)> {
+pub(crate) fn wanted(machine: &Machine, agent: Agent, loaded: &Path) -> Vec<(Setting, Value)> {
     match agent {
         Agent::ClaudeCode => {
             let tools = READING_TOOLS.iter().map(|tool| format!("mcp__{NAME}__{tool}"));
@@ -32,18 +32,19 @@ pub(crate) fn wanted(machine: &Machine, agent: Agent, loaded: &Path) -> Vec<(Spo
     }
 }
 
-pub(crate) fn gemini_policy(machine: &Machine) -> Spot {
+pub(crate) fn gemini_policy(machine: &Machine) -> Setting {
     (machine.gemini().join("policies/skilltree.toml"), &["rule"])
 }
 
 /// Whether the agent may call the tools without a terminal, by our setting or by a wider one of the user's.
 pub(crate) fn is_given(machine: &Machine, agent: Agent, entry: &Value) -> bool {
-    let Some((spot, wanted)) = wanted(machine, agent, Path::new("")).into_iter().next() else { return true };
+    let Some((setting, wanted)) = wanted(machine, agent, Path::new("")).into_iter().next() else { return true };
     let whole_server = [json!(format!("mcp__{NAME}")), json!(format!("mcp__{NAME}__*"))];
     let suffices = |rule: &Value| {
         *rule == wanted[0] || whole_server.contains(rule) || (rule["mcpName"] == NAME && rule["decision"] == "allow")
     };
-    entry["trust"] == true || look(&spot).is_ok_and(|rules| rules.as_array().is_some_and(|it| it.iter().any(suffices)))
+    entry["trust"] == true
+        || read_setting(&setting).is_ok_and(|rules| rules.as_array().is_some_and(|it| it.iter().any(suffices)))
 }
 
 /// Claude Code reads the path as a `.gitignore` pattern, which starts with `//` if it is absolute.

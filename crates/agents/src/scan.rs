@@ -27,7 +27,7 @@ pub struct ScannedFolder {
 /// Gives one entry for each real path. A skill that a project merely links to stays global.
 pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFolder>) {
     let (mut scan, mut folders) = (Scan::default(), Vec::new());
-    let mut places: HashMap<String, usize> = HashMap::new();
+    let mut positions: HashMap<String, usize> = HashMap::new();
     let ledger = Ledger::read(machine).unwrap_or_else(|error| {
         scan.problems.push(Problem::new(&machine.ledger_file(), error.with_hint()));
         Ledger::default()
@@ -53,8 +53,8 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
             let path = location.origin();
             if ledger.wrote(Path::new(&path)) {
                 skipped.push(path);
-            } else if let Some(&place) = places.get(&path) {
-                let agents = &mut scan.skills[place].agents;
+            } else if let Some(&position) = positions.get(&path) {
+                let agents = &mut scan.skills[position].agents;
                 if !agents.iter().any(|agent| agent == folder.agent) {
                     agents.push(folder.agent.to_owned());
                 }
@@ -63,7 +63,7 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
                 let Ok((name, header)) = location.glance().map_err(|problem| scan.problems.push(problem)) else {
                     continue;
                 };
-                places.insert(path.clone(), scan.skills.len());
+                positions.insert(path.clone(), scan.skills.len());
                 scan.skills.push(ScannedSkill {
                     key: format!("k{:.16}", hash_bytes(path.as_bytes())),
                     name,

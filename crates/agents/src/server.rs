@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use skilltree_model::{Agent, Error, Name, ProfileChoice, Result, SetupChange, SetupPart};
 
-use crate::edits::{Edits, Spot};
+use crate::edits::{Edits, Setting};
 use crate::files::real_path;
 use crate::launch::{Launch, NETWORK_VARIABLES, default_data_dir};
 use crate::machine::Machine;
@@ -13,7 +13,7 @@ use crate::machine::Machine;
 pub(crate) const NAME: &str = "skilltree";
 const PART: SetupPart = SetupPart::Server;
 
-pub(crate) fn place(machine: &Machine, agent: Agent) -> Spot {
+pub(crate) fn setting(machine: &Machine, agent: Agent) -> Setting {
     (machine.servers_file(agent), table(agent))
 }
 
@@ -37,34 +37,34 @@ pub(crate) fn stdio_entry(agent: Agent, command: &[String]) -> Value {
 /// Adds the entry, or brings ours up to date around whatever the user added to it. Returns the agent's profile.
 pub(crate) fn connect(
     edits: &mut Edits<'_>,
-    spot: &Spot,
+    setting: &Setting,
     launch: &Launch,
     choice: &ProfileChoice,
 ) -> Result<Option<Name>> {
-    let (there, ours) = (edits.get(spot)?[NAME].clone(), edits.ours(spot, PART)?[NAME].clone());
+    let (there, ours) = (edits.get(setting)?[NAME].clone(), edits.ours(setting, PART)?[NAME].clone());
     let profile = choice.applied_to(profile_in(&there));
     let fresh = fresh_entry(edits.agent, launch, profile.as_ref());
     if there.is_null() {
-        edits.set(spot, PART, &json!({ NAME: fresh }))?;
+        edits.set(setting, PART, &json!({ NAME: fresh }))?;
     } else if !ours.is_null() && arguments(&there).contains(&"--stdio") {
         let [merged, ours] = [&there, &ours].map(|entry| json!({ NAME: refreshed(entry, &ours, &fresh) }));
-        edits.update(spot, PART, &merged, ours)?;
+        edits.update(setting, PART, &merged, ours)?;
     } else if starts_library(&there, launch) && profile == profile_in(&there) {
-        edits.report(spot, PART, SetupChange::Unchanged);
+        edits.report(setting, PART, SetupChange::Unchanged);
     } else {
         let how = if ours.is_null() { "`connect` did not write" } else { "was edited since `connect` wrote it" };
-        let cause = format!("{} has a `skilltree` server that {how}", spot.0.display());
+        let cause = format!("{} has a `skilltree` server that {how}", setting.0.display());
         return Err(Error::invalid(cause, "keep it, or remove it and connect again; nothing was changed"));
     }
     Ok(profile)
 }
 
-pub(crate) fn disconnect(edits: &mut Edits<'_>, spot: &Spot) -> Result<()> {
-    let (there, ours) = (edits.get(spot)?[NAME].clone(), edits.ours(spot, PART)?[NAME].clone());
+pub(crate) fn disconnect(edits: &mut Edits<'_>, setting: &Setting) -> Result<()> {
+    let (there, ours) = (edits.get(setting)?[NAME].clone(), edits.ours(setting, PART)?[NAME].clone());
     if there.is_null() || there == ours {
-        return edits.set(spot, PART, &Value::Null);
+        return edits.set(setting, PART, &Value::Null);
     }
-    edits.report(spot, PART, SetupChange::Kept);
+    edits.report(setting, PART, SetupChange::Kept);
     Ok(())
 }
 

@@ -22,7 +22,7 @@ pub(crate) struct ArchivedSkill {
 
 /// All that an archive or a commit holds.
 #[derive(Debug)]
-pub(crate) struct Contents {
+pub(crate) struct ArchiveContents {
     /// What the origin of each member starts with, as in `skills.zip!/`.
     base: String,
     /// The folder's name for a skill at the very top.
@@ -31,7 +31,7 @@ pub(crate) struct Contents {
     members: Vec<Member>,
 }
 
-impl Contents {
+impl ArchiveContents {
     pub(crate) fn new(base: String, name: String, mut members: Vec<Member>) -> Arc<Self> {
         members.sort_by(|a, b| a.name.cmp(&b.name));
         Arc::new(Self { base, name, members })

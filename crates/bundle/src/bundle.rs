@@ -10,7 +10,7 @@ use skilltree_model::{BundlePath, ContentHash, Error, FileInfo, Result, Revision
 
 use crate::exclusion::{PRIVATE_KEY, is_editor_debris, is_private_key};
 use crate::hash::{Hasher, hash_bytes, revision_id};
-use crate::header::{CODEX_SETTINGS, Header, Identity, forbids_implicit_use, identify_as};
+use crate::header::{CODEX_SETTINGS, Header, ParsedHeader, forbids_implicit_use, parse_header_with};
 use crate::listing::{Entry, Listing};
 use crate::member::Content;
 
@@ -67,8 +67,8 @@ impl Bundle {
     pub(crate) fn read(listing: &mut Listing) -> Result<Self> {
         listing.entries.sort_by(|a, b| a.path.cmp(&b.path));
         listing.check_collisions()?;
-        let (path, text, identity) = read_instructions(listing)?;
-        for repair in &identity.repairs {
+        let (path, text, parsed) = read_instructions(listing)?;
+        for repair in &parsed.repairs {
             listing.report(path.as_str(), repair);
         }
         let entries = std::mem::take(&mut listing.entries);
@@ -94,7 +94,7 @@ impl Bundle {
             files.push(FileInfo { path: entry.path, bytes: entry.bytes, sha256, executable: entry.executable });
         }
         let (origin, revision) = (listing.origin.clone(), revision_id(&files));
-        Ok(Self { id: identity.id, header: identity.header, origin, revision, files, contents })
+        Ok(Self { id: parsed.id, header: parsed.header, origin, revision, files, contents })
     }
 }
 
@@ -105,18 +105,18 @@ impl fmt::Debug for Bundle {
 }
 
 /// The path and bytes of a listed skill's `SKILL.md`, and what it says.
-pub(crate) fn read_instructions(listing: &Listing) -> Result<(BundlePath, Arc<[u8]>, Identity)> {
+pub(crate) fn read_instructions(listing: &Listing) -> Result<(BundlePath, Arc<[u8]>, ParsedHeader)> {
     let entry = listing.entries.iter().find(|entry| entry.path.is_instructions()).ok_or_else(|| {
         Error::invalid("there is no usable SKILL.md", "put a readable SKILL.md in the skill's folder")
     })?;
     let text = read_whole(entry).map_err(|cause| unreadable(entry, cause))?;
-    let mut identity = identify_as(&text, &listing.folder_name, &listing.naming)?;
+    let mut parsed = parse_header_with(&text, &listing.folder_name, &listing.overrides)?;
     if let Some(settings) = listing.entries.iter().find(|entry| entry.path.as_str() == CODEX_SETTINGS) {
         let bytes =
             settings.content.read_up_to(limits::FRONTMATTER_BYTES).map_err(|cause| unreadable(settings, cause))?;
-        identity.header.model_may_invoke &= !forbids_implicit_use(&bytes);
+        parsed.header.model_may_invoke &= !forbids_implicit_use(&bytes);
     }
-    Ok((entry.path.clone(), text, identity))
+    Ok((entry.path.clone(), text, parsed))
 }
 
 /// A file's hash and where to get its bytes again, or nothing for a private key.

@@ -17,7 +17,7 @@ impl Command {
         let mut listing = Listing::new(self.origin.clone(), self.name.clone());
         listing.is_one_file = true;
         // Claude ignores a command's `name`.
-        listing.naming.title = Some(self.name.clone());
+        listing.overrides.title = Some(self.name.clone());
         let listed = listing.add_member("SKILL.md", &self.file);
         (listing, listed)
     }

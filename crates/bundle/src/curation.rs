@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use skilltree_model::{Filing, Provenance, RevisionId, Scope, SkillState, SkillSummary, shorten};
 
-use crate::header::filled;
+use crate::header::non_empty_line;
 
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Curation {
@@ -45,6 +45,8 @@ impl Standing {
         skill.filing = self.filing.unwrap_or(skill.filing);
         skill.state = self.state.filter(|state| *state != SkillState::Active).unwrap_or(skill.state);
         let named = [(skill.category.clone(), &self.category_name), (skill.placement().branch_id(), &self.branch_name)];
-        names.extend(named.into_iter().filter_map(|(id, name)| Some((id, filled(&shorten(name.as_ref()?, 128))?))));
+        names.extend(
+            named.into_iter().filter_map(|(id, name)| Some((id, non_empty_line(&shorten(name.as_ref()?, 128))?))),
+        );
     }
 }

@@ -14,7 +14,7 @@ use crate::git::Scratch;
 use crate::member::Member;
 use crate::paths::has_extension;
 use crate::problem::{problem, refusal};
-use crate::reading::{Location, Place};
+use crate::reading::{Location, LocationKind};
 use crate::shared::hash_shareable;
 
 const NO_SKILLS: &str = "no skill found: looked for folders with a SKILL.md, and for .zip and .skill files";
@@ -67,12 +67,12 @@ impl Discovery {
         let mut hasher = DefaultHasher::new();
         for location in &self.skills {
             let (listing, _) = location.list();
-            (&listing.origin, &listing.naming.title, self.curation(&listing.origin)).hash(&mut hasher);
+            (&listing.origin, &listing.overrides.title, self.curation(&listing.origin)).hash(&mut hasher);
             for entry in &listing.entries {
                 (&entry.path, entry.bytes, entry.executable, entry.content.modified()).hash(&mut hasher);
             }
         }
-        hash_shareable(self.skills.iter().filter_map(Location::surroundings), &mut hasher);
+        hash_shareable(self.skills.iter().filter_map(Location::collection), &mut hasher);
         hasher.finish()
     }
 
@@ -100,7 +100,7 @@ impl Discovery {
     }
 
     pub(crate) fn add(&mut self, skill: SkillFolder) {
-        self.skills.push(Location(Place::Folder(Arc::new(skill))));
+        self.skills.push(Location(LocationKind::Folder(Arc::new(skill))));
     }
 
     /// Adds a file from a folder of commands, if it is one.
@@ -112,7 +112,7 @@ impl Discovery {
         if name.eq_ignore_ascii_case("readme") {
             return self.problems.push(problem(&origin, "left out: it describes the commands, and is not one"));
         }
-        self.skills.push(Location(Place::Command(Arc::new(Command { origin, name, file: file.clone() }))));
+        self.skills.push(Location(LocationKind::Command(Arc::new(Command { origin, name, file: file.clone() }))));
     }
 
     pub(crate) fn add_command_file(&mut self, name: &str, real: &Path) {

@@ -88,14 +88,20 @@ impl SkillFolder {
     /// Files and folders that are not wanted are not even looked at.
     pub(crate) fn list_only(&self, is_wanted: &dyn Fn(&str) -> bool) -> (Listing, Result<()>) {
         let listing = Listing::new(self.path.display().to_string(), name_of(&self.path));
-        let mut walk =
-            Walk { skill: self, is_wanted, listing, twin: self.linked_twin(), ancestors: Vec::new(), visited: 0 };
+        let mut walk = Walk {
+            skill: self,
+            is_wanted,
+            listing,
+            mirrored: self.mirrored_folder(),
+            ancestors: Vec::new(),
+            visited: 0,
+        };
         let listed = walk.folder(&self.path, &self.children, "");
         (walk.listing, listed)
     }
 
     /// The skill folder that this one mirrors file by file, as dotfile managers arrange.
-    fn linked_twin(&self) -> Option<PathBuf> {
+    fn mirrored_folder(&self) -> Option<PathBuf> {
         let link = self.children.iter().find(|child| child.is_instructions() && child.kind.is_symlink())?;
         let target = dunce::canonicalize(self.path.join(&link.name)).ok()?;
         target.parent().filter(|_| target.file_name().is_some_and(is_instructions)).map(Path::to_owned)
@@ -106,7 +112,7 @@ struct Walk<'a> {
     skill: &'a SkillFolder,
     is_wanted: &'a dyn Fn(&str) -> bool,
     listing: Listing,
-    twin: Option<PathBuf>,
+    mirrored: Option<PathBuf>,
     /// The real paths of the folders being walked.
     ancestors: Vec<PathBuf>,
     visited: usize,
@@ -162,7 +168,8 @@ impl Walk<'_> {
         if self.ancestors.iter().any(|ancestor| ancestor.starts_with(&target)) {
             return Err("the link loops back to a folder that holds it".to_owned());
         }
-        let own = [&self.skill.path].into_iter().chain(&self.twin).find_map(|folder| target.strip_prefix(folder).ok());
+        let own =
+            [&self.skill.path].into_iter().chain(&self.mirrored).find_map(|folder| target.strip_prefix(folder).ok());
         let inside = own.or_else(|| target.strip_prefix(&self.skill.import_root).ok());
         let inside = slashed(inside.ok_or("the link leads outside the imported folder")?);
         if is_never_imported(&inside) {

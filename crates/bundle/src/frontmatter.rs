@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use skilltree_model::{Error, Result, shorten};
 
 use crate::split_frontmatter;
-use crate::yaml::{Fault, Fields};
+use crate::yaml::{Fields, YamlError};
 
 const DEEPEST: usize = 30;
 /// JavaScript rounds larger integers.
@@ -24,8 +24,8 @@ pub fn frontmatter_json(instructions: &str) -> Result<Map<String, Value>> {
     let yaml = split_frontmatter(instructions).0.ok_or_else(|| refuse("is missing"))?;
     // This pass expands no alias, and so bounds the next.
     match Fields::parse(yaml) {
-        Err(Fault::Syntax(cause)) => return Err(refuse(&format!("is not valid YAML: {cause}"))),
-        Err(Fault::AliasBlowUp) => return Err(refuse("has aliases that expand too far")),
+        Err(YamlError::Syntax(cause)) => return Err(refuse(&format!("is not valid YAML: {cause}"))),
+        Err(YamlError::AliasBlowUp) => return Err(refuse("has aliases that expand too far")),
         Ok(_) => {}
     }
     let mut builder = Builder::default();

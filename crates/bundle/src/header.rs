@@ -7,7 +7,7 @@ use skilltree_model::{Error, Result, Scope, SkillId, limits, shorten, slug};
 use crate::document::{decode, first_paragraph, split_frontmatter, split_unclosed, wrong_encoding};
 use crate::hash::hash_bytes;
 use crate::repair::repair;
-use crate::yaml::{Fault, Fields};
+use crate::yaml::{Fields, YamlError};
 
 /// The specification's limit, which binds only the descriptions that we derive.
 const DESCRIPTION_CHARS: usize = 1024;
@@ -48,7 +48,7 @@ pub struct Header {
 }
 
 /// A header, the id that follows from it, and what had to be repaired to read them.
-pub(crate) struct Identity {
+pub(crate) struct ParsedHeader {
     pub(crate) id: SkillId,
     pub(crate) header: Header,
     pub(crate) repairs: Vec<String>,
@@ -56,25 +56,29 @@ pub(crate) struct Identity {
 
 /// What a skill is called where its frontmatter does not decide: in a manifest, or as a command.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Naming {
+pub(crate) struct NameOverrides {
     pub(crate) id: Option<SkillId>,
     pub(crate) title: Option<String>,
     /// Used only if the frontmatter has none.
     pub(crate) description: Option<String>,
 }
 
-pub(crate) fn identify(instructions: &[u8], folder_name: &str) -> Result<Identity> {
-    identify_as(instructions, folder_name, &Naming::default())
+pub(crate) fn parse_header(instructions: &[u8], folder_name: &str) -> Result<ParsedHeader> {
+    parse_header_with(instructions, folder_name, &NameOverrides::default())
 }
 
-pub(crate) fn identify_as(instructions: &[u8], folder_name: &str, naming: &Naming) -> Result<Identity> {
+pub(crate) fn parse_header_with(
+    instructions: &[u8],
+    folder_name: &str,
+    overrides: &NameOverrides,
+) -> Result<ParsedHeader> {
     let mut repairs = Vec::new();
     let text = read_text(instructions, &mut repairs)?;
     let (fields, body) = read_frontmatter(&text, &mut repairs)?;
-    let title = naming.title.as_deref().and_then(filled).or_else(|| field(&fields, &[], "name"));
+    let title = overrides.title.as_deref().and_then(non_empty_line).or_else(|| field(&fields, &[], "name"));
     let title = title.unwrap_or_else(|| one_line(folder_name));
-    let id = naming.id.clone().map_or_else(|| choose_id(&title, folder_name, &mut repairs), Ok)?;
-    let description = field(&fields, &[], "description").or_else(|| filled(naming.description.as_deref()?));
+    let id = overrides.id.clone().map_or_else(|| choose_id(&title, folder_name, &mut repairs), Ok)?;
+    let description = field(&fields, &[], "description").or_else(|| non_empty_line(overrides.description.as_deref()?));
     let description = description.unwrap_or_else(|| describe(body, &title, &mut repairs));
     let (category, branch) = placement(&fields);
     let hints: Vec<String> =
@@ -96,7 +100,7 @@ pub(crate) fn identify_as(instructions: &[u8], folder_name: &str, naming: &Namin
         license: extras(&fields, "license").next(),
         model_may_invoke: !is_manual,
     };
-    Ok(Identity { id, header, repairs })
+    Ok(ParsedHeader { id, header, repairs })
 }
 
 /// The phrases under `triggers` and like keys, which are text for routing too.
@@ -150,7 +154,7 @@ fn read_frontmatter<'a>(text: &'a str, repairs: &mut Vec<String>) -> Result<(Fie
     // The parser takes a NUL for the end of its input, which would lose the fields after it.
     let yaml = yaml.replace('\0', " ");
     let mut parsed = Fields::parse(&yaml);
-    if let Err(Fault::Syntax(cause)) = &parsed {
+    if let Err(YamlError::Syntax(cause)) = &parsed {
         repairs.push(format!(
             "the frontmatter is not valid YAML ({cause}), so it was read field by field; put the faulty value in quotes"
         ));
@@ -158,8 +162,8 @@ fn read_frontmatter<'a>(text: &'a str, repairs: &mut Vec<String>) -> Result<(Fie
     }
     match parsed {
         Ok(fields) => Ok((fields, body)),
-        Err(Fault::Syntax(_)) => Ok((Fields::default(), body)),
-        Err(Fault::AliasBlowUp) => Err(Error::too_large("the frontmatter with its YAML aliases expanded", "1 MiB")),
+        Err(YamlError::Syntax(_)) => Ok((Fields::default(), body)),
+        Err(YamlError::AliasBlowUp) => Err(Error::too_large("the frontmatter with its YAML aliases expanded", "1 MiB")),
     }
 }
 
@@ -186,7 +190,7 @@ fn describe(body: &str, title: &str, repairs: &mut Vec<String>) -> String {
 fn placement(fields: &Fields) -> (Option<String>, Option<String>) {
     let declared = extras(fields, "category").next().unwrap_or_default();
     let (category, branch) = declared.split_once('/').unwrap_or((&declared, ""));
-    (filled(category), extras(fields, "branch").next().or_else(|| filled(branch)))
+    (non_empty_line(category), extras(fields, "branch").next().or_else(|| non_empty_line(branch)))
 }
 
 fn extras(fields: &Fields, key: &str) -> impl Iterator<Item = String> {
@@ -194,10 +198,10 @@ fn extras(fields: &Fields, key: &str) -> impl Iterator<Item = String> {
 }
 
 fn field(fields: &Fields, place: &[&str], key: &str) -> Option<String> {
-    filled(&fields.text(place.iter().copied().chain([key]))?)
+    non_empty_line(&fields.text(place.iter().copied().chain([key]))?)
 }
 
-pub(crate) fn filled(text: &str) -> Option<String> {
+pub(crate) fn non_empty_line(text: &str) -> Option<String> {
     Some(one_line(text)).filter(|line| !line.is_empty())
 }
 

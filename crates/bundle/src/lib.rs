@@ -3,13 +3,12 @@
 //! [`discover`] finds the skills in a source, and [`read_all`] turns each into a [`Bundle`]. Whatever is repaired or
 //! left out on the way, clutter apart, comes back as a [`Problem`](skilltree_model::Problem).
 //!
-//! Imports go one way: from `source`, through `search` and `manifest`, to `discovery` and `reading`, then to the kinds of
-//! skill (`folder`, `archive`, `command`, `curated`), their `listing`, and the parsers.
+//! Imports go one way: from `source`, through `search` and `manifest`, to `discovery` and `reading`; then to the kinds
+//! of skill (`folder`, `archive`, `command`, `manifest_skill`), their `listing`, and the parsers.
 
 mod archive;
 mod bundle;
 mod command;
-mod curated;
 mod curation;
 mod discovery;
 mod document;
@@ -23,6 +22,7 @@ mod json;
 mod links;
 mod listing;
 mod manifest;
+mod manifest_skill;
 mod member;
 pub mod package;
 mod paths;

@@ -6,7 +6,7 @@ use skilltree_model::{BundlePath, Error, Problem, Result, count_of, file_name, l
 use unicode_normalization::UnicodeNormalization;
 
 use crate::exclusion::secret_by_name;
-use crate::header::Naming;
+use crate::header::NameOverrides;
 use crate::member::{Content, Member};
 use crate::paths::is_instructions;
 use crate::problem::{mebibytes, problem};
@@ -14,7 +14,7 @@ use crate::problem::{mebibytes, problem};
 pub(crate) struct Listing {
     pub(crate) origin: String,
     pub(crate) folder_name: String,
-    pub(crate) naming: Naming,
+    pub(crate) overrides: NameOverrides,
     /// Whether the origin is a lone file, not a folder.
     pub(crate) is_one_file: bool,
     pub(crate) entries: Vec<Entry>,
@@ -43,7 +43,7 @@ impl Listing {
         Self {
             origin,
             folder_name,
-            naming: Naming::default(),
+            overrides: NameOverrides::default(),
             is_one_file: false,
             entries: Vec::new(),
             problems: Vec::new(),

@@ -83,7 +83,7 @@ pub(crate) fn members(path: &Path, shown: &str) -> Result<Vec<Member>> {
         |cause| Error::invalid(format!("{shown} is not a whole zip archive ({cause})"), "download or pack it again");
     let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
     let index =
-        ZipArchive::new(Rationed { file: BufReader::new(file), left: INDEX_BYTES }).map_err(damaged)?.metadata();
+        ZipArchive::new(LimitedFile { file: BufReader::new(file), left: INDEX_BYTES }).map_err(damaged)?.metadata();
     if index.len() > limits::ARCHIVE_ENTRIES {
         return Err(Error::too_large("the archive", count_of(limits::ARCHIVE_ENTRIES, "entry")));
     }
@@ -148,12 +148,12 @@ impl<R: Read> Read for Checked<R> {
 }
 
 /// A file of which only so much may be read, wherever in it.
-struct Rationed {
+struct LimitedFile {
     file: BufReader<File>,
     left: u64,
 }
 
-impl Read for Rationed {
+impl Read for LimitedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
         let exhausted = || io::Error::other(format!("no index within the limit of {}", mebibytes(INDEX_BYTES)));
@@ -162,7 +162,7 @@ impl Read for Rationed {
     }
 }
 
-impl Seek for Rationed {
+impl Seek for LimitedFile {
     fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
         self.file.seek(position)
     }

@@ -41,7 +41,7 @@ pub(crate) fn is_hidden(name: &str) -> bool {
 }
 
 /// A relative path as someone typed it in a manifest, in its plain form. Not yet known to be safe.
-pub(crate) fn tidy(path: &str) -> &str {
+pub(crate) fn normalize(path: &str) -> &str {
     match path.trim_start_matches("./") {
         "." => "",
         "/" => "/",
@@ -64,7 +64,7 @@ pub(crate) fn slashed(path: &Path) -> String {
 }
 
 /// Follows a relative path from a folder. Gives how far it rises above that folder's own start, and the rest.
-pub(crate) fn climb(folder: &str, path: &str) -> (usize, String) {
+pub(crate) fn follow_path(folder: &str, path: &str) -> (usize, String) {
     let (mut ups, mut names) = (0, Vec::new());
     for name in folder.split('/').chain(path.split('/')) {
         match name {

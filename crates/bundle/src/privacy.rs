@@ -30,21 +30,21 @@ const PRIVATE_MARKERS: &[&str] = &[
     "src",
 ];
 
-/// The way from a skill's folder to a path outside it. Both are given from the root of the source.
-pub(crate) struct Way<'a> {
+/// The path from a skill's folder to a file outside it. Both are given from the root of the source.
+pub(crate) struct RelativePath<'a> {
     root_name: &'a str,
     place: &'a str,
     /// The deepest folder that holds both.
-    pub(crate) fork: &'a str,
+    pub(crate) common_folder: &'a str,
     /// The rest of the path, from that folder.
     pub(crate) rest: &'a str,
 }
 
-impl<'a> Way<'a> {
+impl<'a> RelativePath<'a> {
     pub(crate) fn new(root_name: &'a str, place: &'a str, path: &'a str) -> Self {
         let common = place.split('/').zip(path.split('/')).take_while(|(ours, theirs)| ours == theirs);
         let length = common.map(|(name, _)| name.len() + 1).sum::<usize>().min(path.len());
-        Self { root_name, place, fork: path[..length].trim_end_matches('/'), rest: &path[length..] }
+        Self { root_name, place, common_folder: path[..length].trim_end_matches('/'), rest: &path[length..] }
     }
 
     /// The file or folder by which the path leaves the folders around the skill.
@@ -56,7 +56,7 @@ impl<'a> Way<'a> {
     ///
     /// `root` is given for a folder on disk. All of a commit or an archive was put there to be handed on.
     pub(crate) fn may_name(&self, root: Option<&Path>) -> bool {
-        let is_shared = |root| self.enters_shared_folder() && !self.forks_in_private_folder(root);
+        let is_shared = |root| self.enters_shared_folder() && !self.common_folder_is_private(root);
         !self.rest.split('/').any(is_hidden)
             && (self.stays_among_skills()
                 || (!is_in_agents_folder(self.root_name, self.place) && root.is_none_or(is_shared)))
@@ -64,9 +64,10 @@ impl<'a> Way<'a> {
 
     fn stays_among_skills(&self) -> bool {
         // A project may itself lie in a folder called `skills`.
-        let leaves_agents_folder = is_in_agents_folder("", self.place.get(self.fork.len()..).unwrap_or_default());
+        let leaves_agents_folder =
+            is_in_agents_folder("", self.place.get(self.common_folder.len()..).unwrap_or_default());
         !leaves_agents_folder
-            && (self.root_name == SKILLS_FOLDER || self.fork.split('/').any(|name| name == SKILLS_FOLDER))
+            && (self.root_name == SKILLS_FOLDER || self.common_folder.split('/').any(|name| name == SKILLS_FOLDER))
     }
 
     fn enters_shared_folder(&self) -> bool {
@@ -74,8 +75,8 @@ impl<'a> Way<'a> {
         is_support_folder(&name) || SHARED_FOLDERS.contains(&&*name)
     }
 
-    fn forks_in_private_folder(&self, root: &Path) -> bool {
-        let folder = root.join(self.fork);
+    fn common_folder_is_private(&self, root: &Path) -> bool {
+        let folder = root.join(self.common_folder);
         let is_home =
             std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok()).is_some_and(|it| it == folder);
         is_home || PRIVATE_MARKERS.iter().any(|marker| folder.join(marker).exists())
@@ -92,12 +93,12 @@ pub(crate) fn is_in_agents_folder(root_name: &str, place: &str) -> bool {
 pub(crate) fn may_link(root: &Path, skill: &Path, target: &Path) -> bool {
     let (Ok(place), Ok(path)) = (skill.strip_prefix(root), target.strip_prefix(root)) else { return false };
     let (root_name, place, path) = (name_of(root), slashed(place), slashed(path));
-    let way = Way::new(&root_name, &place, &path);
+    let relative = RelativePath::new(&root_name, &place, &path);
     // One agent's skills are often links to another's, as in `.agents/skills`.
-    if let Some((_, among_skills)) = format!("/{}", way.rest).split_once("/skills/") {
+    if let Some((_, among_skills)) = format!("/{}", relative.rest).split_once("/skills/") {
         return !among_skills.split('/').any(is_hidden);
     }
     let is_private = is_in_agents_folder(&root_name, &place)
-        || (way.forks_in_private_folder(root) && !root.join(way.fork).join(PLUGIN_FOLDER).exists());
-    !way.rest.split('/').any(is_hidden) && (way.stays_among_skills() || !is_private)
+        || (relative.common_folder_is_private(root) && !root.join(relative.common_folder).join(PLUGIN_FOLDER).exists());
+    !relative.rest.split('/').any(is_hidden) && (relative.stays_among_skills() || !is_private)
 }

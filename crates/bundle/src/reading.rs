@@ -8,43 +8,43 @@ use skilltree_model::{Problem, Result, SkillId};
 use crate::archive::ArchivedSkill;
 use crate::bundle::{Bundle, read_instructions};
 use crate::command::Command;
-use crate::curated::CuratedSkill;
 use crate::folder::SkillFolder;
 use crate::header::Header;
 use crate::listing::Listing;
+use crate::manifest_skill::ManifestSkill;
 use crate::problem::refusal;
-use crate::shared::Surroundings;
+use crate::shared::Collection;
 
 /// Where a skill is, in a folder or in an archive.
 #[derive(Clone, Debug)]
-pub struct Location(pub(crate) Place);
+pub struct Location(pub(crate) LocationKind);
 
 #[derive(Clone, Debug)]
-pub(crate) enum Place {
+pub(crate) enum LocationKind {
     Folder(Arc<SkillFolder>),
     Archive(Arc<ArchivedSkill>),
     Command(Arc<Command>),
-    Curated(Arc<CuratedSkill>),
+    Manifest(Arc<ManifestSkill>),
     /// One of the others, with the plugin or collection from which it may take shared files.
-    Surrounded(Arc<(Location, Surroundings)>),
+    InCollection(Arc<(Location, Collection)>),
 }
 
 impl Location {
     /// The origin that its bundle will have.
     pub fn origin(&self) -> String {
         match &self.0 {
-            Place::Folder(folder) => folder.path.display().to_string(),
-            Place::Archive(skill) => skill.origin.clone(),
-            Place::Command(command) => command.origin.clone(),
-            Place::Curated(skill) => skill.origin.clone(),
-            Place::Surrounded(both) => both.0.origin(),
+            LocationKind::Folder(folder) => folder.path.display().to_string(),
+            LocationKind::Archive(skill) => skill.origin.clone(),
+            LocationKind::Command(command) => command.origin.clone(),
+            LocationKind::Manifest(skill) => skill.origin.clone(),
+            LocationKind::InCollection(both) => both.0.origin(),
         }
     }
 
     pub fn is_command(&self) -> bool {
         match &self.0 {
-            Place::Surrounded(both) => both.0.is_command(),
-            place => matches!(place, Place::Command(_)),
+            LocationKind::InCollection(both) => both.0.is_command(),
+            kind => matches!(kind, LocationKind::Command(_)),
         }
     }
 
@@ -52,28 +52,28 @@ impl Location {
     pub fn glance(&self) -> Result<(SkillId, Header), Problem> {
         let (listing, listed) = self.list();
         let read = listed.and_then(|()| read_instructions(&listing));
-        read.map(|(_, _, identity)| (identity.id, identity.header)).map_err(|error| refusal(&listing.origin, &error))
+        read.map(|(_, _, parsed)| (parsed.id, parsed.header)).map_err(|error| refusal(&listing.origin, &error))
     }
 
-    pub(crate) fn surroundings(&self) -> Option<&Surroundings> {
+    pub(crate) fn collection(&self) -> Option<&Collection> {
         match &self.0 {
-            Place::Surrounded(both) => Some(&both.1),
+            LocationKind::InCollection(both) => Some(&both.1),
             _ => None,
         }
     }
 
-    pub(crate) fn surround(&mut self, surroundings: Surroundings) {
-        self.0 = Place::Surrounded(Arc::new((self.clone(), surroundings)));
+    pub(crate) fn set_collection(&mut self, collection: Collection) {
+        self.0 = LocationKind::InCollection(Arc::new((self.clone(), collection)));
     }
 
     /// Its own files as far as they were listed, and whether that was all of them.
     pub(crate) fn list(&self) -> (Listing, Result<()>) {
         match &self.0 {
-            Place::Folder(folder) => folder.list(),
-            Place::Archive(skill) => skill.list(),
-            Place::Command(command) => command.list(),
-            Place::Curated(skill) => skill.list(),
-            Place::Surrounded(both) => both.0.list(),
+            LocationKind::Folder(folder) => folder.list(),
+            LocationKind::Archive(skill) => skill.list(),
+            LocationKind::Command(command) => command.list(),
+            LocationKind::Manifest(skill) => skill.list(),
+            LocationKind::InCollection(both) => both.0.list(),
         }
     }
 }
@@ -94,7 +94,8 @@ pub fn read_all(locations: &[Location]) -> Vec<Reading> {
 
 fn read(location: &Location) -> Reading {
     let (mut listing, listed) = location.list();
-    let listed = listed.and_then(|()| location.surroundings().map_or(Ok(()), |around| around.share(&mut listing)));
+    let listed =
+        listed.and_then(|()| location.collection().map_or(Ok(()), |collection| collection.share(&mut listing)));
     let bundle = listed.and_then(|()| Bundle::read(&mut listing));
     let mut problems = listing.problems;
     let bundle = bundle.inspect_err(|error| problems.push(refusal(&listing.origin, error))).ok();

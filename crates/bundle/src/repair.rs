@@ -1,7 +1,7 @@
 //! Rewrites invalid frontmatter as its author meant it, one field at a time, so that one slip spoils no other field.
 
 use crate::document::lines;
-use crate::yaml::{Fault, Fields};
+use crate::yaml::{Fields, YamlError};
 
 /// Deep enough for `metadata.skillport.category`.
 const NESTED_LEVELS: usize = 2;
@@ -23,7 +23,7 @@ fn repair_mapping(lines: &[&str], levels: usize) -> Vec<String> {
 fn repair_field(first: &str, rest: &[&str], levels: usize) -> Vec<String> {
     let Some((key, value)) = split_key(first) else { return Vec::new() };
     let field = [&[first], rest].concat().join("\n");
-    if !matches!(Fields::parse(&field), Err(Fault::Syntax(_))) {
+    if !matches!(Fields::parse(&field), Err(YamlError::Syntax(_))) {
         return field.lines().map(str::to_owned).collect();
     }
     if let Some(deeper) = levels.checked_sub(1) {

@@ -21,23 +21,23 @@ enum Node {
     Map(Vec<usize>),
 }
 
-pub(crate) enum Fault {
+pub(crate) enum YamlError {
     Syntax(String),
     AliasBlowUp,
 }
 
 impl Fields {
-    pub(crate) fn parse(yaml: &str) -> Result<Self, Fault> {
+    pub(crate) fn parse(yaml: &str) -> Result<Self, YamlError> {
         let mut builder = Builder::default();
         for event in Parser::new_from_str(yaml) {
-            let (event, _) = event.map_err(|error| Fault::Syntax(error.info().to_owned()))?;
+            let (event, _) = event.map_err(|error| YamlError::Syntax(error.info().to_owned()))?;
             builder.accept(event);
             if builder.expanded_bytes > EXPANDED_BYTES {
-                return Err(Fault::AliasBlowUp);
+                return Err(YamlError::AliasBlowUp);
             }
         }
         match builder.nodes.first() {
-            Some(Node::Text(_) | Node::List(_)) => Err(Fault::Syntax("expected `key: value` lines".to_owned())),
+            Some(Node::Text(_) | Node::List(_)) => Err(YamlError::Syntax("expected `key: value` lines".to_owned())),
             _ => Ok(Self { nodes: builder.nodes }),
         }
     }

@@ -8,7 +8,7 @@ use skilltree_model::health::{FindingKind, Severity};
 
 use crate::Hit;
 use crate::markdown::Code;
-use crate::talk::without_talk;
+use crate::mentions::without_mentions;
 use crate::text::pattern;
 
 /// Every command that a rule below could match has one of these.
@@ -121,7 +121,7 @@ pub fn find(text: &str, code: &Code<'_>) -> impl Iterator<Item = Hit> {
     });
     commands.filter_map(|command| {
         let hit = first_rule(&text.as_bytes()[command.clone()], command.start, &command);
-        match hit.map(|hit| if hit.severity == Severity::Serious { reconsidered(hit, text, code) } else { hit }) {
+        match hit.map(|hit| if hit.severity == Severity::Serious { downgraded(hit, text, code) } else { hit }) {
             Some(hit) if hit.severity == Severity::Serious => Some(hit),
             minor => run_later(text, command).or(minor),
         }
@@ -136,10 +136,10 @@ fn first_rule(typed: &[u8], start: usize, command: &Range<usize>) -> Option<Hit>
     Some(Hit { kind, severity, at: start + found.start(), evidence: command.clone(), message: message.to_owned() })
 }
 
-/// A match is minor if it only talks about a command, or is pieced together from separate code spans.
-fn reconsidered(hit: Hit, text: &str, code: &Code<'_>) -> Hit {
+/// A match is minor if it only mentions a command, or is pieced together from separate code spans.
+fn downgraded(hit: Hit, text: &str, code: &Code<'_>) -> Hit {
     let command = hit.evidence.clone();
-    let left = without_talk(text, command.clone(), code);
+    let left = without_mentions(text, command.clone(), code);
     let is_row = text[command.clone()].trim_start().starts_with('|');
     // A span ends a command, unless a pipe leads on from it.
     let ends = code.spans(command.clone()).map(|span| span.end);

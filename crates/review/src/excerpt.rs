@@ -1,7 +1,7 @@
 //! The part of a line that a finding shows.
 
 use crate::invisible::is_invisible;
-use crate::secrets::{Verdict, candidates};
+use crate::secrets::{Verdict, possible_secrets};
 
 const BYTES_BEFORE: usize = 60;
 const MOST_CHARS: usize = 180;
@@ -16,7 +16,7 @@ pub struct Masked(String);
 impl Masked {
     pub fn new(text: &str) -> Self {
         let mut masked = text.to_owned();
-        for secret in candidates(text).filter(|candidate| candidate.verdict != Verdict::Harmless) {
+        for secret in possible_secrets(text).filter(|secret| secret.verdict != Verdict::Harmless) {
             let shown = BYTES_SHOWN_OF_SECRET.min(secret.value.len() / 5);
             let hidden = text.floor_char_boundary(secret.value.start + shown)..secret.value.end;
             masked.replace_range(hidden.clone(), &"*".repeat(hidden.len()));

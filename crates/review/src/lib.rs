@@ -5,11 +5,11 @@
 mod commands;
 mod excerpt;
 mod invisible;
-mod loading;
 mod markdown;
+mod mentions;
+mod on_load;
 mod read_only;
 mod secrets;
-mod talk;
 mod text;
 
 use std::borrow::Cow;
@@ -46,9 +46,9 @@ pub fn review(file: &BundlePath, text: &str) -> Vec<Finding> {
     let mut hits = listed(invisible::find(text), text);
     hits.extend(listed(commands::find(text, &code), text));
     hits.extend(listed(secrets::find(text), text));
-    hits.extend(listed(loading::hooks(file, text), text));
+    hits.extend(listed(on_load::hooks(file, text), text));
     if file.is_markdown() {
-        hits.extend(listed(loading::commands(file, text), text));
+        hits.extend(listed(on_load::commands(file, text), text));
         hits.extend(listed(invisible::comments(text, &code), text));
     }
     if hits.is_empty() {

@@ -48,7 +48,7 @@ static PRIVATE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Whether every command of a script only reads, and reads nothing private. Whatever is not understood counts against it.
-pub fn only_looks(script: &str) -> bool {
+pub fn is_read_only(script: &str) -> bool {
     let script = HARMLESS_REDIRECT.replace_all(script.trim().as_bytes(), b"$1");
     let script = FILLED_IN.replace_all(&script, b"x");
     let (mut rest, mut commands) = (script.trim_ascii(), vec![Vec::new()]);

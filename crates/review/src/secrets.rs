@@ -41,7 +41,7 @@ const NAMED: &[(&str, &str)] = &[
         r"(?i:api[_-]?key|access[_-]?key|account[_-]?key|secret(?:[_-]?key)?|(?:publickey|page_?|next_?)?token|passw(?:or)?d)['\x22]?[ \t]*[:=][ \t]*['\x22]?([\w+/=!@#%^&*-]{16,})",
     ),
 ];
-const STAND_INS: &[&str] = &[
+const PLACEHOLDERS: &[&str] = &[
     "example",
     "xxxxx",
     "your",
@@ -70,17 +70,17 @@ pub struct Secret {
 /// The secrets in a text, in order. Samples and placeholders are none.
 pub fn secrets(text: &str) -> Vec<Secret> {
     let mut lines = Lines::of(text);
-    let real = candidates(text).filter(|candidate| candidate.verdict == Verdict::Real);
-    real.map(|Candidate { start, kind, .. }| Secret { line: lines.number_at(start), kind }).collect()
+    let real = possible_secrets(text).filter(|secret| secret.verdict == Verdict::Real);
+    real.map(|PossibleSecret { start, kind, .. }| Secret { line: lines.number_at(start), kind }).collect()
 }
 
 /// The secrets themselves, so that a purge can find their other copies.
 pub fn secret_values(text: &str) -> impl Iterator<Item = &str> {
-    candidates(text).filter(|candidate| candidate.verdict == Verdict::Real).map(|candidate| &text[candidate.value])
+    possible_secrets(text).filter(|secret| secret.verdict == Verdict::Real).map(|secret| &text[secret.value])
 }
 
 pub(crate) fn find(text: &str) -> impl Iterator<Item = Hit> {
-    candidates(text).filter(|candidate| candidate.verdict != Verdict::Harmless).map(|secret| {
+    possible_secrets(text).filter(|secret| secret.verdict != Verdict::Harmless).map(|secret| {
         let is_real = secret.verdict == Verdict::Real;
         Hit {
             kind: FindingKind::Secret,
@@ -92,7 +92,7 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Hit> {
     })
 }
 
-pub(crate) struct Candidate {
+pub(crate) struct PossibleSecret {
     /// Where it starts, with the name or heading that gave it away.
     pub start: usize,
     pub value: Range<usize>,
@@ -108,7 +108,7 @@ pub(crate) enum Verdict {
     Harmless,
 }
 
-pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Candidate> {
+pub(crate) fn possible_secrets(text: &str) -> impl Iterator<Item = PossibleSecret> {
     ANY.captures_iter(text.as_bytes()).filter_map(|groups| {
         let (rule, value) = groups.iter().skip(1).enumerate().find_map(|(rule, group)| Some((rule, group?)))?;
         let (start, text) = (groups.get(0)?.start(), text.get(value.range())?);
@@ -116,20 +116,20 @@ pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Candidate> {
         let issuer = || ANY.captures(text.as_bytes())?.iter().skip(1).take(ISSUED.len()).position(|it| it.is_some());
         let (kind, verdict) = match if rule < ISSUED.len() { Some(rule) } else { issuer() } {
             Some(rule) if text.bytes().collect::<HashSet<_>>().len() < 8 => (ISSUED[rule].0, Verdict::Harmless),
-            Some(rule) => (ISSUED[rule].0, if is_stand_in(text) { Verdict::Sample } else { Verdict::Real }),
-            None if is_random(text) && !is_stand_in(text) && !is_public(groups.get(0)?.as_bytes(), text) => {
+            Some(rule) => (ISSUED[rule].0, if is_placeholder(text) { Verdict::Sample } else { Verdict::Real }),
+            None if is_random(text) && !is_placeholder(text) && !is_public(groups.get(0)?.as_bytes(), text) => {
                 (NAMED[rule - ISSUED.len()].0, Verdict::Real)
             }
             None => (NAMED[rule - ISSUED.len()].0, Verdict::Harmless),
         };
-        Some(Candidate { start, value: value.range(), kind, verdict })
+        Some(PossibleSecret { start, value: value.range(), kind, verdict })
     })
 }
 
 /// Only the start counts, since a long key spells any short word sooner or later.
-fn is_stand_in(value: &str) -> bool {
+fn is_placeholder(value: &str) -> bool {
     let start = value[..value.floor_char_boundary(72)].to_ascii_lowercase();
-    STAND_INS.iter().any(|word| start.contains(word))
+    PLACEHOLDERS.iter().any(|word| start.contains(word))
 }
 
 /// Some things are called tokens and are no secret: an assembly's signer, a place in a list, a contract's address.

@@ -24,7 +24,7 @@ pub struct Example {
 }
 
 /// Raises the logits of skills that have an example like the task, keeps the best first, and returns those raised.
-pub fn lift(pool: &mut Pool<'_>, query: &Query<'_>, skills: &mut Vec<Scored>, none: f32) -> Vec<u64> {
+pub fn boost(pool: &mut Pool<'_>, query: &Query<'_>, skills: &mut Vec<Scored>, none: f32) -> Vec<u64> {
     let (pulls, lead) = pulls(query);
     if pulls.is_empty() {
         return Vec::new();

@@ -79,7 +79,7 @@ impl WordIndex {
     }
 
     pub fn remove(&mut self, key: u64) {
-        if self.saved.iter_mut().chain(&mut self.tail).any(|segment| segment.strike(key)) {
+        if self.saved.iter_mut().chain(&mut self.tail).any(|segment| segment.delete(key)) {
             self.changed.insert(key);
         }
     }

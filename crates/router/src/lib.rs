@@ -29,7 +29,7 @@ mod task;
 mod terms;
 mod typos;
 mod vectors;
-mod wording;
+mod word_scores;
 mod words;
 
 pub use comparison::group_tasks;

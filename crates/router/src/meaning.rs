@@ -9,7 +9,7 @@ const LEAST_MEANING_SHARE: f32 = 0.3;
 /// The summary's part of a skill's similarity. The rest goes to its two closest passages.
 const SUMMARY_SHARE: f32 = 0.4;
 
-pub struct Meaning<'a> {
+pub struct MeaningScorer<'a> {
     task: &'a Vector,
     vectors: &'a Vectors,
     stems: f32,
@@ -17,7 +17,7 @@ pub struct Meaning<'a> {
     summaries: Vec<Option<f32>>,
 }
 
-impl<'a> Meaning<'a> {
+impl<'a> MeaningScorer<'a> {
     /// Compares the task with every admitted summary, unless too few are embedded to go by.
     pub fn compare(pool: &mut Pool<'_>, query: &Query<'a>, stems: usize) -> Option<Self> {
         let (task, vectors) = (query.task.vector()?, query.vectors?);

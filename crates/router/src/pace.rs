@@ -10,10 +10,11 @@ impl Pace {
         if self == Self::Foreground {
             return work();
         }
-        let humbly = || {
+        let at_low_priority = || {
             set_current_thread_priority(ThreadPriority::Min).ok();
             work()
         };
-        std::thread::scope(|scope| scope.spawn(humbly).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        std::thread::scope(|scope| scope.spawn(at_low_priority).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }

@@ -13,12 +13,12 @@ pub type Slot = usize;
 
 /// A skill that has a term, and how much the term says about it.
 #[derive(Clone, Copy)]
-pub struct Holder {
+pub struct TermMatch {
     slot: u32,
     pub impact: f32,
 }
 
-impl Holder {
+impl TermMatch {
     pub fn slot(self) -> Slot {
         self.slot as Slot
     }
@@ -76,28 +76,33 @@ impl<'a> Pool<'a> {
         members
     }
 
-    pub fn holders(&mut self, term: &str) -> Vec<Holder> {
-        let mut holders = Vec::new();
+    pub fn matches(&mut self, term: &str) -> Vec<TermMatch> {
+        let mut matches = Vec::new();
         for source in 0..self.segments.len() {
             if let Some(position) = self.segments[source].1.terms().position(term) {
-                self.collect(source, position, &mut holders);
+                self.collect(source, position, &mut matches);
             }
         }
-        holders
+        matches
     }
 
-    /// Calls `visit` with the holders of each wanted term that begins with `prefix`, perhaps in several parts.
+    /// Calls `visit` with the matches of each wanted term that begins with `prefix`, perhaps in several parts.
     ///
     /// Terms are passed without their kind.
-    pub fn scan(&mut self, prefix: &str, is_wanted: impl Fn(&str) -> bool, mut visit: impl FnMut(&'a str, &[Holder])) {
-        let mut holders = Vec::new();
+    pub fn scan(
+        &mut self,
+        prefix: &str,
+        is_wanted: impl Fn(&str) -> bool,
+        mut visit: impl FnMut(&'a str, &[TermMatch]),
+    ) {
+        let mut matches = Vec::new();
         for source in 0..self.segments.len() {
             for (position, term) in self.segments[source].1.terms().starting_with(prefix) {
                 let Some(word) = term.get(1..).filter(|word| is_wanted(word)) else { continue };
-                holders.clear();
-                self.collect(source, position, &mut holders);
-                if !holders.is_empty() {
-                    visit(word, &holders);
+                matches.clear();
+                self.collect(source, position, &mut matches);
+                if !matches.is_empty() {
+                    visit(word, &matches);
                 }
             }
         }
@@ -123,17 +128,17 @@ impl<'a> Pool<'a> {
         best
     }
 
-    pub fn opening(&self, slot: Slot) -> Option<Cow<'a, [u8]>> {
+    pub fn leading_stems(&self, slot: Slot) -> Option<Cow<'a, [u8]>> {
         let (first, segment) = self.segments.iter().rfind(|(first, _)| *first <= slot)?;
-        self.note_damage(segment.opening(slot - first))
+        self.note_damage(segment.leading_stems(slot - first))
     }
 
-    fn collect(&mut self, source: usize, term: usize, holders: &mut Vec<Holder>) {
+    fn collect(&mut self, source: usize, term: usize, matches: &mut Vec<TermMatch>) {
         let (first, segment) = self.segments[source];
         let read = segment.for_each_posting(term, |posting| {
             let ordinal = posting.ordinal();
             if self.is_member(first, segment, ordinal) {
-                holders.push(Holder { slot: (first + ordinal) as u32, impact: posting.impact() });
+                matches.push(TermMatch { slot: (first + ordinal) as u32, impact: posting.impact() });
             }
         });
         self.note_damage(read);

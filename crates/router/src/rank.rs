@@ -1,9 +1,9 @@
 //! Ranks skills for a task: words and summaries make a shortlist, and word pairs and sections put it in order.
 
 use crate::confidence::{self, Calibration};
-use crate::meaning::Meaning;
+use crate::meaning::MeaningScorer;
 use crate::pool::{Pool, Scored};
-use crate::wording::{Emphasis, Wording};
+use crate::word_scores::{WordScorer, WordWeights};
 use crate::{Example, Task, Vectors, examples};
 
 const SHORTLIST: usize = 30;
@@ -44,62 +44,67 @@ pub struct Ranking {
     pub words: Vec<String>,
     /// Whether meaning counted. It does when the task and at least half of the admitted skills have a vector.
     pub used_meaning: bool,
-    /// Whether the best skill was lifted by one of its example tasks.
+    /// Whether the best skill was boosted by one of its example tasks.
     pub followed_example: bool,
 }
 
 /// What speaks for each skill and for none, as logits.
-pub struct Evidence {
+pub struct Logits {
     /// Best first.
     pub skills: Vec<Scored>,
     pub none: f32,
-    wording: Wording,
+    word_scorer: WordScorer,
     pub used_meaning: bool,
-    lifted: Vec<u64>,
+    boosted: Vec<u64>,
 }
 
 pub fn rank(pool: &mut Pool<'_>, query: &Query<'_>) -> Ranking {
-    let Evidence { skills, none, wording, used_meaning, lifted } = weigh(pool, query);
+    let Logits { skills, none, word_scorer, used_meaning, boosted } = compute_logits(pool, query);
     let logits: Vec<f32> = skills.iter().take(CONTENDERS).map(|skill| skill.score).collect();
     let (probabilities, none_fits) = confidence::softmax(&logits, none);
     let probabilities = probabilities.into_iter().chain(std::iter::repeat(0.0));
     Ranking {
         skills: skills.iter().map(|skill| skill.key).zip(probabilities).take(query.limit).collect(),
         none_fits,
-        words: skills.first().map(|best| wording.deciding_words(best.slot)).unwrap_or_default(),
+        words: skills.first().map(|best| word_scorer.deciding_words(best.slot)).unwrap_or_default(),
         used_meaning,
-        followed_example: skills.first().is_some_and(|best| lifted.contains(&best.key)),
+        followed_example: skills.first().is_some_and(|best| boosted.contains(&best.key)),
     }
 }
 
-pub fn weigh(pool: &mut Pool<'_>, query: &Query<'_>) -> Evidence {
-    let wording = Wording::read(pool, &query.task.text, query.pool);
-    let meaning = Meaning::compare(pool, query, wording.stems());
-    let mut skills = score(pool, query, &wording, meaning.as_ref());
+pub fn compute_logits(pool: &mut Pool<'_>, query: &Query<'_>) -> Logits {
+    let word_scorer = WordScorer::read(pool, &query.task.text, query.pool);
+    let meaning = MeaningScorer::compare(pool, query, word_scorer.stems());
+    let mut skills = score(pool, query, &word_scorer, meaning.as_ref());
 
-    let calibration = Calibration::new(meaning.is_some(), wording.stems(), query.pool);
+    let calibration = Calibration::new(meaning.is_some(), word_scorer.stems(), query.pool);
     skills.iter_mut().for_each(|skill| skill.score = calibration.skill_logit(skill.score));
     let none = calibration.none_logit();
-    let lifted = examples::lift(pool, query, &mut skills, none);
-    Evidence { skills, none, wording, used_meaning: meaning.is_some(), lifted }
+    let boosted = examples::boost(pool, query, &mut skills, none);
+    Logits { skills, none, word_scorer, used_meaning: meaning.is_some(), boosted }
 }
 
 /// The shortlist, best first, and then as many more as the query wants, with no score.
-fn score(pool: &mut Pool<'_>, query: &Query<'_>, wording: &Wording, meaning: Option<&Meaning<'_>>) -> Vec<Scored> {
-    let emphasis = if meaning.is_some() { Emphasis::BESIDE_MEANING } else { Emphasis::ALONE };
-    let word_scores = wording.scores(pool, &emphasis);
+fn score(
+    pool: &mut Pool<'_>,
+    query: &Query<'_>,
+    word_scorer: &WordScorer,
+    meaning: Option<&MeaningScorer<'_>>,
+) -> Vec<Scored> {
+    let weights = if meaning.is_some() { WordWeights::BESIDE_MEANING } else { WordWeights::ALONE };
+    let word_scores = word_scorer.scores(pool, &weights);
     let mut rough_scores = meaning.map_or_else(|| word_scores.clone(), |meaning| meaning.rough_scores(&word_scores));
-    let named = query.task.verbatim.as_ref().map(|term| pool.holders(term)).unwrap_or_default();
-    named.iter().for_each(|holder| rough_scores[holder.slot()] += VERBATIM_BONUS);
+    let named = query.task.verbatim.as_ref().map(|term| pool.matches(term)).unwrap_or_default();
+    named.iter().for_each(|found| rough_scores[found.slot()] += VERBATIM_BONUS);
 
     let mut skills = pool.best(&rough_scores, SHORTLIST.max(query.limit));
     let shortlisted = SHORTLIST.min(skills.len());
     let (shortlist, others) = skills.split_at_mut(shortlisted);
-    let pair_scores = wording.pair_scores(pool, shortlist, &emphasis);
+    let pair_scores = word_scorer.pair_scores(pool, shortlist, &weights);
     for (skill, pair_score) in shortlist.iter_mut().zip(pair_scores) {
         let word_score = word_scores[skill.slot] + pair_score;
         skill.score = meaning.map_or(word_score, |meaning| meaning.score(skill, word_score));
-        if named.iter().any(|holder| holder.slot() == skill.slot) {
+        if named.iter().any(|found| found.slot() == skill.slot) {
             skill.score += VERBATIM_BONUS;
         }
     }

@@ -8,27 +8,27 @@ use foldhash::HashSet;
 
 const IMAGINARY_SKILLS: f32 = 20.0;
 /// How many of the imaginary skills have each of the common stems. They have no other terms.
-const IMAGINARY_HOLDERS: f32 = 8.0;
+const IMAGINARY_MATCHES: f32 = 8.0;
 
-/// The weight of a stem that a task has `repeats` times and that `holders` of the pool's skills have.
-pub fn stem_weight(stem: &str, repeats: u32, holders: usize, pool_size: usize) -> f32 {
+/// The weight of a stem that a task has `repeats` times and that `matches` of the pool's skills have.
+pub fn stem_weight(stem: &str, repeats: u32, matches: usize, pool_size: usize) -> f32 {
     static COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| COMMON_STEMS.split(' ').collect());
-    let imaginary = if COMMON.contains(stem) { IMAGINARY_HOLDERS } else { 0.0 };
-    weight(repeats, holders as f32 + imaginary, pool_size.max(holders))
+    let imaginary = if COMMON.contains(stem) { IMAGINARY_MATCHES } else { 0.0 };
+    weight(repeats, matches as f32 + imaginary, pool_size.max(matches))
 }
 
-pub fn pair_weight(repeats: u32, holders: usize, pool_size: usize) -> f32 {
-    weight(repeats, holders as f32, pool_size.max(holders))
+pub fn pair_weight(repeats: u32, matches: usize, pool_size: usize) -> f32 {
+    weight(repeats, matches as f32, pool_size.max(matches))
 }
 
 /// A search is not told the pool's size, so it assumes one.
-pub fn keyword_weight(holders: usize) -> f32 {
+pub fn keyword_weight(matches: usize) -> f32 {
     const ASSUMED_POOL: usize = 1000;
-    weight(1, holders as f32, ASSUMED_POOL + holders)
+    weight(1, matches as f32, ASSUMED_POOL + matches)
 }
 
-fn weight(repeats: u32, holders: f32, pool_size: usize) -> f32 {
-    ((pool_size as f32 + IMAGINARY_SKILLS + 1.0) / (holders + 0.5)).ln() * (repeats as f32).sqrt()
+fn weight(repeats: u32, matches: f32, pool_size: usize) -> f32 {
+    ((pool_size as f32 + IMAGINARY_SKILLS + 1.0) / (matches + 0.5)).ln() * (repeats as f32).sqrt()
 }
 
 /// The stems that more than a quarter of published skills have.

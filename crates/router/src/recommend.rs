@@ -28,10 +28,11 @@ pub struct Selection {
 }
 
 pub fn recommend(pool: &mut Pool<'_>, query: &Query<'_>, parts: &[Task]) -> Selection {
-    let evidence = rank::weigh(pool, query);
-    let for_whole = relevant(&evidence);
-    let for_parts =
-        parts.iter().filter_map(|task| relevant(&rank::weigh(pool, &Query { task, ..*query })).into_iter().next());
+    let logits = rank::compute_logits(pool, query);
+    let for_whole = relevant(&logits);
+    let for_parts = parts
+        .iter()
+        .filter_map(|task| relevant(&rank::compute_logits(pool, &Query { task, ..*query })).into_iter().next());
     let for_parts = for_parts.filter(|best| best.relevance >= LEAST_RELEVANCE_TO_PART);
 
     // When the limit is tight, a part's best skill matters more than the whole task's runners-up.
@@ -42,13 +43,13 @@ pub fn recommend(pool: &mut Pool<'_>, query: &Query<'_>, parts: &[Task]) -> Sele
         }
     }
     chosen.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
-    Selection { skills: chosen, used_meaning: evidence.used_meaning }
+    Selection { skills: chosen, used_meaning: logits.used_meaning }
 }
 
-fn relevant(evidence: &rank::Evidence) -> Vec<Recommendation> {
-    let least_logit = evidence.skills.first().map_or(0.0, |best| best.score - GREATEST_GAP);
-    let close = evidence.skills.iter().take_while(|skill| skill.score >= least_logit);
-    let relevance = |logit| 1.0 - confidence::softmax(&[logit], evidence.none).1;
+fn relevant(logits: &rank::Logits) -> Vec<Recommendation> {
+    let least_logit = logits.skills.first().map_or(0.0, |best| best.score - GREATEST_GAP);
+    let close = logits.skills.iter().take_while(|skill| skill.score >= least_logit);
+    let relevance = |logit| 1.0 - confidence::softmax(&[logit], logits.none).1;
     let weighed = close.map(|skill| Recommendation { key: skill.key, relevance: relevance(skill.score) });
     weighed.take_while(|skill| skill.relevance >= LEAST_RELEVANCE).collect()
 }

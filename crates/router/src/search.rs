@@ -1,6 +1,6 @@
 //! Keyword search, for someone who is looking through the library.
 
-use crate::pool::{Holder, Pool};
+use crate::pool::{Pool, TermMatch};
 use crate::terms::{self, Kind};
 use crate::words::for_each_word;
 use crate::{rarity, typos};
@@ -27,8 +27,8 @@ pub fn search(pool: &mut Pool<'_>, text: &str, limit: usize) -> Hits {
     let mut keywords_held = vec![0_u8; pool.slots()];
     for keyword in &keywords {
         let impacts = impacts(pool, keyword);
-        let holders = impacts.iter().filter(|&&impact| impact > 0.0).count();
-        let weight = rarity::keyword_weight(holders);
+        let matches = impacts.iter().filter(|&&impact| impact > 0.0).count();
+        let weight = rarity::keyword_weight(matches);
         for ((score, held), impact) in scores.iter_mut().zip(&mut keywords_held).zip(impacts) {
             *score += weight * impact;
             *held += u8::from(impact > 0.0);
@@ -41,8 +41,8 @@ pub fn search(pool: &mut Pool<'_>, text: &str, limit: usize) -> Hits {
             *score = if held == all { *score } else { 0.0 };
         }
     }
-    for holder in terms::verbatim(text).map(|term| pool.holders(&term)).unwrap_or_default() {
-        scores[holder.slot()] = f32::MAX;
+    for found in terms::verbatim(text).map(|term| pool.matches(&term)).unwrap_or_default() {
+        scores[found.slot()] = f32::MAX;
     }
     Hits {
         keys: pool.best(&scores, limit).into_iter().map(|skill| skill.key).collect(),
@@ -65,29 +65,29 @@ fn keywords(text: &str) -> Vec<String> {
 /// How well each skill answers a keyword, by slot.
 fn impacts(pool: &mut Pool<'_>, keyword: &str) -> Vec<f32> {
     let mut impacts = vec![0.0_f32; pool.slots()];
-    let credit = |impacts: &mut [f32], holders: &[Holder], share: f32| {
-        for holder in holders {
-            impacts[holder.slot()] = impacts[holder.slot()].max(share * holder.impact);
+    let credit = |impacts: &mut [f32], matches: &[TermMatch], share: f32| {
+        for found in matches {
+            impacts[found.slot()] = impacts[found.slot()].max(share * found.impact);
         }
     };
-    let stem_holders = |pool: &mut Pool<'_>, word| pool.holders(&Kind::Stem.term(&terms::stem(word)));
+    let stem_matches = |pool: &mut Pool<'_>, word| pool.matches(&Kind::Stem.term(&terms::stem(word)));
 
-    credit(&mut impacts, &stem_holders(pool, keyword), 1.0);
-    pool.scan(&Kind::SummaryWord.term(keyword), |_| true, |_, holders| credit(&mut impacts, holders, BEGINNING));
+    credit(&mut impacts, &stem_matches(pool, keyword), 1.0);
+    pool.scan(&Kind::SummaryWord.term(keyword), |_| true, |_, matches| credit(&mut impacts, matches, BEGINNING));
 
     // Credit for the name comes on top, because people expect to see those skills first.
     let mut in_name = vec![0.0; pool.slots()];
     pool.scan(
         &Kind::NameWord.term(if keyword.len() < SHORTEST_NAME_PART { keyword } else { "" }),
         |word| word.contains(keyword),
-        |word, holders| credit(&mut in_name, holders, if word.starts_with(keyword) { BEGINNING } else { NAME_PART }),
+        |word, matches| credit(&mut in_name, matches, if word.starts_with(keyword) { BEGINNING } else { NAME_PART }),
     );
     impacts.iter_mut().zip(in_name).for_each(|(impact, extra)| *impact += extra);
 
     if impacts.iter().all(|&impact| impact == 0.0)
         && let Some(correction) = typos::correct(pool, keyword)
     {
-        credit(&mut impacts, &stem_holders(pool, correction), 1.0);
+        credit(&mut impacts, &stem_matches(pool, correction), 1.0);
     }
     impacts
 }

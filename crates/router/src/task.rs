@@ -4,7 +4,7 @@ use crate::words::for_each_word;
 use crate::{Model, Vector, terms};
 
 /// Words that join the steps of a task. Longer ones come first.
-const JOINTS: &[&str] = &[
+const STEP_SEPARATORS: &[&str] = &[
     " and then ",
     " and also ",
     " as well as ",
@@ -64,8 +64,8 @@ impl Task {
     /// The steps of a task that seems to have a few, each as a task of its own.
     pub fn parts(&self, model: Option<&Model>) -> Vec<Self> {
         let mut parts = vec![self.text.as_str()];
-        for joint in JOINTS {
-            parts = parts.into_iter().flat_map(|part| part.split(joint)).collect();
+        for separator in STEP_SEPARATORS {
+            parts = parts.into_iter().flat_map(|part| part.split(separator)).collect();
         }
         parts.retain(|part| stems(part).len() >= LEAST_STEMS_IN_PART);
         if !(2..=MOST_PARTS).contains(&parts.len()) {

@@ -16,13 +16,13 @@ pub fn correct<'a>(pool: &mut Pool<'a>, word: &str) -> Option<&'a str> {
     if word.len() < SHORTEST_WORD || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return None;
     }
-    let mut holder_counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut match_counts: BTreeMap<&str, usize> = BTreeMap::new();
     pool.scan(
         &Kind::SummaryWord.term(&word[..1]),
         |known| is_one_edit_apart(word.as_bytes(), known.as_bytes()),
-        |known, holders| *holder_counts.entry(known).or_default() += holders.len(),
+        |known, matches| *match_counts.entry(known).or_default() += matches.len(),
     );
-    holder_counts.into_iter().min_by_key(|(_, count)| Reverse(*count)).map(|(known, _)| known)
+    match_counts.into_iter().min_by_key(|(_, count)| Reverse(*count)).map(|(known, _)| known)
 }
 
 /// An edit adds, drops or changes a letter, or swaps two neighbours.

@@ -1,10 +1,10 @@
 //! Runs one script in a temporary folder, confined and within limits. It never knows the library, or who is asking.
 
-mod group;
 mod interpreter;
 #[cfg(target_os = "linux")]
 mod linux;
 mod process;
+mod process_group;
 #[cfg(target_os = "linux")]
 mod shared_memory;
 

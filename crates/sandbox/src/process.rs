@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use skilltree_model::{SCRIPT_OUTPUT_BYTES, ScriptCall, ScriptEnd, ScriptRun};
 
-use crate::group::Group;
+use crate::process_group::ProcessGroup;
 
 const LOOK_EVERY: Duration = Duration::from_millis(5);
 /// Without a sandbox, a child can leave the group and hold a pipe open for ever.
@@ -17,7 +17,8 @@ const LAST_OUTPUT_WITHIN: Duration = Duration::from_secs(2);
 
 pub fn run(command: &mut Command, call: &ScriptCall, sandboxed: bool) -> io::Result<ScriptRun> {
     let started = Instant::now();
-    let (group, mut child) = Group::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+    let (group, mut child) =
+        ProcessGroup::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let (stdin, input) = (child.stdin.take(), call.input.clone());
     // A script need not read its input.
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));

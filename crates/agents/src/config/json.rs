@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Value, json};
 
-use super::{Entry, Result, Vacancy, entries, wrong_kind};
+use super::{EmptyForm, Entry, Result, entries, wrong_kind};
 
 const NEW_FILE: &str = "{}\n";
 
@@ -90,22 +90,22 @@ pub fn replace(text: &str, path: &[&str], new: &Value) -> Result<String> {
     Ok([&text[..old.start()], parsed.written((None, new), indent).trim_start(), &text[old.end()..]].concat())
 }
 
-pub fn vacancy(text: &str, path: &[&str]) -> Result<Option<Vacancy>> {
+pub fn empty_form(text: &str, path: &[&str]) -> Result<Option<EmptyForm>> {
     Ok(match Parsed::new(text)?.at(path)? {
-        None => Some(Vacancy::Absent),
-        Some(value) => children(value).is_empty().then(|| Vacancy::Empty(value.text(text).to_owned())),
+        None => Some(EmptyForm::Absent),
+        Some(value) => children(value).is_empty().then(|| EmptyForm::Empty(value.text(text).to_owned())),
     })
 }
 
-pub fn tidy(text: &str, path: &[&str], was: &Vacancy) -> Result<String> {
+pub fn restore_empty(text: &str, path: &[&str], was: &EmptyForm) -> Result<String> {
     let parsed = Parsed::new(text)?;
     let Some(value) = parsed.at(path)? else { return Ok(text.to_owned()) };
     let bare = |text: &str| text.split_whitespace().collect::<String>();
     let (now, before, after) = (bare(value.text(text)), &text[..value.start()], &text[value.end()..]);
     match (was, path.split_last()) {
-        (Vacancy::Empty(old), _) if bare(old) == now => Ok([before, old, after].concat()),
-        (Vacancy::Absent, None) if now == "{}" => Ok([before, after.strip_prefix('\n').unwrap_or(after)].concat()),
-        (Vacancy::Absent, Some((last, parent))) if now == "{}" || now == "[]" => {
+        (EmptyForm::Empty(old), _) if bare(old) == now => Ok([before, old, after].concat()),
+        (EmptyForm::Absent, None) if now == "{}" => Ok([before, after.strip_prefix('\n').unwrap_or(after)].concat()),
+        (EmptyForm::Absent, Some((last, parent))) if now == "{}" || now == "[]" => {
             remove(text, parent, &|(key, _)| key == Some(last))
         }
         _ => Ok(text.to_owned()),

@@ -88,19 +88,19 @@ impl Document {
         Ok(())
     }
 
-    /// What [`Self::tidy`] needs in order to take back an addition at this path. Nothing if it has entries.
-    pub fn vacancy(&self, path: &[&str]) -> Result<Option<Vacancy>> {
+    /// What [`Self::restore_empty`] needs in order to take back an addition at this path. Nothing if it has entries.
+    pub fn empty_form(&self, path: &[&str]) -> Result<Option<EmptyForm>> {
         match self.format {
-            Format::Json => json::vacancy(&self.text, path),
-            Format::Toml => toml::vacancy(&self.text, path),
+            Format::Json => json::empty_form(&self.text, path),
+            Format::Toml => toml::empty_form(&self.text, path),
         }
     }
 
     /// Makes a table or list that has become empty what it was before: absent, or typed as it was.
-    pub fn tidy(&mut self, path: &[&str], was: &Vacancy) -> Result<()> {
+    pub fn restore_empty(&mut self, path: &[&str], was: &EmptyForm) -> Result<()> {
         self.text = match self.format {
-            Format::Json => json::tidy(&self.text, path, was),
-            Format::Toml => toml::tidy(&self.text, path, was),
+            Format::Json => json::restore_empty(&self.text, path, was),
+            Format::Toml => toml::restore_empty(&self.text, path, was),
         }?;
         Ok(())
     }
@@ -109,7 +109,7 @@ impl Document {
 /// How a place looked before anything was added to it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Vacancy {
+pub enum EmptyForm {
     Absent,
     /// An empty table or list, with this text.
     Empty(String),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use skilltree_model::{Agent, SetupPart};
 
 use super::entries;
-use crate::edits::{Spot, look};
+use crate::edits::{Setting, read_setting};
 use crate::{Ledger, Machine};
 
 /// Adds each part in turn, then removes them in the given order.
@@ -18,9 +18,9 @@ fn check(name: &str, text: &str, parts: &[(&'static [&'static str], Value)], ord
     std::fs::write(&file, text).unwrap();
     let mut ledger = Ledger::hold(&Machine::at(home.path())).unwrap();
     let mut set = |number: usize, wanted: &Value| {
-        let spot: Spot = (file.clone(), parts[number].0);
-        ledger.edit(Agent::Codex, false, |edits| edits.set(&spot, SetupPart::ALL[number], wanted)).unwrap();
-        look(&spot).unwrap_or_else(|error| panic!("{error} in {}", read(&file)))
+        let setting: Setting = (file.clone(), parts[number].0);
+        ledger.edit(Agent::Codex, false, |edits| edits.set(&setting, SetupPart::ALL[number], wanted)).unwrap();
+        read_setting(&setting).unwrap_or_else(|error| panic!("{error} in {}", read(&file)))
     };
     for (number, (_, wanted)) in parts.iter().enumerate() {
         let there = set(number, wanted);

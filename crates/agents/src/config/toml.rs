@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::{Entry, Result, Vacancy, entries, wrong_kind};
+use super::{EmptyForm, Entry, Result, entries, wrong_kind};
 
 pub fn get(text: &str, path: &[&str]) -> Result<Value> {
     Ok(at(parse(text)?.as_item_mut(), path)?.map_or(Value::Null, |item| from_item(item)))
@@ -90,28 +90,28 @@ pub fn replace(text: &str, path: &[&str], new: &Value) -> Result<String> {
     Ok(document.to_string())
 }
 
-pub fn vacancy(text: &str, path: &[&str]) -> Result<Option<Vacancy>> {
+pub fn empty_form(text: &str, path: &[&str]) -> Result<Option<EmptyForm>> {
     Ok(match at(parse(text)?.as_item_mut(), path)? {
-        _ if path.is_empty() => has_open_line(text).then_some(Vacancy::OpenLine),
-        None => Some(Vacancy::Absent),
+        _ if path.is_empty() => has_open_line(text).then_some(EmptyForm::OpenLine),
+        None => Some(EmptyForm::Absent),
         Some(Item::Value(value)) if entries(&from_item(&Item::Value(value.clone()))).is_empty() => {
-            Some(Vacancy::Empty(value.clone().decorated("", "").to_string()))
+            Some(EmptyForm::Empty(value.clone().decorated("", "").to_string()))
         }
         Some(_) => None,
     })
 }
 
-pub fn tidy(text: &str, path: &[&str], was: &Vacancy) -> Result<String> {
+pub fn restore_empty(text: &str, path: &[&str], was: &EmptyForm) -> Result<String> {
     let Some((last, parent)) = path.split_last() else { return Ok(text.strip_suffix('\n').unwrap_or(text).to_owned()) };
     let mut document = parse(text)?;
     match (at(document.as_item_mut(), path)?.filter(|item| entries(&from_item(item)).is_empty()), was) {
-        (Some(Item::Value(value)), Vacancy::Empty(old)) => {
+        (Some(Item::Value(value)), EmptyForm::Empty(old)) => {
             let comments = value.decor().clone();
             *value = old.parse().map_err(|_| wrong_kind(path))?;
             *value.decor_mut() = comments;
             Ok(document.to_string())
         }
-        (Some(_), Vacancy::Absent) => remove(text, parent, &|(key, _)| key == Some(last)),
+        (Some(_), EmptyForm::Absent) => remove(text, parent, &|(key, _)| key == Some(last)),
         _ => Ok(text.to_owned()),
     }
 }

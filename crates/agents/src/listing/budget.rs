@@ -12,8 +12,8 @@ const MOST_BYTES: usize = 9_600;
 /// What the list may take in any case: in Claude Code the names of 200 skills, elsewhere a few whole entries.
 const LEAST_CLAUDE_BYTES: usize = 4_500;
 const LEAST_BYTES: usize = 1_500;
-/// Use counts as a habit from this many times on. Those skills may take half of the room.
-const HABIT: usize = 2;
+/// A skill counts as much used from this many times on. Those skills may take half of the room.
+const FREQUENT_USES: usize = 2;
 
 /// What the library knows of a listed skill.
 #[derive(Clone, Copy, Debug)]
@@ -42,26 +42,26 @@ impl AgentList {
     /// One choice for each skill, given one set of facts for each.
     pub fn choose(&self, facts: &[Facts]) -> Vec<Choice> {
         let hides_nothing = self.is_cheaper_than_skilltree();
-        let settled: Vec<_> =
-            self.skills.iter().zip(facts).map(|(skill, it)| settle(skill, it, hides_nothing)).collect();
-        let open: Vec<usize> = (0..settled.len()).filter(|&place| settled[place].is_none()).collect();
+        let fixed: Vec<_> =
+            self.skills.iter().zip(facts).map(|(skill, it)| fixed_choice(skill, it, hides_nothing)).collect();
+        let open: Vec<usize> = (0..fixed.len()).filter(|&position| fixed[position].is_none()).collect();
         let choices: Vec<Choice> =
-            settled.into_iter().map(|it| it.unwrap_or(Choice { shown: Shown::Unlisted, reason: None })).collect();
+            fixed.into_iter().map(|it| it.unwrap_or(Choice { shown: Shown::Unlisted, reason: None })).collect();
         let mut plan = Plan { skills: &self.skills, room: self.room(&choices), choices };
 
-        let uses = |place: usize| self.skills[place].uses + facts[place].handoffs;
+        let uses = |position: usize| self.skills[position].uses + facts[position].handoffs;
         let mut ranked = open.clone();
-        ranked.sort_by_key(|&place| (Reverse(uses(place)), self.skills[place].name.len()));
-        let mut wishes = ranked.clone();
-        wishes.retain(|&place| facts[place].chosen.is_none());
+        ranked.sort_by_key(|&position| (Reverse(uses(position)), self.skills[position].name.len()));
+        let mut undecided = ranked.clone();
+        undecided.retain(|&position| facts[position].chosen.is_none());
         let needing = |is_meant: fn(Need) -> bool| {
-            let mut places = wishes.clone();
-            places.retain(|&place| self.skills[place].need.is_some_and(is_meant));
-            places.sort_by_key(|&place| (self.skills[place].need, self.skills[place].bytes));
-            places
+            let mut positions = undecided.clone();
+            positions.retain(|&position| self.skills[position].need.is_some_and(is_meant));
+            positions.sort_by_key(|&position| (self.skills[position].need, self.skills[position].bytes));
+            positions
         };
         let native = needing(|need| (Need::Hooks..=Need::Tools).contains(&need));
-        let used: Vec<usize> = wishes.iter().copied().filter(|&place| uses(place) >= HABIT).collect();
+        let used: Vec<usize> = undecided.iter().copied().filter(|&position| uses(position) >= FREQUENT_USES).collect();
 
         plan.give(&needing(|need| need == Need::Always), Shown::Whole, Some(KeptBecause::Always), plan.room);
         plan.give(&used, Shown::Whole, Some(KeptBecause::Used), plan.room / 2);
@@ -72,15 +72,15 @@ impl AgentList {
         }
         plan.give(&native, Shown::Whole, Some(KeptBecause::Native), plan.room);
         plan.give(&needing(|need| need == Need::Manual), Shown::Whole, Some(KeptBecause::Manual), plan.room);
-        let tried: Vec<usize> = wishes.iter().copied().filter(|&place| uses(place) > 0).collect();
+        let tried: Vec<usize> = undecided.iter().copied().filter(|&position| uses(position) > 0).collect();
         plan.give(&tried, Shown::Whole, Some(KeptBecause::Used), plan.room);
         plan.choices
     }
 
-    /// What is left for the skills whose place is not settled.
-    fn room(&self, settled: &[Choice]) -> usize {
+    /// What is left for the skills whose place is not fixed.
+    fn room(&self, fixed: &[Choice]) -> usize {
         let target = (self.bytes(&self.shown_without_us()) * PERCENT / 100).min(MOST_BYTES);
-        let shown: Vec<Shown> = settled.iter().map(|choice| choice.shown).collect();
+        let shown: Vec<Shown> = fixed.iter().map(|choice| choice.shown).collect();
         let room = target.saturating_sub(own_bytes(self.agent).unwrap_or_default());
         let least = if self.agent == Agent::ClaudeCode { LEAST_CLAUDE_BYTES } else { LEAST_BYTES };
         // Where what must stay is over the target by itself, starving the others would not reach it either.
@@ -89,7 +89,7 @@ impl AgentList {
 }
 
 /// The choice for a skill whose place does not depend on the budget.
-fn settle(skill: &ListedSkill, facts: &Facts, hides_nothing: bool) -> Option<Choice> {
+fn fixed_choice(skill: &ListedSkill, facts: &Facts, hides_nothing: bool) -> Option<Choice> {
     let stays = |reason| Some(Choice { shown: Shown::Whole, reason });
     match (&skill.kind, facts.service, facts.chosen) {
         (Kind::Original | Kind::BuiltInName, ..) if skill.switch == super::Switch::Users => {
@@ -118,13 +118,13 @@ struct Plan<'a> {
 
 impl Plan<'_> {
     /// Shows more of these skills, in their order, while that takes no more than `allowance` in all.
-    fn give(&mut self, places: &[usize], shown: Shown, reason: Option<KeptBecause>, mut allowance: usize) {
-        for &place in places {
-            let (skill, now) = (&self.skills[place], self.choices[place].shown);
+    fn give(&mut self, positions: &[usize], shown: Shown, reason: Option<KeptBecause>, mut allowance: usize) {
+        for &position in positions {
+            let (skill, now) = (&self.skills[position], self.choices[position].shown);
             let more = skill.bytes(shown).saturating_sub(skill.bytes(now));
             if now != Shown::Whole && more <= allowance {
                 (allowance, self.room) = (allowance - more, self.room - more);
-                self.choices[place] = Choice { shown, reason };
+                self.choices[position] = Choice { shown, reason };
             }
         }
     }

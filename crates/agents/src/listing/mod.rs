@@ -1,8 +1,8 @@
 //! The skills that an agent finds in the user's global folders, and what its list of them costs.
 
 mod budget;
-mod finding;
 mod needs;
+mod search;
 
 use std::path::PathBuf;
 

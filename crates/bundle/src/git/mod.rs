@@ -17,12 +17,12 @@ pub(crate) use self::address::{is_address, without_credentials};
 pub(crate) use self::process::Git;
 pub(crate) use self::scratch::Scratch;
 pub(crate) use self::wanted::Wanted;
-use crate::archive::{Contents, without_clutter};
+use crate::archive::{ArchiveContents, without_clutter};
 use crate::paths::{PLUGIN_MANIFESTS, SKILLS_FOLDER, is_within, join, parents};
 
 pub(crate) struct Commit {
     pub(crate) hash: String,
-    pub(crate) contents: Arc<Contents>,
+    pub(crate) contents: Arc<ArchiveContents>,
     /// The folder of the contents that is wanted. It is empty or ends in `/`.
     pub(crate) folder: String,
 }
@@ -40,7 +40,7 @@ pub(crate) fn fetch_files(git: &Git<'_>, wanted: &Wanted) -> Result<Commit> {
     let reference = fetched.reference.as_ref().map(|name| format!("#{name}")).unwrap_or_default();
     let closed = |folder: &str| if folder.is_empty() { String::new() } else { format!("{folder}/") };
     let name = if top.is_empty() { &place } else { top }.rsplit(['/', ':']).next().unwrap_or_default().to_owned();
-    let contents = Contents::new(format!("{place}{reference}!/{}", closed(top)), name, members);
+    let contents = ArchiveContents::new(format!("{place}{reference}!/{}", closed(top)), name, members);
     let below = fetched.folder[top.len()..].trim_start_matches('/');
     if !below.is_empty() && contents.at(below).is_empty() {
         return Err(tree::no_folder(&fetched.folder));

@@ -46,7 +46,7 @@ pub(crate) struct Git<'a> {
     longest_silence: Duration,
 }
 
-enum Heard {
+enum Received {
     Output(Vec<u8>),
     Message(Vec<u8>),
 }
@@ -92,14 +92,14 @@ impl<'a> Git<'a> {
     /// Collects git's output and messages until it ends.
     fn listen(&self, git: &mut Child) -> Result<(Vec<u8>, Vec<u8>)> {
         let (sender, heard) = mpsc::channel();
-        forward(git.stdout.take(), sender.clone(), Heard::Output);
-        forward(git.stderr.take(), sender, Heard::Message);
+        forward(git.stdout.take(), sender.clone(), Received::Output);
+        forward(git.stderr.take(), sender, Received::Message);
         let (mut output, mut messages) = (Vec::new(), Vec::new());
         let (started, mut last_heard, mut received) = (Instant::now(), Instant::now(), 0);
         loop {
             match heard.recv_timeout(Duration::from_millis(200)) {
-                Ok(Heard::Output(bytes)) => output.extend(bytes),
-                Ok(Heard::Message(bytes)) => {
+                Ok(Received::Output(bytes)) => output.extend(bytes),
+                Ok(Received::Message(bytes)) => {
                     messages.extend(bytes);
                     messages.drain(..messages.len().saturating_sub(MESSAGE_BYTES));
                 }
@@ -154,7 +154,7 @@ impl<'a> Git<'a> {
     }
 }
 
-fn forward(stream: Option<impl Read + Send + 'static>, to: Sender<Heard>, kind: fn(Vec<u8>) -> Heard) {
+fn forward(stream: Option<impl Read + Send + 'static>, to: Sender<Received>, kind: fn(Vec<u8>) -> Received) {
     std::thread::spawn(move || {
         let (mut stream, mut buffer) = (stream?, vec![0; 64 * 1024]);
         while let Ok(count @ 1..) = stream.read(&mut buffer) {

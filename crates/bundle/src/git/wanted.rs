@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use skilltree_model::BundlePath;
 
-use crate::paths::tidy;
+use crate::paths::normalize;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Wanted {
@@ -26,7 +26,7 @@ impl Wanted {
     /// What follows the `#` of an address.
     pub(super) fn of_fragment(fragment: &str) -> Self {
         let (name, folder) = fragment.split_once(':').unwrap_or((fragment, ""));
-        let (reference, folder) = (Some(name.to_owned()).filter(|name| !name.is_empty()), decoded(tidy(folder)));
+        let (reference, folder) = (Some(name.to_owned()).filter(|name| !name.is_empty()), decoded(normalize(folder)));
         // A tag may start with `@` too, as in `@scope/package@1.0.0`.
         match (reference, fragment.strip_prefix('@').filter(|skill| !skill.contains(['/', '@', ':']))) {
             (_, Some(skill)) => Self::Skill(skill.to_owned()),

@@ -6,15 +6,15 @@ use skilltree_model::{BundlePath, Error, Provenance, Result, limits};
 
 use super::format::{Entry, Folders, bundle_path};
 use crate::archive::{ArchivedSkill, without_clutter};
-use crate::curated::{Chosen, Holder};
 use crate::folder::lone_file;
-use crate::header::identify;
+use crate::header::parse_header;
+use crate::manifest_skill::{Chosen, CopySource};
 use crate::member::members;
-use crate::paths::{is_within, tidy};
+use crate::paths::{is_within, normalize};
 use crate::problem::problem;
 use crate::version::compare_versions;
 
-struct Rival {
+struct UsableCopy {
     folder: PathBuf,
     entry_file: BundlePath,
     version: Option<String>,
@@ -25,14 +25,14 @@ struct Rival {
 pub(super) fn choose(entry: &Entry, folders: &Folders<'_>, provenance: &mut Provenance) -> Result<Chosen> {
     let entry_file = |typed: Option<&String>| bundle_path(typed.map_or("SKILL.md", String::as_str));
     let candidates = entry.candidates.iter().flatten().map(|copy| (&copy.root, copy.entry_file.as_ref(), false));
-    let mut rivals = Vec::new();
+    let mut copies = Vec::new();
     for (root, file, is_canonical) in entry.root.iter().map(|root| (root, None, true)).chain(candidates) {
         // A candidate that names no entry file may have the entry's own, or the usual one.
         let (folder, named) = (folders.resolve(root), entry_file(file.or(entry.entry_file.as_ref()))?);
         let is_usual = !is_canonical && file.is_none() && !folder.join(named.as_str()).exists();
         let entry_file = if is_usual { entry_file(None)? } else { named };
         match declared_version(&folder, &entry_file) {
-            Ok(version) => rivals.push(Rival { folder, entry_file, version, is_canonical }),
+            Ok(version) => copies.push(UsableCopy { folder, entry_file, version, is_canonical }),
             Err(cause) => {
                 provenance
                     .duplicates
@@ -40,40 +40,39 @@ pub(super) fn choose(entry: &Entry, folders: &Folders<'_>, provenance: &mut Prov
             }
         }
     }
-    rivals.sort_by(|a, b| compare_versions(b.version.as_deref(), a.version.as_deref()));
-    let mut rivals = rivals.into_iter();
-    let Some(best) = rivals.next() else {
+    copies.sort_by(|a, b| compare_versions(b.version.as_deref(), a.version.as_deref()));
+    let mut copies = copies.into_iter();
+    let Some(best) = copies.next() else {
         let Some(archive) = &entry.archive else { return Err(no_copy(provenance)) };
         provenance.reasons.push("no folder has the entry file, so the archive was used".to_owned());
         let skill = archived(&folders.resolve(archive), entry.archive_prefix.as_deref().unwrap_or_default())?;
         provenance.copy = Some(skill.origin.clone());
-        return Ok(Chosen { holder: Holder::Archive(skill), entry_file: entry_file(entry.entry_file.as_ref())? });
+        return Ok(Chosen { source: CopySource::Archive(skill), entry_file: entry_file(entry.entry_file.as_ref())? });
     };
 
     let shown = best.folder.display().to_string();
-    for (place, rival) in rivals.enumerate() {
-        let reason = match (&best.version, compare_versions(best.version.as_deref(), rival.version.as_deref()).is_gt())
-        {
+    for (place, copy) in copies.enumerate() {
+        let reason = match (&best.version, compare_versions(best.version.as_deref(), copy.version.as_deref()).is_gt()) {
             (Some(version), true) => format!("version {version} in {shown} is higher"),
             _ if best.is_canonical => format!("the versions tie, and {shown} is the canonical copy"),
             _ => format!("the versions tie, and {shown} is listed first"),
         };
-        provenance.duplicates.push(problem(&rival.folder.to_string_lossy(), &reason));
+        provenance.duplicates.push(problem(&copy.folder.to_string_lossy(), &reason));
         provenance.reasons.extend((place == 0).then_some(reason));
     }
     provenance.copy = Some(shown);
-    Ok(Chosen { holder: Holder::Folder(best.folder), entry_file: best.entry_file })
+    Ok(Chosen { source: CopySource::Folder(best.folder), entry_file: best.entry_file })
 }
 
 /// A copy that cannot be understood has no version. If it is chosen all the same, reading it says why it fails.
 fn declared_version(folder: &Path, entry_file: &BundlePath) -> std::io::Result<Option<String>> {
     let file = lone_file("", &folder.join(entry_file.as_str()))?;
     let text = file.content.map_err(std::io::Error::other)?.read_up_to(limits::SKILL_MD_BYTES)?;
-    Ok(identify(&text, "").ok().and_then(|identity| identity.header.version))
+    Ok(parse_header(&text, "").ok().and_then(|parsed| parsed.header.version))
 }
 
 fn archived(archive: &Path, prefix: &str) -> Result<ArchivedSkill> {
-    let (shown, folder) = (archive.to_string_lossy(), tidy(prefix));
+    let (shown, folder) = (archive.to_string_lossy(), normalize(prefix));
     let mut members = without_clutter(members(archive, &shown)?)?;
     members.retain(|member| member.name != folder && is_within(&member.name, folder));
     let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };

@@ -10,7 +10,7 @@ use skilltree_model::{BundlePath, Error, Result, limits};
 use crate::curation::Standing;
 use crate::json::parse_json;
 use crate::member::Content;
-use crate::paths::{expand_home, tidy};
+use crate::paths::{expand_home, normalize};
 use crate::problem::mebibytes;
 
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ pub(super) struct Entry {
     pub(super) scope: Option<String>,
     pub(super) root: Option<PathBuf>,
     pub(super) entry_file: Option<String>,
-    pub(super) candidates: Option<Vec<Candidate>>,
+    pub(super) candidates: Option<Vec<OtherCopy>>,
     pub(super) archive: Option<PathBuf>,
     pub(super) archive_prefix: Option<String>,
     pub(super) include_files: Option<Vec<String>>,
@@ -61,7 +61,7 @@ pub(super) struct Entry {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Candidate {
+pub(super) struct OtherCopy {
     pub(super) root: PathBuf,
     pub(super) entry_file: Option<String>,
 }
@@ -95,7 +95,7 @@ pub(super) fn read(file: &Path) -> Result<Manifest> {
 }
 
 pub(super) fn bundle_path(typed: &str) -> Result<BundlePath> {
-    tidy(typed).parse()
+    normalize(typed).parse()
 }
 
 /// Where a manifest's relative paths start.

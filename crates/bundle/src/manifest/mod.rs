@@ -14,12 +14,12 @@ use skilltree_model::{Error, Provenance, Result, SkillId, shorten};
 pub(crate) use self::exported::is_export;
 pub use self::exported::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, exported_workflows};
 use self::format::{Entry, Folders, bundle_path, items, read};
-use crate::curated::CuratedSkill;
 use crate::curation::Curation;
 use crate::discovery::Discovery;
-use crate::header::{Naming, filled};
+use crate::header::{NameOverrides, non_empty_line};
+use crate::manifest_skill::ManifestSkill;
 use crate::problem::problem;
-use crate::reading::{Location, Place};
+use crate::reading::{Location, LocationKind};
 
 /// How many faulty entries one refusal names.
 const FAULTS_NAMED: usize = 10;
@@ -67,16 +67,16 @@ fn add(entry: &Entry, folders: &Folders<'_>, found: &mut Discovery) -> Result<()
     }
     let include_files = entry.include_files.as_ref().map(|paths| paths.iter().map(|path| bundle_path(path)).collect());
     let curation = Curation {
-        category: entry.category.as_deref().and_then(filled),
-        branch: entry.branch.as_deref().and_then(filled),
-        scope: entry.scope.as_deref().and_then(filled).map(|scope| scope.parse()).transpose()?,
-        routing_notes: filled(&lines(&entry.routing_notes).join(" ")).unwrap_or_default(),
+        category: entry.category.as_deref().and_then(non_empty_line),
+        branch: entry.branch.as_deref().and_then(non_empty_line),
+        scope: entry.scope.as_deref().and_then(non_empty_line).map(|scope| scope.parse()).transpose()?,
+        routing_notes: non_empty_line(&lines(&entry.routing_notes).join(" ")).unwrap_or_default(),
         provenance,
         standing: entry.skilltree.clone().map(Box::new),
     };
-    let skill = CuratedSkill {
+    let skill = ManifestSkill {
         origin: origin.clone(),
-        naming: Naming { id: Some(id), title: entry.title.clone(), description: entry.description.clone() },
+        overrides: NameOverrides { id: Some(id), title: entry.title.clone(), description: entry.description.clone() },
         chosen,
         include_files: include_files.transpose()?,
         support_files,
@@ -85,7 +85,7 @@ fn add(entry: &Entry, folders: &Folders<'_>, found: &mut Discovery) -> Result<()
         found.problems.push(problem(&origin, &format!("the field `{field}` means nothing here, and was ignored")));
     }
     found.curations.insert(origin, curation);
-    found.skills.push(Location(Place::Curated(Arc::new(skill))));
+    found.skills.push(Location(LocationKind::Manifest(Arc::new(skill))));
     Ok(())
 }
 
@@ -95,7 +95,7 @@ fn recorded(entry: &Entry) -> Result<Provenance> {
     let duplicate = |copy: &Value| problem(&Provenance::in_words(copy), "a duplicate, as the manifest says");
     let is_blank = entry.provenance.as_object().is_some_and(|fields| fields.is_empty());
     Ok(Provenance {
-        author: entry.provenance["author"].as_str().and_then(filled),
+        author: entry.provenance["author"].as_str().and_then(non_empty_line),
         reasons: lines(&entry.selection_rationale),
         duplicates: items(&entry.duplicates).iter().map(duplicate).collect(),
         warnings: lines(&entry.warnings),

@@ -8,7 +8,7 @@ use skilltree_model::{BundlePath, Error, FileInfo, Result, SkillId};
 
 use crate::exclusion::is_clutter;
 use crate::folder::{Child, SkillFolder, children};
-use crate::header::identify;
+use crate::header::parse_header;
 use crate::listing::{LeftOut, Listing};
 use crate::member::Content;
 use crate::{Bundle, Header};
@@ -76,7 +76,7 @@ impl Package {
 
 /// The id that a `SKILL.md` asks for, and its header. `name` stands in where the frontmatter has none.
 pub fn read_header(instructions: &[u8], name: &str) -> Result<(SkillId, Header)> {
-    identify(instructions, name).map(|identity| (identity.id, identity.header))
+    parse_header(instructions, name).map(|parsed| (parsed.id, parsed.header))
 }
 
 /// A fetched `.git/config` could make git run a stranger's command.

@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use skilltree_model::{BundlePath, Error, FileInfo, Layout, Name, PlacedSkill, Result, SkillRef};
 
 use super::assemble::refuse_clutter;
-use super::occupant::{Contents, executables};
+use super::contents::{Inventory, executables};
 use super::unpack::{refuse_special, write_file};
 use crate::paths::{is_within, join, parents};
 use crate::shared::shared_path;
@@ -215,7 +215,7 @@ fn place(layout: &Layout) -> Result<Placed<'_>> {
 fn reuse(top: &Path, files: &[FileInfo]) -> bool {
     let bytes = files.iter().map(|file| file.bytes).sum();
     let is_folder = top.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
-    let Ok(Some(found)) = Contents::within(top, &executables(files), files.len(), bytes) else { return false };
+    let Ok(Some(found)) = Inventory::within(top, &executables(files), files.len(), bytes) else { return false };
     let is_exact =
         is_folder && found.packages.is_empty() && !found.has_clutter && revision_id(&found.files) == revision_id(files);
     if is_exact {

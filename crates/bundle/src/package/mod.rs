@@ -2,8 +2,8 @@
 
 mod adapt;
 mod assemble;
+mod contents;
 mod loaded;
-mod occupant;
 mod references;
 mod spec;
 mod staging;
@@ -11,8 +11,8 @@ mod unpack;
 
 pub use adapt::{relink, with_required_fields};
 pub use assemble::{Package, PackageFile, read_header};
+pub use contents::{Occupant, differs_only_in_line_ends, executables, inspect};
 pub use loaded::LoadedFolders;
-pub use occupant::{Occupant, differs_only_in_line_ends, executables, inspect};
 pub use references::{Outward, outward_paths, uses_own_folder_as_root};
 pub use spec::spec_problems;
 pub use staging::clear_leftovers;

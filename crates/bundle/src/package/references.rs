@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use skilltree_model::{BundlePath, FileInfo};
 
-use crate::paths::{climb, is_within, parents};
+use crate::paths::{follow_path, is_within, parents};
 use crate::shared::SharedFiles;
 use crate::shared::mentions::{Start, may_mention, written_paths};
 
@@ -23,7 +23,7 @@ pub fn outward_paths(file: &BundlePath, text: &str) -> Vec<Outward> {
     let written = if may_mention(text) { written_paths(text) } else { Vec::new() };
     let outward = written.into_iter().filter_map(|(span, mention)| {
         let start = if mention.start == Start::File { parents(file.as_str()).next_back() } else { None };
-        match (mention.start, climb(start.unwrap_or_default(), &mention.path)) {
+        match (mention.start, follow_path(start.unwrap_or_default(), &mention.path)) {
             (Start::Root, (0, path)) => Some(Outward { span, ups: None, path }),
             (Start::Root, _) | (_, (0, _)) => None,
             (_, (ups, path)) => Some(Outward { span, ups: Some(ups), path }),

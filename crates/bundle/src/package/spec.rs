@@ -2,7 +2,7 @@
 
 use skilltree_model::{SkillId, SpecProblem, grouped, limits};
 
-use crate::header::identify;
+use crate::header::parse_header;
 use crate::split_frontmatter;
 use crate::yaml::Fields;
 
@@ -15,8 +15,8 @@ pub fn spec_problems(instructions: &str, id: Option<&SkillId>) -> Vec<SpecProble
     if instructions.len() as u64 > limits::SKILL_MD_BYTES {
         return fatal("SKILL.md is over the limit of 2 MiB; move the details to other files".to_owned());
     }
-    let mut messages = match identify(instructions.as_bytes(), "skill") {
-        Ok(identity) => identity.repairs,
+    let mut messages = match parse_header(instructions.as_bytes(), "skill") {
+        Ok(parsed) => parsed.repairs,
         Err(error) => return fatal(error.with_hint()),
     };
     let (frontmatter, body) = split_frontmatter(instructions);

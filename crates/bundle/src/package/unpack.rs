@@ -8,7 +8,7 @@ use std::sync::Arc;
 use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId};
 
 use super::assemble::refuse_clutter;
-use super::occupant::{Contents, Occupant, executables, inspect};
+use super::contents::{Inventory, Occupant, executables, inspect};
 use super::staging::Staging;
 use crate::listing::Listing;
 use crate::member::Content;
@@ -81,7 +81,7 @@ pub async fn unpack(
 
 /// What was installed for a skill's scripts is still needed after an update. It can be installed again if this fails.
 fn carry_packages_over(old: &Path, new: &Path) {
-    for package in Contents::of_skill(old, &[]).into_iter().flatten().flat_map(|contents| contents.packages) {
+    for package in Inventory::of_skill(old, &[]).into_iter().flatten().flat_map(|inventory| inventory.packages) {
         if let Ok(inside) = package.strip_prefix(old) {
             fs::rename(&package, new.join(inside)).ok();
         }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use skilltree_model::{Result, file_name};
 
-use super::{plugin, surround};
-use crate::archive::{ArchivedSkill, Contents, folders_of, folders_with, without_clutter};
+use super::{collections, plugin};
+use crate::archive::{ArchiveContents, ArchivedSkill, folders_of, folders_with, without_clutter};
 use crate::discovery::Discovery;
 use crate::member::{Content, Member, members};
 use crate::paths::{PLUGIN_FOLDER, is_archive, is_instructions, is_support_folder};
 use crate::problem::{problem, refusal};
-use crate::reading::{Location, Place};
+use crate::reading::{Location, LocationKind};
 
 /// Adds the skills of an archive, which is called `shown`, to a discovery. An error means that nothing was added.
 pub(super) fn search(path: &Path, shown: &str, found: &mut Discovery) -> Result<()> {
@@ -20,7 +20,7 @@ pub(super) fn search(path: &Path, shown: &str, found: &mut Discovery) -> Result<
     let root = wrapper_folder(&members).to_owned();
     let name = Path::new(shown).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let known = found.skills.len();
-    search_contents(&Contents::new(format!("{shown}!/"), name, members), &root, found);
+    search_contents(&ArchiveContents::new(format!("{shown}!/"), name, members), &root, found);
     if found.skills.len() == known && found.root != shown {
         found.problems.push(problem(shown, "not imported: the archive holds no SKILL.md"));
     }
@@ -28,36 +28,36 @@ pub(super) fn search(path: &Path, shown: &str, found: &mut Discovery) -> Result<
 }
 
 /// Adds the skills below `root`, which is empty or ends in `/`.
-pub(super) fn search_contents(contents: &Arc<Contents>, root: &str, found: &mut Discovery) {
+pub(super) fn search_contents(contents: &Arc<ArchiveContents>, root: &str, found: &mut Discovery) {
     let (members, known) = (contents.at(root.trim_end_matches('/')), found.skills.len());
     let skill_folders = folders_with(members, |name| is_instructions(name));
     let mut skills: BTreeMap<&str, Vec<Member>> = BTreeMap::new();
     for member in members {
         match owner(&member.name, root, &skill_folders) {
             Some(prefix) => skills.entry(prefix).or_default().push(member.clone()),
-            None => look_at_stray(contents, member, found),
+            None => add_loose_member(contents, member, found),
         }
     }
     for (prefix, members) in skills {
         let folder = prefix.trim_end_matches('/');
         let folder_name = Some(file_name(folder)).filter(|name| !name.is_empty()).unwrap_or(&contents.name).to_owned();
         let skill = ArchivedSkill { origin: contents.origin(folder), folder_name, prefix: prefix.to_owned(), members };
-        found.skills.push(Location(Place::Archive(Arc::new(skill))));
+        found.skills.push(Location(LocationKind::Archive(Arc::new(skill))));
     }
     let mut plugins: Vec<String> = folders_with(members, |_| true).into_iter().collect();
     plugins.sort_by_key(|folder| (folder.len(), folder.clone()));
-    let holders = plugins.iter().filter_map(|folder| folder.strip_suffix('/')?.strip_suffix(PLUGIN_FOLDER));
-    for folder in holders.filter(|folder| folder.is_empty() || folder.ends_with('/')) {
+    let plugin_folders = plugins.iter().filter_map(|folder| folder.strip_suffix('/')?.strip_suffix(PLUGIN_FOLDER));
+    for folder in plugin_folders.filter(|folder| folder.is_empty() || folder.ends_with('/')) {
         if owner(folder, "", &skill_folders).is_none_or(|skill| skill == folder || skill == root) {
             plugin::read(&**contents, folder.trim_end_matches('/'), found);
         }
     }
-    surround::surround_members(contents, root.trim_end_matches('/'), known, found);
+    collections::find_in_archive(contents, root.trim_end_matches('/'), known, found);
     found.leave_out_fixtures(&contents.origin(root));
 }
 
 /// A member that belongs to no skill.
-fn look_at_stray(contents: &Contents, member: &Member, found: &mut Discovery) {
+fn add_loose_member(contents: &ArchiveContents, member: &Member, found: &mut Discovery) {
     let origin = contents.origin(&member.name);
     match &member.content {
         Err(reason) => found.problems.push(problem(&origin, &format!("left out: {reason}"))),

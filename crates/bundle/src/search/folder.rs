@@ -9,7 +9,7 @@ use skilltree_model::limits;
 
 use super::plugin::{self, OnDisk};
 use super::plugin_cache::{Cached, PluginCache};
-use super::{archive, surround};
+use super::{archive, collections};
 use crate::discovery::Discovery;
 use crate::folder::{Child, SkillFolder, children};
 use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, has_extension, is_archive, is_support_folder, name_of};
@@ -34,7 +34,7 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(crate) fn run(root: &'a Path, holds_commands: bool, found: &'a mut Discovery) -> io::Result<()> {
+    pub(crate) fn run(root: &'a Path, has_commands: bool, found: &'a mut Discovery) -> io::Result<()> {
         let top = children(root)?;
         let mut search = Self {
             root,
@@ -43,7 +43,7 @@ impl<'a> Search<'a> {
             next_level: Vec::new(),
             skills: Vec::new(),
             archives: Vec::new(),
-            command_folders: holds_commands.then(|| root.to_owned()).into_iter().collect(),
+            command_folders: has_commands.then(|| root.to_owned()).into_iter().collect(),
             plugins: Vec::new(),
             installed: Vec::new(),
             plugin_cache: PluginCache::default(),
@@ -78,7 +78,7 @@ impl<'a> Search<'a> {
 
     /// False for what Claude Code keeps among its plugins but does not load. The root is wanted whatever it is.
     fn is_in_use(&mut self, folder: &Path) -> bool {
-        match self.plugin_cache.judge(folder) {
+        match self.plugin_cache.classify(folder) {
             Some(Cached::Unused { reason }) => {
                 self.found.excluded.push(problem(&folder.to_string_lossy(), reason));
                 return false;
@@ -168,7 +168,7 @@ impl<'a> Search<'a> {
         for (folder, name) in &self.installed {
             plugin::read_unless_known(&OnDisk(folder), name, self.found);
         }
-        surround::surround_on_disk(self.root, self.found);
+        collections::find_on_disk(self.root, self.found);
         for path in &self.archives {
             if let Err(error) = archive::search(path, &path.to_string_lossy(), self.found) {
                 self.found.refuse(path, &error);

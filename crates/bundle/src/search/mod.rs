@@ -1,12 +1,12 @@
 //! Finds the skills in a source without reading them.
 
 mod archive;
+mod collections;
 mod fixtures;
 mod folder;
 mod git;
 mod plugin;
 mod plugin_cache;
-mod surround;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -20,7 +20,7 @@ pub(crate) use self::git::discover_in_git;
 use crate::discovery::Discovery;
 use crate::folder::{Child, SkillFolder, children};
 use crate::hash::hash_file;
-use crate::header::identify;
+use crate::header::parse_header;
 use crate::paths::{is_archive, is_instructions, name_of};
 
 /// Finds the skills in a folder, one `SKILL.md`, or a `.zip` or `.skill` file.
@@ -30,18 +30,18 @@ pub fn discover(source: &Path) -> Result<Discovery> {
     discover_on_disk(source, false)
 }
 
-pub(crate) fn discover_on_disk(source: &Path, holds_commands: bool) -> Result<Discovery> {
+pub(crate) fn discover_on_disk(source: &Path, has_commands: bool) -> Result<Discovery> {
     let unusable = |cause| Error::file(source, cause);
     let root = dunce::canonicalize(source).map_err(unusable)?;
     let metadata = fs::metadata(&root).map_err(unusable)?;
     let mut found = Discovery::of(root.display().to_string());
     if metadata.is_dir() {
-        Search::run(&root, holds_commands, &mut found).map_err(unusable)?;
+        Search::run(&root, has_commands, &mut found).map_err(unusable)?;
     } else if metadata.is_file() && source.file_name().is_some_and(is_instructions) {
         search_beside(source, &mut found).map_err(unusable)?;
     } else if metadata.is_file() && is_archive(source) {
         archive::search(&root, &root.to_string_lossy(), &mut found)?;
-    } else if metadata.is_file() && holds_commands {
+    } else if metadata.is_file() && has_commands {
         found.add_command_file(&name_of(&root), &root);
     } else {
         let cause = format!("{} is not a folder, a SKILL.md, a manifest, or a .zip or .skill file", source.display());
@@ -68,7 +68,7 @@ fn search_beside(instructions: &Path, found: &mut Discovery) -> io::Result<()> {
     File::open(instructions)?.take(limits::SKILL_MD_BYTES).read_to_end(&mut text)?;
     let folder_id = SkillId::from_name(&name_of(&folder));
     // Without a folder to fall back on, an id that equals the folder's can only come from the skill's own name.
-    let owns_folder = identify(&text, "").is_ok_and(|skill| Some(skill.id) == folder_id);
+    let owns_folder = parse_header(&text, "").is_ok_and(|skill| Some(skill.id) == folder_id);
     if !owns_folder && children.len() > 1 {
         children.retain(Child::is_instructions);
         let message =
@@ -81,6 +81,6 @@ fn search_beside(instructions: &Path, found: &mut Discovery) -> io::Result<()> {
         import_root: folder.clone(),
         nested_skills: HashSet::new(),
     });
-    surround::surround_on_disk(&folder, found);
+    collections::find_on_disk(&folder, found);
     Ok(())
 }

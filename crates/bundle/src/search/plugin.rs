@@ -6,27 +6,27 @@ use std::path::Path;
 use serde_json::Value;
 use skilltree_model::{BundlePath, limits};
 
-use crate::archive::Contents;
+use crate::archive::ArchiveContents;
 use crate::discovery::Discovery;
 use crate::folder::{SkillFolder, lone_file};
 use crate::git::GitAddress;
-use crate::header::filled;
+use crate::header::non_empty_line;
 use crate::json::parse_json;
 use crate::member::Member;
-use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, join, tidy};
+use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, join, normalize};
 use crate::problem::problem;
 
 const OTHER_PARTS: &[(&str, &str)] = &[("agents", "subagents"), ("hooks", "hooks"), (".mcp.json", "MCP servers")];
 
 /// Files that a plugin can name, alike on disk, in an archive and in a commit.
-pub(crate) trait Tree {
+pub(crate) trait FileTree {
     /// The file at this path, or all of those below it.
     fn files(&self, path: &str) -> Vec<Member>;
     fn origin(&self, path: &str) -> String;
 }
 
 /// Reads the manifests of a folder that has a `.claude-plugin`. Outer folders must be read first.
-pub(crate) fn read(tree: &dyn Tree, folder: &str, found: &mut Discovery) {
+pub(crate) fn read(tree: &dyn FileTree, folder: &str, found: &mut Discovery) {
     let mut reader = Reader { tree, found };
     if let Some(marketplace) = reader.manifest(folder, "marketplace.json") {
         for entry in marketplace["plugins"].as_array().into_iter().flatten() {
@@ -39,14 +39,14 @@ pub(crate) fn read(tree: &dyn Tree, folder: &str, found: &mut Discovery) {
 }
 
 /// Reads a folder that is known to be the plugin of this name, if no manifest has said so.
-pub(crate) fn read_unless_known(tree: &dyn Tree, name: &str, found: &mut Discovery) {
+pub(crate) fn read_unless_known(tree: &dyn FileTree, name: &str, found: &mut Discovery) {
     if !found.plugin_roots.contains(&tree.origin("")) {
         Reader { tree, found }.plugin("", &serde_json::json!({ "name": name }));
     }
 }
 
 struct Reader<'a> {
-    tree: &'a dyn Tree,
+    tree: &'a dyn FileTree,
     found: &'a mut Discovery,
 }
 
@@ -67,7 +67,9 @@ impl Reader<'_> {
             return self.report(&join(folder, &format!("{PLUGIN_FOLDER}/marketplace.json")), &message);
         };
         let plugin_root = marketplace["metadata"]["pluginRoot"].as_str().filter(|_| !source.starts_with('.'));
-        let Some(plugin) = self.inside(folder, &join(tidy(plugin_root.unwrap_or_default()), source)) else { return };
+        let Some(plugin) = self.inside(folder, &join(normalize(plugin_root.unwrap_or_default()), source)) else {
+            return;
+        };
         self.plugin(&plugin, entry);
     }
 
@@ -102,8 +104,8 @@ impl Reader<'_> {
 
     /// The path that a manifest means, unless it leads out of the manifest's folder or to nothing.
     fn inside(&mut self, folder: &str, typed: &str) -> Option<String> {
-        let path = join(folder, tidy(typed));
-        let fault = match tidy(typed) {
+        let path = join(folder, normalize(typed));
+        let fault = match normalize(typed) {
             "" => return Some(path),
             relative if relative.parse::<BundlePath>().is_err() => "leads outside the plugin",
             _ if self.tree.files(&path).is_empty() => "does not exist",
@@ -122,7 +124,7 @@ impl Reader<'_> {
 fn advice(source: &Value) -> String {
     let url = source["repo"].as_str().or(source["url"].as_str()).filter(|_| source["source"] != "archive");
     let pin = text(&source["sha"]).or_else(|| text(&source["ref"]));
-    let folder = tidy(source["path"].as_str().unwrap_or_default()).replace('%', "%25");
+    let folder = normalize(source["path"].as_str().unwrap_or_default()).replace('%', "%25");
     let address = url.map(|url| {
         let (url, own_pin) = url.split_once('#').unwrap_or((url, ""));
         format!("{url}#{}:{folder}", pin.as_deref().unwrap_or(own_pin))
@@ -134,7 +136,7 @@ fn advice(source: &Value) -> String {
 }
 
 fn text(value: &Value) -> Option<String> {
-    filled(value.as_str()?)
+    non_empty_line(value.as_str()?)
 }
 
 /// One path or a list of them.
@@ -142,20 +144,20 @@ fn paths(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
 }
 
-impl Tree for Contents {
+impl FileTree for ArchiveContents {
     fn files(&self, path: &str) -> Vec<Member> {
         self.at(path).to_vec()
     }
 
     fn origin(&self, path: &str) -> String {
-        Contents::origin(self, path)
+        ArchiveContents::origin(self, path)
     }
 }
 
 /// The real path of a folder that has a `.claude-plugin`.
 pub(crate) struct OnDisk<'a>(pub(crate) &'a Path);
 
-impl Tree for OnDisk<'_> {
+impl FileTree for OnDisk<'_> {
     fn files(&self, path: &str) -> Vec<Member> {
         let Some(real) = dunce::canonicalize(self.0.join(path)).ok().filter(|real| real.starts_with(self.0)) else {
             return Vec::new();

@@ -26,7 +26,7 @@ pub(crate) struct PluginCache(HashMap<PathBuf, Value>);
 
 impl PluginCache {
     /// Nothing for a folder that is not one of Claude Code's plugins.
-    pub(crate) fn judge(&mut self, folder: &Path) -> Option<Cached> {
+    pub(crate) fn classify(&mut self, folder: &Path) -> Option<Cached> {
         if folder.ends_with("marketplaces") && folder.with_file_name(REGISTRY).is_file() {
             return Some(Cached::Unused {
                 reason: "it holds all that Claude Code's marketplaces offer, installed or not",

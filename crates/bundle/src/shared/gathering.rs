@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use skilltree_model::{BundlePath, Result, file_name, limits, shorten};
 
+use super::collection::Collection;
 use super::mentions::{Mention, Start, may_mention, mentions};
 use super::stored::{shared_path, stored_path};
-use super::surroundings::Surroundings;
 use crate::exclusion::is_never_imported;
 use crate::listing::Listing;
 use crate::member::{Content, Member};
-use crate::paths::{climb, has_extension, is_hidden, is_instructions, is_support_folder, is_within, join, parents};
-use crate::privacy::Way;
+use crate::paths::{
+    follow_path, has_extension, is_hidden, is_instructions, is_support_folder, is_within, join, parents,
+};
+use crate::privacy::RelativePath;
 use crate::problem::problem;
 
 const SCRIPT_ENDINGS: &[&str] = &["bash", "cjs", "js", "mjs", "pl", "ps1", "py", "rb", "sh", "ts", "zsh"];
@@ -27,7 +29,7 @@ const EXCLUDED: &str = "hidden files, clutter and secrets are never shared";
 const PRIVATE: &str = "it may be a private file; move it into the skill, or into a `shared` folder beside the skill";
 const TOO_LARGE: &str = "it would take the skill past its limits";
 
-impl Surroundings {
+impl Collection {
     /// A skill that has shared files already is a copy of a revision, and stays as it is.
     pub(crate) fn share(&self, listing: &mut Listing) -> Result<()> {
         if listing.entries.iter().any(|entry| shared_path(&entry.path).is_some()) {
@@ -40,7 +42,7 @@ impl Surroundings {
             is_instructions: entry.path.is_instructions(),
         });
         let mut gathering = Gathering {
-            around: self,
+            collection: self,
             waiting: texts.collect(),
             listing,
             named: HashSet::new(),
@@ -66,7 +68,7 @@ struct Text {
 
 /// Its paths start at the root.
 struct Gathering<'a> {
-    around: &'a Surroundings,
+    collection: &'a Collection,
     listing: &'a mut Listing,
     waiting: VecDeque<Text>,
     named: HashSet<String>,
@@ -85,7 +87,7 @@ impl Gathering<'_> {
         let words = crate::decode(&bytes).unwrap_or_default();
         let is_markdown = has_extension(&text.path, "md");
         // In a shared file, every link leads to another.
-        if may_mention(&words) || !is_within(&text.path, &self.around.place) {
+        if may_mention(&words) || !is_within(&text.path, &self.collection.place) {
             for mention in mentions(&words, is_markdown) {
                 if let Err(reason) = self.follow(text, &mention)? {
                     self.lost.entry(reason).or_default().insert(mention.path);
@@ -97,7 +99,7 @@ impl Gathering<'_> {
 
     /// Takes what a mention means, or says why that is lost.
     fn follow(&mut self, text: &Text, mention: &Mention) -> Result<Result<(), &'static str>> {
-        let Surroundings { neighbours, place, command_folder, is_plugin } = self.around;
+        let Collection { neighbours, place, command_folder, is_plugin } = self.collection;
         let folder = parents(&text.path).next_back().unwrap_or_default();
         let is_own = |path: &str| self.listing.entries.iter().any(|entry| is_within(entry.path.as_str(), path));
         let starts = match mention.start {
@@ -108,7 +110,7 @@ impl Gathering<'_> {
             Start::File if text.is_instructions => command_folder.as_deref().into_iter().chain([folder]).collect(),
             Start::File => vec![folder],
         };
-        let targets: Vec<(usize, String)> = starts.into_iter().map(|start| climb(start, &mention.path)).collect();
+        let targets: Vec<(usize, String)> = starts.into_iter().map(|start| follow_path(start, &mention.path)).collect();
         let inside = || targets.iter().filter(|(ups, _)| *ups == 0).map(|(_, path)| path);
         let is_around = |path: &String| is_within(path, place) || is_within(place, path);
         if inside().any(|path| is_around(path) || self.is_in_another_skill(path))
@@ -131,19 +133,19 @@ impl Gathering<'_> {
     }
 
     fn is_in_another_skill(&self, path: &str) -> bool {
-        let Surroundings { neighbours, place, .. } = self.around;
+        let Collection { neighbours, place, .. } = self.collection;
         parents(path).chain([path]).any(|folder| !is_within(place, folder) && neighbours.is_skill(folder))
     }
 
     /// The outermost folder that holds this path but not the skill, else the path itself.
     fn top_folder(&self, path: &str) -> String {
-        let way = Way::new("", &self.around.place, path);
-        join(way.fork, way.first_step())
+        let relative = RelativePath::new("", &self.collection.place, path);
+        join(relative.common_folder, relative.first_step())
     }
 
     fn take(&mut self, path: &str) -> Result<Result<(), &'static str>> {
-        let rest = Way::new("", &self.around.place, path).rest;
-        if is_never_imported(rest) || !self.around.may_take(path) {
+        let rest = RelativePath::new("", &self.collection.place, path).rest;
+        if is_never_imported(rest) || !self.collection.may_take(path) {
             let is_excluded = is_never_imported(rest) || rest.split('/').any(is_hidden);
             return Ok(Err(if is_excluded { EXCLUDED } else { PRIVATE }));
         }
@@ -152,16 +154,16 @@ impl Gathering<'_> {
         }
         // Scripts load their neighbours, so a plugin gives the whole folder.
         let folder = self.top_folder(path);
-        if self.around.is_plugin && folder != path && self.listed.insert(folder.clone()) {
-            let is_modest = |files: &Vec<Member>| {
+        if self.collection.is_plugin && folder != path && self.listed.insert(folder.clone()) {
+            let is_small_enough = |files: &Vec<Member>| {
                 files.len() <= FOLDER_FILES && files.iter().map(|file| file.bytes).sum::<u64>() <= FOLDER_BYTES
             };
-            match self.new_files(&folder).filter(is_modest) {
+            match self.new_files(&folder).filter(is_small_enough) {
                 Some(files) => self.add(&files)?,
                 None => _ = self.lost.entry(TOO_LARGE).or_default().insert(format!("the rest of {folder}")),
             }
         }
-        if !self.around.neighbours.has(path) {
+        if !self.collection.neighbours.has(path) {
             return Ok(Ok(()));
         }
         let Some(files) = self.new_files(path) else { return Ok(Err(TOO_LARGE)) };
@@ -173,8 +175,8 @@ impl Gathering<'_> {
     }
 
     fn files(&self, path: &str) -> Option<Vec<Member>> {
-        let mut files = self.around.neighbours.files(path, &|target| self.around.may_take(target))?;
-        files.retain(|file| self.around.is_plugin || !file.name[path.len()..].split('/').any(is_hidden));
+        let mut files = self.collection.neighbours.files(path, &|target| self.collection.may_take(target))?;
+        files.retain(|file| self.collection.is_plugin || !file.name[path.len()..].split('/').any(is_hidden));
         Some(files)
     }
 
@@ -186,7 +188,7 @@ impl Gathering<'_> {
     }
 
     fn add(&mut self, files: &[Member]) -> Result<()> {
-        let depth = self.around.place.split('/').count();
+        let depth = self.collection.place.split('/').count();
         for file in files {
             self.taken.insert(file.name.clone());
             let path = stored_path(depth, &file.name);
@@ -230,7 +232,7 @@ fn is_searched(path: &str, is_executable: bool) -> bool {
 
 /// Whether a mention that leads to nothing was meant for a file of the plugin or collection, and so is worth reporting.
 fn is_meant(text: &Text, mention: &Mention) -> bool {
-    let (_, path) = climb("", &mention.path);
+    let (_, path) = follow_path("", &mention.path);
     let (first, last) = (path.split('/').next().unwrap_or_default(), file_name(&path));
     let is_material =
         has_extension(last, "md") || (last.contains('.') && (is_support_folder(first) || first.contains("shared")));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::archive::Contents;
+use crate::archive::ArchiveContents;
 use crate::exclusion::is_never_imported;
 use crate::folder::{Child, VISITED_ENTRIES, children, lone_file};
 use crate::member::Member;
@@ -17,7 +17,7 @@ pub(crate) enum Neighbours {
     /// By the root's real path.
     Disk(PathBuf),
     Members {
-        contents: Arc<Contents>,
+        contents: Arc<ArchiveContents>,
         root: String,
     },
 }

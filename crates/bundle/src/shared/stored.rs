@@ -3,7 +3,7 @@
 use skilltree_model::{BundlePath, FileInfo, limits};
 
 use super::mentions::{Mention, Start, mentions};
-use crate::paths::{SKILLS_FOLDER, climb, is_within, join, parents};
+use crate::paths::{SKILLS_FOLDER, follow_path, is_within, join, parents};
 
 const SHARED_FOLDER: &str = ".shared";
 
@@ -51,7 +51,7 @@ impl SharedFiles {
             (Start::File, None) => vec![(0, own_folder), (0, ""), (1, "")],
         };
         let found = starts.into_iter().find_map(|(above, folder)| {
-            let (ups, rest) = climb(folder, &mention.path);
+            let (ups, rest) = follow_path(folder, &mention.path);
             self.find(above + ups, &rest).map(|parent| join(parent, &rest))
         });
         stored_path(self.depth, &found?).parse().ok()
@@ -61,7 +61,7 @@ impl SharedFiles {
     pub fn skill_parent(&self, instructions: &str) -> String {
         let named = mentions(instructions, true).into_iter().filter(|mention| mention.start != Start::Root);
         let parents = named.filter_map(|mention| {
-            let (ups, rest) = climb("", &mention.path);
+            let (ups, rest) = follow_path("", &mention.path);
             self.find(ups, &rest)
         });
         let known = parents.max_by_key(|parent| parent.len()).unwrap_or_default();

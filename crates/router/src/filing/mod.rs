@@ -30,10 +30,10 @@ pub fn file_by_words(skill: &Document<'_>, within: Option<&str>) -> Option<Place
 /// Places skills by their meaning and their keywords.
 pub struct Filer {
     /// In the order of the topics.
-    profiles: Vec<Profile>,
+    topics: Vec<TopicVectors>,
 }
 
-struct Profile {
+struct TopicVectors {
     prototypes: Vec<Vector>,
     centre: Vector,
     bonus: f32,
@@ -44,12 +44,12 @@ impl Filer {
     pub fn new(model: &Model, pace: Pace) -> Result<Self, ModelError> {
         let phrases: Vec<&str> = TOPICS.iter().flat_map(|topic| &topic.prototypes).map(String::as_str).collect();
         let mut vectors = model.embed_phrases(&phrases, pace)?.into_iter();
-        let profile = |topic: &Topic| {
+        let topic = |topic: &Topic| {
             let prototypes: Vec<Vector> = vectors.by_ref().take(topic.prototypes.len()).collect();
             let bonus = if topic.category == EVERYDAY_CATEGORY { EVERYDAY_BONUS } else { 0.0 };
-            Profile { centre: Vector::centre(&prototypes), prototypes, bonus }
+            TopicVectors { centre: Vector::centre(&prototypes), prototypes, bonus }
         };
-        Ok(Self { profiles: TOPICS.iter().map(profile).collect() })
+        Ok(Self { topics: TOPICS.iter().map(topic).collect() })
     }
 
     /// The best place for a skill whose summary is embedded. `within` restricts it to a built-in category.
@@ -60,14 +60,14 @@ impl Filer {
         if !is_readable_by_model(&[skill.name, skill.description].join(" ")) {
             return file_by_words(skill, within);
         }
-        let scores = self.profiles.iter().zip(keywords::scores(skill)).map(|(profile, keywords)| {
-            profile.similarity(summary) + profile.bonus + KEYWORD_WEIGHT * keywords / (keywords + KEYWORD_SATURATION)
+        let scores = self.topics.iter().zip(keywords::scores(skill)).map(|(topic, keywords)| {
+            topic.similarity(summary) + topic.bonus + KEYWORD_WEIGHT * keywords / (keywords + KEYWORD_SATURATION)
         });
         ranked(scores, within).first().map(|(topic, _)| topic.placement())
     }
 }
 
-impl Profile {
+impl TopicVectors {
     fn similarity(&self, skill: &Vector) -> f32 {
         let closest = self.prototypes.iter().map(|prototype| prototype.similarity(skill)).fold(-1.0, f32::max);
         closest.midpoint(self.centre.similarity(skill))

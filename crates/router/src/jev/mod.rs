@@ -4,8 +4,8 @@
 
 mod budget;
 mod cache;
+mod call;
 mod describe;
-mod inquiry;
 mod quota;
 mod route;
 mod score;
@@ -18,7 +18,7 @@ mod wire;
 use skilltree_model::SkillId;
 
 pub use route::{JevRoute, Shortlist};
-pub use score::{JevScores, Scored};
+pub use score::{JevScores, RatedSkill};
 pub use settings::{JevProvider, JevSettings, VARIABLES};
 pub use unavailable::Unavailable;
 
@@ -42,12 +42,12 @@ impl Jev {
 
     /// Has Jev choose a category, a branch and a skill, and say whether the skill fits.
     pub async fn route(&self, ask: Ask<'_>) -> Result<JevRoute, Unavailable> {
-        route::route(&inquiry::Inquiry::new(self, ask)?).await
+        route::route(&call::JevCall::new(self, ask)?).await
     }
 
     /// Has Jev rate each skill's relevance from 0 to 4, and keeps those from 3 up.
     pub async fn score(&self, ask: Ask<'_>) -> Result<JevScores, Unavailable> {
-        score::score(&inquiry::Inquiry::new(self, ask)?).await
+        score::score(&call::JevCall::new(self, ask)?).await
     }
 }
 

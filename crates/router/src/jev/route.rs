@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use skilltree_model::{Candidate, Level, Route, TraceStep};
 
-use super::inquiry::Inquiry;
+use super::call::JevCall;
 use super::tree::{NodeId, ROOT, Tree};
 use super::wire::{Answer, Batch};
 use super::{Receipt, Unavailable};
@@ -40,25 +40,25 @@ pub struct Shortlist {
     pub ranked: usize,
 }
 
-pub async fn route(inquiry: &Inquiry<'_>) -> Result<JevRoute, Unavailable> {
-    let mut walk = Walk { tree: Tree::new(inquiry.ask.skills, inquiry.budget), answers: HashMap::default() };
+pub async fn route(call: &JevCall<'_>) -> Result<JevRoute, Unavailable> {
+    let mut walk = Walk { tree: Tree::new(call.ask.skills, call.budget), answers: HashMap::default() };
     loop {
-        let survey = walk.survey();
-        if survey.needed.is_empty() {
-            return Ok(walk.result(survey, inquiry));
+        let state = walk.state();
+        if state.needed.is_empty() {
+            return Ok(walk.result(state, call));
         }
         let (mut batch, mut asked, mut seen) = (Batch::default(), Vec::new(), HashSet::default());
-        let ahead = survey.needed.iter().flat_map(|&node| walk.tree.ahead(node));
-        for node in survey.needed.iter().copied().chain(ahead) {
+        let ahead = state.needed.iter().flat_map(|&node| walk.tree.ahead(node));
+        for node in state.needed.iter().copied().chain(ahead) {
             if seen.insert(node)
                 && !walk.answers.contains_key(&node)
                 && let Some(question) = walk.tree.question(node)
-                && batch.add(question, inquiry.budget).is_ok()
+                && batch.add(question, call.budget).is_ok()
             {
                 asked.push(node);
             }
         }
-        walk.answers.extend(asked.into_iter().zip(inquiry.answers(&batch).await?));
+        walk.answers.extend(asked.into_iter().zip(call.answers(&batch).await?));
     }
 }
 
@@ -69,7 +69,7 @@ struct Walk<'a> {
 
 /// What the answers so far add up to.
 #[derive(Default)]
-struct Survey {
+struct WalkState {
     /// The questions without which there is no result.
     needed: Vec<NodeId>,
     /// The leading option at each level, whether or not it passes the gate.
@@ -84,67 +84,66 @@ struct Survey {
 }
 
 impl Walk<'_> {
-    fn survey(&self) -> Survey {
-        let mut survey = Survey::default();
-        self.descend(ROOT, 1.0, true, &mut survey);
+    fn state(&self) -> WalkState {
+        let mut state = WalkState::default();
+        self.descend(ROOT, 1.0, true, &mut state);
         let local_place = |node: NodeId| self.tree.nodes[node].skills[0];
-        survey.skills.sort_by(|a, b| b.1.total_cmp(&a.1).then(local_place(a.0).cmp(&local_place(b.0))));
-        if !survey.needed.is_empty() {
-            return survey;
+        state.skills.sort_by(|a, b| b.1.total_cmp(&a.1).then(local_place(a.0).cmp(&local_place(b.0))));
+        if !state.needed.is_empty() {
+            return state;
         }
-        if survey.path.iter().any(|step| step.confidence < Route::GATE) {
-            let least = survey.skills.first().map_or(0.0, |best| best.1 * RIVAL_SHARE);
-            survey.finalists =
-                survey.skills.iter().take(MOST_RIVALS).filter(|it| it.1 >= least).map(|it| it.0).collect();
+        if state.path.iter().any(|step| step.confidence < Route::GATE) {
+            let least = state.skills.first().map_or(0.0, |best| best.1 * RIVAL_SHARE);
+            state.finalists = state.skills.iter().take(MOST_RIVALS).filter(|it| it.1 >= least).map(|it| it.0).collect();
         }
-        survey.needed.extend(survey.finalists.iter().filter(|skill| !self.answers.contains_key(skill)));
-        survey
+        state.needed.extend(state.finalists.iter().filter(|skill| !self.answers.contains_key(skill)));
+        state
     }
 
-    fn descend(&self, node: NodeId, reach: f64, leads: bool, survey: &mut Survey) {
+    fn descend(&self, node: NodeId, reach: f64, leads: bool, state: &mut WalkState) {
         let fork = &self.tree.nodes[node];
         let Some(level) = fork.level() else {
-            survey.skills.push((node, reach));
-            return survey.finalists.extend(leads.then_some(node));
+            state.skills.push((node, reach));
+            return state.finalists.extend(leads.then_some(node));
         };
         let shares = match self.answers.get(&node) {
             Some(Answer::Shares(shares)) => shares.as_slice(),
             _ if fork.options.len() == 1 => &[1.0],
-            _ if leads || reach >= WORTH_ASKING => return survey.needed.push(node),
-            _ => return survey.unexplored += reach,
+            _ if leads || reach >= WORTH_ASKING => return state.needed.push(node),
+            _ => return state.unexplored += reach,
         };
         // The sort is stable, so a tie goes to the local router's favourite.
         let mut options: Vec<(NodeId, f64)> = fork.options.clone().zip(shares.iter().copied()).collect();
         options.sort_by(|a, b| b.1.total_cmp(&a.1));
         if leads {
             let named = options.iter().map(|&(option, share)| (self.tree.id(option), share));
-            survey.path.extend(step(level, confidence(options[0].1, options.len()), named));
+            state.path.extend(step(level, confidence(options[0].1, options.len()), named));
         }
         if reach > 0.0 {
-            survey.forks.push((node, leads));
+            state.forks.push((node, leads));
         }
         for (place, (option, share)) in options.into_iter().enumerate() {
-            self.descend(option, reach * share, leads && place == 0, survey);
+            self.descend(option, reach * share, leads && place == 0, state);
         }
     }
 
-    fn result(&self, survey: Survey, inquiry: &Inquiry<'_>) -> JevRoute {
-        let fit = survey.finalists.iter().filter_map(|skill| self.answers.get(skill)?.number()).fold(0.0, f64::max);
-        let mut candidates: Vec<_> = survey.skills.iter().take(RIVAL_POOL).map(|&it| self.candidate(it)).collect();
-        let mut decision = conclude(survey.path, &candidates.iter().collect::<Vec<_>>(), 1.0 - fit);
+    fn result(&self, state: WalkState, call: &JevCall<'_>) -> JevRoute {
+        let fit = state.finalists.iter().filter_map(|skill| self.answers.get(skill)?.number()).fold(0.0, f64::max);
+        let mut candidates: Vec<_> = state.skills.iter().take(RIVAL_POOL).map(|&it| self.candidate(it)).collect();
+        let mut decision = conclude(state.path, &candidates.iter().collect::<Vec<_>>(), 1.0 - fit);
         candidates.truncate(Route::CANDIDATES);
 
         let mut shortlists = Vec::new();
-        for (node, leads) in survey.forks {
-            let Some(shortlist) = self.shortlist(node, inquiry.ask.ranked) else { continue };
+        for (node, leads) in state.forks {
+            let Some(shortlist) = self.shortlist(node, call.ask.ranked) else { continue };
             if leads {
                 let Shortlist { level, shown, total, .. } = shortlist;
                 decision.message += &format!(" At the {level} level, Jev saw {shown} of {total} options.");
             }
             shortlists.push(shortlist);
         }
-        let unexplored = round(survey.unexplored);
-        JevRoute { decision, candidates, fit, shortlists, unexplored, receipt: inquiry.receipt() }
+        let unexplored = round(state.unexplored);
+        JevRoute { decision, candidates, fit, shortlists, unexplored, receipt: call.receipt() }
     }
 
     fn candidate(&self, (node, probability): (NodeId, f64)) -> Candidate {

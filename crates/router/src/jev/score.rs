@@ -3,7 +3,7 @@
 use futures_util::future::try_join_all;
 use skilltree_model::SkillId;
 
-use super::inquiry::Inquiry;
+use super::call::JevCall;
 use super::wire::{Batch, Question};
 use super::{Ask, JevSkill, Receipt, Unavailable, describe};
 
@@ -14,7 +14,7 @@ const LEAST_RELEVANCE: f64 = 3.0;
 #[derive(Clone, Debug, PartialEq)]
 pub struct JevScores {
     /// Those rated 3 and up, best first.
-    pub skills: Vec<Scored>,
+    pub skills: Vec<RatedSkill>,
     /// How many skills Jev rated. Fewer than `total` means the local shortlist.
     pub scored: usize,
     pub total: usize,
@@ -22,32 +22,32 @@ pub struct JevScores {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Scored {
+pub struct RatedSkill {
     pub id: SkillId,
     /// The expected level on a rubric from 0 to 4. Not a probability.
     pub relevance: f64,
 }
 
-pub async fn score(inquiry: &Inquiry<'_>) -> Result<JevScores, Unavailable> {
-    let subjects = subjects(inquiry.ask)?;
+pub async fn score(call: &JevCall<'_>) -> Result<JevScores, Unavailable> {
+    let subjects = subjects(call.ask)?;
     let mut batches: Vec<Batch> = Vec::new();
     for skill in subjects {
         let question = Question::Score { instructions: describe::relevance_question(skill), levels: &describe::RUBRIC };
         let left_over = match batches.last_mut() {
-            Some(batch) => batch.add(question, inquiry.budget).err(),
+            Some(batch) => batch.add(question, call.budget).err(),
             None => Some(question),
         };
         batches.extend(left_over.map(Batch::of));
     }
-    let answers = try_join_all(batches.iter().map(|batch| inquiry.answers(batch))).await?;
+    let answers = try_join_all(batches.iter().map(|batch| call.answers(batch))).await?;
 
     let rated = subjects.iter().zip(answers.iter().flatten());
-    let mut skills: Vec<Scored> = rated
-        .filter_map(|(skill, answer)| Some(Scored { id: skill.id.clone(), relevance: answer.number()? }))
+    let mut skills: Vec<RatedSkill> = rated
+        .filter_map(|(skill, answer)| Some(RatedSkill { id: skill.id.clone(), relevance: answer.number()? }))
         .filter(|skill| skill.relevance >= LEAST_RELEVANCE)
         .collect();
     skills.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
-    Ok(JevScores { skills, scored: subjects.len(), total: inquiry.ask.skills.len(), receipt: inquiry.receipt() })
+    Ok(JevScores { skills, scored: subjects.len(), total: call.ask.skills.len(), receipt: call.receipt() })
 }
 
 /// All the skills if they are few enough, or else as many as may be of those that the local router ranked.

@@ -40,7 +40,7 @@ pub struct Model {
     network: rten::Model,
     tokenizer: Tokenizer,
     /// The runtime only runs in a pool. Each task borrows one with a single thread, so tasks never queue.
-    idle_lanes: Mutex<Vec<Arc<ThreadPool>>>,
+    idle_pools: Mutex<Vec<Arc<ThreadPool>>>,
 }
 
 impl Model {
@@ -50,7 +50,7 @@ impl Model {
     /// Loads `tokenizer.json` and `model_quantized.onnx`, which may be in `onnx/`, after checking their SHA-256.
     pub fn load(folder: &Path) -> Result<Self, ModelError> {
         let (tokenizer, network) = rayon::join(|| Self::load_tokenizer(folder), || Self::load_network(folder));
-        Ok(Self { tokenizer: tokenizer?, network: network?, idle_lanes: Mutex::default() })
+        Ok(Self { tokenizer: tokenizer?, network: network?, idle_pools: Mutex::default() })
     }
 
     fn load_tokenizer(folder: &Path) -> Result<Tokenizer, ModelError> {
@@ -95,10 +95,10 @@ impl Model {
     }
 
     pub(crate) fn embed_task(&self, task: &str) -> Result<Vector, ModelError> {
-        let idle_lanes = || self.idle_lanes.lock().unwrap_or_else(PoisonError::into_inner);
-        let lane = idle_lanes().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
-        let vector = self.embed(&self.tokens(task), TASK_FILLER_WEIGHT, &lane);
-        idle_lanes().push(lane);
+        let idle_pools = || self.idle_pools.lock().unwrap_or_else(PoisonError::into_inner);
+        let pool = idle_pools().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
+        let vector = self.embed(&self.tokens(task), TASK_FILLER_WEIGHT, &pool);
+        idle_pools().push(pool);
         vector
     }
 

@@ -25,12 +25,12 @@ impl Claims {
         let stems = |claim: [&str; 3]| Task::new(&claim.join(" "), None).stems.into_iter().map(&mut number).collect();
         let mut claims: Vec<Vec<(u32, f32)>> = claims.map(stems).collect();
 
-        let mut holders = vec![0.0_f32; numbers.len()];
-        claims.iter().flatten().for_each(|(stem, _)| holders[*stem as usize] += 1.0);
+        let mut matches = vec![0.0_f32; numbers.len()];
+        claims.iter().flatten().for_each(|(stem, _)| matches[*stem as usize] += 1.0);
         let skills = claims.len() as f32 + IMAGINED_SKILLS;
         for claim in &mut claims {
             claim.sort_unstable_by_key(|(stem, _)| *stem);
-            let rarity = |stem: u32| (skills / holders[stem as usize]).ln();
+            let rarity = |stem: u32| (skills / matches[stem as usize]).ln();
             let length = claim.iter().map(|(stem, _)| rarity(*stem).powi(2)).sum::<f32>().sqrt();
             claim.iter_mut().for_each(|(stem, weight)| *weight = rarity(*stem) / length);
         }

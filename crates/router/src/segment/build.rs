@@ -47,7 +47,7 @@ struct Builder {
 }
 
 impl Builder {
-    /// Posts a skill under its terms, and returns its opening.
+    /// Posts a skill under its terms, and returns its leading stems.
     fn add(&mut self, ordinal: usize, document: &Document<'_>) -> Vec<u8> {
         let Document { name, description, notes, body, .. } = *document;
         let (description, notes) = (&*without_disclaimers(description), &*without_disclaimers(notes));
@@ -76,7 +76,7 @@ impl Builder {
             let impact = bm25::impact(std::mem::take(&mut self.counts[id as usize]), bm25::WORD_SATURATION);
             self.postings[id as usize].push(Posting::new(ordinal, impact).to_bytes());
         }
-        pairs::opening(fields.each_ref().map(|stems| stems.iter().map(|stem| stem.code)))
+        pairs::leading_stems(fields.each_ref().map(|stems| stems.iter().map(|stem| stem.code)))
     }
 
     fn stems_of(&mut self, text: &str) -> Vec<Stem> {

@@ -1,4 +1,4 @@
-//! Merges segments into one, leaving out the skills that were struck.
+//! Merges segments into one, leaving out the skills that were deleted.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -46,7 +46,7 @@ fn merge_skills(segments: &[&Segment], writer: &mut RecordWriter<impl Write>) ->
 
     let mut new_ordinals: Vec<_> = segments.iter().map(|segment| vec![None; segment.keys().len()]).collect();
     for (new_ordinal, (key, source, ordinal)) in skills.into_iter().enumerate() {
-        writer.add_skill(key, &segments[source].opening(ordinal)?)?;
+        writer.add_skill(key, &segments[source].leading_stems(ordinal)?)?;
         new_ordinals[source][ordinal] = Some(new_ordinal);
     }
     Ok(new_ordinals)

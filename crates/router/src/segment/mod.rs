@@ -1,7 +1,7 @@
-//! A segment is an index of some skills that never changes, except that a skill in it can be struck out.
+//! A segment is an index of some skills that never changes, except that a skill in it can be deleted.
 //!
 //! It is a directory, held in memory, and a run of records, held in memory or read from the saved file as needed.
-//! The records are each skill's opening, in key order, then each term's postings, in term order.
+//! The records are each skill's leading stems, in key order, then each term's postings, in term order.
 
 mod build;
 mod dictionary;
@@ -38,7 +38,7 @@ impl Segment {
         Self { is_live: vec![true; directory.keys.len()], directory, records }
     }
 
-    /// The keys by ordinal, including those struck out.
+    /// The keys by ordinal, including those deleted.
     pub fn keys(&self) -> &[u64] {
         &self.directory.keys
     }
@@ -51,13 +51,13 @@ impl Segment {
         self.is_live[ordinal]
     }
 
-    /// Strikes a skill out, and says whether it was here.
-    pub fn strike(&mut self, key: u64) -> bool {
+    /// Marks a skill as deleted, and says whether it was here.
+    pub fn delete(&mut self, key: u64) -> bool {
         self.keys().binary_search(&key).is_ok_and(|ordinal| std::mem::take(&mut self.is_live[ordinal]))
     }
 
     /// What [`crate::pairs`] keeps of a skill.
-    pub fn opening(&self, ordinal: usize) -> io::Result<Cow<'_, [u8]>> {
+    pub fn leading_stems(&self, ordinal: usize) -> io::Result<Cow<'_, [u8]>> {
         self.records.read(self.span(ordinal))
     }
 

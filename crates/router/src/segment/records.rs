@@ -44,9 +44,9 @@ impl<W: Write> RecordWriter<W> {
         Self { output, directory: Directory::default() }
     }
 
-    pub fn add_skill(&mut self, key: u64, opening: &[u8]) -> io::Result<()> {
+    pub fn add_skill(&mut self, key: u64, leading_stems: &[u8]) -> io::Result<()> {
         self.directory.keys.push(key);
-        self.add_record(opening)
+        self.add_record(leading_stems)
     }
 
     pub fn add_term(&mut self, term: &str, postings: &[[u8; 4]]) -> io::Result<()> {

@@ -39,17 +39,17 @@ pub fn inspect(folder: &Path, executables: &[BundlePath]) -> io::Result<Occupant
     if fs::read_dir(folder)?.next().is_none() {
         return Ok(Occupant::Nothing);
     }
-    Ok(Contents::of_skill(folder, executables)?.map_or(Occupant::Other, |contents| Occupant::Files {
-        revision: revision_id(&contents.files),
-        has_clutter: contents.has_clutter,
+    Ok(Inventory::of_skill(folder, executables)?.map_or(Occupant::Other, |inventory| Occupant::Files {
+        revision: revision_id(&inventory.files),
+        has_clutter: inventory.has_clutter,
     }))
 }
 
 /// Whether a folder holds these files, each as it is or with the other kind of line end.
 pub fn differs_only_in_line_ends(folder: &Path, files: &[FileInfo]) -> io::Result<bool> {
-    let Some(contents) = Contents::of_skill(folder, &executables(files))? else { return Ok(false) };
+    let Some(inventory) = Inventory::of_skill(folder, &executables(files))? else { return Ok(false) };
     let listed: HashMap<&BundlePath, &FileInfo> = files.iter().map(|file| (&file.path, file)).collect();
-    for found in &contents.files {
+    for found in &inventory.files {
         let Some(file) = listed.get(&found.path).filter(|it| it.executable == found.executable) else {
             return Ok(false);
         };
@@ -67,12 +67,12 @@ pub fn differs_only_in_line_ends(folder: &Path, files: &[FileInfo]) -> io::Resul
             }
         }
     }
-    Ok(contents.files.len() == files.len())
+    Ok(inventory.files.len() == files.len())
 }
 
 /// All that is in a folder.
 #[derive(Default)]
-pub(super) struct Contents {
+pub(super) struct Inventory {
     pub(super) files: Vec<FileInfo>,
     /// What running or viewing the files leaves behind. It is made again whenever it is needed.
     pub(super) caches: Vec<PathBuf>,
@@ -82,7 +82,7 @@ pub(super) struct Contents {
     pub(super) has_clutter: bool,
 }
 
-impl Contents {
+impl Inventory {
     pub(super) fn of_skill(folder: &Path, executables: &[BundlePath]) -> io::Result<Option<Self>> {
         Self::within(folder, executables, limits::SKILL_FILES, limits::SKILL_BYTES)
     }

@@ -1,4 +1,4 @@
-//! Tells talk about a command from the command itself.
+//! Tells a mention of a command from the command itself.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -11,7 +11,7 @@ use crate::text::pattern;
 /// How far before a code span its warning may start.
 const WARNING_BYTES: usize = 160;
 
-/// A download with only options and stand-ins where its address would be, or a decoder with nothing to decode.
+/// A download with only options and placeholders where its address would be, or a decoder with nothing to decode.
 static WITHOUT_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?ix)
@@ -46,8 +46,8 @@ static WARNING_END: LazyLock<Regex> =
 static EXCEPTION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(?:anyway|before|but|except|twice|unless|until|without|yourself)\b"));
 
-/// The command in this range, with whatever only talks about one blanked out. Offsets stay as they were.
-pub fn without_talk(text: &str, range: Range<usize>, code: &Code<'_>) -> Vec<u8> {
+/// The command in this range, with whatever only mentions one blanked out. Offsets stay as they were.
+pub fn without_mentions(text: &str, range: Range<usize>, code: &Code<'_>) -> Vec<u8> {
     let typed = &text.as_bytes()[range.clone()];
     let mut left = typed.to_vec();
     // The pipes of a table's row part its cells.

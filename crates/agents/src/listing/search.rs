@@ -14,9 +14,9 @@ use walkdir::WalkDir;
 use super::needs::{Frontmatter, need};
 use super::{AgentList, Kind, ListedSkill, Shown, Switch};
 use crate::config::entries;
-use crate::edits::look;
+use crate::edits::read_setting;
 use crate::files::real_path;
-use crate::hiding::Switches;
+use crate::hiding::SkillSettings;
 use crate::ledger::Ledger;
 use crate::machine::Machine;
 
@@ -55,13 +55,13 @@ impl AgentList {
         let plugins = if agent == Agent::ClaudeCode { claude_plugin_folders(machine) } else { Vec::new() };
         let found: Vec<Found> =
             folders.chain(plugins).flat_map(|(folder, plugin)| find(agent, &folder, plugin)).collect();
-        let switches = Switches::read(machine, ledger, agent);
+        let settings = SkillSettings::read(machine, ledger, agent);
         let uses = match agent {
-            Agent::ClaudeCode => look(&(machine.claude_state(), &["skillUsage"])).unwrap_or_default(),
+            Agent::ClaudeCode => read_setting(&(machine.claude_state(), &["skillUsage"])).unwrap_or_default(),
             _ => Value::Null,
         };
         let mut skills: Vec<_> =
-            found.par_iter().filter_map(|it| describe(agent, it, ledger, &switches, &uses)).collect();
+            found.par_iter().filter_map(|it| describe(agent, it, ledger, &settings, &uses)).collect();
         let (mut origins, mut names, mut twice) = (HashSet::new(), HashSet::new(), Vec::new());
         skills.retain(|skill| origins.insert(skill.origin.clone()));
         skills.retain(|skill| {
@@ -101,8 +101,9 @@ fn find(agent: Agent, folder: &Path, plugin: Option<String>) -> Vec<Found> {
 
 /// The folders of skills and commands in the plugins that are installed and switched on, each with its plugin's name.
 fn claude_plugin_folders(machine: &Machine) -> Vec<(PathBuf, Option<String>)> {
-    let installed = look(&(machine.claude_plugins().join("installed_plugins.json"), &["plugins"])).unwrap_or_default();
-    let enabled = look(&(machine.settings_file(Agent::ClaudeCode), &["enabledPlugins"])).unwrap_or_default();
+    let installed =
+        read_setting(&(machine.claude_plugins().join("installed_plugins.json"), &["plugins"])).unwrap_or_default();
+    let enabled = read_setting(&(machine.settings_file(Agent::ClaudeCode), &["enabledPlugins"])).unwrap_or_default();
     let folders = entries(&enabled).into_iter().filter(|(_, is_on)| **is_on == true).filter_map(|(key, _)| {
         let root = Path::new(installed[key?][0]["installPath"].as_str()?);
         let name = key?.split('@').next().map(str::to_owned);
@@ -112,7 +113,13 @@ fn claude_plugin_folders(machine: &Machine) -> Vec<(PathBuf, Option<String>)> {
 }
 
 /// Nothing for the bootstrap skill, and for a file that the agent would not load.
-fn describe(agent: Agent, found: &Found, ledger: &Ledger, switches: &Switches, uses: &Value) -> Option<ListedSkill> {
+fn describe(
+    agent: Agent,
+    found: &Found,
+    ledger: &Ledger,
+    settings: &SkillSettings,
+    uses: &Value,
+) -> Option<ListedSkill> {
     let mut bytes = Vec::new();
     std::fs::File::open(&found.path).ok()?.take(limits::SKILL_MD_BYTES).read_to_end(&mut bytes).ok()?;
     let (text, (id, header)) = (decode(&bytes).ok()?, read_header(&bytes, found.names.last()?).ok()?);
@@ -153,7 +160,7 @@ fn describe(agent: Agent, found: &Found, ledger: &Ledger, switches: &Switches, u
         None => Kind::Original,
     };
     let (shown, switch) =
-        if kind == Kind::Plugin { (Shown::Whole, Switch::Unset) } else { switches.of(agent, &name, &file) };
+        if kind == Kind::Plugin { (Shown::Whole, Switch::Unset) } else { settings.of(agent, &name, &file) };
     let has_dependencies = agent == Agent::Codex && codex_settings(folder).is_some_and(|it| it.has("dependencies"));
     Some(ListedSkill {
         need: need(agent, &text, &fields, &header.description, header.model_may_invoke, has_dependencies),

@@ -7,15 +7,15 @@ use skilltree_model::{BundlePath, Error, Result};
 use crate::archive::ArchivedSkill;
 use crate::exclusion::secret_by_name;
 use crate::folder::{SkillFolder, lone_file};
-use crate::header::Naming;
+use crate::header::NameOverrides;
 use crate::listing::Listing;
 use crate::paths::{is_within, name_of};
 
 #[derive(Debug)]
-pub(crate) struct CuratedSkill {
+pub(crate) struct ManifestSkill {
     /// `sources.json!/id`, which stays the same whichever copy is chosen.
     pub(crate) origin: String,
-    pub(crate) naming: Naming,
+    pub(crate) overrides: NameOverrides,
     pub(crate) chosen: Chosen,
     pub(crate) include_files: Option<Vec<BundlePath>>,
     pub(crate) support_files: Vec<(PathBuf, BundlePath)>,
@@ -24,23 +24,23 @@ pub(crate) struct CuratedSkill {
 /// The copy that is imported, of those that the entry names.
 #[derive(Debug)]
 pub(crate) struct Chosen {
-    pub(crate) holder: Holder,
+    pub(crate) source: CopySource,
     pub(crate) entry_file: BundlePath,
 }
 
 #[derive(Debug)]
-pub(crate) enum Holder {
+pub(crate) enum CopySource {
     /// By its real path.
     Folder(PathBuf),
     Archive(ArchivedSkill),
 }
 
-impl CuratedSkill {
+impl ManifestSkill {
     /// Its files as far as they were listed, and whether that was all of them.
     pub(crate) fn list(&self) -> (Listing, Result<()>) {
-        let name = self.naming.id.as_ref().map(ToString::to_string).unwrap_or_default();
+        let name = self.overrides.id.as_ref().map(ToString::to_string).unwrap_or_default();
         let mut listing = Listing::new(self.origin.clone(), name);
-        listing.naming = self.naming.clone();
+        listing.overrides = self.overrides.clone();
         let listed = self.add_own_files(&mut listing).and_then(|()| self.add_support_files(&mut listing));
         (listing, listed)
     }
@@ -51,12 +51,12 @@ impl CuratedSkill {
     }
 
     fn add_own_files(&self, listing: &mut Listing) -> Result<()> {
-        let (own, listed) = match &self.chosen.holder {
-            Holder::Folder(path) => {
+        let (own, listed) = match &self.chosen.source {
+            CopySource::Folder(path) => {
                 let folder = SkillFolder::alone(path.clone()).map_err(|cause| Error::file(path, cause))?;
                 folder.list_only(&|path| self.is_included(path))
             }
-            Holder::Archive(skill) => skill.list(),
+            CopySource::Archive(skill) => skill.list(),
         };
         listed?;
         let entry_file = &self.chosen.entry_file;

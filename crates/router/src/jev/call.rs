@@ -12,7 +12,7 @@ use super::cache::Key;
 use super::wire::{Answer, Batch, Reply};
 use super::{Ask, Jev, Receipt, Unavailable};
 
-pub struct Inquiry<'a> {
+pub struct JevCall<'a> {
     pub ask: Ask<'a>,
     pub budget: Budget,
     jev: &'a Jev,
@@ -23,7 +23,7 @@ pub struct Inquiry<'a> {
     models: Mutex<BTreeSet<String>>,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> JevCall<'a> {
     pub fn new(jev: &'a Jev, ask: Ask<'a>) -> Result<Self, Unavailable> {
         if ask.skills.is_empty() {
             return Err(Unavailable::NoSkills);

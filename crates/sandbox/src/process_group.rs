@@ -5,10 +5,10 @@ use std::process::{Child, Command};
 
 /// Holds a shell that leads the process group. It waits on a pipe from us, so it ends the group even if we are killed.
 #[cfg(unix)]
-pub struct Group(Child);
+pub struct ProcessGroup(Child);
 
 #[cfg(unix)]
-impl Group {
+impl ProcessGroup {
     pub fn start(script: &mut Command) -> io::Result<(Self, Child)> {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
@@ -22,7 +22,7 @@ impl Group {
 }
 
 #[cfg(unix)]
-impl Drop for Group {
+impl Drop for ProcessGroup {
     #[expect(unsafe_code, reason = "the standard library cannot signal a group")]
     fn drop(&mut self) {
         // SAFETY: the call takes no pointer, and the id stays the group's own until the leader is waited for.
@@ -32,17 +32,17 @@ impl Drop for Group {
 }
 
 #[cfg(not(unix))]
-pub struct Group(u32);
+pub struct ProcessGroup(u32);
 
 #[cfg(not(unix))]
-impl Group {
+impl ProcessGroup {
     pub fn start(script: &mut Command) -> io::Result<(Self, Child)> {
         script.spawn().map(|script| (Self(script.id()), script))
     }
 }
 
 #[cfg(not(unix))]
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         // It fails, harmlessly, if the script has ended already.
         Command::new("taskkill").args(["/F", "/T", "/PID", &self.0.to_string()]).output().ok();

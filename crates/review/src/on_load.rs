@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 use skilltree_model::health::FindingKind;
 use skilltree_model::{BundlePath, file_name};
 
-use crate::read_only::only_looks;
+use crate::read_only::is_read_only;
 use crate::text::pattern;
 use crate::{Hit, serious_if};
 
@@ -46,7 +46,7 @@ pub fn commands(file: &BundlePath, text: &str) -> impl Iterator<Item = Hit> {
         }
     });
     found.map(move |(whole, command)| {
-        let is_serious = is_loaded && !only_looks(&text[command]);
+        let is_serious = is_loaded && !is_read_only(&text[command]);
         let message = match (is_loaded, is_serious) {
             (false, _) => "a command would run on loading if this text were in a skill's instructions",
             (true, false) => "a command that only reads runs as soon as the skill is loaded, without being asked for",

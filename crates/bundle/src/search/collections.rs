@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::archive::Contents;
+use crate::archive::ArchiveContents;
 use crate::discovery::Discovery;
 use crate::paths::{COMMANDS_FOLDER, PLUGIN_MANIFESTS, SKILLS_FOLDER, join, slashed};
 use crate::privacy::is_in_agents_folder;
-use crate::shared::{Neighbours, Surroundings};
+use crate::shared::{Collection, Neighbours};
 
-/// Gives each skill that was found in this folder its surroundings.
-pub(super) fn surround_on_disk(source: &Path, found: &mut Discovery) {
+/// Gives each skill that was found in this folder its collection.
+pub(super) fn find_on_disk(source: &Path, found: &mut Discovery) {
     let mut known: HashMap<PathBuf, bool> = HashMap::new();
     let mut is_plugin = |folder: &Path| {
         *known.entry(folder.to_owned()).or_insert_with(|| {
@@ -23,31 +23,31 @@ pub(super) fn surround_on_disk(source: &Path, found: &mut Discovery) {
         let path = PathBuf::from(skill.origin());
         let (root, is_plugin) = root_of(&path, source, &mut is_plugin);
         let place = path.strip_prefix(root).unwrap_or(&path);
-        if let Some(surroundings) =
-            Surroundings::new(Neighbours::Disk(root.to_owned()), is_plugin, place, skill.is_command())
+        if let Some(collection) =
+            Collection::new(Neighbours::Disk(root.to_owned()), is_plugin, place, skill.is_command())
         {
-            skill.surround(surroundings);
+            skill.set_collection(collection);
         }
     }
 }
 
 /// The same for an archive or a commit, whose skills start at `first` and were found below `source`.
-pub(super) fn surround_members(contents: &Arc<Contents>, source: &str, first: usize, found: &mut Discovery) {
+pub(super) fn find_in_archive(contents: &Arc<ArchiveContents>, source: &str, first: usize, found: &mut Discovery) {
     let mut is_plugin = |folder: &Path| {
         let folder = slashed(folder);
         found.plugin_roots.contains(contents.origin(&folder).trim_end_matches('/'))
             || PLUGIN_MANIFESTS.iter().any(|manifest| !contents.at(&join(&folder, manifest)).is_empty())
     };
     // Those of an archive in a commit have theirs already.
-    for skill in found.skills[first..].iter_mut().filter(|skill| skill.surroundings().is_none()) {
+    for skill in found.skills[first..].iter_mut().filter(|skill| skill.collection().is_none()) {
         let origin = skill.origin();
         let path = Path::new(contents.path_of(&origin).unwrap_or_default());
         let (root, is_plugin) = root_of(path, Path::new(source), &mut is_plugin);
         let neighbours = Neighbours::Members { contents: Arc::clone(contents), root: slashed(root) };
-        if let Some(around) =
-            Surroundings::new(neighbours, is_plugin, path.strip_prefix(root).unwrap_or(path), skill.is_command())
+        if let Some(collection) =
+            Collection::new(neighbours, is_plugin, path.strip_prefix(root).unwrap_or(path), skill.is_command())
         {
-            skill.surround(around);
+            skill.set_collection(collection);
         }
     }
 }
