@@ -23,7 +23,7 @@ fn repair_mapping(lines: &[&str], levels: usize) -> Vec<String> {
 fn repair_field(first: &str, rest: &[&str], levels: usize) -> Vec<String> {
     let Some((key, value)) = split_key(first) else { return Vec::new() };
     let field = [&[first], rest].concat().join("\n");
-    if !matches!(Fields::parse(&field), Err(YamlError::Syntax(_))) {
+    if is_valid(&field) {
         return field.lines().map(str::to_owned).collect();
     }
     if let Some(deeper) = levels.checked_sub(1) {
@@ -38,6 +38,16 @@ fn repair_field(first: &str, rest: &[&str], levels: usize) -> Vec<String> {
         }
     }
     vec![format!("{key}: '{}'", literal_text(value, rest).replace('\'', "''"))]
+}
+
+/// Valid alone is not enough: a line such as `--- notes` starts another document, and spoils the fields after it.
+fn is_valid(field: &str) -> bool {
+    match Fields::parse(&format!("{field}\n_next: field")) {
+        Ok(fields) => fields.text(["_next"]).is_some(),
+        Err(YamlError::Syntax(_)) => false,
+        // The whole frontmatter is refused for this.
+        Err(YamlError::AliasBlowUp) => true,
+    }
 }
 
 fn literal_text(value: &str, rest: &[&str]) -> String {

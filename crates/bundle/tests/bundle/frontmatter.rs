@@ -69,6 +69,12 @@ fn dashes_inside_text() {
 }
 
 #[test]
+fn stray_document_marker() {
+    let text = document("name: notes\ndescription: Takes notes.\nlicense: MIT\n--- more below\nversion: 1.10");
+    check("notes", &text, "Takes notes.", Some("1.10")).reports("SKILL.md", "not valid YAML");
+}
+
+#[test]
 fn byte_order_mark() {
     check("stock-count", &format!("\u{feff}{}", plain("stock-count")), &summary("stock-count"), None).quietly();
 }
