@@ -1,5 +1,6 @@
 //! `cargo xtask`: sets a machine up, then runs, tests, lints or packs Skilltree.
 
+mod fuzz;
 mod postgres;
 mod process;
 mod provide;
@@ -12,7 +13,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 use crate::postgres::Postgres;
-use crate::process::{become_program, cargo, run};
+use crate::process::{become_program, cargo, in_workspace, run};
 use crate::toolchain::{WASM_TARGET, target_folder};
 
 const USAGE: &str = "\
@@ -25,7 +26,8 @@ Usage: cargo xtask COMMAND
   interop                       The MCP conformance suite, Inspector, the TypeScript client and the real agents
   lint                          Formatting, Clippy for the host and for wasm, and the other languages' checks
   tour [ARGUMENTS]              Replay the guided demo, and refresh the README's pictures
-  soak [ARGUMENTS]              Kills, faults, load and fuzzing, on an optimized build
+  soak [ARGUMENTS]              Kills, faults and load, on an optimized build
+  fuzz [TARGETS] [OPTIONS]      Fuzz the parsers, each for a minute; the options are libFuzzer's
   bench [ARGUMENTS]             Time each interface, on an optimized build
   reference                     Write docs/cli.md and docs/mcp.md from the program itself
   fixtures                      Make the current format's library and backup again, until that format is released
@@ -52,14 +54,13 @@ fn main() -> Result<()> {
         ["soak", rest @ ..] => {
             run(tool_on_binary("soak", &[], "release", rest)?.env(POSTGRES_PROGRAMS, provide::postgres()?))
         }
+        ["fuzz", rest @ ..] => fuzz::fuzz(rest),
         ["bench", rest @ ..] => run(&mut tool_on_binary("bench", &[], "release", rest)?),
-        ["reference"] => run(cargo().args(["test", "--locked", "--test", "binary", "reference::"]).env(REWRITE, "1")),
+        ["reference"] => run(with_tools("test").args(["--test", "binary", "reference::"]).env(REWRITE, "1")),
         ["fixtures", rest @ ..] => run(&mut tool_on_binary("release", &["fixtures"], "debug", rest)?),
-        [check @ ("check-public" | "check-licences")] => run(tool("release").arg(check)),
-        ["dist", rest @ ..] => {
-            let folder = target_folder(&workspace()).join("dist");
-            run(tool_on_binary("release", &["dist"], "release", rest)?.arg("--to").arg(folder))
-        }
+        ["check-public"] => run(tool("release").arg("check-public")),
+        ["check-licences"] => check_licences(),
+        ["dist", rest @ ..] => dist(rest),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -93,7 +94,15 @@ fn build(profile: &str) -> Result<PathBuf> {
     Ok(binary(profile))
 }
 
-/// One of our programs in `crates`. They are apart from this one, which a newcomer must build before anything runs.
+/// A Cargo command on the product and the tools together. Cargo chooses the dependencies' features by the packages that
+/// are selected, so commands that select the same ones share a build.
+fn with_tools(subcommand: &str) -> Command {
+    let mut command = cargo();
+    command.args([subcommand, "--locked", "--workspace", "--exclude", "xtask", "--exclude", "skilltree-frontend"]);
+    command
+}
+
+/// One of our programs in `tools`. They are apart from this one, which a newcomer must build before anything runs.
 fn tool(name: &str) -> Command {
     let mut command = cargo();
     // A slow client would hide the differences that the benchmark looks for.
@@ -128,6 +137,19 @@ fn tour(arguments: &[&str]) -> Result<()> {
         .envs(chromium.map(|path| ("CHROMIUM", path))))
 }
 
+fn check_licences() -> Result<()> {
+    let arguments = ["--workspace", "--locked", "check", "--config", "tools/release/licences/deny.toml", "licenses"];
+    run(in_workspace(provide::cargo_plugin(provide::CARGO_DENY)?).args(arguments))
+}
+
+fn dist(arguments: &[&str]) -> Result<()> {
+    let cargo_about = provide::cargo_plugin(provide::CARGO_ABOUT)?;
+    // The notices cover the packages of every platform, and a build fetches only those of this one.
+    run(cargo().args(["fetch", "--locked"]))?;
+    let mut command = tool_on_binary("release", &["dist"], "release", arguments)?;
+    run(command.arg("--to").arg(target_folder(&workspace()).join("dist")).arg("--cargo-about").arg(cargo_about))
+}
+
 fn install() -> Result<()> {
     provide::wasm_toolchain()?;
     run(cargo().args(["install", "--locked", "--path", "server"]))
@@ -140,14 +162,13 @@ fn test() -> Result<()> {
     let nginx = provide::nginx()?;
     let postgres = Postgres::start()?;
 
-    run(cargo().args(["test", "--locked"]))?;
+    run(&mut with_tools("test"))?;
     eprintln!("xtask: the library's and MCP's tests again, on PostgreSQL");
-    let on_both = ["test", "--locked", "--test", "library", "--test", "mcp"];
-    run(cargo().args(on_both).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
+    let on_both = ["--test", "library", "--test", "mcp"];
+    run(with_tools("test").args(on_both).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
     drop(postgres);
-    let replicas = ["test", "--locked", "--test", "binary", "--", "--ignored", "replicas::"];
-    run(cargo()
-        .args(replicas)
+    run(with_tools("test")
+        .args(["--test", "binary", "--", "--ignored", "replicas::"])
         .env(POSTGRES_PROGRAMS, provide::postgres()?)
         .env("SKILL_TREE_TEST_PGBOUNCER", provide::pgbouncer()?))?;
     run(node
@@ -161,7 +182,7 @@ fn interop() -> Result<()> {
     provide::wasm_toolchain()?;
     let node = provide::Node::for_interop()?;
     // These targets share their features with `cargo test`, so after it nothing is built twice.
-    run(cargo().args(["build", "--locked", "--all-targets"]))?;
+    run(with_tools("build").arg("--all-targets"))?;
     run(node.script("test").env("SKILL_TREE_BINARY", binary("debug")))
 }
 

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use skilltree_model::{Error, Result, count_of, limits};
 
 use crate::exclusion::{ENVIRONMENT_MARKER, is_clutter_path, is_never_imported};
-use crate::layout::is_instructions;
-use crate::listing::{Content, Listing, too_deep};
-use crate::member::Member;
+use crate::listing::Listing;
+use crate::member::{Content, Member};
+use crate::paths::{is_instructions, name_of, slashed};
 use crate::privacy;
+use crate::problem::too_deep;
 
 /// Links between folders can multiply the paths through a small tree, and empty folders count as no file.
 pub(crate) const VISITED_ENTRIES: usize = 2 * limits::SKILL_FILES;
@@ -58,15 +59,6 @@ pub(crate) fn children(folder: &Path) -> io::Result<Vec<Child>> {
     Ok(children)
 }
 
-pub(crate) fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// A relative path with `/` between its parts, on any system.
-pub(crate) fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-}
-
 /// One file on disk, under the given name.
 pub(crate) fn lone_file(name: &str, path: &Path) -> io::Result<Member> {
     let metadata = fs::metadata(path)?;
@@ -74,7 +66,12 @@ pub(crate) fn lone_file(name: &str, path: &Path) -> io::Result<Member> {
         return Err(io::Error::other("it is not a file"));
     }
     let content = Ok(Content::Disk(path.to_owned()));
-    Ok(Member { name: name.to_owned(), bytes: metadata.len(), executable: is_executable(&metadata), content })
+    Ok(Member {
+        name: name.to_owned(),
+        bytes: metadata.len(),
+        executable: executable_bit(&metadata) == Some(true),
+        content,
+    })
 }
 
 impl SkillFolder {
@@ -91,14 +88,20 @@ impl SkillFolder {
     /// Files and folders that are not wanted are not even looked at.
     pub(crate) fn list_only(&self, is_wanted: &dyn Fn(&str) -> bool) -> (Listing, Result<()>) {
         let listing = Listing::new(self.path.display().to_string(), name_of(&self.path));
-        let mut walk =
-            Walk { skill: self, is_wanted, listing, twin: self.linked_twin(), ancestors: Vec::new(), visited: 0 };
+        let mut walk = Walk {
+            skill: self,
+            is_wanted,
+            listing,
+            mirrored: self.mirrored_folder(),
+            ancestors: Vec::new(),
+            visited: 0,
+        };
         let listed = walk.folder(&self.path, &self.children, "");
         (walk.listing, listed)
     }
 
     /// The skill folder that this one mirrors file by file, as dotfile managers arrange.
-    fn linked_twin(&self) -> Option<PathBuf> {
+    fn mirrored_folder(&self) -> Option<PathBuf> {
         let link = self.children.iter().find(|child| child.is_instructions() && child.kind.is_symlink())?;
         let target = dunce::canonicalize(self.path.join(&link.name)).ok()?;
         target.parent().filter(|_| target.file_name().is_some_and(is_instructions)).map(Path::to_owned)
@@ -109,7 +112,7 @@ struct Walk<'a> {
     skill: &'a SkillFolder,
     is_wanted: &'a dyn Fn(&str) -> bool,
     listing: Listing,
-    twin: Option<PathBuf>,
+    mirrored: Option<PathBuf>,
     /// The real paths of the folders being walked.
     ancestors: Vec<PathBuf>,
     visited: usize,
@@ -141,7 +144,7 @@ impl Walk<'_> {
         let unreadable = |cause| Error::file(Path::new(path), cause);
         let metadata = fs::metadata(&real).map_err(unreadable)?;
         if metadata.is_file() {
-            self.listing.add(path, metadata.len(), is_executable(&metadata), Content::Disk(real))
+            self.listing.add(path, metadata.len(), executable_bit(&metadata) == Some(true), Content::Disk(real))
         } else if !metadata.is_dir() {
             self.listing.leave_out(path, "it is a pipe, a socket or a device, not a file");
             Ok(())
@@ -165,7 +168,8 @@ impl Walk<'_> {
         if self.ancestors.iter().any(|ancestor| ancestor.starts_with(&target)) {
             return Err("the link loops back to a folder that holds it".to_owned());
         }
-        let own = [&self.skill.path].into_iter().chain(&self.twin).find_map(|folder| target.strip_prefix(folder).ok());
+        let own =
+            [&self.skill.path].into_iter().chain(&self.mirrored).find_map(|folder| target.strip_prefix(folder).ok());
         let inside = own.or_else(|| target.strip_prefix(&self.skill.import_root).ok());
         let inside = slashed(inside.ok_or("the link leads outside the imported folder")?);
         if is_never_imported(&inside) {
@@ -178,12 +182,13 @@ impl Walk<'_> {
     }
 }
 
+/// Nothing on a system that has none.
 #[cfg(unix)]
-fn is_executable(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+pub(crate) fn executable_bit(metadata: &Metadata) -> Option<bool> {
+    Some(std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0)
 }
 
 #[cfg(not(unix))]
-fn is_executable(_: &Metadata) -> bool {
-    false
+pub(crate) fn executable_bit(_: &Metadata) -> Option<bool> {
+    None
 }

@@ -4,7 +4,7 @@ use crate::words::for_each_word;
 use crate::{Model, Vector, terms};
 
 /// Words that join the steps of a task. Longer ones come first.
-const JOINTS: &[&str] = &[
+const STEP_SEPARATORS: &[&str] = &[
     " and then ",
     " and also ",
     " as well as ",
@@ -52,11 +52,20 @@ impl Task {
         self.vector.as_ref()
     }
 
+    pub(crate) fn shared_stems(&self, other: &Self) -> usize {
+        self.stems.iter().filter(|stem| other.stems.binary_search(stem).is_ok()).count()
+    }
+
+    /// Dice's coefficient, given how many stems the two share.
+    pub(crate) fn dice(&self, other: &Self, shared: usize) -> f32 {
+        2.0 * shared as f32 / (self.stems.len() + other.stems.len()).max(1) as f32
+    }
+
     /// The steps of a task that seems to have a few, each as a task of its own.
     pub fn parts(&self, model: Option<&Model>) -> Vec<Self> {
         let mut parts = vec![self.text.as_str()];
-        for joint in JOINTS {
-            parts = parts.into_iter().flat_map(|part| part.split(joint)).collect();
+        for separator in STEP_SEPARATORS {
+            parts = parts.into_iter().flat_map(|part| part.split(separator)).collect();
         }
         parts.retain(|part| stems(part).len() >= LEAST_STEMS_IN_PART);
         if !(2..=MOST_PARTS).contains(&parts.len()) {

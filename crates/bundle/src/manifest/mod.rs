@@ -3,26 +3,23 @@
 mod copies;
 mod exported;
 mod format;
-mod skill;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
-use skilltree_model::{BundlePath, Error, Provenance, Result, SkillId, limits, shorten};
+use skilltree_model::{Error, Provenance, Result, SkillId, shorten};
 
 pub(crate) use self::exported::is_export;
-pub use self::exported::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, Standing, exported_workflows};
-pub(crate) use self::format::parse_json;
-use self::format::{Entry, Manifest, items};
-pub(crate) use self::skill::CuratedSkill;
-use crate::discovery::{Curation, Discovery};
-use crate::header::{Naming, filled};
-use crate::layout::tidy;
-use crate::listing::{Content, mebibytes, problem};
-use crate::reading::{Location, Place};
-use crate::source::expand_home;
+pub use self::exported::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, exported_workflows};
+use self::format::{Entry, Folders, bundle_path, items, read};
+use crate::curation::Curation;
+use crate::discovery::Discovery;
+use crate::header::{NameOverrides, non_empty_line};
+use crate::manifest_skill::ManifestSkill;
+use crate::problem::problem;
+use crate::reading::{Location, LocationKind};
 
 /// How many faulty entries one refusal names.
 const FAULTS_NAMED: usize = 10;
@@ -57,18 +54,6 @@ pub(crate) fn discover(file: &Path, working_folder: Option<&Path>) -> Result<Dis
     Ok(if has_only_workflows { found } else { found.finished() })
 }
 
-fn read(file: &Path) -> Result<Manifest> {
-    let bytes = Content::Disk(file.to_owned()).read_up_to(limits::MANIFEST_BYTES + 1);
-    let bytes = bytes.map_err(|cause| Error::file(file, cause))?;
-    if bytes.len() as u64 > limits::MANIFEST_BYTES {
-        return Err(Error::too_large("the manifest", mebibytes(limits::MANIFEST_BYTES)));
-    }
-    parse_json(&bytes).map_err(|cause| {
-        let hint = r#"write plain JSON in UTF-8, as in {"skills": [{"id": "notes", "root": "skills/notes"}]}"#;
-        Error::invalid(format!("it is not a valid manifest: {cause}"), hint)
-    })
-}
-
 fn add(entry: &Entry, folders: &Folders<'_>, found: &mut Discovery) -> Result<()> {
     let id: SkillId = entry.id.parse()?;
     let origin = format!("{}!/{id}", found.root);
@@ -82,16 +67,16 @@ fn add(entry: &Entry, folders: &Folders<'_>, found: &mut Discovery) -> Result<()
     }
     let include_files = entry.include_files.as_ref().map(|paths| paths.iter().map(|path| bundle_path(path)).collect());
     let curation = Curation {
-        category: entry.category.as_deref().and_then(filled),
-        branch: entry.branch.as_deref().and_then(filled),
-        scope: entry.scope.as_deref().and_then(filled).map(|scope| scope.parse()).transpose()?,
-        routing_notes: filled(&lines(&entry.routing_notes).join(" ")).unwrap_or_default(),
+        category: entry.category.as_deref().and_then(non_empty_line),
+        branch: entry.branch.as_deref().and_then(non_empty_line),
+        scope: entry.scope.as_deref().and_then(non_empty_line).map(|scope| scope.parse()).transpose()?,
+        routing_notes: non_empty_line(&lines(&entry.routing_notes).join(" ")).unwrap_or_default(),
         provenance,
         standing: entry.skilltree.clone().map(Box::new),
     };
-    let skill = CuratedSkill {
+    let skill = ManifestSkill {
         origin: origin.clone(),
-        naming: Naming { id: Some(id), title: entry.title.clone(), description: entry.description.clone() },
+        overrides: NameOverrides { id: Some(id), title: entry.title.clone(), description: entry.description.clone() },
         chosen,
         include_files: include_files.transpose()?,
         support_files,
@@ -100,7 +85,7 @@ fn add(entry: &Entry, folders: &Folders<'_>, found: &mut Discovery) -> Result<()
         found.problems.push(problem(&origin, &format!("the field `{field}` means nothing here, and was ignored")));
     }
     found.curations.insert(origin, curation);
-    found.skills.push(Location(Place::Curated(Arc::new(skill))));
+    found.skills.push(Location(LocationKind::Manifest(Arc::new(skill))));
     Ok(())
 }
 
@@ -110,7 +95,7 @@ fn recorded(entry: &Entry) -> Result<Provenance> {
     let duplicate = |copy: &Value| problem(&Provenance::in_words(copy), "a duplicate, as the manifest says");
     let is_blank = entry.provenance.as_object().is_some_and(|fields| fields.is_empty());
     Ok(Provenance {
-        author: entry.provenance["author"].as_str().and_then(filled),
+        author: entry.provenance["author"].as_str().and_then(non_empty_line),
         reasons: lines(&entry.selection_rationale),
         duplicates: items(&entry.duplicates).iter().map(duplicate).collect(),
         warnings: lines(&entry.warnings),
@@ -125,24 +110,4 @@ fn recorded(entry: &Entry) -> Result<Provenance> {
 
 fn lines(value: &Value) -> Vec<String> {
     items(value).iter().map(Provenance::in_words).collect()
-}
-
-fn bundle_path(typed: &str) -> Result<BundlePath> {
-    tidy(typed).parse()
-}
-
-/// Where a manifest's relative paths start.
-struct Folders<'a> {
-    working_folder: Option<&'a Path>,
-    manifest: &'a Path,
-}
-
-impl Folders<'_> {
-    /// The format starts from the working folder. A manifest that travels with its skills means its own.
-    fn resolve(&self, typed: &Path) -> PathBuf {
-        let path = expand_home(typed);
-        let beside = self.manifest.with_file_name("").join(&path);
-        let places = self.working_folder.map(|folder| folder.join(&path)).into_iter().chain([beside.clone()]);
-        places.filter_map(|place| dunce::canonicalize(place).ok()).next().unwrap_or(beside)
-    }
 }
