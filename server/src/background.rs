@@ -13,14 +13,14 @@ const HANDSHAKE: Duration = Duration::from_millis(10);
 pub fn warm_up(library: &Library) {
     keep_doing(library, |library| async move {
         tokio::time::sleep(HANDSHAKE).await;
-        if let Err(error) = library.warm_up().await {
+        if let Err(error) = library.background().warm_up().await {
             tracing::warn!("{}", error.with_hint());
         }
         tokio::join!(
-            library.keep_embedding(),
-            library.watch_sources(),
-            library.keep_expiring_activity(),
-            library.keep_following_purges()
+            library.background().keep_embedding(),
+            library.background().keep_watching_sources(),
+            library.background().keep_expiring_activity(),
+            library.background().keep_following_purges()
         );
     });
     tokio::spawn(log_outages(library.clone()));

@@ -38,7 +38,7 @@ pub async fn run(arguments: FolderArguments, output: Output) -> Result<()> {
     settings.library.token = settings.library.token.or(made_token.clone().map(Into::into));
     let library = Library::open(&settings.library).await?;
     tracing::debug!("the mirror is in {}", settings.library.data_dir.display());
-    let mirrored = library.mirror(&Caller::owner()).await?;
+    let mirrored = library.owner(&Caller::owner())?.host()?.imports.mirror().await?;
     if arguments.list_skills {
         library.close().await;
         skilltree_cli::list_folder(&mirrored, output)?;
@@ -61,7 +61,7 @@ pub async fn run(arguments: FolderArguments, output: Output) -> Result<()> {
             if mirrored.skills.len() > MANY_TOOLS {
                 tracing::warn!("some clients refuse this many tools; `--tools router` suits a large folder");
             }
-            tokio::spawn(async move { library.watch_sources().await });
+            tokio::spawn(async move { library.background().keep_watching_sources().await });
             folder.serve(FolderServer::new, output).await
         }
     }
@@ -76,7 +76,7 @@ impl Folder {
         }
         // A mirror has no keys, so whoever passes the check is the holder of this token.
         let token = settings.library.token.as_ref().map_or("", |token| token.expose_secret());
-        let caller = library.authenticate(token).await?.ok_or(Error::KeyRefused)?;
+        let caller = library.authentication.authenticate(token).await?.ok_or(Error::KeyRefused)?;
         let served = library.clone();
         let new_server = move || new_server(served.clone(), caller.clone());
         let path = path.unwrap_or_else(|| if transport == Transport::Sse { "/sse" } else { "/mcp" }.to_owned());

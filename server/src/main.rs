@@ -12,8 +12,7 @@ mod stdio;
 
 use std::process::ExitCode;
 
-use skilltree_cli::{Cli, Command, Output, Remote, Settings, Transport};
-use skilltree_library::Library;
+use skilltree_cli::{Cli, Command, Local, Output, Remote, Settings, Transport};
 use skilltree_model::Result;
 use tokio::runtime::Builder;
 
@@ -80,9 +79,9 @@ async fn run(cli: Cli) -> Result<()> {
         Some(Command::Completions { shell }) => output.show(&Cli::completions(shell), String::clone),
         Some(Command::Library(command)) => {
             let config = settings()?.library;
-            let library = Library::open(&config).await?;
-            let result = skilltree_cli::run(&library, command, output).await;
-            library.close().await;
+            let local = Local::open(&config).await?;
+            let result = skilltree_cli::run(&local, command, output).await;
+            local.close().await;
             skilltree_cli::daily_backup_on_exit(&config).await;
             result
         }

@@ -37,7 +37,7 @@ impl Started {
     }
 
     async fn with_sign_in(library: &Library, origin: &str, settings: &Settings) -> Result<Self> {
-        let path = format!("/sign-in?token={}", library.create_sign_in(&Caller::owner()).await?);
+        let path = format!("/sign-in?token={}", library.owner(&Caller::owner())?.access.create_sign_in().await?);
         let public_sign_in = settings.public_origin.as_ref().map(|public| format!("{public}{path}"));
         Ok(Self { sign_in: Some(format!("{origin}{path}")), public_sign_in, ..Self::at(origin) })
     }
@@ -92,7 +92,7 @@ pub async fn demo(arguments: DemoArguments, output: Output) -> Result<()> {
         started.token = Some(token.expose_secret().to_owned());
     }
     let library = Library::open(&settings.library).await?;
-    library.add_example_workflows().await?;
+    library.owner(&Caller::owner())?.designer.add_example_workflows().await?;
     run(listener, library, installation, DEFAULT_HOST, || started.announce(arguments.no_open, output)).await
 }
 
@@ -115,7 +115,7 @@ async fn run(
         logging::warn_at_start(MISSING_CLIENT);
     }
     background::warm_up(&library);
-    background::keep_doing(&library, |library| async move { library.keep_health_current().await });
+    background::keep_doing(&library, |library| async move { library.background().keep_health_current().await });
     let router = http::router(library.clone(), installation, host);
     until_stopped(listener, router, &library, announce).await
 }

@@ -22,7 +22,7 @@ pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Optio
     let caller = Caller::stdio(project.as_deref().unwrap_or(Path::new(".")))?;
     let library = Library::open(&settings.library).await?;
     let caller = match profile {
-        Some(profile) => library.restrict(&caller, &profile).await?,
+        Some(profile) => library.authentication.restrict(&caller, &profile).await?,
         None => caller,
     };
     crate::background::warm_up(&library);
@@ -40,16 +40,16 @@ async fn serve_own_agent(library: Library, caller: Caller) {
     tokio::time::sleep(HANDSHAKE).await;
     let picking_up = async {
         if let Ok(machine) = Machine::from_environment() {
-            library.keep_picking_up(&machine).await;
+            library.background().keep_picking_up(&machine).await;
         }
     };
-    tokio::join!(library.keep_tidying_folders(&caller), picking_up);
+    tokio::join!(library.background().keep_tidying_folders(&caller), picking_up);
 }
 
 /// Serves one client until it closes standard input.
 pub async fn speak(server: impl ServerHandler) -> Result<()> {
     let (input, output) = rmcp::transport::io::stdio_pipes();
-    match server.serve((Weighed { input, line: JsonCount::default(), padding: 0 }, output)).await {
+    match server.serve((LimitedInput { input, line: JsonCount::default(), padding: 0 }, output)).await {
         Ok(running) => running.waiting().await.map(drop).map_err(failure),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(cause) => Err(failure(cause)),
@@ -61,13 +61,13 @@ fn failure(cause: impl std::fmt::Display) -> Error {
 }
 
 /// Pads a line that has too many values, so that rmcp refuses it as too long and never parses it.
-struct Weighed<Input> {
+struct LimitedInput<Input> {
     input: Input,
     line: JsonCount,
     padding: usize,
 }
 
-impl<Input: AsyncRead + Unpin> AsyncRead for Weighed<Input> {
+impl<Input: AsyncRead + Unpin> AsyncRead for LimitedInput<Input> {
     fn poll_read(
         self: Pin<&mut Self>,
         context: &mut Context<'_>,

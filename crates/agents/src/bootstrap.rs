@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use skilltree_bundle::hash_bytes;
 use skilltree_model::{Agent, FileInfo, Result, SetupChange, SetupPart, SetupStep};
 
-use crate::copies::{Installed, Standing};
+use crate::copies::{FolderContents, Installed};
 use crate::edits::read_setting;
 use crate::ledger::Ledger;
 use crate::machine::Machine;
@@ -55,16 +55,16 @@ impl Ledger {
         let (bytes, sha256) = (BOOTSTRAP.len() as u64, hash_bytes(BOOTSTRAP));
         let files = [FileInfo { path: "SKILL.md".parse()?, bytes, sha256, executable: false }];
         let wanted = Installed::new(None, &files, None);
-        let standing = self.standing(path, Some(&wanted))?;
-        let change = match standing {
-            Standing::Empty => SetupChange::Added,
-            Standing::Disposable(_) => SetupChange::Updated,
-            Standing::AsWanted => return Ok(SetupChange::Unchanged),
+        let contents = self.contents(path, Some(&wanted))?;
+        let change = match contents {
+            FolderContents::Empty => SetupChange::Added,
+            FolderContents::Disposable(_) => SetupChange::Updated,
+            FolderContents::AsWanted => return Ok(SetupChange::Unchanged),
             _ => return Ok(SetupChange::Kept),
         };
         if self.is_locked() {
             self.record_new_folders(path);
-            self.install(path, &standing, &wanted, &files, async |_: &FileInfo, _| Ok(BOOTSTRAP.to_vec())).await?;
+            self.install(path, &contents, &wanted, &files, async |_: &FileInfo, _| Ok(BOOTSTRAP.to_vec())).await?;
         }
         Ok(change)
     }
@@ -73,14 +73,14 @@ impl Ledger {
         if self.copies.get(path).is_none_or(|ours| ours.skill.is_some()) {
             return Ok(None);
         }
-        let standing = self.standing(path, None)?;
-        let change = match standing {
-            Standing::Empty => None,
-            Standing::Disposable(_) => Some(SetupChange::Removed),
+        let contents = self.contents(path, None)?;
+        let change = match contents {
+            FolderContents::Empty => None,
+            FolderContents::Disposable(_) => Some(SetupChange::Removed),
             _ => return Ok(Some(SetupChange::Kept)),
         };
         if self.is_locked() {
-            self.uninstall(path, &standing)?;
+            self.uninstall(path, &contents)?;
         }
         Ok(change)
     }

@@ -24,7 +24,7 @@ pub struct Installed {
 
 /// How a folder stands to what is wanted there.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum FolderContents {
     Empty,
     /// It holds what is wanted, whoever wrote it.
     AsWanted,
@@ -49,7 +49,7 @@ impl Installed {
 }
 
 impl Ledger {
-    pub fn standing(&self, path: &Path, wanted: Option<&Installed>) -> Result<Standing> {
+    pub fn contents(&self, path: &Path, wanted: Option<&Installed>) -> Result<FolderContents> {
         self.standing_if(path, wanted, |copy, there| Ok(copy.written() == *there))
     }
 
@@ -61,7 +61,7 @@ impl Ledger {
         path: &Path,
         wanted: Option<&Installed>,
         manifests: &[Vec<FileInfo>],
-    ) -> Result<Standing> {
+    ) -> Result<FolderContents> {
         self.standing_if(path, wanted, |copy, _| {
             let files = copy.adapted.as_ref().or_else(|| manifests.iter().find(|it| revision_id(it) == copy.revision));
             files.map_or(Ok(false), |files| differs_only_in_line_ends(path, files))
@@ -73,7 +73,7 @@ impl Ledger {
         path: &Path,
         wanted: Option<&Installed>,
         is_there: impl Fn(&Installed, &RevisionId) -> std::io::Result<bool>,
-    ) -> Result<Standing> {
+    ) -> Result<FolderContents> {
         // The bootstrap skill and a synced namesake must not take each other's place.
         let is_same_kind = |ours: &&Installed| wanted.is_none_or(|new| new.skill.is_some() == ours.skill.is_some());
         let ours = self.copies.get(path).filter(is_same_kind);
@@ -81,18 +81,18 @@ impl Ledger {
         let unreadable = |cause| Error::file(path, cause);
         let is = |copy: Option<&Installed>, there| copy.map_or(Ok(false), |it| is_there(it, there)).map_err(unreadable);
         Ok(match &inspect(path, &executables).map_err(unreadable)? {
-            Occupant::Nothing => Standing::Empty,
-            Occupant::Files { revision, .. } if is(wanted, revision)? => Standing::AsWanted,
+            Occupant::Nothing => FolderContents::Empty,
+            Occupant::Files { revision, .. } if is(wanted, revision)? => FolderContents::AsWanted,
             Occupant::Files { revision, has_clutter } if is(ours, revision)? => {
                 if *has_clutter {
-                    Standing::Cluttered
+                    FolderContents::Cluttered
                 } else {
-                    Standing::Disposable(revision.clone())
+                    FolderContents::Disposable(revision.clone())
                 }
             }
-            _ if ours.is_none() => Standing::Foreign,
-            Occupant::Files { revision, .. } => Standing::Edited(Some(revision.clone())),
-            Occupant::Other => Standing::Edited(None),
+            _ if ours.is_none() => FolderContents::Foreign,
+            Occupant::Files { revision, .. } => FolderContents::Edited(Some(revision.clone())),
+            Occupant::Other => FolderContents::Edited(None),
         })
     }
 
@@ -119,9 +119,11 @@ impl Ledger {
     }
 
     /// Notes what a folder is about to hold, or has come to hold. Saved before the writing, this survives a kill.
-    pub fn expect(&mut self, path: &Path, standing: &Standing, wanted: &Installed) {
+    pub fn expect(&mut self, path: &Path, contents: &FolderContents, wanted: &Installed) {
         // A folder that someone else wrote stays theirs, even if it is just what we would write.
-        if *standing == Standing::Empty || (*standing == Standing::AsWanted && self.copies.contains_key(path)) {
+        if *contents == FolderContents::Empty
+            || (*contents == FolderContents::AsWanted && self.copies.contains_key(path))
+        {
             self.copies.insert(path.to_owned(), wanted.clone());
         }
     }
@@ -130,20 +132,21 @@ impl Ledger {
     pub async fn install(
         &mut self,
         path: &Path,
-        standing: &Standing,
+        contents: &FolderContents,
         wanted: &Installed,
         files: &[FileInfo],
         read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
     ) -> Result<()> {
-        let replaceable = if let Standing::Disposable(there) = standing { std::slice::from_ref(there) } else { &[] };
+        let replaceable =
+            if let FolderContents::Disposable(there) = contents { std::slice::from_ref(there) } else { &[] };
         unpack(&wanted.written(), wanted.adapted.as_deref().unwrap_or(files), path, replaceable, read).await?;
         self.copies.insert(path.to_owned(), wanted.clone());
         Ok(())
     }
 
     /// Removes a disposable folder, or forgets one that is gone.
-    pub fn uninstall(&mut self, path: &Path, standing: &Standing) -> Result<()> {
-        if let (Some(ours), Standing::Disposable(there)) = (self.copies.get(path), standing) {
+    pub fn uninstall(&mut self, path: &Path, contents: &FolderContents) -> Result<()> {
+        if let (Some(ours), FolderContents::Disposable(there)) = (self.copies.get(path), contents) {
             remove(path, there, &ours.executables)?;
         }
         self.copies.remove(path);

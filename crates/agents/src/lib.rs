@@ -22,7 +22,7 @@ mod server;
 mod watching;
 
 pub use connect::{Connection, Undo, connection};
-pub use copies::{Installed, Standing};
+pub use copies::{FolderContents, Installed};
 pub use files::real_path;
 pub use folders::{AgentFolder, project_around};
 pub use launch::{Launch, default_data_dir};

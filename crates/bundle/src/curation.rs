@@ -14,7 +14,7 @@ pub struct Curation {
     pub scope: Option<Scope>,
     pub routing_notes: String,
     pub provenance: Provenance,
-    pub standing: Option<Box<Standing>>,
+    pub standing: Option<Box<ExportedState>>,
 }
 
 /// The `skilltree` field of an entry in an export's manifest.
@@ -22,7 +22,7 @@ pub struct Curation {
 /// None of it can offer a skill to more agents than a plain entry does.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Standing {
+pub struct ExportedState {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filing: Option<Filing>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,7 +39,7 @@ pub struct Standing {
     pub pinned: Vec<RevisionId>,
 }
 
-impl Standing {
+impl ExportedState {
     /// Gives it to a new skill, and adds its category's and branch's names by id. The project is the import's to set.
     pub fn apply(&self, skill: &mut SkillSummary, names: &mut BTreeMap<String, String>) {
         skill.filing = self.filing.unwrap_or(skill.filing);

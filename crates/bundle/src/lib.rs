@@ -37,7 +37,7 @@ mod version;
 mod yaml;
 
 pub use bundle::Bundle;
-pub use curation::{Curation, Standing};
+pub use curation::{Curation, ExportedState};
 pub use discovery::Discovery;
 pub use document::{decode, split_frontmatter};
 pub use exclusion::{is_clutter_path, secret_by_name};

@@ -2,12 +2,13 @@
 
 use clap::{Args, Subcommand};
 use serde_json::json;
-use skilltree_library::{Caller, Library, READER_PROFILE};
+use skilltree_library::READER_PROFILE;
 use skilltree_model::{
     Error, KeyInfo, KeyOptions, Name, Permission, Profile, Result, Saving, ScopeFilter, SkillBundle, SkillId, count_of,
 };
 
 use crate::Output;
+use crate::backend::Local;
 use crate::render::table;
 
 #[derive(Debug, Subcommand)]
@@ -110,33 +111,32 @@ pub enum KeyCommand {
     },
 }
 
-pub async fn profile(library: &Library, command: ProfileCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+pub async fn profile(local: &Local, command: ProfileCommand, output: Output) -> Result<()> {
     let profile = match command {
         ProfileCommand::Create(given) => {
             let profile = Profile::named(given.name.clone());
-            library.save_profile(owner, given.added_to(profile), Saving::New).await?
+            local.owner.access.save_profile(given.added_to(profile), Saving::New).await?
         }
         ProfileCommand::Add(given) => {
-            let profile = library.profile(owner, &given.name).await?;
-            library.save_profile(owner, given.added_to(profile), Saving::Existing).await?
+            let profile = local.owner.access.profile(&given.name).await?;
+            local.owner.access.save_profile(given.added_to(profile), Saving::Existing).await?
         }
         ProfileCommand::Remove(given) => {
-            let profile = library.profile(owner, &given.name).await?;
-            library.save_profile(owner, given.taken_from(profile)?, Saving::Existing).await?
+            let profile = local.owner.access.profile(&given.name).await?;
+            local.owner.access.save_profile(given.taken_from(profile)?, Saving::Existing).await?
         }
-        ProfileCommand::Show { name } => library.profile(owner, &name).await?,
+        ProfileCommand::Show { name } => local.owner.access.profile(&name).await?,
         ProfileCommand::List => {
             let row = |profile: &Profile| [profile.name.to_string(), profile.rights(), profile.grants()];
-            return output.show(&library.profiles(owner).await?, |profiles| table(profiles.iter().map(row)));
+            return output.show(&local.owner.access.profiles().await?, |profiles| table(profiles.iter().map(row)));
         }
         ProfileCommand::Delete { name } => {
-            let keys = library.delete_profile(owner, &name).await?;
+            let keys = local.owner.access.delete_profile(&name).await?;
             let text = format!("Deleted profile {name}, and revoked {}.", count_of(keys, "key"));
             return output.show(&json!({ "name": name, "revokedKeys": keys }), |_| text);
         }
     };
-    let granted = library.count_granted(owner, &profile.name).await?;
+    let granted = local.owner.access.count_granted(&profile.name).await?;
     output.show(&profile, |profile| {
         let grants = format!("{} ({} now)", profile.grants(), count_of(granted, "skill"));
         let facts = [("profile", profile.name.to_string()), ("grants", grants), ("may", profile.rights())];
@@ -173,46 +173,50 @@ impl ProfileArguments {
     }
 }
 
-pub async fn bundle(library: &Library, command: BundleCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+pub async fn bundle(local: &Local, command: BundleCommand, output: Output) -> Result<()> {
     let row = |bundle: &SkillBundle| {
         let ids: Vec<_> = bundle.skills.iter().map(SkillId::as_str).collect();
         [bundle.name.to_string(), count_of(ids.len(), "skill"), ids.join(", ")]
     };
     let bundle = match command {
         BundleCommand::Create(BundleArguments { name, skills, flagged }) => {
-            library.save_bundle(owner, SkillBundle { name, skills: [skills, flagged].concat() }, Saving::New).await?
+            local
+                .owner
+                .access
+                .save_bundle(SkillBundle { name, skills: [skills, flagged].concat() }, Saving::New)
+                .await?
         }
         BundleCommand::Add(BundleArguments { name, skills, flagged }) => {
-            let skills = [library.bundle(owner, &name).await?.skills, skills, flagged].concat();
-            library.save_bundle(owner, SkillBundle { name, skills }, Saving::Existing).await?
+            let skills = [local.owner.access.bundle(&name).await?.skills, skills, flagged].concat();
+            local.owner.access.save_bundle(SkillBundle { name, skills }, Saving::Existing).await?
         }
         BundleCommand::Remove(BundleArguments { name, skills, flagged }) => {
-            let skills = without(library.bundle(owner, &name).await?.skills, &[skills, flagged].concat(), &name)?;
-            library.save_bundle(owner, SkillBundle { name, skills }, Saving::Existing).await?
+            let skills = without(local.owner.access.bundle(&name).await?.skills, &[skills, flagged].concat(), &name)?;
+            local.owner.access.save_bundle(SkillBundle { name, skills }, Saving::Existing).await?
         }
-        BundleCommand::Show { name } => library.bundle(owner, &name).await?,
-        BundleCommand::List => return output.show(&library.bundles(owner).await?, |all| table(all.iter().map(row))),
+        BundleCommand::Show { name } => local.owner.access.bundle(&name).await?,
+        BundleCommand::List => {
+            return output.show(&local.owner.access.bundles().await?, |all| table(all.iter().map(row)));
+        }
         BundleCommand::Delete { name } => {
-            library.delete_bundle(owner, &name).await?;
+            local.owner.access.delete_bundle(&name).await?;
             return output.show(&json!({ "name": name }), |_| format!("Deleted bundle {name}."));
         }
     };
     output.show(&bundle, |bundle| row(bundle).join("  ").trim_end().to_owned())
 }
 
-pub async fn key(library: &Library, command: KeyCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+pub async fn key(local: &Local, command: KeyCommand, output: Output) -> Result<()> {
     match command {
         KeyCommand::Create { profile, label, expires } => {
             let options = KeyOptions { label: label.unwrap_or_default(), expires };
-            let key = library.create_key_with(owner, &profile, &options).await?;
+            let key = local.owner.access.create_key_with(&profile, &options).await?;
             output.remark(&format!("Created key {}. It is not shown again.", key.id));
             output.show(&key, |key| key.key.clone())
         }
-        KeyCommand::List => output.show(&library.keys(owner).await?, |keys| table(keys.iter().map(key_row))),
+        KeyCommand::List => output.show(&local.owner.access.keys().await?, |keys| table(keys.iter().map(key_row))),
         KeyCommand::Revoke { id } => {
-            library.revoke_key(owner, &id).await?;
+            local.owner.access.revoke_key(&id).await?;
             output.show(&json!({ "id": id }), |_| format!("Revoked key {id}. Files that it fetched are not recalled."))
         }
     }

@@ -2,10 +2,10 @@
 
 use clap::{Args, Subcommand};
 use serde_json::json;
-use skilltree_library::{Caller, Clearing, Library};
+use skilltree_library::{Caller, Clearing};
 use skilltree_model::{ActivityQuery, ActivitySearch, Error, EventType, Period, Result, Retention, SkillId, count_of};
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Local};
 use crate::{Output, render};
 
 #[derive(Debug, Subcommand)]
@@ -78,10 +78,7 @@ pub async fn run(backend: &impl Backend, command: ActivityCommand, output: Outpu
     let Filters { kind, skill, agent, since, until, limit, before } = filters;
     let page = match (ActivitySearch { query: ActivityQuery { kind, skill, before, limit }, agent, since, until }) {
         ActivitySearch { query, agent: None, since: None, until: None } => backend.call(query).await?,
-        search => {
-            let library = local()?;
-            library.search_activity(&Caller::owner(), &search).await?
-        }
+        search => local()?.library.activity.search_activity(&Caller::owner(), &search).await?,
     };
     output.show(&page, |page| render::events(&page.events))?;
     match &page.next_cursor {
@@ -92,21 +89,19 @@ pub async fn run(backend: &impl Backend, command: ActivityCommand, output: Outpu
     Ok(())
 }
 
-async fn clean_up(library: &Library, filters: &Filters, cleanup: CleanupCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+async fn clean_up(local: &Local, filters: &Filters, cleanup: CleanupCommand, output: Output) -> Result<()> {
     match cleanup {
         _ if *filters != Filters::default() => {
             Err(Error::invalid("filters do not narrow `clear-text` or `keep`", "leave them out; nothing was changed"))
         }
         CleanupCommand::ClearText { events, all } => {
             let clearing = if all { Clearing::Everything } else { Clearing::Events(events) };
-            output.show(&library.clear_task_text(owner, clearing).await?, ToString::to_string)
+            output.show(&local.owner.activity_log.clear_task_text(clearing).await?, ToString::to_string)
         }
-        CleanupCommand::Keep { retention: None } => {
-            output.show(&library.retention(owner).await?, |retention| format!("Activity is kept {retention}."))
-        }
+        CleanupCommand::Keep { retention: None } => output
+            .show(&local.owner.activity_log.retention().await?, |retention| format!("Activity is kept {retention}.")),
         CleanupCommand::Keep { retention: Some(retention) } => {
-            let expired = library.set_retention(owner, retention).await?;
+            let expired = local.owner.activity_log.set_retention(retention).await?;
             let words = format!("Activity is kept {retention}. {} expired.", count_of(expired, "event"));
             output.show(&json!({ "days": retention.days, "expired": expired }), |_| words)
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
-use skilltree_library::{Caller, Library};
+use skilltree_library::{Caller, Config, Host, Library, Owner};
 use skilltree_mcp::Handler;
 use skilltree_model::workflow::{RunList, RunQuery};
 use skilltree_model::{FileInfo, Intent, Proposed, Published, Result, Skill, SkillRef};
@@ -18,7 +18,7 @@ pub trait Backend {
     async fn call<Request: Handler<Reply: DeserializeOwned>>(&self, request: Request) -> Result<Request::Reply>;
 
     /// The library, for a command that only its owner can run.
-    fn local(&self) -> Result<&Library>;
+    fn local(&self) -> Result<&Local>;
 
     /// A skill that is about to be used, which the activity records.
     async fn load_skill(&self, skill: &SkillRef) -> Result<Skill>;
@@ -39,37 +39,55 @@ pub trait Backend {
     async fn list_runs(&self, query: RunQuery) -> Result<RunList>;
 }
 
-/// The owner proves who they are by being able to open the library.
-impl Backend for Library {
-    async fn call<Request: Handler>(&self, request: Request) -> Result<Request::Reply> {
-        request.run(self, &Caller::owner()).await
+/// The library on this machine. Whoever can open it is its owner.
+pub struct Local {
+    pub(crate) library: Library,
+    pub(crate) owner: Owner,
+    pub(crate) host: Host,
+}
+
+impl Local {
+    pub async fn open(config: &Config) -> Result<Self> {
+        let library = Library::open(config).await?;
+        let owner = library.owner(&Caller::owner())?;
+        Ok(Self { host: owner.host()?, owner, library })
     }
 
-    fn local(&self) -> Result<&Library> {
+    pub async fn close(self) {
+        self.library.close().await;
+    }
+}
+
+impl Backend for Local {
+    async fn call<Request: Handler>(&self, request: Request) -> Result<Request::Reply> {
+        request.run(&self.library, &Caller::owner()).await
+    }
+
+    fn local(&self) -> Result<&Local> {
         Ok(self)
     }
 
     async fn load_skill(&self, skill: &SkillRef) -> Result<Skill> {
-        self.hand_off(&Caller::owner(), skill).await
+        self.library.skills.hand_off(&Caller::owner(), skill).await
     }
 
     async fn view_skill(&self, skill: &SkillRef) -> Result<Skill> {
-        self.show(&Caller::owner(), skill).await
+        self.library.skills.show(&Caller::owner(), skill).await
     }
 
     async fn file_bytes(&self, _: &SkillRef, file: &FileInfo, offset: u64) -> Result<Vec<u8>> {
-        self.read_listed_file(&Caller::owner(), file, offset..offset + FETCHED_BYTES as u64).await
+        self.owner.review.read_listed_file(file, offset..offset + FETCHED_BYTES as u64).await
     }
 
     async fn publish_from(&self, folder: &Path, intent: Intent) -> Result<Published> {
-        self.publish_folder(&Caller::owner(), intent, folder).await
+        self.host.folders.publish_folder(intent, folder).await
     }
 
     async fn propose_from(&self, folder: &Path, intent: Intent) -> Result<Proposed> {
-        self.propose_folder(&Caller::owner(), intent, folder).await
+        self.host.folders.propose_folder(intent, folder).await
     }
 
     async fn list_runs(&self, query: RunQuery) -> Result<RunList> {
-        self.runs(&Caller::owner(), &query).await
+        self.library.workflows.runs(&Caller::owner(), &query).await
     }
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use skilltree_library::{
-    Backup, Caller, CarriedOver, Config, KeptBackup, Library, Restored, kept_backups, make_daily_backup,
-    restore_backup, verify_backup,
+    Backup, CarriedOver, Config, KeptBackup, Restored, kept_backups, make_daily_backup, restore_backup, verify_backup,
 };
 use skilltree_model::{Error, Result, SkillId, count_of};
 
 use crate::Output;
+use crate::backend::Local;
 
 #[derive(Debug, Subcommand)]
 pub enum BackupCommand {
@@ -48,9 +48,9 @@ impl BackupCommand {
     pub async fn run(self, config: &Config, output: Output) -> Result<()> {
         match self {
             Self::Create { file } => {
-                let library = Library::open(config).await?;
-                let backup = library.create_backup(&Caller::owner(), &file).await;
-                library.close().await;
+                let local = Local::open(config).await?;
+                let backup = local.host.backups.create_backup(&file).await;
+                local.close().await;
                 show_created(output, &backup?)
             }
             Self::Verify { file } => {

@@ -1,6 +1,5 @@
 //! Each command: arguments in, one operation, a result out.
 
-use skilltree_library::Caller;
 use skilltree_model::operations::{GetSkillTree, ListSkills};
 use skilltree_model::{Result, count_of};
 
@@ -12,13 +11,12 @@ use crate::{
 };
 
 pub async fn run(backend: &impl Backend, command: LibraryCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
     match command {
         LibraryCommand::Sources(command) => sources::run(backend.local()?, command, output).await,
         LibraryCommand::Routing(command) => routing::run(backend, command, output).await,
         LibraryCommand::List { archived: true, .. } => {
-            let library = backend.local()?;
-            output.show(&library.archived(owner).await?, |skills| render::skills(skills))
+            let local = backend.local()?;
+            output.show(&local.owner.review.archived().await?, |skills| render::skills(skills))
         }
         LibraryCommand::List { query, filter, category, limit, .. } => {
             let (query, scope) = (Some(query.join(" ")), filter.scope);
@@ -37,8 +35,8 @@ pub async fn run(backend: &impl Backend, command: LibraryCommand, output: Output
         LibraryCommand::Placement(command) => placement::run(backend.local()?, command, output).await,
         LibraryCommand::Workflow(command) => workflows::run(backend, command, output).await,
         LibraryCommand::Examples { switch } => {
-            let library = backend.local()?;
-            let ids = library.set_examples(owner, switch == Switch::On).await?;
+            let local = backend.local()?;
+            let ids = local.owner.examples.set_examples(switch == Switch::On).await?;
             let verb = if switch == Switch::On { "Showing" } else { "Archived" };
             output.show(&ids, |ids| format!("{verb} {}.", count_of(ids.len(), "example")))
         }

@@ -1,18 +1,18 @@
 //! Embedding skills while a person waits.
 
-use skilltree_library::Library;
 use skilltree_model::Result;
 
+use crate::backend::Local;
 use crate::progress::Progress;
 
-pub async fn embed(library: &Library) -> Result<()> {
+pub async fn embed(local: &Local) -> Result<()> {
     let bar = Progress::new();
-    library.embed(&|progress| bar.update(progress)).await
+    local.owner.embedding.embed(&|progress| bar.update(progress)).await
 }
 
 /// For a command whose own work stands without the model.
-pub async fn embed_or_warn(library: &Library) {
-    if let Err(error) = embed(library).await {
+pub async fn embed_or_warn(local: &Local) {
+    if let Err(error) = embed(local).await {
         eprintln!("warning: routing uses words alone until `skilltree embed` succeeds: {}", error.with_hint());
     }
 }

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use skilltree_library::{Caller, Exported, Library};
+use skilltree_library::Exported;
 use skilltree_model::{Error, Result, count_of};
 
 use crate::Output;
+use crate::backend::Local;
 use crate::progress::Progress;
 
-pub async fn run(library: &Library, folder: &Path, output: Output) -> Result<()> {
+pub async fn run(local: &Local, folder: &Path, output: Output) -> Result<()> {
     let progress = Progress::new();
-    let exported = library.export(&Caller::owner(), folder, &|step| progress.update(step)).await?;
+    let exported = local.host.exports.export(folder, &|step| progress.update(step)).await?;
     drop(progress);
     output.show(&exported, render)?;
     match exported.problems.len() {

@@ -29,7 +29,7 @@ mod sources;
 mod workflows;
 
 pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ServeArguments};
-pub use backend::Backend;
+pub use backend::{Backend, Local};
 pub use bridge::bridge;
 pub use commands::run;
 pub use daily_backup::{daily_backup_on_exit, run_daily_backups};

@@ -1,10 +1,10 @@
 //! Filing skills, and naming categories and branches.
 
 use clap::Subcommand;
-use skilltree_library::{Caller, Library};
 use skilltree_model::{Result, SkillId};
 
 use crate::Output;
+use crate::backend::Local;
 
 #[derive(Debug, Subcommand)]
 pub enum PlacementCommand {
@@ -45,26 +45,24 @@ pub enum CategoryCommand {
     },
 }
 
-pub async fn run(library: &Library, command: PlacementCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+pub async fn run(local: &Local, command: PlacementCommand, output: Output) -> Result<()> {
     match command {
         PlacementCommand::Move { id, place } => {
             let (category, branch) = split(&place);
-            let skill = library.move_skill(owner, &id, category, branch).await?;
+            let skill = local.owner.organizer.move_skill(&id, category, branch).await?;
             output.show(&skill, |skill| format!("Moved {} to {}.", skill.id, skill.placement().branch_id()))
         }
         PlacementCommand::Category(CategoryCommand::Add { place }) => {
             let (category, branch) = split(&place);
-            let added = library.add_subject(owner, category, branch).await?;
+            let added = local.owner.organizer.add_subject(category, branch).await?;
             output.show(&added, |added| format!("Added {} as {}.", added.name, added.id))
         }
         PlacementCommand::Category(CategoryCommand::Rename { place, name }) => {
-            let renamed = library.rename_subject(owner, &place, &name).await?;
+            let renamed = local.owner.organizer.rename_subject(&place, &name).await?;
             output.show(&renamed, |renamed| format!("{} is now called {}.", renamed.id, renamed.name))
         }
-        PlacementCommand::Category(CategoryCommand::Remove { place }) => {
-            output.show(&library.remove_subject(owner, &place).await?, |removed| format!("Removed {}.", removed.id))
-        }
+        PlacementCommand::Category(CategoryCommand::Remove { place }) => output
+            .show(&local.owner.organizer.remove_subject(&place).await?, |removed| format!("Removed {}.", removed.id)),
     }
 }
 

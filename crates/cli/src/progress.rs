@@ -1,7 +1,7 @@
 //! A progress bar on stderr, drawn only in a terminal.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use skilltree_model::ImportProgress;
+use skilltree_model::{ImportProgress, ProgressStage};
 
 /// Cleared when dropped.
 pub struct Progress(ProgressBar);
@@ -16,7 +16,7 @@ impl Progress {
     pub fn update(&self, progress: ImportProgress) {
         // A stage of unknown length gets no bar, which would draw over git's question for a password.
         if progress.total == 0 {
-            if progress.stage == "Fetching" && !self.0.is_hidden() {
+            if progress.stage == ProgressStage::Fetching && !self.0.is_hidden() {
                 let say = || eprintln!("Fetching with git…");
                 // Suspending a bar that was never drawn would draw it.
                 if self.0.length() == Some(0) { say() } else { self.0.suspend(say) }
@@ -27,6 +27,6 @@ impl Progress {
             state.set_len(progress.total as u64);
             state.set_pos(progress.done as u64);
         });
-        self.0.set_message(progress.stage);
+        self.0.set_message(progress.stage.as_str());
     }
 }

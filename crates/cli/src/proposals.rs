@@ -1,7 +1,6 @@
 //! The commands that review proposals.
 
 use clap::Subcommand;
-use skilltree_library::Caller;
 use skilltree_model::operations::ListSkillProposals;
 use skilltree_model::{Proposal, Result, count_of};
 
@@ -39,26 +38,25 @@ pub enum ProposalCommand {
 }
 
 pub async fn run(backend: &impl Backend, command: ProposalCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
     match command {
         ProposalCommand::List { all } => {
             show_list(output, backend.call(ListSkillProposals::default()).await?.proposals, all)
         }
         ProposalCommand::Show { id } => {
-            let library = backend.local()?;
-            let (proposal, diff) = library.review_proposal(owner, &id).await?;
+            let local = backend.local()?;
+            let (proposal, diff) = local.owner.review.review_proposal(&id).await?;
             let mut json = serde_json::json!(proposal);
             json["diff"] = serde_json::json!(diff);
             let findings: String = proposal.findings.iter().map(|it| format!("  {}\n", finding(it))).collect();
             output.show(&json, |_| format!("{}\n{findings}\n{}", row(&proposal).join("  "), render_diff(&diff)))
         }
         ProposalCommand::Accept { id } => {
-            let library = backend.local()?;
-            show_published(output, &library.accept_proposal(owner, &id).await?)
+            let local = backend.local()?;
+            show_published(output, &local.owner.review.accept_proposal(&id).await?)
         }
         ProposalCommand::Reject { id, message } => {
-            let library = backend.local()?;
-            let proposal = library.reject_proposal(owner, &id, &message.unwrap_or_default()).await?;
+            let local = backend.local()?;
+            let proposal = local.owner.review.reject_proposal(&id, &message.unwrap_or_default()).await?;
             output.show(&proposal, |_| format!("Rejected proposal {id}."))
         }
     }

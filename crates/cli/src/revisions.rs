@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use serde_json::json;
 use skilltree_bundle::package::{Unpacked, clear_leftovers, unpack};
-use skilltree_library::Caller;
 use skilltree_model::operations::{ArchiveSkill, Cursor, DiffSkill, GetSkillHistory, RestoreSkill};
 use skilltree_model::{
     Base, Diff, FileChange, FileInfo, History, Intent, Proposed, Published, Result, SkillId, SkillRef, SkillSummary,
@@ -106,7 +105,6 @@ impl PublishArguments {
 }
 
 pub async fn run(backend: &impl Backend, command: RevisionCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
     match command {
         RevisionCommand::Publish(given) => {
             show_published(output, &backend.publish_from(&given.folder, given.intent()).await?)
@@ -131,12 +129,12 @@ pub async fn run(backend: &impl Backend, command: RevisionCommand, output: Outpu
             show_state(output, &backend.call(ArchiveSkill { id, expected_revision: expected.expect }).await?)
         }
         RevisionCommand::Unarchive { id, expected } => {
-            let library = backend.local()?;
-            show_state(output, &library.unarchive(owner, &id, expected.expect).await?)
+            let local = backend.local()?;
+            show_state(output, &local.owner.review.unarchive(&id, expected.expect).await?)
         }
         RevisionCommand::Purge { id, revision } => {
-            let library = backend.local()?;
-            output.show(&library.purge(owner, &id, &revision).await?, |purged| purged.lines().join("\n"))?;
+            let local = backend.local()?;
+            output.show(&local.owner.purging.purge(&id, &revision).await?, |purged| purged.lines().join("\n"))?;
             output.remark("Copies that were fetched or backed up still hold the secret, so change it too.");
             Ok(())
         }

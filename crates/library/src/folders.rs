@@ -12,10 +12,9 @@ use crate::core::{Core, HostFiles, Permit};
 use crate::health::check_folder;
 use crate::revisions::Revisions;
 use crate::threads::blocking;
-use crate::workflows::{Designer, read_workflow, workflow_document};
+use crate::workflows::{Designer, SavedFrom, read_workflow, workflow_document};
 
 /// Begins the history's message for a revision that came from a file or an export.
-const IMPORTED: &str = "Imported";
 
 /// Publishes, proposes and checks what lies at a path.
 #[derive(Clone)]
@@ -64,8 +63,8 @@ impl Folders {
             Some(base) => base,
             None => self.base_of_import(&workflow, &whereabouts).await?,
         };
-        let message = format!("{IMPORTED} from {file_name}");
-        self.designer.save_workflow(Save { workflow, base, whereabouts, layout: None, message }).await
+        let message = format!("Imported from {file_name}");
+        self.designer.save_from(SavedFrom::File, Save { workflow, base, whereabouts, layout: None, message }).await
     }
 
     async fn base_of_import(&self, workflow: &Workflow, whereabouts: &Whereabouts) -> Result<Base> {
@@ -83,9 +82,7 @@ impl Folders {
         {
             return refuse(format!("a workflow `{name}` belongs to the project {own}"));
         }
-        let was_imported =
-            self.store.history(old.key).await?.first().is_some_and(|it| it.message.starts_with(IMPORTED));
-        if !was_imported && workflow_document(&self.store, current).await? != *workflow {
+        if !self.store.was_last_imported(&old).await? && workflow_document(&self.store, current).await? != *workflow {
             return refuse(format!("`{name}` was last changed in Skilltree, and the file differs from it"));
         }
         Ok(current.into())

@@ -24,7 +24,7 @@ pub async fn poll<Found: Send + 'static>(
     shortest_pause: Duration,
     mut look: impl FnMut() -> Look<Found> + Send + 'static,
 ) -> Result<Found> {
-    let failure = |cause: &dyn std::fmt::Display| Error::file("the watched folders".as_ref(), cause);
+    let failure = |cause: &dyn std::fmt::Display| Error::file("the watched folders".as_ref(), cause.to_string());
     let thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(|cause| failure(&cause))?;
     let (sender, receiver) = tokio::sync::oneshot::channel();
     thread.spawn(move || {

@@ -18,7 +18,6 @@ pub fn random_hex<const BYTES: usize>() -> Result<String> {
 
 pub fn random_bytes<const BYTES: usize>() -> Result<[u8; BYTES]> {
     let mut bytes = [0; BYTES];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| Error::File { path: "the system's randomness".into(), cause: cause.to_string() })?;
+    getrandom::fill(&mut bytes).map_err(|cause| Error::file("the system's randomness".as_ref(), cause.to_string()))?;
     Ok(bytes)
 }

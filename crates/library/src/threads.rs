@@ -1,7 +1,7 @@
 //! Running work that would otherwise hold up other requests.
 
 /// Runs a few milliseconds of work on this thread, which saves waking two others. A server's other requests move on.
-pub fn briefly<T>(work: impl FnOnce() -> T) -> T {
+pub fn run_in_place<T>(work: impl FnOnce() -> T) -> T {
     match tokio::runtime::Handle::current().runtime_flavor() {
         tokio::runtime::RuntimeFlavor::MultiThread => tokio::task::block_in_place(work),
         _ => work(),

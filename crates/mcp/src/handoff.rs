@@ -59,14 +59,14 @@ impl LoadedSkill {
         let skill = &self.skill;
         let (layout, top) = match delivery {
             FileDelivery::Disk => {
-                let (layout, top) = library.write_folder(caller, skill).await?;
+                let (layout, top) = library.loading.write_folder(caller, skill).await?;
                 (layout, path_for_agent(&top))
             }
-            FileDelivery::Bridge => (library.layout(caller, skill).await?, TOP_FOLDER.to_owned()),
+            FileDelivery::Bridge => (library.loading.layout(caller, skill).await?, TOP_FOLDER.to_owned()),
             FileDelivery::Archive(origin) => {
-                let link = origin.as_ref().zip(library.archive_link(caller, skill));
+                let link = origin.as_ref().zip(library.loading.archive_link(caller, skill));
                 self.location.archive = link.map(|(SiteOrigin(origin), path)| format!("{origin}{path}"));
-                self.instructions = library.instructions_for_archive(caller, skill).await?;
+                self.instructions = library.loading.instructions_for_archive(caller, skill).await?;
                 return Ok(());
             }
         };

@@ -94,7 +94,7 @@ impl McpServer {
     async fn caller_of(&self, context: &Context) -> Answer<Caller> {
         let request = context.extensions.get::<http::request::Parts>();
         let caller = match &self.caller {
-            Some(caller) => self.library.renew(caller).await.map_err(|error| error.with_hint()),
+            Some(caller) => self.library.authentication.renew(caller).await.map_err(|error| error.with_hint()),
             None => request
                 .and_then(|request| request.extensions.get().cloned())
                 .ok_or("the request has no bearer token".into()),
@@ -107,7 +107,7 @@ impl McpServer {
     async fn note_client(&self, context: &Context, name: Option<String>) {
         if let Some(name) = name.filter(|name| !name.trim().is_empty())
             && let Ok(caller) = self.caller_of(context).await
-            && let Err(error) = self.library.note_client(&caller.named(&name)).await
+            && let Err(error) = self.library.activity.note_client(&caller.named(&name)).await
         {
             tracing::warn!("{}", error.with_hint());
         }
@@ -154,7 +154,7 @@ impl ServerHandler for McpServer {
         let Self { library, caller: Some(caller), subscriptions, roots, .. } = self.clone() else { return };
         self.notices.start(async move {
             let started = async {
-                let caller = roots.move_to_root(library.renew(&caller).await?, &context.peer).await;
+                let caller = roots.move_to_root(library.authentication.renew(&caller).await?, &context.peer).await;
                 Listener::start(Session::new(library, caller)).await
             };
             match started.await {

@@ -89,7 +89,7 @@ pub struct Listener {
 
 impl Listener {
     pub async fn start(session: Session) -> Result<Self> {
-        let watch = session.library.watch(&session.caller).await?;
+        let watch = session.library.skills.watch(&session.caller).await?;
         let (listed_tools, listed_prompts) = (tools::list(&session).await?, prompts::list(&session).await?);
         Ok(Self { session, watch, listed_tools, listed_prompts })
     }

@@ -30,7 +30,10 @@ pub async fn list(session: &Session) -> Result<Vec<Prompt>> {
         let arguments = vec![task(session.agent == Some(Agent::Gemini))];
         Prompt::new(skill.id.as_str(), Some(shorten(&skill.description, DESCRIPTION_CHARS)), Some(arguments))
     };
-    Ok([any].into_iter().chain(session.library.prompt_skills(&session.caller).await?.into_iter().map(named)).collect())
+    Ok([any]
+        .into_iter()
+        .chain(session.library.extension.prompt_skills(&session.caller).await?.into_iter().map(named))
+        .collect())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,8 +51,8 @@ pub async fn get(session: &Session, name: &str, mut arguments: JsonObject) -> Re
     // Gemini CLI sends the whole line as the first argument.
     let (id, rest) = typed.trim().split_once(char::is_whitespace).unwrap_or((&typed, ""));
     let task = [rest, &task.unwrap_or_default()].join(" ").trim().to_owned();
-    let wanted = session.library.skill_written_as(&session.caller, id).await?;
-    let loaded = LoadedSkill::deliver(session.library.hand_off(&session.caller, &wanted).await?, session).await;
+    let wanted = session.library.loading.skill_written_as(&session.caller, id).await?;
+    let loaded = LoadedSkill::deliver(session.library.skills.hand_off(&session.caller, &wanted).await?, session).await;
 
     let mut opening = format!("Follow the skill `{}`, below.", wanted.id);
     match &loaded.location.folder {
@@ -107,7 +110,7 @@ pub async fn complete(session: &Session, request: &CompleteRequestParams) -> Res
     let mut completion = CompletionInfo::default();
     if request.argument.name == "id" {
         let most = CompletionInfo::MAX_VALUES;
-        let ids = session.library.complete_id(&session.caller, &request.argument.value, most + 1).await?;
+        let ids = session.library.skills.complete_id(&session.caller, &request.argument.value, most + 1).await?;
         completion.has_more = Some(ids.len() > most);
         completion.values = ids.iter().take(most).map(ToString::to_string).collect();
     }

@@ -38,7 +38,7 @@ pub async fn read(session: &Session, uri: &str) -> Result<ResourceContents> {
         return skills::read_file(session, uri).await;
     }
     if let Some(skill) = uri.strip_prefix(SKILLS) {
-        let skill = session.library.hand_off(&session.caller, &skill.parse()?).await?;
+        let skill = session.library.skills.hand_off(&session.caller, &skill.parse()?).await?;
         return Ok(ResourceContents::text(skill.instructions, uri).with_mime_type(MARKDOWN));
     }
     let (address, cursor) = uri.split_once("?cursor=").unwrap_or((uri, ""));

@@ -21,7 +21,7 @@ pub const SCHEME: &str = "skill://";
 
 pub async fn list(session: &Session, cursor: Option<&str>) -> Result<ListSkillsResult> {
     let after = cursor.filter(|cursor| !cursor.is_empty()).map(str::parse).transpose().map_err(|_| bad_cursor())?;
-    let page = session.library.native_skills(&session.caller, after.as_ref()).await?;
+    let page = session.library.extension.native_skills(&session.caller, after.as_ref()).await?;
     let mut result = ListSkillsResult::with_all_items(page.skills.iter().map(entry).collect());
     result.next_cursor = page.next.map(|id| id.to_string());
     Ok(result)
@@ -33,7 +33,7 @@ pub async fn as_resources(session: &Session) -> Result<Vec<Resource>> {
         let resource = Resource::new(uri_of(skill, "SKILL.md"), skill.name.as_str());
         resource.with_description(&skill.description).with_mime_type("text/markdown")
     };
-    Ok(session.library.resource_skills(&session.caller).await?.iter().map(resource).collect())
+    Ok(session.library.extension.resource_skills(&session.caller).await?.iter().map(resource).collect())
 }
 
 pub async fn get(session: &Session, uri: &str) -> Result<Skill> {
@@ -44,7 +44,7 @@ pub async fn get(session: &Session, uri: &str) -> Result<Skill> {
 /// Text only if the bytes are valid UTF-8, so that they always match their digest.
 pub async fn read_file(session: &Session, uri: &str) -> Result<ResourceContents> {
     let (skill, path) = locate(session, uri).await?;
-    let bytes = session.library.native_file(&session.caller, &skill.id, &path.parse()?).await?;
+    let bytes = session.library.extension.native_file(&session.caller, &skill.id, &path.parse()?).await?;
     Ok(match String::from_utf8(bytes) {
         Ok(text) => ResourceContents::text(text, uri).with_mime_type(media_type(&path).unwrap_or("text/plain")),
         Err(binary) => ResourceContents::blob(base64::engine::general_purpose::STANDARD.encode(binary.as_bytes()), uri)
@@ -85,7 +85,7 @@ pub fn bad_cursor() -> Error {
 /// The skill, and the path below its root.
 async fn locate(session: &Session, uri: &str) -> Result<(Arc<NativeSkill>, String)> {
     let unknown = || missing("resource", uri);
-    let skill = session.library.native_skill(&session.caller, &id_in(uri).ok_or_else(unknown)?).await?;
+    let skill = session.library.extension.native_skill(&session.caller, &id_in(uri).ok_or_else(unknown)?).await?;
     let path = match uri.strip_prefix(&root(&skill)) {
         Some("") => "",
         below => below.and_then(|below| below.strip_prefix('/')).ok_or_else(unknown)?,

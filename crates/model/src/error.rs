@@ -1,16 +1,22 @@
 //! The one error type. Each failure has a cause and a next step, in words that suit a page, a terminal and an agent.
 
+use std::io::ErrorKind;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Permission, RevisionId, SkillId};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// How the systems and the databases word the causes that have a remedy of their own.
-const FULL: [&str; 4] = ["No space left", "not enough space", "quota exceeded", "disk is full"];
-const DAMAGED: [&str; 2] = ["file is not a database", "disk image is malformed"];
-const BUSY: &str = "database is locked";
-const UNWRITABLE: [&str; 3] = ["readonly database", "unable to open database file", "disk I/O error"];
+/// A failure of the disk or the database that has a remedy of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StorageFault {
+    DiskFull,
+    Damaged,
+    Busy,
+    Unwritable,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -36,9 +42,9 @@ pub enum Error {
     #[error("`{skill}` exists already, at revision {current}")]
     Exists { skill: SkillId, current: RevisionId },
     #[error("cannot use {path}: {cause}")]
-    File { path: String, cause: String },
+    File { path: String, cause: String, fault: Option<StorageFault> },
     #[error("the library's database failed: {cause}")]
-    Database { cause: String },
+    Database { cause: String, fault: Option<StorageFault> },
     #[error("this library has format {found}, and this Skilltree reads up to format {supported}")]
     NewerFormat { found: i64, supported: i64 },
     /// The library that this process opened is no longer the one in its place. `how` is a past participle.
@@ -61,12 +67,21 @@ impl Error {
         Self::TooLarge { what: what.into(), limit: limit.into() }
     }
 
-    pub fn file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
-        Self::File { path: path.display().to_string(), cause: cause.to_string() }
+    pub fn file(path: &std::path::Path, cause: impl Into<Box<dyn std::error::Error>>) -> Self {
+        let cause = cause.into();
+        let is_full = std::iter::successors(Some(&*cause), |cause| cause.source())
+            .filter_map(|cause| cause.downcast_ref::<std::io::Error>())
+            .any(|cause| matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded));
+        let fault = is_full.then_some(StorageFault::DiskFull);
+        Self::File { path: path.display().to_string(), cause: cause.to_string(), fault }
     }
 
     pub fn database(cause: impl std::fmt::Display) -> Self {
-        Self::Database { cause: cause.to_string() }
+        Self::Database { cause: cause.to_string(), fault: None }
+    }
+
+    pub fn storage(fault: StorageFault, cause: impl std::fmt::Display) -> Self {
+        Self::Database { cause: cause.to_string(), fault: Some(fault) }
     }
 
     /// The cause and the next step on one line.
@@ -96,23 +111,27 @@ impl Error {
                 "get the current revision, make your change to it, and send it again expecting that one"
             }
             Self::Exists { .. } => "choose another name, or expect that revision to update the skill",
-            Self::File { cause, .. } | Self::Database { cause } if FULL.iter().any(|words| cause.contains(words)) => {
-                "free some room on the disk, then try again"
-            }
-            Self::Database { cause } if DAMAGED.iter().any(|words| cause.contains(words)) => {
-                "run `skilltree backup restore FILE --replace`; `skilltree backup list` names the automatic backups"
-            }
-            Self::Database { cause } if UNWRITABLE.iter().any(|words| cause.contains(words)) => {
-                "check that you may write to the data folder and its files, and that the disk has room"
-            }
+            Self::File { fault: Some(fault), .. } | Self::Database { fault: Some(fault), .. } => fault.hint(),
             Self::File { .. } => "check that the path exists and that you may use it",
-            Self::Database { cause } if cause.contains(BUSY) => {
-                "another process is in the middle of a write; resume or end it if it is suspended, then try again"
-            }
             Self::Database { .. } => "check that the database is running and that its address is right, then try again",
             Self::Superseded { .. } => "restart the Skilltree server, or the agent that started this process",
             Self::NewerFormat { .. } => "upgrade Skilltree; the library was not changed",
             Self::Unreachable { .. } => "check that `skilltree serve` is running, then try again",
+        }
+    }
+}
+
+impl StorageFault {
+    fn hint(self) -> &'static str {
+        match self {
+            Self::DiskFull => "free some room on the disk, then try again",
+            Self::Damaged => {
+                "run `skilltree backup restore FILE --replace`; `skilltree backup list` names the automatic backups"
+            }
+            Self::Busy => {
+                "another process is in the middle of a write; resume or end it if it is suspended, then try again"
+            }
+            Self::Unwritable => "check that you may write to the data folder and its files, and that the disk has room",
         }
     }
 }

@@ -39,7 +39,7 @@ struct Outcome {
     turn: OnceLock<SemaphorePermit<'static>>,
 }
 
-struct Arrival {
+struct IncomingBody {
     chunks: BodyDataStream,
     allowance: Duration,
     json: Option<JsonCount>,
@@ -55,9 +55,9 @@ pub async fn police(request: Request, next: Next) -> Response {
     let is_form = kind.starts_with(b"multipart/form-data") || kind.starts_with(b"application/x-www-form-urlencoded");
     let (json, outcome) = ((!is_form).then(JsonCount::default), Arc::new(Outcome::default()));
     let request = request.map(|body| {
-        let arrival =
-            Arrival { chunks: body.into_data_stream(), allowance: FIRST_PAUSE, json, outcome: outcome.clone() };
-        Body::from_stream(stream::try_unfold(arrival, Arrival::advance).fuse())
+        let incoming =
+            IncomingBody { chunks: body.into_data_stream(), allowance: FIRST_PAUSE, json, outcome: outcome.clone() };
+        Body::from_stream(stream::try_unfold(incoming, IncomingBody::advance).fuse())
     });
     let response = next.run(request).await;
     outcome.refusal.get().map_or(response, |refusal| refusal.into_response())
@@ -69,7 +69,7 @@ pub fn declared_bytes(request: &Request) -> usize {
     length.and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0)
 }
 
-impl Arrival {
+impl IncomingBody {
     async fn advance(mut self) -> Result<Option<(Bytes, Self)>, &'static str> {
         match self.next_chunk().await {
             Ok(chunk) => Ok(chunk.map(|chunk| (chunk, self))),

@@ -38,10 +38,10 @@ pub async fn condition(library: &Library) -> String {
 
 /// The failure without its cause, which may name a host or a path.
 pub fn in_public(error: &Error) -> Error {
-    let cause = "the server's log has the cause".to_owned();
+    let cause = "the server's log has the cause";
     match error {
-        Error::Database { .. } => Error::Database { cause },
+        Error::Database { .. } => Error::database(cause),
         Error::Superseded { .. } => error.clone(),
-        _ => Error::File { path: "the library".to_owned(), cause },
+        _ => Error::file("the library".as_ref(), cause),
     }
 }

@@ -12,7 +12,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Item, Visibility};
 
-const CRATES: &[&str] = &["crates/bundle"];
+const CRATES: &[&str] = &["crates/bundle", "crates/cli", "crates/library", "crates/mcp"];
 
 const ROOT: &str = "lib";
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use skilltree_model::{Error, Result, Scope, SkillId};
 
 use super::format::{Manifest, read};
-use crate::curation::Standing;
+use crate::curation::ExportedState;
 use crate::discovery::Discovery;
 use crate::folder::children;
 use crate::member::Content;
@@ -26,7 +26,7 @@ pub struct ExportedWorkflow {
     pub scope: Scope,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub routing_notes: String,
-    pub skilltree: Standing,
+    pub skilltree: ExportedState,
 }
 
 /// None unless the manifest is an export's.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use skilltree_model::{BundlePath, Error, Result, limits};
 
-use crate::curation::Standing;
+use crate::curation::ExportedState;
 use crate::json::parse_json;
 use crate::member::Content;
 use crate::paths::{expand_home, normalize};
@@ -54,7 +54,7 @@ pub(super) struct Entry {
     pub(super) duplicates: Value,
     #[serde(default)]
     pub(super) dependencies: Value,
-    pub(super) skilltree: Option<Standing>,
+    pub(super) skilltree: Option<ExportedState>,
     #[serde(flatten)]
     pub(super) unknown: Map<String, Value>,
 }

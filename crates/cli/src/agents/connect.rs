@@ -1,10 +1,11 @@
 //! `connect`.
 
 use clap::Args;
-use skilltree_library::{Caller, Library, Machine};
+use skilltree_library::Machine;
 use skilltree_model::{Agent, ConnectRequest, Name, ProfileChoice, Result, SetupChange, SetupStep};
 
 use crate::Output;
+use crate::backend::Local;
 use crate::render::table;
 
 #[derive(Debug, Args)]
@@ -45,10 +46,10 @@ pub fn parse_agent(name: &str) -> Result<Agent, String> {
     Agent::named(name).map_err(|error| error.with_hint())
 }
 
-pub async fn run(library: &Library, arguments: ConnectArguments, output: Output) -> Result<()> {
+pub async fn run(local: &Local, arguments: ConnectArguments, output: Output) -> Result<()> {
     let ConnectArguments { agent, hook, profile, undo, dry_run } = arguments;
     let request = ConnectRequest { agent, profile: profile.into(), hook, undo, dry_run };
-    let report = library.connect(&Caller::owner(), &Machine::from_environment()?, &request).await?;
+    let report = local.host.installs.connect(&Machine::from_environment()?, &request).await?;
     output.show(&report, |report| render_steps(&report.steps))?;
     let changed = report.steps.iter().any(SetupStep::changes_something);
     let agent = agent.label();

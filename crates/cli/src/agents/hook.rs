@@ -64,9 +64,9 @@ pub async fn suggest(library: &Library, arguments: &HookArguments) -> Option<()>
     }
     let mut caller = Caller::stdio(&cwd.unwrap_or_else(|| ".".into())).ok()?;
     if let Some(profile) = &arguments.profile {
-        caller = library.restrict(&caller, profile).await.ok()?;
+        caller = library.authentication.restrict(&caller, profile).await.ok()?;
     }
-    let skills = library.suggestions(&caller, &prompt).await.ok().filter(|skills| !skills.is_empty())?;
+    let skills = library.routing.suggestions(&caller, &prompt).await.ok().filter(|skills| !skills.is_empty())?;
     let agent = arguments.agent.or((hook_event_name.as_deref() == Some("BeforeAgent")).then_some(Agent::Gemini));
     let mut named = Vec::new();
     for skill in &skills {
@@ -92,9 +92,9 @@ fn how_to_load(agent: Option<Agent>) -> &'static str {
 
 /// Gemini CLI takes a tool's result for a stranger's words, but follows a file that it reads, as with a native skill.
 async fn instructions_file(library: &Library, caller: &Caller, suggested: &Candidate) -> Option<String> {
-    let skill = library.show(caller, &suggested.id.clone().into()).await.ok()?;
+    let skill = library.skills.show(caller, &suggested.id.clone().into()).await.ok()?;
     (skill.files.iter().map(|file| file.bytes).sum::<u64>() <= WRITTEN_BYTES).then_some(())?;
-    let (layout, top) = library.write_folder(caller, &skill).await.ok()?;
+    let (layout, top) = library.loading.write_folder(caller, &skill).await.ok()?;
     let file = &skill.files.iter().find(|file| file.path.is_instructions())?.path;
     Some(format!("{}/{}/{file}", path_for_agent(&top), layout.skill.folder))
 }

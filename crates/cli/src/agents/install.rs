@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use skilltree_library::{Caller, ImportOptions, Library, Machine, Place};
+use skilltree_library::{Caller, ImportOptions, Machine, Place};
 use skilltree_model::{
     Agent, Availability, CopyState, Error, InstallReport, InstallRequest, MovedOriginal, Result, SkillQuery, SkillRef,
     SkillState, count_of,
@@ -12,6 +12,7 @@ use skilltree_model::{
 use super::connect::parse_agent;
 use super::sync::render_copies;
 use crate::Output;
+use crate::backend::Local;
 use crate::progress::Progress;
 use crate::question::{can_ask, confirm};
 use crate::render::{some_of, table};
@@ -41,13 +42,13 @@ pub struct InstallArguments {
     dry_run: bool,
 }
 
-pub async fn run(library: &Library, arguments: InstallArguments, to: Availability, output: Output) -> Result<()> {
-    let (owner, machine) = (&Caller::owner(), Machine::from_environment()?);
+pub async fn run(local: &Local, arguments: InstallArguments, to: Availability, output: Output) -> Result<()> {
+    let machine = Machine::from_environment()?;
     let place = arguments.project.as_ref().map_or(Ok(Place::global(&machine)), |it| Place::project(&machine, it))?;
-    let skills = chosen(library, &arguments, &place, to, output).await?;
+    let skills = chosen(local, &arguments, &place, to, output).await?;
     let mut request = InstallRequest { skills, agents: arguments.agents, dry_run: true };
     if arguments.dry_run || (!arguments.yes && can_ask(output)) {
-        let plan = library.move_skills(owner, &place, &request, to).await?;
+        let plan = local.host.installs.move_skills(&place, &request, to).await?;
         if arguments.dry_run {
             output.show(&plan, render)?;
             output.remark("This was a dry run: nothing was changed.");
@@ -61,7 +62,7 @@ pub async fn run(library: &Library, arguments: InstallArguments, to: Availabilit
         }
     }
     request.dry_run = false;
-    let report = library.move_skills(owner, &place, &request, to).await?;
+    let report = local.host.installs.move_skills(&place, &request, to).await?;
     output.show(&report, render)?;
     output.remark(match changes_something(&report) {
         true => "Agents see this when they next start.",
@@ -80,7 +81,7 @@ pub async fn run(library: &Library, arguments: InstallArguments, to: Availabilit
 
 /// Whatever is no skill's id is taken for a source, and imported.
 async fn chosen(
-    library: &Library,
+    local: &Local,
     arguments: &InstallArguments,
     place: &Place,
     to: Availability,
@@ -90,7 +91,9 @@ async fn chosen(
     for typed in &arguments.skills {
         match typed.parse::<SkillRef>() {
             named if to == Availability::OnDemand => skills.push(named?),
-            Ok(skill) if !Path::new(typed).exists() || library.history(owner, &skill.id).await.is_ok() => {
+            Ok(skill)
+                if !Path::new(typed).exists() || local.library.revisions.history(owner, &skill.id).await.is_ok() =>
+            {
                 skills.push(skill)
             }
             _ => sources.push(PathBuf::from(typed)),
@@ -99,7 +102,7 @@ async fn chosen(
     if !sources.is_empty() {
         let (options, bar) =
             (ImportOptions { dry_run: arguments.dry_run, ..ImportOptions::default() }, Progress::new());
-        let report = library.import(owner, &sources, &options, &|progress| bar.update(progress)).await?;
+        let report = local.host.imports.import(&sources, &options, &|progress| bar.update(progress)).await?;
         drop(bar);
         report
             .problems
@@ -114,7 +117,7 @@ async fn chosen(
             if report.applied { "Imported" } else { "Would import and install" },
             report.tally()
         ));
-        let held: Vec<_> = library.held(owner).await?.into_iter().map(|skill| skill.id).collect();
+        let held: Vec<_> = local.owner.review.held().await?.into_iter().map(|skill| skill.id).collect();
         let known = report.changed().filter(|_| report.applied).chain(&report.unchanged).chain(&report.conflicts);
         let (held, free): (Vec<_>, Vec<_>) = known.cloned().partition(|id| held.contains(id));
         if !held.is_empty() {
@@ -125,7 +128,7 @@ async fn chosen(
     if arguments.all || arguments.category.is_some() {
         let query = SkillQuery { category: arguments.category.clone(), ..SkillQuery::default() };
         let belongs = |project: &String| place.project.as_ref().is_some_and(|here| here.starts_with(project));
-        let listed = library.list(owner, &query).await?.skills.into_iter();
+        let listed = local.library.skills.list(owner, &query).await?.skills.into_iter();
         let usable = listed.filter(|it| it.state == SkillState::Active && it.project.as_ref().is_none_or(belongs));
         skills.extend(usable.map(|skill| SkillRef::from(skill.id)));
     }

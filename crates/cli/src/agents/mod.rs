@@ -8,7 +8,6 @@ mod status;
 mod sync;
 
 use clap::Subcommand;
-use skilltree_library::Library;
 use skilltree_model::{Availability, Result};
 
 pub use self::hook::answer_prompt_hook;
@@ -16,6 +15,7 @@ pub use self::setup::SetupArguments;
 pub use self::status::render_context;
 pub use self::sync::render as render_sync;
 use crate::Output;
+use crate::backend::Local;
 
 #[derive(Debug, Subcommand)]
 pub enum AgentCommand {
@@ -34,15 +34,15 @@ pub enum AgentCommand {
     PromptHook(hook::HookArguments),
 }
 
-pub async fn run(library: &Library, command: AgentCommand, output: Output) -> Result<()> {
+pub async fn run(local: &Local, command: AgentCommand, output: Output) -> Result<()> {
     match command {
-        AgentCommand::Status => status::run(library, output).await,
-        AgentCommand::Install(arguments) => install::run(library, arguments, Availability::Installed, output).await,
-        AgentCommand::Uninstall(arguments) => install::run(library, arguments, Availability::OnDemand, output).await,
-        AgentCommand::Connect(arguments) => connect::run(library, arguments, output).await,
-        AgentCommand::Sync(arguments) => sync::run(library, arguments, output).await,
+        AgentCommand::Status => status::run(local, output).await,
+        AgentCommand::Install(arguments) => install::run(local, arguments, Availability::Installed, output).await,
+        AgentCommand::Uninstall(arguments) => install::run(local, arguments, Availability::OnDemand, output).await,
+        AgentCommand::Connect(arguments) => connect::run(local, arguments, output).await,
+        AgentCommand::Sync(arguments) => sync::run(local, arguments, output).await,
         AgentCommand::PromptHook(arguments) => {
-            hook::suggest(library, &arguments).await;
+            hook::suggest(&local.library, &arguments).await;
             Ok(())
         }
     }

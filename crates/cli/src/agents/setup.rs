@@ -1,12 +1,13 @@
 //! `setup`.
 
 use clap::Args;
-use skilltree_library::{Caller, Launch, Library, Machine, undo_setup};
+use skilltree_library::{Launch, Machine, undo_setup};
 use skilltree_model::{
     Agent, AgentSetup, ContextChange, Error, KeptBecause, Result, SetupReport, SetupRequest, count_of, grouped,
 };
 
 use super::connect::{ProfileFlags, parse_agent, render_steps};
+use crate::backend::Local;
 use crate::embedding::embed_or_warn;
 use crate::progress::Progress;
 use crate::question::{can_ask, confirm};
@@ -41,10 +42,10 @@ impl SetupArguments {
             return undo(settings.ok(), &machine, &self.agents, consent, output).await;
         }
         let config = settings?.library;
-        let library = Library::open(&config).await?;
+        let local = Local::open(&config).await?;
         let request = SetupRequest { agents: self.agents, profile: self.profile.into(), dry_run: true };
-        let result = set_up(&library, &Launch::new(&config.data_dir)?, &machine, request, consent, output).await;
-        library.close().await;
+        let result = set_up(&local, &Launch::new(&config.data_dir)?, &machine, request, consent, output).await;
+        local.close().await;
         crate::daily_backup_on_exit(&config).await;
         result
     }
@@ -82,23 +83,23 @@ impl Consent {
 }
 
 async fn set_up(
-    library: &Library,
+    local: &Local,
     launch: &Launch,
     machine: &Machine,
     plan: SetupRequest,
     consent: Consent,
     output: Output,
 ) -> Result<()> {
-    let owner = &Caller::owner();
-    if !consent.is_given(async || library.set_up(owner, machine, &plan, &|_| {}).await, output).await? {
+    if !consent.is_given(async || local.host.installs.set_up(machine, &plan, &|_| {}).await, output).await? {
         return Ok(());
     }
     let bar = Progress::new();
-    let report = library.set_up(owner, machine, &SetupRequest { dry_run: false, ..plan }, &|it| bar.update(it)).await?;
+    let report =
+        local.host.installs.set_up(machine, &SetupRequest { dry_run: false, ..plan }, &|it| bar.update(it)).await?;
     drop(bar);
     output.show(&report, render)?;
-    if !library.is_embedded().await? {
-        embed_or_warn(library).await;
+    if !local.owner.embedding.is_embedded().await? {
+        embed_or_warn(local).await;
     }
     if report.agents.iter().any(|agent| agent.error.is_none()) {
         output.remark(&format!(
@@ -127,9 +128,9 @@ async fn undo(
     // Opening a library that is gone would create one.
     if let Some(config) = settings.map(|settings| settings.library).filter(|config| config.data_dir.is_dir()) {
         let stopped = async {
-            let library = Library::open(&config).await?;
-            let folders = library.stop_watching_agents(&Caller::owner(), machine).await;
-            library.close().await;
+            let local = Local::open(&config).await?;
+            let folders = local.host.installs.stop_watching_agents(machine).await;
+            local.close().await;
             folders
         };
         let warn = |error: &Error| output.remark(&format!("The library may still watch the agents' folders: {error}."));

@@ -1,13 +1,14 @@
 //! `status`.
 
-use skilltree_library::{Caller, Library, Machine};
+use skilltree_library::Machine;
 use skilltree_model::{AgentContext, AgentStatus, Result, SetupState, Status, Waiting, count_of, grouped};
 
 use crate::Output;
+use crate::backend::Local;
 use crate::render::{indented, some_of};
 
-pub async fn run(library: &Library, output: Output) -> Result<()> {
-    output.show(&library.status(&Caller::owner(), &Machine::from_environment()?).await?, render)
+pub async fn run(local: &Local, output: Output) -> Result<()> {
+    output.show(&local.host.installs.status(&Machine::from_environment()?).await?, render)
 }
 
 fn render(status: &Status) -> String {

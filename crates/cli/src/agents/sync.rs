@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Args;
-use skilltree_library::{Caller, Library, Machine, Place, project_around};
+use skilltree_library::{Machine, Place, project_around};
 use skilltree_model::{Agent, Error, Name, Result, SkillId, SkillRef, SyncReport, SyncRequest, SyncedCopy, count_of};
 
 use super::connect::parse_agent;
 use crate::Output;
+use crate::backend::Local;
 use crate::render::table;
 
 #[derive(Debug, Args)]
@@ -36,7 +37,7 @@ pub struct SyncArguments {
     check: bool,
 }
 
-pub async fn run(library: &Library, arguments: SyncArguments, output: Output) -> Result<()> {
+pub async fn run(local: &Local, arguments: SyncArguments, output: Output) -> Result<()> {
     let SyncArguments { agents, project, skills, profile, update, remove, check } = arguments;
     let machine = Machine::from_environment()?;
     let place = match project {
@@ -47,7 +48,7 @@ pub async fn run(library: &Library, arguments: SyncArguments, output: Output) ->
         }
     };
     let request = SyncRequest { agents, skills, profile, remove, update, check };
-    let report = library.sync(&Caller::owner(), &place, &request).await?;
+    let report = local.host.installs.sync(&place, &request).await?;
     output.show(&report, render)?;
 
     let behind: BTreeSet<_> = report.copies.iter().filter(|copy| copy.newer.is_some()).map(|copy| &copy.id).collect();

@@ -9,13 +9,14 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::json;
-use skilltree_library::{Caller, Library, Machine};
+use skilltree_library::Machine;
 use skilltree_model::health::REVIEW_AID;
 use skilltree_model::{Error, Result, SkillCheck, SkillId, SkillRef, count_of};
 
 use self::triggers::TriggerCommand;
 use self::why::WhyArguments;
 use crate::Output;
+use crate::backend::Local;
 use crate::flags::ExpectedRevision;
 use crate::output::warn_of_test;
 use crate::progress::Progress;
@@ -71,25 +72,24 @@ pub enum CheckCommand {
     Why(WhyArguments),
 }
 
-pub async fn run(library: &Library, command: CheckCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+pub async fn run(local: &Local, command: CheckCommand, output: Output) -> Result<()> {
     match command {
         CheckCommand::Check { usage: true, .. } => {
-            let mut figures = library.library_use(owner, skilltree_mcp::context_bytes()).await?;
+            let mut figures = local.owner.health.library_use(skilltree_mcp::context_bytes()).await?;
             if let Ok(machine) = Machine::from_environment() {
-                figures.context.add_agents(library.agent_statuses(owner, &machine).await?);
+                figures.context.add_agents(local.host.installs.agent_statuses(&machine).await?);
             }
             output.show(&figures, usage::render)
         }
-        CheckCommand::Check { target, .. } => check(library, target, output).await,
+        CheckCommand::Check { target, .. } => check(local, target, output).await,
         CheckCommand::Approve { id, expected } => {
-            let skill = library.approve(owner, &id, expected.expect).await?;
+            let skill = local.owner.review.approve(&id, expected.expect).await?;
             output.show(&skill, |skill| format!("Approved {id}@{}: agents get it now.", skill.revision.short()))?;
-            library.tests_broken_by(owner, vec![&id]).await.iter().for_each(warn_of_test);
+            local.owner.triggers.tests_broken_by(vec![&id]).await.iter().for_each(warn_of_test);
             Ok(())
         }
         CheckCommand::Hold { id, expected } => {
-            output.show(&library.hold(owner, &id, expected.expect).await?, |skill| {
+            output.show(&local.owner.review.hold(&id, expected.expect).await?, |skill| {
                 format!(
                     "Held {id}@{}: agents do not get it until you run `skilltree approve {id}`.",
                     skill.revision.short()
@@ -97,42 +97,41 @@ pub async fn run(library: &Library, command: CheckCommand, output: Output) -> Re
             })
         }
         CheckCommand::AllowPurged { revision } => {
-            let revision = library.allow_purged(owner, &revision).await?;
+            let revision = local.owner.purging.allow_purged(&revision).await?;
             output.show(&json!({ "revision": revision }), |_| {
                 format!("What was purged with {} can be imported and published again.", revision.short())
             })
         }
         CheckCommand::KeepBoth { first, second, undo } => {
             let pair = [first, second];
-            library.keep_both(owner, &pair, !undo).await?;
+            local.owner.health.keep_both(&pair, !undo).await?;
             let verdict = if undo { "are reported again if they overlap" } else { "are no longer reported as a pair" };
             output
                 .show(&json!({ "skills": pair, "kept": !undo }), |_| format!("{} and {} {verdict}.", pair[0], pair[1]))
         }
-        CheckCommand::Trigger(command) => triggers::run(library, command, output).await,
-        CheckCommand::Why(arguments) => why::run(library, arguments, output).await,
+        CheckCommand::Trigger(command) => triggers::run(local, command, output).await,
+        CheckCommand::Why(arguments) => why::run(local, arguments, output).await,
     }
 }
 
-async fn check(library: &Library, target: Option<PathBuf>, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+async fn check(local: &Local, target: Option<PathBuf>, output: Output) -> Result<()> {
     let checks = match &target {
         None => {
-            library.embed_if_quick().await?;
+            local.owner.embedding.embed_if_quick().await?;
             let bar = Progress::new();
-            library.whole_survey(owner, &|progress| bar.update(progress)).await?;
-            library.check_all(owner).await?
+            local.owner.health.whole_survey(&|progress| bar.update(progress)).await?;
+            local.owner.health.check_all().await?
         }
         Some(target) => match target.to_string_lossy().parse::<SkillRef>() {
             Ok(skill) if !target.is_dir() => {
-                library.embed_if_quick().await?;
-                let mut check = library.check(owner, &skill).await?;
+                local.owner.embedding.embed_if_quick().await?;
+                let mut check = local.owner.health.check(&skill).await?;
                 if skill.revision.is_none() {
-                    check.overlaps = library.overlaps_of(owner, &skill.id).await?;
+                    check.overlaps = local.owner.health.overlaps_of(&skill.id).await?;
                 }
                 vec![check]
             }
-            _ => library.check_path(owner, target).await?,
+            _ => local.host.folders.check_path(target).await?,
         },
     };
     output.show(&checks, |checks| report::render(checks))?;

@@ -1,11 +1,11 @@
 //! `skilltree trigger`.
 
 use clap::Subcommand;
-use skilltree_library::{Caller, Library};
 use skilltree_model::health::TriggerResult;
 use skilltree_model::{Error, Result, SkillId, count_of};
 
 use crate::Output;
+use crate::backend::Local;
 use crate::render::table;
 
 pub const HINT: &str = "`skilltree why TASK --skill ID` explains a route; sharpen a description or its routing notes";
@@ -36,16 +36,15 @@ pub enum TriggerCommand {
     },
 }
 
-pub async fn run(library: &Library, command: TriggerCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
-    library.embed_if_quick().await?;
+pub async fn run(local: &Local, command: TriggerCommand, output: Output) -> Result<()> {
+    local.owner.embedding.embed_if_quick().await?;
     match command {
         TriggerCommand::Add { id, task, not } => {
-            let result = library.add_trigger_test(owner, &id, &task.join(" "), !not).await?;
+            let result = local.owner.triggers.add_trigger_test(&id, &task.join(" "), !not).await?;
             output.show(&result, |result| render(std::slice::from_ref(result)))
         }
         TriggerCommand::Run { id } => {
-            let results = library.trigger_results(owner, id.as_ref()).await?;
+            let results = local.owner.triggers.trigger_results(id.as_ref()).await?;
             if results.is_empty() {
                 output.remark("There are no trigger tests. `skilltree trigger add ID TASK` adds one.");
             }
@@ -56,7 +55,7 @@ pub async fn run(library: &Library, command: TriggerCommand, output: Output) -> 
             }
         }
         TriggerCommand::Remove { test } => {
-            library.remove_trigger_test(owner, &test).await?;
+            local.owner.triggers.remove_trigger_test(&test).await?;
             output.show(&serde_json::json!({ "id": test }), |_| format!("Removed trigger test {test}."))
         }
     }

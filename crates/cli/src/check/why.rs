@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use skilltree_library::{Caller, Library};
 use skilltree_model::health::{Explanation, Standing, WhyRequest};
 use skilltree_model::{Error, Name, Result, SkillId, grouped};
 
 use crate::Output;
+use crate::backend::Local;
 use crate::flags::ScopeArgument;
 use crate::render::table;
 use crate::routing::render_route;
@@ -30,13 +30,13 @@ pub struct WhyArguments {
     profile: Option<Name>,
 }
 
-pub async fn run(library: &Library, arguments: WhyArguments, output: Output) -> Result<()> {
+pub async fn run(local: &Local, arguments: WhyArguments, output: Output) -> Result<()> {
     let WhyArguments { task, skill, filter, project, profile } = arguments;
     let real = |folder: PathBuf| folder.canonicalize().map_err(|cause| Error::file(&folder, cause));
     let project = project.map(real).transpose()?.map(|folder| folder.display().to_string());
-    library.embed_if_quick().await?;
+    local.owner.embedding.embed_if_quick().await?;
     let request = WhyRequest { task: task.join(" "), skill, scope: filter.scope, project, profile };
-    output.show(&library.why(&Caller::owner(), &request).await?, render)
+    output.show(&local.owner.tuning.why(&request).await?, render)
 }
 
 fn render(Explanation { route, pool, skill, leader }: &Explanation) -> String {

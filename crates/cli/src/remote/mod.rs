@@ -6,21 +6,20 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use skilltree_bundle::package::{Package, read_header};
-use skilltree_library::Library;
 use skilltree_mcp::Handler;
 use skilltree_model::operations::{GetSkill, GetSkillFile, ListWorkflows, ProposeSkillUpdate, PublishSkill, SentFile};
 use skilltree_model::workflow::{RunList, RunQuery};
 use skilltree_model::{Error, FileContent, FileInfo, Intent, Proposed, Published, Result, Skill, SkillId, SkillRef};
 
 pub use self::connection::Remote;
-use crate::backend::{Backend, FETCHED_BYTES};
+use crate::backend::{Backend, FETCHED_BYTES, Local};
 
 impl Backend for Remote {
     async fn call<Request: Handler<Reply: DeserializeOwned>>(&self, request: Request) -> Result<Request::Reply> {
         self.request(request).await
     }
 
-    fn local(&self) -> Result<&Library> {
+    fn local(&self) -> Result<&Local> {
         let cause = "no key may do this, so it does not work with `--server`";
         Err(Error::invalid(cause, "run it on the machine that holds the library"))
     }

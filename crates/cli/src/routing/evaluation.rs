@@ -2,21 +2,21 @@
 
 use std::path::Path;
 
-use skilltree_library::{Caller, Library};
 use skilltree_model::{Error, Evaluation, LabelledTask, Result, ScopeFilter, Scores, count_of, grouped, shorten};
 
 use crate::Output;
+use crate::backend::Local;
 use crate::embedding::embed_or_warn;
 use crate::progress::Progress;
 use crate::render::{paragraphs, table};
 
 const MISSES_SHOWN: usize = 20;
 
-pub async fn run(library: &Library, file: &Path, scope: ScopeFilter, with_jev: bool, output: Output) -> Result<()> {
+pub async fn run(local: &Local, file: &Path, scope: ScopeFilter, with_jev: bool, output: Output) -> Result<()> {
     let tasks = read(file)?;
-    embed_or_warn(library).await;
+    embed_or_warn(local).await;
     let bar = Progress::new();
-    let result = library.evaluate(&Caller::owner(), tasks, scope, with_jev, &|progress| bar.update(progress)).await?;
+    let result = local.owner.tuning.evaluate(tasks, scope, with_jev, &|progress| bar.update(progress)).await?;
     drop(bar);
     output.show(&result, render)
 }

@@ -6,7 +6,6 @@ mod teach;
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use skilltree_library::Caller;
 use skilltree_model::operations::RouteQuery;
 use skilltree_model::{RecommendRequest, Recommendations, Result, Route, RouteStatus, count_of, grouped, percent};
 
@@ -72,9 +71,9 @@ pub async fn run(backend: &impl Backend, command: RoutingCommand, output: Output
             evaluation::run(backend.local()?, &file, filter.scope, jev, output).await
         }
         RoutingCommand::Embed => {
-            let (library, owner) = (backend.local()?, &Caller::owner());
-            embed(library).await?;
-            output.show(&library.meaning_setup(owner).await?, |setup| match &setup.obstacle {
+            let local = backend.local()?;
+            embed(local).await?;
+            output.show(&local.owner.embedding.meaning_setup().await?, |setup| match &setup.obstacle {
                 Some(obstacle) => format!("Routing uses words alone: {obstacle}."),
                 None => format!("Embedded {} of {}.", grouped(setup.embedded), count_of(setup.skills, "skill")),
             })
@@ -84,8 +83,8 @@ pub async fn run(backend: &impl Backend, command: RoutingCommand, output: Output
 
 /// A server embeds new skills in the background. A command on this machine has to do it first.
 async fn prepare(backend: &impl Backend) -> Result<()> {
-    let Ok(library) = backend.local() else { return Ok(()) };
-    library.embed_if_quick().await
+    let Ok(local) = backend.local() else { return Ok(()) };
+    local.owner.embedding.embed_if_quick().await
 }
 
 pub fn render_route(route: &Route) -> String {

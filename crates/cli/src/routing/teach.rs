@@ -1,10 +1,10 @@
 //! `skilltree teach`.
 
 use clap::Subcommand;
-use skilltree_library::{Caller, Library};
 use skilltree_model::{ExampleTask, Result, SkillId, Teaching, shorten};
 
 use crate::Output;
+use crate::backend::Local;
 use crate::render::table;
 
 #[derive(Debug, Subcommand)]
@@ -43,28 +43,29 @@ pub enum TeachCommand {
     },
 }
 
-pub async fn run(library: &Library, command: TeachCommand, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+pub async fn run(local: &Local, command: TeachCommand, output: Output) -> Result<()> {
     let added =
         |example: &ExampleTask| format!("Tasks like this now go to {} (example {}).", example.skill_id, example.id);
     match command {
         TeachCommand::Task { id, task } => {
-            output.show(&library.add_example_task(owner, &id, &task.join(" ")).await?, added)
+            output.show(&local.owner.tuning.add_example_task(&id, &task.join(" ")).await?, added)
         }
-        TeachCommand::Route { route, id } => output.show(&library.correct_route(owner, &route, &id).await?.0, added),
+        TeachCommand::Route { route, id } => {
+            output.show(&local.owner.tuning.correct_route(&route, &id).await?.0, added)
+        }
         TeachCommand::Notes { id, text } => output
-            .show(&library.set_routing_notes(owner, &id, &text).await?, |notes| {
+            .show(&local.owner.tuning.set_routing_notes(&id, &text).await?, |notes| {
                 format!("{} the routing notes of {id}.", if notes.text.is_empty() { "Removed" } else { "Saved" })
             }),
         TeachCommand::List { id } => {
-            let teaching = library.teaching(owner, id.as_ref()).await?;
+            let teaching = local.owner.tuning.teaching(id.as_ref()).await?;
             if teaching == Teaching::default() {
                 output.remark("There are no routing notes or example tasks.");
             }
             output.show(&teaching, render)
         }
         TeachCommand::Forget { example } => {
-            library.remove_example_task(owner, &example).await?;
+            local.owner.tuning.remove_example_task(&example).await?;
             output.show(&serde_json::json!({ "id": example }), |_| format!("Removed example {example}."))
         }
     }

@@ -8,12 +8,13 @@ mod scan;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
+use skilltree_library::{ImportOptions, ImportRequest};
 use skilltree_model::{Result, Scope, Side, SkillId};
 
 use self::remembered::SourceChange;
 use self::report::ImportFlags;
 use crate::Output;
+use crate::backend::Local;
 
 #[derive(Debug, Subcommand)]
 pub enum SourceCommand {
@@ -74,20 +75,20 @@ pub struct ImportArguments {
     pub flags: ImportFlags,
 }
 
-pub async fn run(library: &Library, command: SourceCommand, output: Output) -> Result<()> {
+pub async fn run(local: &Local, command: SourceCommand, output: Output) -> Result<()> {
     match command {
         SourceCommand::Import(ImportArguments { sources, scope, project, replace, watch, flags }) => {
             let options = ImportOptions { scope, project, replace, watch, ..flags.into() };
-            report::import(library, &ImportRequest::Typed(sources), &options, flags, output).await
+            report::import(local, &ImportRequest::Typed(sources), &options, flags, output).await
         }
-        SourceCommand::Scan { project, import } => scan::run(library, project, import, output).await,
+        SourceCommand::Scan { project, import } => scan::run(local, project, import, output).await,
         SourceCommand::Update { sources, flags } => {
-            report::import(library, &ImportRequest::Update(sources), &flags.into(), flags, output).await
+            report::import(local, &ImportRequest::Update(sources), &flags.into(), flags, output).await
         }
-        SourceCommand::Sources { change } => remembered::run(library, change, output).await,
-        SourceCommand::Conflicts => remembered::conflicts(library, output).await,
+        SourceCommand::Sources { change } => remembered::run(local, change, output).await,
+        SourceCommand::Conflicts => remembered::conflicts(local, output).await,
         SourceCommand::Settle { id, keep } => {
-            let skill = library.settle_conflict(&Caller::owner(), &id, keep).await?;
+            let skill = local.host.imports.settle_conflict(&id, keep).await?;
             output.show(&skill, |skill| format!("Kept the {keep}: {id} is at revision {}.", skill.revision.short()))
         }
     }

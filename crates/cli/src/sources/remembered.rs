@@ -2,10 +2,10 @@
 
 use clap::Subcommand;
 use serde_json::json;
-use skilltree_library::{Caller, Library};
 use skilltree_model::{Conflict, Result, SourceInfo, count_of};
 
 use crate::Output;
+use crate::backend::Local;
 use crate::render::table;
 
 #[derive(Debug, Subcommand)]
@@ -27,14 +27,15 @@ pub enum SourceChange {
     },
 }
 
-pub async fn run(library: &Library, change: Option<SourceChange>, output: Output) -> Result<()> {
-    let owner = &Caller::owner();
+pub async fn run(local: &Local, change: Option<SourceChange>, output: Output) -> Result<()> {
     let (verb, address) = match change {
-        Some(SourceChange::Forget { source }) => ("Forgot", library.forget_source(owner, &source).await?),
-        Some(SourceChange::Watch { source }) => ("Watching", library.watch_source(owner, &source, true).await?),
-        Some(SourceChange::Unwatch { source }) => ("Not watching", library.watch_source(owner, &source, false).await?),
+        Some(SourceChange::Forget { source }) => ("Forgot", local.host.imports.forget_source(&source).await?),
+        Some(SourceChange::Watch { source }) => ("Watching", local.host.imports.watch_source(&source, true).await?),
+        Some(SourceChange::Unwatch { source }) => {
+            ("Not watching", local.host.imports.watch_source(&source, false).await?)
+        }
         None => {
-            let sources = library.sources(owner).await?;
+            let sources = local.host.imports.sources().await?;
             if sources.is_empty() {
                 output.remark("No source is remembered. `skilltree import SOURCE` adds one.");
             }
@@ -47,8 +48,8 @@ pub async fn run(library: &Library, change: Option<SourceChange>, output: Output
     output.show(&json!({ "address": address }), |_| format!("{verb} {address}."))
 }
 
-pub async fn conflicts(library: &Library, output: Output) -> Result<()> {
-    let conflicts = library.conflicts(&Caller::owner()).await?;
+pub async fn conflicts(local: &Local, output: Output) -> Result<()> {
+    let conflicts = local.host.imports.conflicts().await?;
     let row = |Conflict { id, edited_revision, source_revision }: &Conflict| {
         [
             format!("edit (current): {id}@{}", edited_revision.short()),

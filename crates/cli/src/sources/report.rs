@@ -1,11 +1,12 @@
 //! Runs an import and says what it did.
 
 use clap::Args;
-use skilltree_library::{Caller, ImportOptions, ImportRequest, Library};
+use skilltree_library::{ImportOptions, ImportRequest};
 use skilltree_model::{Error, ImportReport, Result, count_of};
 
 use super::listing::ListShortener;
 use crate::Output;
+use crate::backend::Local;
 use crate::embedding::embed_or_warn;
 use crate::output::warn_of_test;
 use crate::progress::Progress;
@@ -33,14 +34,14 @@ impl From<ImportFlags> for ImportOptions {
 }
 
 pub async fn import(
-    library: &Library,
+    local: &Local,
     request: &ImportRequest,
     options: &ImportOptions,
     flags: ImportFlags,
     output: Output,
 ) -> Result<()> {
     let bar = Progress::new();
-    let report = library.run_import(&Caller::owner(), request, options, &|progress| bar.update(progress)).await?;
+    let report = local.host.imports.run_import(request, options, &|progress| bar.update(progress)).await?;
     drop(bar);
 
     let mut listing = ListShortener::new(flags.verbose);
@@ -70,12 +71,12 @@ pub async fn import(
     if succeeded && options.watch {
         output.remark("Watched from now on: while a Skilltree server runs, each saved change becomes a revision.");
     }
-    if succeeded && !flags.no_embed && !library.is_embedded().await? {
-        embed_or_warn(library).await;
+    if succeeded && !flags.no_embed && !local.owner.embedding.is_embedded().await? {
+        embed_or_warn(local).await;
     }
     if succeeded {
         // Asked again, since embedding a large import can change where a task goes.
-        let broken = library.tests_broken_by(&Caller::owner(), report.changed().collect()).await;
+        let broken = local.owner.triggers.tests_broken_by(report.changed().collect()).await;
         broken.iter().for_each(warn_of_test);
     }
     failure.map_or(Ok(()), Err)

@@ -2,18 +2,19 @@
 
 use std::path::PathBuf;
 
-use skilltree_library::{Caller, ImportOptions, ImportRequest, Library, Machine, project_around};
+use skilltree_library::{ImportOptions, ImportRequest, Machine, project_around};
 use skilltree_model::{Result, Scan, ScannedSkill, count_of};
 
 use super::report;
 use crate::Output;
+use crate::backend::Local;
 use crate::question::{can_ask, confirm};
 use crate::render::table;
 
-pub async fn run(library: &Library, project: Option<PathBuf>, import: bool, output: Output) -> Result<()> {
+pub async fn run(local: &Local, project: Option<PathBuf>, import: bool, output: Output) -> Result<()> {
     let machine = Machine::from_environment()?;
     let project = project.or_else(|| Some(project_around(&std::env::current_dir().ok()?).to_owned()));
-    let scan = library.scan(&Caller::owner(), &machine, project.as_deref()).await?;
+    let scan = local.host.imports.scan(&machine, project.as_deref()).await?;
     if scan.skills.is_empty() || !import {
         output.show(&scan, render)?;
         for problem in &scan.problems {
@@ -25,7 +26,7 @@ pub async fn run(library: &Library, project: Option<PathBuf>, import: bool, outp
     }
     let keys = scan.skills.into_iter().map(|skill| skill.key).collect();
     report::import(
-        library,
+        local,
         &ImportRequest::Scanned { machine, project, keys },
         &ImportOptions::default(),
         Default::default(),

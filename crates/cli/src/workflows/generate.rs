@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use skilltree_library::{Caller, GenerateRequest, Library, Machine, Place};
+use skilltree_library::{Caller, GenerateRequest, Machine, Place};
 use skilltree_model::workflow::{Generation, Tool};
 use skilltree_model::{Error, Result, SkillId, count_of};
 
 use crate::Output;
 use crate::agents::render_sync;
+use crate::backend::Local;
 
 #[derive(Debug, Args)]
 pub struct GenerateArguments {
@@ -25,16 +26,16 @@ pub struct GenerateArguments {
     dry_run: bool,
 }
 
-pub async fn run(library: &Library, arguments: GenerateArguments, output: Output) -> Result<()> {
+pub async fn run(local: &Local, arguments: GenerateArguments, output: Output) -> Result<()> {
     let GenerateArguments { name, project, tools, dry_run } = arguments;
     let (owner, machine) = (&Caller::owner(), Machine::from_environment()?);
-    let own_project = library.workflow(owner, &name.clone().into()).await?.summary.project;
+    let own_project = local.library.workflows.workflow(owner, &name.clone().into()).await?.summary.project;
     let place = match project.or(own_project.map(PathBuf::from)) {
         Some(project) => Place::project(&machine, &project)?,
         None => Place::global(&machine),
     };
     let request = GenerateRequest { name, tools, base: None, dry_run };
-    let generation = library.generate_workflow(owner, &place, &request).await?;
+    let generation = local.host.installs.generate_workflow(&place, &request).await?;
     output.show(&generation, render)?;
     if dry_run {
         output.remark("Nothing was written.");

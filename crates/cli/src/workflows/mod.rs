@@ -64,11 +64,11 @@ pub async fn run(backend: &impl Backend, command: WorkflowCommand, output: Outpu
     let owner = &Caller::owner();
     match command {
         WorkflowCommand::Import { file, project, global, expect } => {
-            let library = backend.local()?;
+            let local = backend.local()?;
             let elsewhere = if global { Whereabouts::Global } else { Whereabouts::AsBefore };
             let whereabouts = project.map_or(elsewhere, Whereabouts::Project);
-            let saved = library.import_workflow(owner, &file, whereabouts, expect).await?;
-            let problems = library.workflow_problems(owner, &saved.id).await?;
+            let saved = local.host.folders.import_workflow(&file, whereabouts, expect).await?;
+            let problems = local.owner.designer.workflow_problems(&saved.id).await?;
             let mut result = verdict(&saved.id, &problems);
             if let (Value::Object(result), Value::Object(saved)) = (&mut result, json!(saved)) {
                 result.extend(saved);
@@ -83,13 +83,13 @@ pub async fn run(backend: &impl Backend, command: WorkflowCommand, output: Outpu
         }
         WorkflowCommand::List => show_list(output, backend.call(ListWorkflows::default()).await?.workflows),
         WorkflowCommand::Show { name } => {
-            let library = backend.local()?;
-            output.show(&library.workflow(owner, &name).await?.workflow, |workflow| workflow.to_json())
+            let local = backend.local()?;
+            output.show(&local.library.workflows.workflow(owner, &name).await?.workflow, |workflow| workflow.to_json())
         }
         WorkflowCommand::History { name } => revisions::show_history(output, &revisions::history(backend, name).await?),
         WorkflowCommand::Validate { name } => {
-            let library = backend.local()?;
-            let problems = library.workflow_problems(owner, &name).await?;
+            let local = backend.local()?;
+            let problems = local.owner.designer.workflow_problems(&name).await?;
             if problems.is_empty() {
                 return output.show(&verdict(&name, &problems), |_| format!("{name} is valid."));
             }

@@ -111,24 +111,24 @@ pub async fn run(backend: &impl Backend, command: RunCommand, output: Output) ->
             return show_runs(output, backend.list_runs(RunQuery { workflow: name, only_open: open, limit }).await?);
         }
         RunCommand::Run { run } => {
-            let library = backend.local()?;
-            return output.show(&library.run(owner, &run, None).await?, render_run);
+            let local = backend.local()?;
+            return output.show(&local.owner.designer.run(&run, None).await?, render_run);
         }
         RunCommand::DeleteRun { run } => {
-            let library = backend.local()?;
-            library.delete_run(owner, &run).await?;
+            let local = backend.local()?;
+            local.owner.designer.delete_run(&run).await?;
             return output.show(&json!({ "deleted": run }), |_| format!("Deleted run {run}."));
         }
         RunCommand::Start { name, input } => {
-            let library = backend.local()?;
-            library.start_run(owner, &name, &input, None).await?
+            let local = backend.local()?;
+            local.library.workflows.start_run(owner, &name, &input, None).await?
         }
         RunCommand::Finish(FinishArguments { run, step, summary, artifacts, branch, failed }) => {
-            let library = backend.local()?;
+            let local = backend.local()?;
             let outcome = if failed { StepOutcome::Failed } else { StepOutcome::Completed };
             let artifacts = artifacts.into_iter().map(|path| Artifact { path, summary: String::new() }).collect();
             let report = Report { step, attempt: None, outcome, summary, artifacts, branch };
-            library.report_step(owner, &run, &report).await?
+            local.library.workflows.report_step(owner, &run, &report).await?
         }
         RunCommand::Confirm(step) => decide(Action::Confirm, step).await?,
         RunCommand::Release(step) => decide(Action::Release, step).await?,

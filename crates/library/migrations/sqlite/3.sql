@@ -24,3 +24,7 @@ CREATE TABLE revoked_keys (
 
 -- Null until the embedding model has seen the task.
 ALTER TABLE trigger_tests ADD COLUMN vector BLOB;
+
+-- Whether an import wrote the entry. Earlier formats said so only in the message.
+ALTER TABLE history ADD COLUMN is_import BIGINT NOT NULL DEFAULT 0;
+UPDATE history SET is_import = 1 WHERE SUBSTR(message, 1, 8) = 'Imported';

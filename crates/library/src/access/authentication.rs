@@ -58,7 +58,7 @@ impl Authentication {
         };
         // On a full disk, a key can still read.
         if key.last_used_at.is_none_or(|used| used + USE_PRECISION < now())
-            && let Err(error) = self.store.in_passing(self.store.note_key_use(&key.id)).await
+            && let Err(error) = self.store.write_if_free(self.store.note_key_use(&key.id)).await
         {
             tracing::warn!(key = key.id, "cannot note the use of a key: {}", Error::from(error));
         }

@@ -25,7 +25,7 @@ const SMALL_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Occasion {
+pub enum BackupReason {
     Daily,
     BeforeMigration,
     /// These two may be the only copy of another library, so nothing but the owner deletes them.
@@ -37,7 +37,7 @@ pub enum Occasion {
 #[serde(rename_all = "camelCase")]
 pub struct KeptBackup {
     pub file: String,
-    pub occasion: Occasion,
+    pub occasion: BackupReason,
     pub created_at: Timestamp,
     pub bytes: u64,
 }
@@ -58,7 +58,7 @@ impl DailyBackup {
         if config.database_url.is_some() || size(SQLITE_FILE) == 0 || is_younger(&failure_note(data_dir), HOUR) {
             return Self::NotDue;
         }
-        if Occasion::Daily.files(data_dir).iter().any(|file| is_younger(file, DAY)) {
+        if BackupReason::Daily.files(data_dir).iter().any(|file| is_younger(file, DAY)) {
             Self::NotDue
         } else if size(SQLITE_FILE) + size(SQLITE_LOG) <= SMALL_BYTES {
             Self::Quick
@@ -106,7 +106,7 @@ pub fn kept_backups(data_dir: &Path) -> Vec<KeptBackup> {
         Some(KeptBackup { file: path.display().to_string(), occasion, created_at, bytes: file.len() })
     };
     let mut kept = Vec::new();
-    for occasion in [Occasion::Daily, Occasion::BeforeMigration, Occasion::BeforeRestore] {
+    for occasion in [BackupReason::Daily, BackupReason::BeforeMigration, BackupReason::BeforeRestore] {
         kept.extend(occasion.files(data_dir).into_iter().filter_map(|path| describe(occasion, path)));
     }
     kept.sort_by_key(|backup| backup.created_at);
@@ -119,12 +119,12 @@ pub(crate) async fn open_store(config: &Config) -> Result<Store> {
 }
 
 async fn back_up_before_migration(store: Store, data_dir: &Path) -> Result<()> {
-    let file = Occasion::BeforeMigration.new_file(data_dir);
+    let file = BackupReason::BeforeMigration.new_file(data_dir);
     tracing::info!("upgrading the library to format {}, after backing it up to {}", Store::FORMAT, file.display());
     let mut session = store.session().await?;
     super::write(&mut session, &file).await?;
     session.close().await?;
-    Occasion::BeforeMigration.prune(data_dir, &file)
+    BackupReason::BeforeMigration.prune(data_dir, &file)
 }
 
 pub(crate) async fn purge_backups(store: &Store, data_dir: &Path, revision: &RevisionId) -> Result<()> {
@@ -142,7 +142,7 @@ pub(crate) async fn replace_backups_holding(
 ) -> Result<()> {
     let _turn = turn(data_dir).await?;
     super::staged::sweep(&folder(data_dir));
-    let holders = async |occasions: [Occasion; 2]| {
+    let holders = async |occasions: [BackupReason; 2]| {
         let mut files = occasions.map(|occasion| occasion.files(data_dir)).concat();
         let is_erased = is_erased.clone();
         blocking(move || {
@@ -152,14 +152,14 @@ pub(crate) async fn replace_backups_holding(
         })
         .await
     };
-    let tainted = holders([Occasion::Daily, Occasion::BeforeMigration]).await;
+    let tainted = holders([BackupReason::Daily, BackupReason::BeforeMigration]).await;
     if !tainted.is_empty() {
         add_daily(store, data_dir).await?;
     }
     for file in tainted.iter().filter(|file| file.exists()) {
         fs::remove_file(file).map_err(|cause| Error::file(file, cause))?;
     }
-    for file in holders([Occasion::BeforeRestore, Occasion::Damaged]).await {
+    for file in holders([BackupReason::BeforeRestore, BackupReason::Damaged]).await {
         tracing::warn!("{} may still hold {what}; delete it when you no longer need it", file.display());
     }
     Ok(())
@@ -176,14 +176,14 @@ async fn add_daily(store: &Store, data_dir: &Path) -> Result<()> {
     if !session.has_content().await? {
         return Ok(session.close().await?);
     }
-    let file = Occasion::Daily.new_file(data_dir);
+    let file = BackupReason::Daily.new_file(data_dir);
     let backup = super::write(&mut session, &file).await?;
     session.close().await?;
     if backup.damaged_chunks > 0 {
         fs::remove_file(&file).map_err(|cause| Error::file(&file, cause))?;
         return Err(Error::invalid("the library holds damaged files", "run `skilltree doctor`"));
     }
-    Occasion::Daily.prune(data_dir, &file)
+    BackupReason::Daily.prune(data_dir, &file)
 }
 
 fn holds(file: &Path, is_erased: impl Fn(&str, &[Cell]) -> bool) -> Result<bool> {
@@ -198,7 +198,7 @@ fn holds(file: &Path, is_erased: impl Fn(&str, &[Cell]) -> bool) -> Result<bool>
     Ok(false)
 }
 
-impl Occasion {
+impl BackupReason {
     const TIME: &str = "%Y%m%dT%H%M%S%.3fZ";
 
     fn prefix(self) -> &'static str {

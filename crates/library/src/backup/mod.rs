@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use skilltree_model::{Error, Result};
 
-pub use self::automatic::{DailyBackup, KeptBackup, Occasion, kept_backups, make_daily_backup};
+pub use self::automatic::{BackupReason, DailyBackup, KeptBackup, kept_backups, make_daily_backup};
 pub(crate) use self::automatic::{daily_failure, open_store, purge_backups, replace_backups_holding};
 use self::file::{BackupReader, BackupWriter, Header, Item};
 use self::staged::StagedFile;
@@ -108,7 +108,7 @@ impl Backup {
         self.rows_in("jev_provider") > 0
     }
 
-    pub fn rows_in(&self, table: &str) -> usize {
+    fn rows_in(&self, table: &str) -> usize {
         self.rows.get(table).copied().unwrap_or(0)
     }
 

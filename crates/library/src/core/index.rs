@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use skilltree_model::{Error, ImportProgress, Result};
+use skilltree_model::{Error, ImportProgress, ProgressStage, Result};
 use skilltree_router::{Document, Stamp, WordIndex};
 use tokio::sync::RwLock;
 
@@ -208,7 +208,7 @@ async fn reindex(
         let (indexed, next) =
             tokio::join!(blocking(move || replace(words, &keys_of_batch, &texts)), read(store, batch));
         (words, texts) = (indexed, next?);
-        progress(ImportProgress { stage: "Indexing", done, total: keys.len() });
+        progress(ImportProgress { stage: ProgressStage::Indexing, done, total: keys.len() });
     }
     Ok(words)
 }

@@ -21,7 +21,7 @@ pub use self::host::HostFiles;
 pub use self::index::{Index, document};
 pub use self::placement::{FirstPlacement, TypedPlacement, guess_placement};
 pub use self::presence::Presence;
-pub use self::refused::Refused;
+pub use self::refused::RefusedPlacements;
 use self::store::Store;
 pub use self::visibility::Visibility;
 pub use self::watcher::{ChangeFeed, Version, Watcher};

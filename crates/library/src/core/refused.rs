@@ -14,13 +14,13 @@ use super::store::SkillRecord;
 
 /// Categories and branches are given by id.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Refused {
+pub struct RefusedPlacements {
     categories: BTreeSet<String>,
     branches: BTreeSet<String>,
     scopes: Vec<Scope>,
 }
 
-impl Refused {
+impl RefusedPlacements {
     /// Tells the owner why a skill did not move.
     pub fn note(id: &SkillId) -> String {
         format!("`{id}` stays where it is, since an agent declared that place; `skilltree move` moves it")

@@ -20,6 +20,12 @@ pub struct Version {
     pub activity: i64,
 }
 
+impl Version {
+    pub(crate) async fn read(store: &Store) -> Result<Self> {
+        Ok(Self { change: store.last_change().await?, activity: store.activity_mark().await? })
+    }
+}
+
 /// Its task starts with the first subscriber, and ends when the library is closed or dropped.
 #[derive(Clone)]
 pub struct Watcher(Arc<Shared>);

@@ -6,7 +6,7 @@ use skilltree_model::{Error, Result, count_of};
 use skilltree_router::WordIndex;
 
 use super::{Diagnosis, Doctor, Verdict};
-use crate::backup::{Occasion, daily_failure, kept_backups, verify_backup};
+use crate::backup::{BackupReason, daily_failure, kept_backups, verify_backup};
 use crate::config::Config;
 use crate::core::Index;
 use crate::core::store::Store;
@@ -61,7 +61,9 @@ impl Doctor<'_> {
         let database = format!("{place}, format {}, with {skills}, archived ones included", Store::FORMAT);
         let mut named = Vec::new();
         for revision in verified.damaged.iter().take(DAMAGED_NAMED) {
-            named.extend(self.core.store.holders(revision).await?.iter().map(|(id, _)| format!("{id}@{revision:.7}")));
+            named.extend(
+                self.core.store.skills_using(revision).await?.iter().map(|(id, _)| format!("{id}@{revision:.7}")),
+            );
         }
         let revisions = count_of(verified.revisions, "revision");
         let files = match verified.damaged.len() {
@@ -73,7 +75,7 @@ impl Doctor<'_> {
             ),
         };
         // Only a library with content gets a daily backup.
-        let had_content = || kept_backups(&config.data_dir).iter().any(|backup| backup.occasion == Occasion::Daily);
+        let had_content = || kept_backups(&config.data_dir).iter().any(|backup| backup.occasion == BackupReason::Daily);
         let database = match !has_content && config.database_url.is_none() && had_content() {
             true => {
                 let message = format!("{database}: only the examples, though it has held more");

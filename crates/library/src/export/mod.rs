@@ -13,13 +13,14 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Value, json};
 use skilltree_bundle::package::{read_header, unpack};
-use skilltree_bundle::{EXPORT_MANIFEST, EXPORT_SKILLS, Standing};
+use skilltree_bundle::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedState};
 use skilltree_model::{
-    Error, FileInfo, ImportProgress, Problem, Provenance, Result, RevisionId, SkillId, SkillState, limits, taxonomy,
+    Error, FileInfo, ImportProgress, Problem, ProgressStage, Provenance, Result, RevisionId, SkillId, SkillState,
+    limits, taxonomy,
 };
 
 use self::layout::HELD;
-pub(crate) use self::recovery::{Recovery, Tie, own_recovery};
+pub(crate) use self::recovery::{Recovery, SkillOrigin, own_recovery};
 use self::workflows::Pins;
 use crate::core::store::{SkillRecord, Store};
 use crate::core::{Catalog, Core, LiveCatalog};
@@ -66,7 +67,7 @@ impl Exports {
         // Workflows come first, since they say which earlier revisions of the skills to keep.
         let (flows, plain): (Vec<_>, Vec<_>) = catalog.all().partition(|skill| skill.summary.is_workflow);
         for (done, skill) in flows.into_iter().chain(plain).enumerate() {
-            progress(ImportProgress { stage: "Writing", done, total: catalog.len() });
+            progress(ImportProgress { stage: ProgressStage::Writing, done, total: catalog.len() });
             let id = &skill.summary.id;
             if skill.summary.state == SkillState::Archived {
                 exported.archived.push(id.clone());
@@ -157,7 +158,7 @@ impl Exports {
             "pathAliases": (!path_aliases.is_empty()).then_some(path_aliases),
             "dependencies": (!dependencies.is_empty()).then_some(dependencies),
             "provenance": recorded,
-            "skilltree": Standing { pinned: pinned.into_iter().collect(), ..standing(skill, catalog) },
+            "skilltree": ExportedState { pinned: pinned.into_iter().collect(), ..standing(skill, catalog) },
         });
         if let Value::Object(fields) = &mut entry {
             fields.retain(|_, value| !value.is_null());
@@ -166,10 +167,10 @@ impl Exports {
     }
 }
 
-fn standing(skill: &SkillRecord, catalog: &Catalog) -> Standing {
+fn standing(skill: &SkillRecord, catalog: &Catalog) -> ExportedState {
     let summary = &skill.summary;
     let own_name = |id: &str| Some(catalog.subject_name(id)).filter(|name| *name != taxonomy::default_name(id));
-    Standing {
+    ExportedState {
         filing: Some(summary.filing),
         state: Some(summary.state).filter(|state| *state != SkillState::Active),
         project: summary.project.clone(),

@@ -10,7 +10,7 @@ use skilltree_model::{Error, Result, SkillId};
 
 use super::layout::RECOVERY;
 use super::{Exports, write_new};
-use crate::core::Refused;
+use crate::core::RefusedPlacements;
 use crate::core::store::sources::{Lineage, SourceRecord};
 use crate::core::store::{Reader, SkillRecord};
 use crate::threads::blocking;
@@ -20,17 +20,17 @@ pub(crate) struct Recovery {
     /// When the library got its first revision. Unlike its id, that outlasts a restore.
     library: Option<i64>,
     pub sources: Vec<SourceRecord>,
-    pub skills: BTreeMap<SkillId, Tie>,
+    pub skills: BTreeMap<SkillId, SkillOrigin>,
 }
 
 /// What a library knows of a skill beyond its entry in the manifest.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Tie {
+pub(crate) struct SkillOrigin {
     pub name: SkillId,
     pub source: String,
     pub origin: String,
     pub owner_set_scope: bool,
-    pub refused: Option<Box<Refused>>,
+    pub refused: Option<Box<RefusedPlacements>>,
     pub lineage: Option<Lineage>,
 }
 
@@ -45,7 +45,7 @@ impl Exports {
                 pending: None,
                 ..it
             });
-            (summary.id, Tie { name, source, origin, owner_set_scope, refused, lineage })
+            (summary.id, SkillOrigin { name, source, origin, owner_set_scope, refused, lineage })
         };
         let recovery = Recovery {
             skills: skills.into_iter().map(tie).collect(),

@@ -67,14 +67,14 @@ enum Evidence {
 
 /// The pieces of a purged revision that may be its secret.
 #[derive(Default)]
-pub(crate) struct Suspects {
+pub(crate) struct PossibleSecrets {
     /// By digest, each with the first file that has it.
     pieces: HashMap<ContentHash, (Evidence, ContentHash)>,
     /// The files that the current revision lacks, each with whether all of it may be the secret.
     files: HashMap<ContentHash, bool>,
 }
 
-impl Suspects {
+impl PossibleSecrets {
     /// Notes a file that the current revision lacks. One that was deleted outright, or is binary, is `suspect` as a whole.
     pub fn add_file(&mut self, file: &FileInfo, is_suspect: bool) {
         if file.bytes >= SHORTEST_WORD as u64 {
@@ -103,7 +103,7 @@ impl Suspects {
     }
 
     /// Reads text of the current revision. What the owner kept there is no secret, unless the review says so.
-    pub fn acquit(&mut self, text: &str) {
+    pub fn rule_out(&mut self, text: &str) {
         for digest in text.lines().flat_map(pieces).map(digest) {
             if self.pieces.get(&digest).is_some_and(|(evidence, _)| *evidence != Evidence::Recognised) {
                 self.pieces.remove(&digest);
@@ -204,9 +204,9 @@ mod tests {
                 "Knock on the door.",
             ),
         ] {
-            let mut suspects = Suspects::default();
+            let mut suspects = PossibleSecrets::default();
             suspects.add_text(&file(leaked), leaked, true);
-            suspects.acquit(mended);
+            suspects.rule_out(mended);
             let revision = skilltree_bundle::revision_id(&[file(leaked)]);
             let marks: Marks = suspects.into_marks(&revision, &"notes".parse().unwrap()).iter().collect();
             let is_marked = |text| marks.in_text(text).is_some();

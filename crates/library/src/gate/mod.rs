@@ -13,13 +13,13 @@ use std::collections::{HashMap, HashSet};
 use skilltree_model::health::Finding;
 use skilltree_model::{Result, RevisionId};
 
-pub(crate) use self::marks::{Marks, Suspects};
+pub(crate) use self::marks::{Marks, PossibleSecrets};
 pub(crate) use self::new_skill::{makes_way, new_skill};
 use self::screen::without_those_of;
 pub(crate) use self::screen::{Screen, findings_since, screen_revision, stage};
 pub(crate) use self::text::{OPENING_BYTES, Passages, is_text};
 use crate::core::Caller;
-use crate::core::store::{SkillKey, SkillRecord, Touch, Write};
+use crate::core::store::{ChangeKind, HistoryNote, SkillKey, SkillRecord, Write};
 
 /// Who answers for a revision's files, from the most trusted to the least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +41,7 @@ impl Sender {
 
 /// A revision that has been screened.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Arrival {
+pub(crate) struct Screened {
     pub sender: Sender,
     /// The serious ones.
     pub findings: Vec<Finding>,
@@ -65,8 +65,8 @@ impl<'a> Gate<'a> {
     }
 
     /// `old` is the skill as it is now, unless it is new.
-    pub async fn judge(&self, old: Option<&SkillRecord>, revision: &RevisionId, arrival: Arrival) -> Result<Verdict> {
-        let Arrival { sender, mut findings } = arrival;
+    pub async fn judge(&self, old: Option<&SkillRecord>, revision: &RevisionId, screened: Screened) -> Result<Verdict> {
+        let Screened { sender, mut findings } = screened;
         if let Some(old) = old.filter(|_| !findings.is_empty()) {
             let history = self.write.history(old.key).await?;
             if let Some(approved) = history.iter().find(|it| !it.purged && !self.is_withheld(old, &it.revision)) {
@@ -97,14 +97,14 @@ pub(crate) async fn admit(
     write: &Write,
     old: Option<&SkillRecord>,
     skill: &mut SkillRecord,
-    arrival: Arrival,
-    (author, message): (&str, &str),
+    screened: Screened,
+    note: HistoryNote<'_>,
 ) -> Result<Vec<String>> {
     let revision = skill.summary.revision.clone();
-    let Verdict { is_held, findings } = Gate::open(write).await?.judge(old, &revision, arrival).await?;
+    let Verdict { is_held, findings } = Gate::open(write).await?.judge(old, &revision, screened).await?;
     skill.set_held(is_held);
-    write.put_skills(&[(skill.clone(), Touch::Text)]).await?;
-    write.add_history(vec![skill], author, message).await?;
+    write.put_skills(&[(skill.clone(), ChangeKind::Text)]).await?;
+    write.add_history(vec![skill], note).await?;
     write.withhold(Vec::from_iter(is_held.then_some((skill.key, revision)))).await?;
     Ok(findings.iter().map(|finding| format!("a serious finding: {finding}")).collect())
 }

@@ -3,7 +3,7 @@
 use skilltree_model::{Filing, Placement, Result, RevisionId, SkillId, SkillState, SkillSummary};
 
 use crate::core::Caller;
-use crate::core::store::{Reader, SkillRecord, Touch, Write, now};
+use crate::core::store::{ChangeKind, Reader, SkillRecord, Write, now};
 
 /// The source and origin of a skill that was not imported. Those of an import are absolute paths or addresses.
 const CREATED: &str = "created in Skilltree";
@@ -20,7 +20,7 @@ pub(crate) async fn new_skill(
         Some(mut example) if makes_way(&example, caller) => {
             example.summary.id = free_id(write, wanted, "example").await?;
             notes.push(format!("the example of that name is now `{}`", example.summary.id));
-            write.put_skills(&[(example, Touch::Record)]).await?;
+            write.put_skills(&[(example, ChangeKind::Record)]).await?;
         }
         // A refusal would confirm a skill that the caller may not see, and leave it no way forward.
         Some(_) => id = free_id(write, wanted, caller.profile.as_ref().map_or("new", |name| name.as_str())).await?,

@@ -22,7 +22,7 @@ use crate::core::store::{ExampleState, refuse_network_disk};
 use crate::core::{Caller, ChangeFeed, Core, Permit, Presence, Version};
 use crate::extension::Extension;
 use crate::file_lock::create_private_folder;
-use crate::health::Memory;
+use crate::health::HealthCache;
 use crate::import::Examples;
 use crate::loading::Loading;
 use crate::meaning::{Embedding, Meaning};
@@ -59,7 +59,7 @@ struct Shared {
     meaning: Arc<Meaning>,
     router: LocalRouter,
     jev: Arc<JevSlot>,
-    health: Arc<Memory>,
+    health: Arc<HealthCache>,
     trigger_results: Arc<Mutex<LastRun>>,
 }
 
@@ -121,6 +121,11 @@ impl Library {
     /// For an open page, which also shows the activity.
     pub fn subscribe(&self) -> watch::Receiver<Version> {
         self.core().watcher.versions()
+    }
+
+    /// The present version, read from the database.
+    pub async fn version(&self) -> Result<Version> {
+        Version::read(&self.core().store).await
     }
 
     /// Succeeds while the database answers, and holds the library that was opened.

@@ -21,6 +21,22 @@ use crate::triggers::Triggers;
 use crate::workflows::Designer;
 
 /// The services that only the owner may use. [`Library::owner`] gives it to nobody else.
+///
+/// ```
+/// # use skilltree_library::{Caller, Library};
+/// async fn count_keys(library: &Library, caller: &Caller) -> skilltree_model::Result<usize> {
+///     Ok(library.owner(caller)?.access.keys().await?.len())
+/// }
+/// ```
+///
+/// Without the check, the same call does not compile:
+///
+/// ```compile_fail,E0609
+/// # use skilltree_library::Library;
+/// async fn count_keys(library: &Library) -> skilltree_model::Result<usize> {
+///     Ok(library.access.keys().await?.len())
+/// }
+/// ```
 pub struct Owner {
     pub access: Access,
     pub activity_log: ActivityLog,
@@ -39,6 +55,14 @@ pub struct Owner {
 }
 
 /// The owner's services that read or write this machine's files. [`Owner::host`] gives none in the demo.
+///
+/// Without that check, a call does not compile:
+///
+/// ```compile_fail,E0609
+/// async fn count_sources(owner: &skilltree_library::Owner) -> skilltree_model::Result<usize> {
+///     Ok(owner.imports.sources().await?.len())
+/// }
+/// ```
 pub struct Host {
     pub backups: Backups,
     pub exports: Exports,

@@ -20,7 +20,7 @@ pub use self::survey::Survey;
 use crate::core::store::Store;
 use crate::core::{Core, LiveCatalog, Permit, Visibility, Watcher};
 use crate::meaning::Meaning;
-use crate::routing::{Inquiry, LocalRouter, Moment};
+use crate::routing::{LocalRouter, RoutingTask, RoutingVersion};
 use crate::skills::Skills;
 use crate::triggers::Triggers;
 
@@ -33,14 +33,14 @@ const REMEMBERED_ROUTES: usize = 256;
 type Routes = HashMap<(String, ScopeFilter), Route>;
 
 #[derive(Default)]
-pub(crate) struct Memory {
+pub(crate) struct HealthCache {
     /// Locked by whoever is surveying.
     inspections: Mutex<survey::Inspections>,
     survey: watch::Sender<Survey>,
     /// A server that only agents use never reads the whole library.
     is_survey_wanted: AtomicBool,
     alarm: Notify,
-    routes: Mutex<(Moment, Routes)>,
+    routes: Mutex<(RoutingVersion, Routes)>,
 }
 
 /// Checks skills, and finds overlaps and gaps among them.
@@ -52,7 +52,7 @@ pub struct Health {
     watcher: Watcher,
     meaning: Arc<Meaning>,
     router: LocalRouter,
-    memory: Arc<Memory>,
+    memory: Arc<HealthCache>,
     skills: Skills,
     triggers: Triggers,
 }
@@ -63,7 +63,7 @@ impl Health {
         owner: &Permit,
         meaning: Arc<Meaning>,
         router: LocalRouter,
-        memory: Arc<Memory>,
+        memory: Arc<HealthCache>,
         skills: Skills,
         triggers: Triggers,
     ) -> Self {
@@ -115,23 +115,23 @@ impl Health {
     /// Whether the last results were made while skills still lacked vectors.
     async fn is_embedding(&self) -> bool {
         let memory = &self.memory;
-        let survey = Some(memory.survey.borrow().clone()).filter(Survey::is_made).map(|survey| survey.moment);
-        let tests = self.triggers.last_moment().await;
-        survey.into_iter().chain(tests).any(|moment| moment.is_embedded != [true; 2])
+        let survey = Some(memory.survey.borrow().clone()).filter(Survey::is_made).map(|survey| survey.version);
+        let tests = self.triggers.last_version().await;
+        survey.into_iter().chain(tests).any(|version| version.is_embedded != [true; 2])
     }
 
     /// Where a task from the activity would go now. Pages ask about the same few again and again.
     async fn route_again(&self, task: &str, scope: ScopeFilter) -> Result<Route> {
-        let (moment, routes) = &mut *self.memory.routes.lock().await;
-        let present = self.router.moment(*moment).await?;
-        if std::mem::replace(moment, present) != present || routes.len() >= REMEMBERED_ROUTES {
+        let (version, routes) = &mut *self.memory.routes.lock().await;
+        let present = self.router.version(*version).await?;
+        if std::mem::replace(version, present) != present || routes.len() >= REMEMBERED_ROUTES {
             routes.clear();
         }
         let key = (task.to_owned(), scope);
         if let Some(route) = routes.get(&key) {
             return Ok(route.clone());
         }
-        let route = Inquiry::new(&self.router, &Visibility::All, task, scope).await?.route_locally().await?;
+        let route = RoutingTask::new(&self.router, &Visibility::All, task, scope).await?.route_locally().await?;
         routes.insert(key, route.clone());
         Ok(route)
     }

@@ -18,7 +18,7 @@ use super::usage::is_gap;
 use crate::core::Visibility;
 use crate::core::store::SkillRecord;
 use crate::revisions::diff_stored;
-use crate::routing::{Inquiry, RIVAL_SHARE};
+use crate::routing::{RIVAL_SHARE, RoutingTask};
 use crate::threads::blocking;
 
 /// Each of these pairs costs a route, to see whether it is still contested.
@@ -86,9 +86,10 @@ impl Health {
 
     /// One skill's overlaps with those that are closest to it, which takes no survey.
     pub async fn overlaps_of(&self, id: &SkillId) -> Result<Vec<Overlap>> {
-        let circle = self.circle(id).await?;
-        let found =
-            overlaps_among(circle.iter().map(|it| Contender::of(&it.skill, &it.sketch, it.vector.clone())).collect());
+        let neighbourhood = self.neighbourhood(id).await?;
+        let found = overlaps_among(
+            neighbourhood.iter().map(|it| Contender::of(&it.skill, &it.sketch, it.vector.clone())).collect(),
+        );
         let mut overlaps = self.unresolved(&found, &self.triggers.all_trigger_results().await?).await?;
         overlaps.retain(|overlap| overlap.skills.contains(id));
         Ok(overlaps)
@@ -157,8 +158,8 @@ impl Health {
 
     /// The skills to which this one's own words would be routed if it were gone, closest first.
     pub async fn similar_skills(&self, id: &SkillId) -> Result<Vec<SimilarSkill>> {
-        let circle = self.circle(id).await?;
-        let own = &circle[0];
+        let neighbourhood = self.neighbourhood(id).await?;
+        let own = &neighbourhood[0];
         let similar = |other: &Neighbour| {
             let is_duplicate = own.sketch.duplicates(&other.sketch).is_some();
             let is_close = match own.vector.as_ref().zip(other.vector.as_ref()) {
@@ -168,29 +169,29 @@ impl Health {
             let SkillSummary { id, description, .. } = other.skill.summary.clone();
             (is_duplicate || is_close).then_some(SimilarSkill { id, description, is_duplicate })
         };
-        Ok(circle[1..].iter().filter_map(similar).collect())
+        Ok(neighbourhood[1..].iter().filter_map(similar).collect())
     }
 
     /// A skill, and then those that are closest to it.
-    async fn circle(&self, id: &SkillId) -> Result<Vec<Neighbour>> {
+    async fn neighbourhood(&self, id: &SkillId) -> Result<Vec<Neighbour>> {
         let skill = self.store.find(&Visibility::All, id).await?;
         let stored = self.store.revision(&skill.summary.revision).await?;
         // With the start of its instructions, a copy under another description is found too.
         let opening = shorten(split_frontmatter(&stored.instructions).1, OPENING_CHARS);
         let claim = shorten(&format!("{} {} {opening}", skill.summary.title, stored.description), limits::TASK_CHARS);
-        let inquiry = Inquiry::new(&self.router, &Visibility::All, &claim, ScopeFilter::All).await?;
-        let ranking = inquiry.rank_without(skill.key, MOST_SIMILAR).await?;
-        let others = ranking.skills.iter().filter_map(|&(key, share)| Some((inquiry.skill(key)?.clone(), share)));
+        let routing_task = RoutingTask::new(&self.router, &Visibility::All, &claim, ScopeFilter::All).await?;
+        let ranking = routing_task.rank_without(skill.key, MOST_SIMILAR).await?;
+        let others = ranking.skills.iter().filter_map(|&(key, share)| Some((routing_task.skill(key)?.clone(), share)));
         let members: Vec<(SkillRecord, f64)> = [(skill, 1.0)].into_iter().chain(others).collect();
-        let mut circle = Vec::new();
+        let mut neighbourhood = Vec::new();
         for (skill, share) in members {
             let stored = self.store.revision(&skill.summary.revision).await?;
             let sketch = blocking(move || sketch(&stored.description, &stored.instructions)).await;
             let vector =
-                self.meaning.knowledge(inquiry.catalog.change).await?.vectors.copy_of_summary(skill.key.0 as u64);
-            circle.push(Neighbour { skill, sketch, vector, share });
+                self.meaning.embeddings(routing_task.catalog.change).await?.vectors.copy_of_summary(skill.key.0 as u64);
+            neighbourhood.push(Neighbour { skill, sketch, vector, share });
         }
-        Ok(circle)
+        Ok(neighbourhood)
     }
 
     /// The pairs between which routes stopped more than once, and still would, with their latest tasks.

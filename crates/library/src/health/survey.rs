@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use skilltree_model::health::{Overlap, TriggerResult};
-use skilltree_model::{Error, ImportProgress, Result, SkillCheck, SourceKind};
+use skilltree_model::{Error, ImportProgress, ProgressStage, Result, SkillCheck, SourceKind};
 use skilltree_router::Pace;
 
 use super::Health;
@@ -15,7 +15,7 @@ use super::overlap::{Contender, overlaps_among};
 use crate::core::Visibility;
 use crate::core::store::health::Inspection;
 use crate::core::store::{SkillKey, SkillRecord};
-use crate::routing::Moment;
+use crate::routing::RoutingVersion;
 use crate::threads::blocking;
 
 const SKILLS_PER_BATCH: usize = 32;
@@ -23,13 +23,13 @@ const SKILLS_PER_BATCH: usize = 32;
 const VECTORS_PER_TURN: usize = 1_024;
 /// A page waits for the survey of a library this small, rather than show progress for a moment.
 const SMALL_LIBRARY: usize = 100;
-const PATIENCE_IF_SMALL: Duration = Duration::from_secs(5);
-const PATIENCE: Duration = Duration::from_millis(100);
+const WAIT_IF_SMALL: Duration = Duration::from_secs(5);
+const WAIT: Duration = Duration::from_millis(100);
 
 type Inspected = (Arc<SkillRecord>, Arc<Inspection>);
 pub(super) type Inspections = HashMap<SkillKey, Arc<Inspection>>;
 
-/// The skills that were not archived at some moment, and what was found in them.
+/// The skills that were not archived at one moment, and what was found in them.
 #[derive(Clone, Default)]
 pub struct Survey {
     /// Present while a newer survey is being made.
@@ -38,7 +38,7 @@ pub struct Survey {
     pub(super) overlaps: Arc<[Overlap]>,
     /// In order of id.
     skills: Arc<[Inspected]>,
-    pub(super) moment: Moment,
+    pub(super) version: RoutingVersion,
     /// Why the last attempt at a newer one failed.
     pub(super) failure: Option<Error>,
 }
@@ -46,7 +46,7 @@ pub struct Survey {
 impl Survey {
     /// False until the first survey is done.
     pub fn is_made(&self) -> bool {
-        self.moment != Moment::default()
+        self.version != RoutingVersion::default()
     }
 
     /// What each skill's own files show, in order of id.
@@ -60,17 +60,17 @@ impl Health {
     pub async fn survey(&self) -> Result<Survey> {
         let (memory, catalog) = (&self.memory, self.catalog.current().await?);
         memory.is_survey_wanted.store(true, Ordering::Relaxed);
-        let is_current = |survey: &Survey| survey.moment.change >= catalog.change;
+        let is_current = |survey: &Survey| survey.version.change >= catalog.change;
         let mut surveys = memory.survey.subscribe();
         if !is_current(&surveys.borrow()) {
             memory.alarm.notify_one();
-            let patience = if catalog.len() <= SMALL_LIBRARY { PATIENCE_IF_SMALL } else { PATIENCE };
-            tokio::time::timeout(patience, async { surveys.wait_for(is_current).await.is_ok() }).await.ok();
+            let wait = if catalog.len() <= SMALL_LIBRARY { WAIT_IF_SMALL } else { WAIT };
+            tokio::time::timeout(wait, async { surveys.wait_for(is_current).await.is_ok() }).await.ok();
         }
         let mut survey = surveys.borrow().clone();
         if !is_current(&survey) {
             survey.failure.take().map_or(Ok(()), Err)?;
-            survey.progress.get_or_insert(ImportProgress { stage: "Checking", done: 0, total: 0 });
+            survey.progress.get_or_insert(ImportProgress { stage: ProgressStage::Checking, done: 0, total: 0 });
         }
         Ok(survey)
     }
@@ -92,8 +92,8 @@ impl Health {
         let memory = &self.memory;
         let mut inspections = memory.inspections.lock().await;
         let last = memory.survey.borrow().clone();
-        let moment = self.router.moment(last.moment).await?;
-        if moment == last.moment {
+        let version = self.router.version(last.version).await?;
+        if version == last.version {
             return Ok(());
         }
         let report = |stage, done, total| {
@@ -102,19 +102,22 @@ impl Health {
         };
         let view = self.catalog.browsing(&Visibility::All).await?;
         let records: Vec<_> = view.skills.iter().filter(|skill| !skill.summary.is_workflow).cloned().collect();
-        self.inspect_changed(&records, &mut inspections, pace, &|done, total| report("Reading", done, total)).await?;
+        self.inspect_changed(&records, &mut inspections, pace, &|done, total| {
+            report(ProgressStage::Reading, done, total)
+        })
+        .await?;
         let skills: Arc<[Inspected]> = records
             .into_iter()
             .filter_map(|skill| Some((skill.clone(), inspections.get(&skill.key)?.clone())))
             .collect();
         *inspections = skills.iter().map(|(skill, inspection)| (skill.key, inspection.clone())).collect();
 
-        report("Comparing", 0, 0);
-        let is_same = moment.is_embedded == last.moment.is_embedded
+        report(ProgressStage::Comparing, 0, 0);
+        let is_same = version.is_embedded == last.version.is_embedded
             && skills.iter().map(|(skill, _)| skill).eq(last.skills.iter().map(|(skill, _)| skill));
         let overlaps = if is_same { last.overlaps } else { self.compare_all(skills.clone(), pace).await?.into() };
         let triggers = self.triggers.all_trigger_results().await?;
-        memory.survey.send_replace(Survey { progress: None, triggers, overlaps, skills, moment, failure: None });
+        memory.survey.send_replace(Survey { progress: None, triggers, overlaps, skills, version, failure: None });
         Ok(())
     }
 
@@ -163,8 +166,8 @@ impl Health {
     async fn compare_all(&self, skills: Arc<[Inspected]>, pace: Pace) -> Result<Vec<Overlap>> {
         let (change, mut vectors) = (self.catalog.current().await?.change, Vec::with_capacity(skills.len()));
         for turn in skills.chunks(VECTORS_PER_TURN) {
-            let knowledge = self.meaning.knowledge(change).await?;
-            vectors.extend(turn.iter().map(|(skill, _)| knowledge.vectors.copy_of_summary(skill.key.0 as u64)));
+            let embeddings = self.meaning.embeddings(change).await?;
+            vectors.extend(turn.iter().map(|(skill, _)| embeddings.vectors.copy_of_summary(skill.key.0 as u64)));
         }
         let compare = move || {
             let contenders =

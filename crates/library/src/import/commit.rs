@@ -30,7 +30,7 @@ impl Imports {
         let sources = changed_sources(&write, staged.sources, staged.recovered_sources).await?;
         let mut plan = Plan::new(&catalog, &lineages, staged.found, options, project);
         plan.add_pinned(&write).await?;
-        plan.pass_gate(&write, &staged.arrivals).await?;
+        plan.pass_gate(&write, &staged.screenings).await?;
         plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>(), &staged.left_out);
         plan.report.duplicates.extend(staged.excluded);
         plan.report.problems.extend(staged.problems);

@@ -19,22 +19,22 @@ pub fn choose(found: Vec<Found>, is_followed: impl Fn(&Found) -> bool, left_out:
     // Sources may overlap.
     for copy in found.into_iter().filter(|copy| origins.insert(copy.origin.clone())) {
         let plugin = installed_plugin(&copy).map(str::to_owned);
-        let contest = (copy.offer.name.clone(), copy.terms.project.clone(), copy.terms.contest.clone(), plugin);
+        let contest = (copy.offer.name.clone(), copy.rules.project.clone(), copy.rules.contest.clone(), plugin);
         contests.entry(contest).or_insert_with(|| Vec::with_capacity(1)).push(copy);
     }
     let mut kept: Vec<Found> =
         contests.into_values().flat_map(|copies| winners(copies, &is_followed, left_out)).collect();
     // The first of several namesakes gets the plain id.
     kept.sort_by_cached_key(|copy| {
-        let precedence = (copy.terms.project.is_some(), copy.provenance.plugin.is_some(), copy.is_command);
-        (copy.offer.name.clone(), !copy.terms.is_curated, precedence)
+        let precedence = (copy.rules.project.is_some(), copy.provenance.plugin.is_some(), copy.is_command);
+        (copy.offer.name.clone(), !copy.rules.is_curated, precedence)
     });
     kept
 }
 
 /// Claude Code's cache of installed plugins is one source, but each plugin in it has its own author.
 pub fn installed_plugin(copy: &Found) -> Option<&str> {
-    copy.provenance.plugin.as_deref().filter(|_| Path::new(&copy.terms.source).ends_with("cache"))
+    copy.provenance.plugin.as_deref().filter(|_| Path::new(&copy.rules.source).ends_with("cache"))
 }
 
 fn winners(mut copies: Vec<Found>, is_followed: impl Fn(&Found) -> bool, left_out: &mut Vec<Problem>) -> Vec<Found> {

@@ -7,7 +7,7 @@ use skilltree_bundle::{Bundle, Curation};
 use skilltree_model::{BundlePath, Result, SkillId, SkillState};
 
 use super::ImportOptions;
-use super::found::{Found, Terms};
+use super::found::{Found, SourceRules};
 use super::plan::Plan;
 use crate::core::store::{EXAMPLES_SOURCE, ExampleState, Staging, Store, change};
 use crate::core::{Core, LiveCatalog, Permit};
@@ -62,7 +62,7 @@ impl Examples {
 
     async fn stage_examples(&self) -> Result<Vec<Found>> {
         let mut staging = Staging::new(&self.store);
-        let terms = Arc::new(Terms { source: EXAMPLES_SOURCE.to_owned(), ..Terms::default() });
+        let rules = Arc::new(SourceRules { source: EXAMPLES_SOURCE.to_owned(), ..SourceRules::default() });
         let mut found = Vec::new();
         for folder in EXAMPLES.dirs() {
             let name = folder.path().to_string_lossy();
@@ -70,7 +70,7 @@ impl Examples {
             collect_files(folder, "", &mut files)?;
             let bundle = Bundle::from_files(&format!("{EXAMPLES_SOURCE}/{name}"), &name, files)?;
             staging.add(&bundle).await?.map_err(|cause| skilltree_model::Error::file(folder.path(), cause))?;
-            found.push(Found::new(terms.clone(), bundle, Curation::default(), None));
+            found.push(Found::new(rules.clone(), bundle, Curation::default(), None));
         }
         staging.flush().await?;
         Ok(found)

@@ -7,7 +7,7 @@ use skilltree_bundle::package::Package;
 use skilltree_bundle::{Bundle, Curation, ExportedWorkflow, exported_workflows};
 use skilltree_model::{Error, Problem, Result, RevisionId, SkillId};
 
-use super::found::{Found, Terms};
+use super::found::{Found, SourceRules};
 use super::reading::{SourceReader, Staged};
 use crate::core::HostFiles;
 use crate::core::store::Staging;
@@ -20,11 +20,11 @@ impl SourceReader<'_> {
     /// Adds the export's workflows to the skills that were `found` in it, and stages the revisions that they pin.
     pub(super) async fn stage_export(
         &self,
-        terms: &Arc<Terms>,
+        rules: &Arc<SourceRules>,
         found: &mut Vec<Found>,
         all: &mut Staged,
     ) -> Result<()> {
-        let manifest = Path::new(&terms.source);
+        let manifest = Path::new(&rules.source);
         let folder = manifest.with_file_name("");
         let mut staging = Staging::new(&self.imports.store);
         for copy in found.iter_mut() {
@@ -42,13 +42,13 @@ impl SourceReader<'_> {
         let entries = exported_workflows(manifest).map_err(|error| all.problems.push(not_imported(manifest, &error)));
         for entry in entries.unwrap_or_default() {
             let (path, id) = (folder.join(layout::workflow(&entry.id)), entry.id.clone());
-            let (place, origin) = (path.clone(), format!("{}!/{}", terms.source, layout::workflow(&id)));
+            let (place, origin) = (path.clone(), format!("{}!/{}", rules.source, layout::workflow(&id)));
             let host = self.imports.host;
             let bundle = blocking(move || read_exported_workflow(host, &place, &id)).await;
             match self.stage_alone(&mut staging, bundle, &entry.id, all).await? {
                 Ok(mut bundle) => {
                     bundle.origin = origin;
-                    found.push(Found { is_workflow: true, ..Found::new(terms.clone(), bundle, curation(entry), None) });
+                    found.push(Found { is_workflow: true, ..Found::new(rules.clone(), bundle, curation(entry), None) });
                 }
                 Err(error) => {
                     all.problems.push(not_imported(&path, &error));

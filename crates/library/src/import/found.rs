@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use skilltree_bundle::{Bundle, Curation, Standing};
+use skilltree_bundle::{Bundle, Curation, ExportedState};
 use skilltree_model::{FileInfo, Placement, Provenance, RevisionId, Scope, SkillState};
 
 use crate::core::guess_placement;
-use crate::core::store::sources::Offer;
-use crate::export::{Tie, layout};
+use crate::core::store::sources::SourceVersion;
+use crate::export::{SkillOrigin, layout};
 
 pub(crate) struct Found {
-    pub(super) offer: Offer,
+    pub(super) offer: SourceVersion,
     pub(super) guess: Option<Placement>,
     pub(super) description: String,
     pub(super) version: Option<String>,
@@ -19,12 +19,12 @@ pub(crate) struct Found {
     pub(super) is_workflow: bool,
     pub(super) origin: String,
     pub(super) provenance: Provenance,
-    pub(super) terms: Arc<Terms>,
-    pub(super) standing: Option<Box<Standing>>,
+    pub(super) rules: Arc<SourceRules>,
+    pub(super) standing: Option<Box<ExportedState>>,
     /// Its earlier revisions that an export's workflows pin.
     pub(super) pinned: Vec<RevisionId>,
     /// Present if the library is being recovered from its own export.
-    pub(super) tie: Option<Box<Tie>>,
+    pub(super) tie: Option<Box<SkillOrigin>>,
     /// The origins of the copies that it outranked.
     pub(super) outranked: Vec<String>,
     /// Kept only where it may differ from a skill in the library, to say how.
@@ -33,7 +33,7 @@ pub(crate) struct Found {
 
 /// What holds for every copy from one source.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Terms {
+pub(crate) struct SourceRules {
     pub source: String,
     /// Copies compete only with those that have the same one.
     pub contest: String,
@@ -50,12 +50,12 @@ impl Found {
     /// What the source says of a skill outranks its frontmatter, except on who wrote it.
     ///
     /// `filed` is where these very files were filed before, which saves guessing again.
-    pub fn new(mut terms: Arc<Terms>, bundle: Bundle, curation: Curation, filed: Option<Placement>) -> Self {
+    pub fn new(mut rules: Arc<SourceRules>, bundle: Bundle, curation: Curation, filed: Option<Placement>) -> Self {
         let guess = filed.or_else(|| guess_placement(&bundle.header, &bundle.instructions()));
         let Bundle { id, header, revision, origin, .. } = bundle;
         let Curation { category, branch, scope, routing_notes, mut provenance, standing } = curation;
-        if let (None, Some(project)) = (&terms.project, standing.as_ref().and_then(|it| it.project.clone())) {
-            Arc::make_mut(&mut terms).project = Some(project);
+        if let (None, Some(project)) = (&rules.project, standing.as_ref().and_then(|it| it.project.clone())) {
+            Arc::make_mut(&mut rules).project = Some(project);
         }
         // An export says where each skill stands, even if that is nowhere yet.
         let guess = guess.filter(|_| standing.is_none());
@@ -71,7 +71,7 @@ impl Found {
             false => standing.as_ref().map(|standing| standing.state.unwrap_or(SkillState::Active)),
         };
         Self {
-            offer: Offer {
+            offer: SourceVersion {
                 revision,
                 name: id,
                 title: header.title,
@@ -89,7 +89,7 @@ impl Found {
             is_workflow: false,
             origin,
             provenance,
-            terms,
+            rules,
             standing,
             pinned: Vec::new(),
             tie: None,

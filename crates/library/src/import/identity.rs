@@ -48,7 +48,7 @@ impl<'catalog> Known<'catalog> {
     ) -> Vec<Option<&'catalog SkillRecord>> {
         let mut matches: Vec<_> = copies.iter().map(|copy| self.at_origin(copy)).collect();
         let mut claimed: HashSet<SkillKey> = matches.iter().flatten().map(|skill| skill.key).collect();
-        let in_project = |copy: &Found, skill: &SkillRecord| skill.summary.project == copy.terms.project;
+        let in_project = |copy: &Found, skill: &SkillRecord| skill.summary.project == copy.rules.project;
         let is_identical = |copy: &Found, skill: &SkillRecord| {
             let imported = lineages.get(&skill.key).map(|lineage| &lineage.imported.revision);
             skill.summary.revision == copy.offer.revision || imported == Some(&copy.offer.revision)
@@ -60,9 +60,9 @@ impl<'catalog> Known<'catalog> {
         let rules: [Rule<'_>; 5] = [
             &|copy, skill| copy.outranked.contains(&skill.origin),
             &|copy, skill| is_identical(copy, skill) && in_project(copy, skill),
-            &|copy, skill| skill.source == copy.terms.source && !is_of_another_plugin(copy, skill),
+            &|copy, skill| skill.source == copy.rules.source && !is_of_another_plugin(copy, skill),
             &|copy, skill| {
-                Path::new(&skill.origin).starts_with(&copy.terms.source)
+                Path::new(&skill.origin).starts_with(&copy.rules.source)
                     && is_gone(&skill.origin)
                     && !is_of_another_plugin(copy, skill)
             },
@@ -70,7 +70,7 @@ impl<'catalog> Known<'catalog> {
         ];
         for is_same in rules {
             for (copy, matched) in copies.iter().zip(&mut matches) {
-                if matched.is_none() && copy.terms.source != EXAMPLES_SOURCE {
+                if matched.is_none() && copy.rules.source != EXAMPLES_SOURCE {
                     // An export calls a skill by its id, which may differ from its name.
                     let holder = copy.standing.as_ref().and_then(|_| self.catalog.by_id(&copy.offer.name));
                     let name = holder.map_or(&copy.offer.name, |holder| &holder.name);

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 use skilltree_bundle::Source;
-use skilltree_model::{Error, ImportJob, ImportProgress, JobState, Result};
+use skilltree_model::{Error, ImportJob, ImportProgress, JobState, ProgressStage, Result};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
@@ -22,7 +22,7 @@ const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
 const PAUSE: Duration = Duration::from_millis(250);
 /// A running job that has been silent for this long has lost its server.
 const SILENCE: SignedDuration = SignedDuration::from_secs(30);
-const STARTING: ImportProgress = ImportProgress { stage: "Starting", done: 0, total: 0 };
+const STARTING: ImportProgress = ImportProgress { stage: ProgressStage::Starting, done: 0, total: 0 };
 
 impl ImportOptions {
     /// A preview with the options that a form names. A blank field, like a box that is not ticked, is absent.
@@ -111,7 +111,7 @@ fn job_id(text: &str) -> Result<&str> {
 }
 
 fn running(ImportProgress { stage, done, total }: ImportProgress) -> JobState {
-    JobState::Running { stage: stage.to_owned(), done, total }
+    JobState::Running { stage: stage.to_string(), done, total }
 }
 
 fn subject(request: &ImportRequest) -> String {

@@ -8,7 +8,7 @@ use skilltree_model::{Error, Problem, Result, SkillState};
 
 use super::mirror::tool_name;
 use super::plan::Plan;
-use super::reading::{SourceReader, Wanted};
+use super::reading::{SourceReader, SourceToRead};
 use super::watch::fingerprint;
 use super::{ImportOptions, Imports};
 use crate::core::store::ExampleState;
@@ -45,7 +45,8 @@ impl Imports {
 
         // Emptied first, so that a process killed halfway leaves no stamp that is untrue.
         fs::write(&path, "").map_err(|cause| Error::file(&path, cause))?;
-        let problems = self.import_mirror(Wanted::new(root.display().to_string(), Ok(Source::Path(root)))).await?;
+        let problems =
+            self.import_mirror(SourceToRead::new(root.display().to_string(), Ok(Source::Path(root)))).await?;
         let stamp = Stamp { state, problems };
         let json = serde_json::to_vec(&stamp).map_err(|cause| Error::file(&path, cause))?;
         fs::write(&path, json).map_err(|cause| Error::file(&path, cause))?;
@@ -57,9 +58,9 @@ impl Imports {
     }
 
     /// Returns the problems, sorted.
-    async fn import_mirror(&self, folder: Wanted) -> Result<Vec<Problem>> {
+    async fn import_mirror(&self, folder: SourceToRead) -> Result<Vec<Problem>> {
         let options = ImportOptions::default();
-        self.store.hold_staged().await?;
+        self.store.keep_staged().await?;
         let mut staged = SourceReader::new(self, &options, None, &|_| {}).await?.stage(vec![folder]).await?;
         // A mirror has no owner to approve anything. So what an export holds is left out, and findings are only told.
         let held = staged.found.extract_if(.., |copy| copy.offer.exported_as == Some(SkillState::Held));
@@ -67,7 +68,8 @@ impl Imports {
             "not served, since it was held for review when it was exported; move it out once you have read it";
         staged.problems.extend(held.map(|copy| Problem { path: copy.origin, message: message.to_owned() }));
         for copy in &staged.found {
-            let findings = staged.arrivals.get(&copy.offer.revision).into_iter().flat_map(|arrival| &arrival.findings);
+            let findings =
+                staged.screenings.get(&copy.offer.revision).into_iter().flat_map(|screened| &screened.findings);
             let told =
                 findings.map(|it| Problem { path: copy.origin.clone(), message: format!("a serious finding: {it}") });
             staged.problems.extend(told);

@@ -28,7 +28,7 @@ use tempfile::TempPath;
 
 pub use self::examples::Examples;
 pub use self::mirror::{Mirrored, MirroredSkill, tool_name};
-use self::reading::{SourceReader, Wanted};
+use self::reading::{SourceReader, SourceToRead};
 pub(crate) use self::scan::keys_by_origin;
 use crate::core::store::Store;
 use crate::core::{Core, HostFiles, Index, LiveCatalog, Permit, Watcher};
@@ -129,10 +129,10 @@ impl Imports {
         let project = options.project.as_deref().map(|folder| self.host.project_folder(folder)).transpose()?;
         let wanted = match request {
             ImportRequest::Typed(typed) => {
-                typed.iter().map(|typed| Wanted::new(Source::shown(typed), Source::parse(typed))).collect()
+                typed.iter().map(|typed| SourceToRead::new(Source::shown(typed), Source::parse(typed))).collect()
             }
             ImportRequest::Upload { name, file } => {
-                vec![Wanted::new(name.clone(), Ok(Source::Upload { name: name.clone(), file: file.clone() }))]
+                vec![SourceToRead::new(name.clone(), Ok(Source::Upload { name: name.clone(), file: file.clone() }))]
             }
             ImportRequest::Scanned { machine, project, keys } => {
                 self.wanted_from_scan(machine, project.as_deref(), keys).await?
@@ -141,7 +141,7 @@ impl Imports {
         };
         if !options.dry_run {
             self.store.sweep_staged().await?;
-            self.store.hold_staged().await?;
+            self.store.keep_staged().await?;
         }
         let before = self.store.last_change().await?;
         let mut reader = SourceReader::new(self, options, project.clone(), progress).await?;

@@ -6,16 +6,18 @@ use std::sync::Arc;
 
 use skilltree_agents::{Ledger, Machine};
 use skilltree_bundle::{Bundle, Discovery, Location, Reading, Source};
-use skilltree_model::{Error, Filing, ImportProgress, Problem, Result, RevisionId, SkillSummary, SourceKind};
+use skilltree_model::{
+    Error, Filing, ImportProgress, Problem, ProgressStage, Result, RevisionId, SkillSummary, SourceKind,
+};
 
-use super::found::{Found, Terms};
+use super::found::{Found, SourceRules};
 use super::{ImportOptions, Imports};
 use crate::core::store::health::PurgeMark;
 use crate::core::store::sources::SourceRecord;
 use crate::core::store::{SkillKey, SkillRecord, Staging, now};
 use crate::core::{Catalog, Channel};
 use crate::export::{Recovery, layout, own_recovery};
-use crate::gate::Arrival;
+use crate::gate::Screened;
 use crate::threads::blocking;
 
 const SKILLS_PER_BATCH: usize = 64;
@@ -23,21 +25,21 @@ const SKILLS_PER_BATCH: usize = 64;
 const WARNINGS_KEPT: usize = 50;
 
 /// One source of an import.
-pub(super) struct Wanted {
+pub(super) struct SourceToRead {
     shown: String,
     source: Result<Source>,
-    pub(super) occasion: Occasion,
+    pub(super) reason: ImportReason,
 }
 
-pub(super) enum Occasion {
+pub(super) enum ImportReason {
     Named,
     Scanned { project: Option<String>, skipped: Vec<String> },
     Update(Box<SourceRecord>),
 }
 
-impl Wanted {
+impl SourceToRead {
     pub(super) fn new(shown: String, source: Result<Source>) -> Self {
-        Self { shown, source, occasion: Occasion::Named }
+        Self { shown, source, reason: ImportReason::Named }
     }
 }
 
@@ -50,7 +52,7 @@ pub(super) struct Staged {
     /// The origins of the skills that their source has, but that could not be taken.
     pub(super) left_out: HashSet<String>,
     /// The revisions that have serious findings.
-    pub(super) arrivals: HashMap<RevisionId, Arrival>,
+    pub(super) screenings: HashMap<RevisionId, Screened>,
     /// The watched skills that keep their revision, each with what is wrong with the save.
     pub(super) broken_saves: Vec<(SkillKey, String)>,
     /// The library's own exports, which are not remembered, and the sources that they name.
@@ -96,13 +98,13 @@ impl<'a> SourceReader<'a> {
         })
     }
 
-    pub(super) async fn stage(self, wanted: Vec<Wanted>) -> Result<Staged> {
+    pub(super) async fn stage(self, wanted: Vec<SourceToRead>) -> Result<Staged> {
         let mut staged = Staged::default();
-        for Wanted { shown, source, occasion } in wanted {
+        for SourceToRead { shown, source, reason } in wanted {
             match self.discover(source).await {
-                Ok((source, discovery)) => self.stage_source(&source, discovery, occasion, &mut staged).await?,
+                Ok((source, discovery)) => self.stage_source(&source, discovery, reason, &mut staged).await?,
                 Err(error) => {
-                    let kept = if matches!(occasion, Occasion::Update(_)) {
+                    let kept = if matches!(reason, ImportReason::Update(_)) {
                         "not read, and its skills are kept: "
                     } else {
                         ""
@@ -130,7 +132,7 @@ impl<'a> SourceReader<'a> {
         if self.options.watch {
             check_watchable(source.kind())?;
         }
-        let stage = if source.kind() == SourceKind::Git { "Fetching" } else { "Searching" };
+        let stage = if source.kind() == SourceKind::Git { ProgressStage::Fetching } else { ProgressStage::Searching };
         (self.progress)(ImportProgress { stage, done: 0, total: 0 });
         blocking(move || source.discover(may_prompt).map(|discovery| (source, discovery))).await
     }
@@ -139,11 +141,11 @@ impl<'a> SourceReader<'a> {
         &self,
         source: &Source,
         mut discovery: Discovery,
-        occasion: Occasion,
+        reason: ImportReason,
         staged: &mut Staged,
     ) -> Result<()> {
-        let (is_named, is_update) = (matches!(occasion, Occasion::Named), matches!(occasion, Occasion::Update(_)));
-        let record = self.record(source, &discovery, occasion, staged);
+        let (is_named, is_update) = (matches!(reason, ImportReason::Named), matches!(reason, ImportReason::Update(_)));
+        let record = self.record(source, &discovery, reason, staged);
         let is_skipped = |path: &str| record.skipped.iter().any(|skipped| Path::new(path).starts_with(skipped));
         discovery.skills.retain(|skill| !is_skipped(&skill.origin()));
         let pinned = discovery.skills.extract_if(.., |skill| layout::is_pinned(&skill.origin()));
@@ -153,7 +155,7 @@ impl<'a> SourceReader<'a> {
             staged.excluded.extend(self.take_installed_copies(&mut discovery)?);
         }
         let is_curated = record.kind == SourceKind::Manifest;
-        let terms = Terms {
+        let rules = SourceRules {
             source: record.address.clone(),
             contest: match is_named {
                 _ if is_curated => record.address.clone(),
@@ -166,15 +168,15 @@ impl<'a> SourceReader<'a> {
             project: record.project.clone(),
         };
         staged.problems.append(&mut discovery.problems);
-        let terms = Arc::new(terms);
-        let (mut found, refused) = self.stage_skills(&discovery, &terms, record.kind, staged).await?;
+        let rules = Arc::new(rules);
+        let (mut found, refused) = self.stage_skills(&discovery, &rules, record.kind, staged).await?;
         if is_curated && found.len() + refused < discovery.skills.len() {
             let message = "nothing was imported from it, since a manifest imports whole or not at all".to_owned();
             staged.problems.push(Problem { path: record.address, message });
             return Ok(());
         }
         if is_curated {
-            self.stage_export(&terms, &mut found, staged).await?;
+            self.stage_export(&rules, &mut found, staged).await?;
         }
         if is_update || !found.is_empty() {
             match self.recovery(&record, staged).await {
@@ -204,12 +206,12 @@ impl<'a> SourceReader<'a> {
     }
 
     /// What is to be remembered of a source. What the owner does not say again stays as it was.
-    fn record(&self, source: &Source, discovery: &Discovery, occasion: Occasion, staged: &Staged) -> SourceRecord {
+    fn record(&self, source: &Source, discovery: &Discovery, reason: ImportReason, staged: &Staged) -> SourceRecord {
         let (address, commit) = (discovery.root.clone(), discovery.commit.clone());
-        let (project, skipped, companion) = match occasion {
-            Occasion::Update(record) => return SourceRecord { commit, ..*record },
-            Occasion::Scanned { project, skipped } => (project, skipped, None),
-            Occasion::Named => (None, Vec::new(), staged.sources.first().map(|(first, _)| first)),
+        let (project, skipped, companion) = match reason {
+            ImportReason::Update(record) => return SourceRecord { commit, ..*record },
+            ImportReason::Scanned { project, skipped } => (project, skipped, None),
+            ImportReason::Named => (None, Vec::new(), staged.sources.first().map(|(first, _)| first)),
         };
         let old = self.remembered.iter().find(|old| old.address == address);
         SourceRecord {
@@ -233,7 +235,7 @@ impl<'a> SourceReader<'a> {
     async fn stage_skills(
         &self,
         discovery: &Discovery,
-        terms: &Arc<Terms>,
+        rules: &Arc<SourceRules>,
         kind: SourceKind,
         all: &mut Staged,
     ) -> Result<(Vec<Found>, usize)> {
@@ -251,13 +253,13 @@ impl<'a> SourceReader<'a> {
             let (next, staged) = tokio::join!(read(batches.next()), self.stage_batch(&mut staging, readings));
             for (Reading { bundle, problems: own }, location) in staged? {
                 match bundle {
-                    Some(bundle) => found.push(self.found(bundle, &location, &own, discovery, terms)),
+                    Some(bundle) => found.push(self.found(bundle, &location, &own, discovery, rules)),
                     None => _ = all.left_out.insert(location.origin()),
                 }
                 all.problems.extend(own);
             }
             readings = next;
-            (self.progress)(ImportProgress { stage: "Reading", done, total: discovery.skills.len() });
+            (self.progress)(ImportProgress { stage: ProgressStage::Reading, done, total: discovery.skills.len() });
         }
         staging.flush().await?;
         Ok((found, refused))
@@ -294,13 +296,13 @@ impl<'a> SourceReader<'a> {
         place: &Location,
         problems: &[Problem],
         from: &Discovery,
-        terms: &Arc<Terms>,
+        rules: &Arc<SourceRules>,
     ) -> Found {
         let unchanged = self.unchanged(&bundle);
         let may_differ = unchanged.is_none()
             && (self.by_origin.contains_key(&bundle.origin) || self.catalog.by_id(&bundle.id).is_some());
         let filed = unchanged
-            .filter(|skill| !terms.is_curated && matches!(skill.filing, Filing::Provisional | Filing::Automatic))
+            .filter(|skill| !rules.is_curated && matches!(skill.filing, Filing::Provisional | Filing::Automatic))
             .map(SkillSummary::placement);
         let files = may_differ.then(|| bundle.files.clone());
         let mut curation = from.curation(&bundle.origin);
@@ -310,7 +312,7 @@ impl<'a> SourceReader<'a> {
                 file => format!("{file}: {}", problem.message),
             }
         }));
-        Found { files, is_command: place.is_command(), ..Found::new(terms.clone(), bundle, curation, filed) }
+        Found { files, is_command: place.is_command(), ..Found::new(rules.clone(), bundle, curation, filed) }
     }
 
     /// The skill that came from this bundle's place.

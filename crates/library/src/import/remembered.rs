@@ -6,7 +6,7 @@ use std::path::Path;
 use skilltree_bundle::Source;
 use skilltree_model::{Error, Result, SourceInfo};
 
-use super::reading::{Occasion, Wanted, check_watchable};
+use super::reading::{ImportReason, SourceToRead, check_watchable};
 use super::{Imports, is_gone};
 use crate::core::store::change;
 use crate::core::store::sources::SourceRecord;
@@ -56,14 +56,14 @@ impl Imports {
     }
 
     /// The named sources with those that were imported together with them; all if none is named.
-    pub(super) async fn wanted_again(&self, named: &[String]) -> Result<Vec<Wanted>> {
+    pub(super) async fn wanted_again(&self, named: &[String]) -> Result<Vec<SourceToRead>> {
         let sources = self.store.sources().await?;
         let groups: HashSet<&str> =
             named.iter().map(|named| Ok(&*find(&sources, named)?.group)).collect::<Result<_>>()?;
         let chosen = sources.iter().filter(|source| named.is_empty() || groups.contains(&*source.group));
         let wanted = |record: &SourceRecord| {
-            let mut wanted = Wanted::new(record.address.clone(), record.source());
-            wanted.occasion = Occasion::Update(Box::new(record.clone()));
+            let mut wanted = SourceToRead::new(record.address.clone(), record.source());
+            wanted.reason = ImportReason::Update(Box::new(record.clone()));
             wanted
         };
         Ok(chosen.map(wanted).collect())

@@ -7,7 +7,7 @@ use skilltree_agents::{Machine, ScannedFolder};
 use skilltree_model::{Error, Result, Scan, ScannedSkill};
 
 use super::Imports;
-use super::reading::{Occasion, Wanted};
+use super::reading::{ImportReason, SourceToRead};
 use crate::core::Catalog;
 use crate::core::store::{Reader, SkillKey};
 use crate::threads::blocking;
@@ -24,7 +24,7 @@ impl Imports {
         machine: &Machine,
         project: Option<&Path>,
         keys: &[String],
-    ) -> Result<Vec<Wanted>> {
+    ) -> Result<Vec<SourceToRead>> {
         let (scan, folders) = self.scan_folders(machine, project).await?;
         let keys: HashSet<&String> = keys.iter().collect();
         let mut wanted = Vec::new();
@@ -33,8 +33,8 @@ impl Imports {
             if skills.iter().any(|skill| keys.contains(&skill.key)) {
                 let declined = skills.iter().filter(|skill| !keys.contains(&skill.key) && skill.imported_as.is_none());
                 skipped.extend(declined.map(|skill| skill.path.clone()));
-                let mut source = Wanted::new(root, Ok(folder.source()));
-                source.occasion = Occasion::Scanned { project: skills[0].project.clone(), skipped };
+                let mut source = SourceToRead::new(root, Ok(folder.source()));
+                source.reason = ImportReason::Scanned { project: skills[0].project.clone(), skipped };
                 wanted.push(source);
             }
         }

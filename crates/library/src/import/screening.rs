@@ -76,8 +76,8 @@ impl Staged {
     /// Where several sources have the very same files, the least trusted one counts.
     pub(super) fn note_arrival(&mut self, revision: &RevisionId, sender: Sender, findings: Vec<Finding>) {
         if !findings.is_empty() {
-            let arrival = self.arrivals.entry(revision.clone()).or_default();
-            (arrival.sender, arrival.findings) = (arrival.sender.max(sender), findings);
+            let screened = self.screenings.entry(revision.clone()).or_default();
+            (screened.sender, screened.findings) = (screened.sender.max(sender), findings);
         }
     }
 }

@@ -23,13 +23,13 @@ const MOST_PROBLEMS_LOGGED: usize = 3;
 
 /// What the last import of one source saw.
 #[derive(Default)]
-struct Sightings {
+struct LastImport {
     fingerprint: Option<u64>,
     /// Those of the last import, which the log has told of.
     problems: HashSet<Problem>,
 }
 
-impl Sightings {
+impl LastImport {
     /// What the log should say of an import's problems.
     fn news(&mut self, address: &str, problems: Vec<Problem>) -> Vec<String> {
         let new: Vec<String> =
@@ -54,9 +54,9 @@ impl Imports {
                 Err(error) => return tracing::warn!("watching failed: {}", error.with_hint()),
             }
         };
-        let (mut changes, mut sightings) = (self.watcher.changes(), HashMap::new());
+        let (mut changes, mut last_import) = (self.watcher.changes(), HashMap::new());
         loop {
-            match self.import_next_change(&mut changes, &mut sightings).await {
+            match self.import_next_change(&mut changes, &mut last_import).await {
                 Ok(()) => {}
                 Err(_) if self.store.is_closed() => return,
                 Err(error) => {
@@ -68,7 +68,7 @@ impl Imports {
     }
 
     /// Waits for watched sources to change, and imports those. It returns early if other sources are to be watched.
-    async fn import_next_change(&self, changes: &mut ChangeFeed, seen: &mut HashMap<String, Sightings>) -> Result<()> {
+    async fn import_next_change(&self, changes: &mut ChangeFeed, seen: &mut HashMap<String, LastImport>) -> Result<()> {
         let (addresses, sources): (Vec<String>, Vec<Source>) = self.watched_sources().await?.into_iter().unzip();
         seen.retain(|address, _| addresses.contains(address));
         let imported: Vec<Option<u64>> = addresses.iter().map(|address| seen.get(address)?.fingerprint).collect();
@@ -113,7 +113,7 @@ impl Imports {
         watched.map(|record| Ok((record.address.clone(), record.source()?))).collect()
     }
 
-    async fn import_change(&self, address: &str, seen: &mut Sightings) -> Result<()> {
+    async fn import_change(&self, address: &str, seen: &mut LastImport) -> Result<()> {
         let request = ImportRequest::Update(vec![address.to_owned()]);
         let lines = match self.mirrored {
             Some(_) => self.refresh_mirror().await?.new_problems.iter().map(Problem::to_string).collect(),
@@ -157,7 +157,7 @@ mod tests {
     #[test]
     fn the_log_counts_many_problems_and_then_tells_only_of_new_ones() {
         let problems = |count| (0..count).map(|it| Problem::new(Path::new("skills"), format!("note {it}"))).collect();
-        let mut seen = Sightings::default();
+        let mut seen = LastImport::default();
 
         let counted = "skills: 9 problems with the files; `skilltree update` lists them";
         assert_eq!(seen.news("skills", problems(9)), [counted]);

@@ -10,7 +10,7 @@ use super::Installs;
 use crate::core::store::{SkillKey, SkillRecord};
 use crate::core::{Catalog, Purpose, View, Visibility};
 use crate::import::keys_by_origin;
-use crate::threads::briefly;
+use crate::threads::run_in_place;
 
 /// One agent, with one entry in `keys` and `facts` for each skill of its list.
 pub(super) struct AgentView {
@@ -33,7 +33,8 @@ impl Installs {
         profile: impl Fn(Option<Name>) -> Option<Name>,
     ) -> Result<Vec<AgentView>> {
         let (launch, catalog) = (self.launch()?, self.catalog.current().await?);
-        let lists: Vec<_> = briefly(|| agents.iter().map(|&agent| AgentList::read(machine, ledger, agent)).collect());
+        let lists: Vec<_> =
+            run_in_place(|| agents.iter().map(|&agent| AgentList::read(machine, ledger, agent)).collect());
         let (mut origins, mut handoffs) = Default::default();
         if lists.iter().any(|list| !list.skills.is_empty()) {
             (origins, handoffs) = (keys_by_origin(&self.store, &catalog).await?, self.store.handoffs_by_skill().await?);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use skilltree_agents::{Installed, Ledger, Lock, Place, Standing};
+use skilltree_agents::{FolderContents, Installed, Ledger, Lock, Place};
 use skilltree_model::{Agent, CopyState, Error, Result, RevisionId, SkillId, SyncedCopy};
 
 use super::choice::visibility_in;
@@ -23,13 +23,13 @@ pub(super) struct Folder {
     pub wanted: Option<Installed>,
     /// The files of the copy that are not as the revision has them.
     pub changed: ChangedFiles,
-    pub standing: Standing,
+    pub contents: FolderContents,
     pub copy: SyncedCopy,
 }
 
 impl Folder {
     fn new(path: PathBuf, copy: SyncedCopy) -> Self {
-        Self { path, wanted: None, changed: ChangedFiles::new(), standing: Standing::Empty, copy }
+        Self { path, wanted: None, changed: ChangedFiles::new(), contents: FolderContents::Empty, copy }
     }
 }
 
@@ -84,7 +84,7 @@ impl Installs {
         }
 
         let (ledger, folders) = blocking(move || {
-            let inspect = |it: Folder| Ok(Folder { standing: ledger.standing(&it.path, it.wanted.as_ref())?, ..it });
+            let inspect = |it: Folder| Ok(Folder { contents: ledger.contents(&it.path, it.wanted.as_ref())?, ..it });
             let folders: Result<Vec<Folder>> = targets.into_values().map(inspect).collect();
             (ledger, folders)
         })
@@ -99,7 +99,7 @@ impl Installs {
 
     /// Git may have changed the line ends of a copy that was committed, and that is no edit.
     async fn look_again(&self, ledger: &Ledger, folder: &mut Folder) -> Result<()> {
-        if !matches!(folder.standing, Standing::Edited(Some(_)) | Standing::Foreign) {
+        if !matches!(folder.contents, FolderContents::Edited(Some(_)) | FolderContents::Foreign) {
             return Ok(());
         }
         let revisions = ledger.copies.get(&folder.path).into_iter().chain(&folder.wanted).map(|copy| &copy.revision);
@@ -108,32 +108,32 @@ impl Installs {
         for revision in revisions.filter(|revision| known.contains(revision.as_str())) {
             manifests.push(self.store.manifest(revision).await?);
         }
-        folder.standing = ledger.standing_but_for_line_ends(&folder.path, folder.wanted.as_ref(), &manifests)?;
+        folder.contents = ledger.standing_but_for_line_ends(&folder.path, folder.wanted.as_ref(), &manifests)?;
         Ok(())
     }
 
     async fn describe(&self, place: &Place, ledger: &Ledger, folder: &mut Folder) -> Result<()> {
         let path = folder.path.display().to_string();
-        let (state, advice) = match (&folder.standing, folder.wanted.is_some()) {
-            (Standing::AsWanted, _) => (CopyState::Current, None),
-            (Standing::Empty, true) => (CopyState::Missing, None),
-            (Standing::Empty, false) => (CopyState::Removed, None),
-            (Standing::Disposable(_), true) => (CopyState::Outdated, None),
-            (Standing::Disposable(_), false) => (CopyState::Unwanted, None),
-            (Standing::Edited(_), _) => (CopyState::Edited, None),
-            (Standing::Cluttered, _) => (
+        let (state, advice) = match (&folder.contents, folder.wanted.is_some()) {
+            (FolderContents::AsWanted, _) => (CopyState::Current, None),
+            (FolderContents::Empty, true) => (CopyState::Missing, None),
+            (FolderContents::Empty, false) => (CopyState::Removed, None),
+            (FolderContents::Disposable(_), true) => (CopyState::Outdated, None),
+            (FolderContents::Disposable(_), false) => (CopyState::Unwanted, None),
+            (FolderContents::Edited(_), _) => (CopyState::Edited, None),
+            (FolderContents::Cluttered, _) => (
                 CopyState::Blocked,
                 Some(
                     "another program made it a repository, with a folder such as `.git`; move that away, then sync again",
                 ),
             ),
-            (Standing::Foreign, _) => {
+            (FolderContents::Foreign, _) => {
                 (CopyState::Blocked, Some("Skilltree did not write what is there; move it away, then sync again"))
             }
         };
         (folder.copy.state, folder.copy.advice) = (state, advice.map(str::to_owned));
         if let Some(ours) = ledger.copies.get(&folder.path).filter(|_| state == CopyState::Edited) {
-            let (advice, command) = self.way_back(place, folder, ours, &path).await?;
+            let (advice, command) = self.advice_for_edited_copy(place, folder, ours, &path).await?;
             (folder.copy.advice, folder.copy.command) = (Some(advice), command);
         }
         folder.copy.path = Some(path);
@@ -141,7 +141,7 @@ impl Installs {
     }
 
     /// What to do about an edited copy.
-    async fn way_back(
+    async fn advice_for_edited_copy(
         &self,
         place: &Place,
         folder: &Folder,
@@ -156,7 +156,7 @@ impl Installs {
             return Ok((advice.to_owned(), Some(launch.typed(&["workflow", "import", path]))));
         }
         let current = skill.map(|skill| skill.revision);
-        if current.is_some() && folder.standing == Standing::Edited(current.clone()) {
+        if current.is_some() && folder.contents == FolderContents::Edited(current.clone()) {
             return Ok(match folder.wanted {
                 Some(_) => {
                     let command = sync_command(&launch, place, &["--skill", id.as_str()]);

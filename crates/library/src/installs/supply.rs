@@ -13,7 +13,7 @@ use crate::core::Visibility;
 /// The new text of each file that is adapted.
 pub(super) type ChangedFiles = BTreeMap<BundlePath, String>;
 
-pub(super) struct Supply {
+pub(super) struct InstallableSkill {
     /// Of its folder.
     pub name: SkillId,
     skill: SkillSummary,
@@ -25,7 +25,12 @@ pub(super) struct Supply {
 }
 
 impl Installs {
-    pub(super) async fn supply(&self, visibility: &Visibility, id: &SkillId, locked: &Locked) -> Result<Supply> {
+    pub(super) async fn supply(
+        &self,
+        visibility: &Visibility,
+        id: &SkillId,
+        locked: &Locked,
+    ) -> Result<InstallableSkill> {
         let Some(skill) = self.holder(visibility, id, &locked.revision).await? else {
             if self.store.skill(id).await?.is_some() {
                 self.installable(visibility, id).await?;
@@ -55,7 +60,7 @@ impl Installs {
             relinked.extend((new != text).then(|| (file.path.clone(), new)));
         }
         let (files, instructions, description) = (revision.files, revision.instructions, revision.description);
-        Ok(Supply {
+        Ok(InstallableSkill {
             name,
             skill: skill.summary,
             locked: locked.revision.clone(),
@@ -67,7 +72,7 @@ impl Installs {
     }
 }
 
-impl Supply {
+impl InstallableSkill {
     /// The library's current revision, if that is another.
     pub fn newer(&self) -> Option<RevisionId> {
         Some(self.skill.revision.clone()).filter(|current| *current != self.locked && !self.skill.is_workflow)

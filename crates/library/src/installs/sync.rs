@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use skilltree_agents::{Ledger, Lock, Place, Standing};
+use skilltree_agents::{FolderContents, Ledger, Lock, Place};
 use skilltree_model::{CopyState, Error, FileInfo, Result, SyncReport, SyncRequest};
 
 use super::Installs;
@@ -25,7 +25,8 @@ impl Installs {
 
     /// Writes the lock file, if it has changed, and then the folders.
     pub(super) async fn carry_out(&self, place: &Place, changed: Option<&Lock>, mut plan: Plan) -> Result<SyncReport> {
-        if let Some(Folder { path, copy, .. }) = plan.folders.iter().find(|folder| folder.standing == Standing::Foreign)
+        if let Some(Folder { path, copy, .. }) =
+            plan.folders.iter().find(|folder| folder.contents == FolderContents::Foreign)
         {
             let cause = format!("`{}` needs the folder {}, which Skilltree did not write", copy.id, path.display());
             return Err(Error::invalid(cause, "move that away, or leave the skill out; nothing was changed"));
@@ -33,9 +34,9 @@ impl Installs {
         if let Some(lock) = changed {
             lock.write(place)?;
         }
-        for Folder { path, wanted, standing, .. } in &plan.folders {
+        for Folder { path, wanted, contents, .. } in &plan.folders {
             if let Some(wanted) = wanted {
-                plan.ledger.expect(path, standing, wanted);
+                plan.ledger.expect(path, contents, wanted);
             }
         }
         plan.ledger.save()?;
@@ -64,8 +65,8 @@ impl Installs {
     async fn apply_plan(&self, Plan { ledger, folders, .. }: &mut Plan) -> Result<()> {
         let parents: HashSet<_> = folders.iter().filter_map(|folder| folder.path.parent()).collect();
         parents.into_iter().for_each(skilltree_bundle::package::clear_leftovers);
-        for Folder { path, wanted, changed, standing, copy } in folders {
-            if !matches!(standing, Standing::Empty | Standing::Disposable(_)) {
+        for Folder { path, wanted, changed, contents, copy } in folders {
+            if !matches!(contents, FolderContents::Empty | FolderContents::Disposable(_)) {
                 continue;
             }
             let read = async |file: &FileInfo, offset| match changed.get(&file.path) {
@@ -75,10 +76,10 @@ impl Installs {
             copy.state = match wanted {
                 Some(wanted) => {
                     let files = self.store.manifest(&wanted.revision).await?;
-                    ledger.install(path, standing, wanted, &files, read).await?;
-                    if *standing == Standing::Empty { CopyState::Installed } else { CopyState::Updated }
+                    ledger.install(path, contents, wanted, &files, read).await?;
+                    if *contents == FolderContents::Empty { CopyState::Installed } else { CopyState::Updated }
                 }
-                None => ledger.uninstall(path, standing).map(|()| CopyState::Removed)?,
+                None => ledger.uninstall(path, contents).map(|()| CopyState::Removed)?,
             };
         }
         Ok(())
@@ -87,7 +88,7 @@ impl Installs {
 
 pub(super) fn report(place: &Place, lock_changed: bool, plan: Plan) -> SyncReport {
     let folders =
-        plan.folders.into_iter().filter(|folder| folder.wanted.is_some() || folder.standing != Standing::Empty);
+        plan.folders.into_iter().filter(|folder| folder.wanted.is_some() || folder.contents != FolderContents::Empty);
     let copies = folders.map(|folder| folder.copy).chain(plan.unavailable).collect();
     SyncReport { lock_file: place.lock_file().display().to_string(), lock_changed, copies }
 }

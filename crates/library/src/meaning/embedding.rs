@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use skilltree_model::{Error, ImportProgress, MeaningSetup, Result, SkillState};
+use skilltree_model::{Error, ImportProgress, MeaningSetup, ProgressStage, Result, SkillState};
 use skilltree_router::{Model, Pace, Stage, Task};
 
 use super::Meaning;
@@ -60,7 +60,7 @@ impl Embedding {
             return Ok(());
         }
         let model = self.meaning.model.obtain(progress).await?;
-        let _turn = self.turn_in_a_hurry().await?;
+        let _turn = self.lock_for_command().await?;
         let job = Job { embedding: self, model, pace: Pace::Foreground, progress };
         while !job.run().await? {}
         Ok(())
@@ -70,29 +70,29 @@ impl Embedding {
     pub(crate) async fn warm_up(&self) -> Result<()> {
         let words = async {
             let catalog = self.catalog.current().await?;
-            drop(self.meaning.knowledge(catalog.change).await?);
+            drop(self.meaning.embeddings(catalog.change).await?);
             self.index.ask(&catalog, |_| ()).await
         };
-        tokio::join!(self.meaning.model.at_hand(), words).1
+        tokio::join!(self.meaning.model.if_downloaded(), words).1
     }
 
     /// Whether [`Self::embed`] has nothing to do, which can be told without loading the model.
     pub async fn is_embedded(&self) -> Result<bool> {
         let catalog = self.catalog.current().await?;
         let has_examples = self.store.example_tasks().await?.iter().all(|example| example.vector.is_some());
-        let knowledge = self.meaning.knowledge(catalog.change).await?;
+        let embeddings = self.meaning.embeddings(catalog.change).await?;
         Ok(has_examples
             && !catalog.all().any(|skill| super::filing::is_waiting(skill))
-            && Stage::ALL.iter().all(|&stage| knowledge.vectors.lacking(stage).is_empty()))
+            && Stage::ALL.iter().all(|&stage| embeddings.vectors.lacking(stage).is_empty()))
     }
 
     /// Embeds what is left if that takes only a moment, for a command that will not be running long enough otherwise.
     pub async fn embed_if_quick(&self) -> Result<()> {
         self.warm_up().await?;
-        if self.meaning.model.at_hand().await.is_ok() && !FileLock::is_held(&self.turn_lock()) {
+        if self.meaning.model.if_downloaded().await.is_ok() && !FileLock::is_held(&self.embedding_lock()) {
             let left = self
                 .meaning
-                .knowledge(self.catalog.current().await?.change)
+                .embeddings(self.catalog.current().await?.change)
                 .await?
                 .vectors
                 .lacking(Stage::Sections)
@@ -122,41 +122,41 @@ impl Embedding {
 
     /// False if some of the work is left, because another process is at it.
     async fn embed_in_background(&self) -> Result<bool> {
-        if FileLock::is_held(&self.hurry_lock()) {
+        if FileLock::is_held(&self.command_lock()) {
             return Ok(false);
         }
         let model = self.meaning.model.obtain(&|_| {}).await?;
-        let Some(_turn) = FileLock::try_acquire(&self.turn_lock())? else { return Ok(false) };
+        let Some(_turn) = FileLock::try_acquire(&self.embedding_lock())? else { return Ok(false) };
         Job { embedding: self, model, pace: Pace::Background, progress: &|_| {} }.run().await
     }
 
     /// Drops the vectors of contents that no skill has any more.
     pub(crate) async fn forget_stale_vectors(&self) -> Result<()> {
-        let _turn = self.turn_in_a_hurry().await?;
-        let mut knowledge = self.meaning.knowledge_mut(self.store.last_change().await?).await?;
-        knowledge.vectors.compact().map_err(|cause| Error::file(&self.data_dir, cause))
+        let _turn = self.lock_for_command().await?;
+        let mut embeddings = self.meaning.embeddings_mut(self.store.last_change().await?).await?;
+        embeddings.vectors.compact().map_err(|cause| Error::file(&self.data_dir, cause))
     }
 
     /// A server that is embedding in the background sees the first lock, and stands aside.
-    async fn turn_in_a_hurry(&self) -> Result<[FileLock; 2]> {
-        Ok([FileLock::acquire(self.hurry_lock()).await?, FileLock::acquire(self.turn_lock()).await?])
+    async fn lock_for_command(&self) -> Result<[FileLock; 2]> {
+        Ok([FileLock::acquire(self.command_lock()).await?, FileLock::acquire(self.embedding_lock()).await?])
     }
 
-    fn turn_lock(&self) -> PathBuf {
+    fn embedding_lock(&self) -> PathBuf {
         self.data_dir.join("embedding.lock")
     }
 
-    fn hurry_lock(&self) -> PathBuf {
+    fn command_lock(&self) -> PathBuf {
         self.data_dir.join("embedding-hurry.lock")
     }
 
     /// Whether routes can use meaning, and how far embedding has come.
     pub async fn meaning_setup(&self) -> Result<MeaningSetup> {
-        let obstacle = self.meaning.model.at_hand().await.err().map(str::to_owned);
+        let obstacle = self.meaning.model.if_downloaded().await.err().map(str::to_owned);
         let catalog = self.catalog.current().await?;
-        let knowledge = self.meaning.knowledge(catalog.change).await?;
+        let embeddings = self.meaning.embeddings(catalog.change).await?;
         let active = || catalog.all().filter(|skill| skill.summary.state == SkillState::Active);
-        let embedded = active().filter(|skill| knowledge.vectors.has(skill.key.0 as u64, Stage::Sections)).count();
+        let embedded = active().filter(|skill| embeddings.vectors.has(skill.key.0 as u64, Stage::Sections)).count();
         Ok(MeaningSetup { obstacle, embedded, skills: active().count() })
     }
 }
@@ -172,9 +172,9 @@ impl Job<'_> {
         if !self.embed_stage(Stage::Sections).await? {
             return Ok(false);
         }
-        let mut knowledge = self.embedding.meaning.knowledge_mut(self.embedding.store.last_change().await?).await?;
-        if knowledge.vectors.is_worth_compacting() {
-            knowledge.vectors.compact().map_err(|cause| self.unwritable(cause))?;
+        let mut embeddings = self.embedding.meaning.embeddings_mut(self.embedding.store.last_change().await?).await?;
+        if embeddings.vectors.is_worth_compacting() {
+            embeddings.vectors.compact().map_err(|cause| self.unwritable(cause))?;
         }
         Ok(true)
     }
@@ -182,18 +182,19 @@ impl Job<'_> {
     async fn embed_stage(&self, stage: Stage) -> Result<bool> {
         let Embedding { store, meaning, .. } = self.embedding;
         let change = store.last_change().await?;
-        let knowledge = meaning.knowledge(change).await?;
-        if stage == Stage::Sections && !knowledge.vectors.lacking(Stage::Summary).is_empty() {
+        let embeddings = meaning.embeddings(change).await?;
+        if stage == Stage::Sections && !embeddings.vectors.lacking(Stage::Summary).is_empty() {
             return Ok(false);
         }
         let keys: Vec<SkillKey> =
-            knowledge.vectors.lacking(stage).into_iter().map(|key| SkillKey(key as i64)).collect();
-        drop(knowledge);
+            embeddings.vectors.lacking(stage).into_iter().map(|key| SkillKey(key as i64)).collect();
+        drop(embeddings);
 
-        let name = if stage == Stage::Summary { "Summaries" } else { "Sections" };
+        let name =
+            if stage == Stage::Summary { ProgressStage::EmbeddingSummaries } else { ProgressStage::EmbeddingSections };
         for (number, batch) in keys.chunks(SKILLS_PER_BATCH).enumerate() {
             (self.progress)(ImportProgress { stage: name, done: number * SKILLS_PER_BATCH, total: keys.len() });
-            let must_stand_aside = self.pace == Pace::Background && FileLock::is_held(&self.embedding.hurry_lock());
+            let must_stand_aside = self.pace == Pace::Background && FileLock::is_held(&self.embedding.command_lock());
             if must_stand_aside || (stage == Stage::Sections && store.count_texts_changed_since(change).await? > 0) {
                 return Ok(false);
             }
@@ -206,7 +207,7 @@ impl Job<'_> {
                 )
             });
             let embedded = embedded.await.map_err(model_error)?;
-            meaning.knowledge_mut(change).await?.vectors.append(&embedded).map_err(|cause| self.unwritable(cause))?;
+            meaning.embeddings_mut(change).await?.vectors.append(&embedded).map_err(|cause| self.unwritable(cause))?;
         }
         Ok(true)
     }

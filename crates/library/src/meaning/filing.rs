@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use skilltree_model::{Filing, ImportProgress, Result, SkillState, taxonomy};
+use skilltree_model::{Filing, ImportProgress, ProgressStage, Result, SkillState, taxonomy};
 use skilltree_router::{Filer, Stage};
 
 use super::embedding::{Embedding, Job};
 use super::model::model_error;
 use crate::core::document;
-use crate::core::store::{SkillKey, SkillRecord, Touch};
+use crate::core::store::{ChangeKind, SkillKey, SkillRecord};
 use crate::threads::blocking;
 
 /// Routes wait while a batch is placed.
@@ -22,15 +22,19 @@ impl Job<'_> {
             catalog.all().map(|skill| &**skill).filter(|skill| is_waiting(skill)).collect();
         let mut filed = Vec::new();
         for (number, batch) in waiting.chunks(SKILLS_PER_BATCH).enumerate() {
-            (self.progress)(ImportProgress { stage: "Filing", done: number * SKILLS_PER_BATCH, total: waiting.len() });
+            (self.progress)(ImportProgress {
+                stage: ProgressStage::Filing,
+                done: number * SKILLS_PER_BATCH,
+                total: waiting.len(),
+            });
             let filer = self.filer().await?;
             let texts = store.texts(&batch.iter().map(|skill| skill.key).collect::<Vec<SkillKey>>()).await?;
-            let knowledge = meaning.knowledge(catalog.change).await?;
-            for text in texts.iter().filter(|text| knowledge.vectors.has(text.key.0 as u64, Stage::Summary)) {
+            let embeddings = meaning.embeddings(catalog.change).await?;
+            for text in texts.iter().filter(|text| embeddings.vectors.has(text.key.0 as u64, Stage::Summary)) {
                 let Some(skill) = catalog.by_key(text.key) else { continue };
                 // A skill that declares a category but no branch is placed within that category.
                 let within = (skill.summary.branch == taxonomy::GENERAL).then_some(skill.summary.category.as_str());
-                filed.push((skill, filer.file(&document(text), &knowledge.vectors, within)));
+                filed.push((skill, filer.file(&document(text), &embeddings.vectors, within)));
             }
         }
         if filed.is_empty() {
@@ -44,7 +48,7 @@ impl Job<'_> {
         let place = |(skill, placement): (&SkillRecord, Option<_>)| {
             let mut skill = skill.clone();
             skill.summary.place(placement.unwrap_or_else(|| skill.summary.placement()), Filing::Automatic);
-            (skill, Touch::Record)
+            (skill, ChangeKind::Record)
         };
         write.put_skills(&filed.into_iter().map(place).collect::<Vec<_>>()).await?;
         Ok(write.commit().await?)

@@ -23,10 +23,10 @@ pub(crate) struct Meaning {
     pub model: ModelSlot,
     filer: OnceCell<Arc<Filer>>,
     /// Opened on first use, since most commands need none of it.
-    knowledge: RwLock<Option<Knowledge>>,
+    embeddings: RwLock<Option<Embeddings>>,
 }
 
-pub struct Knowledge {
+pub struct Embeddings {
     pub vectors: Vectors,
     /// Oldest first.
     pub examples: Vec<Example>,
@@ -37,30 +37,30 @@ pub struct Knowledge {
 impl Meaning {
     pub fn new(core: &Core) -> Self {
         let (store, data_dir, model) = (core.store.clone(), core.config.data_dir.clone(), core.config.model.clone());
-        Self { store, data_dir, model: ModelSlot::new(model), filer: OnceCell::new(), knowledge: RwLock::default() }
+        Self { store, data_dir, model: ModelSlot::new(model), filer: OnceCell::new(), embeddings: RwLock::default() }
     }
 
-    /// The knowledge as of `change` or later, with whatever any process has embedded. Any number can read it at once.
-    pub(crate) async fn knowledge(&self, change: i64) -> Result<RwLockReadGuard<'_, Knowledge>> {
+    /// The embeddings as of `change` or later, with whatever any process has embedded. Any number can read it at once.
+    pub(crate) async fn embeddings(&self, change: i64) -> Result<RwLockReadGuard<'_, Embeddings>> {
         loop {
-            let is_current = |it: &&Knowledge| it.change >= change && it.vectors.is_current();
-            match RwLockReadGuard::try_map(self.knowledge.read().await, |it| it.as_ref().filter(is_current)) {
-                Ok(knowledge) => return Ok(knowledge),
+            let is_current = |it: &&Embeddings| it.change >= change && it.vectors.is_current();
+            match RwLockReadGuard::try_map(self.embeddings.read().await, |it| it.as_ref().filter(is_current)) {
+                Ok(embeddings) => return Ok(embeddings),
                 Err(outdated) => drop(outdated),
             }
-            drop(self.knowledge_mut(change).await?);
+            drop(self.embeddings_mut(change).await?);
         }
     }
 
-    async fn knowledge_mut(&self, change: i64) -> Result<RwLockMappedWriteGuard<'_, Knowledge>> {
-        let open = || Knowledge { vectors: Vectors::open(&self.data_dir), examples: Vec::new(), change: 0 };
-        let mut knowledge = RwLockWriteGuard::map(self.knowledge.write().await, |slot| slot.get_or_insert_with(open));
-        if knowledge.change < change {
+    async fn embeddings_mut(&self, change: i64) -> Result<RwLockMappedWriteGuard<'_, Embeddings>> {
+        let open = || Embeddings { vectors: Vectors::open(&self.data_dir), examples: Vec::new(), change: 0 };
+        let mut embeddings = RwLockWriteGuard::map(self.embeddings.write().await, |slot| slot.get_or_insert_with(open));
+        if embeddings.change < change {
             if !self.model.is_off() {
-                for (key, digest) in self.store.digests_changed_since(knowledge.change).await? {
+                for (key, digest) in self.store.digests_changed_since(embeddings.change).await? {
                     match digest {
-                        Some(digest) => knowledge.vectors.bind(key.0 as u64, digest),
-                        None => knowledge.vectors.unbind(key.0 as u64),
+                        Some(digest) => embeddings.vectors.bind(key.0 as u64, digest),
+                        None => embeddings.vectors.unbind(key.0 as u64),
                     }
                 }
             }
@@ -68,10 +68,10 @@ impl Meaning {
                 key: stored.skill.0 as u64,
                 task: Task::with_vector(&stored.task, stored.vector.and_then(|bytes| Vector::from_bytes(&bytes))),
             };
-            knowledge.examples = self.store.example_tasks().await?.into_iter().map(example).collect();
-            knowledge.change = change;
+            embeddings.examples = self.store.example_tasks().await?.into_iter().map(example).collect();
+            embeddings.change = change;
         }
-        knowledge.vectors.refresh();
-        Ok(knowledge)
+        embeddings.vectors.refresh();
+        Ok(embeddings)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use skilltree_model::{Error, ImportProgress, Result};
+use skilltree_model::{Error, ImportProgress, ProgressStage, Result};
 use skilltree_router::{Model, ModelError};
 use tokio::sync::OnceCell;
 
@@ -30,7 +30,7 @@ impl ModelSlot {
     }
 
     /// The model if it is on the disk, or why routing must do without. Agents are told the reason, so it names no path.
-    pub async fn at_hand(&self) -> Result<Arc<Model>, &'static str> {
+    pub async fn if_downloaded(&self) -> Result<Arc<Model>, &'static str> {
         if let Some(model) = self.model.get() {
             return Ok(model.clone());
         }
@@ -58,7 +58,7 @@ impl ModelSlot {
 
     /// The model, downloaded first if it is missing or damaged.
     pub async fn obtain(&self, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<Arc<Model>> {
-        let obtained = match (self.at_hand().await, &self.source) {
+        let obtained = match (self.if_downloaded().await, &self.source) {
             (Ok(model), _) => return Ok(model),
             (Err(reason), ModelSource::Off) => return Err(Error::invalid(reason, "unset SKILL_TREE_MODEL")),
             (Err(_), ModelSource::Folder(folder)) => self.load(folder.clone()).await,
@@ -72,7 +72,9 @@ impl ModelSlot {
                     Model::NAME,
                     cache.display(),
                 );
-                let report = |bytes| progress(ImportProgress { stage: "Model (MB)", done: megabytes(bytes), total });
+                let report = |bytes| {
+                    progress(ImportProgress { stage: ProgressStage::DownloadingModel, done: megabytes(bytes), total })
+                };
                 match Model::download(cache, &report).await {
                     Ok(folder) => self.load(folder).await,
                     Err(failure) => Err(self.remember(failure)),

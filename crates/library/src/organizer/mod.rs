@@ -7,7 +7,7 @@ use std::sync::Arc;
 use skilltree_model::{Filing, Result, SkillId, SkillSummary};
 
 use self::subjects::known_subjects;
-use crate::core::store::{Store, Touch, change};
+use crate::core::store::{ChangeKind, Store, change};
 use crate::core::{Core, LiveCatalog, Permit, TypedPlacement, Visibility};
 
 /// Moves skills, and edits categories and branches.
@@ -32,7 +32,7 @@ impl Organizer {
         skill.summary.place(placement, Filing::Owner);
         let summary = skill.summary.clone();
         write.add_subjects(subjects).await?;
-        write.put_skills(&[(skill, Touch::Record)]).await?;
+        write.put_skills(&[(skill, ChangeKind::Record)]).await?;
         write.commit().await?;
         Ok(summary)
     }

@@ -7,7 +7,7 @@ use skilltree_model::{BundlePath, ContentHash, FileInfo, KeptFile, Result, Revis
 use super::Purging;
 use crate::core::store::health::PurgeMark;
 use crate::core::store::{Reader, SkillRecord, StoredRevision};
-use crate::gate::{Marks, Passages, Suspects};
+use crate::gate::{Marks, Passages, PossibleSecrets};
 
 impl Purging {
     /// The marks that purging a revision of this skill leaves.
@@ -15,7 +15,7 @@ impl Purging {
         let current = self.store.manifest(&skill.summary.revision).await?;
         let kept: HashSet<_> = current.iter().map(|file| &file.sha256).collect();
         let paths: HashSet<_> = current.iter().map(|file| &file.path).collect();
-        let mut suspects = Suspects::default();
+        let mut suspects = PossibleSecrets::default();
         for file in self.store.manifest(revision).await? {
             let (is_gone, mut is_text) = (!kept.contains(&file.sha256), false);
             let read = |text: &str| {
@@ -28,7 +28,7 @@ impl Purging {
             }
         }
         for file in &current {
-            self.read_text(file, |text| suspects.acquit(text)).await?;
+            self.read_text(file, |text| suspects.rule_out(text)).await?;
         }
         Ok(suspects.into_marks(revision, &skill.name))
     }
@@ -60,7 +60,7 @@ impl Purging {
 }
 
 /// The wanted files of these revisions, by path, each with the revisions that have it.
-pub(super) async fn holders_of(
+pub(super) async fn skills_with_files(
     reader: &Reader,
     revisions: &[&StoredRevision],
     is_wanted: impl Fn(&ContentHash) -> bool,
@@ -68,7 +68,7 @@ pub(super) async fn holders_of(
     let mut found: BTreeMap<BundlePath, Vec<String>> = BTreeMap::new();
     for revision in revisions {
         for file in revision.files.iter().filter(|file| is_wanted(&file.sha256)) {
-            let ids = reader.holders(&revision.id).await?.into_iter().map(|(id, _)| id);
+            let ids = reader.skills_using(&revision.id).await?.into_iter().map(|(id, _)| id);
             found.entry(file.path.clone()).or_default().extend(ids.map(|id| format!("{id}@{:.7}", revision.id)));
         }
     }

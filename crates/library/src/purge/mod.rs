@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use skilltree_model::{ContentHash, Error, Purged, Result, RevisionId, SkillId, shorten};
 
-use self::copies::holders_of;
+use self::copies::skills_with_files;
 use crate::backup::purge_backups;
 use crate::core::store::{ProposalFilter, Reader, SkillRecord, Store, StoredRevision, Write, change, single};
 use crate::core::{Core, Index, Permit, Visibility, Watcher};
@@ -73,8 +73,9 @@ impl Purging {
             write.put_purge_marks(&marks).await?;
             write.record(Some(skill.key), change("Purged", format!("@ {}", purged.revision.short()))).await?;
         }
-        purged.kept = holders_of(&write, &lasting, |file| named.contains(file)).await?;
-        purged.copies = holders_of(&write, &lasting, |file| marked.contains(file) && !named.contains(file)).await?;
+        purged.kept = skills_with_files(&write, &lasting, |file| named.contains(file)).await?;
+        purged.copies =
+            skills_with_files(&write, &lasting, |file| marked.contains(file) && !named.contains(file)).await?;
         write.commit().await?;
         self.loading.erase_purged_folders(&self.owner).await?;
         self.index.rebuild().await?;
@@ -101,8 +102,8 @@ impl Purging {
 }
 
 async fn refuse_current(reader: &Reader, revision: &RevisionId) -> Result<()> {
-    let holders = reader.holders(revision.as_str()).await?;
-    match holders.iter().find(|(_, current)| current == revision.as_str()) {
+    let users = reader.skills_using(revision.as_str()).await?;
+    match users.iter().find(|(_, current)| current == revision.as_str()) {
         Some((id, _)) => Err(Error::invalid(
             format!("{} is the current revision of `{id}`", revision.short()),
             "publish or restore a revision without the secret first, then purge this one",
@@ -130,7 +131,7 @@ async fn erase(
         all.iter().partition(|revision| is_purged(revision) || is_tainted(revision));
     let kept = files_of(spared);
 
-    for (id, _) in write.holders(purged.revision.as_str()).await? {
+    for (id, _) in write.skills_using(purged.revision.as_str()).await? {
         write.erase_quotes(&purged.revision, &write.find(&Visibility::All, &id.parse()?).await?.summary).await?;
     }
     for revision in &doomed {

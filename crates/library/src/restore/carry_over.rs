@@ -16,7 +16,7 @@ use crate::activity::Cleared;
 use crate::backup::file::{BackupReader, Item};
 use crate::config::Config;
 use crate::core::store::backup::{Cell, Session, Withdrawals};
-use crate::core::store::{SkillKey, SkillRecord, Staging, Store, Touch, change, library_id, now};
+use crate::core::store::{ChangeKind, HistoryNote, SkillKey, SkillRecord, Staging, Store, change, library_id, now};
 use crate::core::{Caller, Visibility};
 use crate::handles::{Library, Owner};
 use crate::workflows::workflow_document;
@@ -116,7 +116,7 @@ impl ScratchLibrary<'_> {
 
     async fn purge_again(&self, revision: &RevisionId, old: &mut Session, carried: &mut CarriedOver) -> Result<()> {
         let mut holder = None;
-        for (id, current) in self.store.holders(revision.as_str()).await? {
+        for (id, current) in self.store.skills_using(revision.as_str()).await? {
             let id: SkillId = id.parse()?;
             if current == revision.as_str() {
                 self.leave_purged_revision(self.store.find(&Visibility::All, &id).await?, old, carried).await?;
@@ -160,8 +160,13 @@ impl ScratchLibrary<'_> {
         }
         (skill.summary.revision, skill.updated_at) = (bundle.revision, now());
         skill.revision_number += 1;
-        write.add_history(vec![&skill], &write.caller.signature(), "Replaced a purged revision in a restore").await?;
-        write.put_skills(&[(skill, Touch::Text)]).await?;
+        write
+            .add_history(
+                vec![&skill],
+                HistoryNote::edit(&write.caller.signature(), "Replaced a purged revision in a restore"),
+            )
+            .await?;
+        write.put_skills(&[(skill, ChangeKind::Text)]).await?;
         write.commit().await?;
         if is_placeholder { &mut carried.archived } else { &mut carried.advanced }.push(id);
         Ok(())
@@ -179,7 +184,7 @@ impl ScratchLibrary<'_> {
         let id = is_exposed.then(|| skill.summary.id.clone());
         if is_exposed {
             skill.summary.state = SkillState::Held;
-            write.put_skills(&[(skill, Touch::Text)]).await?;
+            write.put_skills(&[(skill, ChangeKind::Text)]).await?;
         }
         write.commit().await?;
         Ok(id)

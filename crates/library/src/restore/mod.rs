@@ -14,7 +14,7 @@ pub use self::carry_over::CarriedOver;
 use self::carry_over::carry_over;
 use crate::backup::file::{BackupReader, Item};
 use crate::backup::staged::sync_folder;
-use crate::backup::{Backup, Occasion, automatic, open_store, verify_backup};
+use crate::backup::{Backup, BackupReason, automatic, open_store, verify_backup};
 use crate::config::Config;
 use crate::core::Presence;
 use crate::core::store::backup::{Loader, Session};
@@ -96,7 +96,7 @@ async fn keep_present_library(session: &mut Session, config: &Config, may_replac
     if !has_content && !session.has_events().await? {
         return Ok(None);
     }
-    let path = Occasion::BeforeRestore.new_file(&config.data_dir);
+    let path = BackupReason::BeforeRestore.new_file(&config.data_dir);
     crate::backup::write(session, &path).await?;
     Ok(Some(path))
 }
@@ -126,8 +126,7 @@ impl Drop for Scratch {
 }
 
 pub(crate) fn suggests_damage(error: &Error) -> bool {
-    const OTHER_CAUSES: [&str; 5] = ["disk is full", "disk I/O error", "readonly", "unable to open", "is locked"];
-    matches!(error, Error::Database { cause } if !OTHER_CAUSES.iter().any(|words| cause.contains(words)))
+    matches!(error, Error::Database { fault: None | Some(skilltree_model::StorageFault::Damaged), .. })
 }
 
 async fn load(mut session: Session, file: &Path) -> Result<()> {
@@ -145,7 +144,7 @@ async fn load(mut session: Session, file: &Path) -> Result<()> {
 
 /// Builds a new file beside one that SQLite cannot use, then swaps them. Returns the folder that keeps the old one.
 async fn replace_damaged(data_dir: &Path, file: &Path) -> Result<PathBuf> {
-    let (scratch, aside) = (Scratch::named(data_dir, "restoring"), Occasion::Damaged.new_file(data_dir));
+    let (scratch, aside) = (Scratch::named(data_dir, "restoring"), BackupReason::Damaged.new_file(data_dir));
     scratch.load(file).await?;
     if scratch.folder.join(SQLITE_LOG).exists() {
         return Err(Error::file(&scratch.folder, "the new library could not be written out; the disk may be full"));

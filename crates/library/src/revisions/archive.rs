@@ -4,7 +4,7 @@ use skilltree_model::{Base, Error, Permission, Result, SkillId, SkillState, Skil
 
 use super::Revisions;
 use super::hold::Review;
-use crate::core::store::{Touch, change};
+use crate::core::store::{ChangeKind, change};
 use crate::core::{Caller, Permit};
 
 impl Revisions {
@@ -33,7 +33,7 @@ impl Revisions {
         skill.summary.state = state;
         let summary = skill.summary.clone();
         write.record(Some(skill.key), change(verb, "")).await?;
-        write.put_skills(&[(skill, Touch::Text)]).await?;
+        write.put_skills(&[(skill, ChangeKind::Text)]).await?;
         write.commit().await?;
         Ok(summary)
     }

@@ -16,7 +16,7 @@ use crate::core::store::Reader;
 use crate::threads::blocking;
 
 /// After this, a diff is still correct but no longer the shortest.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIME_LIMIT: Duration = Duration::from_secs(1);
 /// The text that one diff compares. Files past it are only named.
 const COMPARED_BYTES: u64 = 32 << 20;
 
@@ -135,5 +135,5 @@ fn with_patch(mut diff: FileDiff, old: &[u8], new: &[u8], sizes: &str) -> FileDi
 }
 
 pub(super) fn line_diff<'text>(old: &'text str, new: &'text str) -> TextDiff<'text, 'text, 'text, str> {
-    TextDiff::configure().timeout(PATIENCE).diff_lines(old, new)
+    TextDiff::configure().timeout(TIME_LIMIT).diff_lines(old, new)
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use skilltree_model::{Base, Error, FileInfo, Result, SkillId, SkillState, SkillSummary};
 
 use super::Revisions;
-use crate::core::store::{Store, Touch, change};
+use crate::core::store::{ChangeKind, Store, change};
 use crate::core::{Core, LiveCatalog, Permit, Visibility};
 
 /// The owner's decisions on held skills, archived skills and proposals.
@@ -57,7 +57,7 @@ impl Review {
             false => write.release(skill.key, &summary.revision).await?,
         }
         write.record(Some(skill.key), change(verb, format!("@ {}", summary.revision.short()))).await?;
-        write.put_skills(&[(skill, Touch::Text)]).await?;
+        write.put_skills(&[(skill, ChangeKind::Text)]).await?;
         write.commit().await?;
         Ok(summary)
     }

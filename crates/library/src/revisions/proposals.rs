@@ -9,10 +9,10 @@ use skilltree_model::{
 use super::Revisions;
 use super::diff::diff_stored;
 use super::hold::Review;
-use super::revise::{Act, Revising, skill_to_update};
+use super::revise::{Revising, RevisionAction, skill_to_update};
 use crate::core::store::{ProposalFilter, Reader, change, now};
 use crate::core::{Caller, Permit, Visibility};
-use crate::gate::{Arrival, Sender, findings_since, screen_revision, stage};
+use crate::gate::{Screened, Sender, findings_since, screen_revision, stage};
 use crate::secrets::random_hex;
 use crate::text::checked_message;
 
@@ -107,9 +107,9 @@ impl Review {
             name: None,
             revision: proposal.revision,
             // Accepting is the owner's approval of what the proposal showed.
-            arrival: Arrival { sender: Sender::Owner, findings },
+            screened: Screened { sender: Sender::Owner, findings },
             author: proposal.author,
-            act: Act::AcceptProposal,
+            act: RevisionAction::AcceptProposal,
         };
         write.decide_proposal(id, ProposalStatus::Accepted, "").await?;
         self.revisions.revise(write, revising).await

@@ -4,10 +4,10 @@ use skilltree_bundle::package::Package;
 use skilltree_model::{Base, Draft, Intent, Permission, Published, Result, SkillId};
 
 use super::Revisions;
-use super::revise::{Act, Revising, check_write, permission_for};
+use super::revise::{Revising, RevisionAction, check_write, permission_for};
 use crate::core::{Caller, Permit};
 use crate::export::layout;
-use crate::gate::{Arrival, Sender, screen_revision, stage};
+use crate::gate::{Screened, Sender, screen_revision, stage};
 use crate::workflows::restore_workflow;
 
 impl Revisions {
@@ -29,8 +29,8 @@ impl Revisions {
         let permit = caller.permit(Permission::Update)?;
         let skill = self.store.find_at(&caller.visibility, id, base.as_ref()).await?;
         let (revision, _) = self.store.resolve_revision(&caller.visibility, &skill, Some(revision)).await?;
-        let arrival =
-            Arrival { sender: Sender::of(caller), findings: screen_revision(&self.store, &skill, &revision).await? };
+        let screened =
+            Screened { sender: Sender::of(caller), findings: screen_revision(&self.store, &skill, &revision).await? };
 
         // Looked up again, since the skill may have moved on, or the revision been purged, while it was screened.
         let write = self.store.write(&permit).await?;
@@ -38,11 +38,11 @@ impl Revisions {
         write.resolve_revision(&caller.visibility, &skill, Some(revision.as_str())).await?;
         let message = format!("Restored {}", revision.short());
         if skill.summary.is_workflow {
-            return restore_workflow(write, &skill.summary.revision, (revision, arrival), message).await;
+            return restore_workflow(write, &skill.summary.revision, (revision, screened), message).await;
         }
         let intent = Intent { id: Some(id.clone()), base: (&skill.summary.revision).into(), message };
-        let (author, act) = (caller.signature(), Act::Restore);
-        self.revise(write, Revising { intent, name: None, revision, arrival, author, act }).await
+        let (author, act) = (caller.signature(), RevisionAction::Restore);
+        self.revise(write, Revising { intent, name: None, revision, screened, author, act }).await
     }
 
     pub(crate) async fn publish_package(&self, caller: &Permit, intent: Intent, package: Package) -> Result<Published> {
@@ -51,8 +51,9 @@ impl Revisions {
         let old = check_write(&self.store, caller, &intent, &bundle.id).await?;
         let (write, findings) = stage(&self.store, caller, &bundle, old.as_ref()).await?;
         let sender = if layout::is_held(&bundle.origin) { Sender::Unapproved } else { Sender::of(caller) };
-        let (name, revision, arrival) = (Some(bundle.id), bundle.revision, Arrival { sender, findings });
-        let revising = Revising { intent, name, revision, arrival, author: caller.signature(), act: Act::Publish };
+        let (name, revision, screened) = (Some(bundle.id), bundle.revision, Screened { sender, findings });
+        let revising =
+            Revising { intent, name, revision, screened, author: caller.signature(), act: RevisionAction::Publish };
         let mut published = self.revise(write, revising).await?;
         published.notes.extend(notes);
         Ok(published)

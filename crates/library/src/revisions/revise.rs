@@ -5,9 +5,9 @@ use skilltree_bundle::package::read_header;
 use skilltree_model::{Base, Error, Filing, Intent, Permission, Published, Result, RevisionId, SkillId, SkillState};
 
 use super::Revisions;
-use crate::core::store::{Reader, SkillRecord, Write, change, now};
-use crate::core::{Caller, FirstPlacement, Refused, Visibility, guess_placement};
-use crate::gate::{Arrival, admit, makes_way, new_skill};
+use crate::core::store::{HistoryNote, Reader, SkillRecord, Write, change, now};
+use crate::core::{Caller, FirstPlacement, RefusedPlacements, Visibility, guess_placement};
+use crate::gate::{Screened, admit, makes_way, new_skill};
 use crate::text::checked_message;
 use crate::workflows::refuse_workflow;
 
@@ -16,13 +16,13 @@ pub struct Revising {
     /// The id that the files ask for, if they came from a folder whose name may stand in for their own.
     pub name: Option<SkillId>,
     pub revision: RevisionId,
-    pub arrival: Arrival,
+    pub screened: Screened,
     pub author: String,
-    pub act: Act,
+    pub act: RevisionAction,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Act {
+pub enum RevisionAction {
     Publish,
     Restore,
     AcceptProposal,
@@ -31,7 +31,7 @@ pub enum Act {
 impl Revisions {
     /// Writes take turns, so the rights and the base that are checked here hold until the commit.
     pub(crate) async fn revise(&self, write: Write, revising: Revising) -> Result<Published> {
-        let Revising { intent, name, revision, arrival, author, act } = revising;
+        let Revising { intent, name, revision, screened, author, act } = revising;
         let caller = &write.caller.clone();
         let instructions = write.revision(&revision).await?.instructions;
         let fallback = name.as_ref().or(intent.id.as_ref()).map_or("", SkillId::as_str);
@@ -61,7 +61,7 @@ impl Revisions {
             }
             _ => {
                 // Going back to a revision is no choice of what an agent wrote in it.
-                if let Some(earlier) = earlier.as_ref().filter(|_| act != Act::Restore) {
+                if let Some(earlier) = earlier.as_ref().filter(|_| act != RevisionAction::Restore) {
                     skill.adopt_declarations(earlier, &header);
                 }
                 let subjects = follow_frontmatter(&mut skill, earlier.as_ref(), &header, &instructions, &mut notes);
@@ -69,7 +69,7 @@ impl Revisions {
             }
         }
         let grounds = |skill: &SkillRecord| (skill.summary.placement().branch_id(), skill.summary.scope);
-        if act == Act::AcceptProposal && old.as_ref().is_some_and(|old| grounds(old) != grounds(&skill)) {
+        if act == RevisionAction::AcceptProposal && old.as_ref().is_some_and(|old| grounds(old) != grounds(&skill)) {
             let (place, scope) = grounds(&skill);
             notes.push(format!(
                 "the skill is now in {place} with the scope {scope}, which decides the profiles that get it"
@@ -84,15 +84,15 @@ impl Revisions {
             message if message.is_empty() => if is_new { "Created" } else { "Updated" }.to_owned(),
             message => message,
         };
-        notes.extend(admit(&write, old.as_ref(), &mut skill, arrival, (&author, &message)).await?);
+        notes.extend(admit(&write, old.as_ref(), &mut skill, screened, HistoryNote::edit(&author, &message)).await?);
         if let Some(profile) = caller.profile.as_ref().filter(|_| is_new) {
             write.grant_skills(profile, &[skill.key]).await?;
         }
         let verb = match act {
             _ if is_new => "Created",
-            Act::Publish => "Published",
-            Act::Restore => "Restored",
-            Act::AcceptProposal => "Accepted a proposal for",
+            RevisionAction::Publish => "Published",
+            RevisionAction::Restore => "Restored",
+            RevisionAction::AcceptProposal => "Accepted a proposal for",
         };
         let event = change(verb, format!("@ {}", revision.short()));
         write.record(Some(skill.key), event).await?;
@@ -191,7 +191,7 @@ fn follow_frontmatter(
         return Vec::new();
     }
     if !skill.may_move_to(header.category.as_deref(), header.branch.as_deref()) {
-        notes.extend(header.category.as_ref().map(|_| Refused::note(&skill.summary.id)));
+        notes.extend(header.category.as_ref().map(|_| RefusedPlacements::note(&skill.summary.id)));
         return Vec::new();
     }
     let first = FirstPlacement::new(

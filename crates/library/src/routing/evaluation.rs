@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use skilltree_model::{Attempt, Error, Evaluation, ImportProgress, LabelledTask, Result, Route, ScopeFilter, SkillId};
+use skilltree_model::{
+    Attempt, Error, Evaluation, ImportProgress, LabelledTask, ProgressStage, Result, Route, ScopeFilter, SkillId,
+};
 use skilltree_router::jev::{Jev, Unavailable};
 
-use super::local::Inquiry;
+use super::local::RoutingTask;
 use super::tuning::Tuning;
 use crate::core::{Caller, Purpose, Visibility};
 
@@ -31,11 +33,11 @@ impl Tuning {
 
         let at_once = if with_jev { 1 } else { std::thread::available_parallelism().map_or(1, usize::from) };
         let routes = stream::iter(tasks.iter().enumerate()).map(async |(done, task)| {
-            progress(ImportProgress { stage: "Routing", done, total: tasks.len() });
-            let inquiry = Inquiry::new(&self.router, &Visibility::All, &task.query, scope).await?;
+            progress(ImportProgress { stage: ProgressStage::Routing, done, total: tasks.len() });
+            let routing_task = RoutingTask::new(&self.router, &Visibility::All, &task.query, scope).await?;
             match &jev {
-                Some(jev) => route_patiently(&inquiry, jev, &self.owner).await,
-                None => inquiry.route_locally().await,
+                Some(jev) => route_with_retries(&routing_task, jev, &self.owner).await,
+                None => routing_task.route_locally().await,
             }
         });
         let routes: Vec<Route> = routes.buffered(at_once).try_collect().await?;
@@ -60,9 +62,9 @@ impl Tuning {
 }
 
 /// Waits out the quota. A local route must never be scored as Jev's.
-async fn route_patiently(inquiry: &Inquiry<'_>, jev: &Jev, caller: &Caller) -> Result<Route> {
+async fn route_with_retries(routing_task: &RoutingTask<'_>, jev: &Jev, caller: &Caller) -> Result<Route> {
     loop {
-        match inquiry.route_with(jev, caller).await? {
+        match routing_task.route_with(jev, caller).await? {
             (route, None) => return Ok(route),
             (_, Some(Unavailable::OverQuota { wait_seconds, .. })) => {
                 tokio::time::sleep(Duration::from_secs(wait_seconds.max(1))).await

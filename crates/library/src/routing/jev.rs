@@ -10,7 +10,7 @@ use skilltree_router::{Ranking, round};
 use tokio::sync::Mutex;
 
 use super::DESCRIPTION_CHARS;
-use super::local::Inquiry;
+use super::local::RoutingTask;
 use super::provider_keys::Vault;
 use crate::core::store::{SavedProvider, SkillRecord, Store};
 use crate::core::{Caller, Core};
@@ -66,16 +66,16 @@ impl JevSlot {
 }
 
 /// Every skill that the caller may use, and no other: those that the local router ranked, then the rest by id.
-pub struct Offer<'a> {
-    inquiry: &'a Inquiry<'a>,
+pub struct JevChoices<'a> {
+    routing_task: &'a RoutingTask<'a>,
     records: Vec<&'a SkillRecord>,
     ranked: usize,
     /// The names of each category and branch, by their ids.
     names: HashMap<(&'a str, &'a str), (String, String)>,
 }
 
-impl Inquiry<'_> {
-    pub(super) fn offer(&self, ranking: &Ranking) -> Offer<'_> {
+impl RoutingTask<'_> {
+    pub(super) fn offer(&self, ranking: &Ranking) -> JevChoices<'_> {
         let mut records: Vec<&SkillRecord> = ranking.skills.iter().filter_map(|(key, _)| self.skill(*key)).collect();
         let ranked: HashSet<_> = records.iter().map(|skill| skill.key).collect();
         records.extend(self.view.skills.iter().map(|skill| &**skill).filter(|skill| !ranked.contains(&skill.key)));
@@ -83,11 +83,11 @@ impl Inquiry<'_> {
         let names = self.view.branches().keys().map(|place| {
             ((place.category.as_str(), place.branch.as_str()), (name(&place.category), name(&place.branch_id())))
         });
-        Offer { inquiry: self, records, ranked: ranked.len(), names: names.collect() }
+        JevChoices { routing_task: self, records, ranked: ranked.len(), names: names.collect() }
     }
 }
 
-impl Offer<'_> {
+impl JevChoices<'_> {
     pub fn skills(&self) -> Vec<JevSkill<'_>> {
         let skills = self.records.iter().map(|record| {
             let skill = &record.summary;
@@ -106,7 +106,7 @@ impl Offer<'_> {
     }
 
     pub fn ask<'a>(&'a self, caller: &'a Caller, skills: &'a [JevSkill<'a>]) -> Ask<'a> {
-        let Inquiry { text, catalog, .. } = self.inquiry;
+        let RoutingTask { text, catalog, .. } = self.routing_task;
         Ask { caller: &caller.audience, epoch: catalog.change as u64, task: text, skills, ranked: self.ranked }
     }
 }

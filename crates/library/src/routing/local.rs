@@ -10,7 +10,7 @@ use crate::core::store::{SkillKey, SkillRecord};
 use crate::core::{Catalog, Core, Index, LiveCatalog, Purpose, View, Visibility};
 use crate::meaning::Meaning;
 use crate::text::checked_task;
-use crate::threads::{blocking, briefly};
+use crate::threads::{blocking, run_in_place};
 
 /// A runner-up with this share has split the task, rather than merely come second.
 pub(crate) const RIVAL_SHARE: f64 = 0.2;
@@ -25,7 +25,7 @@ pub(crate) struct LocalRouter {
 
 /// What a route depends on. Embedding moves it without any change to the library.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Moment {
+pub(crate) struct RoutingVersion {
     pub change: i64,
     /// By stage.
     pub is_embedded: [bool; 2],
@@ -37,20 +37,20 @@ impl LocalRouter {
     }
 
     /// The version for which routes hold from now on. It looks at the vectors only if `earlier` may be out of date.
-    pub async fn moment(&self, earlier: Moment) -> Result<Moment> {
+    pub async fn version(&self, earlier: RoutingVersion) -> Result<RoutingVersion> {
         let catalog = self.catalog.current().await?;
-        if earlier == (Moment { change: catalog.change, is_embedded: [true; 2] }) {
+        if earlier == (RoutingVersion { change: catalog.change, is_embedded: [true; 2] }) {
             return Ok(earlier);
         }
         self.index.wait_for_import(&catalog).await?;
-        let knowledge = self.meaning.knowledge(catalog.change).await?;
-        let is_embedded = Stage::ALL.map(|stage| knowledge.vectors.lacking(stage).is_empty());
-        Ok(Moment { change: catalog.change, is_embedded })
+        let embeddings = self.meaning.embeddings(catalog.change).await?;
+        let is_embedded = Stage::ALL.map(|stage| embeddings.vectors.lacking(stage).is_empty());
+        Ok(RoutingVersion { change: catalog.change, is_embedded })
     }
 }
 
 /// A task, and the skills that may be offered for it. Scope and grants apply here, before any ranking.
-pub struct Inquiry<'a> {
+pub struct RoutingTask<'a> {
     router: &'a LocalRouter,
     visibility: &'a Visibility,
     pub text: &'a str,
@@ -61,7 +61,7 @@ pub struct Inquiry<'a> {
     model: Result<Arc<Model>, &'static str>,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> RoutingTask<'a> {
     pub async fn new(
         router: &'a LocalRouter,
         visibility: &'a Visibility,
@@ -70,9 +70,9 @@ impl<'a> Inquiry<'a> {
     ) -> Result<Self> {
         let text = checked_task(task)?;
         let embed = async {
-            let model = router.meaning.model.at_hand().await;
+            let model = router.meaning.model.if_downloaded().await;
             let task = match &model {
-                Ok(model) => briefly(|| Task::new(text, Some(model))),
+                Ok(model) => run_in_place(|| Task::new(text, Some(model))),
                 Err(_) => Task::new(text, None),
             };
             (model, task)
@@ -92,7 +92,8 @@ impl<'a> Inquiry<'a> {
         scope: ScopeFilter,
         catalog: Arc<Catalog>,
     ) -> Self {
-        let (view, model) = (catalog.view(visibility, scope, Purpose::Routing), router.meaning.model.at_hand().await);
+        let (view, model) =
+            (catalog.view(visibility, scope, Purpose::Routing), router.meaning.model.if_downloaded().await);
         Self { router, visibility, text, catalog, view, scope, task, model }
     }
 
@@ -152,11 +153,14 @@ impl<'a> Inquiry<'a> {
 
     async fn ask<T>(&self, limit: usize, question: impl Fn(&WordIndex, &Query<'_>) -> T) -> Result<T> {
         let router = self.router;
-        let knowledge = router.meaning.knowledge(self.catalog.change).await?;
+        let embeddings = router.meaning.embeddings(self.catalog.change).await?;
         let ask = |index: &WordIndex| {
             let admits = |key| self.view.contains(key);
             let query = Query::new(&self.task, &admits, self.view.skills.len());
-            question(index, &Query { vectors: Some(&knowledge.vectors), examples: &knowledge.examples, limit, ..query })
+            question(
+                index,
+                &Query { vectors: Some(&embeddings.vectors), examples: &embeddings.examples, limit, ..query },
+            )
         };
         router.index.ask(&self.catalog, ask).await
     }

@@ -18,7 +18,7 @@ use skilltree_router::jev::{Jev, Unavailable};
 use skilltree_router::{Ranking, round};
 
 pub(crate) use self::jev::JevSlot;
-pub(crate) use self::local::{Inquiry, LocalRouter, Moment, RIVAL_SHARE};
+pub(crate) use self::local::{LocalRouter, RIVAL_SHARE, RoutingTask, RoutingVersion};
 pub use self::provider_keys::Providers;
 pub use self::tuning::Tuning;
 use crate::core::store::Store;
@@ -49,14 +49,14 @@ impl Routing {
     /// The route has no id if it could not be recorded at once.
     pub async fn route(&self, caller: &Caller, request: &RouteRequest) -> Result<Route> {
         let started = Instant::now();
-        let inquiry = Inquiry::new(&self.router, &caller.visibility, &request.query, request.scope).await?;
-        let mut route = match self.jev.client(inquiry.catalog.change).await? {
-            Ok(jev) => inquiry.route_with(&jev, caller).await?.0,
-            Err(reason) => Route { jev: JevReport::unavailable(reason), ..inquiry.route_locally().await? },
+        let routing_task = RoutingTask::new(&self.router, &caller.visibility, &request.query, request.scope).await?;
+        let mut route = match self.jev.client(routing_task.catalog.change).await? {
+            Ok(jev) => routing_task.route_with(&jev, caller).await?.0,
+            Err(reason) => Route { jev: JevReport::unavailable(reason), ..routing_task.route_locally().await? },
         };
         route.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
 
-        let selected = route.selected_skill.as_ref().and_then(|id| inquiry.catalog.by_id(id));
+        let selected = route.selected_skill.as_ref().and_then(|id| routing_task.catalog.by_id(id));
         if let Some(workflow) = selected.filter(|skill| skill.summary.is_workflow) {
             route.message = format!(
                 "{} is a workflow that fits this task. Start it with start_run; without that tool, load it with get_skill.",
@@ -64,8 +64,11 @@ impl Routing {
             );
         }
         let selected = selected.map(|skill| skill.key);
-        let detail =
-            EventDetail::Route { query: inquiry.text.to_owned(), scope: request.scope, route: Box::new(route.clone()) };
+        let detail = EventDetail::Route {
+            query: routing_task.text.to_owned(),
+            scope: request.scope,
+            route: Box::new(route.clone()),
+        };
         let event = match caller.is_on_page() {
             // A page shows the route by reading its event.
             true => self.store.record_now(caller, selected, detail).await?,
@@ -75,7 +78,7 @@ impl Routing {
     }
 }
 
-impl Inquiry<'_> {
+impl RoutingTask<'_> {
     pub async fn route_locally(&self) -> Result<Route> {
         Ok(self.local_route(&self.rank(CONTENDERS).await?))
     }

@@ -7,7 +7,7 @@ use skilltree_model::{
 use skilltree_router::jev::JevScores;
 
 use super::jev::shortening_note;
-use super::local::Inquiry;
+use super::local::RoutingTask;
 use super::{DESCRIPTION_CHARS, JEV_SHORTLIST, Routing};
 use crate::core::Caller;
 
@@ -17,30 +17,30 @@ const MOST_SKILLS: usize = 20;
 impl Routing {
     /// The skills that would help with a task, rated by Jev or else ranked locally. The result is recorded.
     pub async fn recommend(&self, caller: &Caller, request: &RecommendRequest) -> Result<Recommendations> {
-        let inquiry = Inquiry::new(&self.router, &caller.visibility, &request.task, request.scope).await?;
+        let routing_task = RoutingTask::new(&self.router, &caller.visibility, &request.task, request.scope).await?;
         let limit = request.limit.unwrap_or(DEFAULT_SKILLS).clamp(1, MOST_SKILLS);
-        let scores = match self.jev.client(inquiry.catalog.change).await? {
+        let scores = match self.jev.client(routing_task.catalog.change).await? {
             Ok(jev) => {
-                let offer = inquiry.offer(&inquiry.rank(JEV_SHORTLIST).await?);
+                let offer = routing_task.offer(&routing_task.rank(JEV_SHORTLIST).await?);
                 jev.score(offer.ask(caller, &offer.skills())).await.map_err(|reason| reason.to_string())
             }
             Err(reason) => Err(reason),
         };
         let result = match scores {
-            Ok(scores) => rated(&inquiry, scores, limit),
-            Err(reason) => ranked(&inquiry, reason, limit).await?,
+            Ok(scores) => rated(&routing_task, scores, limit),
+            Err(reason) => ranked(&routing_task, reason, limit).await?,
         };
         let skills = result.skills.iter().map(|skill| skill.id.clone()).collect();
-        let detail = EventDetail::Recommendation { query: inquiry.text.to_owned(), method: result.method, skills };
+        let detail = EventDetail::Recommendation { query: routing_task.text.to_owned(), method: result.method, skills };
         self.store.record(caller, None, detail).await?;
         Ok(result)
     }
 }
 
-fn rated(inquiry: &Inquiry<'_>, scores: JevScores, limit: usize) -> Recommendations {
+fn rated(routing_task: &RoutingTask<'_>, scores: JevScores, limit: usize) -> Recommendations {
     let rated = scores.skills.iter().take(limit);
     let skills: Vec<_> =
-        rated.filter_map(|it| Some(entry(&inquiry.catalog.by_id(&it.id)?.summary, Some(it.relevance)))).collect();
+        rated.filter_map(|it| Some(entry(&routing_task.catalog.by_id(&it.id)?.summary, Some(it.relevance)))).collect();
     let shortlist = if scores.scored < scores.total { ", shortlisted by the local router," } else { "" };
     let rating =
         format!("Jev rated {} of {}{shortlist} from 0 to 4.", grouped(scores.scored), count_of(scores.total, "skill"));
@@ -57,14 +57,14 @@ fn rated(inquiry: &Inquiry<'_>, scores: JevScores, limit: usize) -> Recommendati
     }
 }
 
-async fn ranked(inquiry: &Inquiry<'_>, reason: String, limit: usize) -> Result<Recommendations> {
-    let chosen = inquiry.recommend(limit).await?;
+async fn ranked(routing_task: &RoutingTask<'_>, reason: String, limit: usize) -> Result<Recommendations> {
+    let chosen = routing_task.recommend(limit).await?;
     let skills: Vec<_> =
-        chosen.skills.iter().filter_map(|it| Some(entry(&inquiry.skill(it.key)?.summary, None))).collect();
-    let total = inquiry.view.skills.len();
+        chosen.skills.iter().filter_map(|it| Some(entry(&routing_task.skill(it.key)?.summary, None))).collect();
+    let total = routing_task.view.skills.len();
     let how = match chosen.used_meaning {
         true => "words and meaning".to_owned(),
-        false => format!("words alone ({})", inquiry.why_words_alone()),
+        false => format!("words alone ({})", routing_task.why_words_alone()),
     };
     let message = format!("Ranked locally by {how}. {}", next_step(&skills));
     Ok(Recommendations {

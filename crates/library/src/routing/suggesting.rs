@@ -3,7 +3,7 @@
 use skilltree_model::{Candidate, Result, RouteStatus, ScopeFilter, limits, shorten};
 
 use super::Routing;
-use super::local::Inquiry;
+use super::local::RoutingTask;
 use crate::core::Caller;
 
 const MOST_SUGGESTED: usize = 3;
@@ -17,7 +17,7 @@ impl Routing {
     pub async fn suggestions(&self, caller: &Caller, prompt: &str) -> Result<Vec<Candidate>> {
         let task = shorten(prompt, limits::TASK_CHARS);
         let route =
-            Inquiry::new(&self.router, &caller.visibility, &task, ScopeFilter::All).await?.route_locally().await?;
+            RoutingTask::new(&self.router, &caller.visibility, &task, ScopeFilter::All).await?.route_locally().await?;
         let speaks = route.status == RouteStatus::Matched || route.none_fits < MOST_DOUBT;
         let likely = route.candidates.into_iter().filter(|it| speaks && it.probability >= LEAST_PROBABILITY);
         Ok(likely.take(MOST_SUGGESTED).collect())

@@ -9,7 +9,7 @@ use skilltree_model::{
 use super::jev::JevSlot;
 use super::local::LocalRouter;
 use crate::activity::Activity;
-use crate::core::store::{Store, StoredExample, Touch, change, now};
+use crate::core::store::{ChangeKind, Store, StoredExample, change, now};
 use crate::core::{Catalog, Core, HostFiles, LiveCatalog, Permit, Visibility};
 use crate::meaning::{Meaning, task_vector};
 use crate::secrets::random_hex;
@@ -76,7 +76,7 @@ impl Tuning {
         let mut skill = self.catalog.current().await?.find(&Visibility::All, id)?.clone();
         write.record(Some(skill.key), change("Changed the routing notes of", "")).await?;
         skill.routing_notes.clone_from(&text);
-        write.put_skills(&[(skill, Touch::Text)]).await?;
+        write.put_skills(&[(skill, ChangeKind::Text)]).await?;
         write.commit().await?;
         Ok(RoutingNotes { skill_id: id.clone(), text })
     }
@@ -84,7 +84,7 @@ impl Tuning {
     /// From now on this task, and tasks like it, go to this skill. It replaces an earlier example of the same task.
     pub async fn add_example_task(&self, id: &SkillId, task: &str) -> Result<ExampleTask> {
         let task = storable(checked_task(task)?);
-        let vector = match self.meaning.model.at_hand().await {
+        let vector = match self.meaning.model.if_downloaded().await {
             Ok(model) => Some(task_vector(task.clone(), model).await),
             Err(_) => None,
         };

@@ -5,7 +5,7 @@ use skilltree_model::health::{Explanation, Standing, WhyRequest};
 use skilltree_model::{JevReport, Result, Route, RouteStatus, SkillState, percent};
 use skilltree_router::{Ranking, Task, round};
 
-use super::local::Inquiry;
+use super::local::RoutingTask;
 use super::tuning::Tuning;
 use crate::core::Visibility;
 use crate::core::store::SkillRecord;
@@ -25,13 +25,13 @@ impl Tuning {
         if let Some(profile) = &request.profile {
             asker = self.store.visibility_under(&asker, profile).await?;
         }
-        let inquiry = Inquiry::new(&self.router, &asker, &request.task, request.scope).await?;
-        let pool = inquiry.view.skills.len();
-        let ranking = inquiry.rank(pool.max(1)).await?;
+        let routing_task = RoutingTask::new(&self.router, &asker, &request.task, request.scope).await?;
+        let pool = routing_task.view.skills.len();
+        let ranking = routing_task.rank(pool.max(1)).await?;
         let jev = JevReport::skipped("only the local router is explained");
-        let route = Route { jev, ..inquiry.local_route(&ranking) };
+        let route = Route { jev, ..routing_task.local_route(&ranking) };
 
-        let leader = ranking.skills.first().and_then(|(key, _)| inquiry.skill(*key));
+        let leader = ranking.skills.first().and_then(|(key, _)| routing_task.skill(*key));
         let leader = leader.filter(|leader| asked.as_ref().is_none_or(|asked| asked.key != leader.key));
         let mut standings = [None, None];
         for (standing, skill) in standings.iter_mut().zip([asked.as_ref(), leader]) {

@@ -16,7 +16,7 @@ use crate::core::store::health::StoredTest;
 use crate::core::store::{SkillRecord, Store, no_skill};
 use crate::core::{Catalog, Core, LiveCatalog, Permit, Visibility};
 use crate::meaning::{Embedding, Meaning};
-use crate::routing::{Inquiry, LocalRouter, Moment, RIVAL_SHARE};
+use crate::routing::{LocalRouter, RIVAL_SHARE, RoutingTask, RoutingVersion};
 use crate::secrets::random_hex;
 use crate::text::{checked_task, storable};
 
@@ -25,7 +25,7 @@ const MOST_TESTS_PER_SKILL: usize = 100;
 
 #[derive(Default)]
 pub(crate) struct LastRun {
-    moment: Moment,
+    version: RoutingVersion,
     results: Arc<[TriggerResult]>,
 }
 
@@ -122,9 +122,9 @@ impl Triggers {
     }
 
     /// What the last results were made for. None if there were no tests.
-    pub(crate) async fn last_moment(&self) -> Option<Moment> {
+    pub(crate) async fn last_version(&self) -> Option<RoutingVersion> {
         let last = self.last_run.lock().await;
-        (!last.results.is_empty()).then_some(last.moment)
+        (!last.results.is_empty()).then_some(last.version)
     }
 
     /// Logs each test that has come to fail, without its task.
@@ -143,18 +143,19 @@ impl Triggers {
     pub(crate) async fn all_trigger_results(&self) -> Result<Arc<[TriggerResult]>> {
         let mut last = self.last_run.lock().await;
         let change = self.store.last_change().await?;
-        if last.results.is_empty() && last.moment.change == change {
+        if last.results.is_empty() && last.version.change == change {
             return Ok(Arc::default());
         }
         let tests = self.store.trigger_tests().await?;
         if tests.is_empty() {
-            *last = LastRun { moment: Moment { change, ..Moment::default() }, results: Arc::default() };
+            *last =
+                LastRun { version: RoutingVersion { change, ..RoutingVersion::default() }, results: Arc::default() };
             return Ok(Arc::default());
         }
-        let moment = self.router.moment(last.moment).await?;
-        if moment != last.moment {
-            // Read again, so that they are no older than the moment.
-            *last = LastRun { moment, results: self.run_tests(self.store.trigger_tests().await?).await?.into() };
+        let version = self.router.version(last.version).await?;
+        if version != last.version {
+            // Read again, so that they are no older than the version.
+            *last = LastRun { version, results: self.run_tests(self.store.trigger_tests().await?).await?.into() };
         }
         Ok(last.results.clone())
     }
@@ -197,11 +198,12 @@ impl Triggers {
             Scope::Personal => ScopeFilter::Personal,
             Scope::Both => ScopeFilter::All,
         };
-        let inquiry = Inquiry::prepared(&self.router, &agent, (&test.task, task), scope, catalog.clone()).await;
-        let route = inquiry.route_locally().await?;
+        let routing_task =
+            RoutingTask::prepared(&self.router, &agent, (&test.task, task), scope, catalog.clone()).await;
+        let route = routing_task.route_locally().await?;
         let mut result = judge(&test, &route);
         if !result.has_failed() && route.followed_example {
-            let untaught = judge(&test, &inquiry.route_untaught().await?);
+            let untaught = judge(&test, &routing_task.route_untaught().await?);
             if untaught.has_failed() {
                 let message = format!("{}, once the example task that repeats it is set aside", untaught.message);
                 result = TriggerResult { message, ..untaught };

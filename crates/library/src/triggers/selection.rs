@@ -10,7 +10,7 @@ use super::Triggers;
 use crate::core::document;
 use crate::core::store::health::StoredTest;
 use crate::meaning::task_vector;
-use crate::threads::briefly;
+use crate::threads::run_in_place;
 
 /// With more skills than this, most tests are within reach of one of them.
 const MOST_SKILLS: usize = 64;
@@ -44,8 +44,8 @@ impl Triggers {
         let mut index = WordIndex::default();
         index.upsert(&store.texts(&keys).await?.iter().map(document).collect::<Vec<_>>());
         let keys: HashSet<u64> = keys.iter().map(|key| key.0 as u64).collect();
-        let knowledge = self.meaning.knowledge(store.last_change().await?).await?;
-        let (vectors, examples) = (Some(&knowledge.vectors), &knowledge.examples);
+        let embeddings = self.meaning.embeddings(store.last_change().await?).await?;
+        let (vectors, examples) = (Some(&embeddings.vectors), &embeddings.examples);
         let is_within_reach = |(test, task): &(StoredTest, Task)| {
             let admits = |key| keys.contains(&key);
             let share =
@@ -53,13 +53,13 @@ impl Triggers {
             // A test that a task should not go to a skill can fail only by that skill.
             admits(test.skill.0 as u64) || (test.should && share() >= LEAST_SHARE)
         };
-        Ok(briefly(|| tests.into_par_iter().filter(is_within_reach).collect()))
+        Ok(run_in_place(|| tests.into_par_iter().filter(is_within_reach).collect()))
     }
 
     /// Each task is embedded once, and its vector is kept.
     pub(super) async fn with_tasks(&self, tests: Vec<StoredTest>) -> Result<Vec<(StoredTest, Task)>> {
         let mut vectors = HashMap::new();
-        if let Ok(model) = self.meaning.model.at_hand().await {
+        if let Ok(model) = self.meaning.model.if_downloaded().await {
             vectors = self.store.trigger_vectors().await?;
             let mut fresh = Vec::new();
             for test in tests.iter().filter(|test| !vectors.contains_key(&test.id)) {
@@ -76,6 +76,6 @@ impl Triggers {
             let task = Task::with_vector(&test.task, vectors.get(&test.id).and_then(|bytes| Vector::from_bytes(bytes)));
             (test, task)
         };
-        Ok(briefly(|| tests.into_par_iter().map(with_task).collect()))
+        Ok(run_in_place(|| tests.into_par_iter().map(with_task).collect()))
     }
 }

@@ -18,6 +18,7 @@ use skilltree_model::{Error, Result, SkillId, SkillRef, SkillState, SkillSummary
 pub(crate) use self::checking::{pin_workflow, pinned_revisions};
 pub(crate) use self::documents::{link_workflows, package_text, read_workflow, workflow_bundle, workflow_document};
 pub use self::saving::Designer;
+pub(crate) use self::saving::SavedFrom;
 pub(crate) use self::saving::restore_workflow;
 use crate::core::store::{Reader, SkillRecord, Store};
 use crate::core::{Caller, Core, Visibility};

@@ -16,7 +16,7 @@ use crate::core::{Caller, Visibility};
 use crate::secrets::random_hex;
 
 /// One try at a move.
-struct Turn {
+struct RunMove {
     record: SkillRecord,
     run: StoredRun,
     entries: Vec<Entry>,
@@ -42,19 +42,19 @@ impl Workflows {
             last_event: 0,
             updated_at: now(),
         };
-        let mut turn = Turn { record, run, entries: vec![started], tool, taken: None };
+        let mut turn = RunMove { record, run, entries: vec![started], tool, taken: None };
         self.take_step(caller, &mut turn, false).await?;
-        self.save_turn(caller, &turn).await?;
+        self.save_move(caller, &turn).await?;
         self.brief(turn, &workflow).await
     }
 
     /// Hands an agent its next step, or says why there is none.
     pub async fn next_step(&self, caller: &Caller, id: &RunId, tool: Tool, is_resuming: bool) -> Result<Brief> {
         loop {
-            let mut turn = Turn { tool: Some(tool), ..self.turn(caller, id).await? };
+            let mut turn = RunMove { tool: Some(tool), ..self.turn(caller, id).await? };
             let workflow = self.workflow_of(&turn).await?;
             self.take_step(caller, &mut turn, is_resuming).await?;
-            if self.save_turn(caller, &turn).await? {
+            if self.save_move(caller, &turn).await? {
                 return self.brief(turn, &workflow).await;
             }
         }
@@ -71,7 +71,7 @@ impl Workflows {
             let is_repeat = turn.entries.is_empty();
             // The report stands even if the next step is refused.
             let refusal = if is_repeat { None } else { self.take_step(caller, &mut turn, false).await.err() };
-            if !self.save_turn(caller, &turn).await? {
+            if !self.save_move(caller, &turn).await? {
                 continue;
             }
             let mut brief = self.brief(turn, &workflow).await?;
@@ -95,18 +95,18 @@ impl Workflows {
                 self.granted_skill(caller, &turn.run.state, turn.run.state.subject_of(decision)?).await?;
                 turn.run.state.decide(&workflow, actor(caller), decision)?
             };
-            if self.save_turn(caller, &turn).await? {
+            if self.save_move(caller, &turn).await? {
                 return Ok(Brief::new(turn.run.id, turn.record.summary.id, &turn.run.state, None, None));
             }
         }
     }
 
-    async fn turn(&self, caller: &Caller, id: &RunId) -> Result<Turn> {
+    async fn turn(&self, caller: &Caller, id: &RunId) -> Result<RunMove> {
         let (record, run) = self.find_run(caller, id).await?;
-        Ok(Turn { record, run, entries: Vec::new(), tool: None, taken: None })
+        Ok(RunMove { record, run, entries: Vec::new(), tool: None, taken: None })
     }
 
-    async fn workflow_of(&self, Turn { record, run, .. }: &Turn) -> Result<Workflow> {
+    async fn workflow_of(&self, RunMove { record, run, .. }: &RunMove) -> Result<Workflow> {
         self.store
             .resolve_revision(&Visibility::All, record, Some(run.revision.as_str()))
             .await
@@ -115,7 +115,7 @@ impl Workflows {
     }
 
     /// Takes the first step on offer that the caller may have. If it may have none of them, it is told why.
-    async fn take_step(&self, caller: &Caller, turn: &mut Turn, is_resuming: bool) -> Result<()> {
+    async fn take_step(&self, caller: &Caller, turn: &mut RunMove, is_resuming: bool) -> Result<()> {
         let (Some(tool), Actor::Agent(agent)) = (turn.tool, actor(caller)) else { return Ok(()) };
         let mut refusal = Ok(());
         for place in turn.run.state.offers(agent, tool, is_resuming) {
@@ -152,7 +152,7 @@ impl Workflows {
     }
 
     /// False if another call changed the run first.
-    async fn save_turn(&self, caller: &Caller, Turn { run, entries, taken, .. }: &Turn) -> Result<bool> {
+    async fn save_move(&self, caller: &Caller, RunMove { run, entries, taken, .. }: &RunMove) -> Result<bool> {
         if entries.is_empty() {
             return Ok(true);
         }
@@ -168,8 +168,8 @@ impl Workflows {
         Ok(self.store.save_run(run, &caller.permit(Permission::Run)?, entries, activity).await?)
     }
 
-    async fn brief(&self, turn: Turn, workflow: &Workflow) -> Result<Brief> {
-        let Turn { record, run, entries, tool, taken } = turn;
+    async fn brief(&self, turn: RunMove, workflow: &Workflow) -> Result<Brief> {
+        let RunMove { record, run, entries, tool, taken } = turn;
         let resumed = entries.iter().any(|entry| entry.kind == EntryKind::Resumed);
         let step = match &taken {
             Some((place, _)) => Some(Assignment { resumed, ..self.assignment(&run, workflow, *place).await? }),

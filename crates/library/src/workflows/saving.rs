@@ -8,12 +8,19 @@ use skilltree_model::{Base, Error, Filing, Published, Result, RevisionId, SkillI
 
 use super::Workflows;
 use super::documents::{named_skills, workflow_bundle, workflow_document};
-use crate::core::store::{Reader, SkillRecord, Store, Touch, Write, change, now};
+use crate::core::store::{ChangeKind, HistoryNote, Reader, SkillRecord, Store, Write, change, now};
 use crate::core::{Core, HostFiles, LiveCatalog, Permit};
-use crate::gate::{Arrival, Sender, admit, new_skill, stage};
+use crate::gate::{Screened, Sender, admit, new_skill, stage};
 use crate::skills::Skills;
 use crate::text::checked_message;
 use crate::threads::blocking;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SavedFrom {
+    Edit,
+    /// The next import of a file may replace it.
+    File,
+}
 
 /// Validates and saves workflows, and shows the owner whole runs.
 #[derive(Clone)]
@@ -41,7 +48,10 @@ impl Designer {
 
     /// Creates or updates a workflow, valid or not. Of several saves from one base, exactly one succeeds.
     pub async fn save_workflow(&self, save: Save) -> Result<Published> {
-        let mut save = save;
+        self.save_from(SavedFrom::Edit, save).await
+    }
+
+    pub(crate) async fn save_from(&self, from: SavedFrom, mut save: Save) -> Result<Published> {
         if let Whereabouts::Project(folder) = &mut save.whereabouts {
             *folder = self.host.clone()?.project_folder(Path::new(folder))?;
         }
@@ -50,7 +60,7 @@ impl Designer {
         // Checked again in the write. This time it keeps refused files out of the database.
         let (_, old) = workflow_to_save(&self.store, &save).await?;
         let (write, findings) = stage(&self.store, &self.owner, &bundle, old.as_ref()).await?;
-        commit_workflow(write, save, (bundle.revision, Arrival { sender: Sender::Owner, findings })).await
+        commit_workflow(write, from, save, (bundle.revision, Screened { sender: Sender::Owner, findings })).await
     }
 }
 
@@ -58,7 +68,7 @@ impl Designer {
 pub(crate) async fn restore_workflow(
     write: Write,
     current: &RevisionId,
-    (revision, arrival): (RevisionId, Arrival),
+    (revision, screened): (RevisionId, Screened),
     message: String,
 ) -> Result<Published> {
     write.caller.owner_permit("change a workflow")?;
@@ -68,7 +78,7 @@ pub(crate) async fn restore_workflow(
         message,
         ..Save::default()
     };
-    commit_workflow(write, save, (revision, arrival)).await
+    commit_workflow(write, SavedFrom::Edit, save, (revision, screened)).await
 }
 
 /// The workflow that a save updates, unless it creates one.
@@ -87,7 +97,12 @@ async fn workflow_to_save(reader: &Reader, save: &Save) -> Result<(SkillId, Opti
     Ok((name, Some(old)))
 }
 
-async fn commit_workflow(write: Write, save: Save, (revision, arrival): (RevisionId, Arrival)) -> Result<Published> {
+async fn commit_workflow(
+    write: Write,
+    from: SavedFrom,
+    save: Save,
+    (revision, screened): (RevisionId, Screened),
+) -> Result<Published> {
     let (name, old) = workflow_to_save(&write, &save).await?;
     let mut notes = Vec::new();
     let mut record = match &old {
@@ -110,14 +125,18 @@ async fn commit_workflow(write: Write, save: Save, (revision, arrival): (Revisio
         let verb = if old.is_some() { "Updated" } else { "Created" };
         let message = Some(checked_message(&save.message)?).filter(|message| !message.is_empty());
         let author = write.caller.signature();
-        let entry = (&*author, message.as_deref().unwrap_or(verb));
-        notes.extend(admit(&write, old.as_ref(), &mut record, arrival, entry).await?);
+        let entry = HistoryNote {
+            author: &author,
+            message: message.as_deref().unwrap_or(verb),
+            is_import: from == SavedFrom::File,
+        };
+        notes.extend(admit(&write, old.as_ref(), &mut record, screened, entry).await?);
         write.put_workflow_skills(record.key, skills.into_iter().collect()).await?;
         write.record(Some(record.key), change(verb, format!("@ {}", revision.short()))).await?;
     } else if old.as_ref() != Some(&record) {
         let project = record.summary.project.as_deref().unwrap_or("every project");
         notes.push(format!("it now belongs to {project}"));
-        write.put_skills(&[(record.clone(), Touch::Record)]).await?;
+        write.put_skills(&[(record.clone(), ChangeKind::Record)]).await?;
         write.record(Some(record.key), change("Moved", format!("to {project}"))).await?;
     }
     if let Some(layout) = &save.layout {

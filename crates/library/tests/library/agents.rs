@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use skilltree_library::{Caller, ImportOptions, Machine, Place};
+use skilltree_library::{ImportOptions, Machine, Place};
 use skilltree_model::{Agent, CopyState, Profile, Result, Saving, SyncRequest};
 
-use crate::support::{Fixture, id, route};
+use crate::support::{AsOwner, Fixture, id, route};
 
 const COPY: &str = "home/.claude/skills/bonsai/SKILL.md";
 const LOCK: &str = "project/skilltree.lock";
@@ -37,7 +37,7 @@ fn update() -> SyncRequest {
 }
 
 async fn sync(fixture: &Fixture, place: &Place, request: SyncRequest) -> Result<Vec<CopyState>> {
-    let report = fixture.library.sync(&Caller::owner(), place, &request).await?;
+    let report = fixture.library.as_host().installs.sync(place, &request).await?;
     Ok(report.copies.iter().map(|copy| copy.state).collect())
 }
 
@@ -145,19 +145,19 @@ async fn a_link_out_of_the_project_is_not_followed() {
 #[tokio::test]
 async fn a_profile_brings_and_drops_skills_and_a_projects_skill_goes_only_there() {
     let fixture = with_bonsai().await;
-    let (owner, place) = (Caller::owner(), project(&fixture));
+    let place = project(&fixture);
     fixture.skill("own/deploy", "Deploy this project", "");
     fixture.import_with("own", ImportOptions { project: Some(fixture.path("project")), ..Default::default() }).await;
     let error = sync(&fixture, &global(&fixture), choose(&["deploy"])).await.unwrap_err();
     assert!(error.to_string().contains("belongs to the project"), "{error}");
 
     let mut profile = Profile { skills: vec![id("bonsai"), id("deploy")], ..Profile::named("team".parse().unwrap()) };
-    fixture.library.save_profile(&owner, profile.clone(), Saving::New).await.unwrap();
+    fixture.library.as_owner().access.save_profile(profile.clone(), Saving::New).await.unwrap();
     let request = SyncRequest { profile: Some(profile.name.clone()), ..choose(&[]) };
     assert_eq!(sync(&fixture, &global(&fixture), request.clone()).await, Ok(vec![CopyState::Installed]));
     assert_eq!(sync(&fixture, &place, request.clone()).await, Ok(vec![CopyState::Installed; 2]));
     profile.skills.pop();
-    fixture.library.save_profile(&owner, profile, Saving::Existing).await.unwrap();
+    fixture.library.as_owner().access.save_profile(profile, Saving::Existing).await.unwrap();
     assert_eq!(sync(&fixture, &place, request).await, Ok(vec![CopyState::Current, CopyState::Removed]));
 }
 
@@ -166,15 +166,13 @@ async fn clients_are_seen_when_they_connect_or_act_and_only_by_the_owner() {
     let fixture = with_bonsai().await;
     let agent = fixture.agent_in("project");
     for _ in 0..2 {
-        fixture.library.note_client(&agent.named("claude-code")).await.unwrap();
+        fixture.library.activity.note_client(&agent.named("claude-code")).await.unwrap();
     }
     route(&fixture.library, &agent.named("codex"), "prune my bonsai").await;
-    let overview = fixture.library.agent_overview(&Caller::owner(), &machine(&fixture)).await.unwrap();
+    let overview = fixture.library.as_host().installs.agent_overview(&machine(&fixture)).await.unwrap();
     let mut names: Vec<_> = overview.clients.iter().map(|client| client.name.as_str()).collect();
     names.sort_unstable();
     assert_eq!(names, ["claude-code", "codex"]);
-    assert!(fixture.library.agent_overview(&agent, &machine(&fixture)).await.is_err());
-    assert!(fixture.library.sync(&agent, &global(&fixture), &choose(&["bonsai"])).await.is_err());
 }
 
 #[tokio::test]

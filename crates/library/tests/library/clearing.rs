@@ -3,14 +3,14 @@
 use skilltree_library::{Caller, Cleared, Clearing, kept_backups, make_daily_backup, restore_backup};
 use skilltree_model::{AgentReport, Outcome, RecommendRequest};
 
-use crate::support::{Fixture, Home, id, route};
+use crate::support::{AsOwner, Fixture, Home, id, route};
 use crate::writing::draft;
 
 const TASK: &str = "plan a trip to \"Zanzibar\", 100% off_season!";
 
 async fn report(it: &Fixture, agent: &Caller, outcome: Outcome, summary: &str) {
     let report = AgentReport { skill: id("plan-trip"), outcome, summary: summary.into(), agent: String::new() };
-    it.library.report(agent, report).await.unwrap();
+    it.library.activity.report(agent, report).await.unwrap();
 }
 
 async fn pass_hours(it: &Fixture, hours: i64) {
@@ -23,7 +23,7 @@ async fn clearing_one_event_clears_its_thread_and_every_copy_of_its_task() {
         let (it, owner) = (Fixture::new().await, &Caller::owner());
         let (agent, other) = (it.agent_in("work"), it.agent_in("elsewhere"));
         let first = route(&it.library, &agent, TASK).await.id;
-        it.library.hand_off(&agent, &id("plan-trip").into()).await.unwrap();
+        it.library.skills.hand_off(&agent, &id("plan-trip").into()).await.unwrap();
         // The thread goes on for days, among other agents' events.
         for _ in 0..4 {
             pass_hours(&it, 11).await;
@@ -31,12 +31,16 @@ async fn clearing_one_event_clears_its_thread_and_every_copy_of_its_task() {
             route(&it.library, &other, "plan a trip to Timbuktu").await;
         }
         report(&it, &agent, Outcome::Completed, &"Booked Zanzibar. ".repeat(200)).await;
-        it.library.correct_route(owner, &first, &id("copy-edit")).await.unwrap();
-        it.library.recommend(owner, &RecommendRequest { task: TASK.into(), ..Default::default() }).await.unwrap();
-        it.library.add_trigger_test(owner, &id("plan-trip"), TASK, true).await.unwrap();
-        it.library.add_example_task(owner, &id("plan-trip"), "find me a holiday").await.unwrap();
-        it.library.add_example_workflows().await.unwrap();
-        let run = it.library.start_run(&agent, &id("ship-notes"), TASK, None).await.unwrap().run;
+        it.library.as_owner().tuning.correct_route(&first, &id("copy-edit")).await.unwrap();
+        it.library
+            .routing
+            .recommend(owner, &RecommendRequest { task: TASK.into(), ..Default::default() })
+            .await
+            .unwrap();
+        it.library.as_owner().triggers.add_trigger_test(&id("plan-trip"), TASK, true).await.unwrap();
+        it.library.as_owner().tuning.add_example_task(&id("plan-trip"), "find me a holiday").await.unwrap();
+        it.library.as_owner().designer.add_example_workflows().await.unwrap();
+        let run = it.library.workflows.start_run(&agent, &id("ship-notes"), TASK, None).await.unwrap().run;
         assert!(it.database_files_contain("Zanzibar").await);
 
         let clearing = clearing(first);
@@ -52,12 +56,21 @@ async fn clearing_one_event_clears_its_thread_and_every_copy_of_its_task() {
             tokio::time::sleep(std::time::Duration::from_secs(1)).await;
             sqlx::raw_sql("ROLLBACK").execute(&mut reader).await.unwrap();
         };
-        assert_eq!(tokio::join!(it.library.clear_task_text(owner, clearing), finish_reading).0.unwrap(), expected);
+        let log = it.library.as_owner().activity_log;
+        assert_eq!(tokio::join!(log.clear_task_text(clearing), finish_reading).0.unwrap(), expected);
         assert!(!it.database_files_contain("Zanzibar").await);
         assert_eq!(it.database_files_contain("Timbuktu").await, !is_everything);
-        assert_eq!(it.library.teaching(owner, None).await.unwrap().example_tasks[0].task, "find me a holiday");
-        let step =
-            it.library.next_step(&agent, &run, skilltree_model::workflow::Tool::Claude, false).await.unwrap().step;
+        assert_eq!(
+            it.library.as_owner().tuning.teaching(None).await.unwrap().example_tasks[0].task,
+            "find me a holiday"
+        );
+        let step = it
+            .library
+            .workflows
+            .next_step(&agent, &run, skilltree_model::workflow::Tool::Claude, false)
+            .await
+            .unwrap()
+            .step;
         assert_eq!(step.unwrap().input, "");
     }
 }
@@ -69,7 +82,7 @@ async fn clearing_replaces_the_automatic_backup_that_holds_the_text() {
     it.publish(draft("deploy", None, "Steps")).await;
     let routed = route(&it.library, owner, TASK).await;
     make_daily_backup(&it.config).await.unwrap();
-    it.library.clear_task_text(owner, Clearing::Events(vec![routed.id])).await.unwrap();
+    it.library.as_owner().activity_log.clear_task_text(Clearing::Events(vec![routed.id])).await.unwrap();
 
     let ([backup], copy) = (<[_; 1]>::try_from(kept_backups(&it.config.data_dir)).unwrap(), Home::on_sqlite());
     restore_backup(&copy.config, backup.file.as_ref(), false).await.unwrap();
@@ -84,6 +97,6 @@ async fn expired_text_leaves_the_databases_files() {
     }
     pass_hours(&it, 72).await;
     route(&it.library, owner, "plan a trip to Timbuktu").await;
-    assert_eq!(it.library.set_retention(owner, "2".parse().unwrap()).await.unwrap(), 30);
+    assert_eq!(it.library.as_owner().activity_log.set_retention("2".parse().unwrap()).await.unwrap(), 30);
     assert!(it.database_files_contain("Timbuktu").await && !it.database_files_contain("Zanzibar").await);
 }

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use skilltree_library::Caller;
 use skilltree_model::{Scope, SkillQuery, taxonomy};
 
-use crate::support::{Fixture, id, names, route};
+use crate::support::{AsOwner, Fixture, id, names, route};
 
 #[tokio::test]
 async fn a_new_library_shows_24_examples_in_every_category_and_scope() {
     let it = Fixture::new().await;
-    let skills = it.library.list(&Caller::owner(), &SkillQuery::default()).await.unwrap().skills;
+    let skills = it.library.skills.list(&Caller::owner(), &SkillQuery::default()).await.unwrap().skills;
     assert_eq!(skills.len(), 24);
     let categories: BTreeSet<_> = skills.iter().map(|skill| skill.category.as_str()).collect();
     assert_eq!(categories, taxonomy::CATEGORIES.iter().map(|category| category.id).collect());
@@ -23,7 +23,7 @@ async fn a_new_library_shows_24_examples_in_every_category_and_scope() {
 async fn the_first_import_archives_those_that_the_owner_left_alone() {
     let it = Fixture::new().await;
     let owner = Caller::owner();
-    it.library.move_skill(&owner, &id("plan-trip"), "life", Some("holidays")).await.unwrap();
+    it.library.as_owner().organizer.move_skill(&id("plan-trip"), "life", Some("holidays")).await.unwrap();
     it.skill("in/mine", "My own", "");
 
     assert_eq!(it.import("in").await.archived_examples.len(), 23);
@@ -35,10 +35,9 @@ async fn the_first_import_archives_those_that_the_owner_left_alone() {
 #[tokio::test]
 async fn examples_that_were_switched_on_stay() {
     let it = Fixture::new().await;
-    let owner = Caller::owner();
-    assert_eq!(it.library.set_examples(&owner, false).await.unwrap().len(), 24);
+    assert_eq!(it.library.as_owner().examples.set_examples(false).await.unwrap().len(), 24);
     assert!(it.ids().await.is_empty());
-    it.library.set_examples(&owner, true).await.unwrap();
+    it.library.as_owner().examples.set_examples(true).await.unwrap();
     it.skill("in/mine", "My own", "");
 
     assert!(it.import("in").await.archived_examples.is_empty());
@@ -52,7 +51,7 @@ async fn an_example_never_takes_an_id_from_the_owners_skill() {
     let report = it.import("in").await;
     assert_eq!((names(&report.added), report.problems.len()), (vec!["release-notes"], 0));
 
-    it.library.set_examples(&Caller::owner(), true).await.unwrap();
+    it.library.as_owner().examples.set_examples(true).await.unwrap();
     assert_eq!(it.show("release-notes").await.summary.description, "My own");
     assert_eq!(it.show("release-notes-example").await.summary.category, "content");
     assert_eq!(it.ids().await.len(), 25);

@@ -6,7 +6,7 @@ use skilltree_model::{
     RevisionId, Saving, ScopeFilter, SkillBundle, SkillQuery, TreeQuery,
 };
 
-use crate::support::{Fixture, id, listed, route};
+use crate::support::{AsOwner, Fixture, id, listed, route};
 use crate::writing::{draft, profile};
 
 fn told<T: std::fmt::Debug>(result: Result<T>) -> Result<String> {
@@ -33,32 +33,32 @@ async fn answers(
     // A stale base tells as much about the skill as a fresh one, and leaves it as it is for the next caller.
     let stale = || Some(old.into());
     vec![
-        ("list", told(library.list(caller, &SkillQuery::default()).await)),
-        ("search", told(library.list(caller, &search).await)),
-        ("list a category", told(library.list(caller, &category).await)),
-        ("tree", told(library.tree(caller, &TreeQuery::default()).await)),
-        ("open a branch", told(library.tree(caller, &branch).await)),
+        ("list", told(library.skills.list(caller, &SkillQuery::default()).await)),
+        ("search", told(library.skills.list(caller, &search).await)),
+        ("list a category", told(library.skills.list(caller, &category).await)),
+        ("tree", told(library.skills.tree(caller, &TreeQuery::default()).await)),
+        ("open a branch", told(library.skills.tree(caller, &branch).await)),
         ("route", told(Ok((routed.candidates, routed.trace, routed.words, routed.none_fits)))),
-        ("recommend", told(library.recommend(caller, &several).await)),
-        ("show", told(library.show(caller, &ledger.clone().into()).await)),
-        ("hand off an old revision", told(library.hand_off(caller, &pinned).await)),
-        ("read an old file", told(library.read_file(caller, &pinned, &path, 0..10).await)),
-        ("list natively", told(library.native_skills(caller, None).await)),
-        ("get natively", told(library.native_skill(caller, &ledger).await)),
-        ("read natively", told(library.native_file(caller, &ledger, &path).await)),
-        ("list as resources", told(library.resource_skills(caller).await)),
-        ("list prompts", told(library.prompt_skills(caller).await)),
-        ("complete an id", told(library.complete_id(caller, "led", 10).await)),
-        ("history", told(library.history(caller, &ledger).await)),
-        ("diff", told(library.diff(caller, &ledger, None, None).await)),
-        ("compare a draft", told(library.diff_draft(caller, &ledger, Draft::default()).await)),
-        ("report", told(library.report(caller, report).await)),
-        ("activity", told(library.activity(caller, &events).await)),
-        ("update", told(library.publish(caller, draft("ledger", Some(old), "x")).await)),
-        ("restore", told(library.restore(caller, &ledger, old.short(), stale()).await)),
-        ("archive", told(library.archive(caller, &ledger, stale()).await)),
-        ("propose", told(library.propose(caller, draft("ledger", Some(current), "x")).await)),
-        ("list proposals", told(library.proposals(caller).await)),
+        ("recommend", told(library.routing.recommend(caller, &several).await)),
+        ("show", told(library.skills.show(caller, &ledger.clone().into()).await)),
+        ("hand off an old revision", told(library.skills.hand_off(caller, &pinned).await)),
+        ("read an old file", told(library.skills.read_file(caller, &pinned, &path, 0..10).await)),
+        ("list natively", told(library.extension.native_skills(caller, None).await)),
+        ("get natively", told(library.extension.native_skill(caller, &ledger).await)),
+        ("read natively", told(library.extension.native_file(caller, &ledger, &path).await)),
+        ("list as resources", told(library.extension.resource_skills(caller).await)),
+        ("list prompts", told(library.extension.prompt_skills(caller).await)),
+        ("complete an id", told(library.skills.complete_id(caller, "led", 10).await)),
+        ("history", told(library.revisions.history(caller, &ledger).await)),
+        ("diff", told(library.revisions.diff(caller, &ledger, None, None).await)),
+        ("compare a draft", told(library.revisions.diff_draft(caller, &ledger, Draft::default()).await)),
+        ("report", told(library.activity.report(caller, report).await)),
+        ("activity", told(library.activity.activity(caller, &events).await)),
+        ("update", told(library.revisions.publish(caller, draft("ledger", Some(old), "x")).await)),
+        ("restore", told(library.revisions.restore(caller, &ledger, old.short(), stale()).await)),
+        ("archive", told(library.revisions.archive(caller, &ledger, stale()).await)),
+        ("propose", told(library.revisions.propose(caller, draft("ledger", Some(current), "x")).await)),
+        ("list proposals", told(library.revisions.proposals(caller).await)),
     ]
 }
 
@@ -76,7 +76,7 @@ async fn a_skill_outside_the_grant_looks_exactly_like_one_that_does_not_exist() 
     it.skill("shared/notes", "Reconcile meeting notes", "category: content/writing\nscope: work");
     it.import("shared").await;
     let bundle = |name: &str, skill| SkillBundle { name: name.parse().unwrap(), skills: vec![id(skill)] };
-    it.library.save_bundle(owner, bundle("office", "notes"), Saving::New).await.unwrap();
+    it.library.as_owner().access.save_bundle(bundle("office", "notes"), Saving::New).await.unwrap();
     let grants = |skill: &str, bundle: &str, category: &str, branch: &str, scope| {
         let named = |kind: &str| profile(&format!("{kind}-{skill}"), &[], Permission::ALL);
         vec![
@@ -92,7 +92,7 @@ async fn a_skill_outside_the_grant_looks_exactly_like_one_that_does_not_exist() 
         for profile in profiles {
             let name = profile.name.clone();
             agents.push(it.agent_of(profile).await);
-            agents.push(it.library.restrict(&it.agent_in("work"), &name).await.unwrap());
+            agents.push(it.library.authentication.restrict(&it.agent_in("work"), &name).await.unwrap());
         }
         agents
     };
@@ -106,10 +106,17 @@ async fn a_skill_outside_the_grant_looks_exactly_like_one_that_does_not_exist() 
 
     import_ledger(&it, "Reconcile the ledger").await;
     import_ledger(&it, "Reconcile the ledger monthly").await;
-    it.library.save_bundle(owner, bundle("money", "ledger"), Saving::New).await.unwrap();
+    it.library.as_owner().access.save_bundle(bundle("money", "ledger"), Saving::New).await.unwrap();
     let mut insiders = agents(grants("ledger", "money", "accounts", "books", ScopeFilter::Personal)).await;
-    let reader = it.library.create_key(owner, READER_PROFILE).await.unwrap().key;
-    insiders.extend([it.library.authenticate(&reader).await.unwrap().unwrap(), it.agent_in("work")]);
+    let reader = it
+        .library
+        .as_owner()
+        .access
+        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .await
+        .unwrap()
+        .key;
+    insiders.extend([it.library.authentication.authenticate(&reader).await.unwrap().unwrap(), it.agent_in("work")]);
     insiders.extend([owner.agent_in_browser(), owner.clone()]);
     for insider in &insiders {
         for ((operation, answer), (_, absent)) in
@@ -124,7 +131,7 @@ async fn a_skill_outside_the_grant_looks_exactly_like_one_that_does_not_exist() 
         }
     }
     for (outsider, before) in outsiders.iter().zip(before) {
-        let outsider = it.library.renew(outsider).await.unwrap();
+        let outsider = it.library.authentication.renew(outsider).await.unwrap();
         assert_eq!(answers(&it.library, &outsider, &old, &current).await, before, "{outsider:?}");
     }
 }
@@ -134,13 +141,13 @@ async fn an_agent_gets_what_it_creates_and_cannot_take_a_hidden_skills_id() {
     let it = Fixture::new().await;
     let hidden = it.publish(draft("ledger", None, "Mine")).await.revision;
     let agent = it.agent_of(profile("clerk", &[], &[Permission::Create, Permission::Update])).await;
-    let created = it.library.publish(&agent, draft("ledger", None, "Theirs")).await.unwrap();
-    let agent = it.library.renew(&agent).await.unwrap();
+    let created = it.library.revisions.publish(&agent, draft("ledger", None, "Theirs")).await.unwrap();
+    let agent = it.library.authentication.renew(&agent).await.unwrap();
     assert_eq!(listed(&it.library, &agent).await, ["ledger-clerk"]);
-    let again = it.library.publish(&agent, draft("ledger", None, "Theirs")).await;
+    let again = it.library.revisions.publish(&agent, draft("ledger", None, "Theirs")).await;
     assert!(matches!(again, Err(Error::Exists { skill, .. }) if skill == created.id));
     assert_eq!(
-        it.library.publish(&agent, draft("ledger", Some(&created.revision), "More")).await.unwrap().id,
+        it.library.revisions.publish(&agent, draft("ledger", Some(&created.revision), "More")).await.unwrap().id,
         created.id
     );
     assert_eq!(it.show("ledger").await.summary.revision, hidden);
@@ -149,43 +156,48 @@ async fn an_agent_gets_what_it_creates_and_cannot_take_a_hidden_skills_id() {
 #[tokio::test]
 async fn while_an_import_is_indexed_lists_and_rights_are_current_and_nobody_waits() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
-    it.library.set_examples(owner, true).await.unwrap();
+    it.library.as_owner().examples.set_examples(true).await.unwrap();
     let agent = it.agent_of(profile("agent", &["plan-trip", "copy-edit"], &[Permission::Propose])).await;
-    let trip = it.library.hand_off(&agent, &id("plan-trip").into()).await.unwrap().summary.revision;
-    it.library.propose(&agent, draft("plan-trip", Some(&trip), "Walk.")).await.unwrap();
+    let trip = it.library.skills.hand_off(&agent, &id("plan-trip").into()).await.unwrap().summary.revision;
+    it.library.revisions.propose(&agent, draft("plan-trip", Some(&trip), "Walk.")).await.unwrap();
     route(&it.library, &agent, "plan a trip").await;
-    it.library.hand_off(&agent, &id("copy-edit").into()).await.unwrap();
+    it.library.skills.hand_off(&agent, &id("copy-edit").into()).await.unwrap();
 
     let other = it.open().await;
     (0..40).for_each(|number| it.skill(&format!("many/filler-{number}"), "Filler", ""));
-    other.import(owner, &[it.path("many")], &ImportOptions::default(), &|_| {}).await.unwrap();
+    other.as_host().imports.import(&[it.path("many")], &ImportOptions::default(), &|_| {}).await.unwrap();
     let indexing = std::fs::File::open(it.config.data_dir.join("index-import.lock")).unwrap();
     indexing.lock().unwrap();
     other
-        .save_profile(owner, profile("agent", &["copy-edit"], &[Permission::Propose]), Saving::Existing)
+        .as_owner()
+        .access
+        .save_profile(profile("agent", &["copy-edit"], &[Permission::Propose]), Saving::Existing)
         .await
         .unwrap();
     assert_eq!(it.ids().await.len(), 64);
     let fillers = SkillQuery { words: Some("filler".into()), ..Default::default() };
-    assert_eq!(it.library.list(owner, &fillers).await.unwrap().total, 0, "only the word index trails");
+    assert_eq!(it.library.skills.list(owner, &fillers).await.unwrap().total, 0, "only the word index trails");
     drop(indexing);
-    assert_eq!(it.library.list(owner, &fillers).await.unwrap().total, 40);
+    assert_eq!(it.library.skills.list(owner, &fillers).await.unwrap().total, 40);
 
-    let agent = it.library.renew(&agent).await.unwrap();
+    let agent = it.library.authentication.renew(&agent).await.unwrap();
     assert_eq!(listed(&it.library, &agent).await, ["copy-edit"]);
-    let events = it.library.activity(&agent, &Default::default()).await.unwrap().events;
+    let events = it.library.activity.activity(&agent, &Default::default()).await.unwrap().events;
     assert_eq!(events.iter().map(|event| event.skill_id.clone()).collect::<Vec<_>>(), [Some(id("copy-edit"))]);
-    assert_eq!(it.library.proposals(&agent).await.unwrap(), []);
+    assert_eq!(it.library.revisions.proposals(&agent).await.unwrap(), []);
 }
 
 #[tokio::test]
 async fn a_write_checks_the_rights_of_the_moment_at_which_it_commits() {
-    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    let it = Fixture::new().await;
     let agent = it.agent_of(profile("writer", &[], &[Permission::Create])).await;
-    it.library.save_profile(owner, profile("writer", &[], &[]), Saving::Existing).await.unwrap();
-    assert!(matches!(it.library.publish(&agent, draft("late", None, "x")).await, Err(Error::NotPermitted { .. })));
-    assert_eq!(it.library.delete_profile(owner, &"writer".parse().unwrap()).await, Ok(1));
-    assert_eq!(it.library.publish(&agent, draft("late", None, "x")).await, Err(Error::KeyRefused));
+    it.library.as_owner().access.save_profile(profile("writer", &[], &[]), Saving::Existing).await.unwrap();
+    assert!(matches!(
+        it.library.revisions.publish(&agent, draft("late", None, "x")).await,
+        Err(Error::NotPermitted { .. })
+    ));
+    assert_eq!(it.library.as_owner().access.delete_profile(&"writer".parse().unwrap()).await, Ok(1));
+    assert_eq!(it.library.revisions.publish(&agent, draft("late", None, "x")).await, Err(Error::KeyRefused));
 }
 
 #[tokio::test]
@@ -193,7 +205,10 @@ async fn a_grant_follows_its_skill_and_not_the_id() {
     let it = Fixture::new().await;
     let agent = it.agent_of(profile("travel", &["plan-trip"], &[])).await;
     it.publish(draft("plan-trip", None, "Private")).await;
-    assert_eq!(listed(&it.library, &it.library.renew(&agent).await.unwrap()).await, ["plan-trip-example"]);
+    assert_eq!(
+        listed(&it.library, &it.library.authentication.renew(&agent).await.unwrap()).await,
+        ["plan-trip-example"]
+    );
 
     it.skill("in/mine", "My own", "");
     assert_eq!(it.import("in").await.archived_examples.len(), 23);
@@ -202,7 +217,7 @@ async fn a_grant_follows_its_skill_and_not_the_id() {
 
 #[tokio::test]
 async fn a_profile_that_cannot_be_meant_is_refused() {
-    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    let it = Fixture::new().await;
     it.agent_of(profile("taken", &[], &[])).await;
     let cases = [
         (profile("reader", &[], &[]), "built in"),
@@ -212,24 +227,35 @@ async fn a_profile_that_cannot_be_meant_is_refused() {
         (Profile { categories: vec!["biuld".into()], ..profile("new", &[], &[]) }, "no category"),
     ];
     for (profile, cause) in cases {
-        let error = it.library.save_profile(owner, profile, Saving::New).await.unwrap_err();
+        let error = it.library.as_owner().access.save_profile(profile, Saving::New).await.unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
 
 #[tokio::test]
 async fn a_key_shows_its_last_use_and_expires() {
-    let (it, owner, reader) = (Fixture::new().await, &Caller::owner(), &READER_PROFILE.parse().unwrap());
+    let (it, reader) = (Fixture::new().await, &READER_PROFILE.parse().unwrap());
     let until = |when: &str| KeyOptions { expires: Some(when.to_owned()), ..KeyOptions::default() };
     for (when, is_valid) in [("2999-01-01", true), ("2w", true), ("2001-01-01", false), ("0s", false), ("soon", false)]
     {
-        assert_eq!(it.library.create_key_with(owner, reader, &until(when)).await.is_ok(), is_valid, "{when}");
+        assert_eq!(
+            it.library.as_owner().access.create_key_with(reader, &until(when)).await.is_ok(),
+            is_valid,
+            "{when}"
+        );
     }
-    let key = it.library.create_key_with(owner, reader, &until("1h")).await.unwrap();
-    assert!(it.library.authenticate(&key.key).await.unwrap().is_some());
+    let key = it.library.as_owner().access.create_key_with(reader, &until("1h")).await.unwrap();
+    assert!(it.library.authentication.authenticate(&key.key).await.unwrap().is_some());
     assert!(
-        it.library.keys(owner).await.unwrap().iter().all(|info| info.last_used_at.is_some() == (info.id == key.id))
+        it.library
+            .as_owner()
+            .access
+            .keys()
+            .await
+            .unwrap()
+            .iter()
+            .all(|info| info.last_used_at.is_some() == (info.id == key.id))
     );
     it.execute("UPDATE keys SET expires_at = expires_at - 3600000").await;
-    assert!(it.library.authenticate(&key.key).await.unwrap().is_none());
+    assert!(it.library.authentication.authenticate(&key.key).await.unwrap().is_none());
 }

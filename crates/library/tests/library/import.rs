@@ -3,7 +3,7 @@
 use skilltree_library::{Caller, ImportOptions};
 use skilltree_model::{ActivityQuery, Scope};
 
-use crate::support::{Fixture, names};
+use crate::support::{AsOwner, Fixture, names};
 
 #[tokio::test]
 async fn files_come_back_byte_for_byte() {
@@ -20,13 +20,18 @@ async fn files_come_back_byte_for_byte() {
     assert_eq!(it.show("kept").await.instructions, instructions);
     let (owner, kept) = (Caller::owner(), "kept".parse().unwrap());
     for (path, bytes) in files {
-        let (file, stored) = it.library.read_file(&owner, &kept, &path.parse().unwrap(), 0..u64::MAX).await.unwrap();
+        let (file, stored) =
+            it.library.skills.read_file(&owner, &kept, &path.parse().unwrap(), 0..u64::MAX).await.unwrap();
         assert!(stored == bytes && file.bytes == bytes.len() as u64, "{path}");
         assert_eq!(std::fs::read(it.path("in/kept").join(path)).unwrap(), bytes, "the original {path}");
     }
     let across_chunks = (1 << 20) - 5..(2 << 20) + 5;
-    let (_, part) =
-        it.library.read_file(&owner, &kept, &"a/large.bin".parse().unwrap(), across_chunks.clone()).await.unwrap();
+    let (_, part) = it
+        .library
+        .skills
+        .read_file(&owner, &kept, &"a/large.bin".parse().unwrap(), across_chunks.clone())
+        .await
+        .unwrap();
     assert!(part == large[across_chunks.start as usize..across_chunks.end as usize]);
 }
 
@@ -59,12 +64,11 @@ async fn importing_again_changes_nothing() {
     let it = Fixture::new().await;
     it.skill("in/one", "The first", "");
     it.import("in").await;
-    let owner = Caller::owner();
-    let before = (it.show("one").await, it.library.pulse(&owner).await.unwrap());
+    let before = (it.show("one").await, it.library.version().await.unwrap());
 
     let report = it.import("in").await;
     assert_eq!((names(&report.unchanged), report.added.len(), report.updated.len()), (vec!["one"], 0, 0));
-    assert_eq!((it.show("one").await, it.library.pulse(&owner).await.unwrap()), before);
+    assert_eq!((it.show("one").await, it.library.version().await.unwrap()), before);
 }
 
 #[tokio::test]
@@ -106,7 +110,7 @@ async fn a_dry_run_and_a_cancelled_import_leave_the_library_as_it_was() {
         assert_eq!((report.applied, names(&report.added)), (false, vec!["good"]));
         assert_eq!(it.ids().await, before);
     }
-    assert_eq!(it.library.activity(&Caller::owner(), &ActivityQuery::default()).await.unwrap().events, []);
+    assert_eq!(it.library.activity.activity(&Caller::owner(), &ActivityQuery::default()).await.unwrap().events, []);
 }
 
 #[tokio::test]
@@ -117,7 +121,7 @@ async fn a_failure_in_the_last_step_takes_every_skill_with_it() {
     let before = it.ids().await;
     it.execute("ALTER TABLE events RENAME TO events_elsewhere").await;
 
-    let result = it.library.import(&Caller::owner(), &[it.path("in")], &ImportOptions::default(), &|_| {}).await;
+    let result = it.library.as_host().imports.import(&[it.path("in")], &ImportOptions::default(), &|_| {}).await;
     assert!(result.is_err());
     assert_eq!(it.ids().await, before);
 }

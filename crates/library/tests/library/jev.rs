@@ -4,7 +4,7 @@ use skilltree_jev_mock::{Fault, MockJev, Provider as Mocked};
 use skilltree_library::{Caller, ImportOptions, Library};
 use skilltree_model::{JevStatus, LabelledTask, Provider, RecommendRequest, RouteStatus, ScopeFilter};
 
-use crate::support::{Fixture, id, route};
+use crate::support::{AsOwner, Fixture, id, route};
 
 const TASK: &str = "plan a trip: build an itinerary";
 
@@ -34,7 +34,7 @@ async fn jev_decides_and_is_asked_again_only_after_a_change() {
     assert!(first.jev.model.is_some() && first.words.is_empty() && !first.jev.cached);
     assert!(route(&it.library, &owner, TASK).await.jev.cached);
 
-    it.library.set_routing_notes(&owner, &id("copy-edit"), "For essays").await.unwrap();
+    it.library.as_owner().tuning.set_routing_notes(&id("copy-edit"), "For essays").await.unwrap();
     jev.set_fit(0.1);
     assert_eq!(route(&it.library, &owner, TASK).await.status, RouteStatus::NoMatch);
 }
@@ -72,12 +72,16 @@ async fn each_caller_has_ten_requests_a_minute() {
 #[tokio::test]
 async fn only_descriptions_that_the_caller_may_see_are_sent() {
     let (it, jev) = with_jev(&[]).await;
-    it.library.set_examples(&Caller::owner(), true).await.unwrap();
+    it.library.as_owner().examples.set_examples(true).await.unwrap();
     it.skill("shop/secret-trips", "Plan a trip for the takeover", "category: life\nbranch: travel");
     it.import_with("shop", ImportOptions { project: Some(it.path("shop")), ..Default::default() }).await;
     let outsider = it.agent_in("elsewhere");
     route(&it.library, &outsider, TASK).await;
-    it.library.recommend(&outsider, &RecommendRequest { task: TASK.into(), ..Default::default() }).await.unwrap();
+    it.library
+        .routing
+        .recommend(&outsider, &RecommendRequest { task: TASK.into(), ..Default::default() })
+        .await
+        .unwrap();
 
     let instructions = it.show("plan-trip").await.instructions;
     let body_line = instructions.lines().rfind(|line| line.len() > 60).unwrap();
@@ -94,6 +98,7 @@ async fn recommendations_are_rated_and_a_shortlist_is_owned_up_to() {
     it.import("in").await;
     let recommend = async |task: &str| {
         it.library
+            .routing
             .recommend(&Caller::owner(), &RecommendRequest { task: task.into(), ..Default::default() })
             .await
             .unwrap()
@@ -111,13 +116,14 @@ async fn recommendations_are_rated_and_a_shortlist_is_owned_up_to() {
 async fn the_owners_example_outranks_jev_and_an_evaluation_asks_it_only_when_told() {
     let (it, jev) = with_jev(&[]).await;
     let owner = Caller::owner();
-    it.library.add_example_task(&owner, &id("copy-edit"), "tidy this up").await.unwrap();
+    it.library.as_owner().tuning.add_example_task(&id("copy-edit"), "tidy this up").await.unwrap();
     let taught = route(&it.library, &owner, "tidy this up").await;
     assert_eq!((taught.selected_skill, taught.jev.status), (Some(id("copy-edit")), JevStatus::Skipped));
 
     let tasks = vec![LabelledTask { set: String::new(), query: TASK.into(), expected: vec!["plan-trip".into()] }];
-    let evaluate =
-        async |with_jev| it.library.evaluate(&owner, tasks.clone(), ScopeFilter::All, with_jev, &|_| {}).await;
+    let evaluate = async |with_jev| {
+        it.library.as_owner().tuning.evaluate(tasks.clone(), ScopeFilter::All, with_jev, &|_| {}).await
+    };
     assert_eq!(evaluate(false).await.unwrap().overall.hit_at_1, Some(1.0));
     assert_eq!(sent(&jev), "");
     jev.fail_next([Fault::Status(401)]);
@@ -132,10 +138,10 @@ async fn a_saved_key_is_encrypted_works_in_every_process_and_outlasts_signing_ou
     let key = jev.variables()["TYPESAFE_API_KEY"].clone();
     assert_eq!(route(&other, &owner, TASK).await.jev.reason.as_deref(), Some("no key is set"));
 
-    it.library.save_provider(&owner, "typesafe", key.clone().into()).await.unwrap();
-    it.library.sign_out_everywhere(&owner).await.unwrap();
+    it.library.as_owner().providers.save_provider("typesafe", key.clone().into()).await.unwrap();
+    it.library.as_owner().access.sign_out_everywhere().await.unwrap();
     assert_eq!(route(&other, &owner, TASK).await.provider, Provider::Jev);
-    assert!(!format!("{:?}", it.library.jev_setup(&owner).await).contains(&key));
+    assert!(!format!("{:?}", it.library.as_owner().providers.jev_setup().await).contains(&key));
     it.library.close().await;
     other.close().await;
     assert!(!it.data_folder_contains(&key));
@@ -145,6 +151,6 @@ async fn a_saved_key_is_encrypted_works_in_every_process_and_outlasts_signing_ou
     assert!(reason.contains("cannot be decrypted"), "{reason}");
 
     let library = it.open().await;
-    library.forget_provider(&owner).await.unwrap();
+    library.as_owner().providers.forget_provider().await.unwrap();
     assert_eq!(route(&library, &owner, TASK).await.provider, Provider::Local);
 }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use skilltree_library::{Caller, ModelSource};
 use skilltree_model::{Filing, RecommendRequest, RouteStatus};
 
-use crate::support::{Fixture, Home, id, route};
+use crate::support::{AsOwner, Fixture, Home, id, route};
 
 /// Shares no word with the skill's description.
 const BY_MEANING: &str = "my puppy keeps chewing the sofa";
@@ -22,7 +22,13 @@ async fn with_skills() -> Fixture {
 /// The stages that had work to do, in order.
 async fn embed(it: &Fixture) -> Vec<&'static str> {
     let stages = Mutex::new(Vec::new());
-    it.open().await.embed(&|progress| stages.lock().unwrap().push(progress.stage)).await.unwrap();
+    it.open()
+        .await
+        .as_owner()
+        .embedding
+        .embed(&|progress| stages.lock().unwrap().push(progress.stage.as_str()))
+        .await
+        .unwrap();
     let mut stages = stages.into_inner().unwrap();
     stages.retain(|stage| !stage.starts_with("Model"));
     stages.dedup();
@@ -60,10 +66,10 @@ async fn embedding_goes_on_from_a_torn_file() {
     embed(&it).await;
     let sections = std::fs::File::options().write(true).open(it.config.data_dir.join("sections.vectors")).unwrap();
     sections.set_len(sections.metadata().unwrap().len() - 10).unwrap();
-    assert_eq!(it.open().await.meaning_setup(&Caller::owner()).await.unwrap().embedded, 2);
+    assert_eq!(it.open().await.as_owner().embedding.meaning_setup().await.unwrap().embedded, 2);
 
     assert_eq!(embed(&it).await, ["Sections"]);
-    assert_eq!(it.open().await.meaning_setup(&Caller::owner()).await.unwrap().embedded, 3);
+    assert_eq!(it.open().await.as_owner().embedding.meaning_setup().await.unwrap().embedded, 3);
 }
 
 #[tokio::test]
@@ -71,12 +77,12 @@ async fn a_running_server_finishes_what_an_import_left() {
     let it = with_skills().await;
     let server = it.open().await;
     let is_done = async {
-        while it.library.meaning_setup(&Caller::owner()).await.unwrap().embedded < 3 {
+        while it.library.as_owner().embedding.meaning_setup().await.unwrap().embedded < 3 {
             tokio::time::sleep(std::time::Duration::from_millis(50)).await;
         }
     };
     let race = async {
-        tokio::select! { () = server.keep_embedding() => panic!("it stopped"), () = is_done => {} }
+        tokio::select! { () = server.background().keep_embedding() => panic!("it stopped"), () = is_done => {} }
     };
     tokio::time::timeout(std::time::Duration::from_secs(300), race).await.expect("it never finished");
     assert_eq!(it.show("sourdough").await.summary.filing, Filing::Automatic);
@@ -95,7 +101,9 @@ async fn a_model_that_is_off_or_missing_is_named_as_the_reason() {
         let route = route(&home.open().await, &Caller::owner(), "write the release notes").await;
         assert!(route.words_alone.unwrap().contains(reason) && route.selected_skill == Some(id("release-notes")));
     }
-    assert!(home.open().await.embed(&|_| {}).await.unwrap_err().to_string().contains("tokenizer.json"));
+    assert!(
+        home.open().await.as_owner().embedding.embed(&|_| {}).await.unwrap_err().to_string().contains("tokenizer.json")
+    );
 }
 
 #[tokio::test]
@@ -122,7 +130,7 @@ async fn a_task_with_two_parts_is_recommended_a_skill_for_each() {
     embed(&it).await;
     let recommend = async |task: &str| {
         let request = RecommendRequest { task: task.to_owned(), ..Default::default() };
-        it.library.recommend(&Caller::owner(), &request).await.unwrap()
+        it.library.routing.recommend(&Caller::owner(), &request).await.unwrap()
     };
     let both = recommend("bake sourdough bread and then file my tax return").await;
     let mut ids: Vec<_> = both.skills.iter().map(|skill| (skill.id.as_str(), skill.relevance)).collect();
@@ -142,7 +150,7 @@ async fn the_tree_files_itself_once_and_never_against_the_owner() {
     it.skill("in/pytest-fixtures", "Write unit tests with pytest fixtures and mocks", "");
     it.skill("in/pull-requests", "Comment on the diff of a pull request", "category: review");
     it.import("in").await;
-    it.library.move_skill(&Caller::owner(), &id("tax-return"), "Chores", Some("Yearly")).await.unwrap();
+    it.library.as_owner().organizer.move_skill(&id("tax-return"), "Chores", Some("Yearly")).await.unwrap();
     assert_eq!(place("pytest-fixtures").await, ("build/testing".into(), Filing::Provisional));
     assert_eq!(place("pull-requests").await, ("review/general".into(), Filing::Provisional));
 
@@ -167,7 +175,7 @@ async fn a_correction_carries_over_to_a_paraphrase() {
     let mut without_model = it.config.clone();
     without_model.model = ModelSource::Off;
     let early = skilltree_library::Library::open(&without_model).await.unwrap();
-    early.add_example_task(&owner, &id("tax-return"), "sort out the shoebox of receipts").await.unwrap();
+    early.as_owner().tuning.add_example_task(&id("tax-return"), "sort out the shoebox of receipts").await.unwrap();
     embed(&it).await;
 
     assert_eq!(

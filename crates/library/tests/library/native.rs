@@ -3,7 +3,7 @@
 use skilltree_library::Caller;
 use skilltree_model::{ActivityQuery, Changes, Error, EventType, Permission, Saving};
 
-use crate::support::{Fixture, id};
+use crate::support::{AsOwner, Fixture, id};
 use crate::writing::{draft, profile};
 
 #[tokio::test]
@@ -24,7 +24,7 @@ async fn an_unfit_skill_is_left_out_with_a_reason_and_stays_reachable() {
     it.import("in").await;
 
     let agent = &it.agent_in("work");
-    let page = it.library.native_skills(agent, None).await.unwrap();
+    let page = it.library.extension.native_skills(agent, None).await.unwrap();
     assert_eq!(page.skills.iter().map(|skill| skill.id.as_str()).collect::<Vec<_>>(), ["fit"]);
     let unfit = [
         ("colon", "not valid YAML", false),
@@ -38,10 +38,10 @@ async fn an_unfit_skill_is_left_out_with_a_reason_and_stays_reachable() {
         ("crowded", "513 files", true),
     ];
     for (skill, reason, is_valid) in unfit {
-        let check = it.library.check(&Caller::owner(), &id(skill).into()).await.unwrap();
+        let check = it.library.as_owner().health.check(&id(skill).into()).await.unwrap();
         assert!(check.unfit[0].contains(reason) && check.valid == is_valid, "{check:?}");
-        assert!(it.library.native_skill(agent, &id(skill)).await.is_err());
-        assert!(it.library.hand_off(agent, &id(skill).into()).await.is_ok());
+        assert!(it.library.extension.native_skill(agent, &id(skill)).await.is_err());
+        assert!(it.library.skills.hand_off(agent, &id(skill).into()).await.is_ok());
     }
 }
 
@@ -50,13 +50,13 @@ async fn pages_miss_nothing_when_a_skill_goes_between_them() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
     (100..230).for_each(|number| it.skill(&format!("in/s{number}"), "Filler", ""));
     it.import("in").await;
-    let first = it.library.native_skills(owner, None).await.unwrap();
-    it.library.archive(owner, &id("s199"), None).await.unwrap();
-    let second = it.library.native_skills(owner, first.next.as_ref()).await.unwrap();
+    let first = it.library.extension.native_skills(owner, None).await.unwrap();
+    it.library.revisions.archive(owner, &id("s199"), None).await.unwrap();
+    let second = it.library.extension.native_skills(owner, first.next.as_ref()).await.unwrap();
     assert_eq!((first.skills.len(), second.skills.len(), second.next), (100, 30, None));
-    assert!(it.library.native_skill(owner, &id("s199")).await.is_err());
-    assert_eq!(it.library.prompt_skills(owner).await.unwrap(), []);
-    assert_eq!(it.library.complete_id(owner, "s22", 2).await.unwrap(), [id("s220"), id("s221")]);
+    assert!(it.library.extension.native_skill(owner, &id("s199")).await.is_err());
+    assert_eq!(it.library.extension.prompt_skills(owner).await.unwrap(), []);
+    assert_eq!(it.library.skills.complete_id(owner, "s22", 2).await.unwrap(), [id("s220"), id("s221")]);
 }
 
 #[tokio::test]
@@ -65,8 +65,8 @@ async fn only_reading_the_instructions_is_a_handoff() {
     let (agent, skill) = (&it.agent_in("work"), &id("release-notes"));
     let handoffs = ActivityQuery { kind: Some(EventType::Handoff), ..Default::default() };
     for (path, count) in [("assets/template.md", 0), ("SKILL.md", 1)] {
-        it.library.native_file(agent, skill, &path.parse().unwrap()).await.unwrap();
-        assert_eq!(it.library.activity(agent, &handoffs).await.unwrap().events.len(), count);
+        it.library.extension.native_file(agent, skill, &path.parse().unwrap()).await.unwrap();
+        assert_eq!(it.library.activity.activity(agent, &handoffs).await.unwrap().events.len(), count);
     }
 }
 
@@ -75,16 +75,21 @@ async fn a_watch_tells_only_what_its_caller_may_see_and_ends_with_its_key() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
     let first = it.publish(draft("mine", None, "One")).await.revision;
     let agent = it.agent_of(profile("agent", &["mine"], &[])).await;
-    let mut watch = it.library.watch(&agent).await.unwrap();
+    let mut watch = it.library.skills.watch(&agent).await.unwrap();
     let other = it.open().await;
 
-    other.publish(owner, draft("hidden", None, "One")).await.unwrap();
+    other.revisions.publish(owner, draft("hidden", None, "One")).await.unwrap();
     assert_eq!(watch.look().await.unwrap(), Changes::default());
-    other.publish(owner, draft("mine", Some(&first), "Two")).await.unwrap();
+    other.revisions.publish(owner, draft("mine", Some(&first), "Two")).await.unwrap();
     assert_eq!(watch.look().await.unwrap(), Changes { skills: [id("mine")].into(), catalog: true, permissions: false });
-    other.save_profile(owner, profile("agent", &["hidden"], &[Permission::Propose]), Saving::Existing).await.unwrap();
+    other
+        .as_owner()
+        .access
+        .save_profile(profile("agent", &["hidden"], &[Permission::Propose]), Saving::Existing)
+        .await
+        .unwrap();
     let swapped = [id("hidden"), id("mine")].into();
     assert_eq!(watch.look().await.unwrap(), Changes { skills: swapped, catalog: true, permissions: true });
-    other.revoke_key(owner, &other.keys(owner).await.unwrap()[0].id).await.unwrap();
+    other.as_owner().access.revoke_key(&other.as_owner().access.keys().await.unwrap()[0].id).await.unwrap();
     assert_eq!(watch.look().await, Err(Error::KeyRefused));
 }

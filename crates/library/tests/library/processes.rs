@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use skilltree_library::{Caller, Config, ImportOptions, Library, READER_PROFILE};
 use skilltree_model::{ActivityQuery, Error};
 
-use crate::support::{Fixture, Home, id, listed, route};
+use crate::support::{AsOwner, Fixture, Home, id, listed, route};
 use crate::writing::draft;
 
 /// Enough skills that the index is saved rather than patched in memory.
@@ -52,7 +52,10 @@ async fn racing_imports_of_one_folder_add_each_skill_once() {
     write_many(&home);
     let libraries = join_all((0..3).map(|_| home.open())).await;
     let (owner, sources, options) = (Caller::owner(), [home.path("many")], ImportOptions::default());
-    let reports = join_all(libraries.iter().map(|library| library.import(&owner, &sources, &options, &|_| {}))).await;
+    let reports = join_all(
+        libraries.iter().map(async |library| library.as_host().imports.import(&sources, &options, &|_| {}).await),
+    )
+    .await;
     assert_eq!(reports.into_iter().map(|report| report.unwrap().added.len()).sum::<usize>(), 41);
     assert_eq!(listed(&libraries[0], &owner).await.len(), 41);
 }
@@ -79,7 +82,7 @@ async fn a_missing_damaged_or_foreign_index_is_rebuilt() {
     write_many(&it);
     it.import("many").await;
     let foreign = Fixture::new().await;
-    foreign.library.warm_up().await.unwrap();
+    foreign.library.background().warm_up().await.unwrap();
     let index = it.config.data_dir.join("words.index");
     let sound = std::fs::read(&index).unwrap();
 
@@ -106,12 +109,12 @@ async fn a_library_from_a_later_version_is_refused() {
 async fn assert_refuses_everything(it: &Fixture, how: &str) {
     let (library, owner) = (&it.library, &Caller::owner());
     let errors = [
-        library.renew(&it.agent_in("work")).await.err(),
-        library.hand_off(owner, &id("plan-trip").into()).await.err(),
-        library.list(owner, &Default::default()).await.err(),
-        library.publish(owner, draft("late", None, "Steps")).await.err(),
-        library.create_key(owner, READER_PROFILE).await.err(),
-        library.resume_session("any").await.err(),
+        library.authentication.renew(&it.agent_in("work")).await.err(),
+        library.skills.hand_off(owner, &id("plan-trip").into()).await.err(),
+        library.skills.list(owner, &Default::default()).await.err(),
+        library.revisions.publish(owner, draft("late", None, "Steps")).await.err(),
+        library.as_owner().access.create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default()).await.err(),
+        library.authentication.resume_session("any").await.err(),
         library.check_health().await.err(),
         Some(library.outage().await),
     ];
@@ -130,7 +133,7 @@ async fn a_process_stops_for_good_once_its_library_is_migrated_replaced_or_set_b
         let it = Fixture::new().await;
         it.ids().await;
         it.execute(sql).await;
-        assert!(it.library.publish(&Caller::owner(), draft("first", None, "Steps")).await.is_err());
+        assert!(it.library.revisions.publish(&Caller::owner(), draft("first", None, "Steps")).await.is_err());
         it.execute("UPDATE library SET last_change = last_change + 9").await;
         assert_refuses_everything(&it, how).await;
     }
@@ -148,7 +151,7 @@ async fn a_process_stops_once_its_file_is_deleted_and_leaves_the_next_library_al
             assert_refuses_everything(&it, "deleted").await;
         }
         let next = it.open().await;
-        next.publish(&Caller::owner(), draft("after", None, "Steps")).await.unwrap();
+        next.revisions.publish(&Caller::owner(), draft("after", None, "Steps")).await.unwrap();
         assert_refuses_everything(&it, "deleted").await;
         it.library.close().await;
         assert!(listed(&it.open().await, &Caller::owner()).await.contains(&"after".to_owned()));
@@ -159,7 +162,7 @@ async fn a_process_stops_once_its_file_is_deleted_and_leaves_the_next_library_al
 #[tokio::test]
 async fn an_import_and_a_route_go_on_while_another_process_holds_the_data_folders_locks() {
     let it = Fixture::new().await;
-    it.library.warm_up().await.unwrap();
+    it.library.background().warm_up().await.unwrap();
     let _held = ["index.lock", "open.lock", "embedding.lock", "backup.lock"].map(|name| {
         let file = std::fs::File::create(it.config.data_dir.join(name)).unwrap();
         file.lock().unwrap();
@@ -173,23 +176,30 @@ async fn an_import_and_a_route_go_on_while_another_process_holds_the_data_folder
 
 #[tokio::test]
 async fn an_agent_is_served_while_another_process_writes_and_its_events_follow() {
-    let (it, owner) = (Fixture::new().await, &Caller::owner());
-    let key = it.library.create_key(owner, READER_PROFILE).await.unwrap().key;
+    let it = Fixture::new().await;
+    let key = it
+        .library
+        .as_owner()
+        .access
+        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .await
+        .unwrap()
+        .key;
     let mut writer = it.connect().await;
     let lock = match it.config.database_url {
         Some(_) => "BEGIN; LOCK events, keys, library IN EXCLUSIVE MODE",
         None => "BEGIN IMMEDIATE",
     };
     sqlx::raw_sql(lock).execute(&mut writer).await.unwrap();
-    let agent = it.library.authenticate(&key).await.unwrap().unwrap();
+    let agent = it.library.authentication.authenticate(&key).await.unwrap().unwrap();
     let routed = route(&it.library, &agent, "plan a trip to Lisbon").await;
     assert_eq!((routed.selected_skill, routed.id), (Some(id("plan-trip")), String::new()));
-    it.library.hand_off(&agent, &id("plan-trip").into()).await.unwrap();
+    it.library.skills.hand_off(&agent, &id("plan-trip").into()).await.unwrap();
     assert!(it.library.check_recording().await.is_err());
 
     sqlx::raw_sql("ROLLBACK").execute(&mut writer).await.unwrap();
     it.library.close().await;
-    assert_eq!(it.open().await.activity(&agent, &ActivityQuery::default()).await.unwrap().events.len(), 2);
+    assert_eq!(it.open().await.activity.activity(&agent, &ActivityQuery::default()).await.unwrap().events.len(), 2);
 }
 
 #[tokio::test]
@@ -197,7 +207,7 @@ async fn events_that_could_not_be_recorded_are_counted_in_the_activity() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
     it.execute("ALTER TABLE events RENAME TO aside").await;
     assert_eq!(best(&it.library, "plan a trip").await.as_deref(), Some("plan-trip"));
-    it.library.hand_off(owner, &id("plan-trip").into()).await.unwrap();
+    it.library.skills.hand_off(owner, &id("plan-trip").into()).await.unwrap();
     assert!(it.library.check_recording().await.is_err());
     it.library.close().await;
 
@@ -205,7 +215,7 @@ async fn events_that_could_not_be_recorded_are_counted_in_the_activity() {
     let later = it.open().await;
     later.check_recording().await.unwrap();
     assert_eq!(
-        later.activity(owner, &ActivityQuery::default()).await.unwrap().events[0].title,
+        later.activity.activity(owner, &ActivityQuery::default()).await.unwrap().events[0].title,
         "Could not record 2 events"
     );
 }
@@ -221,13 +231,13 @@ async fn purged_words_leave_the_index_of_a_server_with_a_data_folder_of_its_own(
         std::os::unix::fs::symlink(it.config.data_dir.join("library.sqlite"), config.data_dir.join("library.sqlite"))
             .unwrap();
         let replica = Library::open(&config).await.unwrap();
-        replica.warm_up().await.unwrap();
+        replica.background().warm_up().await.unwrap();
         let has_word =
             || String::from_utf8_lossy(&std::fs::read(it.path("replica/words.index")).unwrap()).contains("swordfish");
         assert!(has_word());
 
         it.publish(draft("deploy", Some(&leaked), "Ask for it")).await;
-        it.library.purge(&Caller::owner(), &id("deploy"), leaked.short()).await.unwrap();
+        it.library.as_owner().purging.purge(&id("deploy"), leaked.short()).await.unwrap();
         if gets_a_request {
             best(&replica, "deploy").await;
         } else {
@@ -236,7 +246,7 @@ async fn purged_words_leave_the_index_of_a_server_with_a_data_folder_of_its_own(
                     tokio::time::sleep(Duration::from_millis(10)).await;
                 }
             };
-            tokio::select! { () = replica.keep_following_purges() => {}, () = is_done => {} }
+            tokio::select! { () = replica.background().keep_following_purges() => {}, () = is_done => {} }
         }
         assert!(!has_word());
     }

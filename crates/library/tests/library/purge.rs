@@ -4,7 +4,7 @@ use skilltree_library::{Caller, ImportOptions, ImportRequest};
 use skilltree_model::{Draft, Error, EventDetail, Permission};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 
-use crate::support::{Fixture, Home, id, names, route};
+use crate::support::{AsOwner, Fixture, Home, id, names, route};
 use crate::writing::{draft, file, instructions, profile};
 
 /// One word that the index keeps as it is.
@@ -49,25 +49,34 @@ async fn a_purge_leaves_no_trace_and_harms_no_revision_that_shares_chunks() {
     let places = places_with_secret(&it).await;
     let in_database = if it.config.database_url.is_some() { &["chunks", "events", "revisions"][..] } else { &[] };
     assert!(in_database.iter().chain(&["words.index"]).all(|place| places.contains(&place.to_string())), "{places:?}");
-    assert!(it.library.purge(owner, &id("deploy"), leaked.short()).await.unwrap_err().to_string().contains("current"));
+    assert!(
+        it.library
+            .as_owner()
+            .purging
+            .purge(&id("deploy"), leaked.short())
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("current")
+    );
 
     let mut mended = draft("deploy", Some(&leaked), "Ask for the token.");
     mended.files.extend([file("big.txt", &format!("{shared}clean")), file("other.txt", &alone)]);
     mended.remove.push("chunk.txt".parse().unwrap());
     it.publish(mended).await;
-    let purged = it.library.purge(owner, &id("deploy"), leaked.short()).await.unwrap();
+    let purged = it.library.as_owner().purging.purge(&id("deploy"), leaked.short()).await.unwrap();
     assert_eq!((purged.erased.len(), purged.kept.len()), (3, 0));
 
     assert_eq!(places_with_secret(&it).await, [""; 0]);
-    assert!(!format!("{:?}", it.library.activity(owner, &Default::default()).await).contains(SECRET));
+    assert!(!format!("{:?}", it.library.activity.activity(owner, &Default::default()).await).contains(SECRET));
     assert!(it.bytes("deploy", "big.txt").await == format!("{shared}clean").as_bytes());
     assert!(it.bytes("deploy", "other.txt").await == alone.as_bytes());
     assert_eq!(it.bytes("deploy", "same.md").await, b"In every revision");
-    assert!(it.library.history(owner, &id("deploy")).await.unwrap().entries[1].purged);
-    let gone = it.library.restore(owner, &id("deploy"), leaked.short(), None).await;
+    assert!(it.library.revisions.history(owner, &id("deploy")).await.unwrap().entries[1].purged);
+    let gone = it.library.revisions.restore(owner, &id("deploy"), leaked.short(), None).await;
     assert!(matches!(gone, Err(Error::NotFound { what, .. }) if what.contains("purged")));
-    assert_eq!(it.library.diff(owner, &id("deploy"), None, None).await.unwrap().from, None);
-    assert_eq!(it.library.purge(owner, &id("deploy"), leaked.short()).await.unwrap().erased, []);
+    assert_eq!(it.library.revisions.diff(owner, &id("deploy"), None, None).await.unwrap().from, None);
+    assert_eq!(it.library.as_owner().purging.purge(&id("deploy"), leaked.short()).await.unwrap().erased, []);
 }
 
 #[tokio::test]
@@ -80,14 +89,14 @@ async fn a_purge_names_the_revisions_and_proposals_that_still_hold_a_file() {
     };
     let first = it.publish(leaking(None, "One")).await.revision;
     let agent = it.agent_of(profile("helper", &["deploy"], &[Permission::Propose])).await;
-    let proposed = it.library.propose(&agent, leaking(Some(&first), "Two")).await.unwrap().proposal;
+    let proposed = it.library.revisions.propose(&agent, leaking(Some(&first), "Two")).await.unwrap().proposal;
     it.publish(Draft { is_whole: true, ..draft("deploy", Some(&first), "Three") }).await;
 
-    let purged = it.library.purge(owner, &id("deploy"), first.short()).await.unwrap();
+    let purged = it.library.as_owner().purging.purge(&id("deploy"), first.short()).await.unwrap();
     assert_eq!(purged.kept[0].holders, [format!("deploy@{}", proposed.revision.short())]);
-    assert_eq!(it.library.review_proposal(owner, &proposed.id).await.unwrap().1.files.len(), 2);
-    it.library.purge(owner, &id("deploy"), proposed.revision.short()).await.unwrap();
-    assert_eq!(it.library.proposals(owner).await.unwrap(), []);
+    assert_eq!(it.library.as_owner().review.review_proposal(&proposed.id).await.unwrap().1.files.len(), 2);
+    it.library.as_owner().purging.purge(&id("deploy"), proposed.revision.short()).await.unwrap();
+    assert_eq!(it.library.revisions.proposals(owner).await.unwrap(), []);
     assert_eq!(places_with_secret(&it).await, [""; 0]);
 }
 
@@ -99,25 +108,25 @@ async fn a_purged_secret_comes_back_by_no_way_in() {
     it.import("in").await;
     let leaked = it.show("deploy").await.summary.revision;
     let mended = it.publish(draft("deploy", Some(&leaked), "Ask for it.")).await.revision;
-    it.library.purge(owner, deploy, leaked.short()).await.unwrap();
+    it.library.as_owner().purging.purge(deploy, leaked.short()).await.unwrap();
 
     let all = ImportRequest::Update(Vec::new());
-    let update = async || it.library.run_import(owner, &all, &ImportOptions::default(), &|_| {}).await.unwrap();
+    let update =
+        async || it.library.as_host().imports.run_import(&all, &ImportOptions::default(), &|_| {}).await.unwrap();
     let agent = it.agent_of(profile("helper", &["deploy"], &[Permission::Propose])).await;
     for body in [&leak, &format!("Log in.\nType `{SECRET}` there.")] {
         it.write("in/deploy/SKILL.md", instructions("deploy", body));
         let report = update().await;
         assert!(report.problems[0].message.contains("purged") && report.missing.is_empty(), "{report:?}");
         let again = || draft("deploy", Some(&mended), body);
-        assert!(it.library.publish(owner, again()).await.unwrap_err().to_string().contains("purged"));
-        assert!(it.library.propose(&agent, again()).await.unwrap_err().to_string().contains("purged"));
+        assert!(it.library.revisions.publish(owner, again()).await.unwrap_err().to_string().contains("purged"));
+        assert!(it.library.revisions.propose(&agent, again()).await.unwrap_err().to_string().contains("purged"));
     }
     assert_eq!(places_with_secret(&it).await, [""; 0]);
     it.write("in/deploy/SKILL.md", instructions("deploy", "The password is in the vault."));
     assert_eq!(names(&update().await.conflicts), ["deploy"], "a mended source is read again");
 
-    assert!(it.library.allow_purged(&agent, leaked.short()).await.is_err());
-    assert_eq!(it.library.allow_purged(owner, leaked.short()).await.unwrap(), leaked);
+    assert_eq!(it.library.as_owner().purging.allow_purged(leaked.short()).await.unwrap(), leaked);
     assert_eq!(it.publish(draft("deploy", Some(&mended), &leak)).await.revision, leaked);
 }
 
@@ -134,15 +143,15 @@ async fn a_purge_names_the_secrets_other_copies_and_erases_the_unreachable() {
     it.write("cancelled/empty/SKILL.md", "");
     assert!(!it.import_with("cancelled", ImportOptions { strict: true, ..Default::default() }).await.applied);
 
-    let purged = it.library.purge(owner, deploy, first.short()).await.unwrap();
+    let purged = it.library.as_owner().purging.purge(deploy, first.short()).await.unwrap();
     let copies: Vec<_> = purged.copies.iter().map(|file| format!("{} {}", file.path, file.holders.join(" "))).collect();
     assert_eq!(copies, [format!("SKILL.md deploy@{}", second.short()), format!("notes.txt other@{}", other.short())]);
-    let restored = it.library.restore(owner, deploy, second.short(), None).await;
+    let restored = it.library.revisions.restore(owner, deploy, second.short(), None).await;
     assert!(restored.unwrap_err().to_string().contains("SKILL.md:6 holds what was purged"));
 
     it.publish(Draft { is_whole: true, ..draft("other", Some(&other), "Nothing here.") }).await;
-    it.library.purge(owner, deploy, second.short()).await.unwrap();
-    assert_eq!(it.library.purge(owner, &id("other"), other.short()).await.unwrap().copies, []);
+    it.library.as_owner().purging.purge(deploy, second.short()).await.unwrap();
+    assert_eq!(it.library.as_owner().purging.purge(&id("other"), other.short()).await.unwrap().copies, []);
     assert_eq!(places_with_secret(&it).await, [""; 0]);
 }
 
@@ -155,9 +164,9 @@ async fn a_purge_rewrites_no_other_skills_quote() {
     route(&it.library, owner, "deploy the app").await;
     let leaked = it.show("other").await.summary.revision;
     it.publish(draft("other", Some(&leaked), "Ship it.")).await;
-    it.library.purge(owner, &id("other"), leaked.short()).await.unwrap();
+    it.library.as_owner().purging.purge(&id("other"), leaked.short()).await.unwrap();
 
-    let events = it.library.activity(owner, &Default::default()).await.unwrap().events;
+    let events = it.library.activity.activity(owner, &Default::default()).await.unwrap().events;
     let mut quotes = Vec::new();
     for event in events {
         if let EventDetail::Route { route, .. } = event.detail {

@@ -5,7 +5,7 @@ use skilltree_model::{
     Error, Filing, Level, Provider, RouteRequest, RouteStatus, ScopeFilter, SkillQuery, TreeNode, TreeQuery,
 };
 
-use crate::support::{Fixture, id, route};
+use crate::support::{AsOwner, Fixture, id, route};
 
 fn ids(node: &TreeNode) -> Vec<&str> {
     node.children().iter().map(|child| child.id.as_str()).collect()
@@ -18,11 +18,11 @@ async fn a_skill_stands_where_it_says_and_the_owners_move_wins() {
     it.skill("in/declared", "Backs up", "metadata:\n  category: Home Lab\n  branch: NAS");
     it.skill("in/moved", "Tests", "category: build\nbranch: testing");
     it.import("in").await;
-    it.library.move_skill(&owner, &id("moved"), "Review", Some("My checks")).await.unwrap();
+    it.library.as_owner().organizer.move_skill(&id("moved"), "Review", Some("My checks")).await.unwrap();
     it.skill("in/moved", "Edited", "category: build\nbranch: testing");
     it.import("in").await;
 
-    let tree = it.library.tree(&owner, &TreeQuery::default()).await.unwrap();
+    let tree = it.library.skills.tree(&owner, &TreeQuery::default()).await.unwrap();
     assert_eq!(ids(&tree), ["review", "home-lab"]);
     let branches: Vec<_> =
         tree.children().iter().map(|it| (it.children()[0].id.as_str(), it.children()[0].name.as_str())).collect();
@@ -35,14 +35,14 @@ async fn a_skill_that_nothing_can_place_waits_under_unfiled() {
     let it = Fixture::new().await;
     it.skill("in/zzyzx", "Qwerty uiop", "");
     it.import("in").await;
-    let tree = it.library.tree(&Caller::owner(), &TreeQuery::default()).await.unwrap();
+    let tree = it.library.skills.tree(&Caller::owner(), &TreeQuery::default()).await.unwrap();
     assert_eq!((ids(&tree), tree.children()[0].name.as_str()), (vec!["unfiled"], "Unfiled"));
 }
 
 #[tokio::test]
 async fn a_large_tree_gives_counts_and_a_long_branch_gives_pages() {
     let it = Fixture::new().await;
-    let tree = async |query| it.library.tree(&Caller::owner(), &query).await.unwrap();
+    let tree = async |query| it.library.skills.tree(&Caller::owner(), &query).await.unwrap();
     let outline = tree(TreeQuery { max_nodes: Some(30), ..Default::default() }).await;
     let debugging = &outline.children()[0].children()[1];
     assert_eq!((debugging.id.as_str(), debugging.count, &debugging.children), ("build/debugging", Some(3), &None));
@@ -70,9 +70,10 @@ async fn a_scope_admits_its_own_skills_and_those_of_both() {
     it.import("in").await;
     let owner = Caller::owner();
     for (scope, expected) in [(ScopeFilter::Work, ["both", "work"]), (ScopeFilter::Personal, ["both", "personal"])] {
-        let listed = it.library.list(&owner, &SkillQuery { scope, ..Default::default() }).await.unwrap().skills;
+        let listed = it.library.skills.list(&owner, &SkillQuery { scope, ..Default::default() }).await.unwrap().skills;
         assert_eq!(listed.iter().map(|skill| skill.id.as_str()).collect::<Vec<_>>(), expected);
-        let routed = it.library.route(&owner, &RouteRequest { query: "sharpen chisels".into(), scope }).await.unwrap();
+        let routed =
+            it.library.routing.route(&owner, &RouteRequest { query: "sharpen chisels".into(), scope }).await.unwrap();
         let mut candidates: Vec<_> = routed.candidates.iter().map(|candidate| candidate.id.as_str()).collect();
         candidates.sort_unstable();
         assert_eq!(candidates, expected);
@@ -84,7 +85,7 @@ async fn keywords_rank_and_page_the_list() {
     let it = Fixture::new().await;
     let list = async |offset| {
         let query = SkillQuery { words: Some("flaky test".into()), offset, limit: Some(1), ..Default::default() };
-        it.library.list(&Caller::owner(), &query).await.unwrap()
+        it.library.skills.list(&Caller::owner(), &query).await.unwrap()
     };
     assert_eq!(list(0).await.skills[0].id, id("fix-flaky-test"));
     let total = list(0).await.total;
@@ -117,7 +118,8 @@ async fn a_skill_that_only_a_person_may_start_is_never_routed_to() {
 #[tokio::test]
 async fn an_empty_or_endless_task_is_refused() {
     let it = Fixture::new().await;
-    let route = async |query| it.library.route(&Caller::owner(), &RouteRequest { query, ..Default::default() }).await;
+    let route =
+        async |query| it.library.routing.route(&Caller::owner(), &RouteRequest { query, ..Default::default() }).await;
     assert!(matches!(route(" \n".into()).await, Err(Error::Invalid { .. })));
     assert!(matches!(route("é".repeat(32_001)).await, Err(Error::TooLarge { .. })));
     assert!(route("é".repeat(32_000)).await.is_ok());

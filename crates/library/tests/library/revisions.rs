@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use skilltree_library::Caller;
 use skilltree_model::{Draft, DraftFile, Error, FileChange, FileContent, Filing, Intent, Permission, Scope};
 
-use crate::support::{Fixture, id, listed, route};
+use crate::support::{AsOwner, Fixture, id, listed, route};
 use crate::writing::{draft, file, instructions, profile};
 
 #[tokio::test]
@@ -13,13 +13,13 @@ async fn each_change_is_an_entry_and_restoring_erases_none() {
     let first = it.publish(draft("bonsai", None, "Prune.")).await.revision;
     let second = it.publish(draft("bonsai", Some(&first), "Wire.")).await.revision;
     assert!(!it.publish(draft("bonsai", Some(&second), "Wire.")).await.changed);
-    let diff = it.library.diff(owner, &id("bonsai"), None, None).await.unwrap();
+    let diff = it.library.revisions.diff(owner, &id("bonsai"), None, None).await.unwrap();
     assert!(diff.files[0].patch.ends_with("-Prune.\n+Wire.\n"), "{diff:?}");
 
-    let stale = it.library.restore(owner, &id("bonsai"), first.short(), Some((&first).into())).await;
+    let stale = it.library.revisions.restore(owner, &id("bonsai"), first.short(), Some((&first).into())).await;
     assert!(matches!(stale, Err(Error::Stale { current, .. }) if current == second));
-    it.library.restore(owner, &id("bonsai"), first.short(), Some((&second).into())).await.unwrap();
-    let entries = it.library.history(owner, &id("bonsai")).await.unwrap().entries;
+    it.library.revisions.restore(owner, &id("bonsai"), first.short(), Some((&second).into())).await.unwrap();
+    let entries = it.library.revisions.history(owner, &id("bonsai")).await.unwrap().entries;
     let seen: Vec<_> = entries.iter().map(|entry| (entry.number, &entry.revision, &*entry.author)).collect();
     assert_eq!(seen, [(3, &first, "owner"), (2, &second, "owner"), (1, &first, "owner")]);
     assert_eq!(it.show(&format!("bonsai@{}", second.short())).await.instructions, instructions("bonsai", "Wire."));
@@ -34,7 +34,7 @@ async fn of_racing_writers_in_several_processes_exactly_one_wins() {
     let mut base = None;
     for round in 1..=2 {
         let write = |writer: usize| {
-            libraries[writer % 4].publish(owner, draft("race", base.as_ref(), &format!("{round} {writer}")))
+            libraries[writer % 4].revisions.publish(owner, draft("race", base.as_ref(), &format!("{round} {writer}")))
         };
         let (won, lost): (Vec<_>, Vec<_>) = join_all((0..12).map(write)).await.into_iter().partition(Result::is_ok);
         assert_eq!(won.len(), 1, "{lost:?}");
@@ -44,7 +44,7 @@ async fn of_racing_writers_in_several_processes_exactly_one_wins() {
                 matches!(result, Err(Error::Stale { current, .. } | Error::Exists { current, .. }) if current == winner)
             );
         }
-        assert_eq!(it.library.history(owner, &id("race")).await.unwrap().entries.len(), round);
+        assert_eq!(it.library.revisions.history(owner, &id("race")).await.unwrap().entries.len(), round);
         base = Some(winner);
     }
 }
@@ -74,7 +74,7 @@ async fn a_draft_keeps_what_it_does_not_edit() {
     let files = it.show("tools").await.files;
     let files: Vec<_> = files.iter().map(|file| (file.path.as_str(), file.executable)).collect();
     assert_eq!(files, [("SKILL.md", false), ("a.sh", true), ("c.sh", true), ("kept.md", false)]);
-    let diff = it.library.diff(&Caller::owner(), &id("tools"), Some(first.short()), None).await.unwrap();
+    let diff = it.library.revisions.diff(&Caller::owner(), &id("tools"), Some(first.short()), None).await.unwrap();
     use FileChange::{Added, Modified, Removed};
     assert_eq!(
         diff.files.iter().map(|file| file.change).collect::<Vec<_>>(),
@@ -100,7 +100,7 @@ async fn a_refused_draft_changes_nothing() {
         (Draft { files: vec![file("SKILL.md", "No frontmatter")], ..Draft::default() }, "which skill"),
     ];
     for (draft, cause) in cases {
-        let error = it.library.publish(&Caller::owner(), draft).await.unwrap_err();
+        let error = it.library.revisions.publish(&Caller::owner(), draft).await.unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
     assert_eq!(it.show("bonsai").await.summary.revision, base);
@@ -126,7 +126,7 @@ async fn only_the_owners_edit_moves_a_skill() {
     };
     let first = it.publish(placed(None, "life/garden")).await.revision;
     let agent = it.agent_of(profile("gardener", &["bonsai"], &[Permission::Update])).await;
-    let second = it.library.publish(&agent, placed(Some(&first), "build")).await.unwrap();
+    let second = it.library.revisions.publish(&agent, placed(Some(&first), "build")).await.unwrap();
     assert_eq!((it.show("bonsai").await.summary.category.as_str(), second.notes.len()), ("life", 1));
     it.publish(placed(Some(&second.revision), "review")).await;
     assert_eq!(it.show("bonsai").await.summary.category, "review");
@@ -139,7 +139,7 @@ async fn what_an_agent_was_refused_lands_with_no_later_write() {
     let saving = async |caller: &Caller, text: &str| {
         let base = it.show("notes").await.summary.revision;
         let draft = Draft { files: vec![file("SKILL.md", text)], ..draft("notes", Some(&base), "") };
-        it.library.publish(caller, draft).await.unwrap().revision
+        it.library.revisions.publish(caller, draft).await.unwrap().revision
     };
     let grounds = async || {
         let skill = it.show("notes").await.summary;
@@ -156,7 +156,7 @@ async fn what_an_agent_was_refused_lands_with_no_later_write() {
         saving(owner, &text(fields, "A typo is mended")).await;
         assert_eq!(grounds().await, before, "a save");
         for revision in [&first, &by_agent] {
-            it.library.restore(owner, notes, revision.as_str(), None).await.unwrap();
+            it.library.revisions.restore(owner, notes, revision.as_str(), None).await.unwrap();
             assert_eq!(grounds().await, before, "a restore");
         }
         for body in ["Two", "Edited in the folder"] {
@@ -182,14 +182,14 @@ async fn a_small_edit_reads_no_file_that_it_leaves_alone() {
     let agent = it.agent_of(profile("helper", &["bonsai"], &[Permission::Propose])).await;
     let mut repeated = draft("bonsai", Some(&first), "Wire.");
     repeated.files.extend(vec![DraftFile { content: None, ..file("large.txt", "") }; 300]);
-    assert!(it.library.propose(&agent, repeated).await.unwrap_err().to_string().contains("given twice"));
+    assert!(it.library.revisions.propose(&agent, repeated).await.unwrap_err().to_string().contains("given twice"));
 
     let edit = || draft("bonsai", Some(&first), "Wire.");
-    assert_eq!(it.library.diff_draft(owner, &id("bonsai"), edit()).await.unwrap().files.len(), 1);
-    let proposal = it.library.propose(&agent, edit()).await.unwrap().proposal;
-    let accepted = it.library.accept_proposal(owner, &proposal.id).await.unwrap().revision;
+    assert_eq!(it.library.revisions.diff_draft(owner, &id("bonsai"), edit()).await.unwrap().files.len(), 1);
+    let proposal = it.library.revisions.propose(&agent, edit()).await.unwrap().proposal;
+    let accepted = it.library.as_owner().review.accept_proposal(&proposal.id).await.unwrap().revision;
     it.publish(draft("bonsai", Some(&accepted), "Water.")).await;
-    it.library.restore(owner, &id("bonsai"), first.short(), None).await.unwrap();
+    it.library.revisions.restore(owner, &id("bonsai"), first.short(), None).await.unwrap();
     assert_eq!(it.show("bonsai").await.files[1], large);
 }
 
@@ -202,19 +202,22 @@ async fn copies_of_a_stored_file_count_towards_the_limit() {
     let copy =
         |number| DraftFile { from: "large.txt".parse().ok(), content: None, ..file(&format!("{number}.txt"), "") };
     copies.files.extend((0..129).map(copy));
-    assert!(matches!(it.library.publish(&Caller::owner(), copies).await, Err(Error::TooLarge { .. })));
+    assert!(matches!(it.library.revisions.publish(&Caller::owner(), copies).await, Err(Error::TooLarge { .. })));
 }
 
 #[tokio::test]
 async fn an_archived_skill_comes_back_as_it_was() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
     let (agent, trip) = (it.agent_of(profile("travel", &["plan-trip"], &[])).await, id("plan-trip"));
-    assert!(matches!(it.library.archive(owner, &trip, Some("0000".parse().unwrap())).await, Err(Error::Stale { .. })));
-    it.library.archive(owner, &trip, None).await.unwrap();
-    assert!(it.library.archive(owner, &trip, None).await.is_err());
+    assert!(matches!(
+        it.library.revisions.archive(owner, &trip, Some("0000".parse().unwrap())).await,
+        Err(Error::Stale { .. })
+    ));
+    it.library.revisions.archive(owner, &trip, None).await.unwrap();
+    assert!(it.library.revisions.archive(owner, &trip, None).await.is_err());
     assert!(listed(&it.library, &agent).await.is_empty());
-    assert_eq!(it.library.archived(owner).await.unwrap()[0].id, trip);
-    it.library.unarchive(owner, &trip, None).await.unwrap();
+    assert_eq!(it.library.as_owner().review.archived().await.unwrap()[0].id, trip);
+    it.library.as_owner().review.unarchive(&trip, None).await.unwrap();
     assert_eq!(route(&it.library, &agent, "plan a trip").await.candidates[0].id, trip);
 }
 
@@ -224,9 +227,9 @@ async fn history_diff_and_publish_read_no_other_skill() {
     // Loading the catalog would now fail, so success shows that the cost cannot grow with it.
     it.execute("UPDATE skills SET state = 'unreadable'").await;
     let library = it.open().await;
-    assert!(library.list(owner, &Default::default()).await.is_err());
-    let first = library.publish(owner, draft("bonsai", None, "Prune.")).await.unwrap().revision;
-    library.publish(owner, draft("bonsai", Some(&first), "Wire.")).await.unwrap();
-    assert_eq!(library.history(owner, &id("bonsai")).await.unwrap().entries.len(), 2);
-    assert_eq!(library.diff(owner, &id("bonsai"), None, None).await.unwrap().files.len(), 1);
+    assert!(library.skills.list(owner, &Default::default()).await.is_err());
+    let first = library.revisions.publish(owner, draft("bonsai", None, "Prune.")).await.unwrap().revision;
+    library.revisions.publish(owner, draft("bonsai", Some(&first), "Wire.")).await.unwrap();
+    assert_eq!(library.revisions.history(owner, &id("bonsai")).await.unwrap().entries.len(), 2);
+    assert_eq!(library.revisions.diff(owner, &id("bonsai"), None, None).await.unwrap().files.len(), 1);
 }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use secrecy::ExposeSecret;
-use skilltree_library::{Caller, Config, ImportOptions, Library, ModelSource};
+use skilltree_library::{Caller, Config, Host, ImportOptions, Library, ModelSource, Owner};
 use skilltree_model::{ImportReport, Route, RouteRequest, Skill, SkillId, SkillQuery};
 use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
@@ -88,6 +88,21 @@ impl Home {
     }
 }
 
+/// The owner's handles, which most tests use to set the scene.
+pub trait AsOwner {
+    fn as_owner(&self) -> Owner;
+
+    fn as_host(&self) -> Host {
+        self.as_owner().host().unwrap()
+    }
+}
+
+impl AsOwner for Library {
+    fn as_owner(&self) -> Owner {
+        self.owner(&Caller::owner()).unwrap()
+    }
+}
+
 pub struct Fixture {
     pub home: Home,
     pub library: Library,
@@ -117,11 +132,11 @@ impl Fixture {
     }
 
     pub async fn import_with(&self, folder: &str, options: ImportOptions) -> ImportReport {
-        self.library.import(&Caller::owner(), &[self.path(folder)], &options, &|_| {}).await.unwrap()
+        self.library.as_host().imports.import(&[self.path(folder)], &options, &|_| {}).await.unwrap()
     }
 
     pub async fn show(&self, wanted: &str) -> Skill {
-        self.library.show(&Caller::owner(), &wanted.parse().unwrap()).await.unwrap()
+        self.library.skills.show(&Caller::owner(), &wanted.parse().unwrap()).await.unwrap()
     }
 
     pub async fn ids(&self) -> Vec<String> {
@@ -136,12 +151,12 @@ impl Fixture {
 }
 
 pub async fn listed(library: &Library, caller: &Caller) -> Vec<String> {
-    let page = library.list(caller, &SkillQuery::default()).await.unwrap();
+    let page = library.skills.list(caller, &SkillQuery::default()).await.unwrap();
     page.skills.into_iter().map(|skill| skill.id.to_string()).collect()
 }
 
 pub async fn route(library: &Library, caller: &Caller, task: &str) -> Route {
-    library.route(caller, &RouteRequest { query: task.to_owned(), ..RouteRequest::default() }).await.unwrap()
+    library.routing.route(caller, &RouteRequest { query: task.to_owned(), ..RouteRequest::default() }).await.unwrap()
 }
 
 /// The real model, which the first test to need it downloads.

@@ -3,7 +3,7 @@
 use skilltree_library::Caller;
 use skilltree_model::RouteStatus;
 
-use crate::support::{Fixture, id, route};
+use crate::support::{AsOwner, Fixture, id, route};
 
 const TASK: &str = "draft the quarterly update for investors";
 
@@ -22,7 +22,9 @@ async fn notes_tell_twins_apart_without_a_revision_and_outlast_an_import() {
     let revision = it.show("updates-two").await.summary.revision;
     it.open()
         .await
-        .set_routing_notes(&Caller::owner(), &id("updates-two"), "For investors and the board")
+        .as_owner()
+        .tuning
+        .set_routing_notes(&id("updates-two"), "For investors and the board")
         .await
         .unwrap();
     assert_eq!(it.show("updates-two").await.summary.revision, revision);
@@ -38,19 +40,19 @@ async fn a_correction_holds_until_it_is_replaced_or_removed() {
     let (owner, other) = (Caller::owner(), it.open().await);
     let wrong = route(&other, &it.agent_in("work"), TASK).await;
     for right in ["updates-two", "updates-one"] {
-        it.library.correct_route(&owner, &wrong.id, &id(right)).await.unwrap();
+        it.library.as_owner().tuning.correct_route(&wrong.id, &id(right)).await.unwrap();
         for task in [TASK, "Draft our quarterly update for the investors!"] {
             let again = route(&other, &owner, task).await;
             assert_eq!((again.selected_skill, again.followed_example), (Some(id(right)), true), "{task}");
         }
     }
 
-    let examples = it.library.teaching(&owner, None).await.unwrap().example_tasks;
+    let examples = it.library.as_owner().tuning.teaching(None).await.unwrap().example_tasks;
     assert_eq!(
         examples.iter().map(|it| (it.skill_id.as_str(), it.task.as_str())).collect::<Vec<_>>(),
         [("updates-one", TASK)]
     );
-    it.library.remove_example_task(&owner, &examples[0].id).await.unwrap();
+    it.library.as_owner().tuning.remove_example_task(&examples[0].id).await.unwrap();
     assert_eq!(route(&other, &owner, TASK).await.status, RouteStatus::NeedsClarification);
 }
 
@@ -59,8 +61,8 @@ async fn an_example_task_gives_no_way_round_a_scope() {
     let it = with_twins().await;
     it.skill("in/diary", "Keep a diary", "scope: personal");
     it.import("in").await;
-    it.library.add_example_task(&Caller::owner(), &id("diary"), TASK).await.unwrap();
+    it.library.as_owner().tuning.add_example_task(&id("diary"), TASK).await.unwrap();
     let at_work = skilltree_model::RouteRequest { query: TASK.into(), scope: skilltree_model::ScopeFilter::Work };
-    let routed = it.library.route(&Caller::owner(), &at_work).await.unwrap();
+    let routed = it.library.routing.route(&Caller::owner(), &at_work).await.unwrap();
     assert!(!routed.followed_example && routed.candidates.iter().all(|candidate| candidate.id != id("diary")));
 }

@@ -3,7 +3,7 @@
 use skilltree_library::{Caller, ImportOptions, Library, READER_PROFILE};
 use skilltree_model::{AgentReport, Error, Outcome, SkillQuery, TreeQuery};
 
-use crate::support::{Fixture, id, route};
+use crate::support::{AsOwner, Fixture, id, route};
 
 /// What each way of reading says about the skill `ledger`.
 async fn glimpses(library: &Library, caller: &Caller) -> Vec<String> {
@@ -13,14 +13,14 @@ async fn glimpses(library: &Library, caller: &Caller) -> Vec<String> {
     let report = AgentReport { skill: id("ledger"), outcome: Outcome::Started, summary: "x".into(), agent: "x".into() };
     let routed = route(library, caller, "reconcile the ledger").await;
     vec![
-        format!("{:?}", library.list(caller, &SkillQuery::default()).await),
-        format!("{:?}", library.list(caller, &search).await),
-        format!("{:?}", library.tree(caller, &TreeQuery::default()).await),
-        format!("{:?}", library.tree(caller, &branch).await),
-        format!("{:?}", library.show(caller, &ledger).await),
-        format!("{:?}", library.hand_off(caller, &ledger).await),
-        format!("{:?}", library.read_file(caller, &ledger, &"SKILL.md".parse().unwrap(), 0..10).await),
-        format!("{:?}", library.report(caller, report).await),
+        format!("{:?}", library.skills.list(caller, &SkillQuery::default()).await),
+        format!("{:?}", library.skills.list(caller, &search).await),
+        format!("{:?}", library.skills.tree(caller, &TreeQuery::default()).await),
+        format!("{:?}", library.skills.tree(caller, &branch).await),
+        format!("{:?}", library.skills.show(caller, &ledger).await),
+        format!("{:?}", library.skills.hand_off(caller, &ledger).await),
+        format!("{:?}", library.skills.read_file(caller, &ledger, &"SKILL.md".parse().unwrap(), 0..10).await),
+        format!("{:?}", library.activity.report(caller, report).await),
         format!("{:?}", (routed.candidates, routed.trace, routed.words, routed.none_fits)),
     ]
 }
@@ -30,8 +30,14 @@ async fn a_projects_skill_exists_only_in_that_project() {
     let it = Fixture::new().await;
     it.skill("global/notes", "Reconcile meeting notes", "category: content\nbranch: writing");
     it.import("global").await;
-    let key = it.library.create_key(&Caller::owner(), READER_PROFILE).await.unwrap();
-    let over_http = it.library.authenticate(&key.key).await.unwrap().unwrap();
+    let key = it
+        .library
+        .as_owner()
+        .access
+        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .await
+        .unwrap();
+    let over_http = it.library.authentication.authenticate(&key.key).await.unwrap().unwrap();
     let outsiders = [it.agent_in("elsewhere"), it.agent_in("shop-2"), it.agent_in(""), over_http];
     let insiders = [it.agent_in("shop"), it.agent_in("shop/src/deep"), Caller::owner()];
     let before = glimpses(&it.library, &outsiders[0]).await;
@@ -54,17 +60,17 @@ async fn a_projects_skill_exists_only_in_that_project() {
 #[tokio::test]
 async fn an_archived_skill_is_the_owners_alone() {
     let it = Fixture::new().await;
-    it.library.set_examples(&Caller::owner(), false).await.unwrap();
+    it.library.as_owner().examples.set_examples(false).await.unwrap();
     let wanted = "plan-trip".parse().unwrap();
-    assert!(it.library.show(&Caller::owner(), &wanted).await.is_ok());
-    assert!(matches!(it.library.hand_off(&it.agent_in("work"), &wanted).await, Err(Error::NotFound { .. })));
+    assert!(it.library.skills.show(&Caller::owner(), &wanted).await.is_ok());
+    assert!(matches!(it.library.skills.hand_off(&it.agent_in("work"), &wanted).await, Err(Error::NotFound { .. })));
 }
 
 #[tokio::test]
 async fn a_revision_is_no_way_to_another_skill() {
     let it = Fixture::new().await;
     let other = it.show("plan-trip").await.summary.revision;
-    let result = it.library.show(&it.agent_in("work"), &format!("copy-edit@{other}").parse().unwrap()).await;
+    let result = it.library.skills.show(&it.agent_in("work"), &format!("copy-edit@{other}").parse().unwrap()).await;
     assert!(matches!(result, Err(Error::NotFound { .. })));
 }
 
@@ -74,5 +80,5 @@ async fn an_agent_learns_no_path() {
     it.skill("in/mine", "My own", "");
     it.import("in").await;
     let (library, agent) = (&it.library, &it.agent_in("work"));
-    assert_eq!(library.show(agent, &id("mine").into()).await.unwrap().origin, None);
+    assert_eq!(library.skills.show(agent, &id("mine").into()).await.unwrap().origin, None);
 }

@@ -43,13 +43,15 @@ async fn a_worktree_is_the_same_project_and_a_folder_that_claims_to_be_one_is_no
 async fn an_agent_that_moves_keeps_its_profile_and_name() {
     let it = with_projects(&[("all", "shop"), ("web", "shop/web")]).await;
     let with_key = it.agent_of(profile("narrow", &["web"], &[])).await;
-    let restricted =
-        async |folder| it.library.restrict(&it.agent_in(folder), &"narrow".parse().unwrap()).await.unwrap();
+    let restricted = async |folder| {
+        it.library.authentication.restrict(&it.agent_in(folder), &"narrow".parse().unwrap()).await.unwrap()
+    };
     let moved = restricted("home").await.named("cursor").moved_to(&it.path("shop-fix/web")).unwrap();
-    assert_eq!(listed(&it.library, &it.library.renew(&moved).await.unwrap()).await, ["web"]);
+    assert_eq!(listed(&it.library, &it.library.authentication.renew(&moved).await.unwrap()).await, ["web"]);
     assert_eq!(listed(&it.library, &with_key.moved_to(&it.path("shop/web")).unwrap()).await, [""; 0]);
 
     route(&it.library, &moved, "a task").await;
-    let events = it.library.activity(&restricted("shop-fix/web").await, &Default::default()).await.unwrap().events;
+    let events =
+        it.library.activity.activity(&restricted("shop-fix/web").await, &Default::default()).await.unwrap().events;
     assert_eq!(events[0].actor, "cursor");
 }

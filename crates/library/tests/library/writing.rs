@@ -5,7 +5,7 @@ use skilltree_model::{
     Base, Draft, DraftFile, FileContent, Intent, Permission, Profile, Published, RevisionId, Saving,
 };
 
-use crate::support::{Fixture, id};
+use crate::support::{AsOwner, Fixture, id};
 
 pub fn instructions(name: &str, body: &str) -> String {
     format!("---\nname: {name}\ndescription: About {name}\n---\n{body}\n")
@@ -28,18 +28,18 @@ pub fn profile(name: &str, skills: &[&str], permissions: &[Permission]) -> Profi
 
 impl Fixture {
     pub async fn publish(&self, draft: Draft) -> Published {
-        self.library.publish(&Caller::owner(), draft).await.unwrap()
+        self.library.revisions.publish(&Caller::owner(), draft).await.unwrap()
     }
 
     /// Creates the profile, and an agent with a key of it.
     pub async fn agent_of(&self, profile: Profile) -> Caller {
-        let name = self.library.save_profile(&Caller::owner(), profile, Saving::New).await.unwrap().name;
-        let key = self.library.create_key(&Caller::owner(), name.as_str()).await.unwrap();
-        self.library.authenticate(&key.key).await.unwrap().unwrap()
+        let name = self.library.as_owner().access.save_profile(profile, Saving::New).await.unwrap().name;
+        let key = self.library.as_owner().access.create_key_with(&name, &Default::default()).await.unwrap();
+        self.library.authentication.authenticate(&key.key).await.unwrap().unwrap()
     }
 
     pub async fn bytes(&self, skill: &str, path: &str) -> Vec<u8> {
         let (owner, skill, path) = (Caller::owner(), skill.parse().unwrap(), path.parse().unwrap());
-        self.library.read_file(&owner, &skill, &path, 0..u64::MAX).await.unwrap().1
+        self.library.skills.read_file(&owner, &skill, &path, 0..u64::MAX).await.unwrap().1
     }
 }

@@ -50,7 +50,7 @@ impl FileUri {
 }
 
 pub async fn skills(session: &Session) -> Result<Vec<SkillSummary>> {
-    Ok(session.library.list(&session.caller, &SkillQuery::default()).await?.skills)
+    Ok(session.library.skills.list(&session.caller, &SkillQuery::default()).await?.skills)
 }
 
 pub fn resources_of(skill: &Skill) -> impl Iterator<Item = FileUri> {
@@ -91,7 +91,7 @@ pub async fn list(session: &Session, cursor: Option<String>) -> Result<ListResou
     let after: Option<SkillId> = cursor.map(SkillId::try_from).transpose()?;
     let mut page = ListResourcesResult::with_all_items(Vec::new());
     for summary in skills(session).await?.into_iter().filter(|skill| Some(&skill.id) > after.as_ref()) {
-        let skill = match session.library.show(&session.caller, &summary.id.into()).await {
+        let skill = match session.library.skills.show(&session.caller, &summary.id.into()).await {
             Err(Error::NotFound { .. }) => continue,
             skill => skill?,
         };
@@ -111,7 +111,7 @@ pub async fn list(session: &Session, cursor: Option<String>) -> Result<ListResou
 pub async fn read(session: &Session, uri: &str) -> Result<File> {
     let address = FileUri::parse(uri)?;
     let (skill, most) = (address.skill.clone().into(), MOST_MIB << 20);
-    let (file, bytes) = session.library.read_file(&session.caller, &skill, &address.path, 0..most).await?;
+    let (file, bytes) = session.library.skills.read_file(&session.caller, &skill, &address.path, 0..most).await?;
     if file.bytes > most {
         return Err(Error::too_large(format!("`{}`", address.name()), format!("{MOST_MIB} MiB for one message")));
     }

@@ -90,11 +90,12 @@ async fn run_script(session: &Session, arguments: JsonObject) -> skilltree_model
 
 /// A mirror changes only with its folder, and then the tools and the files may both differ.
 async fn announce_changes(library: &Library, recipient: Recipient<'_>) {
-    let (mut changes, mut seen) = (library.changes(), library.mirror_change().await.ok());
+    let last_change = || async { library.version().await.ok().map(|version| version.change) };
+    let (mut changes, mut seen) = (library.changes(), last_change().await);
     loop {
         changes.next().await;
         // The feed may also wake for nothing.
-        let change = library.mirror_change().await.ok();
+        let change = last_change().await;
         let is_new = std::mem::replace(&mut seen, change) != change;
         if is_new && !(recipient.send(Notice::Tools).await && recipient.send(Notice::Resources).await) {
             return;

@@ -41,8 +41,8 @@ pub async fn list(session: &Session) -> Result<Vec<Tool>> {
 pub async fn use_skill(session: &Session, tool: &str, arguments: JsonObject) -> Result<Value> {
     let UseSkill { task } = SCHEMA.read(arguments)?;
     let id = skill_for_tool(session, tool).await?;
-    let skill = session.library.hand_off(&session.caller, &id.clone().into()).await?;
-    let folder = session.library.mirrored_folder(&session.caller, &id).await?;
+    let skill = session.library.skills.hand_off(&session.caller, &id.clone().into()).await?;
+    let folder = session.library.loading.mirrored_folder(&session.caller, &id).await?;
     tracing::debug!("handed off {id}");
     let resource = |address: FileUri| {
         let mut entry = json!({ "uri": address.uri(), "name": address.name(), "mime_type": address.mime_type() });

@@ -22,14 +22,14 @@ const EVENT_TASK_CHARS: usize = 1_000;
 
 impl Handler for RecommendRequest {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Recommendations> {
-        library.recommend(caller, &self).await
+        library.routing.recommend(caller, &self).await
     }
 }
 
 impl Handler for ListSkills {
     async fn run(self, library: &Library, caller: &Caller) -> Result<SkillPage> {
         let Self { query, scope, category, limit, cursor } = self;
-        library.list(caller, &SkillQuery { words: query, scope, category, offset: cursor.0, limit }).await
+        library.skills.list(caller, &SkillQuery { words: query, scope, category, offset: cursor.0, limit }).await
     }
 
     async fn reply(mut self, Session { library, caller, page_bytes, .. }: &Session) -> Result<ToolReply> {
@@ -45,7 +45,10 @@ impl Handler for ListSkills {
 impl Handler for GetSkillTree {
     async fn run(self, library: &Library, caller: &Caller) -> Result<TreeNode> {
         let Self { scope, node, cursor, depth, max_nodes } = self;
-        library.tree(caller, &TreeQuery { scope, node, depth, max_nodes, offset: cursor.0, ..Default::default() }).await
+        library
+            .skills
+            .tree(caller, &TreeQuery { scope, node, depth, max_nodes, offset: cursor.0, ..Default::default() })
+            .await
     }
 
     async fn reply(mut self, Session { library, caller, page_bytes, .. }: &Session) -> Result<ToolReply> {
@@ -56,7 +59,7 @@ impl Handler for GetSkillTree {
 
 impl Handler for ActivityQuery {
     async fn run(self, library: &Library, caller: &Caller) -> Result<ActivityPage> {
-        library.activity(caller, &self).await
+        library.activity.activity(caller, &self).await
     }
 
     async fn reply(self, Session { library, caller, page_bytes, .. }: &Session) -> Result<ToolReply> {
@@ -78,6 +81,6 @@ impl Handler for ActivityQuery {
 
 impl Handler for AgentReport {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Event> {
-        library.report(caller, self).await
+        library.activity.report(caller, self).await
     }
 }

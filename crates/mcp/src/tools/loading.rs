@@ -44,14 +44,14 @@ struct BriefSkill<'a> {
 
 impl Handler for RouteQuery {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Route> {
-        library.route(caller, &RouteRequest { query: self.query, scope: self.scope }).await
+        library.routing.route(caller, &RouteRequest { query: self.query, scope: self.scope }).await
     }
 
     async fn reply(self, session: &Session) -> Result<ToolReply> {
         let Session { library, caller, .. } = session;
         let (load, detail, mut route) = (self.load, self.detail, self.run(library, caller).await?);
         let skill = match route.selected_skill.clone().filter(|_| load) {
-            Some(id) => Some(library.hand_off(caller, &id.into()).await?),
+            Some(id) => Some(library.skills.hand_off(caller, &id.into()).await?),
             None => None,
         };
         if let Some(skill) = skill.as_ref().filter(|skill| !skill.summary.is_workflow) {
@@ -70,8 +70,8 @@ impl Handler for GetSkill {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Skill> {
         let wanted = skill_ref(library, caller, &self.id, self.revision).await?;
         match self.cursor {
-            Cursor(0) => library.hand_off(caller, &wanted).await,
-            _ => library.show(caller, &wanted).await,
+            Cursor(0) => library.skills.hand_off(caller, &wanted).await,
+            _ => library.skills.show(caller, &wanted).await,
         }
     }
 
@@ -85,10 +85,10 @@ impl Handler for GetSkill {
 impl Handler for GetSkillFile {
     async fn run(self, library: &Library, caller: &Caller) -> Result<FilePage> {
         let wanted = skill_ref(library, caller, &self.id, self.revision).await?;
-        let (wanted, path) = library.file_written_as(caller, &wanted, self.path.trim()).await?;
+        let (wanted, path) = library.loading.file_written_as(caller, &wanted, self.path.trim()).await?;
         let page_bytes = self.page_bytes.min(LARGEST_PAGE_BYTES);
         let range = self.offset..self.offset.saturating_add(page_bytes as u64);
-        let (file, bytes) = library.read_file_or_near_miss(caller, &wanted, &path, range).await?;
+        let (file, bytes) = library.loading.read_file_or_near_miss(caller, &wanted, &path, range).await?;
         Ok(file_page(file, self.offset, &bytes, page_bytes))
     }
 
@@ -102,12 +102,12 @@ impl Handler for FindUnserved {
         if self.skills.len() > Self::MOST_SKILLS {
             return Err(Error::too_large("the list of skills", Self::MOST_SKILLS.to_string()));
         }
-        library.unserved(caller, self.skills).await
+        library.loading.unserved(caller, self.skills).await
     }
 }
 
 async fn skill_ref(library: &Library, caller: &Caller, id: &str, revision: Option<String>) -> Result<SkillRef> {
-    let wanted = library.skill_written_as(caller, id).await?;
+    let wanted = library.loading.skill_written_as(caller, id).await?;
     Ok(SkillRef { revision: revision.or(wanted.revision), id: wanted.id })
 }
 

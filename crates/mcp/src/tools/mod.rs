@@ -126,18 +126,18 @@ pub fn for_everyone() -> Vec<Tool> {
 }
 
 pub fn for_scripts(Session { library, caller, .. }: &Session) -> Vec<Tool> {
-    offered(|to| *to == OfferedTo::ScriptRunners && library.may_run_scripts(caller))
+    offered(|to| *to == OfferedTo::ScriptRunners && library.scripts.may_run_scripts(caller))
 }
 
 /// The tools that this caller can use.
 pub async fn list(Session { library, caller, agent, .. }: &Session) -> Result<Vec<Tool>> {
     // No step is ever for Gemini CLI, which would carry the run tools in every request.
     let may_run = caller.may(Permission::Run) && *agent != Some(Agent::Gemini);
-    let has_workflow = may_run && !library.workflows(caller).await?.is_empty();
+    let has_workflow = may_run && !library.workflows.workflows(caller).await?.is_empty();
     Ok(offered(|to| match to {
         OfferedTo::Everyone => true,
         OfferedTo::Permitted(permissions) => permissions.iter().any(|permission| caller.may(*permission)),
-        OfferedTo::ScriptRunners => library.may_run_scripts(caller),
+        OfferedTo::ScriptRunners => library.scripts.may_run_scripts(caller),
         OfferedTo::WorkflowRunners => has_workflow,
         OfferedTo::NoModel => false,
     }))

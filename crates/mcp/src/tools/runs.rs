@@ -18,8 +18,8 @@ const DESCRIPTION_CHARS: usize = 400;
 impl Handler for ListWorkflows {
     async fn run(self, library: &Library, caller: &Caller) -> Result<WorkflowList> {
         let query = RunQuery { workflow: self.workflow, only_open: true, limit: Some(LISTED_RUNS) };
-        let RunList { runs, has_more } = library.runs(caller, &query).await?;
-        let workflows = (library.workflows(caller).await?.into_iter())
+        let RunList { runs, has_more } = library.workflows.runs(caller, &query).await?;
+        let workflows = (library.workflows.workflows(caller).await?.into_iter())
             .filter(|it| query.workflow.as_ref().is_none_or(|name| *name == it.id))
             .map(|it| ListedWorkflow {
                 name: it.id,
@@ -44,7 +44,7 @@ impl Handler for ListWorkflows {
 
 impl Handler for StartRun {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Brief> {
-        library.start_run(caller, &self.workflow, &self.input.unwrap_or_default(), Some(self.tool)).await
+        library.workflows.start_run(caller, &self.workflow, &self.input.unwrap_or_default(), Some(self.tool)).await
     }
 
     async fn reply(self, session: &Session) -> Result<ToolReply> {
@@ -55,8 +55,10 @@ impl Handler for StartRun {
 impl Handler for GetRunStep {
     async fn run(self, library: &Library, caller: &Caller) -> Result<RunStep> {
         Ok(match (self.report, self.tool) {
-            (Some(step), _) => RunStep::Report(library.step_report(caller, &self.run, &step).await?),
-            (None, Some(tool)) => RunStep::Next(library.next_step(caller, &self.run, tool, self.resume).await?.into()),
+            (Some(step), _) => RunStep::Report(library.workflows.step_report(caller, &self.run, &step).await?),
+            (None, Some(tool)) => {
+                RunStep::Next(library.workflows.next_step(caller, &self.run, tool, self.resume).await?.into())
+            }
             (None, None) => return Err(Error::missing_argument("tool")),
         })
     }
@@ -72,7 +74,10 @@ impl Handler for GetRunStep {
 impl Handler for ReportRunStep {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Brief> {
         let Self { run, step, attempt, outcome, summary, artifacts, branch } = self;
-        library.report_step(caller, &run, &Report { step, attempt, outcome, summary, artifacts, branch }).await
+        library
+            .workflows
+            .report_step(caller, &run, &Report { step, attempt, outcome, summary, artifacts, branch })
+            .await
     }
 
     async fn reply(self, session: &Session) -> Result<ToolReply> {
@@ -83,7 +88,7 @@ impl Handler for ReportRunStep {
 impl Handler for UpdateRun {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Brief> {
         let Self { run, action, step, note } = self;
-        library.decide_run(caller, &run, &Decision { action, step, note: note.unwrap_or_default() }).await
+        library.workflows.decide_run(caller, &run, &Decision { action, step, note: note.unwrap_or_default() }).await
     }
 
     async fn reply(self, session: &Session) -> Result<ToolReply> {

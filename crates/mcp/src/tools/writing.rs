@@ -16,7 +16,7 @@ use crate::session::Session;
 
 impl Handler for GetSkillHistory {
     async fn run(self, library: &Library, caller: &Caller) -> Result<History> {
-        library.history(caller, &self.id).await
+        library.revisions.history(caller, &self.id).await
     }
 
     async fn reply(self, Session { library, caller, page_bytes, .. }: &Session) -> Result<ToolReply> {
@@ -27,7 +27,7 @@ impl Handler for GetSkillHistory {
 
 impl Handler for DiffSkill {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Diff> {
-        library.diff(caller, &self.id, self.from.as_deref(), self.to.as_deref()).await
+        library.revisions.diff(caller, &self.id, self.from.as_deref(), self.to.as_deref()).await
     }
 
     async fn reply(self, Session { library, caller, page_bytes, .. }: &Session) -> Result<ToolReply> {
@@ -43,14 +43,14 @@ impl Handler for DiffSkill {
 impl Handler for PublishSkill {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Published> {
         let Self { id, expected_revision: base, files, remove, replace, message } = self;
-        library.publish(caller, draft(Intent { id, base, message }, files, remove, replace)?).await
+        library.revisions.publish(caller, draft(Intent { id, base, message }, files, remove, replace)?).await
     }
 }
 
 impl Handler for ProposeSkillUpdate {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Proposed> {
         let Self { id, expected_revision: base, files, remove, replace, message } = self;
-        library.propose(caller, draft(Intent { id, base, message }, files, remove, replace)?).await
+        library.revisions.propose(caller, draft(Intent { id, base, message }, files, remove, replace)?).await
     }
 }
 
@@ -67,19 +67,19 @@ fn draft(intent: Intent, files: Vec<SentFile>, remove: Vec<BundlePath>, is_whole
 
 impl Handler for RestoreSkill {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Published> {
-        library.restore(caller, &self.id, &self.revision, self.expected_revision).await
+        library.revisions.restore(caller, &self.id, &self.revision, self.expected_revision).await
     }
 }
 
 impl Handler for ArchiveSkill {
     async fn run(self, library: &Library, caller: &Caller) -> Result<SkillSummary> {
-        library.archive(caller, &self.id, self.expected_revision).await
+        library.revisions.archive(caller, &self.id, self.expected_revision).await
     }
 }
 
 impl Handler for ListSkillProposals {
     async fn run(self, library: &Library, caller: &Caller) -> Result<ProposalList> {
-        Ok(ProposalList { proposals: library.proposals(caller).await? })
+        Ok(ProposalList { proposals: library.revisions.proposals(caller).await? })
     }
 
     async fn reply(self, Session { library, caller, page_bytes, .. }: &Session) -> Result<ToolReply> {
@@ -91,11 +91,11 @@ impl Handler for ListSkillProposals {
 impl Handler for RunSkillScript {
     async fn run(self, library: &Library, caller: &Caller) -> Result<ScriptRun> {
         let call = ScriptCall {
-            path: library.resolve_path(caller, &self.id.clone().into(), &self.path).await?,
+            path: library.skills.resolve_path(caller, &self.id.clone().into(), &self.path).await?,
             arguments: self.args,
             input: self.stdin.unwrap_or_default(),
             time_limit: Duration::from_secs(self.timeout_seconds.unwrap_or(SCRIPT_DEFAULT_SECONDS)),
         };
-        library.run_script(caller, &self.id, call).await
+        library.scripts.run_script(caller, &self.id, call).await
     }
 }

@@ -43,8 +43,9 @@ impl Agent {
         let library = Library::open(&config).await.unwrap();
         let mut caller = Caller::stdio(home.path()).unwrap();
         if let Some(profile) = profile {
-            let name = library.save_profile(&Caller::owner(), profile, Saving::New).await.unwrap().name;
-            caller = library.restrict(&caller, &name).await.unwrap();
+            let name =
+                library.owner(&Caller::owner()).unwrap().access.save_profile(profile, Saving::New).await.unwrap().name;
+            caller = library.authentication.restrict(&caller, &name).await.unwrap();
         }
         let server = McpServer::for_caller(library.clone(), caller);
         let (near, far) = tokio::io::duplex(1 << 16);
@@ -58,7 +59,15 @@ impl Agent {
             std::fs::create_dir_all(source.join(&path).parent().unwrap()).unwrap();
             std::fs::write(source.join(path), bytes).unwrap();
         }
-        self.library.import(&Caller::owner(), &[source], &ImportOptions::default(), &|_| {}).await.unwrap();
+        self.library
+            .owner(&Caller::owner())
+            .unwrap()
+            .host()
+            .unwrap()
+            .imports
+            .import(&[source], &ImportOptions::default(), &|_| {})
+            .await
+            .unwrap();
     }
 
     /// The result's JSON as a program asks for it, or `Err` if it is a tool error. No result may outgrow a page.

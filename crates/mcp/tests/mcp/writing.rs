@@ -26,7 +26,14 @@ async fn a_write_tool_is_listed_only_while_the_profile_allows_it() {
         (&[], &[]),
     ];
     for (permissions, expected) in cases {
-        agent.library.save_profile(&Caller::owner(), profile(permissions), Saving::Existing).await.unwrap();
+        agent
+            .library
+            .owner(&Caller::owner())
+            .unwrap()
+            .access
+            .save_profile(profile(permissions), Saving::Existing)
+            .await
+            .unwrap();
         let tools = agent.client.list_all_tools().await.unwrap();
         assert_eq!(tools[reading..].iter().map(|tool| &*tool.name).collect::<Vec<_>>(), expected);
     }

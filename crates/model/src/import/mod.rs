@@ -7,5 +7,5 @@ mod source;
 
 pub use grouping::ProblemGroup;
 pub use provenance::{Conflict, Provenance, Side};
-pub use report::{FileChanges, ImportJob, ImportProgress, ImportReport, JobState, Problem};
+pub use report::{FileChanges, ImportJob, ImportProgress, ImportReport, JobState, Problem, ProgressStage};
 pub use source::{Scan, ScannedSkill, SourceInfo, SourceKind};

@@ -97,11 +97,29 @@ impl std::fmt::Display for Problem {
     }
 }
 
+crate::text::word_enum! {
+    /// What a long operation is doing, in the word that a progress bar shows.
+    ProgressStage as "stage" {
+        Starting = "Starting",
+        Fetching = "Fetching",
+        Searching = "Searching",
+        Reading = "Reading",
+        Indexing = "Indexing",
+        DownloadingModel = "Model (MB)",
+        EmbeddingSummaries = "Summaries",
+        EmbeddingSections = "Sections",
+        Filing = "Filing",
+        Checking = "Checking",
+        Comparing = "Comparing",
+        Routing = "Routing",
+        Writing = "Writing",
+    }
+}
+
 /// How far a long operation has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImportProgress {
-    /// What is being done, as in `Reading`.
-    pub stage: &'static str,
+    pub stage: ProgressStage,
     pub done: usize,
     pub total: usize,
 }

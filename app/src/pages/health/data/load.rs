@@ -28,7 +28,7 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
         ("" | "review" | "problems" | "overlap" | "triggers", ..) => {
             let survey = library.survey(caller).await?;
             let progress =
-                survey.progress.map(|it| Progress { stage: it.stage.into(), done: it.done, total: it.total });
+                survey.progress.map(|it| Progress { stage: it.stage.to_string(), done: it.done, total: it.total });
             return Ok(HealthData { content: surveyed(visit, &address, &survey).await?, progress, address });
         }
         _ => return Err(Error::not_found("such page", "check the address")),

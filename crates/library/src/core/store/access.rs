@@ -2,8 +2,10 @@
 
 use jiff::Timestamp;
 use skilltree_model::{ContentHash, KeyInfo};
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
-use super::changes::Write;
+use super::changes::{ChangeKind, Write};
 use super::rows::Value;
 use super::{Reader, Result, Store, now, timestamp};
 
@@ -30,13 +32,13 @@ macro_rules! select_keys {
 
 impl Reader {
     pub async fn find_key(&self, hash: &ContentHash) -> Result<Option<KeyInfo>> {
-        let query = sqlx::query_as(select_keys!("WHERE hash = $1")).bind(hash.as_str());
-        query.fetch_optional(&self.pool).await?.map(key).transpose()
+        let query = sqlx::query(select_keys!("WHERE hash = $1")).bind(hash.as_str());
+        query.fetch_optional(&self.pool).await?.as_ref().map(key).transpose()
     }
 
     pub async fn keys(&self) -> Result<Vec<KeyInfo>> {
-        let query = sqlx::query_as(select_keys!("ORDER BY created_at DESC"));
-        query.fetch_all(&self.pool).await?.into_iter().map(key).collect()
+        let query = sqlx::query(select_keys!("ORDER BY created_at DESC"));
+        query.fetch_all(&self.pool).await?.iter().map(key).collect()
     }
 
     pub async fn has_pass(&self, kind: PassKind, hash: &ContentHash) -> Result<bool> {
@@ -93,7 +95,7 @@ impl Write {
         .bind(key.expires_at.map(Timestamp::as_millisecond))
         .execute(&self.pool)
         .await?;
-        self.note(vec![("key", None)]).await
+        self.note(vec![(ChangeKind::Key, None)]).await
     }
 
     /// Says whether there was such a key.
@@ -112,19 +114,19 @@ impl Write {
         }
         let revoked = hashes.into_iter().map(|hash| [Value::text(hash)]).collect();
         self.insert("revoked_keys (hash)", "ON CONFLICT DO NOTHING", revoked).await?;
-        self.note(vec![("key", None)]).await?;
+        self.note(vec![(ChangeKind::Key, None)]).await?;
         Ok(ids)
     }
 }
 
-fn key(row: (String, String, String, i64, Option<i64>, Option<i64>)) -> Result<KeyInfo> {
-    let (id, profile, label, created_at, expires_at, last_used_at) = row;
+fn key(row: &AnyRow) -> Result<KeyInfo> {
+    let time = |column: &str| row.try_get::<Option<i64>, _>(column)?.map(timestamp).transpose();
     Ok(KeyInfo {
-        id,
-        profile: profile.try_into()?,
-        label,
-        created_at: timestamp(created_at)?,
-        expires_at: expires_at.map(timestamp).transpose()?,
-        last_used_at: last_used_at.map(timestamp).transpose()?,
+        id: row.try_get("id")?,
+        profile: row.try_get::<&str, _>("profile")?.parse()?,
+        label: row.try_get("label")?,
+        created_at: timestamp(row.try_get("created_at")?)?,
+        expires_at: time("expires_at")?,
+        last_used_at: time("last_used_at")?,
     })
 }

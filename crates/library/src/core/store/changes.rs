@@ -12,13 +12,17 @@ use super::sqlite_file::SqliteFile;
 use super::{Reader, Result, Store, identity};
 use crate::core::caller::{Caller, Permit};
 
-/// What a write did to a skill.
+/// What a write changed, which tells each process what to load again.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Touch {
-    /// Its record, but nothing that the router reads.
+pub enum ChangeKind {
+    /// A skill's record, but nothing that the router reads.
     Record,
-    /// Its revision or its state, so that it must be indexed anew.
+    /// A skill's revision or its state, so that it must be indexed anew.
     Text,
+    Purge,
+    ExampleTask,
+    Provider,
+    Key,
 }
 
 /// Wakes the watcher as soon as this process has committed something.
@@ -133,20 +137,24 @@ impl Write {
         rows::insert(&mut **self.pool.transaction().await?, target, on_conflict, rows).await
     }
 
-    pub(super) async fn note(&self, changes: Vec<(&str, Option<SkillKey>)>) -> Result<()> {
-        let row = |(kind, skill): (&str, Option<SkillKey>)| {
-            [Value::integer(self.change), Value::text(kind), Value::Integer(skill.map(|key| key.0))]
+    pub(super) async fn note(&self, changes: Vec<(ChangeKind, Option<SkillKey>)>) -> Result<()> {
+        let row = |(kind, skill): (ChangeKind, Option<SkillKey>)| {
+            [Value::integer(self.change), Value::text(kind.as_str()), Value::Integer(skill.map(|key| key.0))]
         };
         let rows = changes.into_iter().map(row).collect();
         self.insert("changes (change, kind, skill)", "", rows).await
     }
 }
 
-impl Touch {
-    pub(super) fn kind(self) -> &'static str {
+impl ChangeKind {
+    fn as_str(self) -> &'static str {
         match self {
             Self::Record => "record",
             Self::Text => "text",
+            Self::Purge => "purge",
+            Self::ExampleTask => "example",
+            Self::Provider => "provider",
+            Self::Key => "key",
         }
     }
 }

@@ -71,7 +71,7 @@ impl Store {
             Pool::new(&link, options.after_release(move |_, _| Box::pin(is_kept())))
         };
         // One connection each: writers queue here, which is faster than polling SQLite's lock.
-        let readers = pool(4, QUICK_PRAGMAS).with_one_at_hand();
+        let readers = pool(4, QUICK_PRAGMAS).with_spare_connection();
         Ok(Self::new(config, Dialect::Sqlite, [readers, pool(1, QUICK_PRAGMAS), pool(1, SYNCED_PRAGMAS)]))
     }
 

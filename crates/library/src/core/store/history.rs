@@ -1,10 +1,32 @@
 //! One skill and its history, read without the catalog, so that the cost does not grow with the library.
 
 use skilltree_model::{HistoryEntry, SkillId};
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
+use super::changes::Write;
 use super::rows::Value;
 use super::skills::{SkillKey, SkillRecord};
 use super::{Reader, Result, timestamp};
+
+/// Who made a change to a skill, and what they said of it.
+#[derive(Clone, Copy)]
+pub struct HistoryNote<'a> {
+    pub author: &'a str,
+    pub message: &'a str,
+    /// Whether the revision came from a source or a file, so that another import may replace it.
+    pub is_import: bool,
+}
+
+impl<'a> HistoryNote<'a> {
+    pub fn edit(author: &'a str, message: &'a str) -> Self {
+        Self { author, message, is_import: false }
+    }
+
+    pub fn import(author: &'a str, message: &'a str) -> Self {
+        Self { author, message, is_import: true }
+    }
+}
 
 impl Reader {
     pub async fn skill(&self, id: &SkillId) -> Result<Option<SkillRecord>> {
@@ -31,16 +53,44 @@ impl Reader {
 
     /// Newest first.
     pub async fn history(&self, skill: SkillKey) -> Result<Vec<HistoryEntry>> {
-        let rows: Vec<(i64, String, String, String, i64, i64)> = sqlx::query_as(
-            "SELECT number, revision, author, message, at, purged FROM history WHERE skill = $1 ORDER BY number DESC",
-        )
-        .bind(skill.0)
-        .fetch_all(&self.pool)
-        .await?;
-        let entry = |(number, revision, author, message, at, purged): (_, String, _, _, _, i64)| {
-            let (revision, at) = (revision.try_into()?, timestamp(at)?);
-            Ok(HistoryEntry { number, revision, author, message, at, purged: purged != 0 })
-        };
-        rows.into_iter().map(entry).collect()
+        let sql =
+            "SELECT number, revision, author, message, at, purged FROM history WHERE skill = $1 ORDER BY number DESC";
+        sqlx::query(sql).bind(skill.0).fetch_all(&self.pool).await?.iter().map(history_entry).collect()
     }
+
+    /// Whether an import wrote the skill's latest history entry, and not an edit in Skilltree.
+    pub async fn was_last_imported(&self, skill: &SkillRecord) -> Result<bool> {
+        let query = sqlx::query("SELECT number FROM history WHERE skill = $1 AND number = $2 AND is_import = 1");
+        Ok(query.bind(skill.key.0).bind(skill.revision_number).fetch_optional(&self.pool).await?.is_some())
+    }
+}
+
+impl Write {
+    /// Appends the current revision of each skill to its history.
+    pub async fn add_history(&self, skills: Vec<&SkillRecord>, note: HistoryNote<'_>) -> Result<()> {
+        let entry = |skill: &SkillRecord| {
+            [
+                Value::integer(skill.key.0),
+                Value::integer(skill.revision_number),
+                Value::text(&skill.summary.revision),
+                Value::text(note.author),
+                Value::text(note.message),
+                Value::integer(note.is_import),
+                Value::integer(skill.updated_at.as_millisecond()),
+            ]
+        };
+        let entries = skills.into_iter().map(entry).collect();
+        self.insert("history (skill, number, revision, author, message, is_import, at)", "", entries).await
+    }
+}
+
+fn history_entry(row: &AnyRow) -> Result<HistoryEntry> {
+    Ok(HistoryEntry {
+        number: row.try_get("number")?,
+        revision: row.try_get::<&str, _>("revision")?.parse()?,
+        author: row.try_get("author")?,
+        message: row.try_get("message")?,
+        at: timestamp(row.try_get("at")?)?,
+        purged: row.try_get::<i64, _>("purged")? != 0,
+    })
 }

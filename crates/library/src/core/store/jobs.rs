@@ -2,17 +2,22 @@
 
 use jiff::{SignedDuration, Timestamp};
 use skilltree_model::{ImportJob, JobState};
+use sqlx::Row;
 
 use super::{Reader, Result, Store, now, timestamp};
 
 impl Reader {
     /// With the last time that its runner was heard of.
     pub async fn job(&self, id: &str) -> Result<Option<(ImportJob, Timestamp)>> {
-        let query = sqlx::query_as("SELECT subject, is_preview, state, seen_at FROM import_jobs WHERE id = $1");
-        let row: Option<(String, i64, String, i64)> = query.bind(id).fetch_optional(&self.pool).await?;
-        let Some((subject, is_preview, state, seen_at)) = row else { return Ok(None) };
-        let state = serde_json::from_str(&state)?;
-        Ok(Some((ImportJob { id: id.to_owned(), subject, is_preview: is_preview == 1, state }, timestamp(seen_at)?)))
+        let query = sqlx::query("SELECT subject, is_preview, state, seen_at FROM import_jobs WHERE id = $1");
+        let Some(row) = query.bind(id).fetch_optional(&self.pool).await? else { return Ok(None) };
+        let job = ImportJob {
+            id: id.to_owned(),
+            subject: row.try_get("subject")?,
+            is_preview: row.try_get::<i64, _>("is_preview")? == 1,
+            state: serde_json::from_str(row.try_get("state")?)?,
+        };
+        Ok(Some((job, timestamp(row.try_get("seen_at")?)?)))
     }
 
     /// None once the job is gone.

@@ -18,7 +18,7 @@ use super::sqlite_file::SqliteFile;
 use super::{postgres, through_driver};
 
 /// How long a statement waits before the database is doubted, and the pause between attempts to reach it.
-const PATIENCE: Duration = Duration::from_millis(500);
+const PROBE_AFTER: Duration = Duration::from_millis(500);
 /// Both must fail, since this process may have been the one that stalled.
 const FIRST_ATTEMPTS: [Duration; 2] = [Duration::from_millis(1500), Duration::from_secs(3)];
 const LATER_ATTEMPT: Duration = Duration::from_secs(5);
@@ -90,7 +90,7 @@ impl Link {
             return self.outage().await;
         }
         loop {
-            match timeout(PATIENCE, self.outage()).await {
+            match timeout(PROBE_AFTER, self.outage()).await {
                 Ok(error) => return error,
                 Err(_) => self.doubt(),
             }
@@ -136,7 +136,7 @@ impl Link {
     async fn obstacle(&self, limit: Duration) -> Option<Error> {
         match self.attempt(limit).await.err()? {
             sqlx::Error::Database(refusal) if self.file.is_none() && !postgres::is_down(&*refusal) => None,
-            error => Some(Error::database(super::cause_of(&error))),
+            error => Some(super::driver_failure(&error)),
         }
     }
 
@@ -160,7 +160,7 @@ async fn probe_until_reached(link: Weak<Link>) {
         };
         if limits.len() == 0 {
             link.set_outage(Some(cause));
-            sleep(PATIENCE).await;
+            sleep(PROBE_AFTER).await;
         }
     }
 }

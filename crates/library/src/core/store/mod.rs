@@ -38,14 +38,16 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use skilltree_model::StorageFault;
 use sqlx::{Any, Transaction};
 
 pub use self::access::PassKind;
-pub use self::changes::{Touch, Write};
+pub use self::changes::{ChangeKind, Write};
 pub use self::connect::{SQLITE_FILE, SQLITE_LOG};
 pub use self::events::{EventFilter, StoredEvent, change};
 pub use self::examples::{EXAMPLES_SOURCE, ExampleState};
 pub use self::files::Staging;
+pub use self::history::HistoryNote;
 use self::identity::Identity;
 pub use self::identity::library_id;
 pub use self::lookup::{no_skill, single};
@@ -147,13 +149,32 @@ impl From<sqlx::Error> for StoreError {
             sqlx::Error::Configuration(inner) => inner.downcast_ref().cloned(),
             _ => None,
         }
-        .map_or_else(|| Self(skilltree_model::Error::database(cause_of(&error))), Self)
+        .map_or_else(|| Self(driver_failure(&error)), Self)
     }
 }
 
 /// Passes an error of ours through the driver, to come out of [`StoreError`] as it went in.
 fn through_driver(error: skilltree_model::Error) -> sqlx::Error {
     sqlx::Error::Configuration(Box::new(error))
+}
+
+fn driver_failure(error: &sqlx::Error) -> skilltree_model::Error {
+    let code = error.as_database_error().and_then(|refusal| refusal.code());
+    skilltree_model::Error::Database { cause: cause_of(error), fault: code.and_then(|code| fault_of(&code)) }
+}
+
+/// PostgreSQL's codes have five characters. SQLite's are shorter numbers, whose low byte is the kind of failure.
+fn fault_of(code: &str) -> Option<StorageFault> {
+    if code.len() == 5 {
+        return (code == "53100").then_some(StorageFault::DiskFull);
+    }
+    match code.parse::<u16>().ok()? & 0xff {
+        5 | 6 => Some(StorageFault::Busy),
+        8 | 10 | 14 => Some(StorageFault::Unwritable),
+        11 | 26 => Some(StorageFault::Damaged),
+        13 => Some(StorageFault::DiskFull),
+        _ => None,
+    }
 }
 
 /// Without the driver's preamble.

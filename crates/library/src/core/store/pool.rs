@@ -19,25 +19,25 @@ pub struct Pool {
     pub(super) link: Arc<Link>,
     /// With the number of outages before it was made.
     current: Arc<Mutex<(AnyPool, u64)>>,
-    at_hand: Option<Arc<AtHand>>,
+    spare: Option<Arc<SpareConnection>>,
     /// If present, every statement runs in it.
     transaction: Option<Arc<tokio::sync::Mutex<Transaction<'static, Any>>>>,
 }
 
 /// A connection outside the pool, with the number of outages before it was made.
-type AtHand = tokio::sync::Mutex<Option<(AnyConnection, u64)>>;
+type SpareConnection = tokio::sync::Mutex<Option<(AnyConnection, u64)>>;
 
 impl Pool {
     pub(super) fn new(link: &Arc<Link>, options: AnyPoolOptions) -> Self {
         let pool = options.connect_lazy_with(link.options.clone());
-        Self { link: link.clone(), current: Arc::new(Mutex::new((pool, 0))), at_hand: None, transaction: None }
+        Self { link: link.clone(), current: Arc::new(Mutex::new((pool, 0))), spare: None, transaction: None }
     }
 
     /// Keeps one connection for reading single rows, which every request does.
     ///
     /// Giving one back to the pool wakes its thread for a ping, which takes as long as such a query.
-    pub(super) fn with_one_at_hand(self) -> Self {
-        Self { at_hand: Some(Arc::default()), ..self }
+    pub(super) fn with_spare_connection(self) -> Self {
+        Self { spare: Some(Arc::default()), ..self }
     }
 
     /// The same pool, but its statements run in this transaction, which is rolled back if it is dropped.
@@ -64,8 +64,8 @@ impl Pool {
     pub async fn close(&self) {
         let pool = self.current();
         let closed = pool.close();
-        if let Some(at_hand) = &self.at_hand
-            && let Some((connection, _)) = at_hand.lock().await.take()
+        if let Some(spare) = &self.spare
+            && let Some((connection, _)) = spare.lock().await.take()
         {
             connection.close().await.ok();
         }
@@ -95,12 +95,12 @@ impl Pool {
         if self.transaction.is_some() {
             return self.transaction().await?.fetch_optional(query).await;
         }
-        let at_hand = self.at_hand.as_ref().filter(|_| !self.link.is_read_only());
-        let Some(mut at_hand) = at_hand.and_then(|at_hand| at_hand.try_lock().ok()) else {
+        let spare = self.spare.as_ref().filter(|_| !self.link.is_read_only());
+        let Some(mut spare) = spare.and_then(|spare| spare.try_lock().ok()) else {
             return self.current().fetch_optional(query).await;
         };
         let outages = self.link.outages();
-        let connection = match &mut *at_hand {
+        let connection = match &mut *spare {
             Some((connection, earlier)) if *earlier == outages => connection,
             slot => &mut slot.insert((self.current().acquire().await?.detach(), outages)).0,
         };

@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use skilltree_model::{Name, Profile, SkillBundle, SkillId};
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::changes::Write;
 use super::rows::Value;
 use super::skills::SkillKey;
 use super::{Reader, Result};
 
-type ProfileRow = (String, Option<String>, String, String);
-
 impl Reader {
     /// A profile without its skills and bundles, for which [`Self::granted_skills`] stands.
     pub async fn profile_rules(&self, name: &Name) -> Result<Option<Profile>> {
-        let query = sqlx::query_as("SELECT name, scope, categories, permissions FROM profiles WHERE name = $1");
-        query.bind(name.as_str()).fetch_optional(&self.pool).await?.map(rules).transpose()
+        let query = sqlx::query("SELECT name, scope, categories, permissions FROM profiles WHERE name = $1");
+        query.bind(name.as_str()).fetch_optional(&self.pool).await?.as_ref().map(rules).transpose()
     }
 
     /// The skills that a profile names, itself or through its bundles.
@@ -38,8 +38,8 @@ impl Reader {
 
     /// In order of name.
     pub async fn profiles(&self) -> Result<Vec<Profile>> {
-        let query = sqlx::query_as("SELECT name, scope, categories, permissions FROM profiles");
-        let mut profiles = query.fetch_all(&self.pool).await?.into_iter().map(rules).collect::<Result<Vec<_>>>()?;
+        let query = sqlx::query("SELECT name, scope, categories, permissions FROM profiles");
+        let mut profiles = query.fetch_all(&self.pool).await?.iter().map(rules).collect::<Result<Vec<_>>>()?;
         let mut skills = self.members("SELECT profile, id FROM profile_skills JOIN skills ON key = skill").await?;
         let mut bundles = self.members("SELECT profile, bundle FROM profile_bundles").await?;
         for profile in &mut profiles {
@@ -129,11 +129,11 @@ fn pairs(name: &Name, skills: &[SkillKey]) -> Vec<[Value; 2]> {
     skills.iter().map(|skill| [Value::text(name), Value::integer(skill.0)]).collect()
 }
 
-fn rules((name, scope, categories, permissions): ProfileRow) -> Result<Profile> {
+fn rules(row: &AnyRow) -> Result<Profile> {
     Ok(Profile {
-        scope: scope.as_deref().map(str::parse).transpose()?,
-        categories: serde_json::from_str(&categories)?,
-        permissions: serde_json::from_str(&permissions)?,
-        ..Profile::named(name.try_into()?)
+        scope: row.try_get::<Option<&str>, _>("scope")?.map(str::parse).transpose()?,
+        categories: serde_json::from_str(row.try_get("categories")?)?,
+        permissions: serde_json::from_str(row.try_get("permissions")?)?,
+        ..Profile::named(row.try_get::<&str, _>("name")?.parse()?)
     })
 }

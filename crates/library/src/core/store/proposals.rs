@@ -26,7 +26,8 @@ impl Reader {
             ProposalFilter::Skill(key) => ("skill = $1", Some(Value::integer(key.0))),
         };
         let sql = format!(
-            "SELECT proposals.id, skills.id, status, base, proposals.revision, skills.revision, author, message, reply, at
+            "SELECT proposals.id AS id, skills.id AS skill_id, status, base, proposals.revision AS revision,
+                    skills.revision AS current_revision, author, message, reply, at
              FROM proposals JOIN skills ON key = skill WHERE {test} ORDER BY at DESC"
         );
         rows::bound(sql, value).fetch_all(&self.pool).await?.iter().map(proposal).collect()
@@ -64,23 +65,24 @@ impl Write {
 }
 
 fn proposal(row: &AnyRow) -> Result<Proposal> {
-    let text = |column: usize| row.try_get::<&str, _>(column);
-    let (base, current_revision): (RevisionId, RevisionId) = (text(3)?.parse()?, text(5)?.parse()?);
-    let status = match text(2)?.parse()? {
+    let text = |column: &str| row.try_get::<&str, _>(column);
+    let (base, current_revision): (RevisionId, RevisionId) =
+        (text("base")?.parse()?, text("current_revision")?.parse()?);
+    let status = match text("status")?.parse()? {
         ProposalStatus::Open if base != current_revision => ProposalStatus::Stale,
         status => status,
     };
     Ok(Proposal {
-        id: row.try_get(0)?,
-        skill_id: text(1)?.parse()?,
+        id: row.try_get("id")?,
+        skill_id: text("skill_id")?.parse()?,
         status,
         base,
-        revision: text(4)?.parse()?,
+        revision: text("revision")?.parse()?,
         current_revision,
-        author: row.try_get(6)?,
-        message: row.try_get(7)?,
-        reply: row.try_get(8)?,
+        author: row.try_get("author")?,
+        message: row.try_get("message")?,
+        reply: row.try_get("reply")?,
         findings: Vec::new(),
-        created_at: timestamp(row.try_get(9)?)?,
+        created_at: timestamp(row.try_get("at")?)?,
     })
 }

@@ -6,7 +6,7 @@ use futures_util::TryStreamExt;
 use skilltree_model::{ContentHash, Error, EventDetail, FileInfo, RevisionId, SkillSummary, shorten};
 use sqlx::AssertSqlSafe;
 
-use super::changes::Write;
+use super::changes::{ChangeKind, Write};
 use super::revisions::LIVE;
 use super::skills::SkillKey;
 use super::{Reader, Result, Store};
@@ -34,7 +34,7 @@ impl Reader {
     }
 
     /// The ids of the skills whose history or proposals hold a revision, each with its current revision.
-    pub async fn holders(&self, revision: &str) -> Result<Vec<(String, String)>> {
+    pub async fn skills_using(&self, revision: &str) -> Result<Vec<(String, String)>> {
         let sql =
             format!("SELECT id, revision FROM skills WHERE key IN (SELECT skill FROM {LIVE} WHERE live.revision = $1)");
         Ok(sqlx::query_as(AssertSqlSafe(sql)).bind(revision).fetch_all(&self.pool).await?)
@@ -62,7 +62,7 @@ impl Write {
             sqlx::query(sql).bind(id).execute(&self.pool).await?;
         }
         let skills = skills.into_iter().map(|key| Some(SkillKey(key))).chain([None]);
-        self.note(skills.map(|skill| ("purge", skill)).collect()).await
+        self.note(skills.map(|skill| (ChangeKind::Purge, skill)).collect()).await
     }
 
     /// Deletes files, except for chunks that are one of the `kept` files or part of one.

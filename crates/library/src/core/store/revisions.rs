@@ -54,7 +54,7 @@ impl Reader {
         }
         let sql = format!("SELECT id FROM revisions WHERE id IN {}", rows::placeholders(0, ids.len()));
         let query = rows::bound(sql, ids.into_iter().map(Value::text));
-        query.fetch_all(&self.pool).await?.iter().map(|row| Ok(row.try_get(0)?)).collect()
+        query.fetch_all(&self.pool).await?.iter().map(|row| Ok(row.try_get("id")?)).collect()
     }
 
     pub async fn manifest(&self, id: &RevisionId) -> Result<Vec<FileInfo>> {
@@ -71,7 +71,7 @@ impl Reader {
         .bind(id.as_str())
         .fetch_one(&self.pool)
         .await?;
-        self.revision_in(&row, row.try_get(0)?, row.try_get(1)?).await
+        self.revision_in(&row, row.try_get("description")?, row.try_get("version")?).await
     }
 
     /// A skill with its current revision. One query, since handing a skill over is what agents do most.
@@ -96,7 +96,7 @@ impl Reader {
     /// The texts of those of the skills that are active.
     pub async fn texts(&self, keys: &[SkillKey]) -> Result<Vec<SkillText>> {
         let sql = format!(
-            "SELECT key, title, description, hints || '. ' || routing_notes, instructions, manifest, bytes
+            "SELECT key, title, description, hints || '. ' || routing_notes AS hints, instructions, manifest, bytes
              FROM skills JOIN revisions ON revisions.id = revision LEFT JOIN chunks ON hash = instructions
              WHERE state = 'active' AND key IN {}",
             rows::placeholders(0, keys.len())
@@ -109,11 +109,11 @@ impl Reader {
             let triggers = skilltree_bundle::trigger_phrases(&instructions);
             texts.push(SkillText {
                 instructions,
-                key: SkillKey(row.try_get(0)?),
-                digest: super::routing::digest(row.try_get(1)?, row.try_get(4)?),
-                name: row.try_get(1)?,
-                description: row.try_get(2)?,
-                hints: format!("{triggers}. {}", row.try_get::<String, _>(3)?),
+                key: SkillKey(row.try_get("key")?),
+                digest: super::routing::digest(row.try_get("title")?, row.try_get("instructions")?),
+                name: row.try_get("title")?,
+                description: row.try_get("description")?,
+                hints: format!("{triggers}. {}", row.try_get::<String, _>("hints")?),
             });
         }
         Ok(texts)

@@ -3,8 +3,10 @@
 use jiff::Timestamp;
 use skilltree_model::SkillState;
 use skilltree_router::ContentDigest;
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
-use super::changes::Write;
+use super::changes::{ChangeKind, Write};
 use super::packed::PerSkill;
 use super::skills::{SKILLS, SkillKey};
 use super::{Reader, Result, timestamp};
@@ -47,12 +49,17 @@ impl Reader {
     /// Oldest first.
     pub async fn example_tasks(&self) -> Result<Vec<StoredExample>> {
         let query =
-            sqlx::query_as("SELECT id, skill, task, vector, created_at FROM example_tasks ORDER BY created_at, id");
-        let rows = query.fetch_all(&self.pool).await?;
-        let example = |(id, skill, task, vector, at)| {
-            Ok(StoredExample { id, skill: SkillKey(skill), task, vector, created_at: timestamp(at)? })
+            sqlx::query("SELECT id, skill, task, vector, created_at FROM example_tasks ORDER BY created_at, id");
+        let example = |row: AnyRow| {
+            Ok(StoredExample {
+                id: row.try_get("id")?,
+                skill: SkillKey(row.try_get("skill")?),
+                task: row.try_get("task")?,
+                vector: row.try_get("vector")?,
+                created_at: timestamp(row.try_get("created_at")?)?,
+            })
         };
-        rows.into_iter().map(example).collect()
+        query.fetch_all(&self.pool).await?.into_iter().map(example).collect()
     }
 
     pub async fn saved_provider(&self) -> Result<Option<SavedProvider>> {
@@ -73,7 +80,7 @@ impl Write {
             .bind(example.created_at.as_millisecond())
             .execute(&self.pool)
             .await?;
-        self.note(vec![("example", None)]).await
+        self.note(vec![(ChangeKind::ExampleTask, None)]).await
     }
 
     pub async fn set_example_vector(&self, id: &str, vector: Vec<u8>) -> Result<()> {
@@ -82,14 +89,14 @@ impl Write {
             .bind(id)
             .execute(&self.pool)
             .await?;
-        self.note(vec![("example", None)]).await
+        self.note(vec![(ChangeKind::ExampleTask, None)]).await
     }
 
     /// Returns the skill that the example belonged to.
     pub async fn remove_example_task(&self, id: &str) -> Result<Option<SkillKey>> {
         let query = sqlx::query_scalar("DELETE FROM example_tasks WHERE id = $1 RETURNING skill").bind(id);
         let skill = query.fetch_optional(&self.pool).await?;
-        self.note(vec![("example", None)]).await?;
+        self.note(vec![(ChangeKind::ExampleTask, None)]).await?;
         Ok(skill.map(SkillKey))
     }
 
@@ -99,6 +106,6 @@ impl Write {
             let query = sqlx::query("INSERT INTO jev_provider (provider, sealed_key) VALUES ($1, $2)");
             query.bind(&saved.provider).bind(saved.sealed_key.clone()).execute(&self.pool).await?;
         }
-        self.note(vec![("provider", None)]).await
+        self.note(vec![(ChangeKind::Provider, None)]).await
     }
 }

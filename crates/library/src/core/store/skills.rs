@@ -6,12 +6,12 @@ use skilltree_model::{Filing, RevisionId, Scope, SkillId, SkillState, SkillSumma
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::changes::{Touch, Write};
+use super::changes::{ChangeKind, Write};
 use super::examples::EXAMPLES_SOURCE;
 use super::packed::PerSkill;
 use super::rows::{self, Value};
 use super::{Reader, Result, timestamp};
-use crate::core::refused::Refused;
+use crate::core::refused::RefusedPlacements;
 
 /// A skill's permanent identity, which history and events point at. Its id is only a handle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +28,7 @@ pub struct SkillRecord {
     /// Whether the scope outranks the one in the frontmatter.
     pub owner_set_scope: bool,
     /// Present once an agent has edited the skill.
-    pub refused: Option<Box<Refused>>,
+    pub refused: Option<Box<RefusedPlacements>>,
     /// What the owner or a manifest adds for the router, without touching the files.
     pub routing_notes: String,
     /// What was imported, and the skill's own folder within that.
@@ -101,7 +101,7 @@ impl Reader {
 
 impl Write {
     /// Adds or replaces skills, in order, so that one can take the id that an earlier one gives up.
-    pub async fn put_skills(&self, skills: &[(SkillRecord, Touch)]) -> Result<()> {
+    pub async fn put_skills(&self, skills: &[(SkillRecord, ChangeKind)]) -> Result<()> {
         self.insert(
             "skills (key, id, name, title, revision, revision_number, state, category, branch, filing, scope,
                      owner_set_scope, project, source, origin, updated_at, routing_notes, is_workflow, refused)",
@@ -114,23 +114,7 @@ impl Write {
             skills.iter().map(|(skill, _)| row(skill)).collect::<Result<_>>()?,
         )
         .await?;
-        self.note(skills.iter().map(|(skill, touch)| (touch.kind(), Some(skill.key))).collect()).await
-    }
-
-    /// Appends the current revision of each skill to its history.
-    pub async fn add_history(&self, skills: Vec<&SkillRecord>, author: &str, message: &str) -> Result<()> {
-        let entry = |skill: &SkillRecord| {
-            [
-                Value::integer(skill.key.0),
-                Value::integer(skill.revision_number),
-                Value::text(&skill.summary.revision),
-                Value::text(author),
-                Value::text(message),
-                Value::integer(skill.updated_at.as_millisecond()),
-            ]
-        };
-        let entries = skills.into_iter().map(entry).collect();
-        self.insert("history (skill, number, revision, author, message, at)", "", entries).await
+        self.note(skills.iter().map(|(skill, kind)| (*kind, Some(skill.key))).collect()).await
     }
 }
 

@@ -33,7 +33,7 @@ pub struct SourceRecord {
 
 /// All that a source says a skill should be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Offer {
+pub struct SourceVersion {
     pub revision: RevisionId,
     pub name: SkillId,
     pub title: String,
@@ -50,9 +50,9 @@ pub struct Offer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lineage {
     /// The last offer that was taken, or that the owner declined.
-    pub imported: Offer,
+    pub imported: SourceVersion,
     /// A later one, which met an edit.
-    pub pending: Option<Offer>,
+    pub pending: Option<SourceVersion>,
     /// The origins of copies that were put aside for another source, which an update must not bring back.
     pub replaced: Vec<String>,
     pub provenance: Provenance,
@@ -60,7 +60,7 @@ pub struct Lineage {
 
 impl Lineage {
     /// The offer that the skill last agreed with. Restoring a pending one is a way to take it.
-    pub fn base(&self, current: &RevisionId) -> &Offer {
+    pub fn base(&self, current: &RevisionId) -> &SourceVersion {
         self.pending.as_ref().filter(|pending| pending.revision == *current).unwrap_or(&self.imported)
     }
 

@@ -96,7 +96,7 @@ impl SqliteFile {
             .and_then(|mut file| file.write_all(&vec![1; LEAST_ROOM]));
         match written.map_err(|cause| cause.kind()) {
             Err(ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge) => {
-                Err(Error::database("the disk is full"))
+                Err(Error::storage(skilltree_model::StorageFault::DiskFull, "the disk is full"))
             }
             _ => Ok(()),
         }

@@ -66,7 +66,7 @@ const NEUTRAL: &[&str] = &[
 /// Whether two copies with one name differ in place only by an agent's folder, and say much the same about themselves.
 pub fn are_builds_of_one_skill(a: &Found, b: &Found) -> bool {
     let plugins = [a, b].map(|copy| copy.provenance.plugin.as_deref());
-    if a.terms.source != b.terms.source
+    if a.rules.source != b.rules.source
         || a.is_command != b.is_command
         || matches!(plugins, [Some(a), Some(b)] if a != b)
     {
@@ -98,7 +98,7 @@ pub fn rank(copy: &Found) -> u8 {
 /// The folders that hold a copy within its source.
 fn folders(copy: &Found) -> Vec<&str> {
     let inside = copy.origin.rsplit_once("!/").map(|(_, inside)| inside);
-    let path = inside.or_else(|| copy.origin.strip_prefix(&copy.terms.source)).unwrap_or(&copy.origin);
+    let path = inside.or_else(|| copy.origin.strip_prefix(&copy.rules.source)).unwrap_or(&copy.origin);
     let mut names: Vec<&str> = path.split(['/', '\\']).filter(|name| !name.is_empty()).collect();
     names.pop();
     names

@@ -5,7 +5,7 @@ use skilltree_model::{Problem, Result, RevisionId, SkillState};
 use super::Plan;
 use super::update::take_revision;
 use crate::core::store::{EXAMPLES_SOURCE, SkillKey, SkillRecord, Write, now};
-use crate::export::Tie;
+use crate::export::SkillOrigin;
 use crate::import::found::Found;
 
 impl Plan<'_> {
@@ -18,7 +18,7 @@ impl Plan<'_> {
                 false => self.leave_out(copy, &format!("a skill or another workflow is called `{id}` already")),
             };
         };
-        match (&old.summary.project, &copy.terms.project) {
+        match (&old.summary.project, &copy.rules.project) {
             _ if self.continued.contains(&old.key) => self.leave_out(copy, "another export has a workflow of its name"),
             (Some(own), Some(other)) if own != other && old.origin != copy.origin && !self.options.replace => {
                 self.leave_out(copy, &format!("a workflow `{id}` belongs to the project {own}"));
@@ -28,7 +28,7 @@ impl Plan<'_> {
     }
 
     /// Makes a skill what it was when this very library exported it, tied to the source that it had then.
-    pub(super) fn recover(&mut self, copy: Found, tie: Tie) {
+    pub(super) fn recover(&mut self, copy: Found, tie: SkillOrigin) {
         let id = copy.offer.name.clone();
         let is_same = |old: &&SkillRecord| {
             old.summary.is_workflow == copy.is_workflow && old.is_example() == (tie.source == EXAMPLES_SOURCE)
@@ -46,7 +46,7 @@ impl Plan<'_> {
                 self.records[&key].clone()
             }
         };
-        let Tie { name, source, origin, owner_set_scope, refused, lineage } = tie;
+        let SkillOrigin { name, source, origin, owner_set_scope, refused, lineage } = tie;
         (new.name, new.source, new.origin, new.refused) = (name, source, origin, refused);
         new.owner_set_scope = owner_set_scope || self.options.scope.is_some();
         let lineage = lineage.filter(|lineage| self.lineages.get(&new.key) != Some(lineage));
@@ -58,7 +58,7 @@ impl Plan<'_> {
     }
 
     fn as_exported(&mut self, old: &SkillRecord, copy: Found) -> SkillRecord {
-        let Found { offer, terms, standing, files, pinned, .. } = copy;
+        let Found { offer, rules, standing, files, pinned, .. } = copy;
         let mut new = old.clone();
         self.continued.insert(old.key);
         self.pins.extend((!pinned.is_empty()).then_some((old.key, pinned)));
@@ -76,7 +76,7 @@ impl Plan<'_> {
             self.withhold(&mut new, &offer.revision);
         }
         (new.summary.scope, new.summary.project) =
-            (terms.scope.or(offer.scope).unwrap_or_default(), terms.project.clone());
+            (rules.scope.or(offer.scope).unwrap_or_default(), rules.project.clone());
         (new.summary.title, new.routing_notes) = (offer.title, offer.routing_notes);
         new
     }
@@ -85,10 +85,10 @@ impl Plan<'_> {
     pub async fn add_pinned(&mut self, write: &Write) -> Result<()> {
         for (key, mut revisions) in std::mem::take(&mut self.pins) {
             let history = write.history(key).await?;
-            let (old, held_back) = (self.catalog.by_key(key), self.held_back.iter_mut().find(|it| it.key == key));
+            let (old, below_edit) = (self.catalog.by_key(key), self.below_edit.iter_mut().find(|it| it.key == key));
             let Some(mut skill) = self.records.get(&key).or(old).cloned() else { continue };
             let entries = history.iter().filter(|entry| !entry.purged).map(|entry| &entry.revision);
-            let arriving = [Some(&skill), held_back.as_deref()].into_iter().flatten().map(|it| &it.summary.revision);
+            let arriving = [Some(&skill), below_edit.as_deref()].into_iter().flatten().map(|it| &it.summary.revision);
             let had: Vec<&RevisionId> = entries.chain(arriving).collect();
             revisions.retain(|revision| !had.contains(&revision));
             if revisions.is_empty() {
@@ -101,7 +101,7 @@ impl Plan<'_> {
                 entry.summary.revision = revision;
                 self.pinned.push(entry);
             }
-            held_back.into_iter().for_each(|entry| entry.revision_number += count);
+            below_edit.into_iter().for_each(|entry| entry.revision_number += count);
             // The newest entry of a history is always the current revision.
             skill.revision_number = skill.revision_number.max(last + 1) + count;
             self.records.insert(key, skill);

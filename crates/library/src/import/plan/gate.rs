@@ -7,24 +7,24 @@ use skilltree_model::{Problem, Result, RevisionId, SkillState};
 
 use super::Plan;
 use crate::core::store::Write;
-use crate::gate::{Arrival, Gate, Sender, Verdict};
+use crate::gate::{Gate, Screened, Sender, Verdict};
 
 impl Plan<'_> {
-    /// `arrivals` has what screening found, for the revisions that are a stranger's or have serious findings.
-    pub async fn pass_gate(&mut self, write: &Write, arrivals: &HashMap<RevisionId, Arrival>) -> Result<()> {
+    /// `screenings` has what screening found, for the revisions that are a stranger's or have serious findings.
+    pub async fn pass_gate(&mut self, write: &Write, screenings: &HashMap<RevisionId, Screened>) -> Result<()> {
         let gate = Gate::open(write).await?;
         let current = self.records.values_mut().map(|skill| (skill, true));
-        let for_history = self.held_back.iter_mut().chain(&mut self.pinned).map(|skill| (skill, false));
+        let for_history = self.below_edit.iter_mut().chain(&mut self.pinned).map(|skill| (skill, false));
         for (skill, is_current) in current.chain(for_history) {
             let (old, revision) = (self.catalog.by_key(skill.key), skill.summary.revision.clone());
-            let mut arrival = arrivals.get(&revision).cloned().unwrap_or_default();
+            let mut screened = screenings.get(&revision).cloned().unwrap_or_default();
             if self.withheld.contains(&(skill.key, revision.clone())) {
-                arrival.sender = Sender::Unapproved;
+                screened.sender = Sender::Unapproved;
             } else if old.is_some_and(|old| old.summary.revision == revision) {
                 skill.set_held(gate.is_withheld(skill, &revision));
                 continue;
             }
-            let Verdict { is_held, findings } = gate.judge(old, &revision, arrival).await?;
+            let Verdict { is_held, findings } = gate.judge(old, &revision, screened).await?;
             skill.set_held(is_held);
             let id = &skill.summary.id;
             let name = if is_current { id.to_string() } else { format!("{id}@{}", revision.short()) };

@@ -14,8 +14,8 @@ use skilltree_model::{
 use super::found::Found;
 use super::identity::{Known, qualified_id};
 use super::{ImportOptions, copies};
-use crate::core::store::sources::{Lineage, Offer};
-use crate::core::store::{EXAMPLES_SOURCE, SkillKey, SkillRecord, Touch, Write, now};
+use crate::core::store::sources::{Lineage, SourceVersion};
+use crate::core::store::{ChangeKind, EXAMPLES_SOURCE, HistoryNote, SkillKey, SkillRecord, Write, now};
 use crate::core::{Catalog, FirstPlacement, TypedPlacement};
 
 pub struct Plan<'catalog> {
@@ -30,7 +30,7 @@ pub struct Plan<'catalog> {
     records: BTreeMap<SkillKey, SkillRecord>,
     new_lineages: Vec<(SkillKey, Lineage)>,
     /// Skills as their sources would have them, for the history alone.
-    held_back: Vec<SkillRecord>,
+    below_edit: Vec<SkillRecord>,
     /// The earlier revisions that an export's workflows pin, and the entries of the history that they become.
     pins: Vec<(SkillKey, Vec<RevisionId>)>,
     pinned: Vec<SkillRecord>,
@@ -59,7 +59,7 @@ impl<'catalog> Plan<'catalog> {
             project,
             records: BTreeMap::new(),
             new_lineages: Vec::new(),
-            held_back: Vec::new(),
+            below_edit: Vec::new(),
             pins: Vec::new(),
             pinned: Vec::new(),
             withheld: HashSet::new(),
@@ -76,7 +76,7 @@ impl<'catalog> Plan<'catalog> {
         let known = Known::new(catalog);
         let replaced: HashSet<&String> = lineages.values().flat_map(|lineage| &lineage.replaced).collect();
         let is_replaced = |copy: &mut Found| {
-            copy.terms.is_update && replaced.contains(&copy.origin) && known.at_origin(copy).is_none()
+            copy.rules.is_update && replaced.contains(&copy.origin) && known.at_origin(copy).is_none()
         };
         plan.report.duplicates.extend(
             found
@@ -152,12 +152,12 @@ impl<'catalog> Plan<'catalog> {
                     == (skill.summary.state, &skill.summary.title, &skill.routing_notes)
             };
             let is_indexed = !is_revised(&skill) && catalog.by_key(skill.key).is_some_and(reads_alike);
-            (skill, if is_indexed { Touch::Record } else { Touch::Text })
+            (skill, if is_indexed { ChangeKind::Record } else { ChangeKind::Text })
         };
         let records: Vec<_> = self.records.into_values().map(with_touch).collect();
-        let held_back: HashSet<SkillKey> = self.held_back.iter().map(|skill| skill.key).collect();
+        let below_edit: HashSet<SkillKey> = self.below_edit.iter().map(|skill| skill.key).collect();
         let revised = records.iter().map(|(skill, _)| skill).filter(|skill| is_revised(skill));
-        let (kept, others): (_, Vec<_>) = revised.partition(|skill| held_back.contains(&skill.key));
+        let (kept, others): (_, Vec<_>) = revised.partition(|skill| below_edit.contains(&skill.key));
         let (same, imported) = others.into_iter().partition(|skill| {
             catalog.by_key(skill.key).is_some_and(|old| old.summary.revision == skill.summary.revision)
         });
@@ -165,20 +165,22 @@ impl<'catalog> Plan<'catalog> {
         write.put_skills(&records).await?;
         write.withhold(self.withheld.into_iter().collect()).await?;
         write.put_lineages(self.new_lineages).await?;
-        write
-            .add_history(self.held_back.iter().collect(), &write.caller.name, "Changed in its source; held back")
-            .await?;
-        write
-            .add_history(self.pinned.iter().collect(), &write.caller.name, "Imported, since a workflow pins it")
-            .await?;
-        write.add_history(same, &write.caller.name, "Still current").await?;
-        write.add_history(kept, &write.caller.name, "Kept the edit made in Skilltree").await?;
-        Ok(write.add_history(imported, &write.caller.name, "Imported").await?)
+        let author = &write.caller.name;
+        for (skills, note) in [
+            (self.below_edit.iter().collect(), HistoryNote::import(author, "Changed in its source; held back")),
+            (self.pinned.iter().collect(), HistoryNote::import(author, "Imported, since a workflow pins it")),
+            (same, HistoryNote::edit(author, "Still current")),
+            (kept, HistoryNote::edit(author, "Kept the edit made in Skilltree")),
+            (imported, HistoryNote::import(author, "Imported")),
+        ] {
+            write.add_history(skills, note).await?;
+        }
+        Ok(())
     }
 
     /// Sources that do not compete may still hold the very same skill, which is not added twice.
     fn without_twins<T>(&mut self, mut copies: Vec<(Found, Option<T>)>) -> Vec<(Found, Option<T>)> {
-        let content = |copy: &Found| (copy.offer.name.clone(), copy.offer.revision.clone(), copy.terms.project.clone());
+        let content = |copy: &Found| (copy.offer.name.clone(), copy.offer.revision.clone(), copy.rules.project.clone());
         let mut firsts = HashMap::new();
         for (place, (copy, _)) in copies.iter().enumerate().filter(|(_, (_, existing))| existing.is_some()) {
             firsts.entry(content(copy)).or_insert(place);
@@ -209,7 +211,7 @@ impl<'catalog> Plan<'catalog> {
             return false;
         }
         let Some(holder) = self.catalog.by_id(&copy.offer.name) else { return true };
-        let makes_way = holder.is_example() && copy.terms.source != EXAMPLES_SOURCE;
+        let makes_way = holder.is_example() && copy.rules.source != EXAMPLES_SOURCE;
         if makes_way {
             let mut example = holder.clone();
             example.summary.id = qualified_id(&holder.name, "example", |id| self.is_free(id));
@@ -221,7 +223,7 @@ impl<'catalog> Plan<'catalog> {
 
     fn add_namesake(&mut self, copy: Found) -> SkillKey {
         let name = &copy.offer.name;
-        let id = qualified_id(name, copy.terms.project.as_ref().unwrap_or(&copy.origin), |id| self.is_free(id));
+        let id = qualified_id(name, copy.rules.project.as_ref().unwrap_or(&copy.origin), |id| self.is_free(id));
         let remedy = if self.new_ids.contains(name) { "" } else { "; `--replace` would have updated that one" };
         let message = format!("a different skill is called `{name}`, so this one is `{id}`{remedy}");
         self.report.problems.push(Problem { path: copy.origin.clone(), message });
@@ -229,7 +231,7 @@ impl<'catalog> Plan<'catalog> {
     }
 
     fn add(&mut self, id: SkillId, copy: Found) -> SkillKey {
-        let Found { offer, guess, description, version, model_may_invoke, origin, provenance, terms, .. } = copy;
+        let Found { offer, guess, description, version, model_may_invoke, origin, provenance, rules, .. } = copy;
         let FirstPlacement { typed: TypedPlacement { placement, .. }, filing } = self.first_placement(&offer, guess);
         let key = self.next_key;
         self.next_key = SkillKey(key.0 + 1);
@@ -245,9 +247,9 @@ impl<'catalog> Plan<'catalog> {
             category: placement.category,
             branch: placement.branch,
             filing,
-            scope: terms.scope.or(offer.scope).unwrap_or_default(),
+            scope: rules.scope.or(offer.scope).unwrap_or_default(),
             state: SkillState::Active,
-            project: terms.project.clone(),
+            project: rules.project.clone(),
         };
         if let Some(standing) = &copy.standing {
             standing.apply(&mut summary, &mut self.subjects);
@@ -258,10 +260,10 @@ impl<'catalog> Plan<'catalog> {
             name: offer.name.clone(),
             revision_number: 1,
             model_may_invoke,
-            owner_set_scope: terms.scope.is_some(),
+            owner_set_scope: rules.scope.is_some(),
             refused: None,
             routing_notes: offer.routing_notes.clone(),
-            source: terms.source.clone(),
+            source: rules.source.clone(),
             origin,
             updated_at: now(),
         };
@@ -282,7 +284,7 @@ impl<'catalog> Plan<'catalog> {
         }
     }
 
-    fn first_placement(&mut self, offer: &Offer, guess: Option<Placement>) -> FirstPlacement {
+    fn first_placement(&mut self, offer: &SourceVersion, guess: Option<Placement>) -> FirstPlacement {
         let first = FirstPlacement::new(offer.category.as_deref(), offer.branch.as_deref(), guess);
         for (id, name) in &first.typed.subjects {
             self.subjects.entry(id.clone()).or_insert_with(|| name.clone());

@@ -3,8 +3,8 @@
 use skilltree_model::{Filing, Placement, Problem, Side, SkillState};
 
 use super::Plan;
-use crate::core::Refused;
-use crate::core::store::sources::{Lineage, Offer};
+use crate::core::RefusedPlacements;
+use crate::core::store::sources::{Lineage, SourceVersion};
 use crate::core::store::{SkillRecord, now};
 use crate::import::found::Found;
 use crate::import::is_gone;
@@ -20,16 +20,17 @@ impl Plan<'_> {
             || last.is_some_and(|last| last.revision == copy.offer.revision);
         // An identical copy elsewhere is followed from now on only if the folder was moved there.
         let must_follow = copy.origin == old.origin || !is_familiar || is_gone(&old.origin);
-        let is_chosen = !copy.terms.is_update && (copy.terms.is_curated || self.options.replace);
+        let is_chosen = !copy.rules.is_update && (copy.rules.is_curated || self.options.replace);
         let is_exported = copy.standing.is_some();
         // An export is only a copy, so it takes no skill away from a source of its own.
         let own_source = lineage.filter(|it| is_exported && !must_follow && it.imported.exported_as.is_none());
 
         // A hold that the owner has lifted since is not made again each time that the export is read.
-        let is_held =
-            |offer: &Offer| offer.exported_as == Some(SkillState::Held) && offer.revision == copy.offer.revision;
+        let is_held = |offer: &SourceVersion| {
+            offer.exported_as == Some(SkillState::Held) && offer.revision == copy.offer.revision
+        };
         let is_seen = lineage.is_some_and(|it| is_held(it.pending.as_ref().unwrap_or(&it.imported)));
-        let is_news = !is_seen && (must_follow || !copy.terms.is_update);
+        let is_news = !is_seen && (must_follow || !copy.rules.is_update);
         let unapproved = (is_held(&copy.offer) && is_news).then(|| copy.offer.revision.clone());
 
         let is_conflict = match own_source {
@@ -78,7 +79,7 @@ impl Plan<'_> {
     }
 
     /// Ends a conflict. Either way, what the source offered counts as seen from now on.
-    pub fn settle(&mut self, old: &SkillRecord, lineage: &Lineage, offer: &Offer, keep: Side) {
+    pub fn settle(&mut self, old: &SkillRecord, lineage: &Lineage, offer: &SourceVersion, keep: Side) {
         let mut new = old.clone();
         self.take_declarations(&mut new, Some(&lineage.imported), offer, None, keep == Side::Source);
         if keep == Side::Source {
@@ -89,8 +90,8 @@ impl Plan<'_> {
     }
 
     /// Brings a skill up to date with its copy, and says whether an edit stood in the way.
-    fn follow(&mut self, skill: &mut SkillRecord, last: Option<&Offer>, copy: Found) -> bool {
-        let Found { offer, guess, origin, terms, mut provenance, files, .. } = copy;
+    fn follow(&mut self, skill: &mut SkillRecord, last: Option<&SourceVersion>, copy: Found) -> bool {
+        let Found { offer, guess, origin, rules, mut provenance, files, .. } = copy;
         let current = skill.summary.revision.clone();
         let old = self.lineages.get(&skill.key);
         let has_changed = offer.revision != current && last.is_none_or(|last| last.revision != offer.revision);
@@ -110,11 +111,11 @@ impl Plan<'_> {
         if origin != skill.origin {
             replaced.retain(|other| *other != origin);
             replaced.extend(self.options.replace.then(|| skill.origin.clone()));
-            (skill.source, skill.origin) = (terms.source.clone(), origin);
+            (skill.source, skill.origin) = (rules.source.clone(), origin);
         }
         let (imported, pending) = if is_conflict {
-            self.hold_back(skill, &offer, seen.is_none());
-            (last.cloned().unwrap_or_else(|| Offer::of_written(skill)), Some(offer))
+            self.keep_below_edit(skill, &offer, seen.is_none());
+            (last.cloned().unwrap_or_else(|| SourceVersion::of_written(skill)), Some(offer))
         } else {
             self.take_declarations(skill, last, &offer, guess, has_changed);
             if has_changed {
@@ -130,12 +131,12 @@ impl Plan<'_> {
     }
 
     /// Puts a new offer in the history below the edit, so that it can be read, compared and restored like any revision.
-    fn hold_back(&mut self, skill: &mut SkillRecord, offer: &Offer, is_new: bool) {
+    fn keep_below_edit(&mut self, skill: &mut SkillRecord, offer: &SourceVersion, is_new: bool) {
         if is_new {
             let mut held = skill.clone();
             take_revision(&mut held, offer);
             (skill.revision_number, skill.updated_at) = (held.revision_number + 1, held.updated_at);
-            self.held_back.push(held);
+            self.below_edit.push(held);
         }
         let message = format!(
             "conflict: `{}` changed in its source and was edited in Skilltree; both are kept, and the edit stays current",
@@ -148,8 +149,8 @@ impl Plan<'_> {
     fn take_declarations(
         &mut self,
         skill: &mut SkillRecord,
-        last: Option<&Offer>,
-        offer: &Offer,
+        last: Option<&SourceVersion>,
+        offer: &SourceVersion,
         guess: Option<Placement>,
         is_revised: bool,
     ) {
@@ -166,7 +167,7 @@ impl Plan<'_> {
         } else if is_moved && offer.category.is_some() && skill.summary.filing != Filing::Owner {
             self.report
                 .problems
-                .push(Problem { path: skill.origin.clone(), message: Refused::note(&skill.summary.id) });
+                .push(Problem { path: skill.origin.clone(), message: RefusedPlacements::note(&skill.summary.id) });
         }
         let scope = offer.scope.unwrap_or_default();
         let may_take_scope = skill.may_take_scope(scope) || (is_exported && !skill.owner_set_scope);
@@ -183,7 +184,7 @@ impl Plan<'_> {
     }
 }
 
-impl Offer {
+impl SourceVersion {
     /// Stands for the last offer of a skill that was written in Skilltree. It matches no revision, so the skill
     /// goes on counting as edited.
     fn of_written(skill: &SkillRecord) -> Self {
@@ -200,7 +201,7 @@ impl Offer {
     }
 }
 
-pub(super) fn take_revision(skill: &mut SkillRecord, offer: &Offer) {
+pub(super) fn take_revision(skill: &mut SkillRecord, offer: &SourceVersion) {
     skill.summary.revision = offer.revision.clone();
     skill.name = offer.name.clone();
     skill.revision_number += 1;

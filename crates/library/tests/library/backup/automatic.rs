@@ -3,10 +3,10 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
-use skilltree_library::{Caller, DailyBackup, Occasion, kept_backups, make_daily_backup, restore_backup};
+use skilltree_library::{BackupReason, DailyBackup, kept_backups, make_daily_backup, restore_backup};
 
 use super::complaints;
-use crate::support::{Fixture, Home, id};
+use crate::support::{AsOwner, Fixture, Home, id};
 use crate::writing::{draft, file};
 
 async fn on_sqlite() -> Fixture {
@@ -32,7 +32,7 @@ async fn one_is_made_each_day_and_the_last_three_are_kept() {
 
     it.publish(draft("deploy", None, "Steps")).await;
     let owners = it.config.data_dir.join("backups/daily-mine.backup");
-    it.library.create_backup(&Caller::owner(), &owners).await.unwrap();
+    it.library.as_host().backups.create_backup(&owners).await.unwrap();
     let mut made = Vec::new();
     for _ in 0..5 {
         pass_a_day(&it);
@@ -91,9 +91,9 @@ async fn a_purge_replaces_just_the_backups_that_hold_the_revision() {
     let [clean, tainted] = <[String; 2]>::try_from(kept(&it)).unwrap();
     it.publish(draft("deploy", Some(&leaked), "Ask for the password")).await;
 
-    it.library.purge(&Caller::owner(), &id("deploy"), leaked.short()).await.unwrap();
+    it.library.as_owner().purging.purge(&id("deploy"), leaked.short()).await.unwrap();
     let after = kept_backups(&it.config.data_dir);
-    assert_eq!((after.len(), &after[0].file, after[1].occasion), (2, &clean, Occasion::Daily));
+    assert_eq!((after.len(), &after[0].file, after[1].occasion), (2, &clean, BackupReason::Daily));
     assert!(!fs::exists(tainted).unwrap());
     let copy = Home::on_sqlite();
     restore_backup(&copy.config, after[1].file.as_ref(), false).await.unwrap();

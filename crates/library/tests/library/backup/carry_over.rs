@@ -6,7 +6,7 @@ use skilltree_library::{Caller, CarriedOver, Clearing, READER_PROFILE, restore_b
 use skilltree_model::{RevisionId, SkillState};
 
 use super::complaints;
-use crate::support::{Fixture, Home, id, route};
+use crate::support::{AsOwner, Fixture, Home, id, route};
 use crate::writing::{draft, profile};
 
 const SECRET: &str = "swordfish99";
@@ -18,28 +18,30 @@ async fn restored(it: Fixture, file: &Path) -> (Fixture, CarriedOver) {
 }
 
 async fn works(it: &Fixture, key: &str) -> bool {
-    it.library.authenticate(key).await.unwrap().is_some()
+    it.library.authentication.authenticate(key).await.unwrap().is_some()
 }
 
 /// Publishes a mended revision, and purges the leaked one.
 async fn mend(it: &Fixture, skill: &str, leaked: &RevisionId) -> RevisionId {
     let current = it.show(skill).await.summary.revision;
     let mended = it.publish(draft(skill, Some(&current), "Ask for the password.")).await.revision;
-    it.library.purge(&Caller::owner(), &id(skill), leaked.short()).await.unwrap();
+    it.library.as_owner().purging.purge(&id(skill), leaked.short()).await.unwrap();
     mended
 }
 
 #[tokio::test]
 async fn a_revoked_key_stays_revoked_through_any_order_of_restores() {
-    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    let it = Fixture::new().await;
     let empty = it.back_up("empty").await;
     it.agent_of(profile("team", &[], &[])).await;
-    let create = async |profile| it.library.create_key(owner, profile).await.unwrap();
+    let create = async |profile: &str| {
+        it.library.as_owner().access.create_key_with(&profile.parse().unwrap(), &Default::default()).await.unwrap()
+    };
     let (kept, revoked, of_team) = (create(READER_PROFILE).await, create(READER_PROFILE).await, create("team").await);
     let unmarked = create(READER_PROFILE).await;
     let full = it.back_up("full").await;
-    it.library.revoke_key(owner, &revoked.id).await.unwrap();
-    it.library.delete_profile(owner, &"team".parse().unwrap()).await.unwrap();
+    it.library.as_owner().access.revoke_key(&revoked.id).await.unwrap();
+    it.library.as_owner().access.delete_profile(&"team".parse().unwrap()).await.unwrap();
     // As format 2 revoked one.
     it.execute(&format!("DELETE FROM keys WHERE id = '{}'", unmarked.id)).await;
 
@@ -71,7 +73,7 @@ async fn a_purged_revision_stays_out_even_if_it_is_current_in_the_backup() {
     );
     assert!(!it.database_files_contain(SECRET).await && !it.data_folder_contains(SECRET));
     let again = draft("current", Some(&it.show("current").await.summary.revision), &format!("Log in with {SECRET}"));
-    assert!(it.library.publish(&Caller::owner(), again).await.unwrap_err().to_string().contains("purged"));
+    assert!(it.library.revisions.publish(&Caller::owner(), again).await.unwrap_err().to_string().contains("purged"));
     for left in ["loaded/agent/dist", "restoring-changes"] {
         assert!(!it.config.data_dir.join(left).exists(), "{left}");
     }
@@ -86,11 +88,11 @@ async fn a_hold_and_cleared_or_expired_text_stay_too() {
     it.execute("UPDATE events SET at = at - 864000000 WHERE type = 'route'").await;
     let cleared = route(&it.library, owner, "plan a trip to Zanzibar").await.id;
     route(&it.library, owner, "plan a trip to Timbuktu").await;
-    it.library.correct_route(owner, &cleared, &id("deploy")).await.unwrap();
+    it.library.as_owner().tuning.correct_route(&cleared, &id("deploy")).await.unwrap();
     let file = it.back_up("backup").await;
-    it.library.clear_task_text(owner, Clearing::Events(vec![cleared])).await.unwrap();
-    it.library.set_retention(owner, "5".parse().unwrap()).await.unwrap();
-    it.library.hold(owner, &id("deploy"), None).await.unwrap();
+    it.library.as_owner().activity_log.clear_task_text(Clearing::Events(vec![cleared])).await.unwrap();
+    it.library.as_owner().activity_log.set_retention("5".parse().unwrap()).await.unwrap();
+    it.library.as_owner().review.hold(&id("deploy"), None).await.unwrap();
 
     let (it, carried) = restored(it, &file).await;
     assert_eq!((carried.held, carried.cleared.events, carried.expired_events), (vec![id("deploy")], 1, 1));
@@ -102,12 +104,18 @@ async fn a_hold_and_cleared_or_expired_text_stay_too() {
 
 #[tokio::test]
 async fn a_damaged_library_gives_what_can_still_be_read() {
-    let (home, owner) = (Home::on_sqlite(), &Caller::owner());
+    let home = Home::on_sqlite();
     let it = Fixture { library: home.open().await, home };
-    let key = it.library.create_key(owner, READER_PROFILE).await.unwrap();
+    let key = it
+        .library
+        .as_owner()
+        .access
+        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .await
+        .unwrap();
     let leaked = it.publish(draft("deploy", None, SECRET)).await.revision;
     let file = it.back_up("backup").await;
-    it.library.revoke_key(owner, &key.id).await.unwrap();
+    it.library.as_owner().access.revoke_key(&key.id).await.unwrap();
     mend(&it, "deploy", &leaked).await;
     it.library.close().await;
     let place = "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = 'chunks'";

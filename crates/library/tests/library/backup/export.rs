@@ -7,26 +7,29 @@ use skilltree_model::workflow::Whereabouts;
 use skilltree_model::{ImportReport, SkillQuery, TreeQuery};
 
 use super::lived_in;
-use crate::support::{Fixture, id, names};
+use crate::support::{AsOwner, Fixture, id, names};
 
 const WORKFLOW: &str = r#"{"version": 1, "name": "tend", "description": "Tend the tree", "edges": [],
     "nodes": [{"id": "prune", "skill": "bonsai", "tool": "claude"}]}"#;
 
 async fn export(it: &Fixture, folder: &str) -> skilltree_model::Result<Exported> {
-    it.library.export(&Caller::owner(), &it.path(folder), &|_| {}).await
+    it.library.as_host().exports.export(&it.path(folder), &|_| {}).await
 }
 
 async fn picture(it: &Fixture) -> String {
     let (library, owner) = (&it.library, &Caller::owner());
-    let skills = library.list(owner, &SkillQuery::default()).await.unwrap().skills;
-    let tree = library.tree(owner, &TreeQuery::default()).await.unwrap();
-    let workflows = library.workflows(owner).await.unwrap();
-    format!("{skills:#?}\n{workflows:#?}\n{tree:#?}\n{:#?}", library.teaching(owner, None).await.unwrap().notes)
+    let skills = library.skills.list(owner, &SkillQuery::default()).await.unwrap().skills;
+    let tree = library.skills.tree(owner, &TreeQuery::default()).await.unwrap();
+    let workflows = library.workflows.workflows(owner).await.unwrap();
+    format!(
+        "{skills:#?}\n{workflows:#?}\n{tree:#?}\n{:#?}",
+        library.as_owner().tuning.teaching(None).await.unwrap().notes
+    )
 }
 
 #[tokio::test]
 async fn an_export_imports_back_to_the_same_tree() {
-    let (it, owner) = (lived_in().await, &Caller::owner());
+    let it = lived_in().await;
     it.skill("more/zzz", "Qqq", "");
     it.skill("more/declared", "Tune a guitar", "metadata:\n  category: BigDataAndAnalytics/写作\n  scope: personal");
     it.skill("more/bonsai", "A namesake, which gets another id", "");
@@ -44,12 +47,12 @@ async fn an_export_imports_back_to_the_same_tree() {
     it.import("waiting/sources.json").await;
     it.skill("project/local", "Only here", "");
     it.import_with("project", ImportOptions { project: Some(it.path("project")), ..ImportOptions::default() }).await;
-    it.library.set_routing_notes(owner, &id("bonsai"), "For little trees").await.unwrap();
-    it.library.unarchive(owner, &id("plan-trip"), None).await.unwrap();
+    it.library.as_owner().tuning.set_routing_notes(&id("bonsai"), "For little trees").await.unwrap();
+    it.library.as_owner().review.unarchive(&id("plan-trip"), None).await.unwrap();
     it.write("workflow.json", WORKFLOW);
     let in_project = Whereabouts::Project(it.path("project").display().to_string());
-    it.library.import_workflow(owner, &it.path("workflow.json"), in_project, None).await.unwrap();
-    it.library.move_skill(owner, &id("tend"), "GardenAndYard", None).await.unwrap();
+    it.library.as_host().folders.import_workflow(&it.path("workflow.json"), in_project, None).await.unwrap();
+    it.library.as_owner().organizer.move_skill(&id("tend"), "GardenAndYard", None).await.unwrap();
 
     let exported = export(&it, "out").await.unwrap();
     assert_eq!(names(&exported.workflows), ["tend"]);
@@ -60,7 +63,8 @@ async fn an_export_imports_back_to_the_same_tree() {
         let other = Fixture::new().await;
         let sources = [it.path(source)];
         for _ in 0..2 {
-            let report = other.library.import(owner, &sources, &ImportOptions::default(), &|_| {}).await.unwrap();
+            let report =
+                other.library.as_host().imports.import(&sources, &ImportOptions::default(), &|_| {}).await.unwrap();
             assert_eq!(names(&report.updated), [""; 0]);
             assert_eq!(picture(&other).await, picture(&it).await);
         }
@@ -79,7 +83,6 @@ async fn an_export_overwrites_nothing_and_saves_what_is_sound() {
     it.write("taken/notes.txt", "mine");
     assert!(export(&it, "taken").await.unwrap_err().to_string().contains("not empty"));
     assert_eq!(fs::read_dir(it.path("taken")).unwrap().count(), 1);
-    assert!(it.library.export(&it.agent_in("work"), &it.path("stolen"), &|_| {}).await.is_err());
 
     it.damage_a_file().await;
     let exported = export(&it, "out").await.unwrap();

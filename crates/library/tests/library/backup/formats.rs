@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use futures_util::future::join_all;
-use skilltree_library::{Caller, Library, Occasion, kept_backups, restore_backup, verify_backup};
+use skilltree_library::{BackupReason, Caller, Library, kept_backups, restore_backup, verify_backup};
 use skilltree_model::{Error, FileInfo};
 
 use super::{Tables, complaints, tables};
@@ -41,7 +41,10 @@ async fn format_1_is_backed_up_once_and_then_opens_whole_in_either_database() {
     assert_holds(&home, &old).await;
 
     let [backup] = &kept_backups(&home.config.data_dir)[..] else { panic!("there must be exactly one backup") };
-    assert_eq!((backup.occasion, verify_backup(backup.file.as_ref()).unwrap().format), (Occasion::BeforeMigration, 1));
+    assert_eq!(
+        (backup.occasion, verify_backup(backup.file.as_ref()).unwrap().format),
+        (BackupReason::BeforeMigration, 1)
+    );
     let other = Home::new().await;
     restore_backup(&other.config, backup.file.as_ref(), false).await.unwrap();
     assert_holds(&other, &old).await;
@@ -87,11 +90,11 @@ async fn a_copy_of_env_that_format_2_took_stays_in_the_history_and_no_agent_gets
 
     for home in [home, restored] {
         let (library, agent) = (home.open().await, Caller::stdio(&home.path("")).unwrap());
-        let served = library.hand_off(&agent, &"brew-tea".parse().unwrap()).await.unwrap();
+        let served = library.skills.hand_off(&agent, &"brew-tea".parse().unwrap()).await.unwrap();
         assert_eq!(served.summary.revision.as_str(), clean);
         let (earlier, path) = (format!("brew-tea@{leaky}").parse().unwrap(), ".env~".parse().unwrap());
-        assert!(library.read_file(&agent, &earlier, &path, 0..1).await.is_err());
-        assert_eq!(library.read_file(&Caller::owner(), &earlier, &path, 0..1).await.unwrap().1.len(), 1);
+        assert!(library.skills.read_file(&agent, &earlier, &path, 0..1).await.is_err());
+        assert_eq!(library.skills.read_file(&Caller::owner(), &earlier, &path, 0..1).await.unwrap().1.len(), 1);
         assert_eq!(complaints(&home).await, []);
     }
 }

@@ -9,12 +9,12 @@ mod restore;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use skilltree_library::{Caller, Verdict, diagnose};
+use skilltree_library::{Verdict, diagnose};
 use skilltree_model::Permission;
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Column, Connection, Row};
 
-use crate::support::{Fixture, Home, id, route};
+use crate::support::{AsOwner, Fixture, Home, id, route};
 use crate::writing::{draft, file, profile};
 
 /// Rows by table, each as its values by column.
@@ -54,15 +54,15 @@ fn values(row: &AnyRow) -> BTreeMap<String, String> {
 
 /// A library with a history, a file of several chunks, a profile, a key, a null vector and activity.
 async fn lived_in() -> Fixture {
-    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    let it = Fixture::new().await;
     it.skill("skills/bonsai", "Prune a bonsai tree", "");
     it.import("skills").await;
     let mut first = draft("deploy", None, "Ship it. 'quoted' 写作");
     first.files.extend([file("big.txt", &format!("{}end", "a".repeat(1 << 20))), file("empty.txt", "")]);
     let first = it.publish(first).await.revision;
     it.publish(draft("deploy", Some(&first), "Ship it slowly.")).await;
-    it.library.move_skill(owner, &id("deploy"), "Home lab", Some("Releases")).await.unwrap();
-    it.library.add_example_task(owner, &id("bonsai"), "trim my little tree").await.unwrap();
+    it.library.as_owner().organizer.move_skill(&id("deploy"), "Home lab", Some("Releases")).await.unwrap();
+    it.library.as_owner().tuning.add_example_task(&id("bonsai"), "trim my little tree").await.unwrap();
     let agent = it.agent_of(profile("gardener", &["bonsai"], &[Permission::Propose])).await;
     route(&it.library, &agent, "prune a bonsai").await;
     it
@@ -70,7 +70,7 @@ async fn lived_in() -> Fixture {
 
 impl Fixture {
     async fn back_up(&self, name: &str) -> PathBuf {
-        self.library.create_backup(&Caller::owner(), &self.path(name)).await.unwrap();
+        self.library.as_host().backups.create_backup(&self.path(name)).await.unwrap();
         self.path(name)
     }
 

@@ -5,15 +5,23 @@ use std::fs;
 use skilltree_library::{Caller, READER_PROFILE, restore_backup, verify_backup};
 
 use super::{complaints, lived_in, tables};
-use crate::support::{Fixture, Home, id, listed, route};
+use crate::support::{AsOwner, Fixture, Home, id, listed, route};
 use crate::writing::draft;
 
 /// When the tests run on PostgreSQL, this moves a library from there to SQLite and back.
 #[tokio::test]
 async fn every_row_of_every_table_comes_back_in_either_database() {
     let (it, owner) = (lived_in().await, &Caller::owner());
-    let key = it.library.create_key(owner, READER_PROFILE).await.unwrap().key;
-    let session = it.library.sign_in(&it.library.create_sign_in(owner).await.unwrap()).await.unwrap();
+    let key = it
+        .library
+        .as_owner()
+        .access
+        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .await
+        .unwrap()
+        .key;
+    let session =
+        it.library.authentication.sign_in(&it.library.as_owner().access.create_sign_in().await.unwrap()).await.unwrap();
     let (mut file, before) = (it.back_up("first").await, tables(&it).await);
 
     for home in [Home::on_sqlite(), Home::new().await] {
@@ -21,11 +29,11 @@ async fn every_row_of_every_table_comes_back_in_either_database() {
         assert_eq!(tables(&home).await, before);
         let library = home.open().await;
         file = it.path(library.id());
-        library.create_backup(owner, &file).await.unwrap();
+        library.as_host().backups.create_backup(&file).await.unwrap();
 
         assert_ne!(library.id(), it.library.id());
-        assert!(library.authenticate(&key).await.unwrap().is_some());
-        assert!(library.resume_session(&session).await.unwrap().is_none());
+        assert!(library.authentication.authenticate(&key).await.unwrap().is_some());
+        assert!(library.authentication.resume_session(&session).await.unwrap().is_none());
         // Its event needs a number that no restored one has.
         let routed = route(&library, owner, "prune a bonsai tree").await;
         assert_eq!(routed.selected_skill, Some(id("bonsai")));
@@ -45,8 +53,8 @@ async fn a_backup_is_of_one_moment_while_others_write() {
     let backing_up = async {
         for number in 0..6 {
             let backup = verify_backup(&it.back_up(&number.to_string()).await).unwrap();
-            let skills = backup.rows_in("skills");
-            assert_eq!((backup.rows_in("history"), backup.rows_in("events")), (skills, skills - 24));
+            let skills = backup.skill_count();
+            assert_eq!((backup.revision_count(), backup.event_count()), (skills, skills - 24));
         }
     };
     tokio::join!(publishing, backing_up);
@@ -64,8 +72,14 @@ async fn content_is_replaced_only_when_asked_and_is_then_kept() {
 
     let (own_skill, moved_example, only_a_key) = (Fixture::new().await, Fixture::new().await, Fixture::new().await);
     own_skill.publish(draft("mine", None, "Steps")).await;
-    moved_example.library.move_skill(owner, &id("plan-trip"), "build", None).await.unwrap();
-    only_a_key.library.create_key(owner, READER_PROFILE).await.unwrap();
+    moved_example.library.as_owner().organizer.move_skill(&id("plan-trip"), "build", None).await.unwrap();
+    only_a_key
+        .library
+        .as_owner()
+        .access
+        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .await
+        .unwrap();
     for it in [own_skill, moved_example, only_a_key] {
         it.library.close().await;
         let before = tables(&it).await;
@@ -136,8 +150,7 @@ async fn a_backup_is_private_replaces_nothing_and_is_the_owners_alone() {
     let it = Fixture::new().await;
     it.write("out/taken", "mine");
     it.write("out/.skilltree-backup-abcdef.partial", "of a process that was killed");
-    assert!(it.library.create_backup(&Caller::owner(), &it.path("out/taken")).await.is_err());
-    assert!(it.library.create_backup(&it.agent_in("work"), &it.path("out/stolen")).await.is_err());
+    assert!(it.library.as_host().backups.create_backup(&it.path("out/taken")).await.is_err());
     let file = it.back_up("out/new").await;
     assert_eq!(fs::read(it.path("out/taken")).unwrap(), b"mine");
     assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 2);

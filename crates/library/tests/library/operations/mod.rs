@@ -29,7 +29,7 @@ use skilltree_model::workflow::{RunId, Save, Whereabouts, Workflow};
 use skilltree_model::{Error, Permission, Profile, Result, RevisionId, ScopeFilter, Skill};
 
 use self::list::{WITHOUT_CALLER, WITHOUT_REFUSAL, operations};
-use crate::support::{Fixture, id};
+use crate::support::{AsOwner, Fixture, id};
 use crate::writing::{draft, profile};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +77,7 @@ impl Scene {
         it.import_with("deal", ImportOptions { project: Some(it.path("deal")), ..Default::default() }).await;
         let revision = it.publish(draft("notes", None, "Reconcile the notes")).await.revision;
         it.publish(draft("notes", Some(&revision), "Reconcile them again")).await;
-        it.library.move_skill(owner, &id("notes"), "content", None).await.unwrap();
+        it.library.as_owner().organizer.move_skill(&id("notes"), "content", None).await.unwrap();
 
         for [skill, name] in [["notes", "flow"], PERSONAL, OF_A_PROJECT] {
             let nodes = json!([{ "id": "a", "skill": skill, "tool": "claude" }]);
@@ -86,21 +86,27 @@ impl Scene {
             if skill == OF_A_PROJECT[0] {
                 save.whereabouts = Whereabouts::Project(it.path("deal").display().to_string());
             }
-            it.library.save_workflow(owner, save).await.unwrap();
-            it.library.hand_off(owner, &id(skill).into()).await.unwrap();
-            it.library.start_run(owner, &id(name), skill, None).await.unwrap();
+            it.library.as_owner().designer.save_workflow(save).await.unwrap();
+            it.library.skills.hand_off(owner, &id(skill).into()).await.unwrap();
+            it.library.workflows.start_run(owner, &id(name), skill, None).await.unwrap();
         }
-        let run = it.library.start_run(owner, &id("flow"), "", None).await.unwrap().run;
+        let run = it.library.workflows.start_run(owner, &id("flow"), "", None).await.unwrap().run;
         Self { notes: it.show("notes").await, fixture: it, revision, run }
     }
 
     /// Every kind of agent, each with the skills that it lacks.
     async fn agents(&self) -> Vec<(Caller, Vec<[&'static str; 2]>)> {
         let (library, owner, stdio) = (&self.library, &Caller::owner(), self.agent_in("work"));
-        let reader = library.create_key(owner, READER_PROFILE).await.unwrap().key;
-        let token = library.authenticate("token").await.unwrap().unwrap();
+        let reader = library
+            .as_owner()
+            .access
+            .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+            .await
+            .unwrap()
+            .key;
+        let token = library.authentication.authenticate("token").await.unwrap().unwrap();
         let without_profile = [
-            library.authenticate(&reader).await.unwrap().unwrap(),
+            library.authentication.authenticate(&reader).await.unwrap().unwrap(),
             token.clone().in_demo(),
             token,
             owner.agent_in_browser(),
@@ -117,7 +123,7 @@ impl Scene {
         for profile in profiles {
             let name = profile.name.clone();
             let with_key = self.agent_of(profile).await;
-            let on_stdio = library.restrict(&stdio, &name).await.unwrap();
+            let on_stdio = library.authentication.restrict(&stdio, &name).await.unwrap();
             agents.extend([with_key, on_stdio].map(|agent| (agent, vec![PERSONAL, OF_A_PROJECT])));
         }
         agents
@@ -176,7 +182,7 @@ async fn each_caller_is_refused_exactly_what_it_may_not_do() {
         assert_eq!(it.library.owner(caller).is_ok(), *is_owner, "{caller:?}");
         for Operation { name, rule, answer } in operations(&it, caller, &skill, &flow) {
             let expected = match rule {
-                Rule::Needs(Permission::Scripts) => (!it.library.may_run_scripts(caller)).then_some(rule),
+                Rule::Needs(Permission::Scripts) => (!it.library.scripts.may_run_scripts(caller)).then_some(rule),
                 Rule::Needs(permission) if !caller.may(permission) => Some(rule),
                 _ => None,
             };
@@ -223,7 +229,7 @@ async fn only_an_agent_that_the_owner_started_runs_scripts_without_the_permissio
     let it = Scene::new().await;
     let mut sole_callers = 0;
     for (agent, _) in it.agents().await {
-        sole_callers += usize::from(it.library.may_run_scripts(&agent) && !agent.may(Permission::Scripts));
+        sole_callers += usize::from(it.library.scripts.may_run_scripts(&agent) && !agent.may(Permission::Scripts));
     }
     assert_eq!(sole_callers, 1, "only the agent on stdio without a profile needs no permission");
 }
@@ -231,9 +237,10 @@ async fn only_an_agent_that_the_owner_started_runs_scripts_without_the_permissio
 #[tokio::test]
 async fn only_the_owner_hears_of_the_trigger_tests_that_an_edit_breaks() {
     let (it, skill) = (Scene::new().await, id("notes"));
-    it.library.add_trigger_test(&Caller::owner(), &skill, "bake a cake", true).await.unwrap();
+    it.library.as_owner().triggers.add_trigger_test(&skill, "bake a cake", true).await.unwrap();
     let editor = it.agent_of(profile("editor", &["notes"], &[Permission::Update])).await;
-    let by_agent = it.library.publish(&editor, draft("notes", Some(&it.notes.summary.revision), "One")).await.unwrap();
+    let by_agent =
+        it.library.revisions.publish(&editor, draft("notes", Some(&it.notes.summary.revision), "One")).await.unwrap();
     assert_eq!(by_agent.notes, [""; 0]);
     let by_owner = it.publish(draft("notes", Some(&by_agent.revision), "Two")).await;
     assert!(by_owner.notes.iter().any(|note| note.contains("bake a cake")), "{:?}", by_owner.notes);

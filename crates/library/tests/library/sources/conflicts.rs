@@ -1,10 +1,10 @@
 //! Skills that are edited in Skilltree while their source lives on.
 
-use skilltree_library::{Caller, ImportOptions};
+use skilltree_library::ImportOptions;
 use skilltree_model::Side;
 
 use super::{alter, assert_reports, description, provenance, update};
-use crate::support::{Fixture, id, names};
+use crate::support::{AsOwner, Fixture, id, names};
 
 /// A library whose `notes` came from a folder and was then edited.
 async fn edited() -> Fixture {
@@ -40,24 +40,22 @@ async fn an_unchanged_source_never_reverts_an_edit() {
 #[tokio::test]
 async fn both_sides_are_kept_and_shown_until_the_owner_chooses() {
     let it = in_conflict().await;
-    let owner = Caller::owner();
     let conflict = provenance(&it, "notes").await.conflict.unwrap();
     assert_eq!(description(&it, "notes").await, "Edited");
     assert_eq!(description(&it, &format!("notes@{}", conflict.source_revision)).await, "Changed upstream");
 
-    let before = it.library.pulse(&owner).await.unwrap();
+    let before = it.library.version().await.unwrap();
     assert_eq!(names(&update(&it).await.conflicts), ["notes"]);
-    assert_eq!(it.library.pulse(&owner).await.unwrap(), before);
-    assert_eq!(it.library.conflicts(&owner).await.unwrap(), [conflict]);
+    assert_eq!(it.library.version().await.unwrap(), before);
+    assert_eq!(it.library.as_host().imports.conflicts().await.unwrap(), [conflict]);
 }
 
 #[tokio::test]
 async fn keeping_the_edit_lasts_until_the_source_changes_again() {
     let it = in_conflict().await;
-    let owner = Caller::owner();
-    it.library.settle_conflict(&owner, &id("notes"), Side::Edit).await.unwrap();
+    it.library.as_host().imports.settle_conflict(&id("notes"), Side::Edit).await.unwrap();
     assert_eq!(names(&update(&it).await.unchanged), ["notes"]);
-    assert!(it.library.settle_conflict(&owner, &id("notes"), Side::Source).await.is_err());
+    assert!(it.library.as_host().imports.settle_conflict(&id("notes"), Side::Source).await.is_err());
 
     it.skill("in/notes", "Changed again", "");
     assert_eq!(names(&update(&it).await.conflicts), ["notes"]);
@@ -67,7 +65,7 @@ async fn keeping_the_edit_lasts_until_the_source_changes_again() {
 #[tokio::test]
 async fn taking_the_source_follows_it_again() {
     let it = in_conflict().await;
-    let skill = it.library.settle_conflict(&Caller::owner(), &id("notes"), Side::Source).await.unwrap();
+    let skill = it.library.as_host().imports.settle_conflict(&id("notes"), Side::Source).await.unwrap();
     assert_eq!((&*skill.description, &*skill.branch), ("Changed upstream", "food"));
 
     it.skill("in/notes", "Changed again", "");
@@ -79,5 +77,5 @@ async fn a_source_that_catches_up_with_the_edit_ends_the_conflict() {
     let it = in_conflict().await;
     it.skill("in/notes", "Edited", "");
     assert_eq!(names(&update(&it).await.unchanged), ["notes"]);
-    assert_eq!(it.library.conflicts(&Caller::owner()).await.unwrap(), []);
+    assert_eq!(it.library.as_host().imports.conflicts().await.unwrap(), []);
 }

@@ -5,7 +5,7 @@ use skilltree_model::workflow::{Save, Workflow};
 use skilltree_model::{Base, Filing, Side, SkillState};
 
 use super::{assert_reports, description, update};
-use crate::support::{Fixture, id, names};
+use crate::support::{AsOwner, Fixture, id, names};
 use crate::writing::draft;
 
 fn replacing() -> ImportOptions {
@@ -20,24 +20,24 @@ impl Fixture {
             serde_json::json!({ "id": "a", "skill": skill, "revision": revision, "tool": "claude" }),
         );
         let json = serde_json::json!({ "version": 1, "name": "tend", "description": "Tend it", "nodes": [node] });
-        let old = self.library.workflow(owner, &id("tend").into()).await;
+        let old = self.library.workflows.workflow(owner, &id("tend").into()).await;
         let base = old.map_or(Base::New, |old| (&old.summary.revision).into());
         let save = Save { workflow: Workflow::parse(&json.to_string()).unwrap(), base, ..Save::default() };
-        self.library.save_workflow(owner, save).await.unwrap();
+        self.library.as_owner().designer.save_workflow(save).await.unwrap();
     }
 
     /// Returns the export's path.
     async fn export_anew(&self) -> String {
         std::fs::remove_dir_all(self.path("shared")).ok();
         assert_eq!(
-            self.library.export(&Caller::owner(), &self.path("shared/out"), &|_| {}).await.unwrap().problems,
+            self.library.as_host().exports.export(&self.path("shared/out"), &|_| {}).await.unwrap().problems,
             []
         );
         self.path("shared/out").display().to_string()
     }
 
     async fn users_of(&self, skill: &str) -> usize {
-        self.library.workflows_using(&Caller::owner(), &id(skill)).await.unwrap().len()
+        self.library.workflows.workflows_using(&Caller::owner(), &id(skill)).await.unwrap().len()
     }
 }
 
@@ -81,10 +81,10 @@ async fn an_update_follows_a_workflow_and_keeps_an_edit_of_it() {
     it.export_anew().await;
     assert_eq!(names(&update(&other).await.conflicts), ["tend"]);
     assert_eq!(other.users_of("plan-trip").await, 1);
-    other.library.settle_conflict(owner, &id("tend"), Side::Source).await.unwrap();
+    other.library.as_host().imports.settle_conflict(&id("tend"), Side::Source).await.unwrap();
     assert_eq!(other.users_of("bonsai").await, 1);
 
-    it.library.archive(owner, &id("tend"), None).await.unwrap();
+    it.library.revisions.archive(owner, &id("tend"), None).await.unwrap();
     it.export_anew().await;
     assert_eq!(names(&update(&other).await.missing), ["tend"]);
 }
@@ -101,8 +101,8 @@ async fn a_pinned_revision_travels_with_its_workflow() {
 
     for other in [&fresh, &fresh, &follower] {
         assert_eq!(other.import(&out).await.problems, []);
-        assert_eq!(other.library.workflow_problems(owner, &id("tend")).await.unwrap(), []);
-        let history = other.library.history(owner, &id("bonsai")).await.unwrap().entries;
+        assert_eq!(other.library.as_owner().designer.workflow_problems(&id("tend")).await.unwrap(), []);
+        let history = other.library.revisions.history(owner, &id("bonsai")).await.unwrap().entries;
         assert_eq!((&history[0].revision, &history[1].revision), (&second, &first));
     }
     let around = Fixture::new().await.import(it.path("shared").to_str().unwrap()).await;
@@ -111,18 +111,18 @@ async fn a_pinned_revision_travels_with_its_workflow() {
 
 #[tokio::test]
 async fn a_recovery_keeps_sources_places_and_holds() {
-    let (it, owner) = (garden().await, &Caller::owner());
+    let it = garden().await;
     let written = it.publish(draft("notes", None, "One")).await.revision;
-    it.library.create_backup(owner, &it.path("old.backup")).await.unwrap();
+    it.library.as_host().backups.create_backup(&it.path("old.backup")).await.unwrap();
     it.skill("skills/ferns", "Mist daily", "");
     it.skill("later/moss", "Shade", "");
     update(&it).await;
     it.import("later").await;
     let edited = it.publish(draft("notes", Some(&written), "Two")).await.revision;
-    it.library.move_skill(owner, &id("ferns"), "Garden", None).await.unwrap();
-    it.library.hold(owner, &id("bonsai"), None).await.unwrap();
+    it.library.as_owner().organizer.move_skill(&id("ferns"), "Garden", None).await.unwrap();
+    it.library.as_owner().review.hold(&id("bonsai"), None).await.unwrap();
     it.save_tend("moss", "").await;
-    let (out, sources) = (it.export_anew().await, it.library.sources(owner).await.unwrap());
+    let (out, sources) = (it.export_anew().await, it.library.as_host().imports.sources().await.unwrap());
 
     let Fixture { home, library } = it;
     library.close().await;
@@ -131,7 +131,7 @@ async fn a_recovery_keeps_sources_places_and_holds() {
     let it = Fixture { library: home.open().await, home };
     let report = it.import_with(&out, replacing()).await;
     assert_eq!((report.problems, it.show("bonsai").await.summary.state), (vec![], SkillState::Held));
-    assert_eq!(it.library.sources(owner).await.unwrap(), sources);
+    assert_eq!(it.library.as_host().imports.sources().await.unwrap(), sources);
     assert_eq!((it.show("notes").await.summary.revision, it.users_of("moss").await), (edited, 1));
     let ferns = it.show("ferns").await.summary;
     assert_eq!((&*ferns.description, &*ferns.category, ferns.filing), ("Mist daily", "garden", Filing::Owner));

@@ -7,7 +7,7 @@ use skilltree_library::{Caller, ImportRequest};
 use skilltree_model::{ImportReport, Scope};
 
 use super::{alter, assert_reports, description, paths, provenance, run, update};
-use crate::support::{Fixture, id, names, route};
+use crate::support::{AsOwner, Fixture, id, names, route};
 
 async fn import(it: &Fixture, skills: Value) -> ImportReport {
     it.write("sources.json", json!({ "skills": skills }).to_string());
@@ -29,7 +29,7 @@ async fn the_example_imports_without_a_problem() {
 async fn the_highest_version_wins_and_the_root_breaks_ties_under_one_stable_id() {
     let it = Fixture::new().await;
     it.skill("root/x", "Root", "version: 1.2");
-    it.skill("tie/y", "Tie", "version: 1.2.0");
+    it.skill("tie/y", "SkillOrigin", "version: 1.2.0");
     it.skill("early/z", "Early", "version: 1.2.0-rc.1");
     let candidates = ["early/z", "tie/y", "absent"].map(|root| json!({ "root": root }));
     let entry = json!({ "id": "tool", "title": "The tool", "category": "build", "branch": "Home lab", "scope": "work",
@@ -69,10 +69,10 @@ async fn chosen_and_supporting_files_are_bundled_and_old_references_resolve() {
 
     let (agent, guide) = (it.agent_in("."), "guide".parse().unwrap());
     for (reference, path) in [("../shared/style.md", "support/style.md"), ("/old/list.md", "wanted.md"), ("./a", "a")] {
-        assert_eq!(it.library.resolve_path(&agent, &guide, reference).await.unwrap().as_str(), path);
+        assert_eq!(it.library.skills.resolve_path(&agent, &guide, reference).await.unwrap().as_str(), path);
     }
     for reference in ["../shared/../../secret", "../sharedx/style.md"] {
-        assert!(it.library.resolve_path(&agent, &guide, reference).await.is_err(), "{reference}");
+        assert!(it.library.skills.resolve_path(&agent, &guide, reference).await.is_err(), "{reference}");
     }
 }
 
@@ -114,7 +114,7 @@ async fn notes_and_placement_follow_the_manifest_until_the_owner_changes_them() 
     assert_eq!(it.show("tool").await.summary.category, "review");
     assert!(is_found_by("giraffe").await && !is_found_by("walrus").await);
 
-    it.library.move_skill(&owner, &id("tool"), "life", None).await.unwrap();
+    it.library.as_owner().organizer.move_skill(&id("tool"), "life", None).await.unwrap();
     alter(&it, "tool", "routing_notes = 'octopus'").await;
     import(&it, entry("operate", "penguin")).await;
     assert_eq!(it.show("tool").await.summary.category, "life");

@@ -11,13 +11,13 @@ mod sweeping;
 mod updates;
 mod watching;
 
-use skilltree_library::{Caller, ImportOptions, ImportRequest};
+use skilltree_library::{ImportOptions, ImportRequest};
 use skilltree_model::{ImportReport, Provenance};
 
-use crate::support::Fixture;
+use crate::support::{AsOwner, Fixture};
 
 async fn run(it: &Fixture, request: ImportRequest) -> ImportReport {
-    it.library.run_import(&Caller::owner(), &request, &ImportOptions::default(), &|_| {}).await.unwrap()
+    it.library.as_host().imports.run_import(&request, &ImportOptions::default(), &|_| {}).await.unwrap()
 }
 
 async fn update(it: &Fixture) -> ImportReport {

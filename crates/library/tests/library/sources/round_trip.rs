@@ -30,8 +30,8 @@ proptest! {
             assert_eq!(paths(&it, "any").await, files.keys().cloned().collect::<Vec<_>>());
             let (owner, any) = (Caller::owner(), "any".parse().unwrap());
             for (path, bytes) in &files {
-                let path = it.library.resolve_path(&owner, &any, &format!("./{path}")).await.unwrap();
-                assert_eq!(&it.library.read_file(&owner, &any, &path, 0..u64::MAX).await.unwrap().1, bytes);
+                let path = it.library.skills.resolve_path(&owner, &any, &format!("./{path}")).await.unwrap();
+                assert_eq!(&it.library.skills.read_file(&owner, &any, &path, 0..u64::MAX).await.unwrap().1, bytes);
             }
             assert_eq!(names(&it.import("in").await.unchanged), ["any"]);
             it.library.close().await;

@@ -1,10 +1,10 @@
 //! Other agents' folders.
 
-use skilltree_library::{Caller, ImportRequest, Machine};
+use skilltree_library::{ImportRequest, Machine};
 use skilltree_model::ScannedSkill;
 
 use super::{description, run, update};
-use crate::support::{Fixture, listed, names};
+use crate::support::{AsOwner, Fixture, listed, names};
 
 fn machine(it: &Fixture) -> Machine {
     Machine::at(&it.path("home"))
@@ -12,7 +12,7 @@ fn machine(it: &Fixture) -> Machine {
 
 async fn scan(it: &Fixture) -> Vec<ScannedSkill> {
     std::fs::create_dir_all(it.path("shop")).unwrap();
-    it.library.scan(&Caller::owner(), &machine(it), Some(&it.path("shop"))).await.unwrap().skills
+    it.library.as_host().imports.scan(&machine(it), Some(&it.path("shop"))).await.unwrap().skills
 }
 
 async fn import_all_but(it: &Fixture, declined: &str) {

@@ -32,7 +32,7 @@ async fn staged_files_go_once_nobody_has_used_them_for_a_while() {
     it.import("kept").await;
     assert_holds(&it, 1, 0).await;
     let (kept, path) = ("kept".parse().unwrap(), "large.bin".parse().unwrap());
-    assert!(it.library.read_file(&Caller::owner(), &kept, &path, 0..u64::MAX).await.unwrap().1 == large);
+    assert!(it.library.skills.read_file(&Caller::owner(), &kept, &path, 0..u64::MAX).await.unwrap().1 == large);
     assert_eq!(it.import("cancelled").await.added.len(), 1);
     assert_holds(&it, 2, 0).await;
 }

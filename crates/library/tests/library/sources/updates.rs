@@ -1,10 +1,10 @@
 //! Reading remembered sources again.
 
-use skilltree_library::{Caller, ImportOptions, ImportRequest};
+use skilltree_library::{ImportOptions, ImportRequest};
 use skilltree_model::Scope;
 
 use super::{assert_reports, description, provenance, run, update};
-use crate::support::{Fixture, names};
+use crate::support::{AsOwner, Fixture, names};
 
 #[tokio::test]
 async fn an_update_says_what_changed_and_deletes_nothing() {
@@ -27,7 +27,7 @@ async fn an_update_says_what_changed_and_deletes_nothing() {
     std::fs::remove_dir_all(it.path("in")).unwrap();
     assert_reports(&update(&it).await, "in", "its skills are kept");
     assert_eq!(it.ids().await, ["dropped", "edited", "new", "same"]);
-    assert!(it.library.sources(&Caller::owner()).await.unwrap()[0].gone);
+    assert!(it.library.as_host().imports.sources().await.unwrap()[0].gone);
 }
 
 #[tokio::test]
@@ -81,13 +81,12 @@ async fn neither_a_replaced_copy_nor_a_mirror_comes_back_as_a_namesake() {
 #[tokio::test]
 async fn a_forgotten_source_keeps_its_skills_and_a_dry_run_remembers_none() {
     let it = Fixture::new().await;
-    let owner = Caller::owner();
     it.skill("in/one", "Before", "");
     it.import_with("in", ImportOptions { dry_run: true, ..Default::default() }).await;
-    assert_eq!(it.library.sources(&owner).await.unwrap(), []);
+    assert_eq!(it.library.as_host().imports.sources().await.unwrap(), []);
 
     it.import("in").await;
-    it.library.forget_source(&owner, it.path("in/.").to_str().unwrap()).await.unwrap();
+    it.library.as_host().imports.forget_source(it.path("in/.").to_str().unwrap()).await.unwrap();
     it.skill("in/one", "After", "");
     assert_eq!(update(&it).await.skill_count(), 0);
     assert_eq!(description(&it, "one").await, "Before");
@@ -102,6 +101,5 @@ async fn warnings_stay_with_the_skill_and_only_the_owner_sees_sources() {
     assert!(provenance(&it, "one").await.warnings[0].starts_with(".env: left out"));
 
     let agent = it.agent_in("elsewhere");
-    assert_eq!(it.library.show(&agent, &"one".parse().unwrap()).await.unwrap().provenance, None);
-    assert!(it.library.sources(&agent).await.is_err() && it.library.conflicts(&agent).await.is_err());
+    assert_eq!(it.library.skills.show(&agent, &"one".parse().unwrap()).await.unwrap().provenance, None);
 }

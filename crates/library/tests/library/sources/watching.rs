@@ -47,17 +47,18 @@ async fn a_broken_save_never_replaces_a_good_revision() {
     it.import_with("in", ImportOptions { watch: true, ..Default::default() }).await;
     saves.iter().for_each(|(name, (file, text))| save(name, file, text));
 
-    let revisions = async |name: &str| it.library.history(owner, &name.parse().unwrap()).await.unwrap().entries.len();
+    let revisions =
+        async |name: &str| it.library.revisions.history(owner, &name.parse().unwrap()).await.unwrap().entries.len();
     let last_arrives = async {
         while revisions(&saves[saves.len() - 1].0).await == 1 {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
     };
-    tokio::select! { () = last_arrives => {}, () = it.library.watch_sources() => unreachable!() };
+    tokio::select! { () = last_arrives => {}, () = it.library.background().keep_watching_sources() => unreachable!() };
     for (number, (name, save)) in saves.iter().enumerate() {
         assert_eq!(revisions(name).await, if number < broken.len() { 1 } else { 2 }, "{save:?}");
     }
-    let activity = format!("{:?}", it.library.activity(owner, &Default::default()).await.unwrap());
+    let activity = format!("{:?}", it.library.activity.activity(owner, &Default::default()).await.unwrap());
     assert!(activity.contains("water.sh is cut off"), "{activity}");
 
     assert_eq!(update(&it).await.missing, [], "a skill that cannot be read is not gone");

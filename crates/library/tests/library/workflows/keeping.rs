@@ -5,7 +5,7 @@ use skilltree_model::workflow::{Layout, Whereabouts};
 use skilltree_model::{Base, Draft, DraftFile, Error, FileContent, Intent};
 
 use super::*;
-use crate::support::{names, route};
+use crate::support::{AsOwner, names, route};
 
 #[tokio::test]
 async fn a_workflow_has_a_history_with_conflict_checks_and_a_layout_beside_it() {
@@ -14,21 +14,25 @@ async fn a_workflow_has_a_history_with_conflict_checks_and_a_layout_beside_it() 
     let first = fixture.save_flow(two_steps("ask", "claude")).await;
     let layout = Layout::from([("draft".to_owned(), (10, 20))]);
     let from_first = Save { workflow: two_steps("ask", "claude"), base: (&first.revision).into(), ..Save::default() };
-    let moved =
-        library.save_workflow(owner, Save { layout: Some(layout.clone()), ..from_first.clone() }).await.unwrap();
+    let moved = library
+        .as_owner()
+        .designer
+        .save_workflow(Save { layout: Some(layout.clone()), ..from_first.clone() })
+        .await
+        .unwrap();
     assert!(!moved.changed);
 
     let mut other = two_steps("auto", "claude");
     other.nodes[1].skill = "write-readme".into();
     fixture.save_flow(other).await;
-    assert!(matches!(library.save_workflow(owner, from_first).await, Err(Error::Stale { .. })));
-    assert!(library.workflows_using(owner, &id("copy-edit")).await.unwrap().is_empty());
+    assert!(matches!(library.as_owner().designer.save_workflow(from_first).await, Err(Error::Stale { .. })));
+    assert!(library.workflows.workflows_using(owner, &id("copy-edit")).await.unwrap().is_empty());
 
-    library.restore(owner, &id("flow"), first.revision.short(), None).await.unwrap();
-    let stored = library.workflow(owner, &id("flow").into()).await.unwrap();
+    library.revisions.restore(owner, &id("flow"), first.revision.short(), None).await.unwrap();
+    let stored = library.workflows.workflow(owner, &id("flow").into()).await.unwrap();
     assert_eq!((stored.workflow, stored.layout), (two_steps("ask", "claude"), layout));
-    assert_eq!(library.workflows_using(owner, &id("copy-edit")).await.unwrap().len(), 1);
-    assert_eq!(library.history(owner, &id("flow")).await.unwrap().entries.len(), 3);
+    assert_eq!(library.workflows.workflows_using(owner, &id("copy-edit")).await.unwrap().len(), 1);
+    assert_eq!(library.revisions.history(owner, &id("flow")).await.unwrap().entries.len(), 3);
 }
 
 #[tokio::test]
@@ -46,13 +50,20 @@ async fn no_write_of_files_and_no_agent_changes_a_workflow() {
     fixture.write("found/flow/workflow.json", &package.json);
 
     for caller in [&agent, &owner] {
-        assert_eq!(library.publish(caller, draft.clone()).await.unwrap_err().to_string(), "`flow` is a workflow");
-        assert_eq!(library.propose(caller, draft.clone()).await.unwrap_err().to_string(), "`flow` is a workflow");
+        assert_eq!(
+            library.revisions.publish(caller, draft.clone()).await.unwrap_err().to_string(),
+            "`flow` is a workflow"
+        );
+        assert_eq!(
+            library.revisions.propose(caller, draft.clone()).await.unwrap_err().to_string(),
+            "`flow` is a workflow"
+        );
     }
-    assert!(library.publish_folder(&owner, intent, &fixture.path("found/flow")).await.is_err());
-    assert!(matches!(library.restore(&agent, &id("flow"), loose.short(), None).await, Err(Error::OwnerOnly { .. })));
-    let save = Save { workflow: two_steps("auto", "claude"), base: (&gated).into(), ..Save::default() };
-    assert!(matches!(library.save_workflow(&agent, save).await, Err(Error::OwnerOnly { .. })));
+    assert!(library.as_host().folders.publish_folder(intent, &fixture.path("found/flow")).await.is_err());
+    assert!(matches!(
+        library.revisions.restore(&agent, &id("flow"), loose.short(), None).await,
+        Err(Error::OwnerOnly { .. })
+    ));
 
     let report = fixture.import_with("found", ImportOptions { replace: true, ..ImportOptions::default() }).await;
     assert_eq!(names(&report.added), ["flow-found"]);
@@ -69,7 +80,7 @@ async fn a_file_follows_an_earlier_import_but_never_replaces_an_edit() {
         let utf16 =
             format!("\u{feff}{}", workflow.to_json()).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
         fixture.write("flow.json", utf16);
-        fixture.library.import_workflow(&Caller::owner(), &fixture.path("flow.json"), Whereabouts::AsBefore, base).await
+        fixture.library.as_host().folders.import_workflow(&fixture.path("flow.json"), Whereabouts::AsBefore, base).await
     };
     import(two_steps("auto", "codex"), None).await.unwrap();
     assert!(import(two_steps("manual", "codex"), None).await.unwrap().changed);
@@ -85,15 +96,15 @@ async fn a_file_follows_an_earlier_import_but_never_replaces_an_edit() {
 async fn the_examples_are_valid_filed_and_routed_to_but_are_not_listed_as_skills() {
     let fixture = Fixture::new().await;
     let (library, owner) = (&fixture.library, &Caller::owner());
-    assert!(library.workflows(owner).await.unwrap().is_empty());
-    library.add_example_workflows().await.unwrap();
-    let workflows = library.workflows(owner).await.unwrap();
+    assert!(library.workflows.workflows(owner).await.unwrap().is_empty());
+    library.as_owner().designer.add_example_workflows().await.unwrap();
+    let workflows = library.workflows.workflows(owner).await.unwrap();
     assert_eq!(workflows.iter().map(|it| it.category.as_str()).collect::<Vec<_>>(), ["build", "research", "content"]);
     for workflow in workflows {
-        assert_eq!(library.workflow_problems(owner, &workflow.id).await.unwrap(), []);
+        assert_eq!(library.as_owner().designer.workflow_problems(&workflow.id).await.unwrap(), []);
     }
     assert_eq!(fixture.ids().await.len(), 24);
-    assert_eq!(library.native_skills(owner, None).await.unwrap().skills.len(), 24);
+    assert_eq!(library.extension.native_skills(owner, None).await.unwrap().skills.len(), 24);
     let route = route(library, &fixture.agent_in("project"), "prepare a session for my journal club").await;
     assert_eq!(route.selected_skill, Some(id("paper-to-talk")));
 }
@@ -108,12 +119,20 @@ async fn a_projects_command_needs_a_workflow_of_that_project() {
     let flow =
         workflow(json!([{ "id": "go", "command": "deploy", "arguments": "staging", "tool": "claude" }]), json!([]));
     let base = (&fixture.save_flow(flow.clone()).await.revision).into();
-    assert_eq!(library.workflow_problems(owner, &id("flow")).await.unwrap()[0].kind.as_str(), "scope");
-    assert!(library.start_run(owner, &id("flow"), "", None).await.is_err());
+    assert_eq!(library.as_owner().designer.workflow_problems(&id("flow")).await.unwrap()[0].kind.as_str(), "scope");
+    assert!(library.workflows.start_run(owner, &id("flow"), "", None).await.is_err());
 
     let whereabouts = Whereabouts::Project(project.display().to_string());
-    library.save_workflow(owner, Save { workflow: flow, base, whereabouts, ..Save::default() }).await.unwrap();
-    assert!(library.workflows(&fixture.agent_in("elsewhere")).await.unwrap().is_empty());
-    let brief = library.start_run(&fixture.agent_in("project"), &id("flow"), "", Some("claude".parse().unwrap())).await;
+    library
+        .as_owner()
+        .designer
+        .save_workflow(Save { workflow: flow, base, whereabouts, ..Save::default() })
+        .await
+        .unwrap();
+    assert!(library.workflows.workflows(&fixture.agent_in("elsewhere")).await.unwrap().is_empty());
+    let brief = library
+        .workflows
+        .start_run(&fixture.agent_in("project"), &id("flow"), "", Some("claude".parse().unwrap()))
+        .await;
     assert_eq!(brief.unwrap().step.unwrap().arguments, "staging");
 }

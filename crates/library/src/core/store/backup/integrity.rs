@@ -7,6 +7,7 @@ use skilltree_bundle::{Hasher, hash_bytes, revision_id};
 use skilltree_model::{Error, FileInfo};
 
 use super::Session;
+use crate::core::store::revisions::LIVE;
 use crate::core::store::{Dialect, Result};
 
 pub struct Verified {
@@ -34,13 +35,12 @@ impl Session {
     pub async fn verify_revisions(&mut self) -> Result<Verified> {
         let mut sound = self.sound_chunks().await?;
         sound.extend(self.sound_files_of_several_chunks().await?);
-        let mut revisions = sqlx::query_as::<_, (String, Option<String>)>(
-            "SELECT revision, manifest FROM (
-                SELECT revision FROM history WHERE purged = 0
-                UNION SELECT revision FROM skills UNION SELECT revision FROM proposals
-             ) AS held LEFT JOIN revisions ON id = revision",
-        )
-        .fetch(&mut self.connection);
+        let sql = format!(
+            "SELECT revision, manifest FROM (SELECT DISTINCT revision FROM {LIVE}) AS used
+             LEFT JOIN revisions ON id = revision"
+        );
+        let mut revisions =
+            sqlx::query_as::<_, (String, Option<String>)>(sqlx::AssertSqlSafe(sql)).fetch(&mut self.connection);
         let mut verified = Verified { revisions: 0, damaged: Vec::new() };
         while let Some((id, manifest)) = revisions.try_next().await? {
             let files: Vec<FileInfo> = manifest.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();

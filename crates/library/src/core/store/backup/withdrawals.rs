@@ -32,7 +32,7 @@ pub struct Withdrawals {
 impl Session {
     /// Each kind is read by itself, so that a damaged table hides only its own.
     pub async fn withdrawals(&mut self) -> Withdrawals {
-        let mut reader = Salvage { session: self, is_complete: true };
+        let mut reader = TolerantReader { session: self, is_complete: true };
         let (id, keys) =
             (reader.texts("SELECT id FROM library").await.pop(), reader.texts("SELECT hash FROM keys").await);
         let library =
@@ -100,12 +100,12 @@ impl Write {
     }
 }
 
-struct Salvage<'session> {
+struct TolerantReader<'session> {
     session: &'session mut Session,
     is_complete: bool,
 }
 
-impl Salvage<'_> {
+impl TolerantReader<'_> {
     async fn rows<T: for<'row> FromRow<'row, AnyRow> + Send + Unpin>(&mut self, sql: &'static str) -> Vec<T> {
         let rows = sqlx::query_as(sql).fetch_all(&mut self.session.connection).await;
         self.is_complete &= rows.is_ok();

@@ -35,9 +35,9 @@ impl Store {
         let events = rows::bound(sql, ids.iter().copied().map(Value::integer)).fetch_all(&mut *transaction).await?;
         let mut cleared = Vec::new();
         for event in &events {
-            let mut detail: EventDetail = serde_json::from_str(event.try_get(1)?)?;
+            let mut detail: EventDetail = serde_json::from_str(event.try_get("detail")?)?;
             if detail.clear_task_text() {
-                cleared.push((event.try_get::<i64, _>(0)?, serde_json::to_string(&detail)?));
+                cleared.push((event.try_get::<i64, _>("id")?, serde_json::to_string(&detail)?));
             }
         }
         for chunk in cleared.chunks(CLEARED_PER_STATEMENT) {

@@ -113,13 +113,13 @@ impl Reader {
 
 fn stored_event(row: &AnyRow) -> Result<StoredEvent> {
     Ok(StoredEvent {
-        id: row.try_get(0)?,
-        at: timestamp(row.try_get(1)?)?,
-        audience: row.try_get(6)?,
-        actor: row.try_get(2)?,
-        channel: row.try_get(3)?,
-        skill: row.try_get::<Option<i64>, _>(4)?.map(SkillKey),
-        detail: serde_json::from_str(row.try_get(5)?)?,
+        id: row.try_get("id")?,
+        at: timestamp(row.try_get("at")?)?,
+        audience: row.try_get("audience")?,
+        actor: row.try_get("actor")?,
+        channel: row.try_get("channel")?,
+        skill: row.try_get::<Option<i64>, _>("skill")?.map(SkillKey),
+        detail: serde_json::from_str(row.try_get("detail")?)?,
     })
 }
 

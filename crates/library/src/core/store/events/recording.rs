@@ -22,8 +22,8 @@ use crate::core::store::{Result, Store, now};
 
 const COLUMNS: usize = 7;
 /// Longer than any of our transactions holds the lock, unless its process is suspended or is rewriting the file.
-const PATIENCE: Duration = Duration::from_millis(500);
-const PATIENCE_AT_EXIT: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
+const WAIT_AT_EXIT: Duration = Duration::from_secs(2);
 /// Bounds the memory that events take while they wait for the lock.
 const MOST_WAITING: usize = 2_000;
 
@@ -48,7 +48,7 @@ impl Store {
         if locked(&self.backlog.waiting).len() >= MOST_WAITING {
             return Ok(event);
         }
-        let id = timeout(self.backlog.patience(), self.enqueue(event.row()?, Some(unsaved))).await;
+        let id = timeout(self.backlog.wait_left(), self.enqueue(event.row()?, Some(unsaved))).await;
         Ok(StoredEvent { id: id.ok().and_then(Result::ok).unwrap_or(0), ..event })
     }
 
@@ -64,17 +64,17 @@ impl Store {
     }
 
     /// Runs a write that a later request will make again, and gives it up if another process keeps it waiting.
-    pub async fn in_passing(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
-        timeout(self.backlog.patience(), write).await.unwrap_or(Ok(()))
+    pub async fn write_if_free(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
+        timeout(self.backlog.wait_left(), write).await.unwrap_or(Ok(()))
     }
 
     /// Fails with the reason that events cannot be recorded at present.
     pub async fn check_recording(&self) -> Result<()> {
         self.writer.link.file.as_ref().map_or(Ok(()), |file| file.check_room())?;
         let attempt = tokio::spawn(self.backlog.clone().write_some(self.writer.clone()));
-        match timeout(PATIENCE, attempt).await {
+        match timeout(LONGEST_WAIT, attempt).await {
             Ok(written) => Ok(written.map_err(Error::database)??),
-            Err(_) => Err(Error::database("the database is locked").into()),
+            Err(_) => Err(Error::storage(skilltree_model::StorageFault::Busy, "the database is locked").into()),
         }
     }
 
@@ -116,12 +116,12 @@ impl Backlog {
 
     /// Gives the events that still wait a last chance. False if that was not enough.
     pub async fn finish(&self) -> bool {
-        timeout(PATIENCE_AT_EXIT, self.turn.lock()).await.is_ok()
+        timeout(WAIT_AT_EXIT, self.turn.lock()).await.is_ok()
     }
 
     /// Once one request has waited in vain, the next ones do not wait.
-    fn patience(&self) -> Duration {
-        PATIENCE.saturating_sub(locked(&self.writing_since).map(|since| since.elapsed()).unwrap_or_default())
+    fn wait_left(&self) -> Duration {
+        LONGEST_WAIT.saturating_sub(locked(&self.writing_since).map(|since| since.elapsed()).unwrap_or_default())
     }
 
     /// Runs once for each event, so none is left behind.

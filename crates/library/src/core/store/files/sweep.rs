@@ -38,7 +38,7 @@ impl Reader {
 
 impl Store {
     /// Keeps staged revisions for an import that may find them stored already, and so not stage them again.
-    pub async fn hold_staged(&self) -> Result<()> {
+    pub async fn keep_staged(&self) -> Result<()> {
         note_use(&mut *self.writer.acquire().await?, false).await
     }
 

@@ -32,7 +32,7 @@ impl Reader {
             self.packed(COLUMNS)
         );
         let rows = rows::bound(sql, []).fetch_all(&self.pool).await?;
-        rows.iter().map(|row| Ok((SkillKey(row.try_get(1)?), record(row)?))).collect()
+        rows.iter().map(|row| Ok((SkillKey(row.try_get("workflow")?), record(row)?))).collect()
     }
 
     pub async fn skill_by_key(&self, key: SkillKey) -> Result<SkillRecord> {

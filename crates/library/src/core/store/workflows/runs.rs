@@ -53,7 +53,7 @@ impl Reader {
         while count < most
             && let Some(row) = rows.try_next().await?
         {
-            if is_wanted(SkillKey(row.try_get(1)?), row.try_get::<Option<String>, _>(3)?.as_deref()) {
+            if is_wanted(SkillKey(row.try_get("workflow")?), row.try_get::<Option<String>, _>("folder")?.as_deref()) {
                 each(stored_run(&row)?);
                 count += 1;
             }
@@ -71,15 +71,12 @@ impl Reader {
 
     /// The latest `most` events, as of the moment that the run was read. Oldest first.
     pub async fn run_events(&self, run: &StoredRun, most: i64) -> Result<Vec<RunEvent>> {
-        let query = sqlx::query_as::<_, (i64, i64, String, String, String)>(
+        let query = sqlx::query(
             "SELECT number, at, actor, channel, entry FROM run_events
              WHERE run = $1 AND number > $2 AND number <= $3 ORDER BY number",
         );
         let query = query.bind(run.id.as_str()).bind(run.last_event - most).bind(run.last_event);
-        let event = |(number, at, actor, channel, entry): (i64, i64, String, String, String)| {
-            Ok(RunEvent { number, at: timestamp(at)?, actor, channel, entry: serde_json::from_str(&entry)? })
-        };
-        query.fetch_all(&self.pool).await?.into_iter().map(event).collect()
+        query.fetch_all(&self.pool).await?.iter().map(run_event).collect()
     }
 }
 
@@ -189,12 +186,22 @@ impl Write {
 
 fn stored_run(row: &AnyRow) -> Result<StoredRun> {
     Ok(StoredRun {
-        id: row.try_get::<&str, _>(0)?.parse()?,
-        workflow: SkillKey(row.try_get(1)?),
-        revision: row.try_get::<&str, _>(2)?.parse()?,
-        folder: row.try_get(3)?,
-        state: serde_json::from_str(row.try_get(4)?)?,
-        last_event: row.try_get(5)?,
-        updated_at: timestamp(row.try_get(6)?)?,
+        id: row.try_get::<&str, _>("id")?.parse()?,
+        workflow: SkillKey(row.try_get("workflow")?),
+        revision: row.try_get::<&str, _>("revision")?.parse()?,
+        folder: row.try_get("folder")?,
+        state: serde_json::from_str(row.try_get("state")?)?,
+        last_event: row.try_get("last_event")?,
+        updated_at: timestamp(row.try_get("updated_at")?)?,
+    })
+}
+
+fn run_event(row: &AnyRow) -> Result<RunEvent> {
+    Ok(RunEvent {
+        number: row.try_get("number")?,
+        at: timestamp(row.try_get("at")?)?,
+        actor: row.try_get("actor")?,
+        channel: row.try_get("channel")?,
+        entry: serde_json::from_str(row.try_get("entry")?)?,
     })
 }
