@@ -16,7 +16,7 @@ use crate::polling::{Look, poll};
 
 const PAUSE: Duration = Duration::from_millis(500);
 /// How often a process that does not watch asks whether the one that did has ended.
-const PAUSE_FOR_LOCK: Duration = Duration::from_secs(1);
+const PAUSE_FOR_LOCK: Duration = Duration::from_secs(2);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 /// A large collection always has some, and each start would print them all again.
 const MOST_PROBLEMS_LOGGED: usize = 3;

@@ -105,9 +105,9 @@ impl Store {
         self.pool.link.file.as_ref().is_none_or(SqliteFile::may_have_changed)
     }
 
-    /// How long an idle process waits between looks. A query wakes it three times, and a look at a file once.
+    /// How long an idle process waits between looks. The timer wakes it twice, and a query three times more.
     pub fn idle_pause(&self) -> Duration {
-        Duration::from_millis(if self.pool.link.file.is_some() { 500 } else { 1_000 })
+        Duration::from_secs(if self.pool.link.file.is_some() { 1 } else { 2 })
     }
 }
 
