@@ -17,6 +17,8 @@ use crate::{hiding, hook, permission, server};
 pub struct Connection {
     pub state: SetupState,
     pub profile: Option<Name>,
+    /// The server that its entry names, if it names one and does not start a library itself.
+    pub url: Option<String>,
     pub is_permitted: bool,
     pub hook_awaits_review: bool,
 }
@@ -153,6 +155,7 @@ pub fn connection(machine: &Machine, launch: &Launch, agent: Agent) -> Connectio
     Connection {
         state,
         profile: server::profile_in(&entry),
+        url: server::url_in(&entry).map(str::to_owned),
         is_permitted: permission::is_given(machine, agent, &entry),
         hook_awaits_review: hook::awaits_review(machine, agent),
     }

@@ -78,6 +78,11 @@ impl Ledger {
         Ok(ledger)
     }
 
+    /// It moves whenever Skilltree changes an agent's files.
+    pub fn written_at(machine: &Machine) -> Option<std::time::SystemTime> {
+        machine.ledger_file().metadata().ok()?.modified().ok()
+    }
+
     /// Waits until no other process is changing agents' files.
     pub fn hold(machine: &Machine) -> Result<Self> {
         let path = machine.ledger_file();

@@ -78,6 +78,10 @@ pub(crate) fn starts_library(entry: &Value, launch: &Launch) -> bool {
         && data_dir.is_some_and(|folder| real_path(&folder) == real_path(Path::new(&launch.data_dir)))
 }
 
+pub(crate) fn url_in(entry: &Value) -> Option<&str> {
+    entry["url"].as_str().or(entry["httpUrl"].as_str()).or_else(|| option(&arguments(entry), "--server"))
+}
+
 pub(crate) fn profile_in(entry: &Value) -> Option<Name> {
     option(&arguments(entry), "--profile")?.parse().ok()
 }

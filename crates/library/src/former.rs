@@ -208,7 +208,7 @@ impl Library {
     }
 
     pub async fn agent_overview(&self, caller: &Caller, machine: &Machine) -> Result<AgentOverview> {
-        self.owner(caller)?.host()?.installs.agent_overview(machine).await
+        self.owner(caller)?.host()?.installs.agent_overview(machine, &[]).await
     }
 
     pub async fn status(&self, caller: &Caller, machine: &Machine) -> Result<Status> {

@@ -79,6 +79,23 @@ impl Access {
         Ok(bundle)
     }
 
+    /// Creates the bundle if it is new. Returns the profiles that grant it, whose agents now get these skills.
+    pub async fn add_to_bundle(&self, name: &Name, skills: &[SkillId]) -> Result<Vec<Name>> {
+        let write = self.store.write(&self.owner).await?;
+        let old = write.bundles().await?.into_iter().find(|known| known.name == *name);
+        let verb = if old.is_some() { "Changed" } else { "Created" };
+        let (catalog, mut keys) = (self.catalog.current().await?, BTreeSet::new());
+        for id in old.iter().flat_map(|old| &old.skills).chain(skills) {
+            keys.insert(catalog.find(&Visibility::All, id)?.key);
+        }
+        write.put_bundle(name, &Vec::from_iter(keys)).await?;
+        write.record(None, change(verb, format!("bundle {name}"))).await?;
+        let profiles = write.profiles().await?.into_iter().filter(|profile| profile.bundles.contains(name));
+        let names = profiles.map(|profile| profile.name).collect();
+        write.commit().await?;
+        Ok(names)
+    }
+
     /// Deletes a bundle that no profile grants. Its skills stay.
     pub async fn delete_bundle(&self, name: &Name) -> Result<()> {
         let write = self.store.write(&self.owner).await?;

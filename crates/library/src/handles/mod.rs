@@ -24,6 +24,8 @@ use crate::extension::Extension;
 use crate::file_lock::create_private_folder;
 use crate::health::HealthCache;
 use crate::import::Examples;
+use crate::installs::AgentSkillsCache;
+use crate::inventory::Sizes;
 use crate::loading::Loading;
 use crate::meaning::{Embedding, Meaning};
 use crate::revisions::Revisions;
@@ -61,6 +63,8 @@ struct Shared {
     jev: Arc<JevSlot>,
     health: Arc<HealthCache>,
     trigger_results: Arc<Mutex<LastRun>>,
+    sizes: Arc<Mutex<Sizes>>,
+    agent_skills: AgentSkillsCache,
 }
 
 impl Library {
@@ -172,7 +176,8 @@ impl Shared {
     fn new(core: Core) -> Self {
         let meaning = Arc::new(Meaning::new(&core));
         let (router, jev) = (LocalRouter::new(&core, meaning.clone()), Arc::new(JevSlot::new(&core)));
-        Self { core, meaning, router, jev, health: Arc::default(), trigger_results: Arc::default() }
+        let (health, trigger_results, sizes, agent_skills) = Default::default();
+        Self { core, meaning, router, jev, health, trigger_results, sizes, agent_skills }
     }
 
     fn embedding(&self, owner: &Permit) -> Embedding {

@@ -12,6 +12,7 @@ use crate::folders::Folders;
 use crate::health::Health;
 use crate::import::{Examples, Imports};
 use crate::installs::Installs;
+use crate::inventory::Inventory;
 use crate::meaning::Embedding;
 use crate::organizer::Organizer;
 use crate::purge::Purging;
@@ -44,6 +45,7 @@ pub struct Owner {
     pub embedding: Embedding,
     pub examples: Examples,
     pub health: Health,
+    pub inventory: Inventory,
     pub organizer: Organizer,
     pub providers: Providers,
     pub purging: Purging,
@@ -73,23 +75,16 @@ pub struct Host {
 
 impl Owner {
     pub(crate) fn new(library: &Library, permit: Permit) -> Self {
-        let Shared { core, meaning, router, jev, health, .. } = &library.shared;
+        let Shared { core, meaning, router, jev, health, sizes, .. } = &library.shared;
         let Services { skills, loading, revisions, workflows, activity, .. } = &**library;
         let (embedding, triggers) = (library.shared.embedding(&permit), library.shared.triggers(&permit));
+        let health = Health::new(core, &permit, meaning.clone(), router.clone(), health.clone(), skills.clone(), triggers.clone());
         Self {
             access: Access::new(core, &permit),
             activity_log: ActivityLog::new(core, &permit, activity.clone()),
             designer: Designer::new(core, &permit, skills.clone(), workflows.clone()),
             examples: Examples::new(core, &permit),
-            health: Health::new(
-                core,
-                &permit,
-                meaning.clone(),
-                router.clone(),
-                health.clone(),
-                skills.clone(),
-                triggers.clone(),
-            ),
+            inventory: Inventory::new(core, &permit, sizes.clone(), health.clone()),
             organizer: Organizer::new(core, &permit),
             providers: Providers::new(core, &permit, jev.clone()),
             purging: Purging::new(core, &permit, loading.clone(), embedding.clone()),
@@ -97,6 +92,7 @@ impl Owner {
             tuning: Tuning::new(core, &permit, meaning.clone(), router.clone(), jev.clone(), activity.clone()),
             library: library.clone(),
             embedding,
+            health,
             triggers,
             permit,
         }
@@ -108,11 +104,12 @@ impl Owner {
         let (core, files) = (library.core(), HostFiles::of(&library.core().config)?);
         let imports = Imports::new(core, permit, files, triggers.clone());
         let (loading, workflows) = (library.loading.clone(), library.workflows.clone());
+        let agent_skills = library.shared.agent_skills.clone();
         Ok(Host {
             backups: Backups::new(core),
             exports: Exports::new(core),
             folders: Folders::new(core, permit, files, library.revisions.clone(), designer.clone()),
-            installs: Installs::new(core, permit, loading, workflows, review.clone(), imports.clone()),
+            installs: Installs::new(core, permit, loading, workflows, review.clone(), imports.clone(), agent_skills),
             imports,
         })
     }

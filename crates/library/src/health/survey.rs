@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use skilltree_model::health::{Overlap, TriggerResult};
-use skilltree_model::{Error, ImportProgress, ProgressStage, Result, SkillCheck, SourceKind};
+use skilltree_model::{Error, ImportProgress, ProgressStage, Result, SkillCheck, SkillHealth, SourceKind};
 use skilltree_router::Pace;
 
 use super::Health;
 use super::overlap::{Contender, overlaps_among};
-use crate::core::Visibility;
+use crate::core::{Catalog, Visibility};
 use crate::core::store::health::Inspection;
 use crate::core::store::{SkillKey, SkillRecord};
 use crate::routing::RoutingVersion;
@@ -53,18 +53,42 @@ impl Survey {
     pub fn checks(&self) -> impl Iterator<Item = &SkillCheck> {
         self.skills.iter().map(|(_, inspection)| &inspection.check)
     }
+
+    /// Leaves out the skills that have another revision now.
+    pub(crate) fn health_by_skill(&self, catalog: &Catalog) -> HashMap<SkillKey, SkillHealth> {
+        let failing: HashSet<_> = self.triggers.iter().filter(|it| it.has_failed()).map(|it| &it.test.skill_id).collect();
+        let health = |(skill, inspection): &Inspected| {
+            catalog.by_key(skill.key).filter(|now| now.summary.revision == inspection.revision)?;
+            let health = match &inspection.check {
+                check if check.is_serious() => SkillHealth::Serious,
+                check if !check.valid => SkillHealth::Invalid,
+                check if !check.broken_links.is_empty() => SkillHealth::BrokenLinks,
+                _ if failing.contains(&skill.summary.id) => SkillHealth::FailsTest,
+                _ => SkillHealth::Good,
+            };
+            Some((skill.key, health))
+        };
+        self.skills.iter().filter_map(health).collect()
+    }
 }
 
 impl Health {
-    /// The last survey, at once. If it is out of date, the background work makes the next.
+    /// The last survey. If it is out of date, the background work makes the next, for which this waits a moment.
     pub async fn survey(&self) -> Result<Survey> {
+        self.survey_within(if self.catalog.current().await?.len() <= SMALL_LIBRARY { WAIT_IF_SMALL } else { WAIT }).await
+    }
+
+    pub(crate) async fn survey_without_waiting(&self) -> Result<Survey> {
+        self.survey_within(Duration::ZERO).await
+    }
+
+    async fn survey_within(&self, wait: Duration) -> Result<Survey> {
         let (memory, catalog) = (&self.memory, self.catalog.current().await?);
         memory.is_survey_wanted.store(true, Ordering::Relaxed);
         let is_current = |survey: &Survey| survey.version.change >= catalog.change;
         let mut surveys = memory.survey.subscribe();
         if !is_current(&surveys.borrow()) {
             memory.alarm.notify_one();
-            let wait = if catalog.len() <= SMALL_LIBRARY { WAIT_IF_SMALL } else { WAIT };
             tokio::time::timeout(wait, async { surveys.wait_for(is_current).await.is_ok() }).await.ok();
         }
         let mut survey = surveys.borrow().clone();

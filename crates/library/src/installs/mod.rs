@@ -1,5 +1,6 @@
 //! Setting agents up, and installing skills in their folders.
 
+mod availability;
 mod choice;
 mod following;
 mod generate;
@@ -18,6 +19,8 @@ use skilltree_agents::{Launch, Ledger, Machine, Place};
 use skilltree_model::{ConnectReport, ConnectRequest, ProfileChoice, Result};
 use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
 
+pub use self::availability::AgentSkills;
+pub(crate) use self::availability::AgentSkillsCache;
 pub use self::generate::GenerateRequest;
 pub use self::setup::undo_setup;
 use crate::core::store::Store;
@@ -38,6 +41,7 @@ pub struct Installs {
     workflows: Workflows,
     review: Review,
     imports: Imports,
+    agent_skills: AgentSkillsCache,
 }
 
 impl Installs {
@@ -48,6 +52,7 @@ impl Installs {
         workflows: Workflows,
         review: Review,
         imports: Imports,
+        agent_skills: AgentSkillsCache,
     ) -> Self {
         Self {
             owner: owner.clone(),
@@ -58,6 +63,7 @@ impl Installs {
             workflows,
             review,
             imports,
+            agent_skills,
         }
     }
 

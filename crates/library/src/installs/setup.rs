@@ -59,6 +59,15 @@ impl Installs {
         Ok(report)
     }
 
+    /// [`undo_setup`], after which the agents' folders are no longer watched unless another agent is still set up.
+    pub async fn undo_setup(&self, machine: &Machine, agents: &[Agent], dry_run: bool) -> Result<SetupReport> {
+        let mut report = undo_setup(machine, agents, dry_run).await?;
+        if !dry_run {
+            report.folders = self.stop_watching_agents(machine).await?;
+        }
+        Ok(report)
+    }
+
     /// Those in every agent's folder, or in the named agents'. One that the user switched off wherever it is listed stays out.
     async fn skills_to_import(
         &self,

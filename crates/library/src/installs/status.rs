@@ -17,18 +17,18 @@ const RUNS_COUNTED: usize = 100;
 impl Installs {
     /// Each agent's connection, its skills and what they cost.
     pub async fn agent_statuses(&self, machine: &Machine) -> Result<Vec<AgentStatus>> {
-        self.statuses_of(machine, Agent::ALL).await
+        self.statuses_of(machine, Agent::ALL, &[]).await
     }
 
-    /// The agents, the synced folders and the clients.
-    pub async fn agent_overview(&self, machine: &Machine) -> Result<AgentOverview> {
-        let agents = self.agent_statuses(machine).await?;
+    /// The agents, the synced folders and the clients. `origins` are the addresses of the server that is asking.
+    pub async fn agent_overview(&self, machine: &Machine, origins: &[String]) -> Result<AgentOverview> {
+        let agents = self.statuses_of(machine, Agent::ALL, origins).await?;
         Ok(AgentOverview { agents, places: self.synced_places(machine).await?, clients: self.store.clients().await? })
     }
 
     /// The agents that this machine has, and what waits for the owner.
     pub async fn status(&self, machine: &Machine) -> Result<Status> {
-        let AgentOverview { mut agents, mut places, .. } = self.agent_overview(machine).await?;
+        let AgentOverview { mut agents, mut places, .. } = self.agent_overview(machine, &[]).await?;
         agents.retain(|agent| agent.found);
         places.retain(|place| place.copies.as_ref().map_or(true, |it| it.iter().any(|copy| copy.state.is_drift())));
         let runs = self
@@ -47,7 +47,7 @@ impl Installs {
 
     pub(super) async fn notes_after_connecting(&self, machine: &Machine, agent: Agent) -> Result<Vec<String>> {
         let launch = self.launch()?;
-        let statuses = self.statuses_of(machine, &[agent]).await?;
+        let statuses = self.statuses_of(machine, &[agent], &[]).await?;
         let mut notes: Vec<String> = statuses.iter().flat_map(|it| &it.warnings).map(ToString::to_string).collect();
         if agent == Agent::Gemini {
             notes.push("Gemini CLI starts MCP servers only in folders that you have told it to trust.".to_owned());
@@ -64,11 +64,18 @@ impl Installs {
         Ok(notes)
     }
 
-    async fn statuses_of(&self, machine: &Machine, agents: &[Agent]) -> Result<Vec<AgentStatus>> {
+    async fn statuses_of(&self, machine: &Machine, agents: &[Agent], origins: &[String]) -> Result<Vec<AgentStatus>> {
         // A ledger that cannot be read shows as the failure of the global place.
         let (launch, ledger) = (self.launch()?, Ledger::read(machine).unwrap_or_default());
         let (views, found) = (self.agent_views(machine, &ledger, agents, |own| own).await?, machine.agents());
-        Ok(views.iter().map(|view| status_of(view, &launch, found.contains(&view.list.agent))).collect())
+        let set_up = ledger.agents_set_up();
+        let status = |mut view: AgentView| {
+            if view.connection.url.as_ref().is_some_and(|url| origins.iter().any(|origin| is_at(url, origin))) {
+                view.connection.state = SetupState::OverHttp;
+            }
+            status_of(&view, &launch, found.contains(&view.list.agent), set_up.contains(&view.list.agent))
+        };
+        Ok(views.into_iter().map(status).collect())
     }
 
     async fn synced_places(&self, machine: &Machine) -> Result<Vec<SyncedPlace>> {
@@ -86,7 +93,12 @@ impl Installs {
     }
 }
 
-fn status_of(view: &AgentView, launch: &Launch, found: bool) -> AgentStatus {
+fn is_at(url: &str, origin: &str) -> bool {
+    let origin_of = |url: &str| url.trim_end_matches('/').trim_end_matches("/mcp").replacen("//localhost", "//127.0.0.1", 1);
+    origin_of(url) == origin_of(origin)
+}
+
+fn status_of(view: &AgentView, launch: &Launch, found: bool, can_undo: bool) -> AgentStatus {
     let (list, shown, profile) = (&view.list, view.list.shown(), view.connection.profile.clone());
     let setup = match (&view.connection.state, &profile) {
         (SetupState::SetUp { .. }, Some(profile)) if view.served.is_none() => {
@@ -99,6 +111,7 @@ fn status_of(view: &AgentView, launch: &Launch, found: bool) -> AgentStatus {
     AgentStatus {
         agent: list.agent,
         found,
+        can_undo,
         command: launch.typed(&connect.collect::<Vec<_>>()),
         skills: view.counts(&shown, setup.is_connected()),
         installed_skills: installed.map(|skill| skill.name.clone()).collect(),
@@ -122,7 +135,8 @@ fn warnings(view: &AgentView, launch: &Launch, is_connected: bool) -> Vec<AgentW
         let message = format!("Skilltree cannot serve {} that it took out of {name}'s list", count_of(lost, "skill"));
         warn(message, format!("`{command}` puts them back"));
     }
-    if !is_connected {
+    // The commands below would replace an entry that the user wrote for HTTP.
+    if !is_connected || view.connection.state == SetupState::OverHttp {
         return warnings;
     }
     if !view.connection.is_permitted {

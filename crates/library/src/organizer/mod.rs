@@ -1,10 +1,11 @@
 //! The owner's changes to the tree: moving skills, and naming categories and branches.
 
+mod bulk;
 mod subjects;
 
 use std::sync::Arc;
 
-use skilltree_model::{Filing, Result, SkillId, SkillSummary};
+use skilltree_model::{BulkChange, Result, SkillId, SkillSummary};
 
 use self::subjects::known_subjects;
 use crate::core::store::{ChangeKind, Store, change};
@@ -25,15 +26,8 @@ impl Organizer {
 
     /// Files a skill, adding the category and branch if they are new. No import moves it again.
     pub async fn move_skill(&self, id: &SkillId, category: &str, branch: Option<&str>) -> Result<SkillSummary> {
-        let write = self.store.write(&self.owner).await?;
-        let mut skill = self.catalog.current().await?.find(&Visibility::All, id)?.clone();
-        let TypedPlacement { placement, subjects } = known_subjects(&write).await?.placement(category, branch)?;
-        write.record(Some(skill.key), change("Moved", format!("to {}", placement.branch_id()))).await?;
-        skill.summary.place(placement, Filing::Owner);
-        let summary = skill.summary.clone();
-        write.add_subjects(subjects).await?;
-        write.put_skills(&[(skill, ChangeKind::Record)]).await?;
-        write.commit().await?;
-        Ok(summary)
+        let change = BulkChange::Move { category: category.to_owned(), branch: branch.map(str::to_owned) };
+        self.change_skills(std::slice::from_ref(id), &change).await?;
+        Ok(self.store.find(&Visibility::All, id).await?.summary)
     }
 }

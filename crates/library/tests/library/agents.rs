@@ -169,7 +169,7 @@ async fn clients_are_seen_when_they_connect_or_act_and_only_by_the_owner() {
         fixture.library.activity.note_client(&agent.named("claude-code")).await.unwrap();
     }
     route(&fixture.library, &agent.named("codex"), "prune my bonsai").await;
-    let overview = fixture.library.as_host().installs.agent_overview(&machine(&fixture)).await.unwrap();
+    let overview = fixture.library.as_host().installs.agent_overview(&machine(&fixture), &[]).await.unwrap();
     let mut names: Vec<_> = overview.clients.iter().map(|client| client.name.as_str()).collect();
     names.sort_unstable();
     assert_eq!(names, ["claude-code", "codex"]);

@@ -13,6 +13,7 @@ mod grants;
 mod health;
 mod identity;
 mod import;
+mod inventory;
 mod jev;
 mod meaning;
 mod native;

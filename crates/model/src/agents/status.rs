@@ -21,6 +21,8 @@ pub enum SetupState {
     SetUp {
         hook: bool,
     },
+    /// Its entry names the address of the server that is asking.
+    OverHttp,
     /// Its entry names this library, but cannot start it.
     Broken {
         reason: String,
@@ -34,7 +36,7 @@ pub enum SetupState {
 
 impl SetupState {
     pub fn is_connected(&self) -> bool {
-        matches!(self, Self::SetUp { .. })
+        matches!(self, Self::SetUp { .. } | Self::OverHttp)
     }
 
     pub fn label(&self) -> &'static str {
@@ -42,6 +44,7 @@ impl SetupState {
             Self::NotSetUp => "not connected",
             Self::SetUp { hook: false } => "connected",
             Self::SetUp { hook: true } => "connected, with the hook",
+            Self::OverHttp => "connected over HTTP",
             Self::Broken { .. } => "broken",
             Self::Elsewhere => "connected to something else",
             Self::Unreadable { .. } => "unreadable",
@@ -104,6 +107,9 @@ pub struct AgentStatus {
     /// The one line that connects it.
     pub command: String,
     pub setup: SetupState,
+    /// Whether `setup` has changed anything that it could take back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub can_undo: bool,
     pub profile: Option<Name>,
     pub skills: SkillCounts,
     /// The installed skills, by the names that the agent lists.

@@ -7,6 +7,7 @@ use skilltree_model::{Error, FileInfo, RevisionId, SkillId};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
+use super::packed::PerSkill;
 use super::rows::{self, Value};
 use super::skills::{COLUMNS, SKILLS, SkillKey, SkillRecord, record};
 use super::{Reader, Result};
@@ -61,6 +62,22 @@ impl Reader {
         let query = sqlx::query_scalar("SELECT manifest FROM revisions WHERE id = $1").bind(id.as_str());
         let manifest: String = query.fetch_one(&self.pool).await?;
         Ok(serde_json::from_str(&manifest)?)
+    }
+
+    /// The bytes in all files of each skill that changed after `change`, and perhaps of others.
+    pub async fn sizes_changed_since(&self, change: i64) -> Result<Vec<(SkillKey, u64)>> {
+        #[derive(serde::Deserialize)]
+        struct File {
+            bytes: u64,
+        }
+        let mut sizes = Vec::new();
+        let take = |(key, manifest): (i64, String)| {
+            let files: Vec<File> = serde_json::from_str(&manifest)?;
+            sizes.push((SkillKey(key), files.iter().map(|file| file.bytes).sum()));
+            Ok(())
+        };
+        self.rows_changed_since(PerSkill { columns: "key, manifest", tables: SKILLS }, change, take).await?;
+        Ok(sizes)
     }
 
     pub async fn revision(&self, id: &RevisionId) -> Result<Revision> {

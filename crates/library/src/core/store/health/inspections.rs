@@ -29,11 +29,11 @@ impl Reader {
         let rows = rows::bound(sql, skills.iter().map(|key| Value::integer(key.0))).fetch_all(&self.pool).await?;
         let entry = |row: sqlx::any::AnyRow| {
             let inspection = Inspection {
-                revision: row.try_get::<String, _>(1).ok()?.try_into().ok()?,
-                sketch: Sketch::from_bytes(&row.try_get::<Vec<u8>, _>(2).ok()?)?,
-                check: serde_json::from_str(row.try_get(3).ok()?).ok()?,
+                revision: row.try_get::<String, _>("revision").ok()?.try_into().ok()?,
+                sketch: Sketch::from_bytes(&row.try_get::<Vec<u8>, _>("sketch").ok()?)?,
+                check: serde_json::from_str(row.try_get("detail").ok()?).ok()?,
             };
-            Some((SkillKey(row.try_get(0).ok()?), inspection))
+            Some((SkillKey(row.try_get("skill").ok()?), inspection))
         };
         Ok(rows.into_iter().filter_map(entry).collect())
     }

@@ -1,0 +1,65 @@
+//! Which skills each agent has installed, and which it gets on demand.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use skilltree_agents::{Ledger, Machine, Shown};
+use skilltree_model::{Agent, Availability, Result};
+use tokio::sync::Mutex;
+
+use super::Installs;
+use crate::core::View;
+use crate::core::store::SkillKey;
+
+/// A table asks at every keystroke, and the answer takes reading every skill in the agents' folders. Skilltree's own
+/// changes show at once, and those that were made by hand after this long.
+const LIFETIME: Duration = Duration::from_secs(10);
+
+pub struct AgentSkills {
+    pub agent: Agent,
+    installed: HashSet<SkillKey>,
+    /// None unless the agent is connected.
+    served: Option<Arc<View>>,
+}
+
+pub(crate) type AgentSkillsCache = Arc<Mutex<Option<LastRead>>>;
+
+pub(crate) struct LastRead {
+    /// The library's last change, and when the record of installs was last written.
+    version: (i64, Option<SystemTime>),
+    at: Instant,
+    agents: Arc<[AgentSkills]>,
+}
+
+impl AgentSkills {
+    /// None if the agent does not get the skill at all.
+    pub(crate) fn availability(&self, skill: SkillKey) -> Option<Availability> {
+        if self.installed.contains(&skill) {
+            return Some(Availability::Installed);
+        }
+        self.served.as_ref()?.contains(skill.0 as u64).then_some(Availability::OnDemand)
+    }
+}
+
+impl Installs {
+    /// Of the agents that have been used on this machine.
+    pub async fn agent_skills(&self, machine: &Machine) -> Result<Arc<[AgentSkills]>> {
+        let mut cache = self.agent_skills.lock().await;
+        let version = (self.catalog.current().await?.change, Ledger::written_at(machine));
+        if let Some(last) = cache.as_ref().filter(|last| last.version == version && last.at.elapsed() < LIFETIME) {
+            return Ok(last.agents.clone());
+        }
+        let ledger = Ledger::read(machine).unwrap_or_default();
+        let views = self.agent_views(machine, &ledger, &machine.agents(), |own| own).await?;
+        let agents = views.into_iter().map(|view| {
+            let listed = view.keys.iter().zip(view.list.shown()).filter(|(_, shown)| *shown == Shown::Whole);
+            AgentSkills {
+                agent: view.list.agent,
+                installed: listed.filter_map(|(key, _)| *key).collect(),
+                served: view.served.filter(|_| view.connection.state.is_connected()),
+            }
+        });
+        Ok(cache.insert(LastRead { version, at: Instant::now(), agents: agents.collect() }).agents.clone())
+    }
+}
