@@ -11,6 +11,17 @@ pub type PageResult<T> = Result<T, PageError>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PageError(pub Error);
 
+impl PageError {
+    pub(crate) fn unreachable() -> Self {
+        Self(Error::Unreachable { cause: "the connection failed".to_owned() })
+    }
+
+    /// Whether every other request would fail in the same way.
+    pub(crate) fn is_outage(&self) -> bool {
+        self.0 == Error::SignedOut || status_of(&self.0) == StatusCode::SERVICE_UNAVAILABLE
+    }
+}
+
 impl From<Error> for PageError {
     fn from(error: Error) -> Self {
         Self(error)
@@ -33,6 +44,8 @@ impl FromServerFnError for PageError {
             }
             #[cfg(feature = "ssr")]
             ServerFnErrorErr::Deserialization(cause) => Error::invalid(cause, "reload the page and try again"),
+            // The browser's own words for it help nobody.
+            ServerFnErrorErr::Request(_) => return Self::unreachable(),
             other => Error::Unreachable { cause: other.to_string() },
         })
     }

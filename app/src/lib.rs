@@ -1,44 +1,46 @@
 //! The website: pages, components and server functions.
 //!
-//! Every page is rendered on the server. The header and the pages that hold unsaved work also hydrate in wasm; the rest
-//! are served.
-
+//! The server renders the first page, and the same components then hydrate in wasm and draw every later one.
 #![recursion_limit = "256"]
-// The client leaves out the served pages, and so does not use all that they share with the others.
-#![cfg_attr(not(feature = "ssr"), allow(dead_code, unused_imports))]
 
-#[macro_use]
-mod served;
-
-mod browser;
+mod clock;
 mod components;
+mod dom;
 mod error;
 mod links;
 mod live;
+mod navigation;
 mod pages;
 #[cfg(feature = "ssr")]
 mod server;
+mod undo;
 mod webmcp;
 
 use std::rc::Rc;
 
 use leptos::prelude::*;
 use leptos_meta::{Title, provide_meta_context};
-use leptos_router::components::{FlatRoutes, Route, Router};
+use leptos_router::components::{Route, Router, Routes};
 use leptos_router::path;
 use skilltree_model::Error;
 
-use crate::browser::Page;
-use crate::components::{Failure, Header, Notices};
+use crate::clock::Clock;
+use crate::components::{Actions, Failure, Feedback, Header};
 pub use crate::error::{PageError, status_of};
-use crate::pages::{EditorPage, waiting_proposals, workflows};
+use crate::live::Live;
+use crate::navigation::Navigation;
+#[cfg(feature = "ssr")]
+pub use crate::pages::issue_key;
+use crate::pages::{FreshKey, waiting_proposals, workflows};
 #[cfg(feature = "ssr")]
 pub use crate::server::{
-    Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell, signed_out_page,
+    FirstPage, Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell,
+    signed_out_page,
 };
 pub use crate::webmcp::{PAGE_TOOLS, call_page_tool};
 
-const TITLE_END: &str = " · Skilltree";
+/// Where the server streams its news. Each event is the library's pulse, or why there is none, as a JSON `Result`.
+pub const NEWS_PATH: &str = "/api/news";
 
 /// Moves the page to an address.
 pub type Navigate = Rc<dyn Fn(&str)>;
@@ -47,7 +49,10 @@ pub type Navigate = Rc<dyn Fn(&str)>;
 #[component]
 pub fn App(#[prop(optional)] on_hydrated: Option<fn(Navigate)>) -> impl IntoView {
     provide_meta_context();
-    live::provide();
+    Live::provide();
+    Clock::provide();
+    Navigation::provide();
+    FreshKey::provide();
     view! {
         <Router>
             <Site on_hydrated />
@@ -57,47 +62,42 @@ pub fn App(#[prop(optional)] on_hydrated: Option<fn(Navigate)>) -> impl IntoView
 
 #[component]
 fn Site(on_hydrated: Option<fn(Navigate)>) -> impl IntoView {
-    let page = Page::provide();
-    Effect::new(move || {
-        browser::enhance(page);
-        if let Some(on_hydrated) = on_hydrated {
-            on_hydrated(Rc::new(move |address| page.go(address)));
-        }
-    });
+    let navigation = Navigation::get();
+    navigation.connect();
+    Actions::provide();
+    Effect::new(move || _ = on_hydrated.map(|then| then(Rc::new(move |address| navigation.go(address)))));
     view! {
-        <Title text=move || page.title.get() formatter=|title: String| title + TITLE_END />
+        <Title formatter=|title: String| title + " · Skilltree" />
         <Header proposals=waiting_proposals() />
-        <main id="main" on:click=links::leave_editor_by_loading() on:wheel=browser::zoom_by_wheel>
-            <FlatRoutes fallback=served!(not_found)>
-                <Route path=path!("/") view=served!(pages::TreePage) />
-                <Route path=path!("/skills/:id") view=served!(pages::SkillPage) />
-                <Route path=path!("/skills/:id/history") view=served!(pages::HistoryPage) />
-                <Route path=path!("/skills/:id/edit") view=EditorPage />
-                <Route path=path!("/new") view=EditorPage />
-                <Route path=path!("/archived") view=served!(pages::ArchivePage) />
-                <Route path=path!("/proposals") view=served!(pages::ProposalsPage) />
-                <Route path=path!("/access") view=served!(pages::AccessPage) />
-                <Route path=path!("/access/profile") view=served!(pages::ProfilePage) />
-                <Route path=path!("/access/bundle") view=served!(pages::BundlePage) />
-                <Route path=path!("/activity") view=served!(pages::ActivityPage) />
-                <Route path=path!("/workflows") view=served!(workflows::WorkflowsPage) />
-                <Route path=path!("/new-workflow") view=workflows::DesignerPage />
-                <Route path=path!("/workflows/:name") view=workflows::DesignerPage />
-                <Route path=path!("/workflows/:name/generate") view=served!(workflows::GeneratePage) />
-                <Route path=path!("/runs/:id") view=served!(workflows::RunPage) />
-                <Route path=path!("/health") view=served!(pages::health::HealthPage) />
-                <Route path=path!("/health/:section") view=served!(pages::health::HealthPage) />
-                <Route path=path!("/add") view=served!(pages::AddPage) />
-                <Route path=path!("/connect") view=served!(pages::ConnectPage) />
-                <Route path=path!("/settings") view=served!(pages::SettingsPage) />
-            </FlatRoutes>
-        </main>
-        <Notices />
-        // The client fills it for any field that names it.
-        <datalist id="skill-ids"></datalist>
+        <main id="main" data-loading=move || navigation.is_loading()>{routes()}</main>
+        <Feedback />
     }
 }
 
-fn not_found() -> impl IntoView {
-    view! { <Failure error=Error::not_found("such page", "check the address").into() /> }
+fn routes() -> AnyView {
+    view! {
+        <Routes fallback=|| view! { <Failure error=Error::not_found("such page", "check the address").into() /> }>
+            <Route path=path!("/") view=pages::TreePage />
+            <Route path=path!("/skills/:id") view=pages::SkillPage />
+            <Route path=path!("/skills/:id/history") view=pages::HistoryPage />
+            <Route path=path!("/skills/:id/edit") view=pages::EditorPage />
+            <Route path=path!("/new") view=pages::EditorPage />
+            <Route path=path!("/archived") view=pages::ArchivePage />
+            <Route path=path!("/proposals") view=pages::ProposalsPage />
+            <Route path=path!("/access") view=pages::AccessPage />
+            <Route path=path!("/access/profile") view=pages::ProfilePage />
+            <Route path=path!("/access/bundle") view=pages::BundlePage />
+            <Route path=path!("/activity") view=pages::ActivityPage />
+            <Route path=path!("/workflows") view=workflows::WorkflowsPage />
+            <Route path=path!("/new-workflow") view=workflows::DesignerPage />
+            <Route path=path!("/workflows/:name") view=workflows::DesignerPage />
+            <Route path=path!("/workflows/:name/generate") view=workflows::GeneratePage />
+            <Route path=path!("/runs/:id") view=workflows::RunPage />
+            <Route path=path!("/health/:section?") view=pages::HealthPage />
+            <Route path=path!("/add") view=pages::AddPage />
+            <Route path=path!("/connect") view=pages::ConnectPage />
+            <Route path=path!("/settings") view=pages::SettingsPage />
+        </Routes>
+    }
+    .into_any()
 }

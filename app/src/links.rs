@@ -1,16 +1,14 @@
 //! The site's addresses. The address holds a page's state, so back, reload and sharing work, with or without scripts.
 
-use leptos::ev::MouseEvent;
-use leptos::prelude::ReadUntracked;
-use leptos_router::hooks::use_location;
 use leptos_router::params::ParamsMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use skilltree_model::{BundlePath, RevisionId, ScopeFilter, SkillId, TreeNode};
+use serde::{Deserialize, Serialize};
+use skilltree_model::{BundlePath, HistoryEntry, RevisionId, ScopeFilter, SkillId, TreeNode};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
 /// What the tree page shows.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TreeAddress {
     pub scope: ScopeFilter,
     /// The category or branch that is unfolded; `root` for none.
@@ -69,7 +67,7 @@ pub fn skill(id: &str) -> String {
     format!("/skills/{id}")
 }
 
-/// The page of what the tree ends in: a skill or a workflow. Link to a workflow's as to an [`editor`].
+/// The page of what the tree ends in: a skill or a workflow.
 pub fn leaf(id: &str, is_workflow: bool) -> String {
     if is_workflow { format!("/workflows/{id}") } else { skill(id) }
 }
@@ -89,32 +87,18 @@ pub fn skill_file(id: &str, path: &BundlePath, source: bool) -> String {
 
 pub const NEW_SKILL: &str = "/new";
 
-/// Link to it with `rel="external"`, for the reason given at [`leave_editor_by_loading`].
 pub fn editor(id: &SkillId) -> String {
     format!("/skills/{id}/edit")
-}
-
-/// Whether the page at a path holds unsaved work: a skill's editor, or a workflow's designer.
-pub fn is_editor(path: &str) -> bool {
-    let segments: Vec<&str> = path.split('/').skip(1).collect();
-    matches!(segments[..], ["new" | "new-workflow"] | ["skills", _, "edit"] | ["workflows", _])
-}
-
-/// Keeps clicks in the editor from the router, which would swap the page without asking.
-///
-/// Every way in and out is then a full load, the Back button included, and the browser asks before work is lost.
-pub fn leave_editor_by_loading() -> impl Fn(MouseEvent) + 'static {
-    let path = use_location().pathname;
-    move |click| {
-        if is_editor(&path.read_untracked()) {
-            click.stop_propagation();
-        }
-    }
 }
 
 /// With a revision, what that one changed.
 pub fn history(id: &SkillId, revision: Option<&RevisionId>) -> String {
     address(&format!("/skills/{id}/history"), &[("to", revision.map(RevisionId::as_str))])
+}
+
+/// What one entry changed. A revision may be in several, as after a restore.
+pub fn history_entry(id: &SkillId, entry: &HistoryEntry) -> String {
+    format!("{}&entry={}", history(id, Some(&entry.revision)), entry.number)
 }
 
 pub fn raw_file(id: &str, path: &BundlePath) -> String {

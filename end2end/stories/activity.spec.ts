@@ -1,4 +1,4 @@
-import { expect, node, test, visit } from "../support/story.ts";
+import { agree, expect, node, test, visit } from "../support/story.ts";
 
 const TASK = "plan a trip to Lisbon";
 
@@ -43,12 +43,12 @@ test("filters combine, live in the address, and page", async ({ page, skilltree,
   await expect(page.getByText("No event passes these filters")).toBeVisible();
   await page.getByLabel("Agent").selectOption("You");
   await expect(threads).toContainText([TASK]);
-  await page.getByLabel("To (UTC)").fill("2020-01-01");
+  await page.getByLabel("To", { exact: true }).fill("2020-01-01");
   await page.getByRole("button", { name: "Filter" }).click();
   await expect(threads).toHaveCount(0);
   await page.goBack();
   await expect(threads).toHaveCount(1);
-  await expect(page.getByLabel("To (UTC)")).toHaveValue("");
+  await expect(page.getByLabel("To", { exact: true })).toHaveValue("");
 
   await page.getByLabel("Skill", { exact: true }).fill("no-such");
   await page.keyboard.press("Enter");
@@ -67,6 +67,7 @@ test("task text is cleared for one thread or for all, and expiry is set", async 
   await page.getByRole("link", { name: "Expiry and clearing" }).click();
   await page.getByLabel("Days to keep").fill("90");
   await page.keyboard.press("Enter");
+  await agree(page, "Set expiry");
   await expect(page.getByRole("heading", { name: "Activity Kept for 90 days" })).toBeVisible();
   await page.getByText("Clear all task text").click();
   await page.getByRole("button", { name: "Clear it for good" }).click();

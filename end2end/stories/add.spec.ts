@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import type { Installation } from "../support/installation.ts";
-import { expect, hydrated, test } from "../support/story.ts";
+import { agree, expect, hydrated, test } from "../support/story.ts";
 
 function skill(description: string): string {
   return `---\ndescription: ${description}\n---\nSteps.\n`;
@@ -56,8 +56,15 @@ for (const javaScriptEnabled of [true, false]) {
       await page.getByRole("link", { name: "Add more" }).click();
       await page.getByRole("button", { name: "Update", exact: true }).click();
       await expect(page.getByRole("main")).toContainText("changed SKILL.md");
+      await confirm(page, "bonsai");
       await page.getByRole("link", { name: "Add more" }).click();
+      if (!javaScriptEnabled) {
+        await page.getByLabel("I am sure").check();
+      }
       await page.getByRole("button", { name: "Forget" }).click();
+      if (javaScriptEnabled) {
+        await agree(page, "Forget");
+      }
       await expect(page.getByRole("region", { name: "Remembered sources" })).toHaveCount(0);
     });
 
@@ -107,6 +114,7 @@ test("the owner settles a conflict on the skill's page", async ({ page, skilltre
   await page.getByRole("link", { name: "Add skills" }).click();
   await page.getByRole("status").getByRole("link", { name: "bonsai" }).click();
   await expect(page.getByRole("main")).toContainText("My edit");
+  await expect(page.getByRole("region", { name: "Conflict" }).locator("ins")).toHaveText("+description: Changed upstream");
   await page.getByRole("button", { name: "Take the source's" }).click();
   await expect(page.getByRole("main")).toContainText("Changed upstream");
   await expect(page.getByRole("region", { name: "Conflict" })).toHaveCount(0);

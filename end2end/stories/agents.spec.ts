@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Agent } from "../support/installation.ts";
-import { expect, hydrated, test } from "../support/story.ts";
+import { agree, expect, hydrated, test } from "../support/story.ts";
 
 const INSTRUCTIONS =
   "\ufeff---\r\nname: bonsai\r\ndescription: Prune and wire a bonsai tree\r\n---\r\nCaf\u00e9 \u{1f333}\r\n";
@@ -85,6 +85,7 @@ test("the Connect page's configuration works as shown, and its key is shown once
   await hydrated(page);
   expect(await page.content()).not.toContain("skt_");
   await page.getByRole("button", { name: /^Revoke key/ }).click();
+  await agree(page, "Revoke");
   await expect(page.getByRole("heading", { name: "Keys" })).toBeHidden();
   await expect(overHttp.call("list_skills", {})).rejects.toThrow();
 });

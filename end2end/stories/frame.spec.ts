@@ -18,8 +18,6 @@ test("the palette jumps to a skill, a branch or a page, and offers to route", as
   await expect(page.getByRole("option").last()).toContainText("merge");
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("Enter");
-  await expect(page.getByRole("textbox", { name: "Task" })).toBeFocused();
-  await page.keyboard.press("Enter");
   await expect(node(page, "trace-failing-build")).toHaveClass(/lit/);
 
   await page.getByRole("link", { name: "Jump to a skill" }).click();

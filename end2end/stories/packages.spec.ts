@@ -1,15 +1,13 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { expect, fromMenu, hydrated, test } from "../support/story.ts";
+import { agree, expect, fromMenu, hydrated, test } from "../support/story.ts";
 
 const bonsai = (body: string): string => `---\nname: bonsai\ndescription: Prune a bonsai tree\n---\n${body}\n`;
 
 async function follow(page: Page, name: string): Promise<void> {
-  const loaded = page.waitForEvent("load");
-  await page.getByRole("link", { name, exact: true }).click();
-  await loaded;
   await hydrated(page);
+  await page.getByRole("link", { name, exact: true }).click();
 }
 
 async function save(page: Page, button: string | RegExp, skill: string): Promise<void> {
@@ -33,9 +31,10 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
 
   skilltree.write("bonsai/SKILL.md", bonsai("Prune in winter."));
   skilltree.write("bonsai/tools.md", "Shears");
-  skilltree.run("publish", "bonsai", "--expect", first, "-m", "Prune when dormant");
   // The header counts again once the page has learned of the change.
-  await page.waitForResponse("**/api/count_proposals");
+  const heard = page.waitForResponse("**/api/count_proposals");
+  skilltree.run("publish", "bonsai", "--expect", first, "-m", "Prune when dormant");
+  await heard;
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByRole("alert")).toContainText("Prune when dormant");
   await expect(page.locator("del")).toHaveText("-Prune in winter.");
@@ -103,7 +102,8 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   await fromMenu(page, "Access");
   await expect(page.getByRole("listitem").filter({ hasText: "Greenhouse" })).toContainText(/last used.*valid until/);
   await page.getByRole("button", { name: /^Revoke key/ }).click();
-  await expect(page.getByText("Greenhouse")).toBeHidden();
+  await agree(page, "Revoke");
+  await expect(page.getByRole("main").getByText("Greenhouse")).toBeHidden();
   await expect(agent.call("list_skills", {})).rejects.toThrow();
   await expect(bridged.call("list_skills", {})).rejects.toThrow("revoked");
 });
@@ -123,7 +123,7 @@ test("a skill is created from the template, with problems shown while typing", a
 
   const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss().then(() => dialog.type()));
   await page.getByRole("link", { name: "Activity" }).click({ noWaitAfter: true });
-  expect(await asked).toBe("beforeunload");
+  expect(await asked).toBe("confirm");
   const askedAgain = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
   await page.evaluate("history.back()");
   await askedAgain;
@@ -157,7 +157,7 @@ test("saving keeps the bytes that were not edited", async ({ page, skilltree, si
   await page.getByRole("button", { name: "Rename" }).click();
   await page.getByLabel("Path of a new file").fill("../notes.md");
   await page.getByRole("button", { name: "Add", exact: true }).click();
-  await expect(page.getByRole("alert")).toContainText("`..` part");
+  await expect(page.getByRole("alert")).toContainText(".. part");
   await page.getByLabel("Path of a new file").fill("assets/notes.md");
   await page.getByRole("button", { name: "Add", exact: true }).click();
   await text.fill("Notes");

@@ -1,4 +1,4 @@
-import { expect, hydrated, route, test } from "../support/story.ts";
+import { agree, expect, hydrated, route, test } from "../support/story.ts";
 
 const TASK = "get ready for Monday's stand-up";
 
@@ -49,6 +49,7 @@ test("a key saved in Settings is never shown again", async ({ page, site }) => {
   await hydrated(page);
   expect(await page.content()).not.toContain("a-made-up-key");
   await page.getByRole("button", { name: /Remove the saved/ }).click();
+  await agree(page, /^Remove/);
   await expect(page.getByRole("heading", { name: "Jev Off" })).toBeVisible();
 });
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { expect, hydrated, test } from "../support/story.ts";
+import { agree, expect, hydrated, test } from "../support/story.ts";
 
 const example = (name: string) => resolve(`../examples/workflows/${name}.json`);
 const step = (page: Page, id: string) => page.getByRole("group", { name: `Step ${id}:` });
@@ -136,7 +136,7 @@ test("the designer works by keyboard, and loses no edit made elsewhere", async (
   await expect(step(page, "fact-check-claim")).toHaveAttribute("transform", "translate(0 260)");
 
   skilltree.run("archive", "copy-edit");
-  await expect(problems(page)).toContainText("node review: `copy-edit` is archived");
+  await expect(problems(page)).toContainText("node review: copy-edit is archived");
   skilltree.write("theirs.json", readFileSync(example("ship-notes"), "utf8").replace("300", "200"));
   skilltree.run("workflow", "import", "theirs.json");
   await page.keyboard.press("ControlOrMeta+s");
@@ -173,6 +173,7 @@ test("a run's page follows the run, and has a person's buttons", async ({ page, 
   expect(await agent.call("get_run_step", { run, tool: "claude" })).toMatchObject({ step: { note: "For students" } });
   await report("outline");
   await page.getByRole("button", { name: "Finish" }).click();
+  await agree(page, "Finish");
   await shows("sign-off: A person · completed");
 
   await page.getByRole("link", { name: "paper-to-talk" }).click();

@@ -44,6 +44,27 @@ export class Installation {
     writeFileSync(join(this.home, path), content, { mode });
   }
 
+  /** `more` is further lines of frontmatter. */
+  writeSkill(folder: string, description: string, body = "Steps.", more = ""): void {
+    const name = folder.split("/").at(-1);
+    this.write(`${folder}/SKILL.md`, `---\nname: ${name}\ndescription: ${description}\n${more}---\n${body}\n`);
+  }
+
+  /** Imports a folder as a git repository, so that its skills count as a stranger's. */
+  importAsRepository(folder: string): void {
+    Object.assign(this.env, { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" });
+    const author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+    for (const args of [["init"], ["add", "--all"], [...author, "commit", "--message=Add"]]) {
+      execFileSync("git", args, { cwd: join(this.home, folder), env: this.env, stdio: "ignore" });
+    }
+    this.run("import", `${folder}/.git`);
+  }
+
+  /** Stops the server in its tracks, or lets it go on. */
+  freeze(isFrozen: boolean): void {
+    this.server?.kill(isFrozen ? "SIGSTOP" : "SIGCONT");
+  }
+
   run<Result = unknown>(...args: string[]): Result {
     return JSON.parse(execFileSync(BINARY, [...args, "--json"], { env: this.env, cwd: this.home, encoding: "utf8" }));
   }
@@ -59,6 +80,7 @@ export class Installation {
   }
 
   async stop(): Promise<void> {
+    this.freeze(false);
     if (this.server?.kill()) {
       await once(this.server, "exit");
     }

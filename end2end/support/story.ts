@@ -75,3 +75,18 @@ export async function route(page: Page, task: string): Promise<Locator> {
   await page.getByRole("button", { name: "Find the skill" }).click();
   return page.getByRole("complementary", { name: "Route" });
 }
+
+/** Answers the question that comes before what cannot be undone. */
+export async function agree(page: Page, button: string | RegExp): Promise<void> {
+  await page.getByRole("alertdialog").getByRole("button", { name: button }).click();
+}
+
+/** What became of the last action. */
+export function notice(page: Page): Locator {
+  return page.locator(".toast");
+}
+
+/** Follows a link of the header. */
+export async function toTab(page: Page, name: string): Promise<void> {
+  await page.getByRole("navigation", { name: "Pages" }).getByRole("link", { name }).click();
+}

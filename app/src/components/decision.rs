@@ -32,6 +32,7 @@ impl SubjectNames {
         }
     }
 
+    #[cfg(feature = "ssr")]
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
@@ -75,7 +76,7 @@ pub fn DecisionDetail(route: Route, names: SubjectNames) -> impl IntoView {
             </section>
         }
     });
-    let remarks = route.remarks().into_iter().map(|remark| view! { <li>{remark}</li> });
+    let remarks = route.remarks().into_iter().map(|remark| view! { <li>{super::with_code(&remark)}</li> });
     view! {
         <div class="decision">{subjects.collect_view()} {shares("Skill", skills.chain([none]).collect())} {words}</div>
         <ul class="remarks quiet">{remarks.collect_view()}</ul>

@@ -1,32 +1,102 @@
-//! What differs between two revisions.
+//! What differs between two revisions, and what to know before trusting it.
 
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use skilltree_model::health::{Finding, REVIEW_AID};
 use skilltree_model::{FileChange, FileDiff};
 
-#[component]
-pub fn DiffView(files: Vec<FileDiff>) -> impl IntoView {
-    if files.is_empty() {
-        return view! { <p class="quiet">"No file differs."</p> }.into_any();
-    }
-    let file = |FileDiff { path, change, patch, notes }| {
-        let tone = match change {
-            FileChange::Added => "badge good",
-            FileChange::Removed => "badge bad",
-            FileChange::Modified => "badge",
-        };
-        let lines = (!patch.is_empty()).then(|| view! { <pre class="patch">{runs(&patch)}</pre> });
-        view! {
-            <article class="file diff">
-                <header>
-                    <code>{path.to_string()}</code>
-                    {notes.into_iter().map(|note| view! { <span class="badge unsure">{note}</span> }).collect_view()}
-                    <span class=tone>{change.as_str()}</span>
-                </header>
-                {lines}
-            </article>
+use super::{badge, message};
+
+/// Only the server can make one, so no page shows a diff in which text can hide.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Changes {
+    files: Vec<FileDiff>,
+    /// The serious ones of the newer side.
+    findings: Vec<Finding>,
+}
+
+#[cfg(feature = "ssr")]
+impl Changes {
+    /// Spells out each invisible character, as in `<U+200B>`.
+    pub fn new(mut files: Vec<FileDiff>, mut findings: Vec<Finding>) -> Self {
+        for file in &mut files {
+            file.patch = with_invisible_shown(&file.patch);
         }
+        findings.retain(Finding::is_serious);
+        Self { files, findings }
+    }
+}
+
+#[cfg(feature = "ssr")]
+fn with_invisible_shown(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        // Emoji are full of U+FE0F.
+        match skilltree_review::is_invisible(character) && character != '\u{fe0f}' {
+            true => shown += &format!("<U+{:04X}>", u32::from(character)),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
+#[component]
+pub fn ChangesView(changes: Changes) -> impl IntoView {
+    let files = match changes.files.is_empty() {
+        true => view! { <p class="quiet">"No file differs."</p> }.into_any(),
+        false => changes.files.into_iter().map(file).collect_view().into_any(),
     };
-    files.into_iter().map(file).collect_view().into_any()
+    view! { <div class="changes">{serious_findings(&changes.findings)} {files}</div> }.into_any()
+}
+
+/// Above a diff, where a long line is easy to miss.
+fn serious_findings(findings: &[Finding]) -> Option<AnyView> {
+    (!findings.is_empty()).then(|| {
+        view! {
+            <section class="health-card held" aria-label="Serious findings">
+                <ul class="health-lines">{findings.iter().map(|it| finding(it, None)).collect_view()}</ul>
+                <p class="quiet">{REVIEW_AID}</p>
+            </section>
+        }
+        .into_any()
+    })
+}
+
+/// One item of a list. `href` is the address of its line, if the file has one.
+pub fn finding(finding: &Finding, href: Option<String>) -> AnyView {
+    let severity = if finding.is_serious() { badge("bad", "Serious") } else { badge("unsure", "Minor") };
+    let line = format!("{}:{}", finding.file, finding.line);
+    view! {
+        <li>
+            {severity}
+            <div>
+                <p><strong>{finding.kind.label()}</strong> " " <a href=href><code>{line}</code></a></p>
+                <p>{message(&finding.message)}</p>
+                <pre><code>{finding.excerpt.clone()}</code></pre>
+            </div>
+        </li>
+    }
+    .into_any()
+}
+
+fn file(FileDiff { path, change, patch, notes }: FileDiff) -> AnyView {
+    let tone = match change {
+        FileChange::Added => "good",
+        FileChange::Removed => "bad",
+        FileChange::Modified => "",
+    };
+    let lines = (!patch.is_empty()).then(|| view! { <pre class="patch">{runs(&patch)}</pre> });
+    view! {
+        <article class="file diff">
+            <header>
+                <code>{path.to_string()}</code>
+                {notes.into_iter().map(|note| badge("unsure", note)).collect_view()}
+                {badge(tone, change.as_str())}
+            </header>
+            {lines}
+        </article>
+    }
+    .into_any()
 }
 
 /// One element for each run of like lines, so that a long patch stays a small page.

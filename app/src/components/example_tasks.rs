@@ -3,38 +3,39 @@
 use leptos::prelude::*;
 use skilltree_model::{ExampleTask, shorten};
 
-use super::FormError;
+use super::{Post, Postable, hidden, keyed, skill_link};
 use crate::error::PageResult;
-use crate::links;
-use crate::live::Live;
+use crate::undo::Done;
 
 #[server(endpoint = "remove_example_task")]
-async fn remove_example_task(id: String) -> PageResult<()> {
-    let visit = crate::Visit::current()?;
-    Ok(visit.library.remove_example_task(&visit.caller, &id).await?)
+async fn remove_example_task(id: String) -> PageResult<Done> {
+    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let example = library.teaching(&caller, None).await?.example_tasks.into_iter().find(|example| example.id == id);
+    library.remove_example_task(&caller, &id).await?;
+    Ok(example.map_or_else(Done::default, |ExampleTask { skill_id, task, .. }| {
+        Done::saying(format!("Removed the example task “{}”.", shorten(&task, 60)))
+            .undone_by(crate::undo::Undo::AddExampleTask(skill_id, task))
+    }))
 }
 
 #[component]
-pub fn ExampleTasks(examples: Vec<ExampleTask>, #[prop(optional)] name_skills: bool) -> impl IntoView {
-    let remove = ServerAction::<RemoveExampleTask>::new();
-    Live::get().check_after(move || remove.version().get());
-    let row = move |example: ExampleTask| {
-        let task = shorten(&example.task, 200);
+pub fn ExampleTasks(
+    #[prop(into)] examples: Signal<Vec<ExampleTask>>,
+    #[prop(optional)] name_skills: bool,
+) -> impl IntoView {
+    let row = move |example: Memo<ExampleTask>| {
+        let ExampleTask { id, task, .. } = example.get_untracked();
+        let task = shorten(&task, 200);
         let label = format!("Remove “{task}”");
-        let skill = example.skill_id.to_string();
-        let skill = name_skills.then(|| view! { " → " <a href=links::skill(&skill)>{skill.clone()}</a> });
+        let skill = move || name_skills.then(|| (" → ", skill_link(&example.read().skill_id)));
         view! {
             <li>
                 <span><q>{task}</q>{skill}</span>
-                <ActionForm action=remove>
-                    <input type="hidden" name="id" value=example.id />
-                    <button class="link" aria-label=label>"Remove"</button>
-                </ActionForm>
+                <Post to=RemoveExampleTask::target()>{hidden("id", id)} <button class="link" aria-label=label>"Remove"</button></Post>
             </li>
         }
+        .into_any()
     };
-    view! {
-        <ul class="example-tasks" aria-label="Example tasks">{examples.into_iter().rev().map(row).collect_view()}</ul>
-        <FormError result=remove.value() />
-    }
+    let rows = keyed(move || examples.get().into_iter().rev(), |example| example.id.clone(), row);
+    view! { <ul class="example-tasks" aria-label="Example tasks">{rows}</ul> }.into_any()
 }

@@ -1,16 +1,36 @@
-//! Pieces that several pages share. Each takes the model's types and fetches nothing.
+//! Pieces that several pages share.
 
+mod actions;
 mod controls;
 mod decision;
 mod diff;
 mod example_tasks;
-mod frame;
+mod header;
+mod keyed;
+mod loaded;
 mod palette;
+mod post;
+mod search;
+mod select;
+mod suggestions;
+mod text;
 mod timeline;
+mod versioned;
 
+pub use actions::{Actions, Feedback, request};
 pub use controls::*;
 pub use decision::*;
-pub use diff::DiffView;
+pub use diff::*;
 pub use example_tasks::ExampleTasks;
-pub use frame::*;
+pub use header::Header;
+pub use keyed::*;
+pub use loaded::*;
+#[cfg(feature = "ssr")]
+pub use palette::Destination;
+pub use post::*;
+pub use search::Search;
+pub use select::{Choice, Select};
+pub use suggestions::{SkillField, Suggestions};
+pub use text::*;
 pub use timeline::*;
+pub use versioned::*;

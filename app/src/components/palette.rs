@@ -5,12 +5,21 @@ use leptos::html::{Dialog, Input};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
+use serde::{Deserialize, Serialize};
 
-use crate::browser::{Page, select};
-use crate::error::PageResult;
+use super::{Actions, message, request};
+use crate::dom::on_window;
+use crate::error::{PageError, PageResult};
+use crate::navigation::Navigation;
+use crate::pages::RouteTask;
 
-/// A label, a remark and an address.
-type Destination = [String; 3];
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Destination {
+    pub label: String,
+    pub remark: String,
+    /// None for the offer to route what was typed.
+    pub address: Option<String>,
+}
 
 #[server(endpoint = "destinations", input = Json)]
 async fn destinations(words: String) -> PageResult<Vec<Destination>> {
@@ -20,18 +29,21 @@ async fn destinations(words: String) -> PageResult<Vec<Destination>> {
 /// Without scripts it is a link to the searchable list.
 #[component]
 pub fn Palette() -> impl IntoView {
-    let (dialog, input, page) = (NodeRef::<Dialog>::new(), NodeRef::<Input>::new(), Page::get());
+    let (dialog, input) = (NodeRef::<Dialog>::new(), NodeRef::<Input>::new());
+    let (navigation, actions, failure) = (Navigation::get(), Actions::get(), RwSignal::new(None::<PageError>));
     let (found, chosen) = (RwSignal::new(Vec::<Destination>::new()), RwSignal::new(0_usize));
     // Enter may come before the answer to the last letter, and then waits for it.
     let (is_waiting, is_entered) = (StoredValue::new(false), StoredValue::new(false));
     let close = move || _ = dialog.get_untracked().map(|dialog| dialog.close());
+    let typed = move || input.get_untracked().map(|input| input.value()).unwrap_or_default();
     let go = move |place: usize| {
-        if let Some([_, _, address]) = found.get_untracked().get(place) {
-            close();
-            page.go(address);
+        let Some(Destination { address, .. }) = found.read_untracked().get(place).cloned() else { return };
+        close();
+        match address {
+            Some(address) => navigation.go(&address),
+            None => actions.run(&request(RouteTask { task: typed(), scope: Default::default() }), drop),
         }
     };
-    let typed = move || input.get_untracked().map(|input| input.value()).unwrap_or_default();
     let search = move || {
         let words = typed();
         is_waiting.set_value(true);
@@ -39,6 +51,7 @@ pub fn Palette() -> impl IntoView {
         spawn_local(async move {
             let answer = destinations(words.clone()).await;
             if typed() == words {
+                failure.set(answer.as_ref().err().cloned());
                 found.set(answer.unwrap_or_default());
                 chosen.set(0);
                 is_waiting.set_value(false);
@@ -53,14 +66,18 @@ pub fn Palette() -> impl IntoView {
         let _ = dialog.get_untracked().map(|dialog| dialog.show_modal());
         search();
     };
-    Effect::new(move || {
-        window_event_listener(leptos::ev::keydown, move |event| {
-            if (event.ctrl_key() || event.meta_key()) && event.key().eq_ignore_ascii_case("k") {
-                event.prevent_default();
-                open();
-            }
-        });
+    on_window(leptos::ev::keydown, move |event| {
+        if (event.ctrl_key() || event.meta_key()) && event.key().eq_ignore_ascii_case("k") {
+            event.prevent_default();
+            open();
+        }
     });
+    // A frozen server never answers, so the page's own trouble counts too.
+    let trouble = crate::live::Live::get().trouble;
+    let excuse = move || {
+        let error = failure.get().or(trouble.get())?;
+        Some(view! { <p class="quiet">{message(&error.to_string())}</p> })
+    };
     let press = move |event: KeyboardEvent| {
         let count = found.read_untracked().len().max(1);
         match event.key().as_str() {
@@ -73,7 +90,7 @@ pub fn Palette() -> impl IntoView {
         }
         event.prevent_default();
     };
-    let option = move |(place, [label, remark, _]): (usize, Destination)| {
+    let option = move |(place, Destination { label, remark, .. }): (usize, Destination)| {
         view! {
             <li role="option" id=format!("jump-{place}") aria-selected=(chosen.get() == place).to_string() on:click=move |_| go(place)>
                 <strong>{label}</strong>
@@ -84,7 +101,7 @@ pub fn Palette() -> impl IntoView {
     let options = move || found.get().into_iter().enumerate().map(option).collect_view();
     let active = move || (!found.read().is_empty()).then(|| format!("jump-{}", chosen.get()));
     let close_from_outside = move |event: MouseEvent| {
-        if event.target() == select("dialog.palette").map(Into::into) {
+        if event.target() == dialog.get_untracked().map(Into::into) {
             close();
         }
     };
@@ -97,6 +114,7 @@ pub fn Palette() -> impl IntoView {
             <input role="combobox" aria-label="Jump to" aria-expanded="true" aria-controls="jumps" aria-activedescendant=active
                 placeholder="A skill, a branch, a page or a task" autocomplete="off" node_ref=input on:input=move |_| search() on:keydown=press />
             <ul id="jumps" role="listbox" aria-label="Places">{options}</ul>
+            {excuse}
         </dialog>
     }
     .into_any()

@@ -1,24 +1,24 @@
 //! Events, newest first.
 
-use jiff::Timestamp;
 use leptos::prelude::*;
-use skilltree_model::{Event, EventDetail, Outcome, RouteStatus, count_of};
+use skilltree_model::{Event, EventDetail, Outcome, RouteStatus};
 
+use super::{keyed, skill_link, when};
+use crate::clock::ago;
 use crate::links;
 
-/// The latest events, in brief. A served page that has one follows the activity.
+/// The latest events, in brief.
 #[component]
-pub fn Timeline(events: Vec<Event>, now: Timestamp) -> impl IntoView {
-    if events.is_empty() {
-        return view! { <p class="quiet" data-live="activity">"Nothing yet. Routes, handoffs and agents' reports appear here."</p> }
-            .into_any();
-    }
-    let entries = events.iter().map(|event| timeline_entry(event, now, ().into_any())).collect_view();
-    view! { <ol class="timeline" data-live="activity">{entries}</ol> }.into_any()
+pub fn Timeline(#[prop(into)] events: Signal<Vec<Event>>) -> impl IntoView {
+    let nothing =
+        || view! { <p class="quiet">"Nothing yet. Routes, handoffs and agents' reports appear here."</p> }.into_any();
+    let entries = keyed(move || events.get(), |event| event.id.clone(), |event| timeline_entry(event, ().into_any()));
+    view! { {when(move || events.read().is_empty(), nothing)} <ol class="timeline">{entries}</ol> }.into_any()
 }
 
 /// One event, with `more` about it underneath.
-pub fn timeline_entry(event: &Event, now: Timestamp, more: AnyView) -> AnyView {
+pub fn timeline_entry(current: Memo<Event>, more: AnyView) -> AnyView {
+    let event = current.get_untracked();
     let (before, after) = event.detail.phrase();
     let is_report = matches!(event.detail, EventDetail::AgentReport { .. });
     let tone = match &event.detail {
@@ -28,7 +28,7 @@ pub fn timeline_entry(event: &Event, now: Timestamp, more: AnyView) -> AnyView {
         EventDetail::Import { .. } | EventDetail::Change { .. } => "plain",
         _ => "good",
     };
-    let skill = event.skill_id.as_ref().map(|id| view! { " " <a href=links::skill(id.as_str())>{id.to_string()}</a> });
+    let skill = move || current.read().skill_id.as_ref().map(|id| (" ", skill_link(id)));
     let route = matches!(event.detail, EventDetail::Route { .. }).then(|| event.id.clone());
     let on_tree = route.map(|id| links::TreeAddress { route: Some(id), ..Default::default() }.href());
     let actor = match (event.actor.as_str(), is_report) {
@@ -37,23 +37,14 @@ pub fn timeline_entry(event: &Event, now: Timestamp, more: AnyView) -> AnyView {
         (agent, _) => agent.to_owned(),
     };
     view! {
-        <li class=tone data-key=event.id.clone()>
+        <li class=tone>
             <p><a class="what" href=on_tree>{before}</a>{skill}{(!is_report).then(|| format!(" {after}"))}</p>
             <p class="quiet">
                 {format!("{actor} · {} · ", event.channel)}
-                <time datetime=event.at.to_string() title=format!("{:.0}", event.at)>{ago(event.at, now)}</time>
+                {ago(event.at)}
             </p>
             {more}
         </li>
     }
     .into_any()
-}
-
-pub fn ago(then: Timestamp, now: Timestamp) -> String {
-    match (now.as_second() - then.as_second()).max(0) as usize {
-        0..60 => "just now".to_owned(),
-        seconds @ ..3_600 => format!("{} min ago", seconds / 60),
-        seconds @ ..86_400 => format!("{} ago", count_of(seconds / 3_600, "hour")),
-        seconds => format!("{} ago", count_of(seconds / 86_400, "day")),
-    }
 }

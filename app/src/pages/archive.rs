@@ -4,9 +4,11 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 use skilltree_model::{Base, SkillId, SkillState, SkillSummary, first_sentence, shorten};
 
-use crate::components::Loaded;
+use crate::components::{Confirm, Loaded, Post, Postable, empty, hidden, hidden_with, keyed, load, when};
 use crate::error::PageResult;
 use crate::links;
+use crate::live::Follow;
+use crate::undo::Done;
 
 #[server(endpoint = "archived_skills")]
 async fn archived_skills() -> PageResult<Vec<SkillSummary>> {
@@ -15,45 +17,67 @@ async fn archived_skills() -> PageResult<Vec<SkillSummary>> {
 }
 
 #[server(endpoint = "set_archived")]
-pub async fn set_archived(id: SkillId, base: Base, archived: bool) -> PageResult<()> {
+pub async fn set_archived(id: SkillId, base: Base, archived: bool) -> PageResult<Done> {
+    use crate::undo::Undo;
+
     let crate::Visit { library, caller, .. } = crate::Visit::current()?;
-    match archived {
-        true => library.archive(&caller, &id, Some(base)).await?,
-        false => library.unarchive(&caller, &id, Some(base)).await?,
-    };
-    Ok(())
+    if !archived {
+        library.unarchive(&caller, &id, Some(base.clone())).await?;
+        return Ok(Done::saying(format!("Unarchived {id}.")).undone_by(Undo::Archive(id, base)));
+    }
+    let workflows: Vec<SkillId> = library.workflows_using(&caller, &id).await?.into_iter().map(|it| it.id).collect();
+    library.archive(&caller, &id, Some(base.clone())).await?;
+    let message = format!("Archived {id}. {}", broken_workflows(&workflows).unwrap_or_default());
+    Ok(Done::saying(message.trim_end()).undone_by(Undo::Unarchive(id, base)))
 }
 
-/// Archives a skill, or brings it back.
+fn broken_workflows(workflows: &[SkillId]) -> Option<String> {
+    let names: Vec<&str> = workflows.iter().map(SkillId::as_str).collect();
+    (!names.is_empty()).then(|| format!("Without it, these workflows cannot run: {}.", names.join(", ")))
+}
+
+/// Archives a skill, or brings it back. It asks first if any of `workflows` would break.
 #[component]
-pub fn ArchiveButton(skill: SkillSummary, action: ServerAction<SetArchived>) -> impl IntoView {
-    let is_archived = skill.state == SkillState::Archived;
+pub fn ArchiveButton(
+    #[prop(into)] skill: Signal<SkillSummary>,
+    #[prop(optional, into)] workflows: Signal<Vec<SkillId>>,
+) -> impl IntoView {
+    let (id, is_archived) = (skill.read_untracked().id.clone(), move || skill.read().state == SkillState::Archived);
+    let field = hidden("id", &id);
+    let question = move |archiving: &str| {
+        let broken = broken_workflows(&workflows.read_untracked()).filter(|_| archiving == "true")?;
+        Some(format!("Archive `{id}`? {broken}"))
+    };
     view! {
-        <ActionForm action>
-            <input type="hidden" name="id" value=skill.id.to_string() />
-            <input type="hidden" name="base" value=skill.revision.to_string() />
-            <input type="hidden" name="archived" value=(!is_archived).to_string() />
-            <button class="button">{if is_archived { "Unarchive" } else { "Archive" }}</button>
-        </ActionForm>
+        <Post to=SetArchived::target() confirm=Confirm::by_field("archived", question)>
+            {field}
+            {hidden_with("base", move || skill.read().revision.to_string())}
+            {hidden_with("archived", move || (!is_archived()).to_string())}
+            <button class="button">{move || if is_archived() { "Unarchive" } else { "Archive" }}</button>
+        </Post>
     }
 }
 
 #[component]
 pub fn ArchivePage() -> impl IntoView {
-    let (action, data) = (ServerAction::<SetArchived>::new(), Resource::new(|| (), |()| archived_skills()));
-    let row = move |skill: SkillSummary| {
-        let (id, summary) = (skill.id.to_string(), shorten(first_sentence(&skill.description), 140));
-        let href = links::skill(&id);
+    let data = load(Follow::Library, || (), |()| archived_skills());
+    let row = |skill: Memo<SkillSummary>| {
+        let id = skill.read_untracked().id.to_string();
+        let (href, summary) = (links::skill(&id), move || shorten(first_sentence(&skill.read().description), 140));
         view! {
             <li>
                 <div><a href=href><strong>{id}</strong></a> <p class="quiet">{summary}</p></div>
-                <ArchiveButton skill action />
+                <ArchiveButton skill />
             </li>
         }
+        .into_any()
     };
-    let list = move |skills: Vec<SkillSummary>| match skills.is_empty() {
-        true => view! { <p class="empty">"No skill is archived."</p> }.into_any(),
-        false => view! { <ul class="entries">{skills.into_iter().map(row).collect_view()}</ul> }.into_any(),
+    let list = move |skills: Memo<Vec<SkillSummary>>| {
+        view! {
+            {when(move || skills.read().is_empty(), || empty("No skill is archived."))}
+            <ul class="entries">{keyed(move || skills.get(), |skill| skill.id.to_string(), row)}</ul>
+        }
+        .into_any()
     };
     view! {
         <Title text="Archived skills" />

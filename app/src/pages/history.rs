@@ -1,122 +1,165 @@
 //! A skill's revisions: comparing any two, restoring one, and purging one.
 
-use jiff::Timestamp;
 use leptos::prelude::*;
-use leptos::server_fn::ServerFn;
+use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_params_map, use_query_map};
+use serde::{Deserialize, Serialize};
 use skilltree_model::{Base, History, HistoryEntry, RevisionId, SkillId};
 
-use crate::components::{DiffView, Post, ago};
+use crate::clock::ago;
+use crate::components::{
+    Changes, ChangesView, Choice, Loaded, Post, Postable, Search, Select, badge, hidden, hidden_with, keyed, load,
+    skill_link,
+};
 use crate::error::PageResult;
 use crate::links::{self, parameter};
+use crate::live::Follow;
 use crate::pages::purge::PurgeForm;
-use crate::served::awaited;
+use crate::undo::Done;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Address {
+    id: String,
+    from: Option<String>,
+    to: Option<String>,
+    /// The number of the entry that `to` means.
+    entry: Option<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistoryData {
+    history: History,
+    from: Option<RevisionId>,
+    to: RevisionId,
+    /// The number of the entry that is shown.
+    entry: Option<i64>,
+    changes: Changes,
+}
+
+#[server(endpoint = "history_page", input = Json)]
+async fn history_page(address: Address) -> PageResult<HistoryData> {
+    let visit = crate::Visit::current()?;
+    let history = visit.library.history(&visit.caller, &address.id.parse()?).await?;
+    // The address may still name the revision that was just purged.
+    let is_gone = |digits: &str| {
+        let newest = history.entries.iter().find(|entry| entry.revision.starts_with(digits));
+        newest.is_some_and(|entry| entry.purged)
+    };
+    let [from, to] = [address.from, address.to].map(|digits| digits.filter(|digits| !is_gone(digits)));
+    let named = history.entries.iter().position(|entry| Some(entry.number) == address.entry && to.is_some());
+    let before = named.and_then(|place| history.entries[place + 1..].iter().find(|entry| !entry.purged));
+    let from = from.or(before.map(|entry| entry.revision.to_string()));
+    let diff = visit.library.diff(&visit.caller, &history.id, from.as_deref(), to.as_deref()).await?;
+    let place = named.or_else(|| history.entries.iter().position(|entry| entry.revision == diff.to));
+    Ok(HistoryData {
+        from: diff.from.clone(),
+        to: diff.to.clone(),
+        entry: place.map(|place| history.entries[place].number),
+        changes: visit.changes(diff).await?,
+        history,
+    })
+}
 
 #[server(endpoint = "restore_revision")]
-async fn restore_revision(id: SkillId, revision: String, base: Base) -> PageResult<()> {
+async fn restore_revision(id: SkillId, revision: String, base: Base) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.restore(&visit.caller, &id, &revision, Some(base)).await?;
+    let restored = visit.library.restore(&visit.caller, &id, &revision, Some(base)).await?;
     leptos_axum::redirect(&links::history(&id, None), false);
-    Ok(())
+    Ok(Done::saying(format!("Restored revision {} of {id}.", restored.revision.short())))
 }
 
 #[component]
 pub fn HistoryPage() -> impl IntoView {
-    let (path, query) = (use_params_map().get_untracked(), use_query_map().get_untracked());
-    awaited(async move {
-        let crate::Visit { library, caller, .. } = crate::Visit::current()?;
-        let history = library.history(&caller, &path.get("id").unwrap_or_default().parse()?).await?;
-        // The address may still name the revision that was just purged.
-        let is_gone = |digits: &str| {
-            let newest = history.entries.iter().find(|entry| entry.revision.starts_with(digits));
-            newest.is_some_and(|entry| entry.purged)
-        };
-        let [from, to] = ["from", "to"].map(|end| parameter::<String>(&query, end).filter(|digits| !is_gone(digits)));
-        let diff = library.diff(&caller, &history.id, from.as_deref(), to.as_deref()).await?;
-        let now = Timestamp::now();
-        let (id, is_current) = (history.id.clone(), diff.to == history.revision);
-        let changes = (!is_current).then(|| view! { <Changes history=history.clone() revision=diff.to.clone() /> });
-        Ok(view! {
-            <Title text=format!("History of {id}") />
-            <div class="skill-page">
-                <div class="skill-main">
-                    <p class="quiet"><a href=links::skill(id.as_str())>{id.to_string()}</a></p>
-                    <h1>"History"</h1>
-                    <Compare entries=history.entries.clone() from=diff.from to=diff.to.clone() />
-                    {changes}
-                    <DiffView files=diff.files />
-                </div>
-                <Entries history shown=diff.to now />
-            </div>
-        }
-        .into_any())
-    })
+    let (path, query) = (use_params_map(), use_query_map());
+    let address = move || {
+        let (id, query) = (path.read().get("id").unwrap_or_default(), query.read());
+        Address { id, from: parameter(&query, "from"), to: parameter(&query, "to"), entry: parameter(&query, "entry") }
+    };
+    let data = load(Follow::Library, address, history_page);
+    view! { <Loaded data view=|data| keyed(move || [data.get()], |data| data.history.id.to_string(), page) /> }
 }
 
-#[component]
-fn Compare(entries: Vec<HistoryEntry>, from: Option<RevisionId>, to: RevisionId) -> impl IntoView {
-    let options = |chosen: Option<&RevisionId>| {
-        let place = entries.iter().position(|entry| Some(&entry.revision) == chosen);
-        let option = |(at, entry): (usize, &HistoryEntry)| {
-            let (is_chosen, label) = (Some(at) == place, format!("#{} · {}", entry.number, entry.revision.short()));
-            view! { <option value=entry.revision.to_string() selected=is_chosen disabled=entry.purged>{label}</option> }
-        };
-        entries.iter().enumerate().map(option).collect::<Vec<_>>()
-    };
-    let (older, newer) = (options(from.as_ref()), options(Some(&to)));
-    let nothing = from.is_none().then(|| view! { <option value="">"Nothing"</option> });
+fn page(data: Memo<HistoryData>) -> AnyView {
+    let id = data.read_untracked().history.id.clone();
+    let older = move || data.with(|data| (data.to != data.history.revision).then(|| data.to.clone()));
+    let changes = Memo::new(move |_| data.read().changes.clone());
     view! {
-        <form class="compare">
-            <label>"From" <select name="from">{nothing} {older}</select></label>
-            <label>"To" <select name="to">{newer}</select></label>
-            <button class="button">"Compare"</button>
-        </form>
+        <Title text=format!("History of {id}") />
+        <div class="skill-page">
+            <div class="skill-main">
+                <p class="quiet">{skill_link(&id)}</p>
+                <h1>"History"</h1>
+                {compare(&id, data)}
+                {keyed(older, RevisionId::to_string, move |revision| remedies(data, revision.get_untracked()))}
+                {move || view! { <ChangesView changes=changes.get() /> }}
+            </div>
+            <aside class="panel" aria-label="Revisions">
+                <h3>"Revisions"</h3>
+                <ol class="choices">
+                    {keyed(move || data.read().history.entries.clone(), |it| it.number.to_string(), move |it| entry(data, it))}
+                </ol>
+            </aside>
+        </div>
     }
+    .into_any()
+}
+
+fn compare(id: &SkillId, data: Memo<HistoryData>) -> AnyView {
+    let revisions = Memo::new(move |_| {
+        let choice = |it: &HistoryEntry| Choice::new(&it.revision, format!("#{} · {}", it.number, it.revision.short()));
+        data.read().history.entries.iter().filter(|entry| !entry.purged).map(choice).collect::<Vec<_>>()
+    });
+    let older = Signal::derive(move || {
+        let nothing = data.read().from.is_none().then(|| Choice::new("", "Nothing"));
+        nothing.into_iter().chain(revisions.get()).collect::<Vec<_>>()
+    });
+    let from = Signal::derive(move || data.read().from.as_ref().map(RevisionId::to_string).unwrap_or_default());
+    let to = Signal::derive(move || data.read().to.to_string());
+    view! {
+        <Search action=links::history(id, None) class="compare">
+            <label>"From" <Select name="from" choices=older initial=from /></label>
+            <label>"To" <Select name="to" choices=revisions initial=to /></label>
+            <button class="button">"Compare"</button>
+        </Search>
+    }
+    .into_any()
 }
 
 /// These act on the revision in the address and not on a row, since new entries push the rows down.
-#[component]
-fn Changes(history: History, revision: RevisionId) -> impl IntoView {
-    let (id, restored) = (history.id.to_string(), revision.clone());
-    let files = links::skill(&format!("{id}@{}", revision.short()));
+fn remedies(data: Memo<HistoryData>, revision: RevisionId) -> AnyView {
+    let id = data.read_untracked().history.id.clone();
+    let (fields, label) = ((hidden("id", &id), hidden("revision", &revision)), format!("Restore {}", revision.short()));
     view! {
         <div class="actions">
-            <Post to=RestoreRevision::PATH>
-                <input type="hidden" name="id" value=id />
-                <input type="hidden" name="revision" value=restored.to_string() />
-                <input type="hidden" name="base" value=history.revision.to_string() />
-                <button class="button primary">{format!("Restore {}", restored.short())}</button>
+            <Post to=RestoreRevision::target()>
+                {fields}
+                {hidden_with("base", move || data.read().history.revision.to_string())}
+                <button class="button primary">{label}</button>
             </Post>
-            <a class="button" href=files>"Browse its files"</a>
+            <a class="button" href=links::skill(&format!("{id}@{}", revision.short()))>"Browse its files"</a>
         </div>
-        <PurgeForm id=history.id revision />
+        <PurgeForm id revision />
     }
+    .into_any()
 }
 
-#[component]
-fn Entries(history: History, shown: RevisionId, now: Timestamp) -> impl IntoView {
-    let shown = history.entries.iter().position(|entry| entry.revision == shown);
-    let entry = |(place, entry): (usize, HistoryEntry)| {
-        let href = (!entry.purged).then(|| links::history(&history.id, Some(&entry.revision)));
-        let badge =
-            (place == 0).then_some(("badge good", "current")).or(entry.purged.then_some(("badge bad", "purged")));
-        view! {
-            <li>
-                <a href=href aria-current=(Some(place) == shown).then_some("true")>
-                    <strong>{entry.message}</strong>
-                    {badge.map(|(class, text)| view! { <span class=class>{text}</span> })}
-                    <span class="quiet" title=format!("{:.0}", entry.at)>
-                        {format!("#{} · {} · {} · {}", entry.number, entry.revision.short(), entry.author, ago(entry.at, now))}
-                    </span>
-                </a>
-            </li>
-        }
+fn entry(data: Memo<HistoryData>, entry: Memo<HistoryEntry>) -> AnyView {
+    let HistoryEntry { number, revision, author, at, .. } = entry.get_untracked();
+    let href =
+        move || entry.with(|entry| (!entry.purged).then(|| links::history_entry(&data.read().history.id, entry)));
+    let state = move || match data.read().history.entries.first() {
+        Some(newest) if newest.number == number => Some(badge("good", "current")),
+        _ => entry.read().purged.then(|| badge("bad", "purged")),
     };
     view! {
-        <aside class="panel" aria-label="Revisions">
-            <h3>"Revisions"</h3>
-            <ol class="choices">{history.entries.clone().into_iter().enumerate().map(entry).collect_view()}</ol>
-        </aside>
+        <li>
+            <a href=href aria-current=move || (data.read().entry == Some(number)).then_some("true")>
+                <strong>{move || entry.get().message}</strong>
+                {state}
+                <span class="quiet">{format!("#{number} · {} · {author} · ", revision.short())} {ago(at)}</span>
+            </a>
+        </li>
     }
+    .into_any()
 }

@@ -1,27 +1,32 @@
 //! The inbox of changes that agents propose.
 
-use jiff::Timestamp;
 use leptos::prelude::*;
-use leptos::server_fn::ServerFn;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
-use skilltree_model::health::{Finding, REVIEW_AID};
-use skilltree_model::{Diff, Proposal, ProposalStatus, count_of};
+use skilltree_model::{Proposal, ProposalStatus, count_of};
 
-use crate::components::{DiffView, Loaded, Post, ago, sentence};
+use crate::clock::ago;
+use crate::components::{Changes, ChangesView, Loaded, Post, Postable, badge, hidden, keyed, load, skill_link, when};
 use crate::error::PageResult;
 use crate::links::{self, parameter};
-use crate::live::Live;
+use crate::live::{Follow, Live};
 use crate::pages::purge::PurgeForm;
+use crate::undo::Done;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inbox {
     proposals: Vec<Proposal>,
-    open: Option<(Proposal, Diff)>,
-    now: Timestamp,
+    open: Option<Review>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Review {
+    proposal: Proposal,
+    changes: Changes,
+    is_archived: bool,
 }
 
 #[server(endpoint = "proposals_page", input = Json)]
@@ -30,10 +35,15 @@ async fn proposals_page(id: Option<String>) -> PageResult<Inbox> {
     let proposals = library.proposals(&caller).await?;
     // The address may still name one that was just purged, which leaves the list.
     let open = match id.filter(|id| proposals.iter().any(|proposal| proposal.id == *id)) {
-        Some(id) => Some(library.review_proposal(&caller, &id).await?),
+        Some(id) => {
+            let (proposal, diff) = library.review_proposal(&caller, &id).await?;
+            let state = library.history(&caller, &proposal.skill_id).await?.state;
+            let changes = Changes::new(diff.files, proposal.findings.clone());
+            Some(Review { proposal, changes, is_archived: state == skilltree_model::SkillState::Archived })
+        }
         None => None,
     };
-    Ok(Inbox { proposals, open, now: Timestamp::now() })
+    Ok(Inbox { proposals, open })
 }
 
 #[server(endpoint = "count_proposals")]
@@ -43,23 +53,27 @@ async fn count_proposals() -> PageResult<usize> {
 }
 
 #[server(endpoint = "accept_proposal")]
-async fn accept_proposal(id: String) -> PageResult<()> {
+async fn accept_proposal(id: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.accept_proposal(&visit.caller, &id).await.map(drop)?)
+    let published = visit.library.accept_proposal(&visit.caller, &id).await?;
+    let accepted = format!("Accepted: {} is now at revision {}.", published.id, published.revision.short());
+    let notes = published.notes.iter().map(|note| crate::components::sentence(note));
+    Ok(Done::saying(std::iter::once(accepted).chain(notes).collect::<Vec<_>>().join("\n")))
 }
 
 #[server(endpoint = "reject_proposal")]
-async fn reject_proposal(id: String, reply: String) -> PageResult<()> {
+async fn reject_proposal(id: String, reply: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.reject_proposal(&visit.caller, &id, &reply).await.map(drop)?)
+    let proposal = visit.library.reject_proposal(&visit.caller, &id, &reply).await?;
+    Ok(Done::saying(format!("Turned down the proposal for {}.", proposal.skill_id)))
 }
 
 /// How many proposals wait, kept current in the browser.
 pub fn waiting_proposals() -> Signal<usize> {
-    let (count, live) = (RwSignal::new(0), Live::get());
+    let (count, library) = (RwSignal::new(0), Live::get().library());
     Effect::new(move || {
-        live.skills.track();
-        // The pulse reports any trouble with the server, so none is reported here.
+        library.track();
+        // The banner reports any trouble with the server, so none is reported here.
         spawn_local(async move { count.set(count_proposals().await.unwrap_or_default()) });
     });
     count.into()
@@ -68,11 +82,11 @@ pub fn waiting_proposals() -> Signal<usize> {
 /// A proposal opens only by its address, so that a new one never slides under the Accept button.
 #[component]
 pub fn ProposalsPage() -> impl IntoView {
-    let id: Option<String> = parameter(&use_query_map().read_untracked(), "id");
-    let data = Resource::new(|| (), move |()| proposals_page(id.clone()));
-    let page = move |Inbox { proposals, open, now }| match open {
-        Some((proposal, diff)) => view! { <Review proposal diff now /> }.into_any(),
-        None => view! { <List proposals now /> }.into_any(),
+    let query = use_query_map();
+    let data = load(Follow::Library, move || parameter(&query.read(), "id"), proposals_page);
+    let page = |inbox: Memo<Inbox>| {
+        let opened = keyed(move || inbox.read().open.clone(), |open| open.proposal.id.clone(), review);
+        (opened, when(move || inbox.read().open.is_none(), move || list(inbox))).into_any()
     };
     view! {
         <Title text="Proposals" />
@@ -80,131 +94,105 @@ pub fn ProposalsPage() -> impl IntoView {
     }
 }
 
-#[component]
-fn List(proposals: Vec<Proposal>, now: Timestamp) -> impl IntoView {
-    let (decided, waiting): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|proposal| proposal.status.is_decided());
-    let row = move |proposal: Proposal| {
-        let serious = (!proposal.findings.is_empty()).then(|| count_of(proposal.findings.len(), "serious finding"));
-        view! {
-            <li>
-                <div>
-                    <a href=links::address("/proposals", &[("id", Some(&proposal.id))])><strong>{proposal.message}</strong></a>
-                    <p class="quiet">{format!("{} · {} · {}", proposal.skill_id, proposal.author, ago(proposal.created_at, now))}</p>
-                </div>
-                {serious.map(|text| view! { <span class="badge bad">{text}</span> })}
-                <Status status=proposal.status />
-            </li>
-        }
+fn list(inbox: Memo<Inbox>) -> AnyView {
+    let proposals = move |are_decided: bool| {
+        inbox.read().proposals.iter().filter(|it| it.status.is_decided() == are_decided).cloned().collect::<Vec<_>>()
     };
-    let section = move |(heading, proposals): (&'static str, Vec<Proposal>)| {
-        (!proposals.is_empty()).then(|| {
-            view! { <section><h2>{heading}</h2> <ul class="entries">{proposals.into_iter().map(row).collect_view()}</ul></section> }
-        })
+    let section = move |heading: &'static str, are_decided: bool| {
+        let section = move || {
+            let rows = keyed(move || proposals(are_decided), |proposal| proposal.id.clone(), row);
+            view! { <section><h2>{heading}</h2> <ul class="entries">{rows}</ul></section> }.into_any()
+        };
+        when(move || !proposals(are_decided).is_empty(), section)
     };
-    let empty = waiting.is_empty().then(|| {
+    let nothing = || {
         view! { <p class="empty">"Nothing is waiting. An agent can propose changes once its " <a href="/access">"profile"</a> " allows it."</p> }
-    });
+            .into_any()
+    };
     view! {
         <div class="page">
             <h1>"Proposals"</h1>
             <p class="quiet">"Changes that agents suggest. None takes effect until you accept it."</p>
-            {empty}
-            {[("Waiting", waiting), ("Decided", decided)].map(section).into_iter().collect_view()}
+            {when(move || proposals(false).is_empty(), nothing)}
+            {section("Waiting", false)}
+            {section("Decided", true)}
         </div>
     }
+    .into_any()
 }
 
-#[component]
-fn Review(proposal: Proposal, diff: Diff, now: Timestamp) -> impl IntoView {
-    let Proposal {
-        id,
-        skill_id,
-        status,
-        base,
-        revision,
-        current_revision,
-        author,
-        message,
-        reply,
-        findings,
-        created_at,
-    } = proposal;
-    let stale = (status == ProposalStatus::Stale).then(|| {
+fn row(proposal: Memo<Proposal>) -> AnyView {
+    let Proposal { id, skill_id, author, message, findings, created_at, .. } = proposal.get_untracked();
+    view! {
+        <li>
+            <div>
+                <a href=links::address("/proposals", &[("id", Some(&id))])><strong>{message}</strong></a>
+                <p class="quiet">{format!("{skill_id} · {author} · ")} {ago(created_at)}</p>
+            </div>
+            {(!findings.is_empty()).then(|| badge("bad", count_of(findings.len(), "serious finding")))}
+            {move || status_badge(proposal.read().status)}
+        </li>
+    }
+    .into_any()
+}
+
+fn review(review: Memo<Review>) -> AnyView {
+    let Review { proposal, changes, .. } = review.get_untracked();
+    let Proposal { id, skill_id, revision, author, message, created_at, .. } = proposal;
+    let (status, id, skill) = (move || review.read().proposal.status, StoredValue::new(id), skill_link(&skill_id));
+    let accepting = move || {
+        view! { <Post to=AcceptProposal::target()>{hidden("id", id.get_value())} <button class="button primary">"Accept"</button></Post> }
+            .into_any()
+    };
+    let rejecting = move || {
         view! {
-            <p class="callout unsure">
-                {format!("This proposal is stale: it started from {}, and the skill is now at ", base.short())}
-                <a href=links::history(&skill_id, None)>{current_revision.short().to_owned()}</a>
-                ". Accepting it would undo the newer work, so ask for a new one."
-            </p>
-        }
-    });
-    let purging = (status != ProposalStatus::Accepted).then(|| {
-        view! { <PurgeForm id=skill_id.clone() revision /> }
-    });
-    let field = move || view! { <input type="hidden" name="id" value=id.clone() /> };
-    let (accepted, rejected) = (field(), field());
-    let accepting = (status == ProposalStatus::Open).then(
-        || view! { <Post to=AcceptProposal::PATH>{accepted} <button class="button primary">"Accept"</button></Post> },
-    );
-    let rejecting = (!status.is_decided()).then(|| {
-        view! {
-            <Post to=RejectProposal::PATH class="reject">
-                {rejected}
+            <Post to=RejectProposal::target() class="reject">
+                {hidden("id", id.get_value())}
                 <input name="reply" aria-label="Reason" placeholder="Reason, for the agent (optional)" />
                 <button class="button">"Reject"</button>
             </Post>
         }
-    });
+        .into_any()
+    };
+    let purging = move || view! { <PurgeForm id=skill_id.clone() revision=revision.clone() /> }.into_any();
     view! {
         <div class="page">
             <p class="quiet"><a href="/proposals">"Proposals"</a></p>
             <h1>{message}</h1>
-            <p class="quiet">
-                <Status status /> " For " <a href=links::skill(skill_id.as_str())>{skill_id.to_string()}</a>
-                {format!(" · {author} · {}", ago(created_at, now))}
-            </p>
-            {stale}
-            {(!reply.is_empty()).then(|| view! { <p>{format!("You replied: {reply}")}</p> })}
-            <Findings findings />
-            <div><DiffView files=diff.files /></div>
-            <div class="actions">{accepting} {rejecting}</div>
-            {purging}
+            <p class="quiet">{move || status_badge(status())} " For " {skill} {format!(" · {author} · ")} {ago(created_at)}</p>
+            {move || review.with(remarks)}
+            <ChangesView changes />
+            <div class="actions">
+                {when(move || status() == ProposalStatus::Open, accepting)}
+                {when(move || !status().is_decided(), rejecting)}
+            </div>
+            {when(move || status() != ProposalStatus::Accepted, purging)}
         </div>
     }
+    .into_any()
 }
 
-/// Above the diff, where invisible characters and long lines are easy to miss.
-#[component]
-fn Findings(findings: Vec<Finding>) -> impl IntoView {
-    let line = |finding: Finding| {
+fn remarks(Review { proposal, is_archived, .. }: &Review) -> AnyView {
+    let stale = (proposal.status == ProposalStatus::Stale).then(|| {
         view! {
-            <li>
-                <span class="badge bad">"Serious"</span>
-                <div>
-                    <p><strong>{finding.kind.label()}</strong> " " <code>{format!("{}:{}", finding.file, finding.line)}</code></p>
-                    <p>{sentence(&finding.message)}</p>
-                    <pre><code>{finding.excerpt}</code></pre>
-                </div>
-            </li>
+            <p class="callout unsure">
+                {format!("This proposal is stale: it started from {}, and the skill is now at ", proposal.base.short())}
+                <a href=links::history(&proposal.skill_id, None)>{proposal.current_revision.short().to_owned()}</a>
+                ". Accepting it would undo the newer work, so ask for a new one."
+            </p>
         }
-    };
-    (!findings.is_empty()).then(|| {
-        view! {
-            <section class="health-card held" aria-label="Serious findings">
-                <ul class="health-lines">{findings.into_iter().map(line).collect_view()}</ul>
-                <p class="quiet">{REVIEW_AID}</p>
-            </section>
-        }
-        .into_any()
-    })
+    });
+    let archived = (*is_archived && !proposal.status.is_decided())
+        .then(|| view! { <p class="callout unsure">"This skill is archived, so no agent gets it, with or without this change."</p> });
+    let reply = (!proposal.reply.is_empty()).then(|| view! { <p>{format!("You replied: {}", proposal.reply)}</p> });
+    (stale, archived, reply).into_any()
 }
 
-#[component]
-fn Status(status: ProposalStatus) -> impl IntoView {
-    let class = match status {
-        ProposalStatus::Open => "badge good",
-        ProposalStatus::Stale => "badge unsure",
-        ProposalStatus::Accepted | ProposalStatus::Rejected => "badge",
+fn status_badge(status: ProposalStatus) -> AnyView {
+    let tone = match status {
+        ProposalStatus::Open => "good",
+        ProposalStatus::Stale => "unsure",
+        ProposalStatus::Accepted | ProposalStatus::Rejected => "",
     };
-    view! { <span class=class>{status.as_str()}</span> }
+    badge(tone, status.as_str())
 }

@@ -1,50 +1,76 @@
 //! How routing is set up, what it was taught, how long the activity is kept, and who is signed in.
 
 use leptos::prelude::*;
-use leptos::server_fn::ServerFn;
 use leptos_meta::Title;
-use skilltree_model::{JevSetup, MeaningSetup, Retention, count_of, grouped};
+use serde::{Deserialize, Serialize};
+use skilltree_model::{ExampleTask, JevSetup, MeaningSetup, Retention, count_of, grouped};
 
-use crate::components::{ExampleTasks, Post};
+use crate::components::{
+    Choice, Confirm, ExampleTasks, Loaded, Post, Postable, Select, badge, load, optional, when, with_code,
+};
 use crate::error::PageResult;
-use crate::served::awaited;
+use crate::live::Follow;
+use crate::undo::Done;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SettingsData {
+    meaning: MeaningSetup,
+    jev: JevSetup,
+    examples: Vec<ExampleTask>,
+    retention: Retention,
+    is_demo: bool,
+}
+
+#[server(endpoint = "settings_page")]
+async fn settings_page() -> PageResult<SettingsData> {
+    let crate::Visit { library, caller, installation, .. } = crate::Visit::current()?;
+    Ok(SettingsData {
+        meaning: library.meaning_setup(&caller).await?,
+        jev: library.jev_setup(&caller).await?,
+        examples: library.teaching(&caller, None).await?.example_tasks,
+        retention: library.retention(&caller).await?,
+        is_demo: installation.is_demo,
+    })
+}
 
 /// With no days, for ever.
 #[server(endpoint = "set_retention")]
-async fn set_retention(#[server(default)] days: String) -> PageResult<String> {
+async fn set_retention(#[server(default)] days: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let retention = if days.trim().is_empty() { Retention::default() } else { days.parse()? };
     let expired = visit.library.set_retention(&visit.caller, retention).await?;
-    Ok(format!("Activity is kept {retention}. {} expired.", count_of(expired, "event")))
+    Ok(Done::saying(format!("Activity is kept {retention}. {} expired.", count_of(expired, "event"))))
 }
 
 #[server(endpoint = "clear_all_task_text")]
-async fn clear_all_task_text() -> PageResult<String> {
+async fn clear_all_task_text() -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let cleared = visit.library.clear_task_text(&visit.caller, skilltree_library::Clearing::Everything).await?;
-    Ok(cleared.to_string())
+    Ok(Done::saying(cleared.to_string()))
 }
 
 #[server(endpoint = "save_provider")]
-async fn save_provider(provider: String, #[server(default)] key: String) -> PageResult<()> {
+async fn save_provider(provider: String, #[server(default)] key: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.save_provider(&visit.caller, &provider, key.into()).await?)
+    visit.library.save_provider(&visit.caller, &provider, key.into()).await?;
+    Ok(Done::saying(format!("Saved the {provider} settings.")))
 }
 
 #[server(endpoint = "forget_provider")]
-async fn forget_provider() -> PageResult<()> {
+async fn forget_provider() -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.forget_provider(&visit.caller).await?)
+    visit.library.forget_provider(&visit.caller).await?;
+    Ok(Done::saying("Removed the saved Jev settings."))
 }
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
-    awaited(async {
-        let crate::Visit { library, caller, installation, .. } = crate::Visit::current()?;
-        let (meaning, jev) = (library.meaning_setup(&caller).await?, library.jev_setup(&caller).await?);
-        let examples = library.teaching(&caller, None).await?.example_tasks;
-        let retention = library.retention(&caller).await?;
-        let sign_in = (!installation.is_demo).then(|| {
+    view! { <Loaded data=load(Follow::Library, || (), |()| settings_page()) view=page /> }
+}
+
+fn page(data: Memo<SettingsData>) -> AnyView {
+    let examples = Memo::new(move |_| data.read().examples.clone());
+    let sign_in = (!data.read_untracked().is_demo).then(|| {
             view! {
                 <section>
                     <h2>"Sign-in"</h2>
@@ -55,40 +81,43 @@ pub fn SettingsPage() -> impl IntoView {
                 </section>
             }
         });
-        let none_yet = examples.is_empty().then_some(" There are none yet.");
-        Ok(view! {
-            <Title text="Settings" />
+    let none_yet = move || examples.read().is_empty().then_some(" There are none yet.");
+    view! {
+        <Title text="Settings" />
             <div class="page settings">
                 <h1>"Settings"</h1>
                 <p class="quiet">"To choose which skills each agent gets and what it may do, see " <a href="/access">"profiles and keys"</a> "."</p>
-                <LocalRouter setup=meaning />
-                <Jev setup=jev />
+                {move || view! { <LocalRouter setup=data.read().meaning.clone() /> }}
+                <Jev setup=Memo::new(move |_| data.read().jev.clone()) />
                 <section>
                     <h2>"Example tasks"</h2>
                     <p>"“Wrong?” on a route adds one. The same task, and tasks like it, then go to that skill." {none_yet}</p>
                     <ExampleTasks examples name_skills=true />
                 </section>
-                <ActivitySettings retention />
+                <ActivitySettings retention=Memo::new(move |_| data.read().retention) />
                 {sign_in}
             </div>
         }
-        .into_any())
-    })
+        .into_any()
 }
 
 #[component]
-fn ActivitySettings(retention: Retention) -> impl IntoView {
+fn ActivitySettings(retention: Memo<Retention>) -> impl IntoView {
+    let question = |days: &str| {
+        let age = count_of(days.trim().parse().ok()?, "day");
+        Some(format!("Delete every event that is more than {age} old, now and from now on? This cannot be undone."))
+    };
     view! {
         <section id="activity">
-            <h2>"Activity " <span class="badge">{format!("Kept {retention}")}</span></h2>
+            <h2>"Activity " <span class="badge">{move || format!("Kept {}", retention.get())}</span></h2>
             <p>"Events older than this are deleted for good, at once and from then on. Leave it empty to keep them all."</p>
-            <Post to=SetRetention::PATH class="inline-form">
-                <label>"Days to keep" <input type="number" name="days" min="1" max="36500" placeholder="For ever" value=retention.days /></label>
+            <Post to=SetRetention::target() confirm=Confirm::by_field("days", question).always() class="inline-form">
+                <label>"Days to keep" <input type="number" name="days" min="1" max="36500" placeholder="For ever" value=move || retention.get().days /></label>
                 <button class="button">"Set expiry"</button>
             </Post>
             <details class="danger">
                 <summary>"Clear all task text"</summary>
-                <Post to=ClearAllTaskText::PATH>
+                <Post to=ClearAllTaskText::target()>
                     <p>"This erases every recorded task, agent's summary and script argument. The events and their decisions stay. Example tasks and trigger tests with the same text are removed, and so is the input of runs. Automatic backups that hold the text are replaced, and those that you made yourself keep it."</p>
                     <button class="button bad">"Clear it for good"</button>
                 </Post>
@@ -113,43 +142,46 @@ fn LocalRouter(setup: MeaningSetup) -> impl IntoView {
     view! {
         <section>
             <h2>"Local router " <span class=tone>{state}</span></h2>
-            <p>{detail}</p>
+            <p>{with_code(&detail)}</p>
         </section>
     }
 }
 
 #[component]
-fn Jev(setup: JevSetup) -> impl IntoView {
-    let (tone, state, detail) = match setup.state {
-        Ok(target) => ("badge good", "On", format!("Tasks and skills' descriptions are sent to {target}.")),
-        Err(reason) => ("badge", "Off", format!("Jev is unavailable: {reason}.")),
+fn Jev(setup: Memo<JevSetup>) -> impl IntoView {
+    let state = move || if setup.read().state.is_ok() { badge("good", "On") } else { badge("", "Off") };
+    let detail = move || match &setup.read().state {
+        Ok(target) => with_code(&format!("Tasks and skills' descriptions are sent to {target}.")),
+        Err(reason) => with_code(&format!("Jev is unavailable: {reason}.")),
     };
-    let saved = setup.saved_provider;
-    let option = |name: &String| view! { <option selected=Some(name) == saved.as_ref()>{name.clone()}</option> };
-    let options = setup.providers.iter().map(option).collect_view();
-    let form = (!setup.providers.is_empty()).then(|| {
+    let saved = move || setup.read().saved_provider.clone();
+    let form = move || {
+        let choices: Vec<Choice> =
+            setup.read_untracked().providers.iter().map(|name| Choice::new(name, name)).collect();
         view! {
-            <Post to=SaveProvider::PATH class="provider">
-                <label>"Provider" <select name="provider">{options}</select></label>
+            <Post to=SaveProvider::target() class="provider">
+                <label>"Provider" <Select name="provider" choices initial=Signal::derive(move || saved().unwrap_or_default()) /></label>
                 <label>"Key" <input type="password" name="key" autocomplete="off" /></label>
                 <button class="button primary">"Save"</button>
             </Post>
-            <p class="quiet">"The key is stored encrypted and never shown again. A local server needs none. The environment's settings outrank these."</p>
+            <p class="quiet">"The key is stored encrypted and never shown again. A local server needs none. A provider or key in the environment outranks the saved one."</p>
         }
-    });
-    let remove = saved.map(|provider| {
+        .into_any()
+    };
+    let remove = |provider: Memo<String>| {
         view! {
-            <Post to=ForgetProvider::PATH>
-                <button class="button">{format!("Remove the saved {provider} settings")}</button>
+            <Post to=ForgetProvider::target() confirm="Remove the saved Jev settings? The key cannot be brought back.".to_owned()>
+                <button class="button">{move || format!("Remove the saved {} settings", provider.get())}</button>
             </Post>
         }
-    });
+        .into_any()
+    };
     view! {
         <section>
-            <h2>"Jev " <span class=tone>{state}</span></h2>
+            <h2>"Jev " {state}</h2>
             <p>"TypeSafe's decision model can make the choice at each level in place of the local router. " {detail}</p>
-            {form}
-            {remove}
+            {when(move || !setup.read().providers.is_empty(), form)}
+            {optional(saved, remove)}
         </section>
     }
 }

@@ -3,7 +3,7 @@
 use skilltree_model::{SkillQuery, TreeQuery, first_sentence, shorten};
 
 use super::Visit;
-use crate::components::SubjectNames;
+use crate::components::{Destination, SubjectNames};
 use crate::error::PageResult;
 use crate::links::{self, TreeAddress};
 
@@ -24,9 +24,8 @@ const PAGES: [(&str, &str); 12] = [
 const MOST_SKILLS: usize = 6;
 const MOST_OTHERS: usize = 2;
 
-/// Each is a label, a remark and an address.
-pub async fn destinations(visit: &Visit, words: &str) -> PageResult<Vec<[String; 3]>> {
-    let page = |(name, address): &(&str, &str)| [*name, "Page", *address].map(str::to_owned);
+pub async fn destinations(visit: &Visit, words: &str) -> PageResult<Vec<Destination>> {
+    let page = |(name, address): &(&str, &str)| link(name, "Page", (*address).to_owned());
     if words.is_empty() {
         return Ok(PAGES.iter().map(page).collect());
     }
@@ -38,20 +37,24 @@ pub async fn destinations(visit: &Visit, words: &str) -> PageResult<Vec<[String;
     let subjects = names.ids().filter(|id| begins_so(&names.name(id))).take(MOST_OTHERS).map(|id| {
         let remark =
             id.split_once('/').map_or("Category".to_owned(), |(it, _)| format!("Branch of {}", names.name(it)));
-        [names.name(id), remark, TreeAddress::default().opening(id).href()]
+        link(&names.name(id), &remark, TreeAddress::default().opening(id).href())
     });
 
     let query = SkillQuery { words: Some(words.to_owned()), limit: Some(MOST_SKILLS), ..SkillQuery::default() };
     let skills = visit.library.leaves(&visit.caller, &query).await?.skills.into_iter().map(|skill| {
         let address = links::leaf(skill.id.as_str(), skill.is_workflow);
-        [skill.id.to_string(), shorten(first_sentence(&skill.description), 90), address]
+        link(skill.id.as_str(), &shorten(first_sentence(&skill.description), 90), address)
     });
     let mut found: Vec<_> = skills.chain(pages).chain(subjects).collect();
-    found.sort_by_key(|[label, ..]| !label.to_lowercase().starts_with(&typed));
+    found.sort_by_key(|it| !it.label.to_lowercase().starts_with(&typed));
     if !found.is_empty() {
         let list = TreeAddress { is_list: true, words: Some(words.to_owned()), ..TreeAddress::default() };
-        found.push(["All matches".to_owned(), "As a list".to_owned(), list.href()]);
+        found.push(link("All matches", "As a list", list.href()));
     }
-    found.push(["Route it as a task".to_owned(), shorten(words, 90), links::address("/", &[("task", Some(words))])]);
+    found.push(Destination { label: "Route it as a task".to_owned(), remark: shorten(words, 90), address: None });
     Ok(found)
+}
+
+fn link(label: &str, remark: &str, address: String) -> Destination {
+    Destination { label: label.to_owned(), remark: remark.to_owned(), address: Some(address) }
 }

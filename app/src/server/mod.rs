@@ -9,12 +9,14 @@ use std::sync::Arc;
 
 use leptos::prelude::use_context;
 use skilltree_library::{Caller, Library};
-use skilltree_model::{BundlePath, Error, FileInfo, NewKey, SkillRef, TreeNode, TreeQuery, limits};
+use skilltree_model::{BundlePath, Diff, Error, FileInfo, NewKey, SkillId, SkillRef, TreeNode, TreeQuery, limits};
 
 pub use self::destinations::destinations;
 pub use self::markdown::{Markdown, render_markdown};
 pub use self::shell::{MISSING_CLIENT, SignedOut, content_security_policy, shell, signed_out_page};
+use crate::components::{Changes, SubjectNames};
 use crate::error::PageResult;
+use crate::undo::{Done, Undo};
 
 /// What pages say about the server that they come from.
 #[derive(Clone, Debug, Default)]
@@ -35,12 +37,25 @@ pub struct Installation {
     pub assets: String,
 }
 
+impl Installation {
+    pub(crate) fn mcp_url(&self) -> String {
+        format!("{}/mcp", self.public_origin.as_ref().unwrap_or(&self.origin))
+    }
+}
+
 /// One request's library and caller. The server provides it only once the visitor is signed in.
 #[derive(Clone)]
 pub struct Visit {
     pub library: Library,
     pub caller: Caller,
     pub installation: Arc<Installation>,
+}
+
+/// What the server adds when it renders a whole page.
+#[derive(Clone)]
+pub struct FirstPage {
+    /// The library's pulse from before the page's data was read.
+    pub pulse: (i64, i64),
     /// The key that this very request created.
     pub new_key: Option<NewKey>,
 }
@@ -59,6 +74,26 @@ impl Visit {
         let (file, bytes) = self.library.read_file(&self.caller, skill, path, 0..limits::SKILL_MD_BYTES).await?;
         let text = String::from_utf8(bytes).ok().filter(|text| text.len() as u64 == file.bytes && !text.contains('\0'));
         Ok((file, text))
+    }
+
+    /// A diff between stored revisions of a skill, with the findings of the newer one.
+    pub(crate) async fn changes(&self, diff: Diff) -> PageResult<Changes> {
+        let newer = SkillRef { id: diff.id, revision: Some(diff.to.to_string()) };
+        Ok(Changes::new(diff.files, self.library.check(&self.caller, &newer).await?.findings))
+    }
+
+    /// Moves a skill in the tree, and says where it went and how to move it back.
+    pub(crate) async fn refile(&self, id: SkillId, category: &str, branch: Option<&str>) -> PageResult<Done> {
+        let before = self.library.show(&self.caller, &id.clone().into()).await?.summary.placement();
+        let after = self.library.move_skill(&self.caller, &id, category, branch).await?.placement();
+        let names = SubjectNames::of(&self.outline(TreeQuery::default()).await?);
+        Ok(Done::saying(format!("Moved {id} to {}.", names.path(&after))).undone_by(Undo::Move(id, before)))
+    }
+
+    /// Empty if there are none.
+    pub(crate) async fn routing_notes(&self, id: &SkillId) -> skilltree_model::Result<String> {
+        let notes = self.library.teaching(&self.caller, Some(id)).await?.notes.pop();
+        Ok(notes.map(|notes| notes.text).unwrap_or_default())
     }
 
     /// The categories and their branches, without their skills.

@@ -99,6 +99,7 @@ pub fn signed_out_page(installation: &Installation, reason: SignedOut) -> String
                     <h1>{heading}</h1>
                     <p>"To sign in, run this in a terminal on the machine where Skilltree runs:"</p>
                     <pre><code>"skilltree open"</code></pre>
+                    <p class="quiet">"If you started Skilltree with " <code>"--data-dir"</code> ", give the same folder here."</p>
                     <p class="quiet">"It opens a link that works once, for ten minutes."</p>
                 </main>
             </body>

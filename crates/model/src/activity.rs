@@ -259,7 +259,7 @@ pub struct ActivityPage {
 }
 
 /// A page of events, in which a route, its handoff and the agent's reports stand together.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Threads {
     /// The thread with the newest event comes first. Within a thread, the oldest event does.
     pub threads: Vec<Vec<Event>>,
@@ -267,7 +267,7 @@ pub struct Threads {
 }
 
 /// How much one skill was used on one day, in UTC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DayOfUse {
     pub start: Timestamp,
     pub routes: usize,
@@ -275,7 +275,7 @@ pub struct DayOfUse {
 }
 
 /// Which of the steps from the examples to a connected agent are behind the owner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FirstSteps {
     pub has_routed: bool,
     pub has_own_skills: bool,

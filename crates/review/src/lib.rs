@@ -20,6 +20,7 @@ use skilltree_model::BundlePath;
 use skilltree_model::health::{Finding, FindingKind, Severity};
 
 use crate::excerpt::Masked;
+pub use crate::invisible::is_invisible;
 use crate::markdown::Code;
 pub use crate::secrets::{Secret, secret_values, secrets};
 use crate::text::Lines;

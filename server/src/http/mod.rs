@@ -6,6 +6,7 @@ mod files;
 pub mod folder;
 mod guard;
 mod mcp;
+mod news;
 mod outage;
 mod pages;
 mod session;
@@ -44,6 +45,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
     let site = Site { library, installation: Arc::new(installation) };
     let owners_only = Router::new()
         .route("/api/{function}", post(pages::server_function))
+        .route(skilltree_app::NEWS_PATH, get(news::stream))
         .route("/raw/{id}/{*path}", get(files::raw))
         .route("/download/{id}", get(files::download))
         .route("/connect", get(pages::page).post(pages::page_with_new_key))
@@ -56,7 +58,8 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .layer(from_fn_with_state(site.clone(), session::require_owner));
     let routes = Router::new()
         .route("/healthz", get(health))
-        .route("/sign-in", get(session::sign_in))
+        // Programs that preview a link must not use it up.
+        .route("/sign-in", get(session::sign_in).head(StatusCode::NO_CONTENT))
         .route("/archive/{skill}", get(files::archive))
         .route_service("/mcp", mcp::service(&site))
         .merge(owners_only)

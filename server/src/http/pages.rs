@@ -6,17 +6,17 @@ use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use leptos::prelude::provide_context;
-use skilltree_app::Visit;
-use skilltree_library::{Caller, READER_PROFILE};
-use skilltree_model::KeyOptions;
+use skilltree_app::{FirstPage, Visit};
+use skilltree_library::Caller;
+use skilltree_model::NewKey;
 
 use super::{Failure, Site};
 
 pub async fn page(State(site): State<Site>, Extension(caller): Extension<Caller>, request: Request) -> Response {
-    render(visit(site, caller), request).await
+    render(visit(site, caller), None, request).await
 }
 
-/// The key exists only in this one response, so the form that asks for it is answered with the page itself.
+/// For a browser without scripts. The key exists only in this one response, so the form is answered with the page.
 pub async fn page_with_new_key(
     State(site): State<Site>,
     Extension(caller): Extension<Caller>,
@@ -24,13 +24,12 @@ pub async fn page_with_new_key(
     form: Bytes,
 ) -> Result<Response, Failure> {
     let field = |wanted: &str| {
-        let found = url::form_urlencoded::parse(&form).find(|(name, value)| name == wanted && !value.is_empty());
-        found.map(|(_, value)| value.into_owned())
+        let found = url::form_urlencoded::parse(&form).find(|(name, _)| name == wanted);
+        found.map(|(_, value)| value.into_owned()).unwrap_or_default()
     };
-    let profile = field("profile").as_deref().unwrap_or(READER_PROFILE).parse()?;
-    let options = KeyOptions { label: field("label").unwrap_or_default(), expires: field("expires") };
-    let new_key = Some(site.library.create_key_with(&caller, &profile, &options).await?);
-    Ok(render(Visit { new_key, ..visit(site, caller) }, Request::from_parts(request, Body::empty())).await)
+    let visit = visit(site, caller);
+    let new_key = skilltree_app::issue_key(&visit, &field("profile"), field("label"), field("expires")).await?;
+    Ok(render(visit, Some(new_key), Request::from_parts(request, Body::empty())).await)
 }
 
 pub async fn server_function(
@@ -43,11 +42,16 @@ pub async fn server_function(
 }
 
 fn visit(site: Site, caller: Caller) -> Visit {
-    Visit { library: site.library, caller, installation: site.installation, new_key: None }
+    Visit { library: site.library, caller, installation: site.installation }
 }
 
 /// The whole page is rendered before any of it is sent, so that it works without scripts.
-async fn render(visit: Visit, request: Request) -> Response {
-    leptos_axum::render_app_async_with_context(move || provide_context(visit.clone()), skilltree_app::shell)(request)
-        .await
+async fn render(visit: Visit, new_key: Option<NewKey>, request: Request) -> Response {
+    // If the library cannot answer this, it cannot answer the page either, which then says why.
+    let first_page = FirstPage { pulse: visit.library.pulse(&visit.caller).await.unwrap_or_default(), new_key };
+    let provide = move || {
+        provide_context(visit.clone());
+        provide_context(first_page.clone());
+    };
+    leptos_axum::render_app_async_with_context(provide, skilltree_app::shell)(request).await
 }

@@ -50,9 +50,9 @@ pub async fn sign_out_everywhere(
 }
 
 pub async fn require_owner(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Failure> {
-    let caller = match tailscale::is_owner(&site.installation, &request) {
-        true => Some(Caller::owner_in_browser()),
-        false => visitor(&site, request.headers()).await?,
+    let (signed_in, caller) = match tailscale::is_owner(&site.installation, &request) {
+        true => (SignedIn::ByTailscale, Some(Caller::owner_in_browser())),
+        false => (SignedIn::BySession, visitor(&site, request.headers()).await?),
     };
     let Some(caller) = caller else {
         let wants_page =
@@ -63,7 +63,25 @@ pub async fn require_owner(State(site): State<Site>, mut request: Request, next:
         });
     };
     request.extensions_mut().insert(caller);
+    request.extensions_mut().insert(signed_in);
     Ok(next.run(request).await)
+}
+
+/// How a request came to count as the owner's.
+#[derive(Clone, Copy)]
+pub enum SignedIn {
+    ByTailscale,
+    BySession,
+}
+
+impl SignedIn {
+    /// For a response that lasts, since its session may end meanwhile.
+    pub async fn check(self, site: &Site, headers: &HeaderMap) -> Result<(), Error> {
+        match self {
+            Self::ByTailscale => Ok(()),
+            Self::BySession => visitor(site, headers).await?.map(drop).ok_or(Error::SignedOut),
+        }
+    }
 }
 
 async fn visitor(site: &Site, headers: &HeaderMap) -> Result<Option<Caller>, Error> {

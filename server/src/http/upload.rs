@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{DefaultBodyLimit, Multipart, State};
-use axum::http::StatusCode;
-use axum::response::Redirect;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::post;
-use axum::{Extension, Router};
+use axum::{Extension, Json, Router};
+use skilltree_app::PageError;
 use skilltree_library::{Caller, ImportOptions, ImportRequest};
 use skilltree_model::{Error, ImportJob, Result, limits};
 use tokio::io::AsyncWriteExt;
@@ -20,13 +21,23 @@ pub fn routes() -> Router<Site> {
     Router::new().route("/add/upload", post(preview)).layer(DefaultBodyLimit::max(limits::ARCHIVE_BYTES as usize))
 }
 
+/// The client is told the preview's id, and a browser without scripts is sent to its page.
 async fn preview(
     State(site): State<Site>,
     Extension(caller): Extension<Caller>,
-    mut form: Multipart,
-) -> Result<Redirect, Failure> {
+    headers: HeaderMap,
+    form: Multipart,
+) -> Response {
+    let job = start_preview(&site, &caller, form).await;
+    match headers.get(header::ACCEPT).is_some_and(|accept| accept == "application/json") {
+        true => Json(job.map_err(PageError)).into_response(),
+        false => job.map(|job| Redirect::to(&ImportJob::page(&job))).map_err(Failure).into_response(),
+    }
+}
+
+async fn start_preview(site: &Site, caller: &Caller, mut form: Multipart) -> Result<String> {
     if site.installation.is_demo {
-        return Err(Error::demo_imports_nothing().into());
+        return Err(Error::demo_imports_nothing());
     }
     let (mut request, mut options) = (None, HashMap::new());
     while let Some(field) = form.next_field().await.map_err(interrupted)? {
@@ -37,8 +48,7 @@ async fn preview(
         }
     }
     let request = request.ok_or_else(|| Error::invalid("no archive was sent", "choose a .zip or .skill file"))?;
-    let job = site.library.start_import(&caller, request, ImportOptions::preview_from_form(&options)?).await?;
-    Ok(Redirect::to(&ImportJob::page(&job)))
+    site.library.start_import(caller, request, ImportOptions::preview_from_form(&options)?).await
 }
 
 /// Writes the archive as it arrives, to a file that goes when its import is over.

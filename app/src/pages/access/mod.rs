@@ -11,12 +11,15 @@ use serde::{Deserialize, Serialize};
 use skilltree_model::{Name, Profile, SkillBundle, SkillId, count_of, shorten};
 
 pub use self::bundle::BundlePage;
-pub use self::keys::Keys;
 use self::keys::NewKeyForm;
+#[cfg(feature = "ssr")]
+pub use self::keys::issue_key;
+pub use self::keys::{FreshKey, IssuedKey, Keys};
 pub use self::profile::ProfilePage;
-use crate::components::Loaded;
+use crate::components::{Loaded, empty, keyed, load, when};
 use crate::error::PageResult;
 use crate::links;
+use crate::live::Follow;
 
 const SUMMARY_CHARS: usize = 160;
 
@@ -40,42 +43,51 @@ async fn access_page() -> PageResult<AccessData> {
 
 #[component]
 pub fn AccessPage() -> impl IntoView {
-    let data = Resource::new(|| (), |()| access_page());
-    let page = |AccessData { profiles, bundles }| {
-        let names: Vec<Name> = profiles.iter().map(|(profile, _)| profile.name.clone()).collect();
-        let profile = |(profile, granted): (Profile, usize)| {
-            let summary = format!("{} · may {}", shorten(&profile.grants(), SUMMARY_CHARS), profile.rights());
-            row((!profile.is_built_in()).then_some("profile"), &profile.name, summary, granted)
-        };
-        let bundle = |bundle: SkillBundle| {
-            row(Some("bundle"), &bundle.name, shorten(&listed(&bundle.skills), SUMMARY_CHARS), bundle.skills.len())
-        };
-        let bundles = match bundles.is_empty() {
-            true => view! { <p class="empty">"A bundle names a group of skills, so that several profiles can share it."</p> }.into_any(),
-            false => view! { <ul class="entries">{bundles.into_iter().map(bundle).collect_view()}</ul> }.into_any(),
-        };
-        view! {
-            <section>
-                <header><h2>"Profiles"</h2> <a class="button" href="/access/profile">"New profile"</a></header>
-                <ul class="entries">{profiles.into_iter().map(profile).collect_view()}</ul>
-            </section>
-            <section>
-                <header><h2>"Bundles"</h2> <a class="button" href="/access/bundle">"New bundle"</a></header>
-                {bundles}
-            </section>
-            <NewKeyForm profiles=names />
-        }
-        .into_any()
-    };
+    let data = load(Follow::Library, || (), |()| access_page());
     view! {
         <Title text="Access" />
-        <div class="page" data-live="activity">
+        <div class="page">
             <h1>"Access"</h1>
             <p class="quiet">"A profile says which skills an agent gets and what it may do. To that agent, no other skill exists."</p>
-            <Loaded data view=page />
+            <Loaded data view=sections />
             <Keys />
         </div>
     }
+}
+
+fn sections(data: Memo<AccessData>) -> AnyView {
+    let profile = |(profile, granted): (Profile, usize)| {
+        row((!profile.is_built_in()).then_some("profile"), &profile.name, summary(&profile), granted)
+    };
+    let bundle = |bundle: SkillBundle| {
+        row(Some("bundle"), &bundle.name, shorten(&listed(&bundle.skills), SUMMARY_CHARS), bundle.skills.len())
+    };
+    let profiles = keyed(
+        move || data.get().profiles,
+        |it| it.0.name.to_string(),
+        move |it| (move || profile(it.get())).into_any(),
+    );
+    let bundles =
+        keyed(move || data.get().bundles, |it| it.name.to_string(), move |it| (move || bundle(it.get())).into_any());
+    let no_bundle = || empty("A bundle names a group of skills, so that several profiles can share it.");
+    let names = Signal::derive(move || data.get().profiles.into_iter().map(|it| it.0.name).collect::<Vec<_>>());
+    view! {
+        <section>
+            <header><h2>"Profiles"</h2> <a class="button" href="/access/profile">"New profile"</a></header>
+            <ul class="entries">{profiles}</ul>
+        </section>
+        <section>
+            <header><h2>"Bundles"</h2> <a class="button" href="/access/bundle">"New bundle"</a></header>
+            {when(move || data.read().bundles.is_empty(), no_bundle)}
+            <ul class="entries">{bundles}</ul>
+        </section>
+        <NewKeyForm profiles=names />
+    }
+    .into_any()
+}
+
+fn summary(profile: &Profile) -> String {
+    format!("{} · may {}", shorten(&profile.grants(), SUMMARY_CHARS), profile.rights())
 }
 
 /// `form` is the page that edits it, unless it is built in.

@@ -7,71 +7,74 @@ use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Name, Permission, Profile, Saving, ScopeFilter};
+use skilltree_model::{Name, Permission, Profile, Saving, ScopeFilter, TreeNode, count_of};
 
-use super::picker::{NameField, SkillPicker};
-use crate::components::{FormError, Loaded};
+use super::picker::{SkillPicker, name_field};
+use crate::components::{Choice, Loaded, Post, Postable, Snippet, VersionedForm, hidden, keyed, load, when};
 use crate::error::PageResult;
 use crate::links::parameter;
+use crate::live::Follow;
+use crate::undo::Done;
 
-const SCOPES: [(Option<ScopeFilter>, &str); 4] = [
-    (None, "Only what is chosen here"),
-    (Some(ScopeFilter::Work), "Also every skill for work"),
-    (Some(ScopeFilter::Personal), "Also every personal skill"),
-    (Some(ScopeFilter::All), "Every skill"),
+const SCOPES: [(ScopeFilter, &str); 3] = [
+    (ScopeFilter::Work, "Also every skill for work"),
+    (ScopeFilter::Personal, "Also every skill for personal use"),
+    (ScopeFilter::All, "Every skill"),
 ];
-
-/// One checkbox.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Choice {
-    value: String,
-    label: String,
-    is_chosen: bool,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProfileData {
     profile: Option<Profile>,
-    bundles: Vec<Choice>,
-    categories: Vec<Choice>,
+    /// How many skills the profile grants as it is saved.
+    granted: usize,
+    /// The command that serves the profile over stdio.
+    command: Option<String>,
+    /// Each with its number of skills.
+    bundles: Vec<(Name, usize)>,
+    outline: TreeNode,
+    /// How many skills each of [`SCOPES`] takes in.
+    in_scopes: Vec<usize>,
 }
 
-/// The ticked boxes of one group, under keys that only tell them apart.
-type Ticked = BTreeMap<String, String>;
+/// The ticked boxes of each group, under keys that only tell them apart.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ticked {
+    bundles: BTreeMap<String, String>,
+    categories: BTreeMap<String, String>,
+    permissions: BTreeMap<String, String>,
+}
 
 #[server(endpoint = "profile_page", input = Json)]
 async fn profile_page(name: Option<String>) -> PageResult<ProfileData> {
     let visit = crate::Visit::current()?;
-    let profile = match name {
-        Some(name) => Some(visit.library.profile(&visit.caller, &name.parse()?).await?),
-        None => None,
-    };
-    let (bundled, granted) = profile.clone().map(|profile| (profile.bundles, profile.categories)).unwrap_or_default();
-    let bundles = visit.library.bundles(&visit.caller).await?.into_iter().map(|bundle| Choice {
-        value: bundle.name.to_string(),
-        label: bundle.name.to_string(),
-        is_chosen: bundled.contains(&bundle.name),
-    });
-    let outline = visit.outline(Default::default()).await?;
-    let shown = outline.children().iter().map(|category| (category.id.clone(), category.name.clone()));
-    // A granted branch, or a category that is empty for now, must survive a save.
-    let others = granted.iter().filter(|id| outline.children().iter().all(|category| category.id != **id));
-    let categories = shown.chain(others.map(|id| (id.clone(), id.clone())));
-    let categories = categories.map(|(value, label)| Choice { is_chosen: granted.contains(&value), value, label });
-    Ok(ProfileData { profile, bundles: bundles.collect(), categories: categories.collect() })
+    let (library, caller) = (&visit.library, &visit.caller);
+    let (mut profile, mut granted, mut command) = (None, 0, None);
+    if let Some(name) = name.map(|name| name.parse::<Name>()).transpose()? {
+        profile = Some(library.profile(caller, &name).await?);
+        granted = library.count_granted(caller, &name).await?;
+        let words = visit.installation.stdio_command.as_deref();
+        command = words.map(|words| format!("{} --profile {name}", words.join(" ")));
+    }
+    let bundles = library.bundles(caller).await?.into_iter().map(|bundle| (bundle.name, bundle.skills.len())).collect();
+    let mut in_scopes = Vec::new();
+    for (scope, _) in SCOPES {
+        in_scopes.push(visit.outline(skilltree_model::TreeQuery { scope, ..Default::default() }).await?.leaves());
+    }
+    Ok(ProfileData { profile, granted, command, bundles, outline: visit.outline(Default::default()).await?, in_scopes })
 }
 
 #[server(endpoint = "save_profile")]
 async fn save_profile(
     name: String,
     saving: Saving,
+    version: String,
     skills: String,
     scope: String,
-    #[server(default)] bundles: Ticked,
-    #[server(default)] categories: Ticked,
-    #[server(default)] permissions: Ticked,
-) -> PageResult<()> {
+    #[server(default)] ticked: Ticked,
+) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
+    let Ticked { bundles, categories, permissions } = ticked;
     let profile = Profile {
         name: name.trim().parse()?,
         skills: super::picker::parse_ids(&skills)?,
@@ -80,89 +83,133 @@ async fn save_profile(
         scope: (!scope.is_empty()).then(|| scope.parse()).transpose()?,
         permissions: permissions.values().map(|name| name.parse()).collect::<Result<_, _>>()?,
     };
+    if saving == Saving::Existing {
+        crate::components::check_version(&visit.library.profile(&visit.caller, &profile.name).await?, &version)?;
+    }
     visit.library.save_profile(&visit.caller, profile, saving).await?;
     leptos_axum::redirect("/access", false);
-    Ok(())
+    Ok(Done::default())
 }
 
 #[server(endpoint = "delete_profile")]
-async fn delete_profile(name: Name) -> PageResult<()> {
+async fn delete_profile(name: Name) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     visit.library.delete_profile(&visit.caller, &name).await?;
     leptos_axum::redirect("/access", false);
-    Ok(())
+    Ok(Done::saying(format!("Deleted the profile {name}.")))
 }
 
 #[component]
 pub fn ProfilePage() -> impl IntoView {
     let query = use_query_map();
-    let (save, delete) = (ServerAction::<SaveProfile>::new(), ServerAction::<DeleteProfile>::new());
-    // Not loaded again when the library changes, which would reset the form.
-    let data = Resource::new(move || parameter(&query.read(), "name"), profile_page);
-    let page = move |ProfileData { profile, bundles, categories }| {
-        let name = profile.as_ref().map(|profile| profile.name.clone());
-        let (skills, scope, held) = profile.map(|it| (it.skills, it.scope, it.permissions)).unwrap_or_default();
-        let heading = name.as_ref().map_or("New profile".to_owned(), |name| format!("Profile {name}"));
-        let scopes = SCOPES.map(|(value, label)| {
-            view! { <option value=value.map_or("", ScopeFilter::as_str) selected=value == scope>{label}</option> }
-        });
-        let permissions = Permission::ALL.iter().map(|permission| Choice {
-            value: permission.to_string(),
-            label: match permission {
-                Permission::Scripts => format!("{}, on a server started with --allow-scripts", permission.action()),
-                _ => permission.action().to_owned(),
-            },
-            is_chosen: held.contains(permission),
-        });
-        let permissions: Vec<Choice> = permissions.collect();
-        let existing = name.clone().map(|name| view! { <Existing name delete /> });
-        view! {
-            <Title text=heading.clone() />
-            <div class="page">
-                <p class="quiet"><a href="/access">"Access"</a></p>
-                <h1>{heading}</h1>
-                <p class="quiet">"Its agents get each skill that any of these choices takes in, from their next request on."</p>
-                <ActionForm action=save attr:class="form">
-                    <NameField name />
-                    <SkillPicker skills />
-                    <Boxes legend="Bundles" group="bundles" choices=bundles />
-                    <Boxes legend="Categories" group="categories" choices=categories />
-                    <label>"Scope" <select name="scope">{scopes.into_iter().collect_view()}</select></label>
-                    <Boxes legend="Beyond reading, its agents may" group="permissions" choices=permissions />
-                    <FormError result=save.value() />
-                    <button class="button primary">"Save profile"</button>
-                </ActionForm>
-                {existing}
-            </div>
-        }
-        .into_any()
-    };
-    view! { <Loaded data view=page /> }
+    let data = load(Follow::Library, move || parameter(&query.read(), "name"), profile_page);
+    let name = |data: &ProfileData| data.profile.as_ref().map(|profile| profile.name.to_string()).unwrap_or_default();
+    view! { <Loaded data view=move |data| keyed(move || [data.get()], name, page) /> }
 }
 
-#[component]
-fn Boxes(legend: &'static str, group: &'static str, choices: Vec<Choice>) -> impl IntoView {
-    let checkbox = move |(place, Choice { value, label, is_chosen })| {
-        view! { <label class="check"><input type="checkbox" name=format!("{group}[box{place}]") value=value checked=is_chosen /> {label}</label> }
+fn page(data: Memo<ProfileData>) -> AnyView {
+    let record = Memo::new(move |_| data.read().profile.clone());
+    let name = record.get_untracked().map(|profile| profile.name);
+    let heading = name.as_ref().map_or("New profile".to_owned(), |name| format!("Profile {name}"));
+    let granted = move || {
+        record
+            .read()
+            .is_some()
+            .then(|| format!(" As it is saved, it grants {}.", count_of(data.read().granted, "skill")))
     };
-    (!choices.is_empty()).then(|| {
-        view! { <fieldset><legend>{legend}</legend> {choices.into_iter().enumerate().map(checkbox).collect_view()}</fieldset> }
-    })
-}
-
-#[component]
-fn Existing(name: Name, delete: ServerAction<DeleteProfile>) -> impl IntoView {
-    let command = format!("skilltree --stdio --profile {name}");
+    let describe = |profile: &Option<Profile>| profile.as_ref().map(super::summary).unwrap_or_default();
     view! {
-        <p class="quiet">"An agent on this machine needs no key: let it start " <code>{command}</code> "."</p>
+        <Title text=heading.clone() />
+        <div class="page">
+            <p class="quiet"><a href="/access">"Access"</a></p>
+            <h1>{heading}</h1>
+            <p class="quiet">"Its agents get a skill if any of these choices matches it, from their next request on." {granted}</p>
+            <VersionedForm to=SaveProfile::target() class="form" record describe fields=move |profile| fields(profile, data) />
+            {name.map(|name| existing(name, data.read_untracked().command.clone()))}
+        </div>
+    }
+    .into_any()
+}
+
+fn fields(profile: Option<Profile>, data: Memo<ProfileData>) -> AnyView {
+    let name = profile.as_ref().map(|profile| profile.name.clone());
+    let (skills, bundled, granted, scope, held) =
+        profile.map(|it| (it.skills, it.bundles, it.categories, it.scope, it.permissions)).unwrap_or_default();
+    let counted = |value: &str, name: &str, skills: usize| Choice::new(value, format!("{name} ({skills})"));
+    let bundles =
+        move || data.read().bundles.iter().map(|(name, size)| counted(name.as_str(), name.as_str(), *size)).collect();
+    let categories =
+        move || data.read().outline.children().iter().map(|it| counted(&it.id, &it.name, it.leaves())).collect();
+    let branches = move || {
+        let of = |category: &TreeNode| -> Vec<Choice> {
+            let choice = |it: &TreeNode| counted(&it.id, &format!("{} / {}", category.name, it.name), it.leaves());
+            category.children().iter().map(choice).collect()
+        };
+        data.read().outline.children().iter().flat_map(of).collect()
+    };
+    let permission = |permission: &Permission| match permission {
+        Permission::Scripts => {
+            Choice::new(permission, format!("{}, on a server started with --allow-scripts", permission.action()))
+        }
+        _ => Choice::new(permission, permission.action()),
+    };
+    let option = |(place, (value, label)): (usize, (ScopeFilter, &'static str))| {
+        let label = move || format!("{label} ({})", data.read().in_scopes[place]);
+        view! { <option value=value.as_str() selected=Some(value) == scope>{label}</option> }
+    };
+    let (granted_branches, granted_categories): (Vec<_>, Vec<_>) = granted.into_iter().partition(|id| id.contains('/'));
+    let has_branches = !granted_branches.is_empty();
+    view! {
+        {name_field(name)}
+        <SkillPicker skills />
+        {boxes("Bundles", "bundles", Signal::derive(bundles), bundled.iter().map(Name::to_string).collect())}
+        {boxes("Categories", "categories", Signal::derive(categories), granted_categories)}
+        <details open=has_branches>
+            <summary>"Single branches"</summary>
+            {boxes("Branches", "categories", Signal::derive(branches), granted_branches)}
+        </details>
+        <label>
+            "Scope"
+            <select name="scope"><option value="">"Only what is chosen here"</option> {SCOPES.into_iter().enumerate().map(option).collect_view()}</select>
+        </label>
+        {boxes("Beyond reading, its agents may", "permissions", Signal::stored(Permission::ALL.iter().map(permission).collect()), held.iter().map(Permission::to_string).collect())}
+        <button class="button primary">"Save profile"</button>
+    }
+    .into_any()
+}
+
+fn boxes(legend: &'static str, group: &'static str, choices: Signal<Vec<Choice>>, ticked: Vec<String>) -> AnyView {
+    let ticked = StoredValue::new(ticked);
+    // A grant of something that is empty for now must survive a save.
+    let listed = Memo::new(move |_| {
+        let mut listed = choices.get();
+        listed.extend(ticked.read_value().iter().map(|value| Choice::new(value, value)));
+        listed
+    });
+    let checkbox = move |choice: Memo<Choice>| {
+        let value = choice.get_untracked().value;
+        let (name, is_ticked) = (format!("ticked[{group}][box-{value}]"), ticked.read_value().contains(&value));
+        view! { <label class="check"><input type="checkbox" name=name value=value checked=is_ticked /> {move || choice.get().label}</label> }
+            .into_any()
+    };
+    let fieldset = move || {
+        view! { <fieldset><legend>{legend}</legend> {keyed(move || listed.get(), |choice| choice.value.clone(), checkbox)}</fieldset> }
+            .into_any()
+    };
+    when(move || !listed.read().is_empty(), fieldset)
+}
+
+fn existing(name: Name, command: Option<String>) -> AnyView {
+    view! {
+        {command.map(|text| view! { <p class="quiet">"An agent on this machine needs no key. Let it start:"</p> <Snippet text /> })}
         <details class="danger">
             <summary>"Delete this profile"</summary>
-            <ActionForm action=delete>
-                <input type="hidden" name="name" value=name.to_string() />
+            <Post to=DeleteProfile::target()>
+                {hidden("name", name)}
                 <p>"Its keys are revoked, and its agents stop at their next request."</p>
                 <button class="button bad">"Delete profile"</button>
-            </ActionForm>
-            <FormError result=delete.value() />
+            </Post>
         </details>
     }
+    .into_any()
 }

@@ -1,42 +1,45 @@
 //! One thread of the timeline: a route, its handoff and the reports, or an event on its own.
 
-use jiff::Timestamp;
 use leptos::prelude::*;
-use leptos::server_fn::ServerFn;
-use skilltree_library::Clearing;
 use skilltree_model::{
     Event, EventDetail, Level, Route, RouteStatus, ScopeFilter, TraceStep, count_of, percent, shorten,
 };
 
-use crate::components::{DecisionDetail, Post, SubjectNames, Verdict, timeline_entry};
+use crate::components::{DecisionDetail, Menu, Post, Postable, SubjectNames, Verdict, keyed, optional, timeline_entry};
 use crate::error::PageResult;
 use crate::links::{self, TreeAddress};
+use crate::undo::Done;
 
 /// `events` are ids with spaces between them.
 #[server(endpoint = "clear_task_text")]
-async fn clear_task_text(events: String) -> PageResult<String> {
+async fn clear_task_text(events: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let events = Clearing::Events(events.split_whitespace().map(str::to_owned).collect());
+    let events = skilltree_library::Clearing::Events(events.split_whitespace().map(str::to_owned).collect());
     let cleared = visit.library.clear_task_text(&visit.caller, events).await?;
-    Ok(cleared.to_string())
+    Ok(Done::saying(cleared.to_string()))
 }
 
-pub fn thread(events: &[Event], names: &SubjectNames, now: Timestamp) -> AnyView {
-    let entries = events.iter().map(|event| timeline_entry(event, now, more_about(&event.detail, names)));
-    let with_text = events.iter().filter(|event| event.detail.task_text().is_some_and(|text| !text.is_empty()));
-    let ids = with_text.map(|event| event.id.as_str()).collect::<Vec<_>>().join(" ");
-    let clearing = (!ids.is_empty()).then(|| {
+pub fn thread(events: Memo<Vec<Event>>, names: Memo<SubjectNames>) -> AnyView {
+    let entry = move |event: Memo<Event>| {
+        timeline_entry(event, (move || more_about(&event.read().detail, &names.read())).into_any())
+    };
+    let with_text = move || {
+        let has_text = |event: &&Event| event.detail.task_text().is_some_and(|text| !text.is_empty());
+        let ids = events.read().iter().filter(has_text).map(|event| event.id.as_str()).collect::<Vec<_>>().join(" ");
+        Some(ids).filter(|ids| !ids.is_empty())
+    };
+    let clearing = |ids: Memo<String>| {
         view! {
-            <details class="menu">
-                <summary aria-label="Actions" title="Actions">"···"</summary>
-                <Post to=ClearTaskText::PATH>
+            <Menu label="Actions">
+                <Post to=ClearTaskText::target()>
                     <button name="events" value=ids>"Clear the task text for good"</button>
                 </Post>
-            </details>
+            </Menu>
         }
-    });
-    let key = events.first().map(|event| event.id.clone());
-    view! { <li data-key=key><ol class="timeline">{entries.collect_view()}</ol> {clearing}</li> }.into_any()
+        .into_any()
+    };
+    let entries = keyed(move || events.get(), |event| event.id.clone(), entry);
+    view! { <li><ol class="timeline">{entries}</ol> {optional(with_text, clearing)}</li> }.into_any()
 }
 
 fn more_about(detail: &EventDetail, names: &SubjectNames) -> AnyView {

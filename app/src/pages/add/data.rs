@@ -13,6 +13,7 @@ use {
 };
 
 use crate::error::PageResult;
+use crate::undo::Done;
 
 /// A form's fields by name. A box that is not ticked is absent.
 type Fields = HashMap<String, String>;
@@ -33,16 +34,16 @@ pub async fn add_page() -> PageResult<Option<Overview>> {
     Ok(Some(Overview { sources: library.sources(&caller).await?, conflicts: library.conflicts(&caller).await? }))
 }
 
-/// The inner error belongs beside the field that names the project.
+/// Nothing in the demo. The inner error belongs beside the field that names the project.
 #[server(endpoint = "scan", input = Json)]
-pub async fn scan_machine(project: Option<String>) -> PageResult<Result<Scan, Error>> {
-    let visit = Visit::on_own_machine()?;
+pub async fn scan_machine(project: Option<String>) -> PageResult<Option<Result<Scan, Error>>> {
+    let Ok(visit) = Visit::on_own_machine() else { return Ok(None) };
     let project = project.as_deref().map(|typed| std::path::Path::new(typed.trim()));
-    Ok(async { visit.library.scan(&visit.caller, &Machine::from_environment()?, project).await }.await)
+    Ok(Some(async { visit.library.scan(&visit.caller, &Machine::from_environment()?, project).await }.await))
 }
 
 #[server(endpoint = "preview_source")]
-pub async fn preview_source(source: String, #[server(default)] options: Fields) -> PageResult<()> {
+pub async fn preview_source(source: String, #[server(default)] options: Fields) -> PageResult<Done> {
     let visit = Visit::on_own_machine()?;
     // A path that was copied from a file manager may come in quotes.
     let source = source.trim().trim_matches(['"', '\'']);
@@ -53,7 +54,7 @@ pub async fn preview_source(source: String, #[server(default)] options: Fields) 
 }
 
 #[server(endpoint = "preview_scanned")]
-pub async fn preview_scanned(project: Option<String>, #[server(default)] ticked: Fields) -> PageResult<()> {
+pub async fn preview_scanned(project: Option<String>, #[server(default)] ticked: Fields) -> PageResult<Done> {
     let visit = Visit::on_own_machine()?;
     let project = project.as_deref().map(str::trim).filter(|typed| !typed.is_empty()).map(Into::into);
     let request =
@@ -62,16 +63,17 @@ pub async fn preview_scanned(project: Option<String>, #[server(default)] ticked:
 }
 
 #[server(endpoint = "update_sources")]
-pub async fn update_sources(address: String) -> PageResult<()> {
+pub async fn update_sources(address: String) -> PageResult<Done> {
     let named = Some(address).filter(|address| !address.is_empty());
-    Visit::on_own_machine()?.start(ImportRequest::Update(named.into_iter().collect()), ImportOptions::default()).await
+    let options = ImportOptions { dry_run: true, ..ImportOptions::default() };
+    Visit::on_own_machine()?.start(ImportRequest::Update(named.into_iter().collect()), options).await
 }
 
 #[server(endpoint = "confirm_import")]
-pub async fn confirm_import(preview: String) -> PageResult<()> {
+pub async fn confirm_import(preview: String) -> PageResult<Done> {
     let visit = Visit::on_own_machine()?;
     show_job(&visit.library.confirm_import(&visit.caller, &preview).await?);
-    Ok(())
+    Ok(Done::default())
 }
 
 #[server(endpoint = "import_job", input = Json)]
@@ -81,24 +83,27 @@ pub async fn follow_job(id: String) -> PageResult<ImportJob> {
 }
 
 #[server(endpoint = "forget_source")]
-pub async fn forget_source(address: String) -> PageResult<()> {
+pub async fn forget_source(address: String) -> PageResult<Done> {
     let visit = Visit::on_own_machine()?;
     visit.library.forget_source(&visit.caller, &address).await?;
-    Ok(())
+    Ok(Done::saying(format!("Forgot `{address}`. Its skills stay.")))
 }
 
 #[server(endpoint = "watch_source")]
-pub async fn watch_source(address: String, is_watched: bool) -> PageResult<()> {
+pub async fn watch_source(address: String, is_watched: bool) -> PageResult<Done> {
     let visit = Visit::on_own_machine()?;
     visit.library.watch_source(&visit.caller, &address, is_watched).await?;
-    Ok(())
+    Ok(Done::saying(format!("{} `{address}`.", if is_watched { "Watching" } else { "No longer watching" })))
 }
 
 #[server(endpoint = "settle_conflict")]
-pub async fn settle_conflict(id: SkillId, keep: Side) -> PageResult<()> {
+pub async fn settle_conflict(id: SkillId, keep: Side) -> PageResult<Done> {
     let visit = Visit::current()?;
     visit.library.settle_conflict(&visit.caller, &id, keep).await?;
-    Ok(())
+    Ok(Done::saying(match keep {
+        Side::Edit => format!("Kept your edit of {id}."),
+        Side::Source => format!("Took the source's version of {id}."),
+    }))
 }
 
 #[cfg(feature = "ssr")]
@@ -109,9 +114,9 @@ impl Visit {
         if visit.installation.is_demo { Err(Error::demo_imports_nothing().into()) } else { Ok(visit) }
     }
 
-    async fn start(&self, request: ImportRequest, options: ImportOptions) -> PageResult<()> {
+    async fn start(&self, request: ImportRequest, options: ImportOptions) -> PageResult<Done> {
         show_job(&self.library.start_import(&self.caller, request, options).await?);
-        Ok(())
+        Ok(Done::default())
     }
 }
 

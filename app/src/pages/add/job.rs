@@ -3,39 +3,38 @@
 use leptos::prelude::*;
 use skilltree_model::{ImportJob, ImportReport, JobState, count_of, grouped};
 
-use super::data::{ConfirmImport, follow_job};
+use super::data::ConfirmImport;
 use super::report::Report;
-use crate::components::FormError;
-use crate::error::PageError;
-use crate::served::awaited;
+use crate::components::{Post, Postable, hidden, keyed, refusal};
 
-#[component]
-pub fn JobPage(id: String) -> impl IntoView {
-    let page = |ImportJob { id, subject, is_preview, state }| {
-        let (title, body) = match state {
-            JobState::Running { stage, done, total } => {
-                (if is_preview { "Preparing a preview" } else { "Importing" }, running(&id, stage, done, total))
-            }
-            JobState::Failed(error) => {
-                let result = Signal::stored(Some(Err(PageError(error))));
-                (
-                    "Nothing was imported",
-                    view! { <FormError result /> <p><a class="button" href="/add">"Back"</a></p> }.into_any(),
-                )
-            }
-            JobState::Done(report) => {
-                let title = match report.skill_count() {
-                    0 => "Nothing to import",
-                    _ if is_preview => "Preview",
-                    _ if report.applied => "Imported",
-                    _ => "Nothing was imported",
-                };
-                (title, finished(id, is_preview, *report))
-            }
-        };
-        view! { <h1>{title}</h1> <p class="quiet">"From " {subject}</p> {body} }.into_any()
+pub fn job(job: Memo<ImportJob>) -> AnyView {
+    let title = move || match &*job.read() {
+        ImportJob { state: JobState::Running { .. }, is_preview: true, .. } => "Preparing a preview",
+        ImportJob { state: JobState::Running { .. }, .. } => "Importing",
+        ImportJob { state: JobState::Done(report), .. } if report.skill_count() == 0 => "Nothing to import",
+        ImportJob { state: JobState::Done(_), is_preview: true, .. } => "Preview",
+        ImportJob { state: JobState::Done(report), .. } if report.applied => "Imported",
+        _ => "Nothing was imported",
     };
-    awaited(async move { follow_job(id).await.map(page) })
+    let progress = move || match job.get() {
+        ImportJob { id, state: JobState::Running { stage, done, total }, .. } => Some(running(&id, stage, done, total)),
+        _ => None,
+    };
+    let ended = move || Some(job.get()).filter(|job| !matches!(job.state, JobState::Running { .. }));
+    let outcome = |job: Memo<ImportJob>| match job.get_untracked() {
+        ImportJob { id, is_preview, state: JobState::Done(report), .. } => finished(id, is_preview, *report),
+        ImportJob { state: JobState::Failed(error), .. } => {
+            view! { {refusal(error)} <p><a class="button" href="/add">"Back"</a></p> }.into_any()
+        }
+        _ => ().into_any(),
+    };
+    view! {
+        <h1>{title}</h1>
+        <p class="quiet">"From " {move || job.read().subject.clone()}</p>
+        {progress}
+        {keyed(ended, |job| job.id.clone(), outcome)}
+    }
+    .into_any()
 }
 
 fn running(id: &str, stage: String, done: usize, total: usize) -> AnyView {
@@ -43,7 +42,7 @@ fn running(id: &str, stage: String, done: usize, total: usize) -> AnyView {
         if total == 0 { format!("{stage}…") } else { format!("{stage}: {} of {}", grouped(done), grouped(total)) };
     view! {
         <progress aria-label="Progress" max=total.max(1) value=(total > 0).then_some(done)></progress>
-        <p role="status" data-live="always">{text}</p>
+        <p role="status">{text}</p>
         <p class="without-script"><a href=ImportJob::page(id)>"Look again"</a></p>
         <noscript inner_html=r#"<meta http-equiv="refresh" content="1">"#></noscript>
     }
@@ -51,14 +50,13 @@ fn running(id: &str, stage: String, done: usize, total: usize) -> AnyView {
 }
 
 fn finished(id: String, is_preview: bool, report: ImportReport) -> AnyView {
-    let action = ServerAction::<ConfirmImport>::new();
     let (count, is_applied) = (report.skill_count(), report.applied);
     let confirm = (is_preview && count > 0).then(|| {
         view! {
-            <ActionForm action>
-                <input type="hidden" name="preview" value=id />
+            <Post to=ConfirmImport::target()>
+                {hidden("preview", id)}
                 <button class="button primary">{format!("Import {}", count_of(count, "skill"))}</button>
-            </ActionForm>
+            </Post>
         }
     });
     let tally = match count {
@@ -68,7 +66,7 @@ fn finished(id: String, is_preview: bool, report: ImportReport) -> AnyView {
         _ => Some("There were problems, and you asked to import nothing in that case.".to_owned()),
     };
     view! {
-        <p role="status" data-live="never">{tally}</p>
+        <p role="status">{tally}</p>
         <div class="actions">
             {confirm}
             {(is_applied && count > 0).then(|| view! { <a class="button primary" href="/">"See the tree"</a> })}

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use skilltree_model::health::TriggerResult;
 use skilltree_model::{FileChanges, ImportReport, Problem, ProblemGroup, SkillId, count_of, grouped};
 
+use crate::components::with_code;
 use crate::links;
-use crate::pages::health::with_code;
 
 /// A list of more rows, or of more ids, starts folded.
 const ROWS_UNFOLDED: usize = 10;
@@ -44,6 +44,7 @@ pub fn Report(report: ImportReport) -> impl IntoView {
         <Ids title="Unchanged" ids=report.unchanged are_linked=true />
         {examples}
     }
+    .into_any()
 }
 
 #[component]

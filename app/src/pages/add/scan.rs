@@ -1,78 +1,87 @@
 //! What other agents have on this machine, to tick.
 
+use leptos::html::Ul;
 use leptos::prelude::*;
 use skilltree_model::{Error, Scan, ScannedSkill, count_of, first_sentence};
+use wasm_bindgen::JsCast;
 
 use super::data::PreviewScanned;
 use super::report::Problems;
-use crate::components::FormError;
-use crate::error::PageError;
+use crate::components::{Post, Postable, Search, keyed, optional, refusal};
+use crate::dom::descendants;
 use crate::links;
 
-#[component]
-pub fn ScanSection(scan: Result<Scan, Error>, project: Option<String>) -> impl IntoView {
-    let found = match scan {
-        Ok(scan) if scan.skills.is_empty() => view! {
-            <p class="quiet">"No skills were found in the folders of Claude, Codex, Cursor or the other agents."</p>
-            <Problems title="Could not be read" problems=scan.problems />
+pub fn scan_section(scan: Memo<Result<Scan, Error>>, project: Memo<Option<String>>) -> AnyView {
+    let skills = move || scan.get().ok().map(|scan| scan.skills).filter(|skills| !skills.is_empty());
+    let remark = move || {
+        match &*scan.read() {
+        Ok(scan) if scan.skills.is_empty() => {
+            view! { <p class="quiet">"No skills were found in the folders of Claude, Codex, Cursor or the other agents."</p> }
+                .into_any()
         }
-        .into_any(),
-        Ok(scan) => view! { <Found scan project=project.clone() /> }.into_any(),
-        Err(error) => view! { <FormError result=Signal::stored(Some(Err(PageError(error)))) /> }.into_any(),
+        Ok(_) => ().into_any(),
+        Err(error) => refusal(error.clone()),
+    }
     };
+    let problems = Memo::new(move |_| scan.read().as_ref().map(|scan| scan.problems.clone()).unwrap_or_default());
     view! {
         <section aria-label="On this machine">
             <h2>"On this machine"</h2>
-            <form class="field-row" method="get" action="/add">
+            <Search action="/add" class="field-row">
                 <input name="project" aria-label="Project folder" placeholder="A project's folder, to look there too" value=project />
                 <button class="button">"Scan"</button>
-            </form>
-            {found}
+            </Search>
+            {remark}
+            {optional(skills, move |skills| found(skills, project))}
+            {move || view! { <Problems title="Could not be read" problems=problems.get() /> }}
         </section>
     }
     .into_any()
 }
 
-#[component]
-fn Found(scan: Scan, project: Option<String>) -> impl IntoView {
-    let action = ServerAction::<PreviewScanned>::new();
-    let new = scan.skills.iter().filter(|skill| skill.imported_as.is_none()).count();
-    let tally = format!("{} found, {new} not yet in the library", count_of(scan.skills.len(), "skill"));
-    let folders = scan.skills.chunk_by(|a, b| a.folder == b.folder).map(|skills| {
-        let (folder, agent) = (skills[0].folder.clone(), skills[0].agents.first().cloned());
-        let project = skills[0].project.is_some().then(|| view! { <span class="badge">"Only in this project"</span> });
-        view! {
-            <li class="folder"><strong>{agent}</strong> <code class="quiet">{folder}</code> {project}</li>
-            {skills.iter().cloned().map(|skill| view! { <Row skill /> }).collect_view()}
-        }
-    });
-    let folders = folders.collect_view();
+fn found(skills: Memo<Vec<ScannedSkill>>, project: Memo<Option<String>>) -> AnyView {
+    let (list, new) =
+        (NodeRef::<Ul>::new(), move || skills.read().iter().filter(|it| it.imported_as.is_none()).count());
+    let tally = move || format!("{} found, {} not yet in the library", count_of(skills.read().len(), "skill"), new());
+    let folders = move || skills.read().chunk_by(|a, b| a.folder == b.folder).map(<[_]>::to_vec).collect::<Vec<_>>();
+    let tick_all = move |_| {
+        let boxes = list.get_untracked().map(|list| descendants(&list, "input:enabled")).unwrap_or_default();
+        let boxes: Vec<web_sys::HtmlInputElement> = boxes.into_iter().map(JsCast::unchecked_into).collect();
+        let is_wanted = boxes.iter().any(|tick| !tick.checked());
+        boxes.iter().for_each(|tick| tick.set_checked(is_wanted));
+    };
     view! {
-        <ActionForm action attr:class="scan">
+        <Post to=PreviewScanned::target() class="scan">
             <input type="hidden" name="project" value=project />
-            <ul class="rows" tabindex="0" aria-label="Skills found">{folders}</ul>
+            <ul class="rows" tabindex="0" aria-label="Skills found" node_ref=list>{keyed(folders, |it| it[0].folder.clone(), folder)}</ul>
             <div class="field-row">
                 <span class="quiet">{tally}</span>
-                {(new > 0).then(|| view! {
-                    <button type="button" class="link needs-script" data-tick-all="">
-                        "Tick all or none"
-                    </button>
-                    <button class="button primary">"Preview ticked"</button>
-                })}
+                <button type="button" class="link needs-script" hidden=move || new() == 0 on:click=tick_all>"Tick all or none"</button>
+                <button class="button primary" hidden=move || new() == 0>"Preview ticked"</button>
             </div>
-        </ActionForm>
-        <Problems title="Could not be read" problems=scan.problems />
+        </Post>
     }
+    .into_any()
 }
 
-#[component]
-fn Row(skill: ScannedSkill) -> impl IntoView {
+fn folder(skills: Memo<Vec<ScannedSkill>>) -> AnyView {
+    let ScannedSkill { folder, agents, project, .. } = skills.read_untracked()[0].clone();
+    let project = project.map(|_| view! { <span class="badge">"Only in this project"</span> });
+    let key = |skill: &ScannedSkill| format!("{} {}", skill.key, skill.imported_as.is_some());
+    view! {
+        <li class="folder"><strong>{agents.into_iter().next()}</strong> <code class="quiet">{folder}</code> {project}</li>
+        {keyed(move || skills.get(), key, |skill| row(skill.get_untracked()))}
+    }
+    .into_any()
+}
+
+fn row(skill: ScannedSkill) -> AnyView {
     let name = format!("{}{}", if skill.is_command { "/" } else { "" }, skill.name);
     let (is_new, summary) = (skill.imported_as.is_none(), first_sentence(&skill.description).to_owned());
     let imported =
         skill.imported_as.map(|id| view! { <a class="badge good" href=links::skill(id.as_str())>"In the library"</a> });
     view! {
-        <li data-key=skill.key.clone()>
+        <li>
             <label class="tick" title=skill.path>
                 <input type="checkbox" name=format!("ticked[{}]", skill.key) disabled=!is_new checked=is_new />
                 <strong>{name}</strong>
@@ -81,4 +90,5 @@ fn Row(skill: ScannedSkill) -> impl IntoView {
             {imported}
         </li>
     }
+    .into_any()
 }

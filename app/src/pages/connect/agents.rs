@@ -1,44 +1,45 @@
 //! The agents on this machine: their set-up, their synced skills, and when clients were last seen.
 
-use jiff::Timestamp;
 use leptos::prelude::*;
 use skilltree_model::{
     Agent, AgentOverview, AgentStatus, AgentWarning, SeenClient, SetupState, SyncedCopy, SyncedPlace, count_of,
 };
 
-use crate::components::{Loaded, Snippet, ago, sentence, with_code};
+use crate::clock::ago;
+use crate::components::{Loaded, Snippet, load, message, sentence, with_code};
 use crate::error::PageResult;
 use crate::links;
+use crate::live::Follow;
 
 /// How many copies that need attention are listed for one agent in one place.
 const LISTED: usize = 10;
 
 /// Nothing in the demo, which neither reads nor describes its host.
 #[server(endpoint = "local_agents")]
-async fn local_agents() -> PageResult<Option<(AgentOverview, Timestamp)>> {
+async fn local_agents() -> PageResult<Option<AgentOverview>> {
     let visit = crate::Visit::current()?;
     if visit.installation.is_demo {
         return Ok(None);
     }
     // A service may have no home folder, and then has no agents beside it either.
     let Ok(machine) = skilltree_library::Machine::from_environment() else { return Ok(None) };
-    Ok(Some((visit.library.agent_overview(&visit.caller, &machine).await?, Timestamp::now())))
+    Ok(Some(visit.library.agent_overview(&visit.caller, &machine).await?))
 }
 
 #[component]
 pub fn Agents() -> impl IntoView {
-    let data = Resource::new(|| (), |()| local_agents());
-    let show = |data: Option<(AgentOverview, Timestamp)>| data.map(|(all, now)| sections(&all, now)).into_any();
+    let data = load(Follow::Activity, || (), |()| local_agents());
+    let show = |data: Memo<Option<AgentOverview>>| (move || data.read().as_ref().map(sections)).into_any();
     view! { <Loaded data view=show /> }
 }
 
-fn sections(overview: &AgentOverview, now: Timestamp) -> AnyView {
-    let failures = overview.places.iter().filter_map(|place| {
-        Some(view! { <p class="notice">{sentence(&place.copies.as_ref().err()?.with_hint())}</p> })
-    });
+fn sections(overview: &AgentOverview) -> AnyView {
+    let failures = overview
+        .places
+        .iter()
+        .filter_map(|place| Some(view! { <p class="notice">{message(&place.copies.as_ref().err()?.with_hint())}</p> }));
     let client = |SeenClient { name, channel, seen_at }: &SeenClient| {
-        let facts = format!("{channel} · last seen {}", ago(*seen_at, now));
-        view! { <li><div><strong>{name.clone()}</strong> <p class="quiet">{facts}</p></div></li> }
+        view! { <li><div><strong>{name.clone()}</strong> <p class="quiet">{format!("{channel} · last seen ")} {ago(*seen_at)}</p></div></li> }
     };
     let clients = (!overview.clients.is_empty()).then(|| {
         view! {
@@ -60,7 +61,7 @@ fn sections(overview: &AgentOverview, now: Timestamp) -> AnyView {
             </p>
             {failures.collect_view()}
             <ul class="recipes agents" aria-label="Agents">
-                {overview.agents.iter().map(|status| agent(status, overview, now)).collect_view()}
+                {overview.agents.iter().map(|status| agent(status, overview)).collect_view()}
             </ul>
         </section>
         {clients}
@@ -68,7 +69,7 @@ fn sections(overview: &AgentOverview, now: Timestamp) -> AnyView {
     .into_any()
 }
 
-fn agent(status: &AgentStatus, overview: &AgentOverview, now: Timestamp) -> AnyView {
+fn agent(status: &AgentStatus, overview: &AgentOverview) -> AnyView {
     let (class, detail) = match &status.setup {
         SetupState::NotSetUp => ("badge", None),
         SetupState::SetUp { .. } => ("badge good", None),
@@ -81,8 +82,7 @@ fn agent(status: &AgentStatus, overview: &AgentOverview, now: Timestamp) -> AnyV
     let carried = status.found.then(|| format!("Skills: {}.{}{profile}", status.skills, cost.unwrap_or_default()));
     let warning = |warning: &AgentWarning| view! { <p class="quiet">{with_code(&warning.to_string())}</p> };
     let seen = overview.clients.iter().find(|client| Agent::named(&client.name) == Ok(status.agent));
-    let seen =
-        seen.map(|client| view! { <span class="quiet">{format!("last seen {}", ago(client.seen_at, now))}</span> });
+    let seen = seen.map(|client| view! { <span class="quiet">"last seen " {ago(client.seen_at)}</span> });
     view! {
         <li>
             <div class="agent-name"><h3>{status.agent.label()}</h3> <span class=class>{status.setup.label()}</span> {seen}</div>
@@ -128,7 +128,7 @@ fn attention(copy: &SyncedCopy, sync: &str) -> AnyView {
         <div class="drift">
             <p>
                 <a href=links::skill(copy.id.as_str())>{copy.id.to_string()}</a> " "
-                <span class="badge unsure">{state}</span> " " <span class="quiet">{copy.advice.clone()}</span>
+                <span class="badge unsure">{state}</span> " " <span class="quiet">{copy.advice.as_deref().map(with_code)}</span>
             </p>
             {command.map(|text| view! { <Snippet text /> })}
         </div>

@@ -5,12 +5,13 @@ mod agents;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{NewKey, Recipe};
+use skilltree_model::{NewKey, READER_PROFILE, Recipe};
 
 use self::agents::Agents;
-use crate::components::{Loaded, Snippet};
+use crate::components::{Loaded, Post, Snippet, hidden, keyed, load, when};
 use crate::error::PageResult;
-use crate::pages::access::Keys;
+use crate::live::Follow;
+use crate::pages::access::{FreshKey, IssuedKey, Keys};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Connection {
@@ -19,36 +20,34 @@ pub struct Connection {
     url: String,
     has_token: bool,
     uses_postgres: bool,
-    new_key: Option<NewKey>,
 }
 
 #[server(endpoint = "connect_page")]
 async fn connect_page() -> PageResult<Connection> {
-    let crate::Visit { installation, new_key, .. } = crate::Visit::current()?;
-    let url = format!("{}/mcp", installation.public_origin.as_ref().unwrap_or(&installation.origin));
+    let crate::Visit { installation, .. } = crate::Visit::current()?;
+    let url = installation.mcp_url();
     Ok(Connection {
         stdio: installation.stdio_command.as_deref().map(skilltree_library::stdio_recipes).unwrap_or_default(),
-        http: skilltree_library::http_recipes(&url, new_key.as_ref().map(|new| new.key.as_str())),
+        http: skilltree_library::http_recipes(&url, None),
         url,
         has_token: installation.has_token,
         uses_postgres: installation.uses_postgres,
-        new_key,
     })
 }
 
 #[component]
 pub fn ConnectPage() -> impl IntoView {
-    let setup = Resource::new(|| (), |()| connect_page());
+    let setup = load(Follow::Nothing, || (), |()| connect_page());
     view! {
         <Title text="Connect an agent" />
-        <div class="page" data-live="activity">
+        <div class="page">
             <h1>"Connect an agent"</h1>
             <p class="quiet">
                 "A connected agent asks Skilltree which skill fits before it starts a task. It can read skills, route and \
                  report. To give it fewer skills, or let it change them, use a " <a href="/access">"profile"</a> "."
             </p>
             <Agents />
-            <Loaded data=setup view=|setup| view! { <ByHand setup=setup.clone() /> <OverHttp setup /> }.into_any() />
+            <Loaded data=setup view=|setup| view! { <ByHand setup=setup.get_untracked() /> <OverHttp setup=setup.get_untracked() /> }.into_any() />
             <Keys />
         </div>
     }
@@ -72,35 +71,44 @@ fn ByHand(setup: Connection) -> impl IntoView {
 
 #[component]
 fn OverHttp(setup: Connection) -> impl IntoView {
-    let key = match setup.new_key {
-        Some(NewKey { id, key, profile }) => view! {
-            // The key is in this answer only, so the page must not be loaded again.
-            <div class="new-key" role="status" data-live="never">
+    let (fresh, Connection { http, url, has_token, .. }) = (FreshKey::get(), setup);
+    let issued = move |issued: Memo<IssuedKey>| {
+        let NewKey { id, key, profile } = issued.get_untracked().key;
+        view! {
+            <div class="new-key" role="status">
                 <p><strong>{format!("Key {id}, for the profile {profile}, is shown only this once.")}</strong> " It is filled in below. Skilltree keeps only its hash."</p>
                 <Snippet text=key />
+                <p><button class="link needs-script" on:click=move |_| fresh.0.set(None)>"I have copied it"</button></p>
             </div>
         }
-        .into_any(),
-        None => {
-            let text = match setup.has_token {
-                true => "This server accepts its SKILL_TREE_TOKEN. Set the same variable where the agent runs, or give the agent a key of its own.",
-                false => "Create a key, and it is filled in below. A key that you already have goes in SKILL_TREE_TOKEN where the agent runs.",
-            };
-            view! {
-                <p>{text}</p>
-                <form method="post" action="/connect#http">
-                    <button class="button" class:primary=!setup.has_token>"Create a read-only key"</button>
-                </form>
-            }
-            .into_any()
-        }
+        .into_any()
     };
+    let offer = move || {
+        let text = match has_token {
+            true => {
+                "This server accepts its SKILL_TREE_TOKEN. Set the same variable where the agent runs, or give the agent a key of its own."
+            }
+            false => {
+                "Create a key, and it is filled in below. A key that you already have goes in SKILL_TREE_TOKEN where the agent runs."
+            }
+        };
+        view! {
+            <p>{text}</p>
+            <Post to=fresh.target()>
+                {hidden("profile", READER_PROFILE)}
+                <button class="button" class:primary=!has_token>"Create a read-only key"</button>
+            </Post>
+        }
+        .into_any()
+    };
+    let recipes = move || fresh.0.get().map_or_else(|| http.clone(), |issued| issued.recipes);
     view! {
         <section id="http">
             <h2>"Over HTTP"</h2>
-            <p>"The endpoint is " <code>{setup.url}</code> ". Every request needs a bearer token."</p>
-            {key}
-            <Recipes group="http" recipes=setup.http />
+            <p>"The endpoint is " <code>{url}</code> ". Every request needs a bearer token."</p>
+            {keyed(move || fresh.0.get(), |issued| issued.key.id.clone(), issued)}
+            {when(move || fresh.0.read().is_none(), offer)}
+            {move || view! { <Recipes group="http" recipes=recipes() /> }}
         </section>
     }
 }

@@ -3,8 +3,10 @@
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{BundlePath, Diff, Draft, FileInfo, Published, SkillId, SkillRef, SkillSummary, SpecProblem};
+use skilltree_model::health::Finding;
+use skilltree_model::{Base, BundlePath, Draft, FileInfo, Published, SkillId, SkillRef, SkillSummary, SpecProblem};
 
+use crate::components::Changes;
 use crate::error::PageResult;
 
 /// What the editor starts from.
@@ -26,8 +28,12 @@ pub enum Saved {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Conflict {
     pub newest: skilltree_model::HistoryEntry,
+    /// What to save over, to replace the newest revision.
+    pub base: Base,
+    /// The newest revision's files that the draft lacks.
+    pub removed: Vec<BundlePath>,
     /// From the newest revision to the draft.
-    pub diff: Diff,
+    pub changes: Changes,
 }
 
 #[server(endpoint = "editor_page", input = Json)]
@@ -55,6 +61,12 @@ pub async fn check_instructions(text: String, id: Option<SkillId>) -> PageResult
     Ok(skilltree_library::spec_problems(&text, id.as_ref()))
 }
 
+/// The serious findings in what was typed.
+#[server(endpoint = "editor/review", input = Json)]
+pub async fn review_texts(texts: Vec<(BundlePath, String)>) -> PageResult<Vec<Finding>> {
+    Ok(texts.iter().flat_map(|(path, text)| skilltree_review::review(path, text)).filter(Finding::is_serious).collect())
+}
+
 /// Sanitized HTML. Links and pictures lead to the files of the saved `skill`.
 #[server(endpoint = "editor/preview", input = Json)]
 pub async fn preview(text: String, path: BundlePath, skill: String, files: Vec<FileInfo>) -> PageResult<String> {
@@ -67,9 +79,13 @@ pub async fn save_draft(draft: Draft) -> PageResult<Saved> {
     match library.publish(&caller, draft.clone()).await {
         Err(skilltree_model::Error::Stale { skill, .. }) => {
             let diff = library.diff_draft(&caller, &skill, draft).await?;
+            let removed = diff.files.iter().filter(|file| file.change == skilltree_model::FileChange::Removed);
             Ok(Saved::Conflict(Conflict {
                 newest: library.history(&caller, &skill).await?.entries.swap_remove(0),
-                diff,
+                base: diff.from.as_ref().map_or(Base::New, Base::from),
+                removed: removed.map(|file| file.path.clone()).collect(),
+                // The editor shows the draft's findings all along.
+                changes: Changes::new(diff.files, Vec::new()),
             }))
         }
         result => Ok(Saved::Published(result?)),

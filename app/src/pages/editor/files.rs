@@ -8,27 +8,27 @@ use skilltree_model::{BundlePath, Error, FileContent, Result, limits};
 use web_sys::js_sys::Uint8Array;
 
 use super::work::{Body, Work};
-use crate::components::FormError;
-use crate::error::PageResult;
+use crate::components::{keyed, refusal};
 
 #[component]
 pub fn FileList(work: RwSignal<Work>) -> impl IntoView {
-    let failure = RwSignal::new(None::<PageResult<()>>);
-    let report = move |result: Result<()>| failure.set(Some(result.map_err(Into::into)));
+    let failure = RwSignal::new(None::<Error>);
+    let report = move |result: Result<()>| _ = failure.try_set(result.err());
     let rows = Memo::new(move |_| {
         work.read().files.iter().map(|file| (file.path.clone(), file.is_changed())).collect::<Vec<_>>()
     });
     let open = Memo::new(move |_| work.read().open_file().path.clone());
-    let row = move |(path, is_changed): (BundlePath, bool)| {
-        let (label, is_open) = (path.to_string(), *open.read() == path);
+    let row = move |row: Memo<(BundlePath, bool)>| {
+        let path = row.get_untracked().0;
+        let (label, is_open) = (path.to_string(), move || *open.read() == row.read().0);
         view! {
             <li>
-                <button type="button" class="link" aria-current=is_open.then_some("true") on:click=move |_| work.write().open(&path)>{label}</button>
-                {is_changed.then(|| view! { <span class="badge unsure">"unsaved"</span> })}
+                <button type="button" class="link" aria-current=move || is_open().then_some("true") on:click=move |_| work.write().open(&path)>{label}</button>
+                {move || row.read().1.then(|| view! { <span class="badge unsure">"unsaved"</span> })}
             </li>
         }
+        .into_any()
     };
-
     let (new_path, new_name) = (NodeRef::<Input>::new(), NodeRef::<Input>::new());
     let typed_path = move |field: NodeRef<Input>| {
         work.read_untracked().free_path(&field.get_untracked().map(|input| input.value()).unwrap_or_default())
@@ -53,7 +53,7 @@ pub fn FileList(work: RwSignal<Work>) -> impl IntoView {
     };
     view! {
         <h3>"Files"</h3>
-        <ul class="files">{move || rows.get().into_iter().map(row).collect_view()}</ul>
+        <ul class="files">{keyed(move || rows.get(), |row| row.0.to_string(), row)}</ul>
         <form class="inline" on:submit=add>
             <input node_ref=new_path required aria-label="Path of a new file" placeholder="references/guide.md" />
             <button class="button">"Add"</button>
@@ -72,7 +72,7 @@ pub fn FileList(work: RwSignal<Work>) -> impl IntoView {
                 "Executable"
             </label>
         </section>
-        <FormError result=failure />
+        {move || failure.get().map(refusal)}
     }
 }
 
@@ -95,7 +95,10 @@ async fn upload_all(work: RwSignal<Work>, files: Vec<web_sys::File>) -> Result<(
         }
         let unreadable = |_| Error::invalid(format!("the browser cannot read `{name}`"), "choose it again");
         let bytes = Uint8Array::new(&file.array_buffer().await.map_err(unreadable)?).to_vec();
-        work.write().put(path, Body::Uploaded(FileContent::base64(&bytes)));
+        // The editor may have been left meanwhile.
+        if work.try_update(|work| work.put(path, Body::Uploaded(FileContent::base64(&bytes)))).is_none() {
+            break;
+        }
     }
     Ok(())
 }

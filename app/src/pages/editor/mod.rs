@@ -9,48 +9,46 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
-use skilltree_model::{Base, Draft, FileChange, Intent, Published};
+use skilltree_model::{Base, Draft, Intent, Published};
 
 use self::data::{Conflict, SaveDraft, Saved, Start, editor_page};
 use self::files::FileList;
 use self::pane::{Pane, Problems};
 use self::work::Work;
-use crate::components::{DiffView, FormError, Loaded};
+use crate::components::{ChangesView, Loaded, keyed, load, message, refusal};
 use crate::links;
+use crate::live::Follow;
+use crate::navigation::Navigation;
 
 #[component]
 pub fn EditorPage() -> impl IntoView {
     let path = use_params_map();
-    let data = Resource::new(move || path.read().get("id"), editor_page);
-    view! { <Loaded data view=|start| view! { <Editor start /> }.into_any() /> }
+    let data = load(Follow::Nothing, move || path.read().get("id"), editor_page);
+    let id = |start: &Start| start.skill.as_ref().map(|skill| skill.id.to_string()).unwrap_or_default();
+    let editor = |start: Memo<Start>| view! { <Editor start=start.get_untracked() /> }.into_any();
+    view! { <Loaded data view=move |start| keyed(move || [start.get()], id, editor) /> }
 }
 
 #[component]
 fn Editor(start: Start) -> impl IntoView {
     let Start { skill, files, instructions } = start;
     let work = RwSignal::new(Work::new(files.clone(), instructions));
-    let (message, save) = (RwSignal::new(String::new()), ServerAction::<SaveDraft>::new());
+    let (summary, save) = (RwSignal::new(String::new()), ServerAction::<SaveDraft>::new());
     let id = skill.as_ref().map(|skill| skill.id.clone());
     let base = skill.as_ref().map_or(Base::New, |skill| (&skill.revision).into());
     let intent = StoredValue::new(Intent { id: id.clone(), base, message: String::new() });
     let draft =
-        move || work.read_untracked().to_draft(Intent { message: message.get_untracked(), ..intent.get_value() });
+        move || work.read_untracked().to_draft(Intent { message: summary.get_untracked(), ..intent.get_value() });
     let published = Memo::new(move |_| match save.value().get()? {
         Ok(Saved::Published(published)) => Some(published),
         _ => None,
     });
 
-    Effect::new(move || {
-        let listener = window_event_listener(ev::beforeunload, move |event| {
-            if published.read_untracked().is_none() && work.read_untracked().has_unsaved_changes() {
-                event.prevent_default();
-            }
-        });
-        on_cleanup(move || listener.remove());
-    });
+    let navigation = Navigation::get();
+    navigation.protect(Signal::derive(move || published.read().is_none() && work.read().has_unsaved_changes()));
     Effect::new(move || {
         if let Some(published) = published.get().filter(|published| published.notes.is_empty()) {
-            let _ = location().set_href(&links::skill(published.id.as_str()));
+            navigation.go(&links::skill(published.id.as_str()));
         }
     });
 
@@ -59,11 +57,13 @@ fn Editor(start: Start) -> impl IntoView {
         Ok(Saved::Published(published)) => {
             (!published.notes.is_empty()).then(|| view! { <Notes published /> }.into_any())
         }
-        Err(_) => None,
+        Err(error) => Some(refusal(error)),
     };
     let submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
-        save.dispatch(SaveDraft { draft: draft() });
+        if !save.pending().get_untracked() {
+            save.dispatch(SaveDraft { draft: draft() });
+        }
     };
     let heading = id.as_ref().map_or("New skill".to_owned(), |id| format!("Edit {id}"));
     let back = id.as_ref().map_or("/".to_owned(), |id| links::skill(id.as_str()));
@@ -80,12 +80,11 @@ fn Editor(start: Start) -> impl IntoView {
                     <Pane work skill=skill.map(|skill| skill.pinned()) stored=files />
                     <form class="save" on:submit=submit>
                         <input aria-label="Message" placeholder="What changed, and why (optional)" maxlength="1000"
-                            on:input=move |event| message.set(event_target_value(&event)) />
+                            on:input=move |event| summary.set(event_target_value(&event)) />
                         <a class="button" href=back>"Cancel"</a>
                         <button class="button primary">{save_label}</button>
                     </form>
                 </fieldset>
-                <FormError result=Signal::derive(move || save.value().get().map(|result| result.map(drop))) />
                 {outcome}
             </div>
             <aside class="panel" aria-label="Files and problems">
@@ -102,15 +101,14 @@ fn ConflictView(
     draft: impl Fn() -> Draft + 'static,
     save: ServerAction<SaveDraft>,
 ) -> impl IntoView {
-    let Conflict { newest, diff } = conflict;
-    let (short, files) = (newest.revision.short().to_owned(), diff.files.clone());
+    let Conflict { newest, base, removed, changes } = conflict;
+    let short = newest.revision.short().to_owned();
     let overwrite = move |_| {
         let mut draft = draft();
         // The revision that was shown, so that a still newer one is a new conflict.
-        draft.intent.base = diff.from.as_ref().map_or(Base::New, Base::from);
+        draft.intent.base = base.clone();
         // A file that both sides deleted is gone already.
-        let removes = |path: &_| diff.files.iter().any(|file| file.path == *path && file.change == FileChange::Removed);
-        draft.remove.retain(removes);
+        draft.remove.retain(|path| removed.contains(path));
         save.dispatch(SaveDraft { draft });
     };
     let section = NodeRef::<leptos::html::Section>::new();
@@ -122,7 +120,7 @@ fn ConflictView(
                 <p>{format!("{} saved revision {short}, “{}”.", newest.author, newest.message)}</p>
                 <p>"Your text is still above. Below, red is what only that revision has and green is yours. Copy in what you want to keep; Save compares again."</p>
             </div>
-            <DiffView files />
+            <ChangesView changes />
             <p class="actions">
                 <button class="button primary" disabled=save.pending() on:click=overwrite>{format!("Save mine over {short}")}</button>
             </p>
@@ -135,7 +133,7 @@ fn Notes(published: Published) -> impl IntoView {
     view! {
         <div class="callout" role="status">
             <p><strong>{format!("Saved as revision {}.", published.revision.short())}</strong></p>
-            {published.notes.into_iter().map(|note| view! { <p>{format!("Note: {note}.")}</p> }).collect_view()}
+            {published.notes.into_iter().map(|note| view! { <p>{message(&note)}</p> }).collect_view()}
         </div>
         <p class="actions"><a class="button primary" href=links::skill(published.id.as_str())>"Go to the skill"</a></p>
     }

@@ -6,10 +6,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilltree_model::{FileInfo, SkillId, SkillRef, SpecProblem};
 
-use super::data::{check_instructions, file_text, preview};
+use super::data::{check_instructions, file_text, preview, review_texts};
 use super::work::{Body, Work};
-use crate::components::FormError;
-use crate::error::PageResult;
+use crate::components::{finding, message, refusal};
+use crate::error::{PageError, PageResult};
 
 /// A pause in typing.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -19,7 +19,7 @@ const PAUSE: Duration = Duration::from_millis(250);
 pub fn Pane(work: RwSignal<Work>, skill: Option<SkillRef>, stored: Vec<FileInfo>) -> impl IntoView {
     let (skill, stored) = (StoredValue::new(skill), StoredValue::new(stored));
     let path = Memo::new(move |_| work.read().open_file().path.clone());
-    let (html, failure) = (RwSignal::new(None::<String>), RwSignal::new(None::<PageResult<()>>));
+    let (html, failure) = (RwSignal::new(None::<String>), RwSignal::new(None::<PageError>));
 
     Effect::new(move || {
         path.track();
@@ -28,8 +28,8 @@ pub fn Pane(work: RwSignal<Work>, skill: Option<SkillRef>, stored: Vec<FileInfo>
         let (Body::Unread, Some(original), Some(skill)) = (file.body, file.stored, skill.get_value()) else { return };
         spawn_local(async move {
             let text = file_text(skill, original.path.clone()).await;
-            failure.set(Some(text.clone().map(drop)));
-            work.update(|work| {
+            failure.try_set(text.clone().err());
+            work.try_update(|work| {
                 let mut unread = work.files.iter_mut().filter(|file| file.body == Body::Unread);
                 if let (Some(file), Ok(text)) = (unread.find(|file| file.stored.as_ref() == Some(&original)), text) {
                     file.body = text.map_or(Body::Opaque, Body::text);
@@ -43,8 +43,8 @@ pub fn Pane(work: RwSignal<Work>, skill: Option<SkillRef>, stored: Vec<FileInfo>
         let skill = skill.get_value().map(|skill| skill.to_string()).unwrap_or_default();
         spawn_local(async move {
             let rendered = preview(text, shown.clone(), skill, stored.get_value()).await;
-            failure.set(Some(rendered.clone().map(drop)));
-            html.set(rendered.ok().filter(|_| path.get_untracked() == shown));
+            failure.try_set(rendered.clone().err());
+            html.try_set(rendered.ok().filter(|_| path.try_get_untracked() == Some(shown)));
         });
     };
     let on_input = move |event| {
@@ -75,7 +75,7 @@ pub fn Pane(work: RwSignal<Work>, skill: Option<SkillRef>, stored: Vec<FileInfo>
             {move || html.get().map(|html| view! { <div class="prose" inner_html=html></div> })}
             {move || stand_in.get().map(|text| view! { <p class="message quiet">{text}</p> })}
         </article>
-        <FormError result=failure />
+        {move || failure.get().map(refusal)}
     }
 }
 
@@ -98,7 +98,7 @@ pub fn Problems(work: RwSignal<Work>, id: Option<SkillId>) -> impl IntoView {
         let _ = set_timeout(move || spawn_local(check), PAUSE);
     });
     let problem = |problem: SpecProblem| {
-        view! { <li class:bad=problem.is_fatal>{crate::components::sentence(&problem.message)}</li> }
+        view! { <li class:bad=problem.is_fatal>{message(&problem.message)}</li> }
     };
     let list = move || {
         problems.get().map(|answer| match answer {
@@ -108,8 +108,36 @@ pub fn Problems(work: RwSignal<Work>, id: Option<SkillId>) -> impl IntoView {
             Ok(problems) => {
                 view! { <ul class="spec-problems">{problems.into_iter().map(problem).collect_view()}</ul> }.into_any()
             }
-            Err(error) => view! { <p class="quiet">{format!("Not checked: {error}.")}</p> }.into_any(),
+            Err(error) => view! { <p class="quiet">{message(&format!("not checked: {error}"))}</p> }.into_any(),
         })
     };
-    view! { <section aria-label="Problems" aria-live="polite"><h3>"Problems"</h3> {list}</section> }
+    view! { <section aria-label="Problems" aria-live="polite"><h3>"Problems"</h3> {list} {findings(work)}</section> }
+}
+
+/// What is serious in any file that has been opened, such as a token that was pasted.
+fn findings(work: RwSignal<Work>) -> AnyView {
+    let texts = Memo::new(move |_| {
+        work.read()
+            .files
+            .iter()
+            .filter_map(|file| Some((file.path.clone(), file.typed()?.to_owned())))
+            .collect::<Vec<_>>()
+    });
+    let found = RwSignal::new(Vec::new());
+    Effect::new(move || {
+        let asked = texts.get();
+        // The problems above say so if the server does not answer.
+        let review = async move {
+            if let Ok(findings) = review_texts(asked.clone()).await
+                && texts.try_get_untracked() == Some(asked)
+            {
+                found.set(findings);
+            }
+        };
+        let pause = set_timeout(move || spawn_local(review), PAUSE).ok();
+        on_cleanup(move || _ = pause.inspect(TimeoutHandle::clear));
+    });
+    let lines = move || found.read().iter().map(|it| finding(it, None)).collect_view();
+    view! { <ul class="health-lines" aria-label="Serious findings" hidden=move || found.read().is_empty()>{lines}</ul> }
+        .into_any()
 }

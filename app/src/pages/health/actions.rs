@@ -4,53 +4,49 @@ use leptos::prelude::*;
 use skilltree_model::{Base, SkillId};
 
 use crate::error::PageResult;
+use crate::undo::Done;
+#[cfg(feature = "ssr")]
+use crate::undo::Undo;
 
 #[server(endpoint = "approve_skill")]
-pub async fn approve_skill(id: SkillId, base: Base) -> PageResult<String> {
+pub async fn approve_skill(id: SkillId, base: Base) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.approve(&visit.caller, &id, Some(base)).await?;
+    visit.library.approve(&visit.caller, &id, Some(base.clone())).await?;
     let broken = visit.library.tests_broken_by(&visit.caller, vec![&id]).await;
     let warning = broken.first().map(|test| format!(" A trigger test fails: {test}.")).unwrap_or_default();
-    Ok(format!("Agents get {id} now.{warning}"))
+    Ok(Done::saying(format!("Agents get {id} now.{warning}")).undone_by(Undo::Hold(id, base)))
 }
 
 #[server(endpoint = "hold_skill")]
-pub async fn hold_skill(id: SkillId, base: Base) -> PageResult<String> {
+pub async fn hold_skill(id: SkillId, base: Base) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.hold(&visit.caller, &id, Some(base)).await?;
-    Ok(format!("Agents do not get {id} until you approve it."))
+    visit.library.hold(&visit.caller, &id, Some(base.clone())).await?;
+    Ok(Done::saying(format!("Agents do not get {id} until you approve it.")).undone_by(Undo::Approve(id, base)))
 }
 
 #[server(endpoint = "keep_both_skills")]
-pub async fn keep_both_skills(first: SkillId, second: SkillId, kept: bool) -> PageResult<()> {
+pub async fn keep_both_skills(first: SkillId, second: SkillId, kept: bool) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.keep_both(&visit.caller, &[first, second], kept).await?)
+    let message =
+        format!("{first} and {second} are {} as a pair.", if kept { "no longer listed" } else { "listed again" });
+    let pair = [first, second];
+    visit.library.keep_both(&visit.caller, &pair, kept).await?;
+    Ok(Done::saying(message).undone_by(Undo::KeepBoth(pair, !kept)))
 }
 
 /// The id is text, so that one which is mistyped gets a readable answer.
 #[server(endpoint = "add_trigger_test")]
-pub async fn add_trigger_test(id: String, task: String, should: bool) -> PageResult<()> {
+pub async fn add_trigger_test(id: String, task: String, should: bool) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     visit.library.add_trigger_test(&visit.caller, &id.trim().parse()?, &task, should).await?;
-    Ok(())
+    Ok(Done::saying(format!("Added a trigger test for {}.", id.trim())))
 }
 
+/// All but `id` are what it takes to add the test again.
 #[server(endpoint = "remove_trigger_test")]
-pub async fn remove_trigger_test(id: String) -> PageResult<()> {
+pub async fn remove_trigger_test(id: String, skill: SkillId, task: String, should: bool) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.remove_trigger_test(&visit.caller, &id).await?)
-}
-
-#[server(endpoint = "save_routing_notes")]
-pub async fn save_routing_notes(id: SkillId, #[server(default)] notes: String) -> PageResult<()> {
-    let visit = crate::Visit::current()?;
-    visit.library.set_routing_notes(&visit.caller, &id, &notes).await?;
-    Ok(())
-}
-
-#[server(endpoint = "add_example_task")]
-pub async fn add_example_task(id: SkillId, task: String) -> PageResult<()> {
-    let visit = crate::Visit::current()?;
-    visit.library.add_example_task(&visit.caller, &id, &task).await?;
-    Ok(())
+    visit.library.remove_trigger_test(&visit.caller, &id).await?;
+    let message = format!("Removed the trigger test “{}”.", skilltree_model::shorten(&task, 60));
+    Ok(Done::saying(message).undone_by(Undo::AddTriggerTest { skill, task, should }))
 }

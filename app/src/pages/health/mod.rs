@@ -16,12 +16,13 @@ use leptos_meta::Title;
 use leptos_router::hooks::{use_params_map, use_query_map};
 use skilltree_model::grouped;
 
-pub use self::actions::{AddExampleTask, SaveRoutingNotes};
+pub use self::data::Reviewed;
+#[cfg(feature = "ssr")]
+pub use self::data::load::reviewed;
 use self::data::{Address, Content, HealthData, Progress, health_page};
-pub use self::parts::with_code;
-pub use self::skill::{SimilarSkills, SkillHealth};
-use crate::components::Loaded;
-use crate::live::Live;
+pub use self::skill::{similar_skills, skill_health};
+use crate::components::{Loaded, load, optional, reload_while};
+use crate::live::Follow;
 
 const SECTIONS: [(&str, &str); 7] = [
     ("/health", "Overview"),
@@ -35,40 +36,57 @@ const SECTIONS: [(&str, &str); 7] = [
 
 #[component]
 pub fn HealthPage() -> impl IntoView {
-    let (path, query, live) = (use_params_map(), use_query_map(), Live::get());
+    let (path, query) = (use_params_map(), use_query_map());
     let address = move || Address::read(path.read().get("section").unwrap_or_default(), &query.read());
-    let data = Resource::new(move || (address(), live.skills.get()), |(address, _)| health_page(address));
+    let data = load(Follow::Library, address, health_page);
+    reload_while(data, |data| data.progress.is_some());
     view! { <Loaded data view=page /> }
 }
 
-fn page(HealthData { address, progress, content }: HealthData) -> AnyView {
-    let here = SECTIONS.into_iter().find(|(href, _)| *href == address.path());
-    let tab = |section @ (href, label): (&'static str, &'static str)| {
-        view! { <a href=href aria-current=(here == Some(section)).then_some("page")>{label}</a> }
+fn page(data: Memo<HealthData>) -> AnyView {
+    let address = Memo::new(move |_| data.read().address.clone());
+    let here = move || SECTIONS.into_iter().find(|(href, _)| *href == address.read().path());
+    let tab = move |section @ (href, label): (&'static str, &'static str)| {
+        view! { <a href=href aria-current=move || (here() == Some(section)).then_some("page")>{label}</a> }
     };
     let title =
-        here.filter(|_| !address.section.is_empty()).map_or("Health".to_owned(), |it| format!("{} · Health", it.1));
-    let content = match content {
-        Content::Waiting => ().into_any(),
-        Content::Overview(counts, usage) => overview::overview(counts, usage),
-        Content::Review(checks) => checks::review(&address, checks),
-        Content::Problems(checks, counts) => checks::problems(&address, checks, counts),
-        Content::Overlap(pairs, kept) => overlap::pairs(&address, pairs, kept),
-        Content::Comparison(pair, diff) => overlap::comparison(pair, diff),
-        Content::Triggers(results, failed) => triggers::all(&address, results, failed),
-        Content::Use(usage, unused) => usage::charts(&address, usage, unused),
-        Content::Why(explanation) => why::explanation(&address, explanation),
-    };
+        move || here().filter(|it| *it != SECTIONS[0]).map_or("Health".to_owned(), |it| format!("{} · Health", it.1));
     view! {
         <Title text=title />
         <div class="page health">
             <h1>"Health"</h1>
             <nav class="health-tabs" aria-label="Health">{SECTIONS.map(tab).collect_view()}</nav>
-            {progress.map(surveying)}
-            {content}
+            {move || data.read().progress.clone().map(surveying)}
+            {sections(address, Memo::new(move |_| data.read().content.clone()))}
         </div>
     }
     .into_any()
+}
+
+/// Only one of them has content at a time.
+fn sections(address: Memo<Address>, content: Memo<Content>) -> Vec<AnyView> {
+    let charts = move || match content.get() {
+        Content::Overview(counts, usage) => overview::overview(counts, usage),
+        Content::Use(usage, unused) => usage::charts(&address.read(), usage, unused),
+        _ => ().into_any(),
+    };
+    let review = move || if let Content::Review(page) = content.get() { Some(page) } else { None };
+    let problems =
+        move || if let Content::Problems(page, counts) = content.get() { Some((page, counts)) } else { None };
+    let pairs = move || if let Content::Overlap(page, kept) = content.get() { Some((page, kept)) } else { None };
+    let pair =
+        move || if let Content::Comparison(pair, changes) = content.get() { Some((*pair, changes)) } else { None };
+    let tests = move || if let Content::Triggers(page, failed) = content.get() { Some((page, failed)) } else { None };
+    let why = move || if let Content::Why(answer) = content.get() { Some(answer) } else { None };
+    vec![
+        charts.into_any(),
+        optional(review, move |page| checks::review(address, page)),
+        optional(problems, move |found| checks::problems(address, found)),
+        optional(pairs, move |pairs| overlap::pairs(address, pairs)),
+        optional(pair, overlap::comparison),
+        optional(tests, move |results| triggers::all(address, results)),
+        optional(why, move |answer| why::explanation(address, answer)),
+    ]
 }
 
 fn surveying(Progress { stage, done, total }: Progress) -> AnyView {
@@ -77,7 +95,7 @@ fn surveying(Progress { stage, done, total }: Progress) -> AnyView {
         _ => format!("{stage} the skills: {} of {}", grouped(done), grouped(total)),
     };
     view! {
-        <div class="surveying" data-live="always">
+        <div class="surveying">
             <p>{text} <span class="lacks-script">" Reload to look again."</span></p>
             <progress aria-label="Progress" max=total.max(1) value=(total > 0).then_some(done)></progress>
         </div>

@@ -6,40 +6,12 @@ use skilltree_model::{BundlePath, SkillId, grouped};
 use super::data::{Address, Paged};
 use crate::links;
 
-pub fn skill_link(id: &SkillId) -> AnyView {
-    view! { <a href=links::skill(id.as_str())>{id.to_string()}</a> }.into_any()
-}
-
-pub fn line_link(id: &SkillId, file: &BundlePath, line: usize) -> AnyView {
-    let href = format!("{}#L{line}", links::skill_file(id.as_str(), file, true));
-    view! { <a href=href><code>{format!("{file}:{line}")}</code></a> }.into_any()
+pub fn line_href(id: &SkillId, file: &BundlePath, line: usize) -> String {
+    format!("{}#L{line}", links::skill_file(id.as_str(), file, true))
 }
 
 pub fn why_href(task: &str, skill: Option<&SkillId>) -> String {
     links::address("/health/why", &[("task", Some(task)), ("skill", skill.map(SkillId::as_str))])
-}
-
-pub fn hidden(name: &'static str, value: impl ToString) -> AnyView {
-    view! { <input type="hidden" name=name value=value.to_string() /> }.into_any()
-}
-
-pub fn badge(tone: &'static str, text: impl ToString) -> AnyView {
-    view! { <span class=format!("badge {tone}")>{text.to_string()}</span> }.into_any()
-}
-
-pub fn empty(text: &'static str) -> AnyView {
-    view! { <p class="empty">{text}</p> }.into_any()
-}
-
-/// A message, with what it has between backticks as code.
-pub fn with_code(message: &str) -> Vec<AnyView> {
-    // Every other part lay between backticks, unless a stray one was quoted.
-    let pieces = if message.matches('`').count().is_multiple_of(2) { usize::MAX } else { 1 };
-    let part = |(place, text): (usize, &str)| match place % 2 {
-        0 => text.to_owned().into_any(),
-        _ => view! { <code>{text.to_owned()}</code> }.into_any(),
-    };
-    message.splitn(pieces, '`').enumerate().map(part).collect()
 }
 
 pub fn pager<T>(address: &Address, page: &Paged<T>) -> Option<AnyView> {

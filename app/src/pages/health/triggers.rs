@@ -6,55 +6,69 @@ use skilltree_model::{SkillId, count_of, grouped, shorten};
 
 use super::actions::{AddTriggerTest, RemoveTriggerTest};
 use super::data::{Address, Paged};
-use super::parts::{badge, empty, hidden, pager, skill_link, why_href};
-use crate::components::sentence;
+use super::parts::{pager, why_href};
+use crate::components::{Post, Postable, SkillField, badge, empty, hidden, keyed, message, skill_link, when};
 
-pub fn all(address: &Address, page: Paged<TriggerResult>, failed: usize) -> AnyView {
-    let pager = pager(address, &page);
-    let results = match page.total {
-        0 => empty("There are no trigger tests yet. Start with a task that you often give an agent."),
-        total => view! {
+/// `results` has how many tests fail in all.
+pub fn all(address: Memo<Address>, results: Memo<(Paged<TriggerResult>, usize)>) -> AnyView {
+    let total = move || results.read().0.total;
+    let card = move || {
+        view! {
             <article class="health-card">
-                <header><h2>{format!("{} of {} failing", grouped(failed), count_of(total, "test"))}</h2></header>
-                {list(page.entries, true)}
+                <header><h2>{move || format!("{} of {} failing", grouped(results.read().1), count_of(total(), "test"))}</h2></header>
+                {list(Signal::derive(move || results.get().0.entries), true)}
             </article>
         }
-        .into_any(),
+        .into_any()
     };
     view! {
         <p class="quiet">"Tasks that should, and should not, go to a skill. They rerun on every change, so an edit or import that takes another skill's task is noticed."</p>
         {form(None)}
-        {results}
-        {pager}
+        {move || (total() == 0).then(|| empty("There are no trigger tests yet. Start with a task that you often give an agent."))}
+        {when(move || total() != 0, card)}
+        {move || pager(&address.read(), &results.read().0)}
     }
     .into_any()
 }
 
-pub fn list(results: Vec<TriggerResult>, names_skills: bool) -> AnyView {
-    let row = move |TriggerResult { test, status, taken_by, message }| {
-        let (tone, label) = match status {
-            TriggerStatus::Passed => ("good", "Passes"),
-            TriggerStatus::Failed => ("bad", "Fails"),
-            TriggerStatus::Skipped => ("", "Skipped"),
-        };
-        let task = shorten(&test.task, 200);
-        let (removal, field) = (format!("Remove “{task}”"), hidden("id", &test.id));
-        let skill = if names_skills { skill_link(&test.skill_id) } else { "this skill".into_any() };
-        let thief = taken_by.map(|thief| view! { <a href=super::overlap::comparison_href(&test.skill_id, &thief)>{format!("Compare with {thief}")}</a> });
+pub fn list(results: Signal<Vec<TriggerResult>>, names_skills: bool) -> AnyView {
+    let row = move |result: Memo<TriggerResult>| {
+        let test = result.get_untracked().test;
+        let removal = format!("Remove “{}”", shorten(&test.task, 200));
         view! {
             <li>
-                {badge(tone, label)}
-                <div>
-                    <p><q>{task}</q> {if test.should { " should go to " } else { " should not go to " }} {skill}</p>
-                    <p class="quiet">{sentence(&message)} " " <a href=why_href(&test.task, Some(&test.skill_id))>"Why?"</a> " " {thief}</p>
-                </div>
-                <ActionForm action={ServerAction::<RemoveTriggerTest>::new()}>
-                    {field} <button class="link quiet" aria-label=removal>"Remove"</button>
-                </ActionForm>
+                {move || outcome(&result.read(), names_skills)}
+                <Post to=RemoveTriggerTest::target()>
+                    {[hidden("id", test.id), hidden("skill", test.skill_id), hidden("task", test.task), hidden("should", test.should)]}
+                    <button class="link quiet" aria-label=removal>"Remove"</button>
+                </Post>
             </li>
         }
+        .into_any()
     };
-    view! { <ul class="health-lines tests" aria-label="Trigger tests">{results.into_iter().map(row).collect_view()}</ul> }.into_any()
+    let rows = keyed(move || results.get(), |result| format!("{} {}", result.test.id, result.test.should), row);
+    view! { <ul class="health-lines tests" aria-label="Trigger tests">{rows}</ul> }.into_any()
+}
+
+fn outcome(result: &TriggerResult, names_skills: bool) -> AnyView {
+    let status = match result.status {
+        TriggerStatus::Passed => badge("good", "Passes"),
+        TriggerStatus::Failed => badge("bad", "Fails"),
+        TriggerStatus::Skipped => badge("", "Skipped"),
+    };
+    let test = &result.test;
+    let skill = if names_skills { skill_link(&test.skill_id) } else { "this skill".into_any() };
+    let thief = result.taken_by.as_ref().map(|thief| {
+        view! { <a href=super::overlap::comparison_href(&test.skill_id, thief)>{format!("Compare with {thief}")}</a> }
+    });
+    view! {
+        {status}
+        <div>
+            <p><q>{shorten(&test.task, 200)}</q> {if test.should { " should go to " } else { " should not go to " }} {skill}</p>
+            <p class="quiet">{message(&result.message)} " " <a href=why_href(&test.task, Some(&test.skill_id))>"Why?"</a> " " {thief}</p>
+        </div>
+    }
+    .into_any()
 }
 
 /// Without a skill, it asks for one.
@@ -63,13 +77,12 @@ pub fn form(skill: Option<&SkillId>) -> AnyView {
         Some(id) => (["should come here", "should not come here"], hidden("id", id)),
         None => (
             ["should go to", "should not go to"],
-            view! { <input name="id" aria-label="Skill" placeholder="skill-id" required autocomplete="off" /> }
-                .into_any(),
+            view! { <SkillField name="id" label="Skill" placeholder="skill-id" required=true /> }.into_any(),
         ),
     };
     view! {
         <div class="health-form">
-            <ActionForm action={ServerAction::<AddTriggerTest>::new()}>
+            <Post to=AddTriggerTest::target()>
                 <input class="wide" name="task" aria-label="Task to test" placeholder="A task, in a user's words" required autocomplete="off" />
                 <select name="should" aria-label="Expectation">
                     <option value="true">{expectations[0]}</option>
@@ -77,7 +90,7 @@ pub fn form(skill: Option<&SkillId>) -> AnyView {
                 </select>
                 {skill}
                 <button class="button">"Add test"</button>
-            </ActionForm>
+            </Post>
         </div>
     }
     .into_any()

@@ -5,8 +5,8 @@ use skilltree_model::health::{ContextCost, Failing, Gap, LibraryUse, SkillUse};
 use skilltree_model::{SkillId, count_of, grouped, shorten};
 
 use super::data::{Address, Paged};
-use super::parts::{Bar, bars, empty, pager, skill_link, why_href};
-use crate::components::with_code;
+use super::parts::{Bar, bars, pager, why_href};
+use crate::components::{empty, skill_link, with_code};
 
 const FAILING_SHOWN: usize = 20;
 

@@ -2,55 +2,77 @@
 
 use leptos::prelude::*;
 use skilltree_model::health::{Explanation, Standing};
-use skilltree_model::{Candidate, RouteStatus, ScopeFilter, grouped, percent, shorten};
+use skilltree_model::{Candidate, Route, RouteStatus, ScopeFilter, grouped, percent, shorten};
 
-use super::actions::{AddExampleTask, AddTriggerTest};
+use super::actions::AddTriggerTest;
 use super::data::Address;
-use super::parts::{Bar, badge, bars, hidden, skill_link, with_code};
-use crate::components::sentence;
+use super::parts::{Bar, bars};
+use crate::components::{
+    Post, Postable, Search, SkillField, badge, hidden, keyed, optional, refusal, skill_link, with_code,
+};
 use crate::error::PageResult;
 use crate::links;
+use crate::pages::teaching::AddExampleTask;
 
-pub fn explanation(address: &Address, answer: Option<PageResult<Box<Explanation>>>) -> AnyView {
-    let Address { task, skill, scope, project, profile, .. } = address.clone();
-    let option = |filter: &ScopeFilter| {
-        view! { <option value=filter.as_str() selected=scope.as_deref() == Some(filter.as_str())>{format!("Scope: {filter}")}</option> }
+pub fn explanation(address: Memo<Address>, answer: Memo<Option<PageResult<Box<Explanation>>>>) -> AnyView {
+    let option = move |filter: &'static ScopeFilter| {
+        let is_chosen = move || address.read().scope.as_deref() == Some(filter.as_str());
+        view! { <option value=filter.as_str() selected=is_chosen>{format!("Scope: {filter}")}</option> }
     };
-    let is_for_agent = project.is_some() || profile.is_some();
-    let answer = answer.map(|answer| match answer {
-        Ok(explanation) => explained(address, *explanation),
-        Err(error) => view! { <p class="form-error" role="alert">{sentence(&error.to_string())}</p> }.into_any(),
-    });
+    let is_for_agent = address.with_untracked(|it| it.project.is_some() || it.profile.is_some());
     view! {
         <p class="quiet">"How the local router ranks a task now, and how one skill fares. Nothing is recorded, and Jev is not asked."</p>
         <div class="health-form">
-            <form method="get" action="/health/why">
-                <input class="wide" name="task" value=task aria-label="Task" placeholder="A task, as it was asked" required autocomplete="off" />
-                <input name="skill" value=skill aria-label="The skill that you expected" placeholder="expected-skill-id" autocomplete="off" />
+            <Search action="/health/why">
+                <input class="wide" name="task" value=move || address.get().task aria-label="Task" placeholder="A task, as it was asked" required autocomplete="off" />
+                <SkillField name="skill" label="The skill that you expected" placeholder="expected-skill-id" value=Signal::derive(move || address.get().skill) />
                 <select name="scope" aria-label="Scope">{ScopeFilter::ALL.iter().map(option).collect_view()}</select>
                 <button class="button primary">"Explain"</button>
                 <details open=is_for_agent>
                     <summary class="quiet">"As a particular agent"</summary>
-                    <input name="project" value=project aria-label="Working folder" placeholder="Its working folder" />
-                    <input name="profile" value=profile aria-label="Profile" placeholder="Its profile" />
+                    <input name="project" value=move || address.get().project aria-label="Working folder" placeholder="Its working folder" />
+                    <input name="profile" value=move || address.get().profile aria-label="Profile" placeholder="Its profile" />
                 </details>
-            </form>
+            </Search>
         </div>
-        {answer}
+        {move || answer.get()?.err().map(refusal)}
+        {optional(move || answer.get()?.ok().map(|it| *it), move |it| explained(address, it))}
     }
     .into_any()
 }
 
-fn explained(address: &Address, Explanation { route, pool, skill, leader }: Explanation) -> AnyView {
-    let task = address.task.clone().unwrap_or_default();
-    let verdict = match (&route.selected_skill, route.status) {
+fn explained(address: Memo<Address>, explanation: Memo<Explanation>) -> AnyView {
+    let sides = move || {
+        let Explanation { route, pool, skill, leader } = explanation.get();
+        let (task, chosen) = (address.get().task.unwrap_or_default(), route.selected_skill);
+        skill.into_iter().chain(leader).map(move |it| (Some(&it.id) == chosen.as_ref(), it, pool, task.clone()))
+    };
+    let side = |side: Memo<(bool, Standing, usize, String)>| {
+        let (is_chosen, it, pool, task) = side.get_untracked();
+        standing(it, pool, &task, is_chosen)
+    };
+    view! {
+        <article class="health-card" aria-label="Explanation">
+            <header><h2>{move || verdict(&explanation.read().route)}</h2></header>
+            <div class="side-by-side">{keyed(sides, |side| format!("{side:?}"), side)}</div>
+        </article>
+        {move || shares(&address.read(), &explanation.read().route)}
+    }
+    .into_any()
+}
+
+fn verdict(route: &Route) -> String {
+    match (&route.selected_skill, route.status) {
         (Some(id), _) => format!("This task goes to {id}"),
         (None, RouteStatus::NoMatch) => "No skill fits this task".to_owned(),
         (None, _) => "The router is unsure, and would ask".to_owned(),
-    };
+    }
+}
+
+fn shares(address: &Address, route: &Route) -> AnyView {
     let candidate = |Candidate { id, probability, .. }: &Candidate| {
         let query = [
-            ("task", Some(task.as_str())),
+            ("task", address.task.as_deref()),
             ("skill", Some(id.as_str())),
             ("scope", address.scope.as_deref()),
             ("project", address.project.as_deref()),
@@ -63,15 +85,7 @@ fn explained(address: &Address, Explanation { route, pool, skill, leader }: Expl
     let none =
         Bar { label: "None fits".into_any(), value: route.none_fits, figure: percent(route.none_fits), tone: "" };
     let shares = bars("Shares", 1.0, route.candidates.iter().map(candidate).chain([none]).collect());
-    let side = |it: Standing| {
-        let is_chosen = route.selected_skill.as_ref() == Some(&it.id);
-        standing(it, pool, &task, is_chosen)
-    };
     view! {
-        <article class="health-card" aria-label="Explanation">
-            <header><h2>{verdict}</h2></header>
-            <div class="side-by-side">{skill.into_iter().chain(leader).map(side).collect_view()}</div>
-        </article>
         <section>
             <h2>"Shares"</h2>
             <p class="quiet">
@@ -98,8 +112,10 @@ fn standing(standing: Standing, pool: usize, task: &str, is_chosen: bool) -> Any
     ];
     let fields = || [hidden("id", &standing.id), hidden("task", task)].collect_view();
     let (to_teach, to_test) = (fields(), fields());
-    let teach = (!is_chosen).then(|| view! {
-        <ActionForm action={ServerAction::<AddExampleTask>::new()}>{to_teach} <button class="button">"Send this task here"</button></ActionForm>
+    let teach = (!is_chosen).then(|| {
+        view! {
+            <Post to=AddExampleTask::target()>{to_teach} <button class="button">"Send this task here"</button></Post>
+        }
     });
     view! {
         <div role="group" aria-label=standing.id.to_string()>
@@ -109,9 +125,9 @@ fn standing(standing: Standing, pool: usize, task: &str, is_chosen: bool) -> Any
             {lists.map(words).collect_view()}
             <div class="remedies">
                 {teach}
-                <ActionForm action={ServerAction::<AddTriggerTest>::new()}>
+                <Post to=AddTriggerTest::target()>
                     {to_test} {hidden("should", true)} <button class="button">"Add as a trigger test"</button>
-                </ActionForm>
+                </Post>
             </div>
         </div>
     }

@@ -7,8 +7,6 @@ use super::data::{Content, SkillData};
 use crate::components::{Segment, Segments};
 use crate::links;
 
-/// A skill may have 20,000 files, which are listed only on request.
-const LISTED_FILES: usize = 400;
 /// With no more files than this, every folder starts open.
 const FEW_FILES: usize = 12;
 
@@ -35,7 +33,7 @@ pub fn open_file(SkillData { reference, file, content, .. }: &SkillData) -> AnyV
         }
     };
     view! {
-        <article class="file" data-key=file.path.to_string()>
+        <article class="file">
             <header>
                 <code>{file.path.to_string()}</code>
                 {views}
@@ -47,18 +45,15 @@ pub fn open_file(SkillData { reference, file, content, .. }: &SkillData) -> AnyV
     .into_any()
 }
 
-pub fn browser(data: &SkillData, lists_every_file: bool) -> AnyView {
-    let all = &data.skill.files;
-    let is_listed = |(place, file): &(usize, &FileInfo)| {
-        lists_every_file || *place < LISTED_FILES || **file == data.file || file.path.is_instructions()
-    };
-    let listed: Vec<&FileInfo> = all.iter().enumerate().filter(is_listed).map(|(_, file)| file).collect();
-    let rest = (listed.len() < all.len()).then(|| {
+pub fn browser(data: &SkillData) -> AnyView {
+    let listed: Vec<&FileInfo> = data.skill.files.iter().collect();
+    let rest = (listed.len() < data.file_count).then(|| {
         let query = [("file", Some(data.file.path.as_str())), ("files", Some("all"))];
         let href = links::address(&links::skill(&data.reference), &query);
-        view! { <p class="why quiet"><a href=href data-noscroll="">{format!("List all {}", count_of(all.len(), "file"))}</a></p> }
+        view! { <p class="why quiet"><a href=href data-noscroll="">{format!("List all {}", count_of(data.file_count, "file"))}</a></p> }
     });
-    view! { <section><h3>"Files"</h3> <div class="files">{folder(&listed, 0, data)}</div> {rest}</section> }.into_any()
+    view! { <section id="files"><h3>"Files"</h3> <div class="files">{folder(&listed, 0, data)}</div> {rest}</section> }
+        .into_any()
 }
 
 /// The files, in order of path, of the folder whose own path takes up their first `skip` bytes.

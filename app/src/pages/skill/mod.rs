@@ -2,7 +2,8 @@
 
 mod data;
 mod files;
-mod routing;
+#[cfg(feature = "ssr")]
+mod load;
 mod sidebar;
 mod usage;
 
@@ -11,31 +12,61 @@ use leptos_meta::Title;
 use leptos_router::hooks::{use_params_map, use_query_map};
 use skilltree_model::SkillState;
 
-use self::data::SkillData;
-use crate::components::CopyButton;
+use self::data::{Address, SkillData, skill_page};
+use crate::components::{CopyButton, Loaded, keyed, load, optional};
 use crate::links::{self, TreeAddress, parameter};
-use crate::pages::archive::{ArchiveButton, SetArchived};
-use crate::pages::health::SkillHealth;
-use crate::served::awaited;
+use crate::live::Follow;
+use crate::pages::add::conflict;
+use crate::pages::archive::ArchiveButton;
+use crate::pages::health::skill_health;
 
 #[component]
 pub fn SkillPage() -> impl IntoView {
-    let (path, query) = (use_params_map().get_untracked(), use_query_map().get_untracked());
-    awaited(async move {
-        let (reference, as_source) = (path.get("id").unwrap_or_default(), query.get_str("view") == Some("source"));
-        let data = SkillData::load(&crate::Visit::current()?, reference, parameter(&query, "file"), as_source).await?;
-        Ok(page(&data, query.get_str("files") == Some("all")))
-    })
+    let (path, query) = (use_params_map(), use_query_map());
+    let address = move || Address {
+        reference: path.read().get("id").unwrap_or_default(),
+        file: parameter(&query.read(), "file"),
+        as_source: query.read().get_str("view") == Some("source"),
+        lists_every_file: query.read().get_str("files") == Some("all"),
+    };
+    let data = load(Follow::Activity, address, skill_page);
+    view! { <Loaded data view=|data| keyed(move || [data.get()], |data| data.reference.clone(), page) /> }
 }
 
-fn page(data: &SkillData, lists_every_file: bool) -> AnyView {
+fn page(data: Memo<SkillData>) -> AnyView {
+    let is_archived = Signal::derive(move || data.read().skill.summary.state == SkillState::Archived);
+    // A skill that is held waits for a decision, which comes before its text.
+    let is_held = data.read_untracked().skill.summary.state == SkillState::Held;
+    let health = optional(move || data.read().health.clone(), move |health| skill_health(health, is_archived));
+    let (above, below) = if is_held { (Some(health), None) } else { (None, Some(health)) };
+    let conflict = keyed(
+        move || data.read().conflict.clone(),
+        |(it, _)| format!("{} {}", it.edited_revision, it.source_revision),
+        |it| it.with_untracked(|(it, changes)| conflict(&it.id, it, changes.clone())),
+    );
+    // Each file is a new element, so that it does not start scrolled like the last.
+    let file = keyed(
+        move || [data.read().file.path.to_string()],
+        String::clone,
+        move |_| (move || data.with(files::open_file)).into_any(),
+    );
+    view! {
+        <Title text=move || data.read().skill.summary.title.clone() />
+        <div class="skill-page">
+            <div class="skill-main">{move || data.with(heading)} {actions(data)} {conflict} {above} {file} {below}</div>
+            {sidebar::sidebar(data)}
+        </div>
+    }
+    .into_any()
+}
+
+fn heading(data: &SkillData) -> AnyView {
     let skill = &data.skill.summary;
     let on_tree = TreeAddress::default().opening(&skill.placement().branch_id()).href();
     let state = (skill.state != SkillState::Active).then(|| {
         view! { <p class="badges"><span class="badge unsure">{format!("{}: agents do not get it", skill.state)}</span></p> }
     });
-    let is_pinned = data.reference != skill.id.as_str();
-    let pinned = is_pinned.then(|| {
+    let pinned = (data.reference != skill.id.as_str()).then(|| {
         view! {
             <p class="callout">
                 {format!("This is revision {}. ", skill.revision.short())}
@@ -43,39 +74,35 @@ fn page(data: &SkillData, lists_every_file: bool) -> AnyView {
             </p>
         }
     });
+    view! {
+        <p class="place quiet" data-category=skill.category.clone()><a href=on_tree>{data.names.path(&skill.placement())}</a></p>
+        <h1>{skill.title.clone()}</h1>
+        {state}
+        <p class="lead">{skill.description.clone()}</p>
+        {pinned}
+    }
+    .into_any()
+}
+
+fn actions(data: Memo<SkillData>) -> AnyView {
+    let (summary, reference) =
+        (Memo::new(move |_| data.read().skill.summary.clone()), data.read_untracked().reference.clone());
+    let skill = summary.get_untracked();
+    let is_pinned = reference != skill.id.as_str();
     let edit = (!is_pinned).then(|| match skill.is_workflow {
         true => (links::leaf(skill.id.as_str(), true), "Open the workflow"),
         false => (links::editor(&skill.id), "Edit"),
     });
-    let action = ServerAction::<SetArchived>::new();
-    let archiving = (!is_pinned).then(|| skill.clone()).map(|skill| view! { <ArchiveButton skill action /> });
+    let workflows = Signal::derive(move || data.read().workflows.clone());
     let prompt = format!("Load the skill `{}` from Skilltree with get_skill, and follow it.", skill.id);
-    let is_archived = skill.state == SkillState::Archived;
-    let health = (!is_pinned).then(|| skill.id.clone()).map(|skill| view! { <SkillHealth skill is_archived /> });
-    // A skill that is held waits for a decision, which comes before its text.
-    let (above, below) = if skill.state == SkillState::Held { (health, None) } else { (None, health) };
-    let title = skill.title.clone();
     view! {
-        <Title text=title />
-        <div class="skill-page">
-            <div class="skill-main">
-                <p class="place quiet" data-category=skill.category.clone()><a href=on_tree>{data.names.path(&skill.placement())}</a></p>
-                <h1>{skill.title.clone()}</h1>
-                {state}
-                <p class="lead">{skill.description.clone()}</p>
-                {pinned}
-                <div class="actions">
-                    {edit.map(|(href, label)| view! { <a class="button primary" href=href rel="external">{label}</a> })}
-                    <a class="button" href=links::history(&skill.id, is_pinned.then_some(&skill.revision))>"History"</a>
-                    <a class="button" href=format!("/download/{}", data.reference) download="" title="Every file, as a zip that imports back">"Download"</a>
-                    {archiving}
-                    <CopyButton text=prompt label="Copy prompt" />
-                </div>
-                {above}
-                {files::open_file(data)}
-                {below}
-            </div>
-            {sidebar::sidebar(data, lists_every_file)}
+        <div class="actions">
+            {edit.map(|(href, label)| view! { <a class="button primary" href=href>{label}</a> })}
+            <a class="button to-files" href="#files">"Files and details"</a>
+            <a class="button" href=links::history(&skill.id, is_pinned.then_some(&skill.revision))>"History"</a>
+            <a class="button" href=format!("/download/{reference}") download="" title="Every file, as a zip that imports back">"Download"</a>
+            {(!is_pinned).then(|| view! { <ArchiveButton skill=summary workflows /> })}
+            <CopyButton text=prompt label="Copy prompt" />
         </div>
     }
     .into_any()

@@ -1,87 +1,116 @@
 //! Beside a skill: its files, its details, its place in the tree, its use and its past.
 
 use leptos::prelude::*;
-use leptos::server_fn::ServerFn;
-use skilltree_model::HistoryEntry;
+use skilltree_model::{HistoryEntry, SkillId};
 
 use super::data::{MoveSkill, SkillData};
-use super::routing::RoutingSection;
 use super::{files, usage};
-use crate::components::{Post, Timeline, ago};
+use crate::clock::ago;
+use crate::components::{ExampleTasks, Post, Postable, Timeline, hidden};
 use crate::links;
-use crate::pages::add::ProvenanceSection;
-use crate::pages::health::SimilarSkills;
-use crate::pages::workflows::WorkflowsUsing;
+use crate::pages::add::provenance;
+use crate::pages::health::similar_skills;
+use crate::pages::teaching::{ExampleForm, NotesForm};
 
-const LISTED_REVISIONS: usize = 3;
-
-pub fn sidebar(data: &SkillData, lists_every_file: bool) -> AnyView {
-    let (skill, summary, now) = (&data.skill, &data.skill.summary, data.now);
-    let id = || summary.id.clone();
-    let facts = [
-        ("Id", Some(id().to_string())),
-        ("Scope", Some(summary.scope.label().to_owned())),
-        ("Project", summary.project.clone()),
-        ("Version", summary.version.clone()),
-        ("Revision", Some(summary.revision.short().to_owned())),
-        ("Updated", Some(ago(skill.updated_at, now))),
-        ("From", Some(skill.origin.clone().unwrap_or_else(|| "The built-in examples".to_owned()))),
-        ("Filed", Some(summary.filing.label().to_owned())),
-    ];
-    let fact = |(name, value): (&'static str, Option<String>)| Some(view! { <dt>{name}</dt> <dd>{value?}</dd> });
-    let revision = |entry: &HistoryEntry| {
-        let href = (!entry.purged).then(|| links::history(&summary.id, Some(&entry.revision)));
-        let facts = format!("#{} · {} · {}", entry.number, entry.author, ago(entry.at, now));
-        view! { <li><a href=href>{entry.message.clone()}</a> <p class="quiet">{facts}</p></li> }
-    };
+pub fn sidebar(data: Memo<SkillData>) -> AnyView {
+    let id = data.read_untracked().skill.summary.id.clone();
     view! {
         <aside class="panel" aria-label="About this skill">
-            {files::browser(data, lists_every_file)}
+            {move || data.with(files::browser)}
             <section>
                 <h3>"Details"</h3>
-                <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl>
-                {move_form(data)}
+                {move || data.with(facts)}
+                {move_form(&id, data)}
             </section>
-            {skill.provenance.clone().map(|provenance| view! { <ProvenanceSection id=id() provenance /> })}
-            {usage::chart(&data.usage)}
-            <RoutingSection id=id() teaching=data.teaching.clone() />
-            <SimilarSkills skill=id() />
-            <WorkflowsUsing skill=id() />
+            {move || data.read().skill.provenance.as_ref().and_then(provenance)}
+            {move || usage::chart(&data.read().usage)}
+            {routing(id.clone(), data)}
+            {move || data.with(|data| (similar_skills(&data.skill.summary.id, &data.similar), workflows(&data.workflows), revisions(data)))}
             <section>
-                <h3>"Latest revisions"</h3>
-                <ol class="revisions">{data.history.iter().take(LISTED_REVISIONS).map(revision).collect_view()}</ol>
-            </section>
-            <section>
-                <h3><a href=links::address("/activity", &[("skill", Some(summary.id.as_str()))])>"Activity"</a></h3>
-                <Timeline events=data.recent.clone() now />
+                <h3><a href=links::address("/activity", &[("skill", Some(id.as_str()))])>"Activity"</a></h3>
+                <Timeline events=Signal::derive(move || data.read().recent.clone()) />
             </section>
         </aside>
     }
     .into_any()
 }
 
-fn move_form(SkillData { skill, places, names, .. }: &SkillData) -> AnyView {
-    let options = |are_branches: bool| {
-        let places = places.iter().filter(|place| place.id.contains('/') == are_branches);
-        let names: std::collections::BTreeSet<String> = places.map(|place| place.name.clone()).collect();
+fn facts(SkillData { skill, .. }: &SkillData) -> AnyView {
+    let (summary, text) = (&skill.summary, |text: &str| text.to_owned().into_any());
+    let facts = [
+        ("Id", Some(text(summary.id.as_str()))),
+        ("Scope", Some(text(summary.scope.label()))),
+        ("Project", summary.project.as_deref().map(text)),
+        ("Version", summary.version.as_deref().map(text)),
+        ("Revision", Some(text(summary.revision.short()))),
+        ("Updated", Some(ago(skill.updated_at))),
+        ("From", Some(text(skill.origin.as_deref().unwrap_or("The built-in examples")))),
+        ("Filed", Some(text(summary.filing.label()))),
+    ];
+    let fact = |(name, value): (&'static str, Option<AnyView>)| Some(view! { <dt>{name}</dt> <dd>{value?}</dd> });
+    view! { <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl> }.into_any()
+}
+
+fn move_form(id: &SkillId, data: Memo<SkillData>) -> AnyView {
+    let places = Memo::new(move |_| data.read().places.clone());
+    let options = move |are_branches: bool| {
+        let places = places.get().into_iter().filter(|place| place.id.contains('/') == are_branches);
+        let names: std::collections::BTreeSet<String> = places.map(|place| place.name).collect();
         names.into_iter().map(|name| view! { <option value=name></option> }).collect_view()
     };
-    let (categories, branches) = (options(false), options(true));
-    let (id, place) = (skill.summary.id.to_string(), skill.summary.placement());
-    let (category, branch) = (names.name(&place.category), names.name(&place.branch_id()));
+    let category = move || data.with(|data| data.names.name(&data.skill.summary.category));
+    let branch = move || data.with(|data| data.names.name(&data.skill.summary.placement().branch_id()));
+    let field = hidden("id", id);
     view! {
         <details class="move">
             <summary>"Move"</summary>
-            <Post to=MoveSkill::PATH>
-                <input type="hidden" name="id" value=id />
+            <Post to=MoveSkill::target()>
+                {field}
                 <label>"Category" <input name="category" list="categories" required value=category /></label>
                 <label>"Branch" <input name="branch" list="branches" value=branch /></label>
-                <datalist id="categories">{categories}</datalist>
-                <datalist id="branches">{branches}</datalist>
+                <datalist id="categories">{move || options(false)}</datalist>
+                <datalist id="branches">{move || options(true)}</datalist>
                 <p class="quiet">"Type a new name to add a category or branch."</p>
                 <button class="button">"Move skill"</button>
             </Post>
         </details>
+    }
+    .into_any()
+}
+
+/// What the owner has told the router about the skill.
+fn routing(id: SkillId, data: Memo<SkillData>) -> AnyView {
+    let notes = Memo::new(move |_| data.read().teaching.notes.first().map(|it| it.text.clone()).unwrap_or_default());
+    view! {
+        <section class="teaching">
+            <h3>"Routing"</h3>
+            {move || (!notes.read().is_empty()).then(|| view! { <p class="notes">{notes.get()}</p> })}
+            <ExampleTasks examples=Signal::derive(move || data.read().teaching.example_tasks.clone()) />
+            <details><summary>"Routing notes"</summary> <NotesForm id=id.clone() notes /></details>
+            <details><summary>"Add an example task"</summary> <ExampleForm id /></details>
+        </section>
+    }
+    .into_any()
+}
+
+fn workflows(names: &[SkillId]) -> Option<AnyView> {
+    let link = |name: &SkillId| view! { <li><a href=links::leaf(name.as_str(), true)>{name.to_string()}</a></li> };
+    (!names.is_empty()).then(|| {
+        view! { <section><h3>"In workflows"</h3> <ul>{names.iter().map(link).collect_view()}</ul></section> }.into_any()
+    })
+}
+
+fn revisions(data: &SkillData) -> AnyView {
+    let revision = |entry: &HistoryEntry| {
+        let href = (!entry.purged).then(|| links::history_entry(&data.skill.summary.id, entry));
+        let facts = format!("#{} · {} · ", entry.number, entry.author);
+        view! { <li><a href=href>{entry.message.clone()}</a> <p class="quiet">{facts} {ago(entry.at)}</p></li> }
+    };
+    view! {
+        <section>
+            <h3>"Latest revisions"</h3>
+            <ol class="revisions">{data.history.iter().map(revision).collect_view()}</ol>
+        </section>
     }
     .into_any()
 }

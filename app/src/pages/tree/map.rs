@@ -1,240 +1,189 @@
 //! The tree as nested lists, drawn as columns and joined by curves.
 //!
-//! Rows have fixed heights, so the server can lay the map out without measuring anything. The content security policy
-//! allows no inline style, so an empty picture of the right height pushes each column down.
+//! The content security policy allows no inline style, so an empty picture of the right height pushes each column down.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::time::Duration;
 
+use leptos::ev::{self, PointerEvent};
 use leptos::prelude::*;
-use skilltree_model::{Level, NodeType, Route, RouteStatus, TreeNode, grouped, percent, taxonomy};
+use skilltree_model::{NodeType, TreeNode};
 
-use super::data::{BRANCH_PAGE, TreeData};
-use super::pager;
-use crate::links::{self, TreeAddress};
+use super::canvas::Canvas;
+use super::data::TreeData;
+use super::dragging::Drag;
+use super::keyboard::Keyboard;
+use super::layout::{self, Card, Column, Edge, LastRow, ROOT_TOP, Row, Tone};
+use super::pager::pager;
+use crate::components::{keyed, optional};
+use crate::dom::{after_render, on_window};
+use crate::links::TreeAddress;
 
-// In pixels, as in `style/32-map.css`.
-const TIGHT_ROW: usize = 50;
-const ROW: usize = 64;
-const PAGER_ROW: usize = 36;
-/// Columns keep within this where they can, so that a laptop shows the whole map.
-const HEIGHT: usize = 620;
-/// A longer column of categories or branches shows its largest, and a way to the rest.
-const LONGEST_COLUMN: usize = 12;
+/// How long a column takes to fold, as in `style/32-map.css`.
+const FOLDING: Duration = Duration::from_millis(160);
 
-pub fn map(data: &TreeData) -> AnyView {
-    let (drawing, address) = (Drawing::new(data), &data.address);
-    let (root, bottom) = drawing.row(&data.outline, TreeNode::ROOT, HEIGHT / 2);
-    let organize = address.organize.is_none().then(|| TreeNode::ROOT.to_owned());
+pub fn map(data: Memo<TreeData>) -> AnyView {
+    let (root, canvas) = (Memo::new(move |_| data.with(layout::arrange)), Canvas::new());
+    let (drag, keyboard) = (Drag::new(canvas.frame), Keyboard::new(canvas, data));
+    let address = Memo::new(move |_| data.read().address.clone());
+    Effect::new(move || {
+        root.track();
+        after_render(move || keyboard.keep_one_tab_stop());
+    });
+    // News leaves the view where the reader has put it.
+    Effect::new(move || {
+        address.track();
+        after_render(move || canvas.show_open_column());
+    });
+    on_window(ev::resize, move |_| canvas.show_open_column());
+    let sheet = move |_| {
+        view! {
+            <div class="sheet" node_ref=canvas.sheet>
+                <div class="column">{spacer(|| ROOT_TOP)} <ul role="tree" aria-label="Skill tree">{row(root, drag)}</ul></div>
+                {spacer(move || root.read().bottom())}
+            </div>
+        }
+        .into_any()
+    };
+    let press = move |event: PointerEvent| {
+        drag.press(&event);
+        canvas.press(&event);
+    };
+    let slide = move |event: PointerEvent| {
+        drag.slide(&event);
+        canvas.slide(&event);
+    };
+    view! {
+        <div class="canvas">
+            <div class="map" data-scrolls="" node_ref=canvas.frame on:pointerdown=press on:pointermove=slide
+                on:pointerup=move |_| drag.release() on:pointercancel=move |_| drag.cancel()
+                on:contextmenu=move |event| drag.suppress(&event) on:wheel=move |event| canvas.wheel(&event)
+                on:keydown=move |event| keyboard.press(&event) on:focusin=move |_| keyboard.keep_one_tab_stop()>
+                // A new route is a new sheet, so that its path lights up from the start.
+                {keyed(move || [address.get().route.unwrap_or_default()], String::clone, sheet)}
+            </div>
+            {tools(data, canvas)}
+            {drag.label()}
+        </div>
+    }
+    .into_any()
+}
+
+fn tools(data: Memo<TreeData>, canvas: Canvas) -> AnyView {
+    let is_organizing = move || data.read().address.organize.is_some();
+    // It names the open branch, since the one that is open by default can change with a new name.
+    let organize = move || {
+        let TreeData { address, open, .. } = &*data.read();
+        let organize = address.organize.is_none().then(|| TreeNode::ROOT.to_owned());
+        TreeAddress { organize, open: Some(open.clone()), ..address.clone() }.href()
+    };
     let zoom = |(key, label, text): (&'static str, &'static str, &'static str)| {
-        view! { <button type="button" data-zoom=key aria-label=label title=format!("{label} ({key})")>{text}</button> }
+        view! { <button type="button" aria-label=label title=format!("{label} ({key})") on:click=move |_| canvas.zoom_by_key(key)>{text}</button> }
     };
     let zooms = [("-", "Zoom out", "−"), ("+", "Zoom in", "+"), ("0", "Fit to the screen", "Fit")].map(zoom);
     view! {
-        <div class="canvas">
-            <div class="map">
-                // A new route is a new sheet, so that its path lights up from the start.
-                <div class="sheet" data-key=address.route.clone()>
-                    <div class="column">{spacer(HEIGHT / 2 - ROW / 2)} <ul role="tree" aria-label="Skill tree">{root}</ul></div>
-                    {spacer(bottom)}
-                </div>
+        <div class="map-tools">
+            <div class="segments">
+                <a href=move || data.read().address.opening(TreeNode::ROOT).href() data-noscroll="">"Collapse all"</a>
+                <a href=organize aria-current=move || is_organizing().then_some("true")>"Organize"</a>
             </div>
-            <div class="map-tools">
-                <div class="segments">
-                    <a href=address.opening(TreeNode::ROOT).href() data-noscroll="">"Collapse all"</a>
-                    <a href=TreeAddress { organize, ..address.clone() }.href() aria-current=address.organize.is_some().then_some("true")>"Organize"</a>
-                </div>
-                <div class="segments zoom needs-script" role="group" aria-label="Zoom">{zooms}</div>
+            <div class="segments zoom needs-script" role="group" aria-label="Zoom">{zooms}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn spacer(height: impl Fn() -> usize + Send + Sync + 'static) -> AnyView {
+    view! { <svg class="spacer" height=Signal::derive(height) aria-hidden="true"></svg> }.into_any()
+}
+
+fn row(row: Memo<Row>, drag: Drag) -> AnyView {
+    let (face, column) = (Memo::new(move |_| row.read().card.clone()), Memo::new(move |_| row.read().column.clone()));
+    // A column that was closed stays for as long as it takes to fold.
+    let folding = RwSignal::new(None::<Column>);
+    let fold = move |now: &Option<Column>, before: Option<&Option<Column>>, _| {
+        if let (None, Some(Some(before))) = (now, before) {
+            folding.set(Some(before.clone()));
+            let _ = set_timeout(move || _ = folding.try_set(None), FOLDING);
+        }
+    };
+    Effect::watch(move || column.get(), fold, false);
+    let id = group_id(&face.read_untracked());
+    let open = optional(move || column.get(), move |column| fan(column, Some(id.clone()), drag));
+    let closing =
+        optional(move || folding.get().filter(|_| column.read().is_none()), move |column| fan(column, None, drag));
+    view! { <li role="none">{card(face, drag)} {open} {closing}</li> }.into_any()
+}
+
+/// Without an `id`, it is only the picture of a column that is folding.
+fn fan(column: Memo<Column>, id: Option<String>, drag: Drag) -> AnyView {
+    let (is_folding, bottom) = (id.is_none(), move || column.read().bottom);
+    let edge = |edge: Memo<Edge>| {
+        view! { <path class=move || edge.read().tone.class() d=move || edge.get().curve /> }.into_any()
+    };
+    let last = move || {
+        let content = match column.read().last.clone()? {
+            LastRow::Pages(pages) => pager(pages, true),
+            LastRow::Link { text, href } => {
+                view! { <a class="node more" role="treeitem" href=href data-noscroll="" draggable="false">{text}</a> }
+                    .into_any()
+            }
+        };
+        Some(view! { <li role="none" class="last">{content}</li> })
+    };
+    let is_fork = move || column.read().edges.iter().any(|edge| edge.tone == Tone::Rival);
+    let edges = keyed(move || column.read().edges.clone(), |edge| edge.to.clone(), edge);
+    let rows = keyed(move || column.read().rows.clone(), |row| group_id(&row.card), move |it| row(it, drag));
+    view! {
+        <div class="fan" class:folding=is_folding inert=is_folding aria-hidden=is_folding.then_some("true")>
+            <svg class="edges" height=bottom viewBox=move || format!("0 0 100 {}", bottom()) preserveAspectRatio="none" aria-hidden="true">
+                {edges}
+            </svg>
+            <div class="column">
+                {spacer(move || column.read().top)}
+                <ul role="group" id=id class:tight=move || column.read().is_tight class:fork=is_fork>{rows} {last}</ul>
             </div>
         </div>
     }
     .into_any()
 }
 
-fn spacer(height: usize) -> impl IntoView {
-    view! { <svg class="spacer" height=height aria-hidden="true"></svg> }
-}
-
-struct Drawing<'a> {
-    address: &'a TreeAddress,
-    open: &'a str,
-    route: Option<&'a Route>,
-    /// Each option's share in the route, by level and id.
-    shares: HashMap<(Level, &'a str), f64>,
-}
-
-impl<'a> Drawing<'a> {
-    fn new(data: &'a TreeData) -> Self {
-        let route = data.route.as_ref().map(|(_, route)| route).filter(|route| route.status != RouteStatus::NoMatch);
-        let steps = route.iter().flat_map(|route| &route.trace);
-        let subjects =
-            steps.flat_map(|step| step.probabilities.iter().map(|(id, share)| ((step.level, id.as_str()), *share)));
-        let skills =
-            route.iter().flat_map(|route| &route.candidates).map(|it| ((Level::Skill, it.id.as_str()), it.probability));
-        Self { address: &data.address, open: &data.open, route, shares: subjects.chain(skills).collect() }
-    }
-
-    /// A node whose middle is at `middle`, with whatever is unfolded beside it, and how far down all that reaches.
-    fn row(&self, node: &TreeNode, parent: &str, middle: usize) -> (AnyView, usize) {
-        let column = self.is_open(node).then(|| self.column(node, middle));
-        let bottom = column.as_ref().map_or(0, |(_, bottom)| *bottom).max(middle + ROW / 2);
-        let row = view! { <li role="none" data-key=node.id.clone()>{self.card(node, parent)} {column.map(|(it, _)| it)}</li> };
-        (row.into_any(), bottom)
-    }
-
-    fn column(&self, node: &TreeNode, start: usize) -> (AnyView, usize) {
-        let children = self.shown(node);
-        let last = self.last_row(node, children.len());
-        let is_branch = node.kind == NodeType::Branch;
-        let is_tight = !is_branch && children.len() > BRANCH_PAGE;
-        let row_height = if is_tight { TIGHT_ROW } else { ROW };
-        let height =
-            children.len() * row_height + last.as_ref().map_or(0, |_| if is_branch { PAGER_ROW } else { row_height });
-        let top = start.saturating_sub(height / 2).min(HEIGHT.max(start + ROW / 2).saturating_sub(height));
-        let mut bottom = top + height;
-        let (mut rows, mut curves) = (Vec::new(), Vec::new());
-        for (place, child) in children.into_iter().enumerate() {
-            let end = top + place * row_height + row_height / 2;
-            let (row, row_bottom) = self.row(child, &node.id, end);
-            bottom = bottom.max(row_bottom);
-            rows.push(row);
-            let tone = Some(self.tone(child)).filter(|tone| !tone.is_empty());
-            curves.push((
-                tone.or(self.is_open(child).then_some("open")),
-                format!("M0 {start}C55 {start} 45 {end} 100 {end}"),
-            ));
-        }
-        // What is drawn last lies on top.
-        curves.sort_by_key(|(tone, _)| (tone.is_some(), *tone == Some("lit")));
-        let is_fork = curves.iter().any(|(tone, _)| *tone == Some("rival"));
-        let column = view! {
-            <div class="fan">
-                <svg class="edges" height=bottom viewBox=format!("0 0 100 {bottom}") preserveAspectRatio="none" aria-hidden="true">
-                    {curves.into_iter().map(|(tone, curve)| view! { <path class=tone d=curve /> }).collect_view()}
-                </svg>
-                <div class="column">
-                    {spacer(top)}
-                    <ul role="group" id=group_id(node) class:tight=is_tight class:fork=is_fork>
-                        {rows}
-                        {last.map(|last| view! { <li role="none" class="last">{last}</li> })}
-                    </ul>
-                </div>
-            </div>
-        };
-        (column.into_any(), bottom.max(start + ROW / 2))
-    }
-
-    /// The way to the children that are not shown, or a word on there being none.
-    fn last_row(&self, node: &TreeNode, shown: usize) -> Option<AnyView> {
-        let link = |address: TreeAddress, text: String| {
-            view! { <a class="node more" role="treeitem" href=address.href() data-noscroll="">{text}</a> }.into_any()
-        };
-        let here = self.address.opening(self.open);
-        let hidden = node.children().len() - shown;
-        match node.kind {
-            NodeType::Branch if node.leaves() > shown => {
-                Some(pager(&TreeAddress { from: self.address.from, ..here }, BRANCH_PAGE, shown, node.leaves()))
-            }
-            _ if shown == 0 => {
-                let text = if node.kind == NodeType::Branch { "Empty. Drag a skill to it" } else { "Add a branch" };
-                Some(link(TreeAddress { organize: Some(TreeNode::ROOT.to_owned()), ..here }, text.to_owned()))
-            }
-            _ if hidden > 0 => {
-                Some(link(TreeAddress { whole: Some(node.id.clone()), ..here }, format!("{hidden} more")))
-            }
-            _ if shown > LONGEST_COLUMN => Some(link(TreeAddress { whole: None, ..here }, "Show fewer".to_owned())),
-            _ => None,
-        }
-    }
-
-    fn card(&self, node: &TreeNode, parent: &str) -> AnyView {
-        let (is_leaf, is_open, tone) = (node.kind.is_leaf(), self.is_open(node), self.tone(node));
-        let href = match is_leaf {
-            true => links::leaf(&node.id, node.kind == NodeType::Workflow),
-            false => self.address.opening(if is_open { parent } else { &node.id }).href(),
-        };
-        let share = self.share(node).filter(|share| is_leaf || *share >= 0.005);
-        let figure = share.map(percent).or((!is_leaf).then(|| grouped(node.leaves())));
-        let name = if is_leaf { node.id.clone() } else { node.name.clone() };
-        let is_place = matches!(node.kind, NodeType::Category | NodeType::Branch);
+fn card(card: Memo<Card>, drag: Drag) -> AnyView {
+    let first = card.get_untracked();
+    let (kind, is_leaf, group) = (first.kind, first.kind.is_leaf(), group_id(&first));
+    let id_if = |is_wanted: bool| is_wanted.then(|| first.id.clone());
+    let (category, skill) = (id_if(kind == NodeType::Category), id_if(is_leaf));
+    let place = id_if(matches!(kind, NodeType::Category | NodeType::Branch));
+    let class = move || {
+        let Card { id, tone, .. } = &*card.read();
+        let dragging =
+            if is_leaf { drag.is_carrying(id).then_some(" carried") } else { drag.is_over(id).then_some(" over") };
+        format!("node {kind} {}{}", tone.class(), dragging.unwrap_or_default())
+    };
+    // Its name would otherwise take in all that it owns.
+    let label =
+        move || card.with(|it| it.is_open.then(|| format!("{} {}", it.name, it.figure.as_deref().unwrap_or_default())));
+    let content = move || {
+        let Card { name, summary, figure, .. } = card.get();
         view! {
-            <a
-                class=format!("node {} {tone}", node.kind)
-                role="treeitem"
-                href=href
-                rel=(node.kind == NodeType::Workflow).then_some("external")
-                title=name.clone()
-                data-category=(node.kind == NodeType::Category).then(|| node.id.clone())
-                data-place=is_place.then(|| node.id.clone())
-                data-skill=is_leaf.then(|| node.id.clone())
-                data-noscroll=(!is_leaf).then_some("")
-                aria-expanded=(!is_leaf).then(|| is_open.to_string())
-                aria-owns=is_open.then(|| group_id(node))
-                // Its name would otherwise take in all that it owns.
-                aria-label=is_open.then(|| format!("{name} {}", figure.as_deref().unwrap_or_default()))
-                aria-selected=(is_leaf && tone == "lit").then_some("true")
-            >
-                <span class="label">
-                    <span class="name">{name.clone()}</span>
-                    {node.summary.clone().map(|summary| view! { <span class="summary">{summary}</span> })}
-                </span>
-                {figure.clone().map(|figure| view! { " " <span class="figure">{figure}</span> })}
-            </a>
+            <span class="label">
+                <span class="name">{name}</span>
+                {summary.map(|summary| view! { <span class="summary">{summary}</span> })}
+            </span>
+            {figure.map(|figure| view! { " " <span class="figure">{figure}</span> })}
         }
-        .into_any()
+    };
+    view! {
+        <a class=class role="treeitem" href=move || card.get().href title=move || card.get().name draggable="false"
+            data-category=category data-place=place data-skill=skill data-noscroll=(!is_leaf).then_some("")
+            aria-expanded=move || (!is_leaf).then(|| card.read().is_open.to_string())
+            aria-owns=move || card.read().is_open.then(|| group.clone()) aria-label=label
+            aria-selected=move || (is_leaf && card.read().tone == Tone::Lit).then_some("true")>
+            {content}
+        </a>
     }
-
-    /// A node's children in their order. Of too many: the open one, the route's options, the built-in
-    /// categories, those that were just added, and then the largest.
-    fn shown<'node>(&self, node: &'node TreeNode) -> Vec<&'node TreeNode> {
-        let mut children: Vec<_> = node.children().iter().enumerate().collect();
-        if children.len() > LONGEST_COLUMN && self.address.whole.as_ref() != Some(&node.id) {
-            children.sort_by_key(|(_, it)| {
-                let is_built_in = it.kind == NodeType::Category && taxonomy::built_in_name(&it.id).is_some();
-                Reverse((self.is_open(it), self.share(it).is_some(), is_built_in, it.leaves() == 0, it.leaves()))
-            });
-            children.truncate(LONGEST_COLUMN - 1);
-            children.sort_by_key(|(place, _)| *place);
-        }
-        children.into_iter().map(|(_, child)| child).collect()
-    }
-
-    fn is_open(&self, node: &TreeNode) -> bool {
-        match node.kind {
-            NodeType::Root => true,
-            NodeType::Category => self.open.split('/').next() == Some(&node.id),
-            NodeType::Branch => self.open == node.id,
-            NodeType::Skill | NodeType::Workflow => false,
-        }
-    }
-
-    fn share(&self, node: &TreeNode) -> Option<f64> {
-        self.shares.get(&(level_of(node)?, node.id.as_str())).copied()
-    }
-
-    /// `lit` on the route's path, and `rival` at the fork where an unsure route stopped.
-    fn tone(&self, node: &TreeNode) -> &'static str {
-        let step = self.route.and_then(|route| route.trace.iter().find(|step| Some(step.level) == level_of(node)));
-        match (step, self.share(node)) {
-            (Some(step), _) if step.confidence >= Route::GATE && step.id == node.id => "lit",
-            (Some(step), Some(share)) if step.confidence < Route::GATE && (share >= 0.1 || step.id == node.id) => {
-                "rival"
-            }
-            _ => "",
-        }
-    }
+    .into_any()
 }
 
-/// One node of each kind is open at a time.
-fn group_id(node: &TreeNode) -> String {
-    format!("in-{}", node.kind)
-}
-
-fn level_of(node: &TreeNode) -> Option<Level> {
-    match node.kind {
-        NodeType::Root => None,
-        NodeType::Category => Some(Level::Category),
-        NodeType::Branch => Some(Level::Branch),
-        NodeType::Skill | NodeType::Workflow => Some(Level::Skill),
-    }
+fn group_id(card: &Card) -> String {
+    format!("in-{}-{}", card.kind, card.id)
 }

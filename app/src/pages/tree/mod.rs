@@ -1,91 +1,118 @@
 //! The main screen: the route box, the tree as a map or a list, and the panel beside it.
 
+mod canvas;
 mod correction;
 mod data;
+mod dragging;
+mod following;
+mod keyboard;
+mod layout;
 mod list;
+#[cfg(feature = "ssr")]
+mod load;
 mod map;
 mod organize;
+mod pager;
 mod panel;
 
+use leptos::ev;
+use leptos::html::Input;
 use leptos::prelude::*;
-use leptos::server_fn::ServerFn;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
-use skilltree_model::{ScopeFilter, count_of, grouped, shorten};
+use skilltree_model::{ScopeFilter, count_of, shorten};
 
-use self::data::{RouteTask, TreeData};
-use crate::components::{Segment, Segments, with_code};
+pub use self::data::RouteTask;
+use self::data::{TreeData, tree_page};
+use crate::components::{Loaded, Post, Postable, Search, Segment, Segments, load, when, with_code};
+use crate::dom::{closest, on_window};
 use crate::links::{TreeAddress, parameter};
-use crate::served::awaited;
+use crate::live::Follow;
+
+const SCOPES: [(ScopeFilter, &str); 3] =
+    [(ScopeFilter::All, "All"), (ScopeFilter::Work, "Work"), (ScopeFilter::Personal, "Personal")];
 
 #[component]
 pub fn TreePage() -> impl IntoView {
-    let query = use_query_map().get_untracked();
-    awaited(async move {
-        let data = TreeData::load(&crate::Visit::current()?, TreeAddress::read(&query)).await?;
-        let body = match &data.list {
-            _ if data.outline.children().is_empty() => nothing(&data.address),
-            Some(page) => list::list(page, &data),
-            None => map::map(&data),
-        };
-        Ok(view! {
-            <Title text="Tree" />
-            <div class="tree-page" class:routed=data.route.is_some() || data.address.organize.is_some()>
-                <div class="tree-main">
-                    <h1 class="visually-hidden">"Skill tree"</h1>
-                    {route_box(&data, parameter(&query, "task"))}
-                    {toolbar(&data)}
-                    {body}
-                </div>
-                {panel::panel(&data)}
-            </div>
-        }
-        .into_any())
-    })
+    let query = use_query_map();
+    let address = Memo::new(move |_| TreeAddress::read(&query.read()));
+    let offered = Memo::new(move |_| parameter(&query.read(), "task"));
+    let data = load(Follow::Activity, move || address.get(), tree_page);
+    view! { <Loaded data view=move |data| page(data, address, offered) /> }
 }
 
-/// `offered` is a task that the address suggests. Only the form routes it, since following a link must record nothing.
-fn route_box(data: &TreeData, offered: Option<String>) -> AnyView {
-    let is_offered = offered.is_some();
-    let task = offered.or_else(|| data.route.as_ref().map(|(task, _)| task.clone()));
+/// `address` is ahead of the data's own while the next answer is on its way.
+fn page(data: Memo<TreeData>, address: Memo<TreeAddress>, offered: Memo<Option<String>>) -> AnyView {
+    following::follow_agents(data);
+    let (is_empty, is_list) = (move || data.read().outline.children().is_empty(), move || data.read().list.is_some());
     view! {
-        <form class="route-box" method="post" action=RouteTask::PATH>
-            <input type="hidden" name="scope" value=data.address.scope.as_str() />
-            <input type="text" name="task" aria-label="Task" placeholder="What needs doing? Say it as you would to an agent"
-                autocomplete="off" required autofocus=is_offered value=task />
-            <button class="button primary">"Find the skill"</button>
-        </form>
+        <Title text="Tree" />
+        <div class="tree-page" class:routed=move || data.with(|it| it.route.is_some() || it.address.organize.is_some())>
+            <div class="tree-main">
+                <h1 class="visually-hidden">"Skill tree"</h1>
+                {route_box(data, address, offered)}
+                {toolbar(data, address)}
+                {move || is_empty().then(|| nothing(&data.read().address))}
+                {when(move || !is_empty() && is_list(), move || list::list(data))}
+                {when(move || !is_empty() && !is_list(), move || map::map(data))}
+            </div>
+            {panel::panel(data)}
+        </div>
     }
     .into_any()
 }
 
-fn toolbar(data: &TreeData) -> AnyView {
-    let (address, outline) = (&data.address, &data.outline);
-    let scope = |(scope, label)| Segment {
-        label,
-        href: TreeAddress { scope, from: 0, ..address.clone() }.href(),
-        is_current: address.scope == scope,
+/// `offered` is a task that the address suggests. Only the form routes it, since following a link must record nothing.
+fn route_box(data: Memo<TreeData>, address: Memo<TreeAddress>, offered: Memo<Option<String>>) -> AnyView {
+    // As an attribute, it gives way to whatever the reader has typed.
+    let task = move || offered.get().or_else(|| data.read().route.as_ref().map(|shown| shown.task.clone()));
+    view! {
+        <Post to=RouteTask::target() class="route-box">
+            <input type="hidden" name="scope" value=move || address.read().scope.as_str() />
+            <input type="text" name="task" aria-label="Task" placeholder="What needs doing? Say it as you would to an agent"
+                autocomplete="off" required autofocus=move || offered.read().is_some() value=task />
+            <button class="button primary">"Find the skill"</button>
+        </Post>
+    }
+    .into_any()
+}
+
+fn toolbar(data: Memo<TreeData>, address: Memo<TreeAddress>) -> AnyView {
+    let segment = move |label, change: &dyn Fn(&mut TreeAddress)| {
+        let (mut changed, address) = (address.get(), address.get());
+        change(&mut changed);
+        Segment { label, is_current: changed == address, href: TreeAddress { from: 0, ..changed }.href() }
     };
-    let view = |(is_list, label)| Segment {
-        label,
-        href: TreeAddress { is_list, from: 0, ..address.clone() }.href(),
-        is_current: address.is_list == is_list,
+    let scopes = Signal::derive(move || SCOPES.map(|(scope, label)| segment(label, &|it| it.scope = scope)).to_vec());
+    let views = Signal::derive(move || {
+        vec![segment("Map", &|it| it.is_list = false), segment("List", &|it| it.is_list = true)]
+    });
+    let tally = move || {
+        let outline = &data.read().outline;
+        let skills = count_of(outline.count.unwrap_or_default(), "skill");
+        let workflows =
+            outline.workflows.map(|count| format!(" and {}", count_of(count, "workflow"))).unwrap_or_default();
+        format!("{skills}{workflows} in {}", count_of(outline.children().len(), "category"))
     };
-    let scopes: Vec<_> =
-        [(ScopeFilter::All, "All"), (ScopeFilter::Work, "Work"), (ScopeFilter::Personal, "Personal")].map(scope).into();
-    let views: Vec<_> = [(false, "Map"), (true, "List")].map(view).into();
-    let skills = count_of(outline.count.unwrap_or_default(), "skill");
-    let workflows = outline.workflows.map(|count| format!(" and {}", count_of(count, "workflow"))).unwrap_or_default();
+    let search = NodeRef::<Input>::new();
+    on_window(ev::keydown, move |event| {
+        let is_plain = !(event.ctrl_key() || event.meta_key() || event.alt_key());
+        if event.key() == "/" && is_plain && closest(&event, "input, textarea, select").is_none() {
+            event.prevent_default();
+            let _ = search.get_untracked().map(|search| search.focus());
+        }
+    });
+    let scope = move || Some(address.read().scope).filter(|scope| *scope != ScopeFilter::All).map(ScopeFilter::as_str);
     view! {
         <div class="toolbar">
             <Segments label="Scope" segments=scopes />
-            <p class="quiet" role="status">{format!("{skills}{workflows} in {}", count_of(outline.children().len(), "category"))}</p>
-            <form action="/" role="search">
-                <input type="hidden" name="scope" value=(address.scope != ScopeFilter::All).then_some(address.scope.as_str()) />
-                <input type="hidden" name="view" value=address.is_list.then_some("list") />
+            <p class="quiet" role="status">{tally}</p>
+            <Search action="/" role="search" instant="q">
+                <input type="hidden" name="scope" value=scope />
+                <input type="hidden" name="view" value=move || address.read().is_list.then_some("list") />
                 <input type="search" name="q" aria-label="Search skills" placeholder="Search" aria-keyshortcuts="/"
-                    autocomplete="off" data-instant="" value=address.words.clone() />
-            </form>
+                    autocomplete="off" value=move || address.get().words node_ref=search />
+            </Search>
             <Segments label="View" segments=views />
         </div>
     }
@@ -115,28 +142,4 @@ fn nothing(address: &TreeAddress) -> AnyView {
     };
     view! { <div class="message"><h2>{heading}</h2> <p class="quiet">{with_code(text)}</p> <a class="button" href=href>{action}</a></div> }
         .into_any()
-}
-
-/// Links to the pages before and after the `shown` skills of `total`. In the map they are items of the tree.
-fn pager(address: &TreeAddress, page_size: usize, shown: usize, total: usize) -> AnyView {
-    let (from, in_map) = (address.from, !address.is_list);
-    let link = |from: Option<usize>, label: &'static str| {
-        match from {
-        None => view! { <span></span> }.into_any(),
-        Some(from) => view! {
-            <a href=TreeAddress { from, ..address.clone() }.href() data-key=label role=in_map.then_some("treeitem") data-noscroll=in_map.then_some("")>{label}</a>
-        }
-        .into_any(),
-    }
-    };
-    let end = from.saturating_add(shown);
-    let range = format!("{}–{} of {}", grouped(from.saturating_add(1).min(end)), grouped(end), grouped(total));
-    view! {
-        <div class="pager">
-            {link((from > 0).then(|| from.min(total).saturating_sub(page_size)), "Previous")}
-            <span class="quiet" aria-hidden=in_map.then_some("true")>{range}</span>
-            {link((end < total).then_some(end), "Next")}
-        </div>
-    }
-    .into_any()
 }

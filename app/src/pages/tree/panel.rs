@@ -1,14 +1,12 @@
 //! Beside the tree: the route's result, the forms that organize it, or first steps; and the latest activity.
 
-use jiff::Timestamp;
 use leptos::prelude::*;
-use leptos::server_fn::ServerFn;
 use skilltree_model::{FirstSteps, Route, RouteStatus, shorten};
 
 use super::correction::correction;
-use super::data::{RouteTask, TreeData};
+use super::data::{RouteTask, ShownRoute, TreeData, chosen};
 use super::organize;
-use crate::components::{CopyButton, DecisionDetail, Post, SubjectNames, Timeline, Verdict};
+use crate::components::{CopyButton, DecisionDetail, Post, Postable, SubjectNames, Timeline, Verdict, keyed, when};
 use crate::links;
 
 /// Tasks that the examples answer.
@@ -23,38 +21,42 @@ const KEYS: [(&str, &str); 6] = [
     ("Drag", "Pan the map, or refile a skill"),
 ];
 
-pub fn panel(data: &TreeData) -> AnyView {
-    let top = match (&data.address.organize, &data.route) {
-        (Some(focus), _) => organize::forms(data, focus),
-        (None, Some((task, route))) => decision(task, route, data),
-        (None, None) => welcome(data.first_steps),
-    };
-    let (events, now) = (data.recent.clone(), Timestamp::now());
+pub fn panel(data: Memo<TreeData>) -> AnyView {
+    let is_organizing = move || data.read().address.organize.is_some();
+    let route = move || data.read().route.clone().filter(|_| !is_organizing());
+    let first_steps = move || data.with(|data| (data.route.is_none() && !is_organizing()).then_some(data.first_steps));
     view! {
-        <aside class="panel" aria-label="Route">
-            <div aria-live="polite">{top}</div>
+        <aside class="panel" aria-label="Route" data-scrolls="">
+            <div aria-live="polite">
+                {when(is_organizing, move || organize::forms(data))}
+                {keyed(route, |shown| shown.route.id.clone(), move |shown| decision(shown, data))}
+                {keyed(first_steps, |steps| format!("{steps:?}"), |steps| welcome(steps.get_untracked()))}
+            </div>
             <section class="latest">
                 <h3><a href="/activity">"Activity"</a></h3>
-                <Timeline events now />
+                <Timeline events=Signal::derive(move || data.read().recent.clone()) />
             </section>
         </aside>
     }
     .into_any()
 }
 
-fn decision(task: &str, route: &Route, data: &TreeData) -> AnyView {
+fn decision(shown: Memo<ShownRoute>, data: Memo<TreeData>) -> AnyView {
+    let (route, task) = (move || shown.read().route.clone(), Memo::new(move |_| shown.read().task.clone()));
+    let names = Memo::new(move |_| SubjectNames::of(&data.read().outline));
     // A task that was cleared can be neither taught nor explained.
-    let correction = (!task.is_empty()).then(|| correction(route));
-    let why = (!task.is_empty())
-        .then(|| view! { <a href=links::why_not(task, data.address.scope)>"Why not another skill?"</a> });
-    let (answer, names) = (answer(task, route), SubjectNames::of(&data.outline));
-    let (key, decided, route) = (route.id.clone(), route.clone(), route.clone());
+    let has_task = move || !task.read().is_empty();
+    let why = move || {
+        has_task().then(
+            || view! { <a href=links::why_not(&task.read(), data.read().address.scope)>"Why not another skill?"</a> },
+        )
+    };
     view! {
-        <div data-key=key>
-            <Verdict route=decided />
-            {answer}
-            {correction}
-            <DecisionDetail route names />
+        <div>
+            {move || view! { <Verdict route=route() /> {answer(&task.read(), &route())} }}
+            {move || shown.get().since.map(|text| view! { <p class="callout unsure since">{text}</p> })}
+            {when(has_task, move || correction(&route()))}
+            {move || view! { <DecisionDetail route=route() names=names.get() /> }}
             <p class="why quiet">{why}</p>
         </div>
     }
@@ -62,8 +64,7 @@ fn decision(task: &str, route: &Route, data: &TreeData) -> AnyView {
 }
 
 fn answer(task: &str, route: &Route) -> AnyView {
-    let Some(chosen) = route.candidates.iter().find(|candidate| Some(&candidate.id) == route.selected_skill.as_ref())
-    else {
+    let Some(chosen) = chosen(route) else {
         let (heading, text) = match route.status {
             RouteStatus::NoMatch => ("No skill fits", "An agent would carry on without one. Other words may find one."),
             _ => ("Which did you mean?", route.question()),
@@ -95,7 +96,7 @@ fn welcome(FirstSteps { has_routed, has_own_skills, has_agent }: FirstSteps) -> 
     }
     let samples = (!has_own_skills).then(|| {
         let sample = |task: &'static str| view! { <button class="sample" name="task" value=task>{task}</button> };
-        view! { <Post to=RouteTask::PATH><input type="hidden" name="scope" value="all" /> {SAMPLE_TASKS.map(sample)}</Post> }
+        view! { <Post to=RouteTask::target()><input type="hidden" name="scope" value="all" /> {SAMPLE_TASKS.map(sample)}</Post> }
     });
     let step = |is_done: bool, title: &'static str, text: &'static str, action: AnyView| {
         let done = is_done.then(|| view! { <span class="visually-hidden">" (done)"</span> });

@@ -3,16 +3,19 @@
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
-use leptos_router::components::Form;
 use leptos_router::hooks::{use_params_map, use_query_map};
 use serde::{Deserialize, Serialize};
 use skilltree_model::workflow::PackageText;
-use skilltree_model::{Base, CopyState, Result, SkillId, SkillSummary, SyncedCopy};
+use skilltree_model::{Base, CopyState, Result, SkillId, SkillSummary, SyncReport, SyncedCopy};
 
 use super::{designer_link, generate_link};
-use crate::components::{FormError, Loaded, Snippet, sentence};
+use crate::components::{
+    Loaded, Post, Postable, Search, Snippet, badge, hidden, keyed, load, optional, refusal, with_code,
+};
 use crate::error::PageResult;
 use crate::links::parameter;
+use crate::live::Follow;
+use crate::undo::Done;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Preview {
@@ -21,7 +24,7 @@ pub struct Preview {
     /// Empty for the global folders.
     project: String,
     /// None in the demo, which neither reads nor writes its host.
-    copies: Option<Result<Vec<SyncedCopy>>>,
+    plan: Option<Result<SyncReport>>,
 }
 
 #[cfg(feature = "ssr")]
@@ -31,7 +34,7 @@ async fn generate_in(
     project: &str,
     base: Base,
     dry_run: bool,
-) -> Result<Vec<SyncedCopy>> {
+) -> Result<SyncReport> {
     use skilltree_library::{GenerateRequest, Machine, Place};
 
     if visit.installation.is_demo {
@@ -43,7 +46,7 @@ async fn generate_in(
         project => Place::project(&machine, &skilltree_library::typed_folder(project)?)?,
     };
     let request = GenerateRequest { name: name.clone(), tools: Vec::new(), base: Some(base), dry_run };
-    Ok(visit.library.generate_workflow(&visit.caller, &place, &request).await?.report.copies)
+    Ok(visit.library.generate_workflow(&visit.caller, &place, &request).await?.report)
 }
 
 #[server(endpoint = "generation_preview", input = Json)]
@@ -52,95 +55,90 @@ async fn generation_preview(name: String, project: Option<String>) -> PageResult
     let workflow = visit.library.workflow(&visit.caller, &name.clone().into()).await?.summary;
     let files = visit.library.workflow_package(&visit.caller, &name).await?;
     let project = project.or(workflow.project.clone()).unwrap_or_default().trim().to_owned();
-    let copies = match visit.installation.is_demo {
+    let plan = match visit.installation.is_demo {
         true => None,
         false => Some(generate_in(&visit, &name, &project, (&workflow.revision).into(), true).await),
     };
-    Ok(Preview { workflow, files, project, copies })
+    Ok(Preview { workflow, files, project, plan })
 }
 
 #[server(endpoint = "generate_workflow")]
-async fn generate_workflow(name: SkillId, #[server(default)] project: String, base: Base) -> PageResult<()> {
+async fn generate_workflow(name: SkillId, #[server(default)] project: String, base: Base) -> PageResult<Done> {
     generate_in(&crate::Visit::current()?, &name, &project, base, false).await?;
     let project = Some(project.as_str()).filter(|project| !project.is_empty());
     leptos_axum::redirect(&crate::links::address(&generate_link(&name), &[("project", project)]), false);
-    Ok(())
+    Ok(Done::default())
 }
 
 #[component]
 pub fn GeneratePage() -> impl IntoView {
-    let (path, query, generate) = (use_params_map(), use_query_map(), ServerAction::<GenerateWorkflow>::new());
+    let (path, query) = (use_params_map(), use_query_map());
     let wanted = move || (path.read().get("name").unwrap_or_default(), parameter(&query.read(), "project"));
-    let data = Resource::new(
-        move || (wanted(), generate.version().get()),
-        |((name, project), _)| generation_preview(name, project),
-    );
-    let page = move |Preview { workflow, files, project, copies }| {
-        let name = workflow.id.clone();
-        let plan = match copies {
-            None => view! { <p class="callout unsure">"The demo writes nothing on this machine. Your own library would put these files, and the skills that they need, in each tool's skills folder."</p> }.into_any(),
-            Some(copies) => {
-                let (action, shown) = (generate_link(&name), project.clone());
-                view! {
-                    <Form method="GET" action attr:class="actions one-line">
-                        <input name="project" value=shown aria-label="Project folder" placeholder="A project's folder; empty for the global folders" />
-                        <button class="button">"Preview"</button>
-                    </Form>
-                    {folders(&workflow, project, copies, generate)}
-                    <FormError result=generate.value() />
-                }
-                .into_any()
-            }
-        };
-        let file = |name: &'static str, text: String| view! { <section><h2>{name}</h2> <Snippet text /></section> };
-        view! {
-            <Title text=format!("Generate {name}") />
-            <div class="page workflows">
-                <p class="quiet"><a href="/workflows">"Workflows"</a> " / " <a href=designer_link(&name) rel="external">{name.to_string()}</a></p>
-                <h1>"Generate"</h1>
-                <p class="quiet">"Each tool gets the workflow and the skills of its own steps, so that it can run them even without Skilltree."</p>
-                {plan}
-                {file("SKILL.md", files.instructions)}
-                {file("workflow.json", files.json)}
-            </div>
-        }
-        .into_any()
-    };
-    view! { <Loaded data view=page /> }
+    let data = load(Follow::Library, wanted, |(name, project)| generation_preview(name, project));
+    view! { <Loaded data view=|data| keyed(move || [data.get()], |data| data.workflow.id.to_string(), page) /> }
 }
 
-fn folders(
-    workflow: &SkillSummary,
-    project: String,
-    copies: Result<Vec<SyncedCopy>>,
-    generate: ServerAction<GenerateWorkflow>,
-) -> AnyView {
-    let copies = match copies {
-        Ok(copies) => copies,
-        Err(error) => {
-            return view! { <p class="form-error" role="alert">{sentence(&error.with_hint())}</p> }.into_any();
-        }
-    };
-    let (name, base) = (workflow.id.to_string(), workflow.revision.to_string());
-    let label = if project.is_empty() { "Write to the global folders" } else { "Write to this project" };
-    let action = if copies.iter().any(|copy| matches!(copy.state, CopyState::Missing | CopyState::Outdated)) {
-        view! {
-            <ActionForm action=generate>
-                <input type="hidden" name="name" value=name />
-                <input type="hidden" name="project" value=project />
-                <input type="hidden" name="base" value=base />
-                <button class="button primary">{label}</button>
-            </ActionForm>
-        }
-        .into_any()
-    } else {
-        let is_done = copies.iter().all(|copy| !copy.state.is_drift());
-        is_done
-            .then(|| view! { <p class="callout" role="status">"Generated. Every folder is up to date."</p> })
+fn page(data: Memo<Preview>) -> AnyView {
+    let name = data.read_untracked().workflow.id.clone();
+    let in_the_demo = data.read_untracked().plan.is_none().then(|| {
+        view! { <p class="callout unsure">"The demo writes nothing on this machine. Your own library would put these files, and the skills that they need, in each tool's skills folder."</p> }
+    });
+    let file = |name: &'static str, text: String| view! { <section><h2>{name}</h2> <Snippet text /></section> };
+    view! {
+        <Title text=format!("Generate {name}") />
+        <div class="page workflows">
+            <p class="quiet"><a href="/workflows">"Workflows"</a> " / " <a href=designer_link(&name)>{name.to_string()}</a></p>
+            <h1>"Generate"</h1>
+            <p class="quiet">"Each tool gets the workflow and the skills of its own steps, so that it can run them even without Skilltree."</p>
+            {in_the_demo}
+            {optional(move || data.read().plan.clone(), move |plan| planning(data, plan))}
+            {move || (file("SKILL.md", data.get().files.instructions), file("workflow.json", data.get().files.json))}
+        </div>
+    }
+    .into_any()
+}
+
+fn planning(data: Memo<Preview>, plan: Memo<Result<SyncReport>>) -> AnyView {
+    let (project, typed) = (Memo::new(move |_| data.read().project.clone()), RwSignal::new(None::<String>));
+    // Only what was previewed can be written, so the plan goes as soon as another folder is typed.
+    let is_previewed = move || typed.read().as_ref().is_none_or(|typed| typed.trim() == *project.read());
+    Effect::watch(move || project.get(), move |_, _, _| typed.set(None), false);
+    let shown =
+        move || data.with(|it| Some((it.workflow.clone(), project.get(), plan.get().ok().filter(|_| is_previewed())?)));
+    view! {
+        <Search action=generate_link(&data.read_untracked().workflow.id) class="actions one-line">
+            <input name="project" value=project aria-label="Project folder" placeholder="A project's folder; empty for the global folders"
+                on:input=move |event| typed.set(Some(event_target_value(&event))) />
+            <button class="button">"Preview"</button>
+        </Search>
+        {move || (!is_previewed()).then(|| view! { <p class="empty">"Preview this folder to see what would be written there."</p> })}
+        {move || plan.get().err().filter(|_| is_previewed()).map(refusal)}
+        {keyed(shown, |shown| format!("{shown:?}"), |shown| shown.with_untracked(|(it, project, plan)| folders(it, project, plan)))}
+    }
+    .into_any()
+}
+
+fn folders(workflow: &SkillSummary, project: &str, plan: &SyncReport) -> AnyView {
+    let has = |states: &[CopyState]| plan.copies.iter().any(|copy| states.contains(&copy.state));
+    let action = if has(&[CopyState::Edited, CopyState::Blocked, CopyState::Unavailable]) {
+        view! { <p class="callout unsure" role="status">"Nothing can be written until the folders marked in red are dealt with."</p> }.into_any()
+    } else if plan.lock_changed || plan.copies.iter().any(|copy| copy.state.is_drift()) {
+        let fields = [hidden("name", &workflow.id), hidden("project", project), hidden("base", &workflow.revision)];
+        let label = if project.is_empty() { "Write to the global folders" } else { "Write to this project" };
+        view! { <Post to=GenerateWorkflow::target()>{fields} <button class="button primary">{label}</button></Post> }
             .into_any()
+    } else {
+        view! { <p class="callout" role="status">"Generated. Every folder is up to date."</p> }.into_any()
     };
-    view! { <ul class="entries" aria-label="Folders">{copies.into_iter().map(folder).collect_view()}</ul> {action} }
-        .into_any()
+    let lock = if plan.lock_changed { badge("good", "to be written") } else { badge("", "up to date") };
+    view! {
+        <ul class="entries" aria-label="Folders">
+            {plan.copies.iter().cloned().map(folder).collect_view()}
+            <li><div><code>{plan.lock_file.clone()}</code> <p class="quiet">"Lists these skills and their revisions"</p></div> {lock}</li>
+        </ul>
+        {action}
+    }
+    .into_any()
 }
 
 fn folder(SyncedCopy { id, revision, state, agents, path, advice, command, .. }: SyncedCopy) -> AnyView {
@@ -156,7 +154,7 @@ fn folder(SyncedCopy { id, revision, state, agents, path, advice, command, .. }:
             <div>
                 <code>{path}</code>
                 <p class="quiet">{format!("{id}@{} for {}", revision.short(), agents.join(" and "))}</p>
-                {advice.map(|advice| view! { <p>{advice} " " <code>{command}</code></p> })}
+                {advice.map(|advice| view! { <p>{with_code(&advice)} " " <code>{command}</code></p> })}
             </div>
             <span class=class>{word}</span>
         </li>

@@ -1,6 +1,5 @@
 //! The workflows and their runs.
 
-use jiff::Timestamp;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
@@ -10,10 +9,12 @@ use skilltree_model::workflow::{RunStatus, RunSummary};
 use skilltree_model::{SkillId, SkillSummary, count_of, shorten};
 
 use super::{designer_link, generate_link, runs_link};
-use crate::components::{FormError, Loaded, ago};
+use crate::clock::ago;
+use crate::components::{Loaded, Post, Postable, empty, hidden, keyed, load};
 use crate::error::PageResult;
 use crate::links::{self, parameter};
-use crate::live::Live;
+use crate::live::Follow;
+use crate::undo::Done;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorkflowsData {
@@ -23,7 +24,6 @@ pub struct WorkflowsData {
     workflows: Vec<(SkillSummary, usize)>,
     runs: Vec<RunSummary>,
     has_more: bool,
-    now: Timestamp,
 }
 
 #[server(endpoint = "workflows_page", input = Json)]
@@ -43,75 +43,66 @@ async fn workflows_page(name: Option<SkillId>) -> PageResult<WorkflowsData> {
     let open = library.runs(&caller, &query).await?;
     let latest = library.runs(&caller, &RunQuery { only_open: false, limit: Some(30), ..query }).await?;
     let runs = open.runs.into_iter().chain(latest.runs.into_iter().filter(|run| run.status.is_over())).collect();
-    Ok(WorkflowsData { name, workflows, runs, has_more: open.has_more || latest.has_more, now: Timestamp::now() })
+    Ok(WorkflowsData { name, workflows, runs, has_more: open.has_more || latest.has_more })
 }
 
 #[server(endpoint = "start_run")]
-async fn start_run(name: SkillId, #[server(default)] input: String) -> PageResult<()> {
+async fn start_run(name: SkillId, #[server(default)] input: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let brief = visit.library.start_run(&visit.caller, &name, input.trim(), None).await?;
     leptos_axum::redirect(&format!("/runs/{}", brief.run), false);
-    Ok(())
+    Ok(Done::default())
 }
 
 #[server(endpoint = "archive_workflow")]
-async fn archive_workflow(name: SkillId) -> PageResult<()> {
+async fn archive_workflow(name: SkillId) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.archive(&visit.caller, &name, None).await?;
+    let archived = visit.library.archive(&visit.caller, &name, None).await?;
     leptos_axum::redirect("/archived", false);
-    Ok(())
-}
-
-#[server(endpoint = "workflows_using", input = Json)]
-async fn workflows_using(skill: SkillId) -> PageResult<Vec<SkillSummary>> {
-    let visit = crate::Visit::current()?;
-    Ok(visit.library.workflows_using(&visit.caller, &skill).await?)
+    Ok(Done::saying(format!("Archived {name}."))
+        .undone_by(crate::undo::Undo::Unarchive(name, (&archived.revision).into())))
 }
 
 #[component]
 pub fn WorkflowsPage() -> impl IntoView {
-    let (query, live) = (use_query_map(), Live::get());
-    let (start, archive) = (ServerAction::<StartRun>::new(), ServerAction::<ArchiveWorkflow>::new());
-    let data = Resource::new(
-        move || (parameter(&query.read(), "workflow"), live.anything()),
-        |(name, _)| workflows_page(name),
-    );
-    let page = move |WorkflowsData { name, workflows, runs, has_more, now }| {
-        let heading = name.as_ref().map_or("Workflows".to_owned(), SkillId::to_string);
-        let is_one = name.is_some();
-        let forms = name.filter(|_| !workflows.is_empty()).map(|name| forms(&name, start, archive));
-        let workflows = match workflows.is_empty() {
-            true if is_one => view! { <p class="empty">"This workflow is archived."</p> }.into_any(),
-            true => view! { <p class="empty">"A workflow chains skills, such as research, draft and review, and stops where you want a say. Draw your first one."</p> }.into_any(),
-            false => {
-                let rows = workflows.into_iter().map(|(workflow, problems)| workflow_row(workflow, problems, is_one));
-                view! { <ul class="entries" aria-label="Workflows">{rows.collect_view()}</ul> }.into_any()
-            }
-        };
-        let runs = match runs.is_empty() {
-            true => view! { <p class="empty">"No run yet. Ask a connected agent to start a workflow by its name."</p> }.into_any(),
-            false => view! { <ul class="entries" aria-label="Runs">{runs.into_iter().map(|run| run_row(&run, now)).collect_view()}</ul> }.into_any(),
-        };
-        view! {
-            <Title text=heading.clone() />
-            <div class="page workflows" data-live="activity">
-                {is_one.then(|| view! { <p class="quiet"><a href="/workflows">"Workflows"</a></p> })}
-                <header>
-                    <h1>{heading}</h1>
-                    <a class="button primary" href="/new-workflow" rel="external" hidden=is_one>"New workflow"</a>
-                </header>
-                {workflows}
-                {forms}
-                <section>
-                    <h2>"Runs"</h2>
-                    {runs}
-                    {has_more.then(|| view! { <p class="quiet"><code>"skilltree workflow runs"</code> " lists the older ones."</p> })}
-                </section>
-            </div>
-        }
-        .into_any()
-    };
+    let query = use_query_map();
+    let data = load(Follow::Activity, move || parameter(&query.read(), "workflow"), workflows_page);
     view! { <Loaded data view=page /> }
+}
+
+fn page(data: Memo<WorkflowsData>) -> AnyView {
+    let heading = move || data.read().name.as_ref().map_or("Workflows".to_owned(), SkillId::to_string);
+    let is_one = move || data.read().name.is_some();
+    let no_workflow = move || {
+        data.read().workflows.is_empty().then(|| match is_one() {
+            true => empty("This workflow is archived."),
+            false => empty("A workflow chains skills, such as research, draft and review, and stops where you want a say. Draw your first one."),
+        })
+    };
+    let workflow =
+        move |it: Memo<(SkillSummary, usize)>| (move || workflow_row(it.get().0, it.read().1, is_one())).into_any();
+    let run = |run: Memo<RunSummary>| (move || run.with(run_row)).into_any();
+    let runnable = move || data.with(|data| data.name.clone().filter(|_| !data.workflows.is_empty()));
+    view! {
+        <Title text=heading />
+        <div class="page workflows">
+            {move || is_one().then(|| view! { <p class="quiet"><a href="/workflows">"Workflows"</a></p> })}
+            <header>
+                <h1>{heading}</h1>
+                <a class="button primary" href="/new-workflow" hidden=is_one>"New workflow"</a>
+            </header>
+            {no_workflow}
+            <ul class="entries" aria-label="Workflows">{keyed(move || data.read().workflows.clone(), |it| it.0.id.to_string(), workflow)}</ul>
+            {keyed(runnable, SkillId::to_string, |name| name.with_untracked(forms))}
+            <section>
+                <h2>"Runs"</h2>
+                {move || data.read().runs.is_empty().then(|| empty("No run yet. Ask a connected agent to start a workflow by its name."))}
+                <ul class="entries" aria-label="Runs">{keyed(move || data.read().runs.clone(), |run| run.id.to_string(), run)}</ul>
+                <p class="quiet" hidden=move || !data.read().has_more><code>"skilltree workflow runs"</code> " lists the older ones."</p>
+            </section>
+        </div>
+    }
+    .into_any()
 }
 
 fn workflow_row(workflow: SkillSummary, problems: usize, is_alone: bool) -> AnyView {
@@ -125,7 +116,7 @@ fn workflow_row(workflow: SkillSummary, problems: usize, is_alone: bool) -> AnyV
     view! {
         <li>
             <div>
-                <a href=designer_link(&id) rel="external"><strong>{id.to_string()}</strong></a>
+                <a href=designer_link(&id)><strong>{id.to_string()}</strong></a>
                 <p class="quiet">{shorten(&description, 240)}</p>
                 {project.map(|project| view! { <p class="quiet">"Only in " <code>{project}</code></p> })}
             </div>
@@ -136,35 +127,30 @@ fn workflow_row(workflow: SkillSummary, problems: usize, is_alone: bool) -> AnyV
     .into_any()
 }
 
-fn forms(name: &SkillId, start: ServerAction<StartRun>, archive: ServerAction<ArchiveWorkflow>) -> AnyView {
-    let (started, archived) = (name.to_string(), name.to_string());
+fn forms(name: &SkillId) -> AnyView {
+    let [started, archived] = [(); 2].map(|()| hidden("name", name));
     view! {
-        <ActionForm action=start attr:class="actions one-line">
-            <input type="hidden" name="name" value=started />
+        <Post to=StartRun::target() class="actions one-line">
+            {started}
             <input name="input" aria-label="What this run is for" placeholder="What this run is for" maxlength="4000" />
             <button class="button primary">"Start a run"</button>
-        </ActionForm>
-        <FormError result=start.value() />
+        </Post>
         <details class="danger">
             <summary>"Archive"</summary>
             <p>"Agents lose this workflow and its runs until you bring it back. Its history stays."</p>
-            <ActionForm action=archive>
-                <input type="hidden" name="name" value=archived />
-                <button class="button bad">"Archive this workflow"</button>
-            </ActionForm>
-            <FormError result=archive.value() />
+            <Post to=ArchiveWorkflow::target()>{archived} <button class="button bad">"Archive this workflow"</button></Post>
         </details>
     }
     .into_any()
 }
 
-fn run_row(run: &RunSummary, now: Timestamp) -> AnyView {
+fn run_row(run: &RunSummary) -> AnyView {
     view! {
         <li>
             <div>
                 <a href=format!("/runs/{}", run.id)><strong>{run.workflow.to_string()}</strong> " " <code>{run.id.to_string()}</code></a>
                 <p>{run.input.clone()}</p>
-                <p class="quiet">{format!("{} · {}", run.progress(), ago(run.updated_at, now))}</p>
+                <p class="quiet">{format!("{} · ", run.progress())} {ago(run.updated_at)}</p>
             </div>
             {status_badge(run.status)}
         </li>
@@ -182,18 +168,4 @@ pub fn status_badge(status: RunStatus) -> AnyView {
         RunStatus::Cancelled => ("badge", "Cancelled"),
     };
     view! { <span class=class>{text}</span> }.into_any()
-}
-
-/// Nothing for a skill that no workflow uses.
-#[component]
-pub fn WorkflowsUsing(skill: SkillId) -> impl IntoView {
-    let live = Live::get();
-    let data = Resource::new(move || (skill.clone(), live.skills.get()), |(skill, _)| workflows_using(skill));
-    let section = |workflows: Vec<SkillSummary>| {
-        let link =
-            |it: &SkillSummary| view! { <li><a href=designer_link(&it.id) rel="external">{it.id.to_string()}</a></li> };
-        let links = workflows.iter().map(link).collect::<Vec<_>>();
-        (!links.is_empty()).then(|| view! { <section><h3>"In workflows"</h3> <ul>{links}</ul></section> }).into_any()
-    };
-    view! { <Loaded data view=section /> }
 }

@@ -10,10 +10,9 @@ use skilltree_model::SkillId;
 
 pub use self::designer::DesignerPage;
 pub use self::generate::GeneratePage;
-pub use self::list::{WorkflowsPage, WorkflowsUsing};
+pub use self::list::WorkflowsPage;
 pub use self::run::RunPage;
 
-/// Link to it with `rel="external"`, so that the browser asks before unsaved work is left.
 fn designer_link(name: &SkillId) -> String {
     format!("/workflows/{name}")
 }

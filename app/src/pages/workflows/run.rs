@@ -1,6 +1,5 @@
 //! A run: its graph as it stands, its events, and a person's part in it.
 
-use jiff::Timestamp;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
@@ -13,10 +12,12 @@ use skilltree_model::workflow::{
 use super::drawing::{bounds, card, curve, edge_label, placed};
 use super::list::status_badge;
 use super::runs_link;
-use crate::components::{FormError, Loaded, Snippet, ago};
+use crate::clock::ago;
+use crate::components::{Confirm, Loaded, Post, Postable, Snippet, hidden, keyed, load, when};
 use crate::error::PageResult;
 use crate::links;
-use crate::live::Live;
+use crate::live::Follow;
+use crate::undo::Done;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunData {
@@ -25,7 +26,6 @@ pub struct RunData {
     events: Vec<RunEvent>,
     /// None once the run's revision is purged.
     drawing: Option<(Workflow, Vec<Point>)>,
-    now: Timestamp,
 }
 
 #[server(endpoint = "run_page", input = Json)]
@@ -39,7 +39,7 @@ async fn run_page(id: String) -> PageResult<RunData> {
         let points = arrange(&workflow, &layout);
         (workflow, points)
     });
-    Ok(RunData { summary, steps, events, drawing, now: Timestamp::now() })
+    Ok(RunData { summary, steps, events, drawing })
 }
 
 /// No field is called `action`, which would hide the form's own property from scripts.
@@ -49,11 +49,19 @@ async fn decide_run(
     choice: Action,
     step: Option<String>,
     #[server(default)] note: String,
-) -> PageResult<()> {
+) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let decision = skilltree_model::workflow::Decision { action: choice, step, note };
     visit.library.decide_run(&visit.caller, &run, &decision).await?;
-    Ok(())
+    let subject = decision.step.map_or(format!("run {run}"), |step| format!("the step {step}"));
+    let verb = match choice {
+        Action::Confirm => "Confirmed",
+        Action::Release => "Released",
+        Action::Decline => "Skipped",
+        Action::Retry | Action::Reassign => "An agent can now take up",
+        Action::Cancel => "Cancelled",
+    };
+    Ok(Done::saying(format!("{verb} {subject}.")))
 }
 
 #[server(endpoint = "finish_step")]
@@ -64,75 +72,111 @@ async fn finish_step(
     outcome: StepOutcome,
     #[server(default)] summary: String,
     branch: Option<String>,
-) -> PageResult<()> {
+) -> PageResult<Done> {
     let (visit, attempt) = (crate::Visit::current()?, Some(attempt));
     let report = skilltree_model::workflow::Report { step, attempt, outcome, summary, artifacts: Vec::new(), branch };
     visit.library.report_step(&visit.caller, &run, &report).await?;
-    Ok(())
+    Ok(Done::saying(format!("Marked the step {} as {outcome}.", report.step)))
 }
 
-#[derive(Clone, Copy)]
-struct Actions {
-    decide: ServerAction<DecideRun>,
-    finish: ServerAction<FinishStep>,
+#[server(endpoint = "delete_run")]
+async fn delete_run(run: RunId) -> PageResult<Done> {
+    let visit = crate::Visit::current()?;
+    visit.library.delete_run(&visit.caller, &run).await?;
+    leptos_axum::redirect("/workflows", false);
+    Ok(Done::saying(format!("Deleted run {run}.")))
 }
 
 #[component]
 pub fn RunPage() -> impl IntoView {
-    let (path, live) = (use_params_map(), Live::get());
-    let actions = Actions { decide: ServerAction::new(), finish: ServerAction::new() };
-    live.check_after(move || actions.decide.version().get() + actions.finish.version().get());
-    let data =
-        Resource::new(move || (path.read().get("id").unwrap_or_default(), live.anything()), |(id, _)| run_page(id));
-    let page = move |RunData { summary, steps, events, drawing, now }| {
-        let (id, name, is_over) = (&summary.id, &summary.workflow, summary.status.is_over());
-        let (graph, prompts) = match &drawing {
-            Some((workflow, points)) => {
-                let open = steps.iter().enumerate().filter(|(_, step)| step.status.is_open() && !is_over);
-                let prompts = open.map(|(place, step)| prompt(id, workflow, place, step, actions)).collect();
-                (graph(workflow, points, &steps), prompts)
-            }
-            None => {
-                let text = "The revision of the workflow that this run started from was purged, so it cannot go on.";
-                (view! { <p class="callout unsure">{text}</p> }.into_any(), Vec::new())
-            }
-        };
-        let cancel = (!is_over).then(|| {
-            let form = decision(id, None, &[(Action::Cancel, "Cancel this run")], actions);
-            view! { <details class="danger"><summary>"Cancel"</summary> <p>"A cancelled run cannot be taken up again."</p> {form}</details> }
-        });
-        let is_cut = events.first().is_some_and(|event| event.number > 1);
-        let earlier = is_cut.then(
-            || view! { <p class="quiet"><code>{format!("skilltree workflow run {id}")}</code> " prints them all."</p> },
-        );
-        view! {
-            <Title text=format!("Run of {name}") />
-            <div class="run-page" data-live="activity">
-                <div class="run-main">
-                    <p class="quiet"><a href="/workflows">"Workflows"</a> " / " <a href=runs_link(name)>{name.to_string()}</a></p>
-                    <header><h1>{format!("Run {id}")}</h1> <span role="status">{status_badge(summary.status)}</span></header>
-                    <p class="quiet">{format!("{} of {} steps", summary.steps_over, summary.steps_total)}</p>
-                    {graph}
-                </div>
-                <aside class="panel" aria-label="What is next, and what happened">
-                    {prompts}
-                    <FormError result=actions.decide.value() />
-                    <FormError result=actions.finish.value() />
-                    <section>
-                        <h2>"Events"</h2>
-                        <ol class="run-events" aria-label="Events">{events.into_iter().rev().map(|it| event(it, now)).collect_view()}</ol>
-                        {earlier}
-                    </section>
-                    {cancel}
-                </aside>
+    let path = use_params_map();
+    let data = load(Follow::Activity, move || path.read().get("id").unwrap_or_default(), run_page);
+    view! { <Loaded data view=|data| keyed(move || [data.get()], |data| data.summary.id.to_string(), page) /> }
+}
+
+fn page(data: Memo<RunData>) -> AnyView {
+    let RunSummary { id, workflow: name, .. } = data.read_untracked().summary.clone();
+    let drawing = move || {
+        match &*data.read() {
+        RunData { drawing: Some((workflow, points)), steps, summary, .. } => graph(workflow, points, steps, summary.status.is_over()),
+        _ => view! { <p class="callout unsure">"The revision of the workflow that this run started from was purged, so it cannot go on."</p> }.into_any(),
+    }
+    };
+    let progress = move || {
+        let count = |status| data.read().steps.iter().filter(|step| step.status == status).count();
+        let skipped = Some(count(StepStatus::Skipped))
+            .filter(|skipped| *skipped > 0)
+            .map(|skipped| format!(", {skipped} skipped"));
+        format!(
+            "{} of {} steps done{}",
+            count(StepStatus::Completed),
+            data.read().steps.len(),
+            skipped.unwrap_or_default()
+        )
+    };
+    view! {
+        <Title text=format!("Run of {name}") />
+        <div class="run-page">
+            <div class="run-main">
+                <p class="quiet"><a href="/workflows">"Workflows"</a> " / " <a href=runs_link(&name)>{name.to_string()}</a></p>
+                <header><h1>{format!("Run {id}")}</h1> <span role="status">{move || status_badge(data.read().summary.status)}</span></header>
+                <p class="quiet">{progress}</p>
+                {drawing}
             </div>
+            {panel(id.clone(), data)}
+        </div>
+    }
+    .into_any()
+}
+
+fn panel(id: RunId, data: Memo<RunData>) -> AnyView {
+    let (is_over, command) = (move || data.read().summary.status.is_over(), format!("skilltree workflow run {id}"));
+    let open_steps = move || {
+        let RunData { steps, drawing, .. } = &*data.read();
+        let is_open = |(_, step): &(usize, Step)| step.status.is_open() && drawing.is_some() && !is_over();
+        steps.iter().cloned().enumerate().filter(is_open).collect::<Vec<_>>()
+    };
+    let id = StoredValue::new(id);
+    let prompt = move |open: Memo<(usize, Step)>| {
+        let ((place, step), data) = (open.get_untracked(), data.read_untracked());
+        data.drawing.as_ref().map(|(workflow, _)| prompt(&id.get_value(), workflow, place, &step)).into_any()
+    };
+    let cancelling = move || {
+        let form = decision(&id.get_value(), None, &[(Action::Cancel, "Cancel this run")]);
+        view! { <details class="danger"><summary>"Cancel"</summary> <p>"A cancelled run cannot be taken up again."</p> {form}</details> }.into_any()
+    };
+    let deleting = move || {
+        view! {
+            <details class="danger">
+                <summary>"Delete"</summary>
+                <p>"This erases the run for good, with all that was reported in it."</p>
+                <Post to=DeleteRun::target()>{hidden("run", id.get_value())} <button class="button bad">"Delete this run"</button></Post>
+            </details>
         }
         .into_any()
     };
-    view! { <Loaded data view=page /> }
+    let events = keyed(
+        move || data.get().events.into_iter().rev(),
+        |it| it.number.to_string(),
+        |it| (move || event(it.get())).into_any(),
+    );
+    let is_whole = move || data.read().events.first().is_none_or(|event| event.number <= 1);
+    view! {
+        <aside class="panel" aria-label="What is next, and what happened">
+            {keyed(open_steps, |(_, step)| format!("{} {} {}", step.id, step.status, step.attempt), prompt)}
+            {when(move || !is_over(), cancelling)}
+            {when(is_over, deleting)}
+            <section>
+                <h2>"Events"</h2>
+                <ol class="run-events" aria-label="Events">{events}</ol>
+                <p class="quiet" hidden=is_whole><code>{command}</code> " prints them all."</p>
+            </section>
+        </aside>
+    }
+    .into_any()
 }
 
-fn graph(workflow: &Workflow, points: &[Point], steps: &[Step]) -> AnyView {
+fn graph(workflow: &Workflow, points: &[Point], steps: &[Step], is_over: bool) -> AnyView {
     let ends = Graph::new(workflow).ends;
     let edges = workflow.edges.iter().zip(ends).filter_map(|(edge, ends)| {
         let (from, to) = ends?;
@@ -143,9 +187,14 @@ fn graph(workflow: &Workflow, points: &[Point], steps: &[Step]) -> AnyView {
         Some(view! { <g class=class><path d=path /> <text transform=placed(middle)>{label}</text></g> })
     });
     let cards = workflow.nodes.iter().zip(points).zip(steps).map(|((node, point), step)| {
-        let line = format!("{} · {}", step.tool.label(), step.status.label());
+        // A cancelled run keeps its steps as they were.
+        let (class, state) = match is_over && step.status.is_open() && step.status != StepStatus::Failed {
+            true => (StepStatus::Skipped, "stopped".to_owned()),
+            false => (step.status, step.status.label()),
+        };
+        let line = format!("{} · {state}", step.tool.label());
         view! {
-            <g class=format!("flow-step {}", step.status) transform=placed(*point) role="img" aria-label=format!("{}: {line}", step.id)>
+            <g class=format!("flow-step {class}") transform=placed(*point) role="img" aria-label=format!("{}: {line}", step.id)>
                 {card(node, &line)}
             </g>
         }
@@ -163,12 +212,12 @@ fn graph(workflow: &Workflow, points: &[Point], steps: &[Step]) -> AnyView {
 }
 
 /// What an open step waits for, with the buttons that answer it.
-fn prompt(run: &RunId, workflow: &Workflow, place: usize, step: &Step, actions: Actions) -> AnyView {
+fn prompt(run: &RunId, workflow: &Workflow, place: usize, step: &Step) -> AnyView {
     let who = step.tool.label();
-    let buttons = |choices: &[(Action, &'static str)]| decision(run, Some(&step.id), choices, actions);
+    let buttons = |choices: &[(Action, &'static str)]| decision(run, Some(&step.id), choices);
     let (text, form) = match step.status {
         StepStatus::Failed => ("It failed.".to_owned(), buttons(&[(Action::Retry, "Retry")])),
-        _ if step.tool == Tool::Manual => ("This step is yours.".to_owned(), finishing(run, workflow, step, actions)),
+        _ if step.tool == Tool::Manual => ("This step is yours.".to_owned(), finishing(run, workflow, step)),
         StepStatus::NeedsRelease => (
             format!("{who} goes on once you release it."),
             buttons(&[(Action::Release, "Release"), (Action::Decline, "Skip")]),
@@ -202,7 +251,7 @@ fn prompt(run: &RunId, workflow: &Workflow, place: usize, step: &Step, actions: 
     .into_any()
 }
 
-fn decision(run: &RunId, step: Option<&str>, choices: &[(Action, &'static str)], actions: Actions) -> AnyView {
+fn decision(run: &RunId, step: Option<&str>, choices: &[(Action, &'static str)]) -> AnyView {
     let button = |&(action, label): &(Action, &'static str)| {
         let class = match action {
             Action::Cancel => "button bad",
@@ -211,38 +260,44 @@ fn decision(run: &RunId, step: Option<&str>, choices: &[(Action, &'static str)],
         };
         view! { <button class=class name="choice" value=action.as_str()>{label}</button> }
     };
-    let (run, step, buttons) =
-        (run.to_string(), step.map(str::to_owned), choices.iter().map(button).collect::<Vec<_>>());
+    let (fields, buttons) =
+        ((hidden("run", run), step.map(|step| hidden("step", step))), choices.iter().map(button).collect_view());
+    let step = step.unwrap_or_default().to_owned();
+    let question = move |choice: &str| {
+        (choice == Action::Decline.as_str()).then(|| format!("Skip the step `{step}`? This cannot be undone."))
+    };
     view! {
-        <ActionForm action=actions.decide>
-            <input type="hidden" name="run" value=run />
-            {step.map(|step| view! { <input type="hidden" name="step" value=step /> })}
+        <Post to=DecideRun::target() confirm=Confirm::by_field("choice", question)>
+            {fields}
             <input name="note" aria-label="Note" placeholder="A note (optional)" maxlength="1000" />
             <p class="actions">{buttons}</p>
-        </ActionForm>
+        </Post>
     }
     .into_any()
 }
 
-fn finishing(run: &RunId, workflow: &Workflow, step: &Step, actions: Actions) -> AnyView {
+fn finishing(run: &RunId, workflow: &Workflow, step: &Step) -> AnyView {
     let option = |Branch { to, when }| view! { <option value=to>{when}</option> };
     let options: Vec<_> = Branch::all_from(workflow, &step.id).into_iter().map(option).collect();
     let branch = (!options.is_empty()).then(|| {
         view! { <label>"Which holds?" <select name="branch">{options} <option value="none">"None of these"</option></select></label> }
     });
-    let (run, id, attempt) = (run.to_string(), step.id.clone(), step.attempt);
+    let (fields, id) =
+        ([hidden("run", run), hidden("step", &step.id), hidden("attempt", step.attempt)], step.id.clone());
+    // A step that failed can be tried again.
+    let question = move |outcome: &str| {
+        (outcome == "completed").then(|| format!("Sign off the step `{id}`? This cannot be undone."))
+    };
     view! {
-        <ActionForm action=actions.finish>
-            <input type="hidden" name="run" value=run />
-            <input type="hidden" name="step" value=id />
-            <input type="hidden" name="attempt" value=attempt />
+        <Post to=FinishStep::target() confirm=Confirm::by_field("outcome", question)>
+            {fields}
             <textarea name="summary" rows="3" aria-label="Handoff" placeholder="What the next step should know" maxlength="4000"></textarea>
             {branch}
             <p class="actions">
                 <button class="button primary" name="outcome" value="completed">"Finish"</button>
                 <button class="button" name="outcome" value="failed">"Mark as failed"</button>
             </p>
-        </ActionForm>
+        </Post>
     }
     .into_any()
 }
@@ -251,12 +306,12 @@ fn paragraph(class: &'static str, text: String) -> impl IntoView {
     (!text.is_empty()).then(|| view! { <p class=class>{text}</p> })
 }
 
-fn event(RunEvent { at, actor, entry, .. }: RunEvent, now: Timestamp) -> AnyView {
+fn event(RunEvent { at, actor, entry, .. }: RunEvent) -> AnyView {
     let artifacts = entry.artifacts.into_iter().map(|it| view! { <p><code>{it.path}</code> " " {it.summary}</p> });
     view! {
         <li>
             <strong>{entry.kind.verb()}</strong> " " {entry.step.unwrap_or_else(|| "the run".to_owned())}
-            <p class="quiet" title=format!("{at:.0}")>{format!("{actor} · {}", ago(at, now))}</p>
+            <p class="quiet">{format!("{actor} · ")} {ago(at)}</p>
             {paragraph("said", entry.text)}
             {artifacts.collect_view()}
         </li>

@@ -6,6 +6,7 @@ use skilltree_model::{Error, Result, SkillCheck, SkillId};
 
 use super::{Address, Content, Counts, HealthData, Paged, Progress, Reviewed, Side};
 use crate::Visit;
+use crate::components::Changes;
 
 const SKILLS_PER_PAGE: usize = 20;
 const PAIRS_PER_PAGE: usize = 10;
@@ -22,8 +23,10 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
             Content::Use(usage, unused)
         }
         ("overlap", Some(first), Some(second)) => {
-            let pair = [first.parse()?, second.parse()?];
-            Content::Comparison(Box::new(sides(visit, &pair).await?), library.diff_skills(caller, &pair).await?)
+            let pair: [SkillId; 2] = [first.parse()?, second.parse()?];
+            let findings = library.check(caller, &pair[1].clone().into()).await?.findings;
+            let changes = Changes::new(library.diff_skills(caller, &pair).await?.files, findings);
+            Content::Comparison(Box::new(sides(visit, &pair).await?), changes)
         }
         ("" | "review" | "problems" | "overlap" | "triggers", ..) => {
             let survey = library.survey(caller).await?;
@@ -141,13 +144,13 @@ async fn sides(visit: &Visit, [first, second]: &[SkillId; 2]) -> Result<[Side; 2
 
 async fn side(visit: &Visit, id: &SkillId) -> Result<Side> {
     let skill = visit.library.show(&visit.caller, &id.clone().into()).await?;
-    let notes = visit.library.teaching(&visit.caller, Some(id)).await?.notes.pop();
+
     Ok(Side {
         origin: skill.origin,
         updated_at: skill.updated_at,
         files: skill.files.len(),
         lines: skill.instructions.lines().count(),
-        notes: notes.map(|notes| notes.text).unwrap_or_default(),
+        notes: visit.routing_notes(id).await?,
         skill: skill.summary,
     })
 }

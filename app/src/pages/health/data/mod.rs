@@ -1,7 +1,7 @@
 //! What each section of Health shows.
 
 #[cfg(feature = "ssr")]
-mod load;
+pub mod load;
 
 use jiff::Timestamp;
 use leptos::prelude::*;
@@ -9,8 +9,9 @@ use leptos::server_fn::codec::Json;
 use leptos_router::params::ParamsMap;
 use serde::{Deserialize, Serialize};
 use skilltree_model::health::{Explanation, LibraryUse, Overlap, TriggerResult};
-use skilltree_model::{Diff, RevisionId, SkillCheck, SkillId, SkillSummary};
+use skilltree_model::{RevisionId, SkillCheck, SkillId, SkillSummary};
 
+use crate::components::Changes;
 use crate::error::PageResult;
 use crate::links::{self, parameter};
 
@@ -72,7 +73,7 @@ pub enum Content {
     Problems(Paged<SkillCheck>, Counts),
     /// With the pairs of which both were kept.
     Overlap(Paged<(Overlap, [Side; 2])>, Vec<[SkillId; 2]>),
-    Comparison(Box<[Side; 2]>, Diff),
+    Comparison(Box<[Side; 2]>, Changes),
     /// With how many fail.
     Triggers(Paged<TriggerResult>, usize),
     /// The skills that were never used come apart, a page at a time.
@@ -129,9 +130,4 @@ pub struct Side {
 #[server(endpoint = "health_page", input = Json)]
 pub async fn health_page(address: Address) -> PageResult<HealthData> {
     Ok(load::page(&crate::Visit::current()?, address).await?)
-}
-
-#[server(endpoint = "skill_health")]
-pub async fn skill_health(id: SkillId) -> PageResult<Reviewed> {
-    Ok(load::reviewed(&crate::Visit::current()?, &id, None).await?)
 }

@@ -26,6 +26,8 @@ pub struct Stored {
     /// Empty for a global workflow.
     pub project: String,
     pub is_active: bool,
+    /// The version of its layout and project, which no revision covers.
+    pub arrangement: String,
 }
 
 /// A skill or command to offer as a step.
@@ -46,7 +48,7 @@ pub async fn designer_page(name: Option<String>) -> PageResult<Start> {
         library.workflow(&caller, &name.parse::<SkillId>()?.into()).await?;
     let references =
         library.workflow_references(&caller, workflow.nodes.iter().filter_map(Node::reference).collect()).await?;
-    Ok(Start { stored: Some(stored(summary)), points: arrange(&workflow, &layout), workflow, references })
+    Ok(Start { stored: Some(stored(summary, &layout)), points: arrange(&workflow, &layout), workflow, references })
 }
 
 #[server(endpoint = "editor/workflow_references", input = Json)]
@@ -69,8 +71,10 @@ pub async fn search(words: String) -> PageResult<Vec<Candidate>> {
     Ok(visit.library.step_candidates(&visit.caller, &query).await?.into_iter().map(candidate).collect())
 }
 
+/// `arrangement` is the one that the draft started from, unless the owner has chosen to replace a newer one.
 #[server(endpoint = "editor/save_workflow", input = Json)]
-pub async fn save_workflow(save: Save) -> PageResult<Stored> {
+pub async fn save_workflow(save: Save, arrangement: Option<String>) -> PageResult<Stored> {
+    use skilltree_model::Error;
     use skilltree_model::workflow::Whereabouts;
 
     let (crate::Visit { library, caller, installation, .. }, mut save) = (crate::Visit::current()?, save);
@@ -80,13 +84,36 @@ pub async fn save_workflow(save: Save) -> PageResult<Stored> {
         }
         *folder = skilltree_library::typed_folder(folder)?.display().to_string();
     }
+    let name = save.workflow.check_form()?;
+    if let Ok(current) = library.workflow(&caller, &name.clone().into()).await {
+        let has_place = match &save.whereabouts {
+            Whereabouts::AsBefore => true,
+            Whereabouts::Global => current.summary.project.is_none(),
+            Whereabouts::Project(folder) => current.summary.project.as_ref() == Some(folder),
+        };
+        let is_saved = has_place && current.workflow == save.workflow && save.layout.as_ref() == Some(&current.layout);
+        let current = stored(current.summary, &current.layout);
+        // So a save whose answer was lost can be repeated.
+        if is_saved {
+            return Ok(current);
+        }
+        if arrangement.is_some_and(|arrangement| arrangement != current.arrangement) {
+            return Err(Error::Stale { skill: name, base: save.base.into(), current: current.revision }.into());
+        }
+    }
     let saved = library.save_workflow(&caller, save).await?;
     let wanted = skilltree_model::SkillRef { id: saved.id, revision: Some(saved.revision.to_string()) };
-    Ok(stored(library.workflow(&caller, &wanted).await?.summary))
+    let saved = library.workflow(&caller, &wanted).await?;
+    Ok(stored(saved.summary, &saved.layout))
 }
 
 #[cfg(feature = "ssr")]
-fn stored(summary: skilltree_model::SkillSummary) -> Stored {
-    let is_active = summary.state == skilltree_model::SkillState::Active;
-    Stored { name: summary.id, revision: summary.revision, project: summary.project.unwrap_or_default(), is_active }
+fn stored(summary: skilltree_model::SkillSummary, layout: &skilltree_model::workflow::Layout) -> Stored {
+    Stored {
+        arrangement: crate::components::version_of(&(layout, &summary.project)),
+        is_active: summary.state == skilltree_model::SkillState::Active,
+        name: summary.id,
+        revision: summary.revision,
+        project: summary.project.unwrap_or_default(),
+    }
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
 use skilltree_model::Result;
-use skilltree_model::workflow::{Draft, Point, Problem, References, Spot, validate};
+use skilltree_model::workflow::{Draft, Point, Problem, ProblemKind, References, Spot, validate};
 
 use super::viewport::Viewport;
 use crate::components::sentence;
@@ -19,6 +19,8 @@ pub struct Desk {
     last_field: StoredValue<Option<(Spot, &'static str)>>,
     pub selected: RwSignal<Spot>,
     pub references: RwSignal<References>,
+    /// Whether it was saved under a name, which cannot change afterwards.
+    pub has_name: RwSignal<bool>,
     pub problems: Memo<Vec<Problem>>,
     /// What just happened or was refused. Screen readers say it.
     pub notice: RwSignal<String>,
@@ -27,13 +29,34 @@ pub struct Desk {
 
 impl Desk {
     pub fn new(draft: Draft, references: References) -> Self {
+        let has_name = RwSignal::new(!draft.workflow.name.is_empty());
         let (draft, references) = (RwSignal::new(draft), RwSignal::new(references));
         let problems = Memo::new(move |_| {
             let draft = draft.read();
-            validate(&draft.workflow, Some(draft.project.trim()).filter(|it| !it.is_empty()), &references.read())
+            let project = Some(draft.project.trim()).filter(|it| !it.is_empty());
+            let bad_name = draft.workflow.check_form().err().filter(|_| !has_name.get()).map(|error| Problem {
+                kind: ProblemKind::Incomplete,
+                spot: Spot::Workflow,
+                node: None,
+                edge: None,
+                message: if draft.workflow.name.is_empty() { "it has no name".to_owned() } else { error.to_string() },
+                hint: error.hint().to_owned(),
+            });
+            bad_name.into_iter().chain(validate(&draft.workflow, project, &references.read())).collect()
         });
         let (past, future, last_field, selected, notice) = Default::default();
-        Self { draft, past, future, last_field, selected, references, problems, notice, viewport: Viewport::new() }
+        Self {
+            draft,
+            past,
+            future,
+            last_field,
+            selected,
+            references,
+            has_name,
+            problems,
+            notice,
+            viewport: Viewport::new(),
+        }
     }
 
     /// Makes one undoable change. `field` names what is being typed in, if anything.

@@ -1,12 +1,12 @@
 //! The fields of whatever is selected, and the draft's problems.
 
-use leptos::ev::{Event, FocusEvent, KeyboardEvent};
+use leptos::ev::{Event, KeyboardEvent};
 use leptos::prelude::*;
 use skilltree_model::count_of;
 use skilltree_model::workflow::{Draft, Edge, Graph, Mode, Node, Problem, Spot, Tool};
 
-use super::desk::Desk;
-use crate::components::sentence;
+use super::desk::{Desk, spot_name};
+use crate::components::{keyed, message, with_code};
 
 const LISTED_PROBLEMS: usize = 50;
 const KEYS: [(&str, &str); 9] = [
@@ -26,11 +26,12 @@ pub type Field = fn(&mut Draft, usize) -> Option<&mut String>;
 
 pub fn inspector(desk: Desk) -> AnyView {
     let selected = Memo::new(move |_| desk.selected.get());
-    let fields = move || match selected.get() {
+    let fields = move |spot: Memo<Spot>| match spot.get_untracked() {
         Spot::Workflow => workflow_fields(desk),
         Spot::Node(place) => step_fields(desk, place),
         Spot::Edge(place) => edge_fields(desk, place),
     };
+    let fields = keyed(move || [selected.get()], |spot| spot_name(*spot), fields);
     let back = move |event: KeyboardEvent| {
         if event.key() == "Escape" {
             desk.go_to(selected.get_untracked());
@@ -88,20 +89,6 @@ fn step_fields(desk: Desk, place: usize) -> AnyView {
     let text =
         move |read: fn(&Node) -> &str| Signal::derive(move || of_node(desk, place, |node| read(node).to_owned()));
     let field = |label, hint, read, field| input(label, hint, text(read), Box::new(typing(desk, label, place, field)));
-    let id = text(|node| &node.id);
-    // As it is typed, so that nothing is left unsaved in the field. An id that is refused is put right on leaving.
-    let rename = move |event: Event| _ = desk.edit("id", &|draft| draft.rename(place, &event_target_value(&event)));
-    let restore =
-        move |event: FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).set_value(&id.get_untracked());
-    let set_tool = move |event: Event| {
-        if let Ok(tool) = event_target_value(&event).parse() {
-            desk.change("", &|draft| draft.set_tool(place, tool));
-        }
-    };
-    let tools = Tool::ALL.iter().map(|&tool| {
-        let is_chosen = move || of_node(desk, place, |node| node.tool == tool);
-        view! { <option value=tool.as_str() prop:selected=is_chosen>{tool.label()}</option> }
-    });
     let runs =
         Signal::derive(move || {
             of_node(desk, place, |node| {
@@ -133,8 +120,8 @@ fn step_fields(desk: Desk, place: usize) -> AnyView {
         typing(desk, "constraints", place, |draft, place| Some(&mut draft.workflow.nodes.get_mut(place)?.constraints));
     view! {
         <h2>"Step"</h2>
-        <label>"Id" <input prop:value=id on:input=rename on:blur=restore /></label>
-        <label>"Tool" <select on:change=set_tool>{tools.collect_view()}</select></label>
+        {id_field(desk, place)}
+        {tool_field(desk, place)}
         {input("Skill or /command", "Its id in the library", runs, Box::new(set_runs))}
         <div hidden=move || !takes_arguments()>
             {field("Arguments", "Fixed for this step", |node| &node.arguments, |draft, place| Some(&mut draft.workflow.nodes.get_mut(place)?.arguments))}
@@ -146,6 +133,50 @@ fn step_fields(desk: Desk, place: usize) -> AnyView {
         <label>"Constraints" <textarea rows="3" placeholder="Added to this step's prompt" prop:value=text(|node| &node.constraints) on:input=constraints></textarea></label>
         {connection(desk, place)}
         {remove_button(desk, "Remove step")}
+    }
+    .into_any()
+}
+
+/// The step is renamed as its id is typed, so that nothing is left unsaved in the field. While what was typed is refused,
+/// the step has the id that it had before, and not the part that was still acceptable.
+fn id_field(desk: Desk, place: usize) -> AnyView {
+    let id = move || of_node(desk, place, |node| node.id.clone());
+    let (before, refused) = (StoredValue::new(None::<String>), RwSignal::new(None::<String>));
+    let rename = move |event: Event| {
+        let (typed, before) =
+            (event_target_value(&event), before.write_value().get_or_insert_with(|| untrack(id)).clone());
+        let is_accepted = desk.draft.get_untracked().rename(place, &typed).is_ok();
+        if !is_accepted {
+            desk.edit("id", &|draft| draft.rename(place, &before));
+        }
+        desk.edit("id", &|draft| draft.rename(place, &typed));
+        refused.set((!is_accepted).then_some(typed));
+    };
+    let leave = move |_| {
+        before.try_set_value(None);
+        refused.try_set(None);
+    };
+    view! { <label>"Id" <input prop:value=move || refused.get().unwrap_or_else(id) on:input=rename on:blur=leave /></label> }.into_any()
+}
+
+/// Arrow keys choose each tool on the way to the one that is meant, and those must lock no edge.
+fn tool_field(desk: Desk, place: usize) -> AnyView {
+    let modes = StoredValue::new(None::<Vec<Mode>>);
+    let choose = move |event: Event| {
+        let Ok(tool) = event_target_value(&event).parse() else { return };
+        let current = || desk.draft.read_untracked().workflow.edges.iter().map(|edge| edge.mode).collect();
+        let before = modes.write_value().get_or_insert_with(current).clone();
+        desk.change("tool", &|draft| {
+            draft.workflow.edges.iter_mut().zip(&before).for_each(|(edge, mode)| edge.mode = *mode);
+            draft.set_tool(place, tool);
+        });
+    };
+    let option = |&tool: &Tool| {
+        let is_chosen = move || of_node(desk, place, |node| node.tool == tool);
+        view! { <option value=tool.as_str() prop:selected=is_chosen>{tool.label()}</option> }
+    };
+    view! {
+        <label>"Tool" <select on:change=choose on:blur=move |_| _ = modes.try_set_value(None)>{Tool::ALL.iter().map(option).collect_view()}</select></label>
     }
     .into_any()
 }
@@ -223,8 +254,8 @@ fn problems(desk: Desk) -> AnyView {
         view! {
             <li>
                 <button type="button" on:click=move |_| desk.go_to(spot)>
-                    <strong>{format!("{}: {}", problem.place(), problem.message)}</strong>
-                    <span>{sentence(&problem.hint)}</span>
+                    <strong>{with_code(&format!("{}: {}", problem.place(), problem.message))}</strong>
+                    <span>{message(&problem.hint)}</span>
                 </button>
             </li>
         }

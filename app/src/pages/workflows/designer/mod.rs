@@ -23,15 +23,18 @@ use self::desk::Desk;
 use self::inspector::typing;
 use self::saving::Saving;
 use super::{generate_link, runs_link};
-use crate::components::Loaded;
+use crate::components::{Loaded, keyed, load};
+use crate::dom::on_window;
 use crate::links;
-use crate::live::Live;
+use crate::live::{Follow, Live};
+use crate::navigation::Navigation;
 
 #[component]
 pub fn DesignerPage() -> impl IntoView {
     let path = use_params_map();
-    let data = Resource::new(move || path.read().get("name"), designer_page);
-    view! { <Loaded data view=designer /> }
+    let data = load(Follow::Nothing, move || path.read().get("name"), designer_page);
+    let name = |start: &Start| start.workflow.name.clone();
+    view! { <Loaded data view=move |start| keyed(move || [start.get()], name, |start| designer(start.get_untracked())) /> }
 }
 
 fn designer(Start { stored, workflow, points, references }: Start) -> AnyView {
@@ -39,18 +42,8 @@ fn designer(Start { stored, workflow, points, references }: Start) -> AnyView {
     let desk = Desk::new(Draft { workflow, points, project }, references);
     let saving = Saving::new(desk, stored);
     follow_library(desk);
-    Effect::new(move || {
-        let leaving = window_event_listener(ev::beforeunload, move |event| {
-            if saving.has_changes.get_untracked() {
-                event.prevent_default();
-            }
-        });
-        let keys = window_event_listener(ev::keydown, move |event| shortcut(desk, saving, &event));
-        on_cleanup(move || {
-            leaving.remove();
-            keys.remove();
-        });
-    });
+    Navigation::get().protect(saving.has_changes.into());
+    on_window(ev::keydown, move |event| shortcut(desk, saving, &event));
     view! {
         <div class="designer">
             {bar(desk, saving)}
@@ -64,11 +57,11 @@ fn designer(Start { stored, workflow, points, references }: Start) -> AnyView {
 
 /// Keeps what validation knows of the steps' skills current.
 fn follow_library(desk: Desk) {
-    let live = Live::get();
+    let library = Live::get().library();
     let wanted: Memo<BTreeSet<String>> =
         Memo::new(move |_| desk.draft.read().workflow.nodes.iter().filter_map(Node::reference).collect());
     Effect::new(move || {
-        let (asked, _, _) = (wanted.get(), live.skills.get(), live.trouble.track());
+        let (asked, ()) = (wanted.get(), library.track());
         spawn_local(async move {
             // A server that does not answer is reported by the page's banner, and asked again when that goes.
             if let Ok(references) = look_up(asked.clone()).await
@@ -102,9 +95,9 @@ fn bar(desk: Desk, saving: Saving) -> AnyView {
         let is_ready = move || !saving.has_changes.get() && desk.problems.read().is_empty();
         let (generate, history) = (generate_link(&name), links::history(&name, None));
         Some(view! {
-            <a class="button" href=history rel="external">"History"</a>
-            <a class="button" href=runs_link(&name) rel="external">"Runs"</a>
-            <a class="button" href=move || is_ready().then(|| generate.clone()) rel="external" role="link"
+            <a class="button" href=history>"History"</a>
+            <a class="button" href=runs_link(&name)>"Runs"</a>
+            <a class="button" href=move || is_ready().then(|| generate.clone()) role="link"
                 aria-disabled=move || (!is_ready()).then_some("true")
                 title=move || (!is_ready()).then_some("Mend the problems and save first")>"Generate"</a>
         })
@@ -115,7 +108,7 @@ fn bar(desk: Desk, saving: Saving) -> AnyView {
         <Title text=title />
         <header class="flow-bar">
             <h1 class:visually-hidden=move || name.read().is_none()>{title}</h1>
-            <a class="badge unsure" href="/archived" rel="external" hidden=move || !is_archived()>"Archived"</a>
+            <a class="badge unsure" href="/archived" hidden=move || !is_archived()>"Archived"</a>
             <input class="needs-script" aria-label="Name" placeholder="Name, such as ship-notes" maxlength="64"
                 hidden=move || name.read().is_some() prop:value=move || desk.draft.read().workflow.name.clone()
                 on:input=typing(desk, "name", 0, |draft, _| Some(&mut draft.workflow.name)) />

@@ -6,14 +6,14 @@ use leptos::task::spawn_local;
 
 use super::data::{Candidate, search};
 use super::desk::Desk;
-use crate::components::sentence;
+use crate::components::{keyed, sentence};
 use crate::live::Live;
 
 /// A type of our own, so that text dragged from elsewhere adds no step.
 const DRAGGED: &str = "application/x-skilltree-step";
 
 pub fn palette(desk: Desk) -> AnyView {
-    let (words, live) = (RwSignal::new(String::new()), Live::get());
+    let (words, library) = (RwSignal::new(String::new()), Live::get().library());
     // With the words that they answer.
     let found = RwSignal::new((String::new(), Vec::<Candidate>::new()));
     let wants_first = StoredValue::new(false);
@@ -26,7 +26,7 @@ pub fn palette(desk: Desk) -> AnyView {
         }
     };
     Effect::new(move || {
-        let (asked, _) = (words.get(), live.skills.get());
+        let (asked, ()) = (words.get(), library.track());
         spawn_local(async move {
             match search(asked.clone()).await {
                 _ if words.try_get_untracked().as_ref() != Some(&asked) => {}
@@ -40,15 +40,18 @@ pub fn palette(desk: Desk) -> AnyView {
             }
         });
     });
+    // What is typed next is a new search, and no addition to the last.
+    let replace_search = |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
     let person = Candidate { id: String::new(), summary: "Done by hand, with no skill".to_owned(), is_command: false };
     let is_fruitless = move || found.with(|(answered, candidates)| candidates.is_empty() && !answered.is_empty());
     view! {
         <aside class="flow-palette needs-script" aria-label="Library">
             <input type="search" aria-label="Search the library" placeholder="Search the library"
+                on:focus=replace_search
                 on:input=move |event| words.set(event_target_value(&event))
                 on:keydown=move |event: KeyboardEvent| if event.key() == "Enter" { add_first() } />
             <p class="quiet" hidden=move || !is_fruitless()>"No skill has those words."</p>
-            <div>{move || found.get().1.into_iter().map(|candidate| offer(desk, candidate)).collect_view()}</div>
+            <div>{keyed(move || found.get().1, |it| it.id.clone(), move |it| offer(desk, it.get_untracked()))}</div>
             {offer(desk, person)}
         </aside>
     }

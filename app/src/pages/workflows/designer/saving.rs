@@ -2,24 +2,27 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use leptos::wasm_bindgen::JsValue;
 use skilltree_model::workflow::{Draft, Save, Whereabouts};
 use skilltree_model::{Base, Error, RevisionId};
 
 use super::data::{Stored, save_workflow};
 use super::desk::Desk;
-use crate::components::sentence;
+use crate::components::message;
 use crate::links;
+use crate::navigation::Navigation;
 use crate::pages::workflows::designer_link;
 
 #[derive(Clone, Copy)]
 pub struct Saving {
     desk: Desk,
+    navigation: Navigation,
     pub stored: RwSignal<Option<Stored>>,
     /// The draft as it was last loaded or saved.
     saved: RwSignal<Draft>,
     pub has_changes: Memo<bool>,
     is_pending: StoredValue<bool>,
+    /// Another save was asked for while one was under way.
+    is_queued: StoredValue<bool>,
     failure: RwSignal<Option<Error>>,
 }
 
@@ -27,14 +30,15 @@ impl Saving {
     pub fn new(desk: Desk, stored: Option<Stored>) -> Self {
         let saved = RwSignal::new(desk.draft.get_untracked());
         let has_changes = Memo::new(move |_| *desk.draft.read() != *saved.read());
-        let (is_pending, failure) = Default::default();
-        Self { desk, stored: RwSignal::new(stored), saved, has_changes, is_pending, failure }
+        let (is_pending, is_queued, failure) = Default::default();
+        let (navigation, stored) = (Navigation::get(), RwSignal::new(stored));
+        Self { desk, navigation, stored, saved, has_changes, is_pending, is_queued, failure }
     }
 
     /// `over` is a newer revision that the owner has chosen to replace.
     pub fn save(self, over: Option<RevisionId>) {
         if self.is_pending.get_value() {
-            return;
+            return self.is_queued.set_value(true);
         }
         self.is_pending.set_value(true);
         let (draft, stored) = (self.desk.draft.get_untracked(), self.stored.get_untracked());
@@ -45,16 +49,22 @@ impl Saving {
         };
         let mut save =
             Save { workflow: draft.workflow.clone(), whereabouts, layout: Some(draft.layout()), ..Save::default() };
+        let arrangement = stored.as_ref().filter(|_| over.is_none()).map(|stored| stored.arrangement.clone());
         if let Some(stored) = stored {
             // Undo can go back to before the name was typed.
             (save.workflow.name, save.base) = (stored.name.to_string(), Base::from(&over.unwrap_or(stored.revision)));
         }
         spawn_local(async move {
-            let result = save_workflow(save).await;
+            let result = save_workflow(save, arrangement).await;
+            // The designer may have been left meanwhile.
+            let Some(is_queued) = self.is_queued.try_update_value(std::mem::take) else { return };
             self.is_pending.set_value(false);
             self.failure.set(result.as_ref().err().map(|error| error.0.clone()));
             if let Ok(stored) = result {
                 self.accept(draft, stored);
+                if is_queued && self.has_changes.get_untracked() {
+                    self.save(None);
+                }
             }
         });
     }
@@ -67,9 +77,9 @@ impl Saving {
             }
         });
         sent.project.clone_from(&stored.project);
-        let address = designer_link(&stored.name);
-        let _ = window().history().and_then(|it| it.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
+        self.navigation.rename(designer_link(&stored.name));
         self.desk.notice.set(format!("Saved as revision {}.", stored.revision.short()));
+        self.desk.has_name.set(true);
         self.saved.set(sent);
         self.stored.set(Some(stored));
     }
@@ -89,17 +99,17 @@ impl Saving {
                     }
                     .into_any()
                 }
-                error => {
-                    let text = match error {
-                        Error::Exists { skill, .. } => {
-                            format!("a workflow is called `{skill}` already; choose another name")
-                        }
-                        error => error.with_hint(),
-                    };
-                    view! { <p class="callout unsure" role="alert">{sentence(&format!("not saved: {text}"))}</p> }
-                        .into_any()
+                Error::Exists { skill, .. } => {
+                    failed(&format!("not saved: a workflow is called `{skill}` already; choose another name"))
                 }
+                // The request may have arrived even so.
+                Error::Unreachable { .. } => failed("no answer came, so this may not be saved; save again"),
+                error => failed(&format!("not saved: {}", error.with_hint())),
             })
         }
     }
+}
+
+fn failed(text: &str) -> AnyView {
+    view! { <p class="callout unsure" role="alert">{message(text)}</p> }.into_any()
 }

@@ -1,0 +1,65 @@
+//! The header, and the banner that says when the server is out of reach.
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+use skilltree_model::{Error, count_of};
+
+use super::palette::Palette;
+use super::{Menu, sentence, with_code};
+use crate::links;
+use crate::live::Live;
+
+/// `proposals` is how many wait for the owner.
+#[component]
+pub fn Header(proposals: Signal<usize>) -> impl IntoView {
+    let path = use_location().pathname;
+    // `below` is where the other pages of the same subject are.
+    let tab = move |href: &'static str, name: &'static str, below: &'static [&'static str]| {
+        let is_current = move || path.with(|path| path == href || below.iter().any(|start| path.starts_with(start)));
+        view! { <a href=href aria-current=move || is_current().then_some("page")>{name}</a> }.into_any()
+    };
+    let tabs = vec![
+        tab("/", "Tree", &["/skills/"]),
+        tab("/activity", "Activity", &[]),
+        tab("/workflows", "Workflows", &["/workflows/", "/new-workflow", "/runs/"]),
+        tab("/health", "Health", &["/health/"]),
+        tab("/connect", "Connect", &[]),
+        tab("/settings", "Settings", &[]),
+    ];
+    let waiting = move || {
+        let count = Some(proposals.get()).filter(|count| *count > 0)?;
+        Some(view! { <a class="badge good" href="/proposals">{count_of(count, "proposal")}</a> })
+    };
+    let trouble = Live::get().trouble;
+    let banner = move || {
+        let text = match trouble.get()?.0 {
+            Error::Unreachable { .. } => "Skilltree is not answering, so this page may be out of date. Start it with \
+                                          `skilltree serve`, and the page carries on by itself."
+                .to_owned(),
+            error => sentence(&error.with_hint()),
+        };
+        Some(view! { <p class="banner" role="alert">{with_code(&text)}</p> })
+    };
+    view! {
+        <header class="site-header">
+            <a class="skip" href="#main" rel="external">"Skip to the content"</a>
+            <a class="brand" href="/">"Skilltree"</a>
+            <nav aria-label="Pages">{tabs}</nav>
+            <div class="tools">
+                {waiting}
+                <Palette />
+                <a class="button" href="/add">"Add skills"</a>
+                <Menu label="More" class="button">
+                    <div>
+                        <a href=links::NEW_SKILL>"New skill"</a>
+                        <a href="/proposals">"Proposals"</a>
+                        <a href="/access">"Access"</a>
+                        <a href="/archived">"Archived skills"</a>
+                    </div>
+                </Menu>
+            </div>
+        </header>
+        {banner}
+    }
+    .into_any()
+}

@@ -1,0 +1,67 @@
+//! The form that edits a record, and never overwrites a newer version of it unasked.
+
+use leptos::prelude::*;
+use serde::Serialize;
+
+use super::{Post, Record, Target, hidden_with, keyed, when};
+
+/// Until something is typed, the fields follow the record. From then on the form carries the version that it showed,
+/// in the field `version`, which its server function passes to [`check_version`].
+#[component]
+pub fn VersionedForm<T: Record + Serialize>(
+    to: Target,
+    #[prop(optional)] class: &'static str,
+    #[prop(into)] record: Signal<T>,
+    /// Says what the record holds, for a reader who must choose between it and their own edit.
+    describe: fn(&T) -> String,
+    fields: impl Fn(T) -> AnyView + Send + Sync + 'static,
+) -> impl IntoView {
+    let (opened, replacing) = (RwSignal::new(None::<T>), RwSignal::new(None::<String>));
+    let shown = Memo::new(move |_| opened.get().unwrap_or_else(|| record.get()));
+    let version = Memo::new(move |_| replacing.get().unwrap_or_else(|| shown.with(version_of)));
+    let start_again = move || {
+        opened.set(None);
+        replacing.set(None);
+    };
+    let conflict = move || {
+        view! {
+            <div class="callout unsure newer" role="alert">
+                <p><strong>"This was changed elsewhere while you were editing."</strong></p>
+                <p>"It now says: " {move || record.with(describe)}</p>
+                <p class="actions">
+                    <button type="button" class="button" on:click=move |_| start_again()>"Start again from that"</button>
+                    <button type="button" class="button" on:click=move |_| replacing.set(Some(record.with_untracked(version_of)))>
+                        "Keep my version"
+                    </button>
+                </p>
+            </div>
+        }
+        .into_any()
+    };
+    view! {
+        <div class="versioned" on:input=move |_| opened.set(Some(shown.get_untracked()))>
+            <Post to class on_done=Callback::new(move |()| start_again())>
+                {hidden_with("version", move || version.get())}
+                {keyed(move || [shown.get()], version_of, move |shown| fields(shown.get_untracked()))}
+                {when(move || record.with(version_of) != version.get(), conflict)}
+            </Post>
+        </div>
+    }
+    .into_any()
+}
+
+/// Refuses a save from a form that was opened at another version of the record.
+#[cfg(feature = "ssr")]
+pub fn check_version(current: &impl Serialize, version: &str) -> skilltree_model::Result<()> {
+    if version_of(current) == version {
+        return Ok(());
+    }
+    let cause = "nothing was saved, because this was changed elsewhere after you opened it";
+    Err(skilltree_model::Error::invalid(cause, "look at the newer version first"))
+}
+
+/// FNV-1a, since the server and the client must agree, and the standard library's hashes may differ between compilers.
+pub fn version_of(record: &impl Serialize) -> String {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:x}", serde_json::to_vec(record).unwrap_or_default().into_iter().fold(0xcbf2_9ce4_8422_2325, step))
+}

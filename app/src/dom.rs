@@ -1,0 +1,40 @@
+//! Short forms of the browser's calls that several components need.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, FocusOptions, HtmlElement};
+
+/// Runs once the views have caught up with the signals.
+pub fn after_render(then: impl FnOnce() + 'static) {
+    let _ = set_timeout(then, Duration::ZERO);
+}
+
+/// Handles an event of the window for as long as the component is shown.
+pub fn on_window<E>(event: E, handle: impl Fn(E::EventType) + Clone + 'static)
+where
+    E: leptos::ev::EventDescriptor + Copy + 'static,
+    E::EventType: JsCast,
+{
+    Effect::new(move || {
+        let listener = window_event_listener(event, handle.clone());
+        on_cleanup(move || listener.remove());
+    });
+}
+
+/// The nearest element around an event's target that matches a selector.
+pub fn closest(event: &Event, selector: &str) -> Option<HtmlElement> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?.map(JsCast::unchecked_into)
+}
+
+pub fn descendants(parent: &Element, selector: &str) -> Vec<HtmlElement> {
+    let Ok(list) = parent.query_selector_all(selector) else { return Vec::new() };
+    (0..list.length()).filter_map(|place| list.get(place)).map(JsCast::unchecked_into).collect()
+}
+
+pub fn focus_without_scrolling(element: &HtmlElement) {
+    let options = FocusOptions::new();
+    options.set_prevent_scroll(true);
+    let _ = element.focus_with_options(&options);
+}

@@ -1,0 +1,70 @@
+//! Asks the library for all that a skill's page shows.
+
+use skilltree_model::{ActivityQuery, BundlePath, Conflict, FileInfo, Skill, SkillRef};
+
+use super::data::{Address, Content, SkillData};
+use crate::Visit;
+use crate::components::{Changes, SubjectNames};
+use crate::error::PageResult;
+use crate::pages::health::reviewed;
+use crate::server::{Markdown, highlight, is_picture};
+
+/// A skill may have 20,000 files, which are listed only on request.
+const LISTED_FILES: usize = 400;
+const LISTED_REVISIONS: usize = 3;
+
+pub async fn skill(visit: &Visit, address: Address) -> PageResult<SkillData> {
+    let (library, caller, wanted) = (&visit.library, &visit.caller, address.reference.parse::<SkillRef>()?);
+    let (mut skill, id) = (library.show(caller, &wanted).await?, &wanted.id);
+    let (file, content) = open_file(visit, &address, &skill).await?;
+    let (is_current, file_count) = (wanted.revision.is_none(), skill.files.len());
+    let is_listed = |(place, it): &(usize, FileInfo)| {
+        address.lists_every_file || *place < LISTED_FILES || *it == file || it.path.is_instructions()
+    };
+    skill.files = skill.files.into_iter().enumerate().filter(is_listed).map(|(_, file)| file).collect();
+    skill.instructions.clear();
+    let conflict = match skill.provenance.as_ref().and_then(|it| it.conflict.clone()).filter(|_| is_current) {
+        Some(conflict) => Some((conflict.clone(), changes_in_source(visit, &conflict).await?)),
+        None => None,
+    };
+    let recent = ActivityQuery { skill: Some(id.clone()), limit: Some(4), ..ActivityQuery::default() };
+    Ok(SkillData {
+        skill,
+        file_count,
+        reference: address.reference,
+        file,
+        content,
+        health: if is_current { Some(reviewed(visit, id, None).await?) } else { None },
+        conflict,
+        teaching: library.teaching(caller, Some(id)).await?,
+        similar: library.similar_skills(caller, id).await?,
+        workflows: library.workflows_using(caller, id).await?.into_iter().map(|workflow| workflow.id).collect(),
+        history: library.history(caller, id).await?.entries.into_iter().take(LISTED_REVISIONS).collect(),
+        usage: library.usage(caller, id).await?,
+        names: SubjectNames::of(&visit.outline(Default::default()).await?),
+        places: library.subjects(caller).await?,
+        recent: library.activity(caller, &recent).await?.events,
+    })
+}
+
+async fn open_file(visit: &Visit, address: &Address, skill: &Skill) -> PageResult<(FileInfo, Content)> {
+    let path: BundlePath = address.file.as_deref().unwrap_or("SKILL.md").parse()?;
+    let (file, text) = visit.file_as_text(&address.reference.parse()?, &path).await?;
+    let text = if path.is_instructions() { Some(skill.instructions.clone()) } else { text };
+    let content = match text {
+        Some(text) if path.is_markdown() && !address.as_source => {
+            let aliases = skill.provenance.as_ref().map(|provenance| &provenance.path_aliases);
+            let markdown = Markdown { skill: &address.reference, file: &path, files: &skill.files, aliases };
+            Content::Rendered(markdown.render(skilltree_library::split_frontmatter(&text).1))
+        }
+        Some(text) if address.as_source || !is_picture(&path) => Content::Source(highlight::file(&text, &path)),
+        _ if is_picture(&path) => Content::Picture,
+        _ => Content::DownloadOnly,
+    };
+    Ok((file, content))
+}
+
+async fn changes_in_source(visit: &Visit, conflict: &Conflict) -> PageResult<Changes> {
+    let (edit, source) = (conflict.edited_revision.as_str(), conflict.source_revision.as_str());
+    visit.changes(visit.library.diff(&visit.caller, &conflict.id, Some(edit), Some(source)).await?).await
+}

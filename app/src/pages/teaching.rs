@@ -1,0 +1,51 @@
+//! The forms that tell the router about a skill, on its own page and in Health.
+
+use leptos::prelude::*;
+use skilltree_model::SkillId;
+
+use crate::components::{Post, Postable, VersionedForm, hidden};
+use crate::error::PageResult;
+use crate::undo::Done;
+
+#[server(endpoint = "save_routing_notes")]
+async fn save_routing_notes(id: SkillId, version: String, #[server(default)] notes: String) -> PageResult<Done> {
+    let visit = crate::Visit::current()?;
+    crate::components::check_version(&visit.routing_notes(&id).await?, &version)?;
+    visit.library.set_routing_notes(&visit.caller, &id, &notes).await?;
+    Ok(Done::saying(format!("Saved the routing notes of {id}.")))
+}
+
+#[server(endpoint = "add_example_task")]
+pub async fn add_example_task(id: SkillId, task: String) -> PageResult<Done> {
+    let visit = crate::Visit::current()?;
+    visit.library.add_example_task(&visit.caller, &id, &task).await?;
+    Ok(Done::saying(format!("That task is now an example for {id}.")))
+}
+
+#[component]
+pub fn NotesForm(id: SkillId, #[prop(into)] notes: Signal<String>) -> impl IntoView {
+    let fields = move |notes: String| {
+        view! {
+            {hidden("id", &id)}
+            <textarea name="notes" rows="3" aria-label=format!("Routing notes of {id}") placeholder="When to use this skill">{notes}</textarea>
+            <p class="quiet">"Notes count like its description, and leave its files alone."</p>
+            <button class="button">"Save notes"</button>
+        }
+        .into_any()
+    };
+    let describe = |notes: &String| if notes.is_empty() { "nothing.".to_owned() } else { format!("“{notes}”") };
+    view! { <VersionedForm to=SaveRoutingNotes::target() record=notes describe fields /> }
+}
+
+/// `task` is one to start from.
+#[component]
+pub fn ExampleForm(id: SkillId, #[prop(optional_no_strip)] task: Option<String>) -> impl IntoView {
+    view! {
+        <Post to=AddExampleTask::target()>
+            {hidden("id", &id)}
+            <input name="task" value=task aria-label=format!("Example task of {id}") placeholder="A task that belongs here" required autocomplete="off" />
+            <p class="quiet">"This task, and tasks like it, will come to this skill."</p>
+            <button class="button">"Add task"</button>
+        </Post>
+    }
+}

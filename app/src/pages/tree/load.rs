@@ -1,0 +1,115 @@
+//! Asks the library for the tree page. Of the skills, only a page of the open branch's is fetched.
+
+use std::collections::HashSet;
+
+use skilltree_model::{
+    ActivityQuery, Error, EventDetail, EventType, Level, Route, RouteStatus, ScopeFilter, SkillQuery, SkillState,
+    TreeNode, TreeQuery,
+};
+
+use super::data::{BRANCH_PAGE, LIST_PAGE, ShownRoute, TreeData};
+use crate::Visit;
+use crate::error::PageResult;
+use crate::links::TreeAddress;
+
+pub async fn tree(visit: &Visit, mut address: TreeAddress) -> PageResult<TreeData> {
+    let (library, caller, scope, words) = (&visit.library, &visit.caller, address.scope, address.words.clone());
+    let route = match &address.route {
+        Some(id) => Some(shown_route(visit, id).await?),
+        None => None,
+    };
+    let tree = TreeQuery { scope, words: words.clone(), ..TreeQuery::default() };
+    let leaves = SkillQuery { words, scope, category: None, offset: 0, limit: Some(LIST_PAGE) };
+    let mut outline = outline(visit, &tree).await?;
+    let open = match &address.open {
+        Some(open) => open.clone(),
+        None if address.words.is_some() && !address.is_list => {
+            let best = library.leaves(caller, &SkillQuery { limit: Some(1), ..leaves.clone() }).await?;
+            best.skills.first().map_or(TreeNode::ROOT.to_owned(), |skill| skill.placement().branch_id())
+        }
+        None => opened_by_default(&outline, route.as_ref().map(|shown| &shown.route)),
+    };
+    let (mut list, total) = (None, outline.leaves());
+    let mut branches = outline.children.iter_mut().flatten().flat_map(|it| it.children.iter_mut().flatten());
+    if address.is_list {
+        address.from = within_last_page(address.from, total, LIST_PAGE);
+        list = Some(library.leaves(caller, &SkillQuery { offset: address.from, ..leaves }).await?);
+    } else if let Some(branch) = branches.find(|branch| branch.id == open) {
+        address.from = within_last_page(address.from, branch.leaves(), BRANCH_PAGE);
+        let first = route.iter().flat_map(|shown| &shown.route.candidates).map(|it| it.id.clone()).collect();
+        let (node, max_nodes) = (Some(open.clone()), Some(BRANCH_PAGE));
+        *branch = library.tree(caller, &TreeQuery { node, max_nodes, offset: address.from, first, ..tree }).await?;
+    }
+    let last_route = ActivityQuery { kind: Some(EventType::Route), limit: Some(1), ..Default::default() };
+    Ok(TreeData {
+        places: if address.organize.is_some() { library.subjects(caller).await? } else { Vec::new() },
+        recent: library.activity(caller, &ActivityQuery { limit: Some(4), ..Default::default() }).await?.events,
+        last_route: library.activity(caller, &last_route).await?.events.pop(),
+        first_steps: library.first_steps(caller).await?,
+        address,
+        outline,
+        open,
+        list,
+        route,
+    })
+}
+
+/// Moving the last skill off a page leaves an address past the end.
+fn within_last_page(from: usize, total: usize, size: usize) -> usize {
+    if from < total { from } else { total.saturating_sub(1) / size * size }
+}
+
+/// Leaves out what only looks empty because its skills are of another scope.
+async fn outline(visit: &Visit, query: &TreeQuery) -> PageResult<TreeNode> {
+    let mut outline = visit.outline(query.clone()).await?;
+    if query.scope != ScopeFilter::All {
+        let whole = visit.outline(TreeQuery::default()).await?;
+        let subjects =
+            whole.children().iter().flat_map(|category| std::iter::once(category).chain(category.children()));
+        let filled: HashSet<&String> = subjects.filter(|it| it.leaves() > 0).map(|it| &it.id).collect();
+        let is_listed = |it: &TreeNode| it.leaves() > 0 || !it.children().is_empty() || !filled.contains(&it.id);
+        for categories in outline.children.iter_mut() {
+            categories.iter_mut().flat_map(|it| &mut it.children).for_each(|branches| branches.retain(is_listed));
+            categories.retain(is_listed);
+        }
+    }
+    Ok(outline)
+}
+
+async fn shown_route(visit: &Visit, id: &str) -> PageResult<ShownRoute> {
+    let event = visit.library.event(&visit.caller, id).await?;
+    let EventDetail::Route { query, route, .. } = event.detail else {
+        return Err(Error::not_found(format!("route {id}"), "choose one in the activity").into());
+    };
+    let mut since = None;
+    if let Some(chosen) = super::data::chosen(&route) {
+        let now = visit.library.show(&visit.caller, &chosen.id.clone().into()).await.map(|skill| skill.summary);
+        since = match now {
+            Ok(now) if now.state != SkillState::Active => Some(format!("{} is {} now.", now.id, now.state)),
+            Ok(now) if now.category != chosen.category || now.branch != chosen.branch => {
+                Some(format!("{} has moved in the tree since.", now.id))
+            }
+            Ok(_) => None,
+            Err(Error::NotFound { .. }) => Some(format!("{} is no longer in the library.", chosen.id)),
+            Err(error) => return Err(error.into()),
+        };
+    }
+    Ok(ShownRoute { task: query, route: *route, since })
+}
+
+/// A route's path as far as it was sure; with no route, a full branch, so that a newcomer sees all three levels.
+fn opened_by_default(outline: &TreeNode, route: Option<&Route>) -> String {
+    let node = match route {
+        Some(route) if route.status == RouteStatus::NoMatch => None,
+        Some(route) => route
+            .trace
+            .iter()
+            .rfind(|step| step.level != Level::Skill && step.confidence >= Route::GATE)
+            .map(|step| &step.id),
+        None => {
+            let branches = outline.children().first().map(TreeNode::children).unwrap_or_default();
+            branches.iter().take(BRANCH_PAGE).rev().max_by_key(|branch| branch.count).map(|branch| &branch.id)
+        }
+    };
+    node.map_or(TreeNode::ROOT, String::as_str).to_owned()
+}

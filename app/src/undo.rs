@@ -1,0 +1,58 @@
+//! What an action answers, and how to take it back.
+
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+use skilltree_model::{Base, Placement, SkillId};
+
+use crate::error::PageResult;
+
+/// The answer of every server function that a form calls. By default it says nothing, since the page shows the result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Done {
+    /// Names what was done, and to which record.
+    pub message: Option<String>,
+    pub undo: Option<Undo>,
+}
+
+#[cfg(feature = "ssr")]
+impl Done {
+    pub fn saying(message: impl Into<String>) -> Self {
+        Self { message: Some(message.into()), undo: None }
+    }
+
+    pub fn undone_by(self, undo: Undo) -> Self {
+        Self { undo: Some(undo), ..self }
+    }
+}
+
+/// The operation that takes an action back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Undo {
+    Approve(SkillId, Base),
+    Hold(SkillId, Base),
+    Archive(SkillId, Base),
+    Unarchive(SkillId, Base),
+    Move(SkillId, Placement),
+    KeepBoth([SkillId; 2], bool),
+    AddExampleTask(SkillId, String),
+    AddTriggerTest { skill: SkillId, task: String, should: bool },
+}
+
+#[server(endpoint = "undo", input = Json)]
+pub async fn take_back(undo: Undo) -> PageResult<Done> {
+    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    match undo {
+        Undo::Approve(id, base) => drop(library.approve(&caller, &id, Some(base)).await?),
+        Undo::Hold(id, base) => drop(library.hold(&caller, &id, Some(base)).await?),
+        Undo::Archive(id, base) => drop(library.archive(&caller, &id, Some(base)).await?),
+        Undo::Unarchive(id, base) => drop(library.unarchive(&caller, &id, Some(base)).await?),
+        Undo::Move(id, to) => drop(library.move_skill(&caller, &id, &to.category, Some(&to.branch)).await?),
+        Undo::KeepBoth(pair, is_kept) => library.keep_both(&caller, &pair, is_kept).await?,
+        Undo::AddExampleTask(id, task) => drop(library.add_example_task(&caller, &id, &task).await?),
+        Undo::AddTriggerTest { skill, task, should } => {
+            library.add_trigger_test(&caller, &skill, &task, should).await?;
+        }
+    }
+    Ok(Done::saying("Undone."))
+}
