@@ -37,7 +37,7 @@ pub use crate::server::{
     FirstPage, Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell,
     signed_out_page,
 };
-pub use crate::webmcp::{PAGE_TOOLS, call_page_tool};
+pub use crate::webmcp::{call_page_tool, page_tools};
 
 /// Where the server streams its news. Each event is the library's pulse, or why there is none, as a JSON `Result`.
 pub const NEWS_PATH: &str = "/api/news";

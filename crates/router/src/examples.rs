@@ -24,7 +24,7 @@ pub struct Example {
 }
 
 /// Raises the logits of skills that have an example like the task, keeps the best first, and returns those raised.
-pub fn lift(pool: &mut Pool<'_>, query: &Query<'_>, skills: &mut Vec<Scored>, none: f32) -> Vec<u64> {
+pub fn boost(pool: &mut Pool<'_>, query: &Query<'_>, skills: &mut Vec<Scored>, none: f32) -> Vec<u64> {
     let (pulls, lead) = pulls(query);
     if pulls.is_empty() {
         return Vec::new();
@@ -58,15 +58,9 @@ fn pulls(query: &Query<'_>) -> (HashMap<u64, f32>, f32) {
 fn likeness(task: &Task, example: &Task) -> f32 {
     let (measure, Range { start, end }) = match task.vector().zip(example.vector()) {
         Some((task, example)) => (task.similarity(example), ALIKE_IN_MEANING),
-        None => (shared_stems(task, example), ALIKE_IN_WORDS),
+        // One shared stem is chance, however short the tasks.
+        None if task.shared_stems(example) < 2 => return 0.0,
+        None => (task.dice(example, task.shared_stems(example)), ALIKE_IN_WORDS),
     };
     ((measure - start) / (end - start)).clamp(0.0, 1.0)
-}
-
-/// Dice's coefficient. One shared stem is chance, however short the tasks.
-fn shared_stems(task: &Task, example: &Task) -> f32 {
-    match example.stems.iter().filter(|stem| task.stems.binary_search(stem).is_ok()).count() {
-        0 | 1 => 0.0,
-        shared => 2.0 * shared as f32 / (task.stems.len() + example.stems.len()) as f32,
-    }
 }
