@@ -41,17 +41,17 @@ pub enum Undo {
 
 #[server(endpoint = "undo", input = Json)]
 pub async fn take_back(undo: Undo) -> PageResult<Done> {
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let visit = crate::Visit::current()?;
     match undo {
-        Undo::Approve(id, base) => drop(library.approve(&caller, &id, Some(base)).await?),
-        Undo::Hold(id, base) => drop(library.hold(&caller, &id, Some(base)).await?),
-        Undo::Archive(id, base) => drop(library.archive(&caller, &id, Some(base)).await?),
-        Undo::Unarchive(id, base) => drop(library.unarchive(&caller, &id, Some(base)).await?),
-        Undo::Move(id, to) => drop(library.move_skill(&caller, &id, &to.category, Some(&to.branch)).await?),
-        Undo::KeepBoth(pair, is_kept) => library.keep_both(&caller, &pair, is_kept).await?,
-        Undo::AddExampleTask(id, task) => drop(library.add_example_task(&caller, &id, &task).await?),
+        Undo::Approve(id, base) => drop(visit.owner()?.review.approve(&id, Some(base)).await?),
+        Undo::Hold(id, base) => drop(visit.owner()?.review.hold(&id, Some(base)).await?),
+        Undo::Archive(id, base) => drop(visit.library.revisions.archive(&visit.caller, &id, Some(base)).await?),
+        Undo::Unarchive(id, base) => drop(visit.owner()?.review.unarchive(&id, Some(base)).await?),
+        Undo::Move(id, to) => drop(visit.owner()?.organizer.move_skill(&id, &to.category, Some(&to.branch)).await?),
+        Undo::KeepBoth(pair, is_kept) => visit.owner()?.health.keep_both(&pair, is_kept).await?,
+        Undo::AddExampleTask(id, task) => drop(visit.owner()?.tuning.add_example_task(&id, &task).await?),
         Undo::AddTriggerTest { skill, task, should } => {
-            library.add_trigger_test(&caller, &skill, &task, should).await?;
+            visit.owner()?.triggers.add_trigger_test(&skill, &task, should).await?;
         }
     }
     Ok(Done::saying("Undone."))

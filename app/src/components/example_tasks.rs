@@ -9,9 +9,10 @@ use crate::undo::Done;
 
 #[server(endpoint = "remove_example_task")]
 async fn remove_example_task(id: String) -> PageResult<Done> {
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
-    let example = library.teaching(&caller, None).await?.example_tasks.into_iter().find(|example| example.id == id);
-    library.remove_example_task(&caller, &id).await?;
+    let visit = crate::Visit::current()?;
+    let example =
+        visit.owner()?.tuning.teaching(None).await?.example_tasks.into_iter().find(|example| example.id == id);
+    visit.owner()?.tuning.remove_example_task(&id).await?;
     Ok(example.map_or_else(Done::default, |ExampleTask { skill_id, task, .. }| {
         Done::saying(format!("Removed the example task “{}”.", shorten(&task, 60)))
             .undone_by(crate::undo::Undo::AddExampleTask(skill_id, task))

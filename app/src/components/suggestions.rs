@@ -11,7 +11,7 @@ use crate::error::PageResult;
 async fn suggest_skills(words: String) -> PageResult<Vec<SkillId>> {
     let visit = crate::Visit::current()?;
     let query = skilltree_model::SkillQuery { words: Some(words), limit: Some(8), ..Default::default() };
-    Ok(visit.library.list(&visit.caller, &query).await?.skills.into_iter().map(|skill| skill.id).collect())
+    Ok(visit.library.skills.list(&visit.caller, &query).await?.skills.into_iter().map(|skill| skill.id).collect())
 }
 
 #[derive(Clone, Copy, Default)]

@@ -101,6 +101,5 @@ fn pulse_of_request() -> Pulse {
 /// A browser does not say why a stream failed, so the page then asks this.
 #[server(endpoint = "pulse")]
 async fn ask_pulse() -> PageResult<Pulse> {
-    let visit = crate::Visit::current()?;
-    Ok(visit.library.pulse(&visit.caller).await?)
+    Ok(crate::Visit::current()?.pulse().await?)
 }

@@ -13,20 +13,21 @@ use crate::undo::Done;
 #[server(endpoint = "archived_skills")]
 async fn archived_skills() -> PageResult<Vec<SkillSummary>> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.archived(&visit.caller).await?)
+    Ok(visit.owner()?.review.archived().await?)
 }
 
 #[server(endpoint = "set_archived")]
 pub async fn set_archived(id: SkillId, base: Base, archived: bool) -> PageResult<Done> {
     use crate::undo::Undo;
 
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let visit = crate::Visit::current()?;
     if !archived {
-        library.unarchive(&caller, &id, Some(base.clone())).await?;
+        visit.owner()?.review.unarchive(&id, Some(base.clone())).await?;
         return Ok(Done::saying(format!("Unarchived {id}.")).undone_by(Undo::Archive(id, base)));
     }
-    let workflows: Vec<SkillId> = library.workflows_using(&caller, &id).await?.into_iter().map(|it| it.id).collect();
-    library.archive(&caller, &id, Some(base.clone())).await?;
+    let workflows: Vec<SkillId> =
+        visit.library.workflows.workflows_using(&visit.caller, &id).await?.into_iter().map(|it| it.id).collect();
+    visit.library.revisions.archive(&visit.caller, &id, Some(base.clone())).await?;
     let message = format!("Archived {id}. {}", broken_workflows(&workflows).unwrap_or_default());
     Ok(Done::saying(message.trim_end()).undone_by(Undo::Unarchive(id, base)))
 }

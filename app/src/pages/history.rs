@@ -40,7 +40,7 @@ pub struct HistoryData {
 #[server(endpoint = "history_page", input = Json)]
 async fn history_page(address: Address) -> PageResult<HistoryData> {
     let visit = crate::Visit::current()?;
-    let history = visit.library.history(&visit.caller, &address.id.parse()?).await?;
+    let history = visit.library.revisions.history(&visit.caller, &address.id.parse()?).await?;
     // The address may still name the revision that was just purged.
     let is_gone = |digits: &str| {
         let newest = history.entries.iter().find(|entry| entry.revision.starts_with(digits));
@@ -50,7 +50,7 @@ async fn history_page(address: Address) -> PageResult<HistoryData> {
     let named = history.entries.iter().position(|entry| Some(entry.number) == address.entry && to.is_some());
     let before = named.and_then(|place| history.entries[place + 1..].iter().find(|entry| !entry.purged));
     let from = from.or(before.map(|entry| entry.revision.to_string()));
-    let diff = visit.library.diff(&visit.caller, &history.id, from.as_deref(), to.as_deref()).await?;
+    let diff = visit.library.revisions.diff(&visit.caller, &history.id, from.as_deref(), to.as_deref()).await?;
     let place = named.or_else(|| history.entries.iter().position(|entry| entry.revision == diff.to));
     Ok(HistoryData {
         from: diff.from.clone(),
@@ -64,7 +64,7 @@ async fn history_page(address: Address) -> PageResult<HistoryData> {
 #[server(endpoint = "restore_revision")]
 async fn restore_revision(id: SkillId, revision: String, base: Base) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let restored = visit.library.restore(&visit.caller, &id, &revision, Some(base)).await?;
+    let restored = visit.library.revisions.restore(&visit.caller, &id, &revision, Some(base)).await?;
     leptos_axum::redirect(&links::history(&id, None), false);
     Ok(Done::saying(format!("Restored revision {} of {id}.", restored.revision.short())))
 }

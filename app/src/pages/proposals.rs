@@ -31,13 +31,13 @@ pub struct Review {
 
 #[server(endpoint = "proposals_page", input = Json)]
 async fn proposals_page(id: Option<String>) -> PageResult<Inbox> {
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
-    let proposals = library.proposals(&caller).await?;
+    let visit = crate::Visit::current()?;
+    let proposals = visit.library.revisions.proposals(&visit.caller).await?;
     // The address may still name one that was just purged, which leaves the list.
     let open = match id.filter(|id| proposals.iter().any(|proposal| proposal.id == *id)) {
         Some(id) => {
-            let (proposal, diff) = library.review_proposal(&caller, &id).await?;
-            let state = library.history(&caller, &proposal.skill_id).await?.state;
+            let (proposal, diff) = visit.owner()?.review.review_proposal(&id).await?;
+            let state = visit.library.revisions.history(&visit.caller, &proposal.skill_id).await?.state;
             let changes = Changes::new(diff.files, proposal.findings.clone());
             Some(Review { proposal, changes, is_archived: state == skilltree_model::SkillState::Archived })
         }
@@ -49,13 +49,13 @@ async fn proposals_page(id: Option<String>) -> PageResult<Inbox> {
 #[server(endpoint = "count_proposals")]
 async fn count_proposals() -> PageResult<usize> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.count_undecided_proposals(&visit.caller).await?)
+    Ok(visit.owner()?.review.count_undecided_proposals().await?)
 }
 
 #[server(endpoint = "accept_proposal")]
 async fn accept_proposal(id: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let published = visit.library.accept_proposal(&visit.caller, &id).await?;
+    let published = visit.owner()?.review.accept_proposal(&id).await?;
     let accepted = format!("Accepted: {} is now at revision {}.", published.id, published.revision.short());
     let notes = published.notes.iter().map(|note| crate::components::sentence(note));
     Ok(Done::saying(std::iter::once(accepted).chain(notes).collect::<Vec<_>>().join("\n")))
@@ -64,7 +64,7 @@ async fn accept_proposal(id: String) -> PageResult<Done> {
 #[server(endpoint = "reject_proposal")]
 async fn reject_proposal(id: String, reply: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let proposal = visit.library.reject_proposal(&visit.caller, &id, &reply).await?;
+    let proposal = visit.owner()?.review.reject_proposal(&id, &reply).await?;
     Ok(Done::saying(format!("Turned down the proposal for {}.", proposal.skill_id)))
 }
 

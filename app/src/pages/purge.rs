@@ -10,7 +10,7 @@ use crate::undo::Done;
 #[server(endpoint = "purge_revision")]
 pub async fn purge_revision(id: SkillId, revision: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    Ok(Done::saying(visit.library.purge(&visit.caller, &id, &revision).await?.lines().join("\n")))
+    Ok(Done::saying(visit.owner()?.purging.purge(&id, &revision).await?.lines().join("\n")))
 }
 
 #[component]

@@ -23,13 +23,13 @@ pub struct SettingsData {
 
 #[server(endpoint = "settings_page")]
 async fn settings_page() -> PageResult<SettingsData> {
-    let crate::Visit { library, caller, installation, .. } = crate::Visit::current()?;
+    let visit = crate::Visit::current()?;
     Ok(SettingsData {
-        meaning: library.meaning_setup(&caller).await?,
-        jev: library.jev_setup(&caller).await?,
-        examples: library.teaching(&caller, None).await?.example_tasks,
-        retention: library.retention(&caller).await?,
-        is_demo: installation.is_demo,
+        meaning: visit.owner()?.embedding.meaning_setup().await?,
+        jev: visit.owner()?.providers.jev_setup().await?,
+        examples: visit.owner()?.tuning.teaching(None).await?.example_tasks,
+        retention: visit.owner()?.activity_log.retention().await?,
+        is_demo: visit.installation.is_demo,
     })
 }
 
@@ -38,28 +38,28 @@ async fn settings_page() -> PageResult<SettingsData> {
 async fn set_retention(#[server(default)] days: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let retention = if days.trim().is_empty() { Retention::default() } else { days.parse()? };
-    let expired = visit.library.set_retention(&visit.caller, retention).await?;
+    let expired = visit.owner()?.activity_log.set_retention(retention).await?;
     Ok(Done::saying(format!("Activity is kept {retention}. {} expired.", count_of(expired, "event"))))
 }
 
 #[server(endpoint = "clear_all_task_text")]
 async fn clear_all_task_text() -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let cleared = visit.library.clear_task_text(&visit.caller, skilltree_library::Clearing::Everything).await?;
+    let cleared = visit.owner()?.activity_log.clear_task_text(skilltree_library::Clearing::Everything).await?;
     Ok(Done::saying(cleared.to_string()))
 }
 
 #[server(endpoint = "save_provider")]
 async fn save_provider(provider: String, #[server(default)] key: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.save_provider(&visit.caller, &provider, key.into()).await?;
+    visit.owner()?.providers.save_provider(&provider, key.into()).await?;
     Ok(Done::saying(format!("Saved the {provider} settings.")))
 }
 
 #[server(endpoint = "forget_provider")]
 async fn forget_provider() -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.forget_provider(&visit.caller).await?;
+    visit.owner()?.providers.forget_provider().await?;
     Ok(Done::saying("Removed the saved Jev settings."))
 }
 

@@ -11,14 +11,14 @@ use crate::undo::Done;
 async fn save_routing_notes(id: SkillId, version: String, #[server(default)] notes: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     crate::components::check_version(&visit.routing_notes(&id).await?, &version)?;
-    visit.library.set_routing_notes(&visit.caller, &id, &notes).await?;
+    visit.owner()?.tuning.set_routing_notes(&id, &notes).await?;
     Ok(Done::saying(format!("Saved the routing notes of {id}.")))
 }
 
 #[server(endpoint = "add_example_task")]
 pub async fn add_example_task(id: SkillId, task: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.add_example_task(&visit.caller, &id, &task).await?;
+    visit.owner()?.tuning.add_example_task(&id, &task).await?;
     Ok(Done::saying(format!("That task is now an example for {id}.")))
 }
 

@@ -41,7 +41,7 @@ pub async fn destinations(visit: &Visit, words: &str) -> PageResult<Vec<Destinat
     });
 
     let query = SkillQuery { words: Some(words.to_owned()), limit: Some(MOST_SKILLS), ..SkillQuery::default() };
-    let skills = visit.library.leaves(&visit.caller, &query).await?.skills.into_iter().map(|skill| {
+    let skills = visit.library.skills.leaves(&visit.caller, &query).await?.skills.into_iter().map(|skill| {
         let address = links::leaf(skill.id.as_str(), skill.is_workflow);
         link(skill.id.as_str(), &shorten(first_sentence(&skill.description), 90), address)
     });

@@ -8,7 +8,7 @@ mod shell;
 use std::sync::Arc;
 
 use leptos::prelude::use_context;
-use skilltree_library::{Caller, Library};
+use skilltree_library::{Caller, Host, Library, Owner, Version};
 use skilltree_model::{BundlePath, Diff, Error, FileInfo, NewKey, SkillId, SkillRef, TreeNode, TreeQuery, limits};
 
 pub use self::destinations::destinations;
@@ -16,6 +16,7 @@ pub use self::markdown::{Markdown, render_markdown};
 pub use self::shell::{MISSING_CLIENT, SignedOut, content_security_policy, shell, signed_out_page};
 use crate::components::{Changes, SubjectNames};
 use crate::error::PageResult;
+use crate::live::Pulse;
 use crate::undo::{Done, Undo};
 
 /// What pages say about the server that they come from.
@@ -55,7 +56,7 @@ pub struct Visit {
 #[derive(Clone)]
 pub struct FirstPage {
     /// The library's pulse from before the page's data was read.
-    pub pulse: (i64, i64),
+    pub pulse: Pulse,
     /// The key that this very request created.
     pub new_key: Option<NewKey>,
 }
@@ -65,13 +66,28 @@ impl Visit {
         Ok(use_context().ok_or(Error::SignedOut)?)
     }
 
+    /// The owner's services.
+    pub fn owner(&self) -> skilltree_model::Result<Owner> {
+        self.library.owner(&self.caller)
+    }
+
+    /// The services that touch this machine's files. The demo refuses them.
+    pub fn host(&self) -> skilltree_model::Result<Host> {
+        self.owner()?.host()
+    }
+
+    pub async fn pulse(&self) -> skilltree_model::Result<Pulse> {
+        let Version { change, activity } = self.owner()?.activity_log.version().await?;
+        Ok((change, activity))
+    }
+
     /// A file's entry in the manifest, and its text unless it is too long for a page or is not text.
     pub(crate) async fn file_as_text(
         &self,
         skill: &SkillRef,
         path: &BundlePath,
     ) -> PageResult<(FileInfo, Option<String>)> {
-        let (file, bytes) = self.library.read_file(&self.caller, skill, path, 0..limits::SKILL_MD_BYTES).await?;
+        let (file, bytes) = self.library.skills.read_file(&self.caller, skill, path, 0..limits::SKILL_MD_BYTES).await?;
         let text = String::from_utf8(bytes).ok().filter(|text| text.len() as u64 == file.bytes && !text.contains('\0'));
         Ok((file, text))
     }
@@ -79,26 +95,26 @@ impl Visit {
     /// A diff between stored revisions of a skill, with the findings of the newer one.
     pub(crate) async fn changes(&self, diff: Diff) -> PageResult<Changes> {
         let newer = SkillRef { id: diff.id, revision: Some(diff.to.to_string()) };
-        Ok(Changes::new(diff.files, self.library.check(&self.caller, &newer).await?.findings))
+        Ok(Changes::new(diff.files, self.owner()?.health.check(&newer).await?.findings))
     }
 
     /// Moves a skill in the tree, and says where it went and how to move it back.
     pub(crate) async fn refile(&self, id: SkillId, category: &str, branch: Option<&str>) -> PageResult<Done> {
-        let before = self.library.show(&self.caller, &id.clone().into()).await?.summary.placement();
-        let after = self.library.move_skill(&self.caller, &id, category, branch).await?.placement();
+        let before = self.library.skills.show(&self.caller, &id.clone().into()).await?.summary.placement();
+        let after = self.owner()?.organizer.move_skill(&id, category, branch).await?.placement();
         let names = SubjectNames::of(&self.outline(TreeQuery::default()).await?);
         Ok(Done::saying(format!("Moved {id} to {}.", names.path(&after))).undone_by(Undo::Move(id, before)))
     }
 
     /// Empty if there are none.
     pub(crate) async fn routing_notes(&self, id: &SkillId) -> skilltree_model::Result<String> {
-        let notes = self.library.teaching(&self.caller, Some(id)).await?.notes.pop();
+        let notes = self.owner()?.tuning.teaching(Some(id)).await?.notes.pop();
         Ok(notes.map(|notes| notes.text).unwrap_or_default())
     }
 
     /// The categories and their branches, without their skills.
     pub(crate) async fn outline(&self, query: TreeQuery) -> PageResult<TreeNode> {
-        Ok(self.library.tree(&self.caller, &TreeQuery { depth: Some(2), ..query }).await?)
+        Ok(self.library.skills.tree(&self.caller, &TreeQuery { depth: Some(2), ..query }).await?)
     }
 }
 

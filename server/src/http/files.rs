@@ -24,7 +24,7 @@ pub async fn raw(
     request: HeaderMap,
 ) -> Result<Response, Failure> {
     let path: BundlePath = path.parse()?;
-    let (_, bytes) = site.library.read_file(&caller, &skill.parse()?, &path, 0..u64::MAX).await?;
+    let (_, bytes) = site.library.skills.read_file(&caller, &skill.parse()?, &path, 0..u64::MAX).await?;
     let is_for_img = request.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"image/"));
     let (content_type, disposition) = match skilltree_app::picture_type(&path) {
         // An `<img>` runs no script and ignores the disposition, which stops anything else from displaying it.
@@ -40,7 +40,7 @@ pub async fn download(
     Extension(caller): Extension<Caller>,
     Path(skill): Path<String>,
 ) -> Result<Response, Failure> {
-    zipped(&site.library, &site.library.show(&caller, &skill.parse()?).await?).await
+    zipped(&site.library, &site.library.skills.show(&caller, &skill.parse()?).await?).await
 }
 
 /// The same for an agent's shell, whose proof is in the address.
@@ -49,19 +49,19 @@ pub async fn archive(
     Path(skill): Path<String>,
     Query(link): Query<ArchiveLink>,
 ) -> Result<Response, Failure> {
-    zipped(&site.library, &site.library.follow_archive_link(&skill.parse()?, &link).await?).await
+    zipped(&site.library, &site.library.loading.follow_archive_link(&skill.parse()?, &link).await?).await
 }
 
 /// A skill that the caller may have, as a zip of its folder. It passes through a temporary file, since it may be 512 MiB.
 async fn zipped(library: &Library, skill: &Skill) -> Result<Response, Failure> {
-    let id = &skill.summary.id;
+    let (id, files) = (&skill.summary.id, library.owner(&Caller::owner())?.review);
     let failed = |cause: io::Error| Error::file(&std::env::temp_dir(), cause);
     let mut zip = ZipWriter::new(tempfile::tempfile().map_err(failed)?);
     for file in &skill.files {
         let options = SimpleFileOptions::default().unix_permissions(if file.executable { 0o755 } else { 0o644 });
         zip.start_file(format!("{id}/{}", file.path), options).map_err(|cause| failed(cause.into()))?;
         for start in (0..file.bytes).step_by(PART_BYTES as usize) {
-            let part = library.read_listed_file(&Caller::owner(), file, start..start + PART_BYTES).await?;
+            let part = files.read_listed_file(file, start..start + PART_BYTES).await?;
             let writing = tokio::task::spawn_blocking(move || zip.write_all(&part).map(|()| zip));
             zip = writing.await.unwrap_or_else(|cause| Err(cause.into())).map_err(failed)?;
         }

@@ -75,7 +75,9 @@ pub async fn require_bearer(
     let credentials =
         request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let caller = match credentials {
-        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => library.authenticate(token.trim()).await?,
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+            library.authentication.authenticate(token.trim()).await?
+        }
         _ => None,
     };
     let Some(caller) = caller else {

@@ -21,8 +21,8 @@ use axum::http::StatusCode;
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{any, get, post};
-use skilltree_app::Installation;
-use skilltree_library::Library;
+use skilltree_app::{Installation, Visit};
+use skilltree_library::{Caller, Library};
 use skilltree_model::Error;
 use tower_http::limit::RequestBodyLimitLayer;
 
@@ -35,6 +35,12 @@ const DRAFT_BYTES: usize = 192 << 20;
 struct Site {
     library: Library,
     installation: Arc<Installation>,
+}
+
+impl Site {
+    fn visit(&self, caller: Caller) -> Visit {
+        Visit { library: self.library.clone(), caller, installation: self.installation.clone() }
+    }
 }
 
 /// `host` is the name or address that the server was told to listen on.

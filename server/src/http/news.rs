@@ -37,7 +37,7 @@ pub async fn stream(
         }
         let asking = async {
             signed_in.check(&site, &headers).await?;
-            site.library.pulse(&caller).await
+            site.visit(caller.clone()).pulse().await
         };
         let pulse = tokio::select! {
             biased;

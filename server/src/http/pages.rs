@@ -13,7 +13,7 @@ use skilltree_model::NewKey;
 use super::{Failure, Site};
 
 pub async fn page(State(site): State<Site>, Extension(caller): Extension<Caller>, request: Request) -> Response {
-    render(visit(site, caller), None, request).await
+    render(site.visit(caller), None, request).await
 }
 
 /// For a browser without scripts. The key exists only in this one response, so the form is answered with the page.
@@ -27,7 +27,7 @@ pub async fn page_with_new_key(
         let found = url::form_urlencoded::parse(&form).find(|(name, _)| name == wanted);
         found.map(|(_, value)| value.into_owned()).unwrap_or_default()
     };
-    let visit = visit(site, caller);
+    let visit = site.visit(caller);
     let new_key = skilltree_app::issue_key(&visit, &field("profile"), field("label"), field("expires")).await?;
     Ok(render(visit, Some(new_key), Request::from_parts(request, Body::empty())).await)
 }
@@ -37,18 +37,14 @@ pub async fn server_function(
     Extension(caller): Extension<Caller>,
     request: Request,
 ) -> Response {
-    let visit = visit(site, caller);
+    let visit = site.visit(caller);
     leptos_axum::handle_server_fns_with_context(move || provide_context(visit.clone()), request).await.into_response()
-}
-
-fn visit(site: Site, caller: Caller) -> Visit {
-    Visit { library: site.library, caller, installation: site.installation }
 }
 
 /// The whole page is rendered before any of it is sent, so that it works without scripts.
 async fn render(visit: Visit, new_key: Option<NewKey>, request: Request) -> Response {
     // If the library cannot answer this, it cannot answer the page either, which then says why.
-    let first_page = FirstPage { pulse: visit.library.pulse(&visit.caller).await.unwrap_or_default(), new_key };
+    let first_page = FirstPage { pulse: visit.pulse().await.unwrap_or_default(), new_key };
     let provide = move || {
         provide_context(visit.clone());
         provide_context(first_page.clone());

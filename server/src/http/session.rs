@@ -25,7 +25,7 @@ pub async fn sign_in(
     Query(link): Query<Link>,
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
-    match site.library.sign_in(&link.token).await {
+    match site.library.authentication.sign_in(&link.token).await {
         Ok(secret) => Ok(go_home_with_cookie(&site, &headers, secret, Duration::seconds(SESSION_LIFETIME.as_secs()))),
         // The link was opened for the owner, who then clicked it too.
         Err(Error::SignedOut) if visitor(&site, &headers).await?.is_some() => Ok(Redirect::to("/").into_response()),
@@ -36,7 +36,7 @@ pub async fn sign_in(
 
 pub async fn sign_out(State(site): State<Site>, headers: HeaderMap) -> Result<Response, Failure> {
     if let Some(secret) = secret(&site, &headers) {
-        site.library.sign_out(&secret).await?;
+        site.library.authentication.sign_out(&secret).await?;
     }
     Ok(go_home_with_cookie(&site, &headers, String::new(), Duration::ZERO))
 }
@@ -45,7 +45,7 @@ pub async fn sign_out_everywhere(
     State(site): State<Site>,
     Extension(caller): Extension<Caller>,
 ) -> Result<Redirect, Failure> {
-    site.library.sign_out_everywhere(&caller).await?;
+    site.library.owner(&caller)?.access.sign_out_everywhere().await?;
     Ok(Redirect::to("/"))
 }
 
@@ -87,7 +87,7 @@ impl SignedIn {
 async fn visitor(site: &Site, headers: &HeaderMap) -> Result<Option<Caller>, Error> {
     match secret(site, headers) {
         _ if site.installation.is_demo => Ok(Some(Caller::owner_in_browser())),
-        Some(secret) => site.library.resume_session(&secret).await,
+        Some(secret) => site.library.authentication.resume_session(&secret).await,
         None => Ok(None),
     }
 }

@@ -36,9 +36,7 @@ async fn preview(
 }
 
 async fn start_preview(site: &Site, caller: &Caller, mut form: Multipart) -> Result<String> {
-    if site.installation.is_demo {
-        return Err(Error::demo_imports_nothing());
-    }
+    let host = site.library.owner(caller)?.host()?;
     let (mut request, mut options) = (None, HashMap::new());
     while let Some(field) = form.next_field().await.map_err(interrupted)? {
         if let Some(name) = field.file_name().filter(|name| !name.is_empty()).map(str::to_owned) {
@@ -48,7 +46,7 @@ async fn start_preview(site: &Site, caller: &Caller, mut form: Multipart) -> Res
         }
     }
     let request = request.ok_or_else(|| Error::invalid("no archive was sent", "choose a .zip or .skill file"))?;
-    site.library.start_import(caller, request, ImportOptions::preview_from_form(&options)?).await
+    host.imports.start_import(request, ImportOptions::preview_from_form(&options)?).await
 }
 
 /// Writes the archive as it arrives, to a file that goes when its import is over.

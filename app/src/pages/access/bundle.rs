@@ -17,7 +17,7 @@ use crate::undo::Done;
 async fn bundle_page(name: Option<String>) -> PageResult<Option<SkillBundle>> {
     let visit = crate::Visit::current()?;
     let Some(name) = name else { return Ok(None) };
-    Ok(Some(visit.library.bundle(&visit.caller, &name.parse()?).await?))
+    Ok(Some(visit.owner()?.access.bundle(&name.parse()?).await?))
 }
 
 #[server(endpoint = "save_bundle")]
@@ -25,9 +25,9 @@ async fn save_bundle(name: String, saving: Saving, version: String, skills: Stri
     let visit = crate::Visit::current()?;
     let bundle = SkillBundle { name: name.trim().parse()?, skills: super::picker::parse_ids(&skills)? };
     if saving == Saving::Existing {
-        crate::components::check_version(&visit.library.bundle(&visit.caller, &bundle.name).await?, &version)?;
+        crate::components::check_version(&visit.owner()?.access.bundle(&bundle.name).await?, &version)?;
     }
-    visit.library.save_bundle(&visit.caller, bundle, saving).await?;
+    visit.owner()?.access.save_bundle(bundle, saving).await?;
     leptos_axum::redirect("/access", false);
     Ok(Done::default())
 }
@@ -35,7 +35,7 @@ async fn save_bundle(name: String, saving: Saving, version: String, skills: Stri
 #[server(endpoint = "delete_bundle")]
 async fn delete_bundle(name: Name) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.delete_bundle(&visit.caller, &name).await?;
+    visit.owner()?.access.delete_bundle(&name).await?;
     leptos_axum::redirect("/access", false);
     Ok(Done::saying(format!("Deleted the bundle {name}.")))
 }

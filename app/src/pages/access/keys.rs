@@ -73,7 +73,7 @@ pub async fn issue_key(
 ) -> skilltree_model::Result<NewKey> {
     let profile = if profile.is_empty() { skilltree_model::READER_PROFILE } else { profile };
     let options = skilltree_model::KeyOptions { label, expires: Some(expires).filter(|span| !span.is_empty()) };
-    visit.library.create_key_with(&visit.caller, &profile.parse()?, &options).await
+    visit.owner()?.access.create_key_with(&profile.parse()?, &options).await
 }
 
 #[server(endpoint = "create_key")]
@@ -89,13 +89,13 @@ async fn create_key(
 #[server(endpoint = "keys")]
 async fn keys() -> PageResult<Vec<KeyInfo>> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.keys(&visit.caller).await?)
+    Ok(visit.owner()?.access.keys().await?)
 }
 
 #[server(endpoint = "revoke_key")]
 async fn revoke_key(id: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.revoke_key(&visit.caller, &id).await?;
+    visit.owner()?.access.revoke_key(&id).await?;
     Ok(Done::saying(format!("Revoked the key {id}.")))
 }
 

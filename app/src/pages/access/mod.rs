@@ -32,13 +32,13 @@ pub struct AccessData {
 
 #[server(endpoint = "access_page")]
 async fn access_page() -> PageResult<AccessData> {
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let visit = crate::Visit::current()?;
     let mut profiles = Vec::new();
-    for profile in library.profiles(&caller).await? {
-        let granted = library.count_granted(&caller, &profile.name).await?;
+    for profile in visit.owner()?.access.profiles().await? {
+        let granted = visit.owner()?.access.count_granted(&profile.name).await?;
         profiles.push((profile, granted));
     }
-    Ok(AccessData { profiles, bundles: library.bundles(&caller).await? })
+    Ok(AccessData { profiles, bundles: visit.owner()?.access.bundles().await? })
 }
 
 #[component]

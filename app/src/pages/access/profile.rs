@@ -48,15 +48,15 @@ pub struct Ticked {
 #[server(endpoint = "profile_page", input = Json)]
 async fn profile_page(name: Option<String>) -> PageResult<ProfileData> {
     let visit = crate::Visit::current()?;
-    let (library, caller) = (&visit.library, &visit.caller);
     let (mut profile, mut granted, mut command) = (None, 0, None);
     if let Some(name) = name.map(|name| name.parse::<Name>()).transpose()? {
-        profile = Some(library.profile(caller, &name).await?);
-        granted = library.count_granted(caller, &name).await?;
+        profile = Some(visit.owner()?.access.profile(&name).await?);
+        granted = visit.owner()?.access.count_granted(&name).await?;
         let words = visit.installation.stdio_command.as_deref();
         command = words.map(|words| format!("{} --profile {name}", words.join(" ")));
     }
-    let bundles = library.bundles(caller).await?.into_iter().map(|bundle| (bundle.name, bundle.skills.len())).collect();
+    let bundles =
+        visit.owner()?.access.bundles().await?.into_iter().map(|bundle| (bundle.name, bundle.skills.len())).collect();
     let mut in_scopes = Vec::new();
     for (scope, _) in SCOPES {
         in_scopes.push(visit.outline(skilltree_model::TreeQuery { scope, ..Default::default() }).await?.leaves());
@@ -84,9 +84,9 @@ async fn save_profile(
         permissions: permissions.values().map(|name| name.parse()).collect::<Result<_, _>>()?,
     };
     if saving == Saving::Existing {
-        crate::components::check_version(&visit.library.profile(&visit.caller, &profile.name).await?, &version)?;
+        crate::components::check_version(&visit.owner()?.access.profile(&profile.name).await?, &version)?;
     }
-    visit.library.save_profile(&visit.caller, profile, saving).await?;
+    visit.owner()?.access.save_profile(profile, saving).await?;
     leptos_axum::redirect("/access", false);
     Ok(Done::default())
 }
@@ -94,7 +94,7 @@ async fn save_profile(
 #[server(endpoint = "delete_profile")]
 async fn delete_profile(name: Name) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.delete_profile(&visit.caller, &name).await?;
+    visit.owner()?.access.delete_profile(&name).await?;
     leptos_axum::redirect("/access", false);
     Ok(Done::saying(format!("Deleted the profile {name}.")))
 }

@@ -54,12 +54,12 @@ pub struct ActivityData {
 #[server(endpoint = "activity_page", input = Json)]
 async fn activity_page(filters: Filters) -> PageResult<ActivityData> {
     let visit = crate::Visit::current()?;
-    let found = match async { visit.library.threads(&visit.caller, &filters.search()?).await }.await {
+    let found = match async { visit.library.activity.threads(&visit.caller, &filters.search()?).await }.await {
         found @ (Ok(_) | Err(Error::Invalid { .. } | Error::NotFound { .. } | Error::TooLarge { .. })) => found,
         Err(error) => return Err(error.into()),
     };
     let names = SubjectNames::of(&visit.outline(Default::default()).await?);
-    Ok(ActivityData { actors: visit.library.actors(&visit.caller).await?, names, found })
+    Ok(ActivityData { actors: visit.owner()?.activity_log.actors().await?, names, found })
 }
 
 impl Filters {

@@ -15,7 +15,7 @@ use crate::undo::Done;
 async fn clear_task_text(events: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let events = skilltree_library::Clearing::Events(events.split_whitespace().map(str::to_owned).collect());
-    let cleared = visit.library.clear_task_text(&visit.caller, events).await?;
+    let cleared = visit.owner()?.activity_log.clear_task_text(events).await?;
     Ok(Done::saying(cleared.to_string()))
 }
 

@@ -27,24 +27,21 @@ pub struct Overview {
 /// Nothing in the demo.
 #[server(endpoint = "add_page", input = Json)]
 pub async fn add_page() -> PageResult<Option<Overview>> {
-    let Visit { library, caller, installation, .. } = Visit::current()?;
-    if installation.is_demo {
-        return Ok(None);
-    }
-    Ok(Some(Overview { sources: library.sources(&caller).await?, conflicts: library.conflicts(&caller).await? }))
+    let Ok(host) = Visit::current()?.host() else { return Ok(None) };
+    Ok(Some(Overview { sources: host.imports.sources().await?, conflicts: host.imports.conflicts().await? }))
 }
 
 /// Nothing in the demo. The inner error belongs beside the field that names the project.
 #[server(endpoint = "scan", input = Json)]
 pub async fn scan_machine(project: Option<String>) -> PageResult<Option<Result<Scan, Error>>> {
-    let Ok(visit) = Visit::on_own_machine() else { return Ok(None) };
+    let Ok(host) = Visit::current()?.host() else { return Ok(None) };
     let project = project.as_deref().map(|typed| std::path::Path::new(typed.trim()));
-    Ok(Some(async { visit.library.scan(&visit.caller, &Machine::from_environment()?, project).await }.await))
+    Ok(Some(async { host.imports.scan(&Machine::from_environment()?, project).await }.await))
 }
 
 #[server(endpoint = "preview_source")]
 pub async fn preview_source(source: String, #[server(default)] options: Fields) -> PageResult<Done> {
-    let visit = Visit::on_own_machine()?;
+    let visit = Visit::current()?;
     // A path that was copied from a file manager may come in quotes.
     let source = source.trim().trim_matches(['"', '\'']);
     if source.is_empty() {
@@ -55,7 +52,7 @@ pub async fn preview_source(source: String, #[server(default)] options: Fields) 
 
 #[server(endpoint = "preview_scanned")]
 pub async fn preview_scanned(project: Option<String>, #[server(default)] ticked: Fields) -> PageResult<Done> {
-    let visit = Visit::on_own_machine()?;
+    let visit = Visit::current()?;
     let project = project.as_deref().map(str::trim).filter(|typed| !typed.is_empty()).map(Into::into);
     let request =
         ImportRequest::Scanned { machine: Machine::from_environment()?, project, keys: ticked.into_keys().collect() };
@@ -66,40 +63,40 @@ pub async fn preview_scanned(project: Option<String>, #[server(default)] ticked:
 pub async fn update_sources(address: String) -> PageResult<Done> {
     let named = Some(address).filter(|address| !address.is_empty());
     let options = ImportOptions { dry_run: true, ..ImportOptions::default() };
-    Visit::on_own_machine()?.start(ImportRequest::Update(named.into_iter().collect()), options).await
+    Visit::current()?.start(ImportRequest::Update(named.into_iter().collect()), options).await
 }
 
 #[server(endpoint = "confirm_import")]
 pub async fn confirm_import(preview: String) -> PageResult<Done> {
-    let visit = Visit::on_own_machine()?;
-    show_job(&visit.library.confirm_import(&visit.caller, &preview).await?);
+    let visit = Visit::current()?;
+    show_job(&visit.host()?.imports.confirm_import(&preview).await?);
     Ok(Done::default())
 }
 
 #[server(endpoint = "import_job", input = Json)]
 pub async fn follow_job(id: String) -> PageResult<ImportJob> {
     let visit = Visit::current()?;
-    Ok(visit.library.import_job(&visit.caller, &id).await?)
+    Ok(visit.host()?.imports.import_job(&id).await?)
 }
 
 #[server(endpoint = "forget_source")]
 pub async fn forget_source(address: String) -> PageResult<Done> {
-    let visit = Visit::on_own_machine()?;
-    visit.library.forget_source(&visit.caller, &address).await?;
+    let visit = Visit::current()?;
+    visit.host()?.imports.forget_source(&address).await?;
     Ok(Done::saying(format!("Forgot `{address}`. Its skills stay.")))
 }
 
 #[server(endpoint = "watch_source")]
 pub async fn watch_source(address: String, is_watched: bool) -> PageResult<Done> {
-    let visit = Visit::on_own_machine()?;
-    visit.library.watch_source(&visit.caller, &address, is_watched).await?;
+    let visit = Visit::current()?;
+    visit.host()?.imports.watch_source(&address, is_watched).await?;
     Ok(Done::saying(format!("{} `{address}`.", if is_watched { "Watching" } else { "No longer watching" })))
 }
 
 #[server(endpoint = "settle_conflict")]
 pub async fn settle_conflict(id: SkillId, keep: Side) -> PageResult<Done> {
     let visit = Visit::current()?;
-    visit.library.settle_conflict(&visit.caller, &id, keep).await?;
+    visit.host()?.imports.settle_conflict(&id, keep).await?;
     Ok(Done::saying(match keep {
         Side::Edit => format!("Kept your edit of {id}."),
         Side::Source => format!("Took the source's version of {id}."),
@@ -108,14 +105,8 @@ pub async fn settle_conflict(id: SkillId, keep: Side) -> PageResult<Done> {
 
 #[cfg(feature = "ssr")]
 impl Visit {
-    /// The visit, unless it is to the demo.
-    fn on_own_machine() -> PageResult<Self> {
-        let visit = Self::current()?;
-        if visit.installation.is_demo { Err(Error::demo_imports_nothing().into()) } else { Ok(visit) }
-    }
-
     async fn start(&self, request: ImportRequest, options: ImportOptions) -> PageResult<Done> {
-        show_job(&self.library.start_import(&self.caller, request, options).await?);
+        show_job(&self.host()?.imports.start_import(request, options).await?);
         Ok(Done::default())
     }
 }

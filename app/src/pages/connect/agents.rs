@@ -17,13 +17,10 @@ const LISTED: usize = 10;
 /// Nothing in the demo, which neither reads nor describes its host.
 #[server(endpoint = "local_agents")]
 async fn local_agents() -> PageResult<Option<AgentOverview>> {
-    let visit = crate::Visit::current()?;
-    if visit.installation.is_demo {
-        return Ok(None);
-    }
+    let Ok(host) = crate::Visit::current()?.host() else { return Ok(None) };
     // A service may have no home folder, and then has no agents beside it either.
     let Ok(machine) = skilltree_library::Machine::from_environment() else { return Ok(None) };
-    Ok(Some(visit.library.agent_overview(&visit.caller, &machine).await?))
+    Ok(Some(host.installs.agent_overview(&machine).await?))
 }
 
 #[component]

@@ -43,7 +43,7 @@ pub async fn editor_page(id: Option<String>) -> PageResult<Start> {
         let template = skilltree_library::as_typed(include_str!("template.md"));
         return Ok(Start { skill: None, files: Vec::new(), instructions: template });
     };
-    let skill = visit.library.show(&visit.caller, &id.parse::<SkillId>()?.into()).await?;
+    let skill = visit.library.skills.show(&visit.caller, &id.parse::<SkillId>()?.into()).await?;
     skilltree_library::refuse_workflow(&skill.summary)?;
     let instructions = skilltree_library::as_typed(&skill.instructions);
     Ok(Start { skill: Some(skill.summary), files: skill.files, instructions })
@@ -75,13 +75,13 @@ pub async fn preview(text: String, path: BundlePath, skill: String, files: Vec<F
 
 #[server(endpoint = "editor/save", input = Json)]
 pub async fn save_draft(draft: Draft) -> PageResult<Saved> {
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
-    match library.publish(&caller, draft.clone()).await {
+    let visit = crate::Visit::current()?;
+    match visit.library.revisions.publish(&visit.caller, draft.clone()).await {
         Err(skilltree_model::Error::Stale { skill, .. }) => {
-            let diff = library.diff_draft(&caller, &skill, draft).await?;
+            let diff = visit.library.revisions.diff_draft(&visit.caller, &skill, draft).await?;
             let removed = diff.files.iter().filter(|file| file.change == skilltree_model::FileChange::Removed);
             Ok(Saved::Conflict(Conflict {
-                newest: library.history(&caller, &skill).await?.entries.swap_remove(0),
+                newest: visit.library.revisions.history(&visit.caller, &skill).await?.entries.swap_remove(0),
                 base: diff.from.as_ref().map_or(Base::New, Base::from),
                 removed: removed.map(|file| file.path.clone()).collect(),
                 // The editor shows the draft's findings all along.

@@ -11,8 +11,8 @@ use crate::undo::Undo;
 #[server(endpoint = "approve_skill")]
 pub async fn approve_skill(id: SkillId, base: Base) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.approve(&visit.caller, &id, Some(base.clone())).await?;
-    let broken = visit.library.tests_broken_by(&visit.caller, vec![&id]).await;
+    visit.owner()?.review.approve(&id, Some(base.clone())).await?;
+    let broken = visit.owner()?.triggers.tests_broken_by(vec![&id]).await;
     let warning = broken.first().map(|test| format!(" A trigger test fails: {test}.")).unwrap_or_default();
     Ok(Done::saying(format!("Agents get {id} now.{warning}")).undone_by(Undo::Hold(id, base)))
 }
@@ -20,7 +20,7 @@ pub async fn approve_skill(id: SkillId, base: Base) -> PageResult<Done> {
 #[server(endpoint = "hold_skill")]
 pub async fn hold_skill(id: SkillId, base: Base) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.hold(&visit.caller, &id, Some(base.clone())).await?;
+    visit.owner()?.review.hold(&id, Some(base.clone())).await?;
     Ok(Done::saying(format!("Agents do not get {id} until you approve it.")).undone_by(Undo::Approve(id, base)))
 }
 
@@ -30,7 +30,7 @@ pub async fn keep_both_skills(first: SkillId, second: SkillId, kept: bool) -> Pa
     let message =
         format!("{first} and {second} are {} as a pair.", if kept { "no longer listed" } else { "listed again" });
     let pair = [first, second];
-    visit.library.keep_both(&visit.caller, &pair, kept).await?;
+    visit.owner()?.health.keep_both(&pair, kept).await?;
     Ok(Done::saying(message).undone_by(Undo::KeepBoth(pair, !kept)))
 }
 
@@ -38,7 +38,7 @@ pub async fn keep_both_skills(first: SkillId, second: SkillId, kept: bool) -> Pa
 #[server(endpoint = "add_trigger_test")]
 pub async fn add_trigger_test(id: String, task: String, should: bool) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.add_trigger_test(&visit.caller, &id.trim().parse()?, &task, should).await?;
+    visit.owner()?.triggers.add_trigger_test(&id.trim().parse()?, &task, should).await?;
     Ok(Done::saying(format!("Added a trigger test for {}.", id.trim())))
 }
 
@@ -46,7 +46,7 @@ pub async fn add_trigger_test(id: String, task: String, should: bool) -> PageRes
 #[server(endpoint = "remove_trigger_test")]
 pub async fn remove_trigger_test(id: String, skill: SkillId, task: String, should: bool) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.remove_trigger_test(&visit.caller, &id).await?;
+    visit.owner()?.triggers.remove_trigger_test(&id).await?;
     let message = format!("Removed the trigger test “{}”.", skilltree_model::shorten(&task, 60));
     Ok(Done::saying(message).undone_by(Undo::AddTriggerTest { skill, task, should }))
 }

@@ -14,8 +14,8 @@ const LISTED_FILES: usize = 400;
 const LISTED_REVISIONS: usize = 3;
 
 pub async fn skill(visit: &Visit, address: Address) -> PageResult<SkillData> {
-    let (library, caller, wanted) = (&visit.library, &visit.caller, address.reference.parse::<SkillRef>()?);
-    let (mut skill, id) = (library.show(caller, &wanted).await?, &wanted.id);
+    let wanted = address.reference.parse::<SkillRef>()?;
+    let (mut skill, id) = (visit.library.skills.show(&visit.caller, &wanted).await?, &wanted.id);
     let (file, content) = open_file(visit, &address, &skill).await?;
     let (is_current, file_count) = (wanted.revision.is_none(), skill.files.len());
     let is_listed = |(place, it): &(usize, FileInfo)| {
@@ -36,14 +36,29 @@ pub async fn skill(visit: &Visit, address: Address) -> PageResult<SkillData> {
         content,
         health: if is_current { Some(reviewed(visit, id, None).await?) } else { None },
         conflict,
-        teaching: library.teaching(caller, Some(id)).await?,
-        similar: library.similar_skills(caller, id).await?,
-        workflows: library.workflows_using(caller, id).await?.into_iter().map(|workflow| workflow.id).collect(),
-        history: library.history(caller, id).await?.entries.into_iter().take(LISTED_REVISIONS).collect(),
-        usage: library.usage(caller, id).await?,
+        teaching: visit.owner()?.tuning.teaching(Some(id)).await?,
+        similar: visit.owner()?.health.similar_skills(id).await?,
+        workflows: visit
+            .library
+            .workflows
+            .workflows_using(&visit.caller, id)
+            .await?
+            .into_iter()
+            .map(|workflow| workflow.id)
+            .collect(),
+        history: visit
+            .library
+            .revisions
+            .history(&visit.caller, id)
+            .await?
+            .entries
+            .into_iter()
+            .take(LISTED_REVISIONS)
+            .collect(),
+        usage: visit.owner()?.activity_log.usage(id).await?,
         names: SubjectNames::of(&visit.outline(Default::default()).await?),
-        places: library.subjects(caller).await?,
-        recent: library.activity(caller, &recent).await?.events,
+        places: visit.owner()?.organizer.subjects().await?,
+        recent: visit.library.activity.activity(&visit.caller, &recent).await?.events,
     })
 }
 
@@ -66,5 +81,5 @@ async fn open_file(visit: &Visit, address: &Address, skill: &Skill) -> PageResul
 
 async fn changes_in_source(visit: &Visit, conflict: &Conflict) -> PageResult<Changes> {
     let (edit, source) = (conflict.edited_revision.as_str(), conflict.source_revision.as_str());
-    visit.changes(visit.library.diff(&visit.caller, &conflict.id, Some(edit), Some(source)).await?).await
+    visit.changes(visit.library.revisions.diff(&visit.caller, &conflict.id, Some(edit), Some(source)).await?).await
 }

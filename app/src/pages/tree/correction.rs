@@ -11,7 +11,7 @@ use crate::undo::Done;
 #[server(endpoint = "correct_route")]
 async fn correct_route(route: String, skill: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let (_, request) = visit.library.correct_route(&visit.caller, &route, &skill.trim().parse()?).await?;
+    let (_, request) = visit.owner()?.tuning.correct_route(&route, &skill.trim().parse()?).await?;
     super::data::route_task(request.query, request.scope).await
 }
 

@@ -59,7 +59,8 @@ pub async fn tree_page(address: TreeAddress) -> PageResult<TreeData> {
 #[server(endpoint = "route_task")]
 pub async fn route_task(task: String, scope: ScopeFilter) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let route = visit.library.route(&visit.caller, &skilltree_model::RouteRequest { query: task, scope }).await?;
+    let route =
+        visit.library.routing.route(&visit.caller, &skilltree_model::RouteRequest { query: task, scope }).await?;
     leptos_axum::redirect(&TreeAddress { scope, route: Some(route.id), ..TreeAddress::default() }.href(), false);
     Ok(Done::default())
 }

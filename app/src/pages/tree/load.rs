@@ -13,7 +13,7 @@ use crate::error::PageResult;
 use crate::links::TreeAddress;
 
 pub async fn tree(visit: &Visit, mut address: TreeAddress) -> PageResult<TreeData> {
-    let (library, caller, scope, words) = (&visit.library, &visit.caller, address.scope, address.words.clone());
+    let (scope, words) = (address.scope, address.words.clone());
     let route = match &address.route {
         Some(id) => Some(shown_route(visit, id).await?),
         None => None,
@@ -24,7 +24,8 @@ pub async fn tree(visit: &Visit, mut address: TreeAddress) -> PageResult<TreeDat
     let open = match &address.open {
         Some(open) => open.clone(),
         None if address.words.is_some() && !address.is_list => {
-            let best = library.leaves(caller, &SkillQuery { limit: Some(1), ..leaves.clone() }).await?;
+            let best =
+                visit.library.skills.leaves(&visit.caller, &SkillQuery { limit: Some(1), ..leaves.clone() }).await?;
             best.skills.first().map_or(TreeNode::ROOT.to_owned(), |skill| skill.placement().branch_id())
         }
         None => opened_by_default(&outline, route.as_ref().map(|shown| &shown.route)),
@@ -33,19 +34,28 @@ pub async fn tree(visit: &Visit, mut address: TreeAddress) -> PageResult<TreeDat
     let mut branches = outline.children.iter_mut().flatten().flat_map(|it| it.children.iter_mut().flatten());
     if address.is_list {
         address.from = within_last_page(address.from, total, LIST_PAGE);
-        list = Some(library.leaves(caller, &SkillQuery { offset: address.from, ..leaves }).await?);
+        list = Some(visit.library.skills.leaves(&visit.caller, &SkillQuery { offset: address.from, ..leaves }).await?);
     } else if let Some(branch) = branches.find(|branch| branch.id == open) {
         address.from = within_last_page(address.from, branch.leaves(), BRANCH_PAGE);
         let first = route.iter().flat_map(|shown| &shown.route.candidates).map(|it| it.id.clone()).collect();
         let (node, max_nodes) = (Some(open.clone()), Some(BRANCH_PAGE));
-        *branch = library.tree(caller, &TreeQuery { node, max_nodes, offset: address.from, first, ..tree }).await?;
+        *branch = visit
+            .library
+            .skills
+            .tree(&visit.caller, &TreeQuery { node, max_nodes, offset: address.from, first, ..tree })
+            .await?;
     }
     let last_route = ActivityQuery { kind: Some(EventType::Route), limit: Some(1), ..Default::default() };
     Ok(TreeData {
-        places: if address.organize.is_some() { library.subjects(caller).await? } else { Vec::new() },
-        recent: library.activity(caller, &ActivityQuery { limit: Some(4), ..Default::default() }).await?.events,
-        last_route: library.activity(caller, &last_route).await?.events.pop(),
-        first_steps: library.first_steps(caller).await?,
+        places: if address.organize.is_some() { visit.owner()?.organizer.subjects().await? } else { Vec::new() },
+        recent: visit
+            .library
+            .activity
+            .activity(&visit.caller, &ActivityQuery { limit: Some(4), ..Default::default() })
+            .await?
+            .events,
+        last_route: visit.library.activity.activity(&visit.caller, &last_route).await?.events.pop(),
+        first_steps: visit.owner()?.activity_log.first_steps().await?,
         address,
         outline,
         open,
@@ -77,13 +87,13 @@ async fn outline(visit: &Visit, query: &TreeQuery) -> PageResult<TreeNode> {
 }
 
 async fn shown_route(visit: &Visit, id: &str) -> PageResult<ShownRoute> {
-    let event = visit.library.event(&visit.caller, id).await?;
+    let event = visit.library.activity.event(&visit.caller, id).await?;
     let EventDetail::Route { query, route, .. } = event.detail else {
         return Err(Error::not_found(format!("route {id}"), "choose one in the activity").into());
     };
     let mut since = None;
     if let Some(chosen) = super::data::chosen(&route) {
-        let now = visit.library.show(&visit.caller, &chosen.id.clone().into()).await.map(|skill| skill.summary);
+        let now = visit.library.skills.show(&visit.caller, &chosen.id.clone().into()).await.map(|skill| skill.summary);
         since = match now {
             Ok(now) if now.state != SkillState::Active => Some(format!("{} is {} now.", now.id, now.state)),
             Ok(now) if now.category != chosen.category || now.branch != chosen.branch => {

@@ -19,10 +19,10 @@ pub async fn refile_skill(id: SkillId, place: String) -> PageResult<Done> {
 /// A branch of `category`; or, without one, a category.
 #[server(endpoint = "add_subject")]
 async fn add_subject(category: Option<String>, name: String) -> PageResult<Done> {
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let visit = crate::Visit::current()?;
     let added = match &category {
-        Some(category) => library.add_subject(&caller, category, Some(&name)).await?,
-        None => library.add_subject(&caller, &name, None).await?,
+        Some(category) => visit.owner()?.organizer.add_subject(category, Some(&name)).await?,
+        None => visit.owner()?.organizer.add_subject(&name, None).await?,
     };
     let address = TreeAddress { open: Some(added.id), organize: Some(TreeNode::ROOT.to_owned()), ..Default::default() };
     leptos_axum::redirect(&address.href(), false);
@@ -32,14 +32,14 @@ async fn add_subject(category: Option<String>, name: String) -> PageResult<Done>
 #[server(endpoint = "rename_subject")]
 async fn rename_subject(place: String, name: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.rename_subject(&visit.caller, &place, &name).await?;
+    visit.owner()?.organizer.rename_subject(&place, &name).await?;
     Ok(Done::default())
 }
 
 #[server(endpoint = "remove_subject")]
 async fn remove_subject(place: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    Ok(Done::saying(format!("Removed {}.", visit.library.remove_subject(&visit.caller, &place).await?.name)))
+    Ok(Done::saying(format!("Removed {}.", visit.owner()?.organizer.remove_subject(&place).await?.name)))
 }
 
 pub fn forms(data: Memo<TreeData>) -> AnyView {

@@ -37,27 +37,25 @@ async fn generate_in(
 ) -> Result<SyncReport> {
     use skilltree_library::{GenerateRequest, Machine, Place};
 
-    if visit.installation.is_demo {
-        return Err(super::demo_has_no_folders());
-    }
+    let host = visit.host()?;
     let machine = Machine::from_environment()?;
     let place = match project {
         "" => Place::global(&machine),
         project => Place::project(&machine, &skilltree_library::typed_folder(project)?)?,
     };
     let request = GenerateRequest { name: name.clone(), tools: Vec::new(), base: Some(base), dry_run };
-    Ok(visit.library.generate_workflow(&visit.caller, &place, &request).await?.report)
+    Ok(host.installs.generate_workflow(&place, &request).await?.report)
 }
 
 #[server(endpoint = "generation_preview", input = Json)]
 async fn generation_preview(name: String, project: Option<String>) -> PageResult<Preview> {
     let (visit, name) = (crate::Visit::current()?, name.parse::<SkillId>()?);
-    let workflow = visit.library.workflow(&visit.caller, &name.clone().into()).await?.summary;
-    let files = visit.library.workflow_package(&visit.caller, &name).await?;
+    let workflow = visit.library.workflows.workflow(&visit.caller, &name.clone().into()).await?.summary;
+    let files = visit.library.workflows.workflow_package(&visit.caller, &name).await?;
     let project = project.or(workflow.project.clone()).unwrap_or_default().trim().to_owned();
-    let plan = match visit.installation.is_demo {
-        true => None,
-        false => Some(generate_in(&visit, &name, &project, (&workflow.revision).into(), true).await),
+    let plan = match visit.host() {
+        Err(_) => None,
+        Ok(_) => Some(generate_in(&visit, &name, &project, (&workflow.revision).into(), true).await),
     };
     Ok(Preview { workflow, files, project, plan })
 }

@@ -30,18 +30,19 @@ pub struct WorkflowsData {
 async fn workflows_page(name: Option<SkillId>) -> PageResult<WorkflowsData> {
     use skilltree_model::workflow::RunQuery;
 
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let visit = crate::Visit::current()?;
     let mut workflows = Vec::new();
-    for workflow in library.workflows(&caller).await? {
+    for workflow in visit.library.workflows.workflows(&visit.caller).await? {
         if name.as_ref().is_none_or(|name| *name == workflow.id) {
-            let problems = library.workflow_problems(&caller, &workflow.id).await?.len();
+            let problems = visit.owner()?.designer.workflow_problems(&workflow.id).await?.len();
             workflows.push((workflow, problems));
         }
     }
     // Unfinished runs come first, however old.
     let query = RunQuery { workflow: name.clone(), only_open: true, limit: Some(100) };
-    let open = library.runs(&caller, &query).await?;
-    let latest = library.runs(&caller, &RunQuery { only_open: false, limit: Some(30), ..query }).await?;
+    let open = visit.library.workflows.runs(&visit.caller, &query).await?;
+    let latest =
+        visit.library.workflows.runs(&visit.caller, &RunQuery { only_open: false, limit: Some(30), ..query }).await?;
     let runs = open.runs.into_iter().chain(latest.runs.into_iter().filter(|run| run.status.is_over())).collect();
     Ok(WorkflowsData { name, workflows, runs, has_more: open.has_more || latest.has_more })
 }
@@ -49,7 +50,7 @@ async fn workflows_page(name: Option<SkillId>) -> PageResult<WorkflowsData> {
 #[server(endpoint = "start_run")]
 async fn start_run(name: SkillId, #[server(default)] input: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let brief = visit.library.start_run(&visit.caller, &name, input.trim(), None).await?;
+    let brief = visit.library.workflows.start_run(&visit.caller, &name, input.trim(), None).await?;
     leptos_axum::redirect(&format!("/runs/{}", brief.run), false);
     Ok(Done::default())
 }
@@ -57,7 +58,7 @@ async fn start_run(name: SkillId, #[server(default)] input: String) -> PageResul
 #[server(endpoint = "archive_workflow")]
 async fn archive_workflow(name: SkillId) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let archived = visit.library.archive(&visit.caller, &name, None).await?;
+    let archived = visit.library.revisions.archive(&visit.caller, &name, None).await?;
     leptos_axum::redirect("/archived", false);
     Ok(Done::saying(format!("Archived {name}."))
         .undone_by(crate::undo::Undo::Unarchive(name, (&archived.revision).into())))

@@ -24,11 +24,3 @@ fn generate_link(name: &SkillId) -> String {
 fn runs_link(name: &SkillId) -> String {
     format!("/workflows?workflow={name}")
 }
-
-#[cfg(feature = "ssr")]
-fn demo_has_no_folders() -> skilltree_model::Error {
-    skilltree_model::Error::invalid(
-        "the demo uses none of this machine's folders",
-        "run `skilltree` for your own library",
-    )
-}

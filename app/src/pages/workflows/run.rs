@@ -33,8 +33,7 @@ async fn run_page(id: String) -> PageResult<RunData> {
     use skilltree_model::workflow::{RunDetail, StoredWorkflow, arrange};
 
     let visit = crate::Visit::current()?;
-    let RunDetail { summary, steps, events, pinned, .. } =
-        visit.library.run(&visit.caller, &id.parse()?, Some(100)).await?;
+    let RunDetail { summary, steps, events, pinned, .. } = visit.owner()?.designer.run(&id.parse()?, Some(100)).await?;
     let drawing = pinned.map(|StoredWorkflow { workflow, layout, .. }| {
         let points = arrange(&workflow, &layout);
         (workflow, points)
@@ -52,7 +51,7 @@ async fn decide_run(
 ) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let decision = skilltree_model::workflow::Decision { action: choice, step, note };
-    visit.library.decide_run(&visit.caller, &run, &decision).await?;
+    visit.library.workflows.decide_run(&visit.caller, &run, &decision).await?;
     let subject = decision.step.map_or(format!("run {run}"), |step| format!("the step {step}"));
     let verb = match choice {
         Action::Confirm => "Confirmed",
@@ -75,14 +74,14 @@ async fn finish_step(
 ) -> PageResult<Done> {
     let (visit, attempt) = (crate::Visit::current()?, Some(attempt));
     let report = skilltree_model::workflow::Report { step, attempt, outcome, summary, artifacts: Vec::new(), branch };
-    visit.library.report_step(&visit.caller, &run, &report).await?;
+    visit.library.workflows.report_step(&visit.caller, &run, &report).await?;
     Ok(Done::saying(format!("Marked the step {} as {outcome}.", report.step)))
 }
 
 #[server(endpoint = "delete_run")]
 async fn delete_run(run: RunId) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.library.delete_run(&visit.caller, &run).await?;
+    visit.owner()?.designer.delete_run(&run).await?;
     leptos_axum::redirect("/workflows", false);
     Ok(Done::saying(format!("Deleted run {run}.")))
 }

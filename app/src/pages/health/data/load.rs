@@ -13,7 +13,6 @@ const PAIRS_PER_PAGE: usize = 10;
 const LINES_PER_PAGE: usize = 60;
 
 pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
-    let (library, caller) = (&visit.library, &visit.caller);
     let content = match (address.section.as_str(), &address.skill, &address.with) {
         ("why", ..) if address.task.is_none() => Content::Why(None),
         ("why", ..) => Content::Why(Some(explain(visit, &address).await.map(Box::new).map_err(Into::into))),
@@ -24,12 +23,12 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
         }
         ("overlap", Some(first), Some(second)) => {
             let pair: [SkillId; 2] = [first.parse()?, second.parse()?];
-            let findings = library.check(caller, &pair[1].clone().into()).await?.findings;
-            let changes = Changes::new(library.diff_skills(caller, &pair).await?.files, findings);
+            let findings = visit.owner()?.health.check(&pair[1].clone().into()).await?.findings;
+            let changes = Changes::new(visit.owner()?.health.diff_skills(&pair).await?.files, findings);
             Content::Comparison(Box::new(sides(visit, &pair).await?), changes)
         }
         ("" | "review" | "problems" | "overlap" | "triggers", ..) => {
-            let survey = library.survey(caller).await?;
+            let survey = visit.owner()?.health.survey().await?;
             let progress =
                 survey.progress.map(|it| Progress { stage: it.stage.into(), done: it.done, total: it.total });
             return Ok(HealthData { content: surveyed(visit, &address, &survey).await?, progress, address });
@@ -41,28 +40,28 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
 
 /// The demo neither reads nor describes its host, and a service may have no home folder.
 async fn library_use(visit: &Visit) -> Result<LibraryUse> {
-    let mut usage = visit.library.library_use(&visit.caller, skilltree_mcp::context_bytes()).await?;
-    if let Some(machine) = Machine::from_environment().ok().filter(|_| !visit.installation.is_demo) {
-        usage.context.add_agents(visit.library.agent_statuses(&visit.caller, &machine).await?);
+    let mut usage = visit.owner()?.health.library_use(skilltree_mcp::context_bytes()).await?;
+    if let (Ok(host), Ok(machine)) = (visit.host(), Machine::from_environment()) {
+        usage.context.add_agents(host.installs.agent_statuses(&machine).await?);
     }
     Ok(usage)
 }
 
 async fn surveyed(visit: &Visit, address: &Address, survey: &Survey) -> Result<Content> {
-    let (library, caller, from) = (&visit.library, &visit.caller, address.from);
+    let from = address.from;
     Ok(match address.section.as_str() {
         "" => {
             let mut usage = library_use(visit).await?;
             let counts = Counts {
-                held: library.held(caller).await?.len(),
+                held: visit.owner()?.review.held().await?.len(),
                 never_used: std::mem::take(&mut usage.never_used).len(),
-                pairs: library.overlaps(caller, survey).await?.len(),
+                pairs: visit.owner()?.health.overlaps(survey).await?.len(),
                 ..counts(survey)
             };
             Content::Overview(counts, usage)
         }
         "review" => {
-            let held: Vec<SkillId> = library.held(caller).await?.into_iter().map(|skill| skill.id).collect();
+            let held: Vec<SkillId> = visit.owner()?.review.held().await?.into_iter().map(|skill| skill.id).collect();
             let mut found: Vec<&SkillCheck> = survey.checks().filter(|check| !check.findings.is_empty()).collect();
             found.sort_by_key(|check| !check.is_serious());
             let found = found.into_iter().filter_map(|check| Some((check.id.as_ref()?, Some(check))));
@@ -98,12 +97,12 @@ async fn surveyed(visit: &Visit, address: &Address, survey: &Survey) -> Result<C
             Content::Problems(page.holding(page.entries.iter().copied().cloned().collect()), counts(survey))
         }
         "overlap" => {
-            let page = Paged::of(library.overlaps(caller, survey).await?, from, PAIRS_PER_PAGE);
+            let page = Paged::of(visit.owner()?.health.overlaps(survey).await?, from, PAIRS_PER_PAGE);
             let mut pairs = Vec::new();
             for overlap in &page.entries {
                 pairs.push((overlap.clone(), sides(visit, &overlap.skills).await?));
             }
-            Content::Overlap(page.holding(pairs), library.kept_pairs(caller).await?)
+            Content::Overlap(page.holding(pairs), visit.owner()?.health.kept_pairs().await?)
         }
         _ => {
             let mut results = survey.triggers.to_vec();
@@ -130,10 +129,10 @@ fn counts(survey: &Survey) -> Counts {
 }
 
 pub async fn reviewed(visit: &Visit, id: &SkillId, known: Option<&SkillCheck>) -> Result<Reviewed> {
-    let skill = visit.library.show(&visit.caller, &id.clone().into()).await?;
+    let skill = visit.library.skills.show(&visit.caller, &id.clone().into()).await?;
     let check = match known {
         Some(check) => check.clone(),
-        None => visit.library.check(&visit.caller, &skill.summary.pinned()).await?,
+        None => visit.owner()?.health.check(&skill.summary.pinned()).await?,
     };
     Ok(Reviewed { id: id.clone(), revision: skill.summary.revision, origin: skill.origin, check })
 }
@@ -143,7 +142,7 @@ async fn sides(visit: &Visit, [first, second]: &[SkillId; 2]) -> Result<[Side; 2
 }
 
 async fn side(visit: &Visit, id: &SkillId) -> Result<Side> {
-    let skill = visit.library.show(&visit.caller, &id.clone().into()).await?;
+    let skill = visit.library.skills.show(&visit.caller, &id.clone().into()).await?;
 
     Ok(Side {
         origin: skill.origin,
@@ -163,7 +162,7 @@ async fn explain(visit: &Visit, address: &Address) -> Result<Explanation> {
         project: address.project.clone(),
         profile: address.profile.as_deref().map(|name| name.trim().parse()).transpose()?,
     };
-    visit.library.why(&visit.caller, &request).await
+    visit.owner()?.tuning.why(&request).await
 }
 
 impl<T> Paged<T> {

@@ -42,19 +42,22 @@ pub struct Candidate {
 pub async fn designer_page(name: Option<String>) -> PageResult<Start> {
     use skilltree_model::workflow::{Node, StoredWorkflow, arrange};
 
-    let crate::Visit { library, caller, .. } = crate::Visit::current()?;
+    let visit = crate::Visit::current()?;
     let Some(name) = name else { return Ok(Start::default()) };
     let StoredWorkflow { summary, workflow, layout } =
-        library.workflow(&caller, &name.parse::<SkillId>()?.into()).await?;
-    let references =
-        library.workflow_references(&caller, workflow.nodes.iter().filter_map(Node::reference).collect()).await?;
+        visit.library.workflows.workflow(&visit.caller, &name.parse::<SkillId>()?.into()).await?;
+    let references = visit
+        .owner()?
+        .designer
+        .workflow_references(workflow.nodes.iter().filter_map(Node::reference).collect())
+        .await?;
     Ok(Start { stored: Some(stored(summary, &layout)), points: arrange(&workflow, &layout), workflow, references })
 }
 
 #[server(endpoint = "editor/workflow_references", input = Json)]
 pub async fn look_up(wanted: BTreeSet<String>) -> PageResult<References> {
     let visit = crate::Visit::current()?;
-    Ok(visit.library.workflow_references(&visit.caller, wanted).await?)
+    Ok(visit.owner()?.designer.workflow_references(wanted).await?)
 }
 
 #[server(endpoint = "step_candidates", input = Json)]
@@ -68,7 +71,7 @@ pub async fn search(words: String) -> PageResult<Vec<Candidate>> {
         summary: shorten(first_sentence(&skill.description), 80),
         is_command,
     };
-    Ok(visit.library.step_candidates(&visit.caller, &query).await?.into_iter().map(candidate).collect())
+    Ok(visit.owner()?.designer.step_candidates(&query).await?.into_iter().map(candidate).collect())
 }
 
 /// `arrangement` is the one that the draft started from, unless the owner has chosen to replace a newer one.
@@ -77,15 +80,12 @@ pub async fn save_workflow(save: Save, arrangement: Option<String>) -> PageResul
     use skilltree_model::Error;
     use skilltree_model::workflow::Whereabouts;
 
-    let (crate::Visit { library, caller, installation, .. }, mut save) = (crate::Visit::current()?, save);
+    let (visit, mut save) = (crate::Visit::current()?, save);
     if let Whereabouts::Project(folder) = &mut save.whereabouts {
-        if installation.is_demo {
-            return Err(crate::pages::workflows::demo_has_no_folders().into());
-        }
         *folder = skilltree_library::typed_folder(folder)?.display().to_string();
     }
     let name = save.workflow.check_form()?;
-    if let Ok(current) = library.workflow(&caller, &name.clone().into()).await {
+    if let Ok(current) = visit.library.workflows.workflow(&visit.caller, &name.clone().into()).await {
         let has_place = match &save.whereabouts {
             Whereabouts::AsBefore => true,
             Whereabouts::Global => current.summary.project.is_none(),
@@ -101,9 +101,9 @@ pub async fn save_workflow(save: Save, arrangement: Option<String>) -> PageResul
             return Err(Error::Stale { skill: name, base: save.base.into(), current: current.revision }.into());
         }
     }
-    let saved = library.save_workflow(&caller, save).await?;
+    let saved = visit.owner()?.designer.save_workflow(save).await?;
     let wanted = skilltree_model::SkillRef { id: saved.id, revision: Some(saved.revision.to_string()) };
-    let saved = library.workflow(&caller, &wanted).await?;
+    let saved = visit.library.workflows.workflow(&visit.caller, &wanted).await?;
     Ok(stored(saved.summary, &saved.layout))
 }
 
