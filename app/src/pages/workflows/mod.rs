@@ -10,10 +10,9 @@ use skilltree_model::SkillId;
 
 pub use self::designer::DesignerPage;
 pub use self::generate::GeneratePage;
-pub use self::list::{WorkflowsPage, WorkflowsUsing};
+pub use self::list::WorkflowsPage;
 pub use self::run::RunPage;
 
-/// Link to it with `rel="external"`, so that the browser asks before unsaved work is left.
 fn designer_link(name: &SkillId) -> String {
     format!("/workflows/{name}")
 }
@@ -24,12 +23,4 @@ fn generate_link(name: &SkillId) -> String {
 
 fn runs_link(name: &SkillId) -> String {
     format!("/workflows?workflow={name}")
-}
-
-#[cfg(feature = "ssr")]
-fn demo_has_no_folders() -> skilltree_model::Error {
-    skilltree_model::Error::invalid(
-        "the demo uses none of this machine's folders",
-        "run `skilltree` for your own library",
-    )
 }
