@@ -78,6 +78,7 @@ fn routes() -> AnyView {
     view! {
         <Routes fallback=|| view! { <Failure error=Error::not_found("such page", "check the address").into() /> }>
             <Route path=path!("/") view=pages::TreePage />
+            <Route path=path!("/skills") view=pages::TablePage />
             <Route path=path!("/skills/:id") view=pages::SkillPage />
             <Route path=path!("/skills/:id/history") view=pages::HistoryPage />
             <Route path=path!("/skills/:id/edit") view=pages::EditorPage />
@@ -95,7 +96,7 @@ fn routes() -> AnyView {
             <Route path=path!("/runs/:id") view=workflows::RunPage />
             <Route path=path!("/health/:section?") view=pages::HealthPage />
             <Route path=path!("/add") view=pages::AddPage />
-            <Route path=path!("/connect") view=pages::ConnectPage />
+            <Route path=path!("/connect") view=pages::AgentsPage />
             <Route path=path!("/settings") view=pages::SettingsPage />
         </Routes>
     }

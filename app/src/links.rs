@@ -85,6 +85,7 @@ pub fn skill_file(id: &str, path: &BundlePath, source: bool) -> String {
     address(&skill(id), &[("file", file), ("view", source.then_some("source"))])
 }
 
+pub const AGENTS: &str = "/connect";
 pub const NEW_SKILL: &str = "/new";
 
 pub fn editor(id: &SkillId) -> String {

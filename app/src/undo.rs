@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Base, Placement, SkillId};
+use skilltree_model::{Base, Placement, Replaced, SkillId};
 
 use crate::error::PageResult;
 
@@ -34,6 +34,7 @@ pub enum Undo {
     Archive(SkillId, Base),
     Unarchive(SkillId, Base),
     Move(SkillId, Placement),
+    PutBack(Vec<(SkillId, Replaced)>),
     KeepBoth([SkillId; 2], bool),
     AddExampleTask(SkillId, String),
     AddTriggerTest { skill: SkillId, task: String, should: bool },
@@ -48,6 +49,7 @@ pub async fn take_back(undo: Undo) -> PageResult<Done> {
         Undo::Archive(id, base) => drop(visit.library.revisions.archive(&visit.caller, &id, Some(base)).await?),
         Undo::Unarchive(id, base) => drop(visit.owner()?.review.unarchive(&id, Some(base)).await?),
         Undo::Move(id, to) => drop(visit.owner()?.organizer.move_skill(&id, &to.category, Some(&to.branch)).await?),
+        Undo::PutBack(replaced) => visit.owner()?.organizer.put_back(replaced).await?,
         Undo::KeepBoth(pair, is_kept) => visit.owner()?.health.keep_both(&pair, is_kept).await?,
         Undo::AddExampleTask(id, task) => drop(visit.owner()?.tuning.add_example_task(&id, &task).await?),
         Undo::AddTriggerTest { skill, task, should } => {

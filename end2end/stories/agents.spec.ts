@@ -60,7 +60,7 @@ test("an agent's work shows in the activity, and survives a restart", async ({ p
   await expect(events).toHaveCount(1);
 });
 
-test("the Connect page's configuration works as shown, and its key is shown once", async ({
+test("the Agents page's configuration works as shown, and its key is shown once", async ({
   page,
   skilltree,
   site,

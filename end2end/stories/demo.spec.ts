@@ -72,7 +72,7 @@ test("a tour of the demo", async ({ page, skilltree, headless }, story) => {
   for (const [name, caption] of [
     ["Workflows", "Workflows chain skills, with approvals between them"],
     ["Health", "Health says what is wrong with the library"],
-    ["Connect", "Connect has the settings for your own agent"],
+    ["Agents", "Connect has the settings for your own agent"],
   ] as const) {
     await scene(caption, async () => {
       await tab(name);

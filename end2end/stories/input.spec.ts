@@ -26,7 +26,7 @@ test("Access: a new profile does not take the place of the chosen one", async ({
   expect(skilltree.run("key", "list")).toMatchObject([{ profile: "narrow", label: "Laptop" }]);
 });
 
-test("Connect: a new key outlasts the revoking of an old one", async ({ page, skilltree, site }) => {
+test("Agents: a new key outlasts the revoking of an old one", async ({ page, skilltree, site }) => {
   const old = skilltree.run<{ id: string }>("key", "create", "reader");
   await visit(page, `${site.url}/connect`);
   await page.getByRole("button", { name: "Create a read-only key" }).click();

@@ -24,7 +24,7 @@ test("after the first page, only data is fetched", async ({ page, skilltree, sit
   await follow("Cancel");
   await follow("History");
   await heading("History");
-  for (const name of ["Activity", "Health", "Connect", "Settings", "Workflows"]) {
+  for (const name of ["Activity", "Health", "Agents", "Skills", "Settings", "Workflows"]) {
     await toTab(page, name);
     await heading(name);
   }

@@ -57,7 +57,7 @@ test.describe("without scripts", () => {
     const panel = await route(page, "the nightly build went red after yesterday's merge");
     await panel.getByRole("link", { name: "Open skill" }).click();
     await expect(page.getByRole("article")).toContainText("SKILL.md");
-    await page.getByRole("link", { name: "Connect", exact: true }).click();
+    await page.getByRole("link", { name: "Agents", exact: true }).click();
     await page.getByRole("button", { name: "Create a read-only key" }).click();
     await expect(page.getByRole("status")).toContainText("skt_");
   });

@@ -7,7 +7,7 @@ use serde::Serialize;
 use skilltree_app::{Installation, MISSING_CLIENT};
 use skilltree_cli::{DemoArguments, Output, ServeArguments, Settings};
 use skilltree_library::{Caller, Launch, Library};
-use skilltree_model::{Error, Result};
+use skilltree_model::{DEMO_PROFILE, Error, Permission, Profile, Result, Saving, ScopeFilter};
 use tokio::net::TcpListener;
 
 use crate::connections::until_stopped;
@@ -92,7 +92,13 @@ pub async fn demo(arguments: DemoArguments, output: Output) -> Result<()> {
         started.token = Some(token.expose_secret().to_owned());
     }
     let library = Library::open(&settings.library).await?;
-    library.owner(&Caller::owner())?.designer.add_example_workflows().await?;
+    let owner = library.owner(&Caller::owner())?;
+    owner.designer.add_example_workflows().await?;
+    let (scope, permissions) = (Some(ScopeFilter::All), vec![Permission::Run]);
+    owner
+        .access
+        .save_profile(Profile { scope, permissions, ..Profile::named(DEMO_PROFILE.parse()?) }, Saving::New)
+        .await?;
     run(listener, library, installation, DEFAULT_HOST, || started.announce(arguments.no_open, output)).await
 }
 

@@ -20,10 +20,11 @@ pub fn Header(proposals: Signal<usize>) -> impl IntoView {
     };
     let tabs = vec![
         tab("/", "Tree", &["/skills/"]),
+        tab("/skills", "Skills", &[]),
         tab("/activity", "Activity", &[]),
         tab("/workflows", "Workflows", &["/workflows/", "/new-workflow", "/runs/"]),
         tab("/health", "Health", &["/health/"]),
-        tab("/connect", "Connect", &[]),
+        tab(links::AGENTS, "Agents", &[]),
         tab("/settings", "Settings", &[]),
     ];
     let waiting = move || {

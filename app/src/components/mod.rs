@@ -29,7 +29,7 @@ pub use loaded::*;
 pub use palette::Destination;
 pub use post::*;
 pub use search::Search;
-pub use select::{Choice, Select};
+pub use select::{Choice, Select, place_choices};
 pub use suggestions::{SkillField, Suggestions};
 pub use text::*;
 pub use timeline::*;

@@ -2,6 +2,7 @@
 
 use leptos::ev;
 use leptos::prelude::*;
+use skilltree_model::NamedSubject;
 
 use super::keyed;
 use crate::dom::{after_render, on_window};
@@ -78,4 +79,19 @@ pub fn Select(
     };
     let groups = keyed(groups, |group| group[0].group.clone(), group);
     view! { <select name=name autofocus=autofocus node_ref=select on:input=choose>{groups}</select> }.into_any()
+}
+
+/// Each category's branches by name, or the category itself if it has none.
+pub fn place_choices(subjects: &[NamedSubject]) -> Vec<Choice> {
+    let of_category = |category: &NamedSubject| {
+        let prefix = format!("{}/", category.id);
+        let mut places: Vec<_> = subjects.iter().filter(|place| place.id.starts_with(&prefix)).collect();
+        places.sort_by_key(|branch| branch.name.to_lowercase());
+        if places.is_empty() {
+            places.push(category);
+        }
+        let choice = |it: &NamedSubject| Choice { group: category.name.clone(), ..Choice::new(&it.id, &it.name) };
+        places.into_iter().map(choice).collect::<Vec<_>>()
+    };
+    subjects.iter().filter(|place| !place.id.contains('/')).flat_map(of_category).collect()
 }

@@ -7,12 +7,13 @@ use crate::components::{Destination, SubjectNames};
 use crate::error::PageResult;
 use crate::links::{self, TreeAddress};
 
-const PAGES: [(&str, &str); 12] = [
+const PAGES: [(&str, &str); 13] = [
     ("Tree", "/"),
+    ("Skills: the table", "/skills"),
     ("Activity", "/activity"),
     ("Workflows", "/workflows"),
     ("Health", "/health"),
-    ("Connect an agent", "/connect"),
+    ("Agents: set up and connect", links::AGENTS),
     ("Settings", "/settings"),
     ("Add skills", "/add"),
     ("New skill", links::NEW_SKILL),

@@ -210,7 +210,7 @@ pub async fn key(local: &Local, command: KeyCommand, output: Output) -> Result<(
     match command {
         KeyCommand::Create { profile, label, expires } => {
             let options = KeyOptions { label: label.unwrap_or_default(), expires };
-            let key = local.owner.access.create_key_with(&profile, &options).await?;
+            let key = local.owner.access.create_key(&profile, &options).await?;
             output.remark(&format!("Created key {}. It is not shown again.", key.id));
             output.show(&key, |key| key.key.clone())
         }

@@ -79,7 +79,13 @@ impl Inventory {
         drop(sizes);
         let survey = self.health.survey_without_waiting().await?;
         let handoffs = self.store.handoffs_by_skill().await?;
-        Ok(Facts { health: survey.health_by_skill(&catalog), is_checking: survey.progress.is_some(), catalog, handoffs, bytes })
+        Ok(Facts {
+            health: survey.health_by_skill(&catalog),
+            is_checking: survey.progress.is_some(),
+            catalog,
+            handoffs,
+            bytes,
+        })
     }
 }
 

@@ -12,8 +12,6 @@ mod export;
 mod extension;
 mod file_lock;
 mod folders;
-
-mod former;
 mod gate;
 mod handles;
 mod health;

@@ -38,7 +38,7 @@ pub use id::{ContentHash, RevisionId, SkillId, SkillRef, slug};
 pub use import::*;
 pub use native::*;
 pub use path::BundlePath;
-pub use profile::{Name, Permission, Profile, READER_PROFILE, Saving, SkillBundle};
+pub use profile::{DEMO_PROFILE, Name, Permission, Profile, READER_PROFILE, Saving, SkillBundle};
 pub use recommendation::{RecommendRequest, Recommendations, Recommended};
 pub use revision::{Base, Diff, FileChange, FileDiff, History, HistoryEntry, KeptFile, Published, Purged};
 pub use route::*;

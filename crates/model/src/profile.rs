@@ -8,6 +8,8 @@ use crate::{Error, Result, ScopeFilter, SkillId, shorten, slug};
 
 /// The built-in profile, which may read every skill, route and report, and nothing else.
 pub const READER_PROFILE: &str = "reader";
+/// The profile of a key that the demo offers. It may also run the example workflows.
+pub const DEMO_PROFILE: &str = "demo";
 
 /// The name of a profile or a bundle, spelled as a skill's id is.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

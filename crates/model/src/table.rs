@@ -99,7 +99,10 @@ pub struct SkillRow {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BulkChange {
     /// `category` and `branch` are as the owner typed them, and are added if they are new.
-    Move { category: String, branch: Option<String> },
+    Move {
+        category: String,
+        branch: Option<String>,
+    },
     SetScope(Scope),
     Archive,
     Unarchive,

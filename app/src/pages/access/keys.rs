@@ -73,7 +73,7 @@ pub async fn issue_key(
 ) -> skilltree_model::Result<NewKey> {
     let profile = if profile.is_empty() { skilltree_model::READER_PROFILE } else { profile };
     let options = skilltree_model::KeyOptions { label, expires: Some(expires).filter(|span| !span.is_empty()) };
-    visit.owner()?.access.create_key_with(&profile.parse()?, &options).await
+    visit.owner()?.access.create_key(&profile.parse()?, &options).await
 }
 
 #[server(endpoint = "create_key")]

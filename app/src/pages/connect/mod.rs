@@ -1,13 +1,17 @@
-//! Configuration that connects an agent to this installation, and the keys that HTTP needs.
+//! The Agents page: each agent's state and set-up, the configuration to paste by hand, and the keys that HTTP needs.
 
 mod agents;
+mod context;
+mod plan;
 
 use leptos::prelude::*;
 use leptos_meta::Title;
+use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{NewKey, READER_PROFILE, Recipe};
+use skilltree_model::{DEMO_PROFILE, NewKey, READER_PROFILE, Recipe};
 
 use self::agents::Agents;
+use self::plan::{Wish, plan};
 use crate::components::{Loaded, Post, Snippet, hidden, keyed, load, when};
 use crate::error::PageResult;
 use crate::live::Follow;
@@ -20,6 +24,7 @@ pub struct Connection {
     url: String,
     has_token: bool,
     uses_postgres: bool,
+    is_demo: bool,
 }
 
 #[server(endpoint = "connect_page")]
@@ -32,25 +37,33 @@ async fn connect_page() -> PageResult<Connection> {
         url,
         has_token: installation.has_token,
         uses_postgres: installation.uses_postgres,
+        is_demo: installation.is_demo,
     })
 }
 
 #[component]
-pub fn ConnectPage() -> impl IntoView {
+pub fn AgentsPage() -> impl IntoView {
+    let query = use_query_map();
+    let wish = Memo::new(move |_| Wish::read(&query.read()));
+    view! {
+        <Title text="Agents" />
+        <div class="page">{keyed(move || wish.get(), Wish::key, plan)} {when(move || wish.read().is_none(), overview)}</div>
+    }
+}
+
+fn overview() -> AnyView {
     let setup = load(Follow::Nothing, || (), |()| connect_page());
     view! {
-        <Title text="Connect an agent" />
-        <div class="page">
-            <h1>"Connect an agent"</h1>
-            <p class="quiet">
-                "A connected agent asks Skilltree which skill fits before it starts a task. It can read skills, route and \
-                 report. To give it fewer skills, or let it change them, use a " <a href="/access">"profile"</a> "."
-            </p>
-            <Agents />
-            <Loaded data=setup view=|setup| view! { <ByHand setup=setup.get_untracked() /> <OverHttp setup=setup.get_untracked() /> }.into_any() />
-            <Keys />
-        </div>
+        <h1>"Agents"</h1>
+        <p class="quiet">
+            "An agent that is set up asks Skilltree which skill fits before it starts a task. It can read skills, route and \
+             report. To give it fewer skills, or let it change them, use a " <a href="/access">"profile"</a> "."
+        </p>
+        <Agents />
+        <Loaded data=setup view=|setup| view! { <ByHand setup=setup.get_untracked() /> <OverHttp setup=setup.get_untracked() /> }.into_any() />
+        <Keys />
     }
+    .into_any()
 }
 
 #[component]
@@ -62,7 +75,7 @@ fn ByHand(setup: Connection) -> impl IntoView {
         view! {
             <section>
                 <h2>"By hand"</h2>
-                <p>"These are the entries that the command writes." {postgres}</p>
+                <p>"These entries connect an agent, and leave its own skills as they are." {postgres}</p>
                 <Recipes group="stdio" recipes=setup.stdio />
             </section>
         }
@@ -71,7 +84,7 @@ fn ByHand(setup: Connection) -> impl IntoView {
 
 #[component]
 fn OverHttp(setup: Connection) -> impl IntoView {
-    let (fresh, Connection { http, url, has_token, .. }) = (FreshKey::get(), setup);
+    let (fresh, Connection { http, url, has_token, is_demo, .. }) = (FreshKey::get(), setup);
     let issued = move |issued: Memo<IssuedKey>| {
         let NewKey { id, key, profile } = issued.get_untracked().key;
         view! {
@@ -95,8 +108,8 @@ fn OverHttp(setup: Connection) -> impl IntoView {
         view! {
             <p>{text}</p>
             <Post to=fresh.target()>
-                {hidden("profile", READER_PROFILE)}
-                <button class="button" class:primary=!has_token>"Create a read-only key"</button>
+                {hidden("profile", if is_demo { DEMO_PROFILE } else { READER_PROFILE })}
+                <button class="button" class:primary=!has_token>{if is_demo { "Create a key" } else { "Create a read-only key" }}</button>
             </Post>
         }
         .into_any()

@@ -1,7 +1,7 @@
 //! A skill's files as folders, and the one that is open.
 
 use leptos::prelude::*;
-use skilltree_model::{FileInfo, count_of};
+use skilltree_model::{FileInfo, count_of, file_size};
 
 use super::data::{Content, SkillData};
 use crate::components::{Segment, Segments};
@@ -68,7 +68,7 @@ fn folder(files: &[&FileInfo], skip: usize, data: &SkillData) -> AnyView {
                 <a href=links::skill_file(&data.reference, &file.path, false) aria-label=file.path.to_string() aria-current=(*file == data.file).then_some("true")>
                     {file.path.as_str()[skip..].to_owned()}
                 </a>
-                <span class="quiet">{format!("{mode}{}", size(file.bytes))}</span>
+                <span class="quiet">{format!("{mode}{}", file_size(file.bytes))}</span>
             </li>
         }
     };
@@ -80,12 +80,4 @@ fn folder(files: &[&FileInfo], skip: usize, data: &SkillData) -> AnyView {
     };
     let groups = nested.chunk_by(|a, b| subfolder(a) == subfolder(b)).map(group).collect_view();
     view! { <ul>{own.into_iter().map(file).collect_view()} {groups}</ul> }.into_any()
-}
-
-fn size(bytes: u64) -> String {
-    match bytes {
-        0..1_000 => format!("{bytes} B"),
-        1_000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
-        _ => format!("{:.1} MB", bytes as f64 / 1e6),
-    }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use skilltree_library::Machine;
 use skilltree_model::{
-    ActivityQuery, Error, EventDetail, EventType, Level, Route, RouteStatus, ScopeFilter, SkillQuery, SkillState,
-    TreeNode, TreeQuery,
+    ActivityQuery, Error, EventDetail, EventType, FirstSteps, Level, Route, RouteStatus, ScopeFilter, SkillQuery,
+    SkillState, TreeNode, TreeQuery,
 };
 
 use super::data::{BRANCH_PAGE, LIST_PAGE, ShownRoute, TreeData};
@@ -55,7 +56,7 @@ pub async fn tree(visit: &Visit, mut address: TreeAddress) -> PageResult<TreeDat
             .await?
             .events,
         last_route: visit.library.activity.activity(&visit.caller, &last_route).await?.events.pop(),
-        first_steps: visit.owner()?.activity_log.first_steps().await?,
+        first_steps: first_steps(visit).await?,
         address,
         outline,
         open,
@@ -122,4 +123,11 @@ fn opened_by_default(outline: &TreeNode, route: Option<&Route>) -> String {
         }
     };
     node.map_or(TreeNode::ROOT, String::as_str).to_owned()
+}
+
+/// An agent counts from its set-up on, although it calls only once it has been restarted.
+async fn first_steps(visit: &Visit) -> PageResult<FirstSteps> {
+    let steps = visit.owner()?.activity_log.first_steps().await?;
+    let is_set_up = || Some(visit.host().ok()?.installs.has_set_up_an_agent(&Machine::from_environment().ok()?));
+    Ok(FirstSteps { has_agent: steps.has_agent || is_set_up() == Some(true), ..steps })
 }

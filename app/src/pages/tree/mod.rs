@@ -14,6 +14,7 @@ mod map;
 mod organize;
 mod pager;
 mod panel;
+mod welcome;
 
 use leptos::ev;
 use leptos::html::Input;

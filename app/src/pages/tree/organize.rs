@@ -1,10 +1,10 @@
 //! The forms that add, rename and remove categories and branches, and move a skill.
 
 use leptos::prelude::*;
-use skilltree_model::{NamedSubject, NodeType, SkillId, TreeNode, taxonomy};
+use skilltree_model::{NodeType, SkillId, TreeNode, taxonomy};
 
 use super::data::TreeData;
-use crate::components::{Choice, Post, Postable, Select, hidden, keyed, when};
+use crate::components::{Choice, Post, Postable, Select, hidden, keyed, place_choices, when};
 use crate::error::PageResult;
 use crate::links::TreeAddress;
 use crate::undo::Done;
@@ -107,7 +107,7 @@ fn moving(branch: Memo<TreeNode>, data: Memo<TreeData>, focus: Memo<String>) -> 
     let chosen = Memo::new(move |_| focus.read().strip_prefix("skill:").unwrap_or_default().to_owned());
     let skills =
         Memo::new(move |_| branch.read().children().iter().map(|it| Choice::new(&it.id, &it.id)).collect::<Vec<_>>());
-    let (places, here) = (Memo::new(move |_| places(&data.read().places)), branch.read_untracked().id.clone());
+    let (places, here) = (Memo::new(move |_| place_choices(&data.read().places)), branch.read_untracked().id.clone());
     view! {
         <section>
             <Post to=RefileSkill::target() class="inline-form">
@@ -121,19 +121,4 @@ fn moving(branch: Memo<TreeNode>, data: Memo<TreeData>, focus: Memo<String>) -> 
         </section>
     }
     .into_any()
-}
-
-/// Each category's branches by name, or the category itself if it has none.
-fn places(subjects: &[NamedSubject]) -> Vec<Choice> {
-    let of_category = |category: &NamedSubject| {
-        let prefix = format!("{}/", category.id);
-        let mut places: Vec<_> = subjects.iter().filter(|place| place.id.starts_with(&prefix)).collect();
-        places.sort_by_key(|branch| branch.name.to_lowercase());
-        if places.is_empty() {
-            places.push(category);
-        }
-        let choice = |it: &NamedSubject| Choice { group: category.name.clone(), ..Choice::new(&it.id, &it.name) };
-        places.into_iter().map(choice).collect::<Vec<_>>()
-    };
-    subjects.iter().filter(|place| !place.id.contains('/')).flat_map(of_category).collect()
 }

@@ -12,7 +12,7 @@ use crate::text::one_line;
 const LINK_LIFETIME: SignedDuration = SignedDuration::from_mins(10);
 
 impl Access {
-    pub async fn create_key_with(&self, profile: &Name, options: &KeyOptions) -> Result<NewKey> {
+    pub async fn create_key(&self, profile: &Name, options: &KeyOptions) -> Result<NewKey> {
         let info = KeyInfo {
             id: random_hex::<4>()?,
             profile: profile.clone(),

@@ -9,7 +9,7 @@ const CHECK: &str = "agents";
 
 impl Doctor<'_> {
     pub(super) async fn diagnose_agents(&self, machine: &Machine) -> Vec<Diagnosis> {
-        let overview = match async { self.owner.host()?.installs.agent_overview(machine).await }.await {
+        let overview = match async { self.owner.host()?.installs.agent_overview(machine, &[]).await }.await {
             Ok(overview) => overview,
             Err(error) => return vec![Diagnosis::failure(CHECK, &error)],
         };
@@ -26,7 +26,7 @@ fn diagnose_agent(status: &AgentStatus) -> Vec<Diagnosis> {
     let (name, command) = (status.agent.label(), &status.command);
     let connection = match &status.setup {
         SetupState::NotSetUp => None,
-        SetupState::SetUp { .. } => {
+        SetupState::SetUp { .. } | SetupState::OverHttp => {
             let profile = status.profile.as_ref().map(|profile| format!(" as `{profile}`")).unwrap_or_default();
             let cost = status.context.map(|it| format!(", in about {} of context", count_of(it.total_bytes(), "byte")));
             let message = format!("{name} starts this library{profile}: {}{}", status.skills, cost.unwrap_or_default());

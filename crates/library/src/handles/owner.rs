@@ -78,7 +78,15 @@ impl Owner {
         let Shared { core, meaning, router, jev, health, sizes, .. } = &library.shared;
         let Services { skills, loading, revisions, workflows, activity, .. } = &**library;
         let (embedding, triggers) = (library.shared.embedding(&permit), library.shared.triggers(&permit));
-        let health = Health::new(core, &permit, meaning.clone(), router.clone(), health.clone(), skills.clone(), triggers.clone());
+        let health = Health::new(
+            core,
+            &permit,
+            meaning.clone(),
+            router.clone(),
+            health.clone(),
+            skills.clone(),
+            triggers.clone(),
+        );
         Self {
             access: Access::new(core, &permit),
             activity_log: ActivityLog::new(core, &permit, activity.clone()),

@@ -12,9 +12,9 @@ use skilltree_router::Pace;
 
 use super::Health;
 use super::overlap::{Contender, overlaps_among};
-use crate::core::{Catalog, Visibility};
 use crate::core::store::health::Inspection;
 use crate::core::store::{SkillKey, SkillRecord};
+use crate::core::{Catalog, Visibility};
 use crate::routing::RoutingVersion;
 use crate::threads::blocking;
 
@@ -56,7 +56,8 @@ impl Survey {
 
     /// Leaves out the skills that have another revision now.
     pub(crate) fn health_by_skill(&self, catalog: &Catalog) -> HashMap<SkillKey, SkillHealth> {
-        let failing: HashSet<_> = self.triggers.iter().filter(|it| it.has_failed()).map(|it| &it.test.skill_id).collect();
+        let failing: HashSet<_> =
+            self.triggers.iter().filter(|it| it.has_failed()).map(|it| &it.test.skill_id).collect();
         let health = |(skill, inspection): &Inspected| {
             catalog.by_key(skill.key).filter(|now| now.summary.revision == inspection.revision)?;
             let health = match &inspection.check {
@@ -75,7 +76,8 @@ impl Survey {
 impl Health {
     /// The last survey. If it is out of date, the background work makes the next, for which this waits a moment.
     pub async fn survey(&self) -> Result<Survey> {
-        self.survey_within(if self.catalog.current().await?.len() <= SMALL_LIBRARY { WAIT_IF_SMALL } else { WAIT }).await
+        self.survey_within(if self.catalog.current().await?.len() <= SMALL_LIBRARY { WAIT_IF_SMALL } else { WAIT })
+            .await
     }
 
     pub(crate) async fn survey_without_waiting(&self) -> Result<Survey> {

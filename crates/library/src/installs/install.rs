@@ -38,8 +38,7 @@ impl Installs {
         }
         let agents: Vec<Agent> = agents.into_iter().collect();
         // Only a copy can be of a chosen revision.
-        let unpinned = request.skills.iter().filter(|wanted| wanted.revision.is_none());
-        let unpinned: Vec<&SkillId> = unpinned.map(|wanted| &wanted.id).collect();
+        let unpinned: Vec<SkillId> = request.skills.iter().filter(|it| it.revision.is_none()).map(|it| it.id.clone()).collect();
         let originals = self.move_originals(place, &unpinned, &agents, to, true).await?;
 
         let ledger = Ledger::open(&place.machine, dry_run)?;
@@ -87,10 +86,9 @@ impl Installs {
         let set_up = Ledger::read(&place.machine)?.agents_set_up();
         for agent in set_up.into_iter().filter(|agent| request.agents.is_empty() || request.agents.contains(agent)) {
             let is_locked = |id: &&SkillId| lock.skills.get(*id).is_some_and(|locked| locked.agents.contains(&agent));
-            let chosen: Vec<&SkillId> = request.skills.iter().map(|wanted| &wanted.id).filter(is_locked).collect();
+            let chosen: Vec<SkillId> = request.skills.iter().map(|wanted| &wanted.id).filter(is_locked).cloned().collect();
             self.move_originals(place, &chosen, &[agent], Availability::Installed, false).await?;
-            let dropped: Vec<&SkillId> = request.remove.iter().collect();
-            self.move_originals(place, &dropped, &[agent], Availability::OnDemand, false).await?;
+            self.move_originals(place, &request.remove, &[agent], Availability::OnDemand, false).await?;
         }
         Ok(())
     }
@@ -98,7 +96,7 @@ impl Installs {
     async fn move_originals(
         &self,
         place: &Place,
-        ids: &[&SkillId],
+        ids: &[SkillId],
         agents: &[Agent],
         to: Availability,
         dry_run: bool,
@@ -106,7 +104,7 @@ impl Installs {
         if place.project.is_some() || ids.is_empty() {
             return Ok(Vec::new());
         }
-        let (ids, machine): (BTreeSet<&SkillId>, _) = (ids.iter().copied().collect(), &place.machine);
+        let (ids, machine): (BTreeSet<&SkillId>, _) = (ids.iter().collect(), &place.machine);
         let (mut ledger, mut moved) = (Ledger::open(machine, dry_run)?, Vec::new());
         for view in self.agent_views(machine, &ledger, agents, |own| own).await? {
             let (list, agent, mut shown) = (&view.list, view.list.agent, view.list.shown());

@@ -26,6 +26,11 @@ impl Installs {
         Ok(AgentOverview { agents, places: self.synced_places(machine).await?, clients: self.store.clients().await? })
     }
 
+    /// It reads only the record of installs.
+    pub fn has_set_up_an_agent(&self, machine: &Machine) -> bool {
+        Ledger::read(machine).is_ok_and(|ledger| !ledger.agents_set_up().is_empty())
+    }
+
     /// The agents that this machine has, and what waits for the owner.
     pub async fn status(&self, machine: &Machine) -> Result<Status> {
         let AgentOverview { mut agents, mut places, .. } = self.agent_overview(machine, &[]).await?;
@@ -94,7 +99,8 @@ impl Installs {
 }
 
 fn is_at(url: &str, origin: &str) -> bool {
-    let origin_of = |url: &str| url.trim_end_matches('/').trim_end_matches("/mcp").replacen("//localhost", "//127.0.0.1", 1);
+    let origin_of =
+        |url: &str| url.trim_end_matches('/').trim_end_matches("/mcp").replacen("//localhost", "//127.0.0.1", 1);
     origin_of(url) == origin_of(origin)
 }
 

@@ -15,6 +15,17 @@ use crate::core::store::{Reader, SkillKey, SkillRecord};
 type Resolved = BTreeMap<String, Option<(SkillRecord, Option<RevisionId>)>>;
 
 impl Designer {
+    /// The workflows, archived ones aside, that have any of these skills as a step.
+    pub async fn workflows_using_any(&self, skills: &[SkillId]) -> Result<Vec<SkillId>> {
+        let (skills, catalog) = (BTreeSet::from_iter(skills), self.catalog.current().await?);
+        let steps =
+            self.store.workflow_steps().await?.into_iter().filter(|(_, step)| skills.contains(&step.summary.id));
+        let workflows = steps.filter_map(|(key, _)| catalog.by_key(key)).map(|workflow| &workflow.summary);
+        let ids: BTreeSet<_> =
+            workflows.filter(|it| it.state != SkillState::Archived).map(|it| it.id.clone()).collect();
+        Ok(ids.into_iter().collect())
+    }
+
     /// What keeps a workflow from being generated or run.
     pub async fn workflow_problems(&self, name: &SkillId) -> Result<Vec<Problem>> {
         let record = find_workflow(&self.store, &Visibility::All, name).await?;

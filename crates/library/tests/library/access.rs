@@ -8,13 +8,8 @@ use crate::support::{AsOwner, Fixture, Home};
 #[tokio::test]
 async fn a_key_works_until_any_process_revokes_it() {
     let it = Fixture::new().await;
-    let key = it
-        .library
-        .as_owner()
-        .access
-        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
-        .await
-        .unwrap();
+    let key =
+        it.library.as_owner().access.create_key(&READER_PROFILE.parse().unwrap(), &Default::default()).await.unwrap();
     assert!(it.library.authentication.authenticate(&key.key).await.unwrap().is_some());
     assert!(it.library.authentication.authenticate(&key.id).await.unwrap().is_none());
 
@@ -31,7 +26,7 @@ async fn no_secret_is_written_to_the_data_folder() {
         it.library
             .as_owner()
             .access
-            .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+            .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
             .await
             .unwrap()
             .key,

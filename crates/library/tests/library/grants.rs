@@ -112,7 +112,7 @@ async fn a_skill_outside_the_grant_looks_exactly_like_one_that_does_not_exist() 
         .library
         .as_owner()
         .access
-        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
         .await
         .unwrap()
         .key;
@@ -238,13 +238,9 @@ async fn a_key_shows_its_last_use_and_expires() {
     let until = |when: &str| KeyOptions { expires: Some(when.to_owned()), ..KeyOptions::default() };
     for (when, is_valid) in [("2999-01-01", true), ("2w", true), ("2001-01-01", false), ("0s", false), ("soon", false)]
     {
-        assert_eq!(
-            it.library.as_owner().access.create_key_with(reader, &until(when)).await.is_ok(),
-            is_valid,
-            "{when}"
-        );
+        assert_eq!(it.library.as_owner().access.create_key(reader, &until(when)).await.is_ok(), is_valid, "{when}");
     }
-    let key = it.library.as_owner().access.create_key_with(reader, &until("1h")).await.unwrap();
+    let key = it.library.as_owner().access.create_key(reader, &until("1h")).await.unwrap();
     assert!(it.library.authentication.authenticate(&key.key).await.unwrap().is_some());
     assert!(
         it.library

@@ -72,7 +72,8 @@ async fn a_change_to_many_skills_is_taken_back_exactly() {
     let it = garden().await;
     let (owner, all) = (it.library.as_owner(), [id("bonsai"), id("compost"), id("invoices")]);
     owner.review.hold(&id("compost"), None).await.unwrap();
-    let summaries = async || [it.show("bonsai").await, it.show("compost").await, it.show("invoices").await].map(|it| it.summary);
+    let summaries =
+        async || [it.show("bonsai").await, it.show("compost").await, it.show("invoices").await].map(|it| it.summary);
     let before = summaries().await;
 
     let moving = BulkChange::Move { category: "Chores".into(), branch: Some("Weekly".into()) };

@@ -113,7 +113,7 @@ async fn assert_refuses_everything(it: &Fixture, how: &str) {
         library.skills.hand_off(owner, &id("plan-trip").into()).await.err(),
         library.skills.list(owner, &Default::default()).await.err(),
         library.revisions.publish(owner, draft("late", None, "Steps")).await.err(),
-        library.as_owner().access.create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default()).await.err(),
+        library.as_owner().access.create_key(&READER_PROFILE.parse().unwrap(), &Default::default()).await.err(),
         library.authentication.resume_session("any").await.err(),
         library.check_health().await.err(),
         Some(library.outage().await),
@@ -181,7 +181,7 @@ async fn an_agent_is_served_while_another_process_writes_and_its_events_follow()
         .library
         .as_owner()
         .access
-        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
         .await
         .unwrap()
         .key;

@@ -30,13 +30,8 @@ async fn a_projects_skill_exists_only_in_that_project() {
     let it = Fixture::new().await;
     it.skill("global/notes", "Reconcile meeting notes", "category: content\nbranch: writing");
     it.import("global").await;
-    let key = it
-        .library
-        .as_owner()
-        .access
-        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
-        .await
-        .unwrap();
+    let key =
+        it.library.as_owner().access.create_key(&READER_PROFILE.parse().unwrap(), &Default::default()).await.unwrap();
     let over_http = it.library.authentication.authenticate(&key.key).await.unwrap().unwrap();
     let outsiders = [it.agent_in("elsewhere"), it.agent_in("shop-2"), it.agent_in(""), over_http];
     let insiders = [it.agent_in("shop"), it.agent_in("shop/src/deep"), Caller::owner()];

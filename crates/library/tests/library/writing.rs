@@ -34,7 +34,7 @@ impl Fixture {
     /// Creates the profile, and an agent with a key of it.
     pub async fn agent_of(&self, profile: Profile) -> Caller {
         let name = self.library.as_owner().access.save_profile(profile, Saving::New).await.unwrap().name;
-        let key = self.library.as_owner().access.create_key_with(&name, &Default::default()).await.unwrap();
+        let key = self.library.as_owner().access.create_key(&name, &Default::default()).await.unwrap();
         self.library.authentication.authenticate(&key.key).await.unwrap().unwrap()
     }
 

@@ -35,7 +35,7 @@ async fn a_revoked_key_stays_revoked_through_any_order_of_restores() {
     let empty = it.back_up("empty").await;
     it.agent_of(profile("team", &[], &[])).await;
     let create = async |profile: &str| {
-        it.library.as_owner().access.create_key_with(&profile.parse().unwrap(), &Default::default()).await.unwrap()
+        it.library.as_owner().access.create_key(&profile.parse().unwrap(), &Default::default()).await.unwrap()
     };
     let (kept, revoked, of_team) = (create(READER_PROFILE).await, create(READER_PROFILE).await, create("team").await);
     let unmarked = create(READER_PROFILE).await;
@@ -106,13 +106,8 @@ async fn a_hold_and_cleared_or_expired_text_stay_too() {
 async fn a_damaged_library_gives_what_can_still_be_read() {
     let home = Home::on_sqlite();
     let it = Fixture { library: home.open().await, home };
-    let key = it
-        .library
-        .as_owner()
-        .access
-        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
-        .await
-        .unwrap();
+    let key =
+        it.library.as_owner().access.create_key(&READER_PROFILE.parse().unwrap(), &Default::default()).await.unwrap();
     let leaked = it.publish(draft("deploy", None, SECRET)).await.revision;
     let file = it.back_up("backup").await;
     it.library.as_owner().access.revoke_key(&key.id).await.unwrap();

@@ -16,7 +16,7 @@ async fn every_row_of_every_table_comes_back_in_either_database() {
         .library
         .as_owner()
         .access
-        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
         .await
         .unwrap()
         .key;
@@ -77,7 +77,7 @@ async fn content_is_replaced_only_when_asked_and_is_then_kept() {
         .library
         .as_owner()
         .access
-        .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+        .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
         .await
         .unwrap();
     for it in [own_skill, moved_example, only_a_key] {

@@ -100,7 +100,7 @@ impl Scene {
         let reader = library
             .as_owner()
             .access
-            .create_key_with(&READER_PROFILE.parse().unwrap(), &Default::default())
+            .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
             .await
             .unwrap()
             .key;
