@@ -17,3 +17,9 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stat
         Err(_) => std::future::pending().await,
     }
 }
+
+/// For work that blocks on files between its queries, and whose future cannot move between a server's threads.
+pub async fn on_own_thread<T: Send + 'static>(work: impl AsyncFnOnce() -> T + Send + 'static) -> T {
+    let runtime = tokio::runtime::Handle::current();
+    blocking(move || runtime.block_on(work())).await
+}

@@ -11,7 +11,7 @@ use super::choice::visibility_in;
 use super::sync::report;
 use crate::core::Visibility;
 use crate::core::store::SkillRecord;
-use crate::threads::blocking;
+use crate::threads::on_own_thread;
 use crate::workflows::{find_workflow, package_text, pin_workflow, workflow_document};
 
 #[derive(Clone)]
@@ -36,10 +36,8 @@ pub(super) struct LockedPin {
 impl Installs {
     /// Adds a workflow and its skills to a place's lock file, and installs those alone.
     pub async fn generate_workflow(&self, place: &Place, request: &GenerateRequest) -> Result<Generation> {
-        // The writer blocks on files, and its future cannot move between a server's threads.
         let (installs, place, request) = (self.clone(), place.clone(), request.clone());
-        let runtime = tokio::runtime::Handle::current();
-        blocking(move || runtime.block_on(installs.install_workflow(&place, &request))).await
+        on_own_thread(async move || installs.install_workflow(&place, &request).await).await
     }
 
     async fn install_workflow(&self, place: &Place, request: &GenerateRequest) -> Result<Generation> {

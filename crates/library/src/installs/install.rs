@@ -13,6 +13,7 @@ use super::Installs;
 use super::choice::visibility_in;
 use super::sync::report;
 use crate::core::Visibility;
+use crate::threads::on_own_thread;
 
 impl Installs {
     /// Other locked skills are left as they are, even if they are out of sync.
@@ -22,6 +23,11 @@ impl Installs {
         request: &InstallRequest,
         to: Availability,
     ) -> Result<InstallReport> {
+        let (installs, place, request) = (self.clone(), place.clone(), request.clone());
+        on_own_thread(async move || installs.make_available(&place, &request, to).await).await
+    }
+
+    async fn make_available(&self, place: &Place, request: &InstallRequest, to: Availability) -> Result<InstallReport> {
         let (dry_run, visibility) = (request.dry_run, visibility_in(place)?);
         let before = Lock::read(place)?.unwrap_or_default();
         for wanted in &request.skills {
@@ -38,7 +44,8 @@ impl Installs {
         }
         let agents: Vec<Agent> = agents.into_iter().collect();
         // Only a copy can be of a chosen revision.
-        let unpinned: Vec<SkillId> = request.skills.iter().filter(|it| it.revision.is_none()).map(|it| it.id.clone()).collect();
+        let unpinned: Vec<SkillId> =
+            request.skills.iter().filter(|it| it.revision.is_none()).map(|it| it.id.clone()).collect();
         let originals = self.move_originals(place, &unpinned, &agents, to, true).await?;
 
         let ledger = Ledger::open(&place.machine, dry_run)?;
@@ -61,21 +68,19 @@ impl Installs {
                 lock = self.choose(place, &change, lock).await?;
             }
         }
-        let named: BTreeSet<&SkillId> = request.skills.iter().map(|wanted| &wanted.id).collect();
-        let is_touched = |id: &SkillId| named.contains(id) || lock.skills.get(id) != before.skills.get(id);
+        let mut touched: BTreeSet<SkillId> = request.skills.iter().map(|wanted| wanted.id.clone()).collect();
+        let locked = lock.skills.keys().chain(before.skills.keys());
+        touched.extend(locked.filter(|id| lock.skills.get(*id) != before.skills.get(*id)).cloned());
         let mut plan = self.plan(place, &lock, ledger).await?;
-        plan.folders.retain(|folder| is_touched(&folder.copy.id));
-        plan.unavailable.retain(|copy| is_touched(&copy.id));
+        plan.folders.retain(|folder| touched.contains(&folder.copy.id));
+        plan.unavailable.retain(|copy| touched.contains(&copy.id));
         if dry_run {
             return Ok(InstallReport { dry_run, originals, copies: report(place, false, plan).copies });
         }
         // A clash among the copies is refused before any setting is changed.
         let copies = self.carry_out(place, (lock != before).then_some(&lock), plan).await?.copies;
-        Ok(InstallReport {
-            dry_run,
-            originals: self.move_originals(place, &unpinned, &agents, to, false).await?,
-            copies,
-        })
+        let originals = self.move_originals(place, &unpinned, &agents, to, false).await?;
+        Ok(InstallReport { dry_run, originals, copies })
     }
 
     /// A sync that names a skill means the same for an original that `setup` has hidden, or could hide.
@@ -86,7 +91,8 @@ impl Installs {
         let set_up = Ledger::read(&place.machine)?.agents_set_up();
         for agent in set_up.into_iter().filter(|agent| request.agents.is_empty() || request.agents.contains(agent)) {
             let is_locked = |id: &&SkillId| lock.skills.get(*id).is_some_and(|locked| locked.agents.contains(&agent));
-            let chosen: Vec<SkillId> = request.skills.iter().map(|wanted| &wanted.id).filter(is_locked).cloned().collect();
+            let chosen: Vec<SkillId> =
+                request.skills.iter().map(|wanted| &wanted.id).filter(is_locked).cloned().collect();
             self.move_originals(place, &chosen, &[agent], Availability::Installed, false).await?;
             self.move_originals(place, &request.remove, &[agent], Availability::OnDemand, false).await?;
         }

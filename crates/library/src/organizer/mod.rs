@@ -7,9 +7,8 @@ use std::sync::Arc;
 
 use skilltree_model::{BulkChange, Result, SkillId, SkillSummary};
 
-use self::subjects::known_subjects;
-use crate::core::store::{ChangeKind, Store, change};
-use crate::core::{Core, LiveCatalog, Permit, TypedPlacement, Visibility};
+use crate::core::store::Store;
+use crate::core::{Core, LiveCatalog, Permit, Visibility};
 
 /// Moves skills, and edits categories and branches.
 #[derive(Clone)]
