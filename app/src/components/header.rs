@@ -56,6 +56,7 @@ pub fn Header(proposals: Signal<usize>) -> impl IntoView {
                         <a href="/proposals">"Proposals"</a>
                         <a href="/access">"Access"</a>
                         <a href="/archived">"Archived skills"</a>
+                        <a href="/settings" class="on-phone">"Settings"</a>
                     </div>
                 </Menu>
             </div>

@@ -141,6 +141,7 @@ impl Facts {
         SkillRow {
             id: skill.summary.id.clone(),
             summary: shorten(first_sentence(&skill.summary.description), SUMMARY_CHARS),
+            category: skill.summary.category.clone(),
             place: self.place(skill),
             scope: skill.summary.scope,
             handoffs: self.handoffs(skill),

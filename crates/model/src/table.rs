@@ -81,6 +81,7 @@ pub struct SkillRow {
     pub id: SkillId,
     /// The first sentence of its description.
     pub summary: String,
+    pub category: String,
     /// Its category's and branch's names.
     pub place: String,
     pub scope: Scope,

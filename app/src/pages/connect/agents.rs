@@ -116,7 +116,7 @@ fn agent(status: &AgentStatus, overview: &AgentOverview) -> AnyView {
         (None, SetupState::SetUp { .. }) => " It has no profile, so it may read every skill.".to_owned(),
         (None, _) => String::new(),
     };
-    let context = status.context.filter(|_| status.found).map(|it| match status.setup.is_connected() {
+    let context = status.context.filter(|it| status.found && it.total_bytes() > 0).map(|it| match status.setup.is_connected() {
         true => context_bars([("Without Skilltree", it.without_skilltree_bytes), ("Now", it.total_bytes())]),
         false => view! { <p class="quiet">{format!("Its own list takes about {} in each conversation.", count_of(it.total_bytes(), "byte"))}</p> }.into_any(),
     });

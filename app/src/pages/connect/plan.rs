@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_router::params::ParamsMap;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Agent, AgentSetup, KeptBecause, Name, SetupReport, SetupStep, count_of};
+use skilltree_model::{Agent, AgentSetup, KeptBecause, Name, SetupChange, SetupReport, SetupStep, count_of};
 
 use super::context::context_bars;
 use crate::components::{
@@ -97,7 +97,8 @@ async fn setup_plan(wish: Wish) -> PageResult<Plan> {
 #[server(endpoint = "carry_out_setup")]
 async fn carry_out_setup(wish: Wish, plan: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    if fingerprint(&wish.run(&visit, true).await?) != plan {
+    let planned = wish.run(&visit, true).await?;
+    if fingerprint(&planned) != plan {
         let cause = "the plan has changed since it was shown, so nothing was done";
         return Err(skilltree_model::Error::invalid(cause, "read the new plan, and try again").into());
     }
@@ -113,7 +114,8 @@ async fn carry_out_setup(wish: Wish, plan: String) -> PageResult<Done> {
         false => format!("Set up {names}. {restart}"),
     }];
     sentences.extend(report.import.as_ref().map(|import| format!("Imported {}.", import.tally())));
-    sentences.extend(done.iter().flat_map(|setup| setup.notes.clone()));
+    let is_new = |note: &String| planned.agents.iter().all(|setup| !setup.notes.contains(note));
+    sentences.extend(done.iter().flat_map(|setup| setup.notes.clone()).filter(is_new));
     for AgentSetup { agent, error, .. } in failed {
         sentences.extend(
             error.as_ref().map(|error| format!("{} was left as it was: {}.", agent.label(), error.with_hint())),
@@ -202,8 +204,14 @@ fn imports(report: &SetupReport) -> Option<AnyView> {
 
 fn agent_plan(setup: &AgentSetup) -> AnyView {
     let step = |step: &SetupStep| {
-        let tone = if step.changes_something() { "good" } else { "" };
-        view! { <li>{badge(tone, step.change)} <span>{step.part.label()}</span> <code class="quiet">{step.path.clone()}</code></li> }
+        let (tone, verb) = match step.change {
+            SetupChange::Added => ("good", "add"),
+            SetupChange::Updated => ("good", "update"),
+            SetupChange::Removed => ("unsure", "remove"),
+            SetupChange::Unchanged => ("", "as it is"),
+            SetupChange::Kept => ("", "yours, so it stays"),
+        };
+        view! { <li>{badge(tone, verb)} <span>{step.part.label()}</span> <code class="quiet">{step.path.clone()}</code></li> }
     };
     let kept = KeptBecause::ALL.iter().filter_map(|reason| {
         let mut names: Vec<&str> = setup.kept.iter().filter(|it| it.reason == *reason).map(|it| &*it.name).collect();

@@ -3,13 +3,15 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use skilltree_model::{
-    Agent, Availability, Scope, SkillHealth, SkillRow, SkillTable, TableColumn, TableQuery, file_size, grouped,
+    Agent, Availability, Scope, SkillHealth, SkillRow, SkillTable, TableColumn, TableQuery, file_size, grouped, shorten,
 };
 
 use super::address::href;
 use super::selection::Selection;
 use crate::components::{badge, keyed};
 use crate::links;
+
+const SOURCE_CHARS: usize = 24;
 
 pub fn table(table: Memo<SkillTable>, query: Memo<TableQuery>, selection: Selection) -> AnyView {
     let agents = Memo::new(move |_| table.read().agents.clone());
@@ -96,10 +98,10 @@ fn cells(row: &SkillRow, agents: &[Agent]) -> AnyView {
             <a href=links::skill(row.id.as_str())>{row.id.to_string()}</a> " " {scope}
             <p class="quiet">{row.summary.clone()}</p>
         </th>
-        <td class="place">{row.place.clone()}</td>
+        <td class="place" data-category=row.category.clone()>{row.place.clone()}</td>
         <td class="number" data-label="Use">{grouped(row.handoffs)}</td>
         <td class="number" data-label="Size">{file_size(row.bytes)}</td>
-        <td class="source" data-label="Source" title=row.source.clone()>{short_source(&row.source).to_owned()}</td>
+        <td class="source" data-label="Source" title=row.source.clone()>{shorten(short_source(&row.source), SOURCE_CHARS)}</td>
         <td class="state" data-label="Health">{health}</td>
         {agents.iter().zip(&row.agents).map(availability).collect_view()}
     }
