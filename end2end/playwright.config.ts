@@ -1,5 +1,7 @@
 import { defineConfig } from "@playwright/test";
 
+const MAIN_STORIES = ["activity", "frame", "input", "live", "place", "route", "skill", "tree", "versions"];
+
 export default defineConfig({
   testDir: "stories",
   forbidOnly: true,
@@ -11,17 +13,30 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 900 },
     screenshot: "only-on-failure",
-    launchOptions: {
-      executablePath: process.env.CHROMIUM,
-      args: [
-        "--enable-features=WebMCP",
-        // The stories need nothing from the network.
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-        "--no-first-run",
-      ],
-    },
   },
+  projects: [
+    {
+      name: "chromium",
+      use: {
+        launchOptions: {
+          executablePath: process.env.CHROMIUM,
+          args: [
+            "--enable-features=WebMCP",
+            // The stories need nothing from the network.
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--disable-quic",
+            "--no-first-run",
+          ],
+        },
+      },
+    },
+    {
+      // An ordinary Firefox, driven over WebDriver BiDi.
+      name: "firefox",
+      testMatch: MAIN_STORIES.map((name) => `${name}.spec.ts`),
+      use: { browserName: "firefox", channel: "moz-firefox", launchOptions: { executablePath: process.env.FIREFOX } },
+    },
+  ],
 });

@@ -5,6 +5,7 @@
 
 mod clock;
 mod components;
+mod demo;
 mod dom;
 mod error;
 mod links;
@@ -26,6 +27,7 @@ use skilltree_model::Error;
 
 use crate::clock::Clock;
 use crate::components::{Actions, Failure, Feedback, Header};
+use crate::demo::Demo;
 pub use crate::error::{PageError, status_of};
 use crate::live::Live;
 use crate::navigation::Navigation;
@@ -51,6 +53,7 @@ pub fn App(#[prop(optional)] on_hydrated: Option<fn(Navigate)>) -> impl IntoView
     provide_meta_context();
     Live::provide();
     Clock::provide();
+    Demo::provide();
     Navigation::provide();
     FreshKey::provide();
     view! {

@@ -61,6 +61,7 @@ test("task text is cleared for one thread or for all, and expiry is set", async 
   await visit(page, `${site.url}/activity`);
   await page.getByLabel("Actions").first().click();
   await page.getByRole("button", { name: "Clear the task text" }).click();
+  await agree(page, "Clear");
   await expect(page.getByText("The text was cleared.")).toHaveCount(1);
   await expect(page.locator("blockquote")).toHaveText(["write a postmortem"]);
 

@@ -7,6 +7,8 @@ import { expect, notice, test, visit } from "../support/story.ts";
 interface Case {
   /** Makes at least two records, and gives the address of their list. */
   prepare: (skilltree: Installation) => string | Promise<string>;
+  /** The label of the menu that holds the button. */
+  opener?: string;
   button: string | RegExp;
   says: RegExp;
   /** The button of the question, for what cannot be undone. */
@@ -40,7 +42,7 @@ const CASES: Record<string, Case> = {
   "removing an example task": {
     prepare(skilltree) {
       for (const name of TREES) {
-        skilltree.run("teach", "add", "plan-trip", `go and see a ${name}`);
+        skilltree.run("teach", "task", "plan-trip", `go and see a ${name}`);
       }
       return "/settings";
     },
@@ -64,6 +66,18 @@ const CASES: Record<string, Case> = {
     },
     button: "Keep both",
     says: /-one and \w+-two are no longer listed/,
+  },
+  "clearing a task's text": {
+    prepare(skilltree) {
+      for (const name of TREES) {
+        skilltree.run("route", `go and see a ${name}`);
+      }
+      return "/activity";
+    },
+    opener: "Actions",
+    button: "Clear the task text for good",
+    says: /Cleared the task text of 1 event/,
+    answer: "Clear",
   },
   "revoking a key": {
     prepare(skilltree) {
@@ -107,13 +121,16 @@ async function clickTwice(page: Page, button: Locator, hasAnswered: () => Promis
   }
 }
 
-for (const [action, { prepare, button, says, answer }] of Object.entries(CASES)) {
+for (const [action, { prepare, opener, button, says, answer }] of Object.entries(CASES)) {
   test(`${action} happens once`, async ({ page, skilltree, site }) => {
     await visit(page, site.url + (await prepare(skilltree)));
     const buttons = page.getByRole("main").getByRole("button", { name: button, exact: true, includeHidden: true });
     await expect(buttons.nth(1)).toBeAttached();
     const before = await buttons.count();
     const oneIsGone = () => expect(buttons).toHaveCount(before - 1);
+    if (opener) {
+      await page.getByRole("main").getByLabel(opener).first().click();
+    }
 
     if (answer) {
       const question = page.getByRole("alertdialog");

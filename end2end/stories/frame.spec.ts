@@ -51,9 +51,23 @@ test("when the server is gone the page says so, and then carries on", async ({ p
   expect(complaints.splice(0).filter((complaint) => !complaint.includes("net::ERR_"))).toEqual([]);
 });
 
-test("a route moves only for those who do not ask for less motion", async ({ page, site: _ }) => {
-  await route(page, "the nightly build went red after yesterday's merge");
-  await expect(node(page, "trace-failing-build")).toHaveCSS("animation-name", "light");
+test("the tree moves only for those who do not ask for less motion", async ({ page, site: _ }) => {
+  await page.evaluate(() => addEventListener("animationstart", ({ animationName }) => performance.mark(animationName)));
+  const played = (): Promise<string[]> =>
+    page.evaluate(() => performance.getEntriesByType("mark").map(({ name }) => name));
+  const play = async (): Promise<void> => {
+    await page.evaluate(() => performance.clearMarks());
+    await node(page, "Life").click();
+    await expect(node(page, "Travel")).toBeVisible();
+    await expect(page.locator(".folding")).toHaveCount(0);
+    await route(page, "the nightly build went red after yesterday's merge");
+    await expect(node(page, "trace-failing-build")).toHaveClass(/lit/);
+  };
+
+  await play();
+  await expect.poll(played).toEqual(expect.arrayContaining(["fold", "unfold", "travel", "light"]));
+
   await page.emulateMedia({ reducedMotion: "reduce" });
-  await expect(node(page, "trace-failing-build")).toHaveCSS("animation-name", "none");
+  await play();
+  expect(await played()).toEqual([]);
 });

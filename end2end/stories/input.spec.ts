@@ -56,14 +56,15 @@ test("Overlap: notes stay with their skill when the pair above is settled", asyn
   importTwins(skilltree, 3);
   await visit(page, `${site.url}/health/overlap`);
   const pairs = page.getByRole("article");
-  await expect(pairs).toHaveCount(3);
+  await expect(pairs.nth(2)).toBeVisible();
+  const before = await pairs.count();
   const id = (await pairs.nth(1).getByRole("group", { name: /\w/ }).first().getAttribute("aria-label")) ?? "";
   const side = page.getByRole("group", { name: id, exact: true });
   await side.getByText("Tell it apart").click();
   await side.getByLabel("Routing notes").fill("For the second pair");
 
   await pairs.first().getByRole("button", { name: "Keep both" }).click();
-  await expect(pairs).toHaveCount(2);
+  await expect(pairs).toHaveCount(before - 1);
   await side.getByRole("button", { name: "Save notes" }).click();
 
   await expect(side.locator("p.notes")).toHaveText("For the second pair");

@@ -46,6 +46,20 @@ test("after the first page, only data is fetched", async ({ page, skilltree, sit
   expect([...types]).toEqual(["application/json"]);
 });
 
+test("first pages that are rendered side by side all come whole", async ({ page, skilltree, site }) => {
+  test.slow();
+  skilltree.run("workflow", "import", `${process.cwd()}/../examples/workflows/ship-notes.json`);
+  const titles = { "/": "Tree", "/skills/plan-trip": "plan-trip", "/workflows/ship-notes": "ship-notes", "/health": "Health" };
+  const load = async ([address, title]: [string, string]): Promise<void> => {
+    for (let count = 0; count < 25; count++) {
+      const html = await (await page.request.get(site.url + address)).text();
+      expect(html).toContain(`<title>${title} · Skilltree</title>`);
+      expect(html).toContain("<h1");
+    }
+  };
+  await Promise.all([...Object.entries(titles), ...Object.entries(titles)].map(load));
+});
+
 test("an idle page asks for nothing", async ({ page, skilltree, site: _ }) => {
   skilltree.run("route", "plan a trip to Lisbon");
   await expect(page.locator(".timeline")).toContainText("Routed to plan-trip");
@@ -107,9 +121,24 @@ test("an agent's route lights up as it happens, but never replaces the reader's 
   await agent.call("route_query", { query: "the nightly build went red after yesterday's merge" });
   await expect(node(page, "trace-failing-build")).toHaveClass(/lit/);
 
+  await expect(page.getByRole("complementary", { name: "Route" })).toContainText("story-agent asked just now");
+
   await route(page, "plan our dinners for the week and make a shopping list");
   await expect(node(page, "plan-weekly-meals")).toHaveClass(/lit/);
   await agent.call("route_query", { query: "plan a trip to Lisbon" });
   await expect(page.locator(".timeline > li").first()).toContainText("plan-trip");
   await expect(node(page, "plan-weekly-meals")).toHaveClass(/lit/);
+});
+
+test("an agent's route unfolds its path, once the reader has left the map alone", async ({ page, skilltree, site }) => {
+  await page.clock.install();
+  await visit(page, `${site.url}/?open=review/security`);
+  const agent = await skilltree.agentOnStdio("modern");
+  await agent.call("route_query", { query: "plan a trip to Lisbon" });
+  await expect(node(page, "Life")).toHaveClass(/lit/);
+  await expect(node(page, "Security")).toHaveAttribute("aria-expanded", "true");
+
+  await page.clock.setSystemTime(Date.now() + 60_000);
+  await agent.call("route_query", { query: "the nightly build went red after yesterday's merge" });
+  await expect(node(page, "trace-failing-build")).toHaveClass(/lit/);
 });

@@ -41,6 +41,16 @@ test("the focus stays near a control that is gone", async ({ page, skilltree, si
   await expect(page.locator(".pager")).toBeFocused();
 });
 
+test("the focus stays with the form that added a branch", async ({ page, site }) => {
+  await visit(page, `${site.url}/?open=build&organize=root`);
+
+  await page.getByLabel("New branch").fill("Backups");
+  await page.keyboard.press("Enter");
+
+  await expect(node(page, "Backups")).toHaveAttribute("aria-expanded", "true");
+  await expect(page.getByLabel("New branch")).toBeFocused();
+});
+
 test("a thread that moves up keeps the focus", async ({ page, skilltree, site }) => {
   const agent = await skilltree.agentOnStdio("modern");
   await agent.call("route_query", { query: "plan a trip to Lisbon" });
@@ -104,11 +114,11 @@ test.describe("on a phone", () => {
 
     await touch("touchStart", "bisect-regression");
     await expect(page.locator(".carrying")).toHaveText("bisect-regression");
-    await touch("touchMove", "Interfaces");
-    await expect(node(page, "Interfaces")).toHaveClass(/over/);
+    await touch("touchMove", "Testing");
+    await expect(node(page, "Testing")).toHaveClass(/over/);
     await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
 
-    await expect(page.getByText("Moved bisect-regression to Build / Interfaces.")).toBeVisible();
-    expect(skilltree.run("show", "bisect-regression")).toMatchObject({ branch: "interfaces" });
+    await expect(page.getByText("Moved bisect-regression to Build / Testing.")).toBeVisible();
+    expect(skilltree.run("show", "bisect-regression")).toMatchObject({ branch: "testing" });
   });
 });

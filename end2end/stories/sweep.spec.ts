@@ -1,4 +1,5 @@
-// Every screen, in both themes: axe finds nothing serious, the console is silent, and a phone need not scroll sideways.
+// Every screen, in both themes: axe finds nothing, the console is silent, no text is meant for a terminal,
+// and a phone need not scroll sideways.
 
 import { resolve } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
@@ -13,7 +14,7 @@ const SCREENS = {
   editing: ["/skills/plan-trip/edit", "/new", "/add", "/archived", "/proposals"],
   activity: ["/activity .timeline summary", "/settings .menu summary", "/connect"],
   agents: ["/connect?setup=codex", "/connect?undo=codex", "/skills", "/skills?sort=size tbody input", "/skills?q=zzzzzz"],
-  access: ["/access", "/access/profile", "/access/bundle"],
+  access: ["/access", "/access/profile", "/access/bundle", "/access/profile?name=writer .granted summary"],
   workflows: ["/workflows", "/workflows/ship-notes", "/workflows/ship-notes/generate", "/new-workflow", "/runs/RUN"],
   health: ["", "/review", "/problems", "/overlap", "/triggers", "/use", "/why?task=prune"].map((it) => `/health${it}`),
 };
@@ -25,6 +26,8 @@ async function furnish(skilltree: Installation): Promise<Record<string, string>>
   }
   skilltree.run("import", "skills");
   skilltree.run("examples", "on");
+  skilltree.run("profile", "create", "writer", "--skill", "copy-edit");
+  skilltree.run("key", "create", "writer");
   skilltree.run("workflow", "import", resolve("../examples/workflows/ship-notes.json"));
   const agent = await skilltree.agentOnStdio("modern");
   const routed = async (query: string) => (await agent.call<{ id: string }>("route_query", { query, load: true })).id;
@@ -35,6 +38,15 @@ async function furnish(skilltree: Installation): Promise<Record<string, string>>
   };
 }
 
+/** Backticks and whole hashes, outside what is shown as it was written. */
+function rawText(): string[] {
+  const body = document.body.cloneNode(true) as HTMLElement;
+  for (const written of body.querySelectorAll("script, pre, code, textarea")) {
+    written.remove();
+  }
+  return body.textContent?.match(/.{0,30}(`|[0-9a-f]{64}).{0,30}/g) ?? [];
+}
+
 async function faults(page: Page): Promise<string[]> {
   const found = [];
   for (const colorScheme of ["dark", "light"] as const) {
@@ -43,9 +55,9 @@ async function faults(page: Page): Promise<string[]> {
     const axe =
       colorScheme === "dark" ? new AxeBuilder({ page }).withRules("color-contrast") : new AxeBuilder({ page });
     const { violations } = await axe.setLegacyMode().analyze();
-    const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    found.push(...grave.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${colorScheme}: ${id} at ${target}`)));
+    found.push(...violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${colorScheme}: ${id} at ${target}`)));
   }
+  found.push(...(await page.evaluate(rawText)));
   await page.setViewportSize({ width: 390, height: 800 });
   if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) {
     found.push("wider than a phone");

@@ -79,9 +79,9 @@ export class Installation {
     throw new Error(`skilltree ${command} stopped before it was ready`);
   }
 
-  async stop(): Promise<void> {
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
     this.freeze(false);
-    if (this.server?.kill()) {
+    if (this.server?.kill(signal)) {
       await once(this.server, "exit");
     }
     this.server = undefined;

@@ -135,3 +135,17 @@ fn stop_signal() -> impl Future<Output = ()> {
 async fn stop_signal() {
     tokio::signal::ctrl_c().await.expect("Ctrl-C can be caught");
 }
+
+/// Only the demo listens for it. A server that did would no longer outlast its terminal under `nohup`.
+#[cfg(unix)]
+pub fn terminal_closed() -> impl Future<Output = ()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut hangup = signal(SignalKind::hangup()).expect("this signal can be caught");
+    async move { hangup.recv().await.unwrap_or_default() }
+}
+
+#[cfg(not(unix))]
+pub fn terminal_closed() -> impl Future<Output = ()> {
+    let mut close = tokio::signal::windows::ctrl_close().expect("closing the console can be caught");
+    async move { close.recv().await.unwrap_or_default() }
+}

@@ -10,7 +10,7 @@ use skilltree_library::{Caller, Launch, Library};
 use skilltree_model::{DEMO_PROFILE, Error, Permission, Profile, Result, Saving, ScopeFilter};
 use tokio::net::TcpListener;
 
-use crate::connections::until_stopped;
+use crate::connections::{terminal_closed, until_stopped};
 use crate::{address, background, http, logging};
 
 const DEFAULT_HOST: &str = "127.0.0.1";
@@ -99,7 +99,15 @@ pub async fn demo(arguments: DemoArguments, output: Output) -> Result<()> {
         .access
         .save_profile(Profile { scope, permissions, ..Profile::named(DEMO_PROFILE.parse()?) }, Saving::New)
         .await?;
-    run(listener, library, installation, DEFAULT_HOST, || started.announce(arguments.no_open, output)).await
+    let closed = terminal_closed();
+    tokio::select! {
+        stopped = run(listener, library.clone(), installation, DEFAULT_HOST, || started.announce(arguments.no_open, output)) => stopped,
+        // Being killed by it would leave the folder behind.
+        () = closed => {
+            library.close().await;
+            Ok(())
+        }
+    }
 }
 
 pub async fn open(settings: &Settings, no_open: bool, output: Output) -> Result<()> {
@@ -157,6 +165,7 @@ fn describe(settings: &Settings, origin: &str) -> Installation {
         origin: origin.to_owned(),
         public_origin: settings.public_origin.clone(),
         tailscale_login: settings.tailscale_login.clone(),
+        open_command: launch.as_ref().map(|launch| launch.typed(&["open"])),
         stdio_command: launch.map(|launch| launch.for_agent("--stdio", None)),
         has_token: settings.library.token.is_some(),
         uses_postgres: settings.library.database_url.is_some(),

@@ -158,6 +158,11 @@ fn confirmation(actions: Actions) -> AnyView {
             after_render(move || _ = dialog.get_untracked().map(|dialog| dialog.show_modal()));
         }
     });
+    let forget = move |_: leptos::ev::Event| {
+        if dialog.get_untracked().is_some_and(|dialog| !dialog.open()) {
+            actions.question.set(None);
+        }
+    };
     let content = move || {
         let Question { text, answer, proceed } = actions.question.get()?;
         let proceed = move || {
@@ -172,7 +177,7 @@ fn confirmation(actions: Actions) -> AnyView {
             </div>
         })
     };
-    view! { <dialog class="confirmation" role="alertdialog" aria-labelledby="question" node_ref=dialog>{content}</dialog> }
+    view! { <dialog class="confirmation" role="alertdialog" aria-labelledby="question" node_ref=dialog on:close=forget>{content}</dialog> }
         .into_any()
 }
 

@@ -41,7 +41,7 @@ impl SubjectNames {
 /// Who decided what. Local numbers are never shown as Jev's.
 #[component]
 pub fn Verdict(route: Route) -> impl IntoView {
-    let is_unavailable = route.jev.status == JevStatus::Unavailable;
+    let is_unavailable = route.jev.status == JevStatus::Unavailable && route.jev.is_set_up();
     let (tone, verdict) = match route.status {
         RouteStatus::Matched => ("badge good", "Matched by"),
         RouteStatus::NeedsClarification => ("badge unsure", "Not sure, says"),

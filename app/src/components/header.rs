@@ -6,6 +6,7 @@ use skilltree_model::{Error, count_of};
 
 use super::palette::Palette;
 use super::{Menu, sentence, with_code};
+use crate::demo::Demo;
 use crate::links;
 use crate::live::Live;
 
@@ -49,7 +50,7 @@ pub fn Header(proposals: Signal<usize>) -> impl IntoView {
             <div class="tools">
                 {waiting}
                 <Palette />
-                <a class="button" href="/add">"Add skills"</a>
+                {(!Demo::is_on()).then(|| view! { <a class="button" href="/add">"Add skills"</a> })}
                 <Menu label="More" class="button">
                     <div>
                         <a href=links::NEW_SKILL>"New skill"</a>

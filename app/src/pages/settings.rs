@@ -3,11 +3,12 @@
 use leptos::prelude::*;
 use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{ExampleTask, JevSetup, MeaningSetup, Retention, count_of, grouped};
+use skilltree_model::{ExampleTask, JevReport, JevSetup, MeaningSetup, Retention, count_of, grouped};
 
 use crate::components::{
     Choice, Confirm, ExampleTasks, Loaded, Post, Postable, Select, badge, load, optional, when, with_code,
 };
+use crate::demo::Demo;
 use crate::error::PageResult;
 use crate::live::Follow;
 use crate::undo::Done;
@@ -18,7 +19,6 @@ pub struct SettingsData {
     jev: JevSetup,
     examples: Vec<ExampleTask>,
     retention: Retention,
-    is_demo: bool,
 }
 
 #[server(endpoint = "settings_page")]
@@ -29,7 +29,6 @@ async fn settings_page() -> PageResult<SettingsData> {
         jev: visit.owner()?.providers.jev_setup().await?,
         examples: visit.owner()?.tuning.teaching(None).await?.example_tasks,
         retention: visit.owner()?.activity_log.retention().await?,
-        is_demo: visit.installation.is_demo,
     })
 }
 
@@ -56,6 +55,12 @@ async fn save_provider(provider: String, #[server(default)] key: String) -> Page
     Ok(Done::saying(format!("Saved the {provider} settings.")))
 }
 
+#[server(endpoint = "test_provider")]
+async fn test_provider() -> PageResult<Done> {
+    let model = crate::Visit::current()?.owner()?.providers.test_provider().await?;
+    Ok(Done::saying(format!("Jev works: {model} answered.")))
+}
+
 #[server(endpoint = "forget_provider")]
 async fn forget_provider() -> PageResult<Done> {
     let visit = crate::Visit::current()?;
@@ -65,12 +70,12 @@ async fn forget_provider() -> PageResult<Done> {
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
-    view! { <Loaded data=load(Follow::Library, || (), |()| settings_page()) view=page /> }
+    view! { <Loaded data=load(Follow::Activity, || (), |()| settings_page()) view=page /> }
 }
 
 fn page(data: Memo<SettingsData>) -> AnyView {
     let examples = Memo::new(move |_| data.read().examples.clone());
-    let sign_in = (!data.read_untracked().is_demo).then(|| {
+    let sign_in = (!Demo::is_on()).then(|| {
             view! {
                 <section>
                     <h2>"Sign-in"</h2>
@@ -149,9 +154,26 @@ fn LocalRouter(setup: MeaningSetup) -> impl IntoView {
 
 #[component]
 fn Jev(setup: Memo<JevSetup>) -> impl IntoView {
-    let state = move || if setup.read().state.is_ok() { badge("good", "On") } else { badge("", "Off") };
+    let state = move || match &*setup.read() {
+        JevSetup { state: Err(_), .. } => badge("", "Off"),
+        JevSetup { failure: Some(_), .. } => badge("bad", "Failing"),
+        _ => badge("good", "On"),
+    };
+    let failure = move || {
+        let text = format!("The latest request failed, so the local router decides: {}.", setup.get().failure?);
+        Some(view! { <p class="callout unsure">{with_code(&text)}</p> })
+    };
+    let environment = move || {
+        let names: Vec<_> = setup.read().from_environment.iter().map(|name| format!("`{name}`")).collect();
+        let text =
+            format!("The server's environment sets {}, and that outranks what is saved here.", names.join(" and "));
+        (!names.is_empty()).then(|| view! { <p class="callout">{with_code(&text)}</p> })
+    };
+    let test =
+        || view! { <Post to=TestProvider::target()><button class="button">"Test Jev"</button></Post> }.into_any();
     let detail = move || match &setup.read().state {
         Ok(target) => with_code(&format!("Tasks and skills' descriptions are sent to {target}.")),
+        Err(reason) if reason == JevReport::NOT_SET_UP => with_code("It is not set up."),
         Err(reason) => with_code(&format!("Jev is unavailable: {reason}.")),
     };
     let saved = move || setup.read().saved_provider.clone();
@@ -164,7 +186,7 @@ fn Jev(setup: Memo<JevSetup>) -> impl IntoView {
                 <label>"Key" <input type="password" name="key" autocomplete="off" /></label>
                 <button class="button primary">"Save"</button>
             </Post>
-            <p class="quiet">"The key is stored encrypted and never shown again. A local server needs none. A provider or key in the environment outranks the saved one."</p>
+            <p class="quiet">"The key is stored encrypted and never shown again. A local server needs none."</p>
         }
         .into_any()
     };
@@ -180,8 +202,10 @@ fn Jev(setup: Memo<JevSetup>) -> impl IntoView {
         <section>
             <h2>"Jev " {state}</h2>
             <p>"TypeSafe's decision model can make the choice at each level in place of the local router. " {detail}</p>
+            {failure}
+            {environment}
             {when(move || !setup.read().providers.is_empty(), form)}
-            {optional(saved, remove)}
+            <div class="actions">{when(move || setup.read().state.is_ok(), test)} {optional(saved, remove)}</div>
         </section>
     }
 }

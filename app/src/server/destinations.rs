@@ -27,12 +27,13 @@ const MOST_OTHERS: usize = 2;
 
 pub async fn destinations(visit: &Visit, words: &str) -> PageResult<Vec<Destination>> {
     let page = |(name, address): &(&str, &str)| link(name, "Page", (*address).to_owned());
+    let pages = PAGES.iter().filter(|(_, address)| *address != "/add" || !visit.installation.is_demo);
     if words.is_empty() {
-        return Ok(PAGES.iter().map(page).collect());
+        return Ok(pages.map(page).collect());
     }
     let typed = words.to_lowercase();
     let begins_so = |name: &str| format!(" {}", name.to_lowercase()).contains(&format!(" {typed}"));
-    let pages = PAGES.iter().filter(|(name, _)| begins_so(name)).take(MOST_OTHERS).map(page);
+    let pages = pages.filter(|(name, _)| begins_so(name)).take(MOST_OTHERS).map(page);
 
     let names = SubjectNames::of(&visit.outline(TreeQuery::default()).await?);
     let subjects = names.ids().filter(|id| begins_so(&names.name(id))).take(MOST_OTHERS).map(|id| {

@@ -28,6 +28,8 @@ pub struct Installation {
     pub tailscale_login: Option<String>,
     /// The program and arguments with which an agent starts this library.
     pub stdio_command: Option<Vec<String>>,
+    /// The line that signs a browser in to this library.
+    pub open_command: Option<String>,
     /// Whether the owner set `SKILL_TREE_TOKEN`.
     pub has_token: bool,
     pub uses_postgres: bool,
@@ -77,7 +79,7 @@ impl Visit {
     }
 
     pub async fn pulse(&self) -> skilltree_model::Result<Pulse> {
-        let Version { change, activity } = self.owner()?.activity_log.version().await?;
+        let Version { change, activity } = self.library.version().await?;
         Ok((change, activity))
     }
 

@@ -84,7 +84,12 @@ pub enum SignedOut {
     SpentLink,
 }
 
-pub fn signed_out_page(installation: &Installation, reason: SignedOut) -> String {
+/// Only a visitor on this machine is told where the library is.
+pub fn signed_out_page(installation: &Installation, reason: SignedOut, is_on_this_machine: bool) -> String {
+    let command = installation.open_command.clone().filter(|_| is_on_this_machine);
+    let advice = command.is_none().then(|| {
+        view! { <p class="quiet">"If you started Skilltree with " <code>"--data-dir"</code> ", give the same folder here."</p> }
+    });
     let heading = match reason {
         SignedOut::NoSession => "You are signed out",
         SignedOut::SpentLink => "This link was used, or has expired",
@@ -98,8 +103,8 @@ pub fn signed_out_page(installation: &Installation, reason: SignedOut) -> String
                     <p class="brand">"Skilltree"</p>
                     <h1>{heading}</h1>
                     <p>"To sign in, run this in a terminal on the machine where Skilltree runs:"</p>
-                    <pre><code>"skilltree open"</code></pre>
-                    <p class="quiet">"If you started Skilltree with " <code>"--data-dir"</code> ", give the same folder here."</p>
+                    <pre><code>{command.unwrap_or_else(|| "skilltree open".to_owned())}</code></pre>
+                    {advice}
                     <p class="quiet">"It opens a link that works once, for ten minutes."</p>
                 </main>
             </body>

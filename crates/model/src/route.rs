@@ -65,7 +65,7 @@ impl Route {
         let remarks = [
             self.followed_example.then(|| "One of your example tasks is like this one.".to_owned()),
             self.words_alone.as_ref().map(|reason| format!("By words alone: {reason}.")),
-            jev.reason.as_ref().map(|reason| format!("Jev {absence}: {reason}.")),
+            jev.reason.as_ref().filter(|_| jev.is_set_up()).map(|reason| format!("Jev {absence}: {reason}.")),
             jev.model.as_ref().map(by_jev),
         ];
         remarks.into_iter().flatten().chain(jev.notes.iter().cloned()).collect()
@@ -150,6 +150,13 @@ pub struct JevReport {
 }
 
 impl JevReport {
+    /// The reason where nobody has set Jev up. Programs are told it, and people are not.
+    pub const NOT_SET_UP: &str = "no key is set";
+
+    pub fn is_set_up(&self) -> bool {
+        self.reason.as_deref() != Some(Self::NOT_SET_UP)
+    }
+
     pub fn unavailable(reason: impl Into<String>) -> Self {
         Self {
             status: JevStatus::Unavailable,

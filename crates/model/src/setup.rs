@@ -18,6 +18,10 @@ pub struct MeaningSetup {
 pub struct JevSetup {
     /// The model and where it is asked, or why it is not.
     pub state: Result<String, String>,
+    /// Why the latest request with these settings failed, if it did.
+    pub failure: Option<String>,
+    /// The variables of the environment that choose a provider or a key. They outrank what was saved.
+    pub from_environment: Vec<String>,
     /// The provider that the owner chose in Settings.
     pub saved_provider: Option<String>,
     /// Those to choose from; none where Jev cannot be set up.

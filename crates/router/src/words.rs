@@ -17,7 +17,9 @@ pub fn for_each_word(text: &str, mut visit: impl FnMut(&str, &str)) {
         let length = plain + tail[plain..].iter().take_while(|byte| may_be_in_word(byte)).count();
         let (run, after) = rest[start..].split_at(length);
         rest = after;
-        if plain < length && !run.is_ascii() {
+        if let Some((language, typed)) = language_named(run, after) {
+            visit(language, typed);
+        } else if plain < length && !run.is_ascii() {
             split_by_script(run, &mut visit);
         } else if length > LONGEST_WORD {
             continue;
@@ -29,6 +31,16 @@ pub fn for_each_word(text: &str, mut visit: impl FnMut(&str, &str)) {
             folded.make_ascii_lowercase();
             visit(&folded, run);
         }
+    }
+}
+
+/// Without their signs, these would all be a single letter.
+fn language_named(run: &str, after: &str) -> Option<(&'static str, &'static str)> {
+    match run {
+        "c" | "C" if after.starts_with('#') => Some(("csharp", "C#")),
+        "c" | "C" if after.starts_with("++") => Some(("cpp", "C++")),
+        "f" | "F" if after.starts_with('#') => Some(("fsharp", "F#")),
+        _ => None,
     }
 }
 
@@ -112,6 +124,7 @@ mod tests {
     fn words_are_folded_in_every_script() {
         for (text, expected) in [
             ("Fix the CI/CD build_step, v2!", "fix the ci cd build step v2"),
+            ("C, c# or C++17; F#, i++", "c csharp or cpp 17 fsharp i"),
             ("Résumé re\u{301}sume\u{301} Straße Łódź", "resume resume strasse lodz"),
             ("yesterday’s—merge ✔️ ＰＤＦ", "yesterday s merge pdf"),
             ("用Rust写周报。", "用 rust 写周 周报"),

@@ -1,11 +1,14 @@
 //! Hands requests to Leptos, with who is asking.
 
+use std::future::poll_fn;
+use std::sync::{Arc, OnceLock};
+
 use axum::Extension;
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use leptos::prelude::provide_context;
+use leptos::prelude::{Owner, provide_context};
 use skilltree_app::{FirstPage, Visit};
 use skilltree_library::Caller;
 use skilltree_model::NewKey;
@@ -45,9 +48,21 @@ pub async fn server_function(
 async fn render(visit: Visit, new_key: Option<NewKey>, request: Request) -> Response {
     // If the library cannot answer this, it cannot answer the page either, which then says why.
     let first_page = FirstPage { pulse: visit.pulse().await.unwrap_or_default(), new_key };
-    let provide = move || {
-        provide_context(visit.clone());
-        provide_context(first_page.clone());
+    let owner = Arc::new(OnceLock::new());
+    let provide = {
+        let owner = owner.clone();
+        move || {
+            provide_context(visit.clone());
+            provide_context(first_page.clone());
+            let _ = Owner::current().map(|current| owner.set(current));
+        }
     };
-    leptos_axum::render_app_async_with_context(provide, skilltree_app::shell)(request).await
+    // Leptos reads the page's title after a pause, with the signals of whichever request its thread served last. The
+    // answer would be lost, so every step of the rendering is put back among this request's signals.
+    let mut rendering = leptos_axum::render_app_async_with_context(provide, skilltree_app::shell)(request);
+    poll_fn(|context| match owner.get() {
+        Some(owner) => owner.with(|| rendering.as_mut().poll(context)),
+        None => rendering.as_mut().poll(context),
+    })
+    .await
 }

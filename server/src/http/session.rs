@@ -1,7 +1,9 @@
 //! The owner's sign-in: a one-time link, traded for a cookie.
 
+use std::net::SocketAddr;
+
 use axum::Extension;
-use axum::extract::{Query, Request, State};
+use axum::extract::{ConnectInfo, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
@@ -23,13 +25,14 @@ pub struct Link {
 pub async fn sign_in(
     State(site): State<Site>,
     Query(link): Query<Link>,
-    headers: HeaderMap,
+    request: Request,
 ) -> Result<Response, Failure> {
+    let (is_local, headers) = (is_from_this_machine(&site, &request), request.into_parts().0.headers);
     match site.library.authentication.sign_in(&link.token).await {
         Ok(secret) => Ok(go_home_with_cookie(&site, &headers, secret, Duration::seconds(SESSION_LIFETIME.as_secs()))),
         // The link was opened for the owner, who then clicked it too.
         Err(Error::SignedOut) if visitor(&site, &headers).await?.is_some() => Ok(Redirect::to("/").into_response()),
-        Err(Error::SignedOut) => Ok(signed_out_page(&site, SignedOut::SpentLink)),
+        Err(Error::SignedOut) => Ok(signed_out_page(&site, SignedOut::SpentLink, is_local)),
         Err(error) => Err(error.into()),
     }
 }
@@ -59,7 +62,7 @@ pub async fn require_owner(State(site): State<Site>, mut request: Request, next:
             request.headers().get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
         return Ok(match request.uri().path().starts_with("/api/") && !wants_page {
             true => (StatusCode::UNAUTHORIZED, axum::Json(PageError(Error::SignedOut))).into_response(),
-            false => signed_out_page(&site, SignedOut::NoSession),
+            false => signed_out_page(&site, SignedOut::NoSession, is_from_this_machine(&site, &request)),
         });
     };
     request.extensions_mut().insert(caller);
@@ -119,8 +122,14 @@ fn go_home_with_cookie(site: &Site, headers: &HeaderMap, secret: String, lifetim
     ([(header::SET_COOKIE, cookie.to_string())], Redirect::to("/")).into_response()
 }
 
-fn signed_out_page(site: &Site, reason: SignedOut) -> Response {
+/// Behind a proxy, every request comes from this machine.
+fn is_from_this_machine(site: &Site, request: &Request) -> bool {
+    let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();
+    site.installation.public_origin.is_none() && peer.is_some_and(|peer| peer.ip().to_canonical().is_loopback())
+}
+
+fn signed_out_page(site: &Site, reason: SignedOut, is_local: bool) -> Response {
     let policy = [(header::CONTENT_SECURITY_POLICY, skilltree_app::content_security_policy(None))];
-    let page = Html(skilltree_app::signed_out_page(&site.installation, reason));
+    let page = Html(skilltree_app::signed_out_page(&site.installation, reason, is_local));
     (StatusCode::UNAUTHORIZED, policy, page).into_response()
 }

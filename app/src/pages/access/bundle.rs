@@ -27,9 +27,9 @@ async fn save_bundle(name: String, saving: Saving, version: String, skills: Stri
     if saving == Saving::Existing {
         crate::components::check_version(&visit.owner()?.access.bundle(&bundle.name).await?, &version)?;
     }
-    visit.owner()?.access.save_bundle(bundle, saving).await?;
+    let saved = visit.owner()?.access.save_bundle(bundle, saving).await?;
     leptos_axum::redirect("/access", false);
-    Ok(Done::default())
+    Ok(Done::saying(format!("Saved the bundle {}.", saved.name)))
 }
 
 #[server(endpoint = "delete_bundle")]

@@ -1,6 +1,7 @@
 //! Who gets which skills: profiles, bundles and keys.
 
 mod bundle;
+mod granted;
 mod keys;
 mod picker;
 mod profile;

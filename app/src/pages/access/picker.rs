@@ -4,6 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::{Input, Textarea};
 use leptos::prelude::*;
 use skilltree_model::{Name, SkillId};
+use web_sys::Event;
 
 use crate::components::{Suggestions, hidden, keyed};
 
@@ -28,7 +29,11 @@ pub fn SkillPicker(skills: Vec<SkillId>) -> impl IntoView {
             "" => id.to_string(),
             others => format!("{others}, {id}"),
         });
-        picked.set(field.value());
+        // The form around it must hear of this, as it would if the id had been typed.
+        if let Ok(input) = Event::new("input") {
+            input.init_event_with_bubbles("input", true);
+            let _ = field.dispatch_event(&input);
+        }
         let _ = search.get_untracked().map(|search| search.focus());
     };
     let offered = move || {

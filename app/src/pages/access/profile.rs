@@ -7,10 +7,12 @@ use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Name, Permission, Profile, Saving, ScopeFilter, TreeNode, count_of};
+use skilltree_model::{Name, Permission, Profile, Saving, ScopeFilter, TreeNode};
 
+use super::granted::{Draft, Granted};
 use super::picker::{SkillPicker, name_field};
 use crate::components::{Choice, Loaded, Post, Postable, Snippet, VersionedForm, hidden, keyed, load, when};
+use crate::dom::on_window;
 use crate::error::PageResult;
 use crate::links::parameter;
 use crate::live::Follow;
@@ -25,8 +27,7 @@ const SCOPES: [(ScopeFilter, &str); 3] = [
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProfileData {
     profile: Option<Profile>,
-    /// How many skills the profile grants as it is saved.
-    granted: usize,
+    granted: Granted,
     /// The command that serves the profile over stdio.
     command: Option<String>,
     /// Each with its number of skills.
@@ -48,12 +49,11 @@ pub struct Ticked {
 #[server(endpoint = "profile_page", input = Json)]
 async fn profile_page(name: Option<String>) -> PageResult<ProfileData> {
     let visit = crate::Visit::current()?;
-    let (mut profile, mut granted, mut command) = (None, 0, None);
+    let (mut profile, mut granted, mut command) = (None, Granted::default(), None);
     if let Some(name) = name.map(|name| name.parse::<Name>()).transpose()? {
-        profile = Some(visit.owner()?.access.profile(&name).await?);
-        granted = visit.owner()?.access.count_granted(&name).await?;
+        granted = Granted::by(&visit, profile.insert(visit.owner()?.access.profile(&name).await?)).await?;
         let words = visit.installation.stdio_command.as_deref();
-        command = words.map(|words| format!("{} --profile {name}", words.join(" ")));
+        command = words.map(|words| format!("{} --profile {name}", shell_words::join(words)));
     }
     let bundles =
         visit.owner()?.access.bundles().await?.into_iter().map(|bundle| (bundle.name, bundle.skills.len())).collect();
@@ -62,6 +62,18 @@ async fn profile_page(name: Option<String>) -> PageResult<ProfileData> {
         in_scopes.push(visit.outline(skilltree_model::TreeQuery { scope, ..Default::default() }).await?.leaves());
     }
     Ok(ProfileData { profile, granted, command, bundles, outline: visit.outline(Default::default()).await?, in_scopes })
+}
+
+#[cfg(feature = "ssr")]
+pub fn from_form(name: &str, skills: &str, scope: &str, ticked: Ticked) -> skilltree_model::Result<Profile> {
+    Ok(Profile {
+        name: name.trim().parse()?,
+        skills: super::picker::parse_ids(skills)?,
+        bundles: ticked.bundles.values().map(|name| name.parse()).collect::<Result<_, _>>()?,
+        categories: ticked.categories.into_values().collect(),
+        scope: (!scope.is_empty()).then(|| scope.parse()).transpose()?,
+        permissions: ticked.permissions.values().map(|name| name.parse()).collect::<Result<_, _>>()?,
+    })
 }
 
 #[server(endpoint = "save_profile")]
@@ -74,21 +86,13 @@ async fn save_profile(
     #[server(default)] ticked: Ticked,
 ) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let Ticked { bundles, categories, permissions } = ticked;
-    let profile = Profile {
-        name: name.trim().parse()?,
-        skills: super::picker::parse_ids(&skills)?,
-        bundles: bundles.values().map(|name| name.parse()).collect::<Result<_, _>>()?,
-        categories: categories.into_values().collect(),
-        scope: (!scope.is_empty()).then(|| scope.parse()).transpose()?,
-        permissions: permissions.values().map(|name| name.parse()).collect::<Result<_, _>>()?,
-    };
+    let profile = from_form(&name, &skills, &scope, ticked)?;
     if saving == Saving::Existing {
         crate::components::check_version(&visit.owner()?.access.profile(&profile.name).await?, &version)?;
     }
-    visit.owner()?.access.save_profile(profile, saving).await?;
+    let saved = visit.owner()?.access.save_profile(profile, saving).await?;
     leptos_axum::redirect("/access", false);
-    Ok(Done::default())
+    Ok(Done::saying(format!("Saved the profile {}.", saved.name)))
 }
 
 #[server(endpoint = "delete_profile")]
@@ -111,19 +115,13 @@ fn page(data: Memo<ProfileData>) -> AnyView {
     let record = Memo::new(move |_| data.read().profile.clone());
     let name = record.get_untracked().map(|profile| profile.name);
     let heading = name.as_ref().map_or("New profile".to_owned(), |name| format!("Profile {name}"));
-    let granted = move || {
-        record
-            .read()
-            .is_some()
-            .then(|| format!(" As it is saved, it grants {}.", count_of(data.read().granted, "skill")))
-    };
     let describe = |profile: &Option<Profile>| profile.as_ref().map(super::summary).unwrap_or_default();
     view! {
         <Title text=heading.clone() />
         <div class="page">
             <p class="quiet"><a href="/access">"Access"</a></p>
             <h1>{heading}</h1>
-            <p class="quiet">"Its agents get a skill if any of these choices matches it, from their next request on." {granted}</p>
+            <p class="quiet">"Its agents get a skill if any of these choices matches it, from their next request on."</p>
             <VersionedForm to=SaveProfile::target() class="form" record describe fields=move |profile| fields(profile, data) />
             {name.map(|name| existing(name, data.read_untracked().command.clone()))}
         </div>
@@ -159,6 +157,8 @@ fn fields(profile: Option<Profile>, data: Memo<ProfileData>) -> AnyView {
     };
     let (granted_branches, granted_categories): (Vec<_>, Vec<_>) = granted.into_iter().partition(|id| id.contains('/'));
     let has_branches = !granted_branches.is_empty();
+    let draft = Draft::default();
+    on_window(leptos::ev::input, move |event| draft.follow(&event));
     view! {
         {name_field(name)}
         <SkillPicker skills />
@@ -172,6 +172,7 @@ fn fields(profile: Option<Profile>, data: Memo<ProfileData>) -> AnyView {
             "Scope"
             <select name="scope"><option value="">"Only what is chosen here"</option> {SCOPES.into_iter().enumerate().map(option).collect_view()}</select>
         </label>
+        {draft.view(Signal::derive(move || data.read().granted.clone()))}
         {boxes("Beyond reading, its agents may", "permissions", Signal::stored(Permission::ALL.iter().map(permission).collect()), held.iter().map(Permission::to_string).collect())}
         <button class="button primary">"Save profile"</button>
     }

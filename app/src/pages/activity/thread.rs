@@ -10,6 +10,9 @@ use crate::error::PageResult;
 use crate::links::{self, TreeAddress};
 use crate::undo::Done;
 
+const CLEARING: &str = "Erase this task's text wherever it is kept? That includes other events, example tasks and trigger \
+                        tests with the same text. This cannot be undone.";
+
 /// `events` are ids with spaces between them.
 #[server(endpoint = "clear_task_text")]
 async fn clear_task_text(events: String) -> PageResult<Done> {
@@ -31,7 +34,7 @@ pub fn thread(events: Memo<Vec<Event>>, names: Memo<SubjectNames>) -> AnyView {
     let clearing = |ids: Memo<String>| {
         view! {
             <Menu label="Actions">
-                <Post to=ClearTaskText::target()>
+                <Post to=ClearTaskText::target() confirm=CLEARING.to_owned()>
                     <button name="events" value=ids>"Clear the task text for good"</button>
                 </Post>
             </Menu>

@@ -21,7 +21,7 @@ pub fn chart(days: &[DayOfUse]) -> AnyView {
         };
         view! {
             <g>
-                <title>{format!("{}: {}", day.start.strftime("%-d %b"), in_words(day.routes, day.handoffs))}</title>
+                <title>{format!("{} (UTC): {}", day.start.strftime("%-d %b"), in_words(day.routes, day.handoffs))}</title>
                 {[part("routes", scaled(uses(day)) + 1), part("handoffs", scaled(day.handoffs))]}
             </g>
         }

@@ -33,6 +33,8 @@ pub struct TreeData {
 pub struct ShownRoute {
     pub task: String,
     pub route: Route,
+    /// The agent that asked, and when. None for the owner.
+    pub asked_by: Option<(String, jiff::Timestamp)>,
     /// What has become of its skill, if the path no longer leads there.
     pub since: Option<String>,
 }

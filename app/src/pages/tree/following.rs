@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use skilltree_model::{Event, EventDetail};
+use web_sys::js_sys::Date;
 
 use super::data::TreeData;
 use crate::links::TreeAddress;
@@ -10,9 +11,14 @@ use crate::navigation::Navigation;
 /// Where the reader is at work, and must not have the page change under them.
 const IN_USE: &str = "main :is(.map:active, .node:hover, .map :focus-visible, .panel :focus, .correction[open])";
 
-/// It never replaces a route that the reader asked for, and leaves open what they opened.
+/// For so many milliseconds, what the reader has opened stays open.
+const READING_TIME: f64 = 10_000.0;
+
+/// It never replaces a route that the reader asked for.
 pub fn follow_agents(data: Memo<TreeData>) {
     let (navigation, followed) = (Navigation::get(), StoredValue::new(None::<String>));
+    let (opened, opened_at) = (Memo::new(move |_| data.read().address.open.clone()), StoredValue::new(0.0));
+    Effect::new(move || opened.with(|_| opened_at.set_value(Date::now())));
     let last_route = Memo::new(move |_| data.read().last_route.clone());
     let show = move |event: &Option<Event>, before: Option<&Option<Event>>, _| {
         let is_new = |event: &&Event| before.and_then(Option::as_ref).is_none_or(|before| before.id != event.id);
@@ -30,6 +36,8 @@ pub fn follow_agents(data: Memo<TreeData>) {
             && document().query_selector(IN_USE) == Ok(None);
         if is_by_agent && is_watching {
             followed.set_value(Some(id.clone()));
+            let is_reading = Date::now() - opened_at.get_value() < READING_TIME;
+            let address = if is_reading { address } else { TreeAddress { open: None, from: 0, ..address } };
             navigation.replace(&TreeAddress { route: Some(id.clone()), ..address }.href());
         }
     };

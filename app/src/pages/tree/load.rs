@@ -105,7 +105,8 @@ async fn shown_route(visit: &Visit, id: &str) -> PageResult<ShownRoute> {
             Err(error) => return Err(error.into()),
         };
     }
-    Ok(ShownRoute { task: query, route: *route, since })
+    let asked_by = (event.actor != "owner").then_some((event.actor, event.at));
+    Ok(ShownRoute { task: query, route: *route, asked_by, since })
 }
 
 /// A route's path as far as it was sure; with no route, a full branch, so that a newcomer sees all three levels.

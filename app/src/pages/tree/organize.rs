@@ -32,8 +32,8 @@ async fn add_subject(category: Option<String>, name: String) -> PageResult<Done>
 #[server(endpoint = "rename_subject")]
 async fn rename_subject(place: String, name: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    visit.owner()?.organizer.rename_subject(&place, &name).await?;
-    Ok(Done::default())
+    let renamed = visit.owner()?.organizer.rename_subject(&place, &name).await?;
+    Ok(Done::saying(format!("Renamed `{}` to {}.", renamed.id, renamed.name)))
 }
 
 #[server(endpoint = "remove_subject")]

@@ -7,6 +7,7 @@ use super::correction::correction;
 use super::data::{ShownRoute, TreeData, chosen};
 use super::organize;
 use super::welcome::welcome;
+use crate::clock::ago;
 use crate::components::{CopyButton, DecisionDetail, SubjectNames, Timeline, Verdict, keyed, when};
 use crate::links;
 
@@ -42,6 +43,7 @@ fn decision(shown: Memo<ShownRoute>, data: Memo<TreeData>) -> AnyView {
     };
     view! {
         <div>
+            {shown.get_untracked().asked_by.map(|(agent, at)| view! { <p class="asked quiet">{format!("{agent} asked ")} {ago(at)}</p> })}
             {move || view! { <Verdict route=route() /> {answer(&task.read(), &route())} }}
             {move || shown.get().since.map(|text| view! { <p class="callout unsure since">{text}</p> })}
             {when(has_task, move || correction(&route()))}

@@ -116,6 +116,7 @@ fn render_recommendations(result: &Recommendations) -> String {
         let rating = skill.relevance.map(|relevance| format!("{relevance:.1} of 4"));
         [skill.id.to_string(), summary(&skill.description), rating.unwrap_or_default()]
     }));
-    let fallback = result.fallback_reason.as_ref().map(|reason| format!("\nJev is unavailable: {reason}."));
+    let reason = result.fallback_reason.as_ref().filter(|reason| *reason != skilltree_model::JevReport::NOT_SET_UP);
+    let fallback = reason.map(|reason| format!("\nJev is unavailable: {reason}."));
     paragraphs([skills, format!("{}{}", result.message, fallback.unwrap_or_default())])
 }

@@ -27,6 +27,17 @@ impl Access {
         Ok(self.catalog.browsing(&agent).await?.skills.len())
     }
 
+    /// The skills that a key would get if the profile were saved like this, in order of id.
+    pub async fn granted_by(&self, profile: &Profile) -> Result<Vec<SkillId>> {
+        let (catalog, mut named) = (self.catalog.current().await?, profile.skills.clone());
+        for bundle in &profile.bundles {
+            named.extend(bundle_named(&self.store, bundle).await?.skills);
+        }
+        let keys = named.iter().map(|id| Ok(catalog.find(&Visibility::All, id)?.key)).collect::<Result<_>>()?;
+        let agent = Visibility::GLOBAL.with_grant(Some(self.store.grant_of(profile, keys, catalog.change).await?));
+        Ok(catalog.all().filter(|skill| agent.allows(skill)).map(|skill| skill.summary.id.clone()).collect())
+    }
+
     /// Takes effect on the next request of each of its agents, in every process.
     pub async fn save_profile(&self, mut profile: Profile, saving: Saving) -> Result<Profile> {
         refuse_built_in(&profile.name)?;

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use skilltree_model::{DayOfUse, EventType, FirstSteps, Result, SkillId};
 
 use super::ActivityLog;
-use crate::core::{Version, Visibility};
+use crate::core::Visibility;
 
 const DAYS: i64 = 30;
 const DAY_SECONDS: i64 = 86_400;
@@ -23,11 +23,6 @@ impl ActivityLog {
             DayOfUse { start: start(day), routes: routes as usize, handoffs: handoffs as usize }
         };
         Ok((0..DAYS).map(day).collect())
-    }
-
-    /// What [`Library::subscribe`](crate::Library::subscribe) follows, as it is at this moment.
-    pub async fn version(&self) -> Result<Version> {
-        Ok(Version { change: self.store.last_change().await?, activity: self.store.activity_mark().await? })
     }
 
     /// The names by which the activity can be filtered.

@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use skilltree_model::{
-    ActivityPage, ActivityQuery, ActivitySearch, AgentReport, Error, Event, EventDetail, Level, Result, SkillId,
-    limits, shorten,
+    ActivityPage, ActivityQuery, ActivitySearch, AgentReport, Error, Event, EventDetail, EventType, Level, Result,
+    SkillId, limits, shorten,
 };
 
 pub use self::clearing::{Cleared, Clearing};
@@ -76,7 +76,15 @@ impl Activity {
         let limit = query.limit.unwrap_or(DEFAULT_EVENTS).clamp(1, MOST_EVENTS);
         let mut events = Vec::new();
         while events.len() <= limit {
-            let batch = self.store.events(&filter, limit + 1).await?;
+            let mut batch = self.store.events(&filter, limit + 1).await?;
+            if query.skill.is_some() && query.kind.is_none_or(|kind| kind == EventType::Recommendation) {
+                let (kind, recommending) = (Some(EventType::Recommendation), query.skill.as_ref());
+                batch.extend(
+                    self.store.events(&EventFilter { kind, skill: None, recommending, ..filter }, limit + 1).await?,
+                );
+                batch.sort_by_key(|event| std::cmp::Reverse(event.id));
+                batch.truncate(limit + 1);
+            }
             let is_last = batch.len() <= limit;
             filter.before = batch.last().map(|event| event.id);
             events.extend(batch.into_iter().filter(|event| is_visible(event, caller, catalog)));

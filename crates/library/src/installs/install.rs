@@ -38,7 +38,8 @@ impl Installs {
         }
         let agents: Vec<Agent> = agents.into_iter().collect();
         // Only a copy can be of a chosen revision.
-        let unpinned: Vec<SkillId> = request.skills.iter().filter(|it| it.revision.is_none()).map(|it| it.id.clone()).collect();
+        let unpinned: Vec<SkillId> =
+            request.skills.iter().filter(|it| it.revision.is_none()).map(|it| it.id.clone()).collect();
         let originals = self.move_originals(place, &unpinned, &agents, to, true).await?;
 
         let ledger = Ledger::open(&place.machine, dry_run)?;
@@ -86,7 +87,8 @@ impl Installs {
         let set_up = Ledger::read(&place.machine)?.agents_set_up();
         for agent in set_up.into_iter().filter(|agent| request.agents.is_empty() || request.agents.contains(agent)) {
             let is_locked = |id: &&SkillId| lock.skills.get(*id).is_some_and(|locked| locked.agents.contains(&agent));
-            let chosen: Vec<SkillId> = request.skills.iter().map(|wanted| &wanted.id).filter(is_locked).cloned().collect();
+            let chosen: Vec<SkillId> =
+                request.skills.iter().map(|wanted| &wanted.id).filter(is_locked).cloned().collect();
             self.move_originals(place, &chosen, &[agent], Availability::Installed, false).await?;
             self.move_originals(place, &request.remove, &[agent], Availability::OnDemand, false).await?;
         }

@@ -36,7 +36,12 @@ impl Organizer {
         if self.shown_subjects(&write).await?.contains(&id) {
             return Err(known.taken(&id));
         }
-        let name = known.0.get(&id).cloned().unwrap_or(name);
+        // It may have had another name when it was last in the tree.
+        let name = match subjects.iter().find(|(added, _)| *added == id) {
+            _ if known.0.get(&id).is_some_and(|old| old.eq_ignore_ascii_case(&name)) => known.0[&id].clone(),
+            Some(_) => name,
+            None => taxonomy::default_name(&id),
+        };
         write.add_subjects(subjects.into_iter().filter(|(id, _)| *id == placement.category).collect()).await?;
         write.name_subject(&id, &name).await?;
         write.keep_subject(&id, true).await?;
@@ -107,11 +112,26 @@ pub(super) async fn known_subjects(reader: &Reader) -> Result<KnownSubjects> {
 impl KnownSubjects {
     /// The place that the owner means, by ids or by what the tree calls them now. Either part may be new.
     pub fn placement(&self, category: &str, branch: Option<&str>) -> Result<TypedPlacement> {
-        let category = self.find(None, category).unwrap_or(category);
-        let branch = branch.map(|typed| self.find(Some(category), typed).map_or(typed, last_part));
-        TypedPlacement::new(category, branch).ok_or_else(|| {
+        let category_id = self.id_for(None, category).ok_or_else(|| {
             Error::invalid("the category has no letter or digit", "name a category and a branch, as in `build/testing`")
-        })
+        })?;
+        let branch_id = branch.and_then(|typed| self.id_for(Some(&category_id), typed));
+        let mut typed = TypedPlacement::new(&category_id, branch_id.as_deref()).ok_or_else(|| no_subject(category))?;
+        for (id, name) in &mut typed.subjects {
+            let own = if parent(id).is_some() { branch.filter(|_| branch_id.is_some()) } else { Some(category) };
+            own.inspect(|own| *name = taxonomy::subject_name(own));
+        }
+        Ok(typed)
+    }
+
+    /// The last part of the id that a name has or will get. Ids hold no signs, so `C#` after `C++` gets a number.
+    fn id_for(&self, category: Option<&str>, typed: &str) -> Option<String> {
+        if let Some(id) = self.find(category, typed) {
+            return Some(last_part(id).to_owned());
+        }
+        let own = taxonomy::subject_id(typed)?;
+        let numbered = (2..).map(|number| format!("{}-{number}", own.chars().take(60).collect::<String>()));
+        std::iter::once(own.clone()).chain(numbered).find(|id| !self.0.contains_key(&whole_id(category, id)))
     }
 
     /// The id of the category or `category/branch` that the owner means.
@@ -125,8 +145,8 @@ impl KnownSubjects {
 
     fn find(&self, category: Option<&str>, typed: &str) -> Option<&str> {
         let own = taxonomy::subject_id(typed)?;
-        let id = category.map_or_else(|| own.clone(), |category| format!("{category}/{own}"));
-        let by_id = self.0.get_key_value(&id).map(|(id, _)| id.as_str());
+        let by_id = self.0.get_key_value(&whole_id(category, &own));
+        let by_id = by_id.filter(|(_, name)| own == typed || !differ_by_signs(name, typed)).map(|(id, _)| id.as_str());
         let by_name = self.named(category, typed).next();
         // Names can be swapped about, so what is spelled exactly as an id means that id.
         if own == typed { by_id.or(by_name) } else { by_name.or(by_id) }
@@ -152,6 +172,16 @@ impl KnownSubjects {
 
 fn parent(id: &str) -> Option<&str> {
     id.split_once('/').map(|(category, _)| category)
+}
+
+fn whole_id(category: Option<&str>, own: &str) -> String {
+    category.map_or_else(|| own.to_owned(), |category| format!("{category}/{own}"))
+}
+
+/// Whether only their signs tell two names apart, as with `C`, `C#` and `C++`.
+fn differ_by_signs(one: &str, other: &str) -> bool {
+    let signs = |name: &str| name.matches(['#', '+']).collect::<String>();
+    taxonomy::subject_id(one) == taxonomy::subject_id(other) && signs(one) != signs(other)
 }
 
 fn last_part(id: &str) -> &str {

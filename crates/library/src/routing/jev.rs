@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use secrecy::{ExposeSecret, SecretString};
 use skilltree_model::{Candidate, JevReport, JevStatus, Provider, Result, Route, count_of, grouped, shorten};
 use skilltree_router::jev::{Ask, Jev, JevRoute, JevSettings, JevSkill, Receipt, Unavailable};
@@ -12,7 +13,7 @@ use tokio::sync::Mutex;
 use super::DESCRIPTION_CHARS;
 use super::local::RoutingTask;
 use super::provider_keys::Vault;
-use crate::core::store::{SavedProvider, SkillRecord, Store};
+use crate::core::store::{SavedProvider, SkillRecord, Store, now};
 use crate::core::{Caller, Core};
 
 /// The client, or why there is none.
@@ -24,6 +25,20 @@ pub(crate) struct JevSlot {
     pub(super) variables: Option<HashMap<String, SecretString>>,
     pub(super) vault: Vault,
     current: Mutex<Option<Current>>,
+    pub(super) last_test: Mutex<LastTest>,
+}
+
+/// What the owner's latest test found. New settings count as a test that passed.
+#[derive(Clone)]
+pub(super) struct LastTest {
+    pub at: Timestamp,
+    pub failure: Option<String>,
+}
+
+impl LastTest {
+    pub fn new(failure: Option<String>) -> Self {
+        Self { at: now(), failure }
+    }
 }
 
 struct Current {
@@ -39,6 +54,7 @@ impl JevSlot {
             variables: config.jev.clone(),
             vault: Vault::new(config),
             current: Mutex::default(),
+            last_test: Mutex::new(LastTest::new(None)),
         }
     }
 
@@ -58,6 +74,9 @@ impl JevSlot {
             return Ok(current.state.clone());
         }
         let saved = self.store.saved_provider().await?;
+        if current.as_ref().is_some_and(|current| current.saved != saved) {
+            *self.last_test.lock().await = LastTest::new(None);
+        }
         let kept = current.take().filter(|current| current.saved == saved).map(|current| current.state);
         let state = kept.unwrap_or_else(|| self.connect(variables, saved.as_ref()));
         *current = Some(Current { change, saved, state: state.clone() });

@@ -10,19 +10,21 @@ use std::sync::Arc;
 use aes_gcm::aead::{Aead, Payload};
 use aes_gcm::{Aes256Gcm, KeyInit};
 use secrecy::{ExposeSecret, SecretString};
-use skilltree_model::{Error, JevSetup, Result};
-use skilltree_router::jev::{JevProvider, JevSettings};
+use skilltree_model::{Error, EventDetail, EventType, JevSetup, JevStatus, Result};
+use skilltree_router::jev::{Ask, JevProvider, JevSettings, JevSkill};
 
-use super::jev::JevSlot;
+use super::jev::{JevSlot, LastTest};
 use crate::config::Config;
-use crate::core::store::{SavedProvider, Store, change};
+use crate::core::store::{EventFilter, SavedProvider, Store, change};
 use crate::core::{Core, Permit};
 use crate::file_lock::private_file;
 use crate::secrets::{random_bytes, random_hex};
 
 const NONCE_BYTES: usize = 12;
+/// How many of the latest routes are searched for one that asked Jev.
+const RECENT_ROUTES: usize = 20;
 
-/// Saves and forgets the key of Jev's provider.
+/// Saves, tests and forgets the key of Jev's provider.
 #[derive(Clone)]
 pub struct Providers {
     owner: Permit,
@@ -38,11 +40,50 @@ impl Providers {
     pub async fn jev_setup(&self) -> Result<JevSetup> {
         let jev = self.jev.client(self.store.last_change().await?).await?;
         let providers = if self.jev.variables.is_some() { &JevProvider::ALL[..] } else { &[] };
+        let names = providers.iter().filter_map(|provider| provider.key_variable()).chain(["JEV_PROVIDER"]);
+        let is_set = |name: &&str| self.jev.variables.as_ref().is_some_and(|variables| variables.contains_key(*name));
         Ok(JevSetup {
+            failure: if jev.is_ok() { self.latest_failure().await? } else { None },
+            from_environment: names.filter(is_set).map(str::to_owned).collect(),
             state: jev.map(|jev| format!("{} at {}", jev.settings().model, jev.settings().endpoint())),
             saved_provider: self.store.saved_provider().await?.map(|saved| saved.provider),
             providers: providers.iter().map(|provider| provider.as_str().to_owned()).collect(),
         })
+    }
+
+    /// Routes count whichever process made them.
+    async fn latest_failure(&self) -> Result<Option<String>> {
+        let test = self.jev.last_test.lock().await.clone();
+        let filter = EventFilter { kind: Some(EventType::Route), ..EventFilter::default() };
+        let routes = self.store.events(&filter, RECENT_ROUTES).await?.into_iter().filter(|event| event.at > test.at);
+        let mut reports = routes.filter_map(|event| match event.detail {
+            EventDetail::Route { route, .. } => Some(route.jev),
+            _ => None,
+        });
+        let asked = reports.find(|report| report.status != JevStatus::Skipped && report.is_set_up() && !report.cached);
+        Ok(asked.map_or(test.failure, |report| report.reason))
+    }
+
+    /// Asks Jev one made-up question, which holds nothing from the library. Returns the model that answered.
+    pub async fn test_provider(&self) -> Result<String> {
+        let failed = |reason: String| Error::invalid(format!("the test failed: {reason}"), "mend that and test again");
+        let change = self.store.last_change().await?;
+        let jev = self.jev.client(change).await?.map_err(failed)?;
+        // No cached answer may stand in for a new one.
+        let (id, task) = ("greet".parse()?, format!("Greet visitor {}", random_hex::<4>()?));
+        let skills = [JevSkill {
+            id: &id,
+            description: "Greet a visitor",
+            notes: "",
+            category: "life",
+            category_name: "Life",
+            branch: "general",
+            branch_name: "General",
+        }];
+        let ask = Ask { caller: &self.owner.audience, epoch: change as u64, task: &task, skills: &skills, ranked: 1 };
+        let answer = jev.route(ask).await.map_err(|reason| reason.to_string());
+        *self.jev.last_test.lock().await = LastTest::new(answer.as_ref().err().cloned());
+        Ok(answer.map_err(failed)?.receipt.model)
     }
 
     /// Chooses Jev's provider, with its key. Neither this nor any other operation gives the key back.

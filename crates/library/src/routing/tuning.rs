@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use skilltree_model::{
-    Error, EventDetail, ExampleTask, Result, RouteRequest, RoutingNotes, SkillId, SkillState, Teaching, shorten,
+    Error, EventDetail, ExampleTask, Result, RouteRequest, RoutingNotes, ScopeFilter, SkillId, SkillState, Teaching,
+    shorten,
 };
 
 use super::jev::JevSlot;
 use super::local::LocalRouter;
 use crate::activity::Activity;
-use crate::core::store::{ChangeKind, Store, StoredExample, change, now};
+use crate::core::store::{ChangeKind, EventFilter, SkillRecord, Store, StoredEvent, StoredExample, change, now};
 use crate::core::{Catalog, Core, HostFiles, LiveCatalog, Permit, Visibility};
 use crate::meaning::{Meaning, task_vector};
 use crate::secrets::random_hex;
@@ -104,9 +105,13 @@ impl Tuning {
 
     /// "Wrong?": records a route's task as an example of the right skill. Also returns what had been asked.
     pub async fn correct_route(&self, route: &str, right: &SkillId) -> Result<(ExampleTask, RouteRequest)> {
-        let EventDetail::Route { query, scope, .. } = self.activity.event(&self.owner, route).await?.detail else {
+        let id = self.activity.event(&self.owner, route).await?.id.parse().ok();
+        let event = self.store.events(&EventFilter { id, ..EventFilter::default() }, 1).await?.pop();
+        let Some(StoredEvent { audience, detail: EventDetail::Route { query, scope, .. }, .. }) = event else {
             return Err(Error::not_found(format!("route {route}"), "take a route's id from the activity"));
         };
+        let catalog = self.catalog.current().await?;
+        check_reach(catalog.find(&Visibility::All, right)?, scope, &self.store.visibility_of(&audience).await?)?;
         Ok((self.add_example_task(right, &query).await?, RouteRequest { query, scope }))
     }
 
@@ -118,6 +123,23 @@ impl Tuning {
         write.record(Some(skill), change("Removed an example task from", "")).await?;
         Ok(write.commit().await?)
     }
+}
+
+/// An example task gives no way round a scope, a project or a profile, so the task would keep going wrong.
+fn check_reach(skill: &SkillRecord, scope: ScopeFilter, asker: &Visibility) -> Result<()> {
+    let (id, summary) = (&skill.summary.id, &skill.summary);
+    let (cause, hint) = match &summary.project {
+        _ if !scope.admits(summary.scope) => {
+            (format!("this route asked for {scope} skills, and `{id}` is not one"), "change its scope")
+        }
+        _ if asker.allows(skill) || summary.state != SkillState::Active => return Ok(()),
+        Some(project) if !asker.is_in_project(project) => (
+            format!("`{id}` belongs to the project `{project}`, and this route came from outside it"),
+            "import it for every project",
+        ),
+        _ => (format!("the profile of the agent that asked does not grant `{id}`"), "add it to that profile"),
+    };
+    Err(Error::invalid(cause, format!("{hint} first, or choose another skill")))
 }
 
 fn describe(example: StoredExample, catalog: &Catalog) -> Option<ExampleTask> {

@@ -154,3 +154,29 @@ async fn a_saved_key_is_encrypted_works_in_every_process_and_outlasts_signing_ou
     library.as_owner().providers.forget_provider().await.unwrap();
     assert_eq!(route(&library, &owner, TASK).await.provider, Provider::Local);
 }
+
+#[tokio::test]
+async fn the_settings_show_the_latest_failure_of_a_route_or_a_test() {
+    let (it, jev) = with_jev(&[]).await;
+    let providers = it.library.owner(&Caller::owner()).unwrap().providers;
+    let failure = async || providers.jev_setup().await.unwrap().failure;
+    assert_eq!(failure().await, None);
+    assert!(providers.jev_setup().await.unwrap().from_environment.contains(&"TYPESAFE_API_KEY".to_owned()));
+
+    jev.fail_next([Fault::Status(401)]);
+    route(&it.open().await, &it.agent_in("work"), TASK).await;
+    assert!(failure().await.unwrap().contains("key was refused"));
+
+    providers.test_provider().await.unwrap();
+    assert_eq!(failure().await, None);
+    jev.fail_next([Fault::Status(402)]);
+    assert!(providers.test_provider().await.is_err());
+    assert!(failure().await.unwrap().contains("no credit"));
+}
+
+#[tokio::test]
+async fn a_route_says_nothing_of_jev_to_someone_who_never_set_it_up() {
+    let (it, _jev) = with_jev(&["TYPESAFE_API_KEY", "JEV_PROVIDER"]).await;
+    let remarks = route(&it.library, &Caller::owner(), TASK).await.remarks();
+    assert!(!remarks.concat().contains("Jev"), "{remarks:?}");
+}

@@ -79,3 +79,24 @@ async fn the_start_of_a_word_narrows_the_tree_and_its_list_alike() {
     assert_eq!((tree.count, tree.children()[0].children().len()), (Some(1), 1));
     assert_eq!((list.total, list.skills[0].id.as_str()), (1, "bowline"));
 }
+
+#[tokio::test]
+async fn a_new_subject_gets_the_name_that_was_typed() {
+    let it = Fixture::new().await;
+    let organizer = it.library.owner(&Caller::owner()).unwrap().organizer;
+    let add = async |category, branch| {
+        let added = organizer.add_subject(category, branch).await.unwrap();
+        format!("{} {}", added.id, added.name)
+    };
+    assert_eq!(add("Clients", None).await, "clients Clients");
+    organizer.rename_subject("clients", "Old stuff").await.unwrap();
+    organizer.remove_subject("clients").await.unwrap();
+    assert_eq!(add("Clients", None).await, "clients Clients");
+
+    assert_eq!(add("C++", None).await, "c C++");
+    assert_eq!(add("C#", None).await, "c-2 C#");
+    assert_eq!(add("Build", Some("F")).await, "build/f F");
+    assert_eq!(add("Build", Some("F#")).await, "build/f-2 F#");
+    assert!(organizer.add_subject("c#", None).await.is_err());
+    assert_eq!(organizer.move_skill(&id("plan-trip"), "C#", None).await.unwrap().category, "c-2");
+}

@@ -66,3 +66,33 @@ async fn an_example_task_gives_no_way_round_a_scope() {
     let routed = it.library.routing.route(&Caller::owner(), &at_work).await.unwrap();
     assert!(!routed.followed_example && routed.candidates.iter().all(|candidate| candidate.id != id("diary")));
 }
+
+#[tokio::test]
+async fn a_correction_is_refused_if_the_route_could_never_reach_the_skill() {
+    use skilltree_library::ImportOptions;
+    use skilltree_model::{Profile, RouteRequest, Saving, ScopeFilter};
+
+    let it = with_twins().await;
+    it.skill("in/diary", "Keep a diary", "scope: personal");
+    it.import("in").await;
+    it.skill("shop/stock", "Count the stock", "");
+    it.import_with("shop", ImportOptions { project: Some(it.path("shop")), ..ImportOptions::default() }).await;
+    let owner = it.library.owner(&Caller::owner()).unwrap();
+    let narrow = Profile { skills: vec![id("updates-one")], ..Profile::named("narrow".parse().unwrap()) };
+    let narrow = owner.access.save_profile(narrow, Saving::New).await.unwrap().name;
+    let limited = it.library.authentication.restrict(&it.agent_in("work"), &narrow).await.unwrap();
+
+    for (asker, scope, right, refusal) in [
+        (Caller::owner(), ScopeFilter::Work, "diary", Some("asked for work skills")),
+        (it.agent_in("work"), ScopeFilter::All, "stock", Some("belongs to the project")),
+        (limited.clone(), ScopeFilter::All, "updates-two", Some("does not grant")),
+        (it.agent_in("shop"), ScopeFilter::All, "stock", None),
+        (limited, ScopeFilter::All, "updates-one", None),
+    ] {
+        let wrong = it.library.routing.route(&asker, &RouteRequest { query: TASK.to_owned(), scope }).await.unwrap();
+        match (owner.tuning.correct_route(&wrong.id, &id(right)).await, refusal) {
+            (Err(error), Some(refusal)) => assert!(error.to_string().contains(refusal), "{error}"),
+            (answer, refusal) => assert_eq!((answer.err(), refusal), (None, None), "{right}"),
+        }
+    }
+}

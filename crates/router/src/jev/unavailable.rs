@@ -3,7 +3,7 @@
 /// A reason that is safe to show and to log: it never quotes a setting's value or a provider's text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unavailable {
-    #[error("no key is set")]
+    #[error("{}", skilltree_model::JevReport::NOT_SET_UP)]
     NoKey,
     #[error("{variable} {problem}")]
     Misconfigured { variable: &'static str, problem: String },

@@ -42,17 +42,44 @@ impl Reader {
         Ok(visibility.with_grant(self.rights_of(name).await?.0))
     }
 
+    /// What the caller that recorded an event would see now. A key or profile that is gone limits nothing.
+    pub async fn visibility_of(&self, audience: &str) -> Result<Visibility> {
+        let (mut profile, audience) = match audience.strip_prefix("profile:").and_then(|rest| rest.split_once(':')) {
+            Some((name, audience)) => (Some(name.parse::<Name>()?), audience),
+            None => (None, audience),
+        };
+        let visibility = match audience.split_once(':') {
+            Some(("stdio", folder)) => Visibility::in_folder(folder),
+            Some(("key", id)) => {
+                profile = self.keys().await?.into_iter().find(|key| key.id == id).map(|key| key.profile);
+                Visibility::GLOBAL
+            }
+            _ if audience == Caller::owner().audience => Visibility::All,
+            _ => Visibility::GLOBAL,
+        };
+        let Some(profile) = profile else { return Ok(visibility) };
+        match self.visibility_under(&visibility, &profile).await {
+            Err(Error::NotFound { .. }) => Ok(visibility),
+            under_profile => under_profile,
+        }
+    }
+
     async fn rights_of(&self, name: &Name) -> Result<(Option<Arc<Grant>>, Vec<Permission>)> {
         let change = self.last_change().await?;
         let profile = self.rules_of(name).await?;
         if profile.is_built_in() {
             return Ok((None, profile.permissions));
         }
-        let Profile { categories, scope, permissions, .. } = profile;
-        let grant =
-            Grant { skills: self.granted_skills(name).await?, categories, scope, partial_workflows: BTreeSet::new() };
+        let grant = self.grant_of(&profile, self.granted_skills(name).await?, change).await?;
+        Ok((Some(grant), profile.permissions))
+    }
+
+    /// `skills` are those that the profile names, itself or through its bundles.
+    pub async fn grant_of(&self, profile: &Profile, skills: BTreeSet<SkillKey>, change: i64) -> Result<Arc<Grant>> {
+        let (categories, scope) = (profile.categories.clone(), profile.scope);
+        let grant = Grant { skills, categories, scope, partial_workflows: BTreeSet::new() };
         let partial_workflows = self.workflows_beyond(&grant, change).await?;
-        Ok((Some(Arc::new(Grant { partial_workflows, ..grant })), permissions))
+        Ok(Arc::new(Grant { partial_workflows, ..grant }))
     }
 
     /// The workflows that have a step whose skill is outside a grant.

@@ -170,7 +170,7 @@ impl<'catalog> Plan<'catalog> {
             (self.below_edit.iter().collect(), HistoryNote::import(author, "Changed in its source; held back")),
             (self.pinned.iter().collect(), HistoryNote::import(author, "Imported, since a workflow pins it")),
             (same, HistoryNote::edit(author, "Still current")),
-            (kept, HistoryNote::edit(author, "Kept the edit made in Skilltree")),
+            (kept, HistoryNote::edit(author, "Still current, until you choose between the edit and its source")),
             (imported, HistoryNote::import(author, "Imported")),
         ] {
             write.add_history(skills, note).await?;

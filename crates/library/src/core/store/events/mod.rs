@@ -6,7 +6,7 @@ mod losses;
 mod recording;
 
 use jiff::Timestamp;
-use skilltree_model::{EventDetail, EventType};
+use skilltree_model::{EventDetail, EventType, SkillId};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
@@ -27,18 +27,21 @@ pub struct StoredEvent {
     pub detail: EventDetail,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct EventFilter<'a> {
     pub audience: Option<&'a str>,
     pub actor: Option<&'a str>,
     pub kind: Option<EventType>,
     pub skill: Option<SkillKey>,
+    /// Only recommendations of this skill. They name several, and so have no `skill`.
+    pub recommending: Option<&'a SkillId>,
     pub id: Option<i64>,
     pub before: Option<i64>,
     pub span: Option<Span>,
 }
 
 /// A stretch of time, and the ids between which its events lie. A clock can be set back, so neither implies the other.
+#[derive(Clone, Copy)]
 pub struct Span {
     milliseconds: [i64; 2],
     ids: [i64; 2],
@@ -82,6 +85,7 @@ impl Reader {
             ("actor =", filter.actor.map(Value::text)),
             (type_is, filter.kind.map(Value::text)),
             (skill_is, filter.skill.map(|key| Value::integer(key.0))),
+            ("detail LIKE", filter.recommending.map(|id| Value::text(format!(r#"%"skills":[%"{id}"%"#)))),
             ("id =", filter.id.map(Value::integer)),
             ("id <", before.map(Value::integer)),
             ("id >=", span.map(|span| Value::integer(span.ids[0]))),
