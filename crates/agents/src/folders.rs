@@ -1,5 +1,6 @@
-//! Where agents keep their skills.
+//! The folders in which agents have skills now.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use skilltree_bundle::Source;
@@ -8,26 +9,21 @@ use crate::machine::Machine;
 
 /// Many agents read `.agents/skills`, so it belongs to none.
 const SHARED: &str = "Codex and others";
+/// Some agents read folders with ordinary names, which prove nothing about who put skills there.
+const PLAIN: &str = "This project";
 
-const IN_HOME: &[(&str, &str)] = &[
-    (SHARED, ".agents/skills"),
-    ("Cursor", ".cursor/skills"),
-    ("Antigravity", ".gemini/antigravity/skills"),
-    ("Droid", ".factory/skills"),
-    ("Windsurf", ".codeium/windsurf/skills"),
-    ("Roo Code", ".roo/skills"),
-    ("Junie", ".junie/skills"),
-    ("Hermes", ".hermes/skills"),
-    ("Kiro", ".kiro/skills"),
-    ("OpenClaw", ".openclaw/skills"),
+/// These come before the folders of `agents.tsv`. Most are folders that an agent also reads, or used to.
+const GLOBAL: &[(&str, &str)] = &[
+    ("Claude Code", "$CLAUDE_CONFIG_DIR/skills"),
+    ("Claude Code", "$CLAUDE_CONFIG_DIR/commands"),
+    ("Claude Code", "$CLAUDE_CODE_PLUGIN_CACHE_DIR/cache"),
+    ("Codex", "$CODEX_HOME/skills"),
+    (SHARED, "~/.agents/skills"),
+    (SHARED, "$GEMINI_CLI_HOME/.agents/skills"),
+    ("Kilo", "~/.kilocode/skills"),
+    ("OpenClaw", "~/.clawdbot/skills"),
+    ("OpenClaw", "~/.moltbot/skills"),
 ];
-const IN_CLAUDE: &[(&str, &str)] = &[("Claude Code", "skills"), ("Claude Code", "commands")];
-const IN_CLAUDE_PLUGINS: &[(&str, &str)] = &[("Claude Code", "cache")];
-const IN_GEMINI_HOME: &[(&str, &str)] = &[("Gemini CLI", ".gemini/skills"), (SHARED, ".agents/skills")];
-const IN_COPILOT: &[(&str, &str)] = &[("GitHub Copilot", "skills")];
-const IN_CODEX: &[(&str, &str)] = &[("Codex", "skills")];
-const IN_CONFIG: &[(&str, &str)] =
-    &[("OpenCode", "opencode/skills"), ("Amp", "agents/skills"), ("Goose", "goose/skills")];
 const IN_PROJECT: &[(&str, &str)] = &[
     ("Claude Code", ".claude/skills"),
     ("Claude Code", ".claude/commands"),
@@ -36,18 +32,11 @@ const IN_PROJECT: &[(&str, &str)] = &[
     ("Cursor", ".cursor/skills"),
     ("Gemini CLI", ".gemini/skills"),
     ("GitHub Copilot", ".github/skills"),
-    ("Windsurf", ".windsurf/skills"),
-    ("Goose", ".goose/skills"),
-    ("Roo Code", ".roo/skills"),
-    ("Junie", ".junie/skills"),
-    ("Hermes", ".hermes/skills"),
-    ("Kiro", ".kiro/skills"),
-    ("OpenClaw", "skills"),
 ];
 
 #[derive(Clone, Debug)]
 pub struct AgentFolder {
-    pub agent: &'static str,
+    pub agent: String,
     pub path: PathBuf,
     pub project: Option<PathBuf>,
 }
@@ -55,18 +44,26 @@ pub struct AgentFolder {
 impl Machine {
     /// The global folders that exist, and then a project's, which is given by its real path.
     pub fn folders(&self, project: Option<&Path>) -> Vec<AgentFolder> {
-        let global = [
-            (self.claude(), IN_CLAUDE),
-            (self.claude_plugins(), IN_CLAUDE_PLUGINS),
-            (self.codex(), IN_CODEX),
-            (self.home.clone(), IN_HOME),
-            (self.gemini_home(), IN_GEMINI_HOME),
-            (self.copilot(), IN_COPILOT),
-            (self.config(), IN_CONFIG),
-        ];
-        let global = global.into_iter().flat_map(|(root, places)| existing(&root, places, None));
-        let project = project.filter(|project| self.home.canonicalize().ok().as_deref() != Some(project));
-        global.chain(project.into_iter().flat_map(|project| existing(project, IN_PROJECT, Some(project)))).collect()
+        // A damaged file of the user's own agents is reported by whatever installs for them.
+        let agents = self.directory().unwrap_or_else(|_| self.built_in_agents().collect());
+        let folder = |agent: &str, path, project: Option<&Path>| AgentFolder {
+            agent: agent.to_owned(),
+            path,
+            project: project.map(Path::to_owned),
+        };
+        let mut folders: Vec<_> =
+            GLOBAL.iter().filter_map(|(agent, path)| Some(folder(agent, self.expand(path)?, None))).collect();
+        folders.extend(agents.iter().filter_map(|it| Some(folder(&it.label, it.global.clone()?, None))));
+        if let Some(root) = project.filter(|project| self.home.canonicalize().ok().as_deref() != Some(project)) {
+            folders.extend(IN_PROJECT.iter().map(|(agent, path)| folder(agent, root.join(path), project)));
+            for (label, path) in agents.iter().filter_map(|it| Some((&it.label, it.project.as_ref()?))) {
+                let is_plain = !path.to_string_lossy().starts_with('.');
+                folders.push(folder(if is_plain { PLAIN } else { label }, root.join(path), project));
+            }
+        }
+        let mut seen = HashSet::new();
+        folders.retain(|folder| seen.insert(folder.path.clone()) && folder.path.is_dir());
+        folders
     }
 }
 
@@ -85,13 +82,4 @@ pub fn project_around(folder: &Path) -> &Path {
     let home = std::env::home_dir();
     let mut below_home = folder.ancestors().take_while(|ancestor| Some(*ancestor) != home.as_deref());
     below_home.find(|ancestor| ancestor.join(".git").exists()).unwrap_or(folder)
-}
-
-fn existing(root: &Path, places: &[(&'static str, &str)], project: Option<&Path>) -> Vec<AgentFolder> {
-    let folder = |&(agent, place): &(&'static str, &str)| AgentFolder {
-        agent,
-        path: root.join(place),
-        project: project.map(Path::to_owned),
-    };
-    places.iter().map(folder).filter(|folder| folder.path.is_dir()).collect()
 }

@@ -4,6 +4,7 @@ mod bootstrap;
 mod config;
 mod connect;
 mod copies;
+mod directory;
 mod edits;
 mod files;
 mod folders;

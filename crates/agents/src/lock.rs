@@ -10,7 +10,7 @@ use crate::files::{self, Readers};
 use crate::place::Place;
 
 pub(crate) const LOCK_NAME: &str = "skilltree.lock";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 /// Room for 100,000 skills.
 const MAX_BYTES: u64 = 32 << 20;
 
@@ -30,6 +30,16 @@ pub struct Locked {
     pub profile: Option<Name>,
 }
 
+impl Locked {
+    pub fn new(revision: RevisionId, agents: BTreeSet<Agent>) -> Self {
+        Self { revision, agents, profile: None }
+    }
+
+    fn fits_version_1(&self) -> bool {
+        self.agents.iter().all(|agent| agent.can_be_set_up())
+    }
+}
+
 impl Lock {
     pub fn read(place: &Place) -> Result<Option<Self>> {
         let path = place.lock_file();
@@ -46,6 +56,8 @@ impl Lock {
     }
 
     pub fn write(&self, place: &Place) -> Result<()> {
-        files::write_versioned(&place.lock_file(), VERSION, self, Readers::Everyone)
+        // A file that needs nothing newer stays readable for a teammate who has not upgraded.
+        let version = if self.skills.values().all(Locked::fits_version_1) { 1 } else { VERSION };
+        files::write_versioned(&place.lock_file(), version, self, Readers::Everyone)
     }
 }

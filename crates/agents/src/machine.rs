@@ -5,16 +5,21 @@ use std::path::{Path, PathBuf};
 
 use skilltree_model::{Agent, Error, Result};
 
-/// The variables that move an agent's folders.
-const VARIABLES: [&str; 8] = [
-    "CLAUDE_CONFIG_DIR",
-    "CLAUDE_CODE_PLUGIN_CACHE_DIR",
-    "CODEX_HOME",
-    "GEMINI_CLI_HOME",
-    "COPILOT_HOME",
-    "XDG_CONFIG_HOME",
-    "APPDATA",
-    "LOCALAPPDATA",
+/// The variables that move an agent's folders, each with the folder below home that it stands for otherwise.
+const VARIABLES: [(&str, &str); 13] = [
+    ("CLAUDE_CONFIG_DIR", ".claude"),
+    ("CLAUDE_CODE_PLUGIN_CACHE_DIR", ".claude/plugins"),
+    ("CODEX_HOME", ".codex"),
+    ("GEMINI_CLI_HOME", ""),
+    ("COPILOT_HOME", ".copilot"),
+    ("VIBE_HOME", ".vibe"),
+    ("HERMES_HOME", ".hermes"),
+    ("AUTOHAND_HOME", ".autohand"),
+    ("GROK_HOME", ".grok"),
+    ("SARVAM_HOME", ".sarvam"),
+    ("XDG_CONFIG_HOME", ".config"),
+    ("APPDATA", "AppData/Roaming"),
+    ("LOCALAPPDATA", "AppData/Local"),
 ];
 
 /// The folders below which agents keep what is the user's everywhere.
@@ -28,7 +33,7 @@ impl Machine {
     /// This user's folders, as each agent's own variables move them.
     pub fn from_environment() -> Result<Self> {
         let home = std::env::home_dir().ok_or_else(|| Error::not_found("home folder to look in", "set HOME"))?;
-        let set = |name| Some((name, std::env::var_os(name).filter(|value| !value.is_empty())?.into()));
+        let set = |(name, _)| Some((name, std::env::var_os(name).filter(|value| !value.is_empty())?.into()));
         Ok(Self { home, moved: VARIABLES.into_iter().filter_map(set).collect() })
     }
 
@@ -51,7 +56,7 @@ impl Machine {
         let shared = self.home.join(".agents/skills");
         match agent {
             Agent::ClaudeCode => vec![self.claude().join("skills"), self.claude().join("commands")],
-            Agent::ClaudeDesktop => Vec::new(),
+            Agent::ClaudeDesktop | Agent::Other(_) => Vec::new(),
             Agent::Codex => vec![shared, self.codex().join("skills")],
             Agent::Cursor => vec![self.home.join(".cursor/skills"), shared],
             Agent::VsCode => vec![self.copilot().join("skills"), shared],
@@ -68,6 +73,7 @@ impl Machine {
             Agent::Cursor => self.home.join(".cursor/mcp.json"),
             Agent::VsCode => self.applications().join("Code/User/mcp.json"),
             Agent::Gemini => self.gemini().join("settings.json"),
+            Agent::Other(name) => unreachable!("{name} is refused before anything is set up"),
         }
     }
 
@@ -77,12 +83,12 @@ impl Machine {
     }
 
     pub(crate) fn claude(&self) -> PathBuf {
-        self.folder("CLAUDE_CONFIG_DIR", ".claude")
+        self.folder("CLAUDE_CONFIG_DIR")
     }
 
     /// Claude Code's servers and its counts of use. Naming its folder moves this file into it.
     pub(crate) fn claude_state(&self) -> PathBuf {
-        self.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json")
+        self.moved.get("CLAUDE_CONFIG_DIR").unwrap_or(&self.home).join(".claude.json")
     }
 
     pub fn claude_plugins(&self) -> PathBuf {
@@ -90,12 +96,12 @@ impl Machine {
     }
 
     pub(crate) fn codex(&self) -> PathBuf {
-        self.folder("CODEX_HOME", ".codex")
+        self.folder("CODEX_HOME")
     }
 
     /// What Gemini CLI takes for the home folder.
     pub(crate) fn gemini_home(&self) -> PathBuf {
-        self.folder("GEMINI_CLI_HOME", "")
+        self.folder("GEMINI_CLI_HOME")
     }
 
     pub(crate) fn gemini(&self) -> PathBuf {
@@ -103,11 +109,11 @@ impl Machine {
     }
 
     pub(crate) fn copilot(&self) -> PathBuf {
-        self.folder("COPILOT_HOME", ".copilot")
+        self.folder("COPILOT_HOME")
     }
 
     pub(crate) fn config(&self) -> PathBuf {
-        self.folder("XDG_CONFIG_HOME", ".config")
+        self.folder("XDG_CONFIG_HOME")
     }
 
     /// Not among the settings, which people copy from machine to machine.
@@ -119,14 +125,14 @@ impl Machine {
     fn applications(&self) -> PathBuf {
         match std::env::consts::OS {
             "macos" => self.home.join("Library/Application Support"),
-            "windows" => self.folder("APPDATA", "AppData/Roaming"),
+            "windows" => self.folder("APPDATA"),
             _ => self.config(),
         }
     }
 
     /// The standard install on Windows is a package, which sees its own copy of the settings folder.
     fn claude_desktop(&self) -> PathBuf {
-        let packages = std::fs::read_dir(self.folder("LOCALAPPDATA", "AppData/Local").join("Packages"));
+        let packages = std::fs::read_dir(self.folder("LOCALAPPDATA").join("Packages"));
         match packages
             .into_iter()
             .flatten()
@@ -138,8 +144,20 @@ impl Machine {
         }
     }
 
-    fn folder(&self, variable: &str, usual: &str) -> PathBuf {
-        self.moved.get(variable).cloned().unwrap_or_else(|| self.home.join(usual))
+    /// A path that starts with `~` or a variable, as the table of agents writes it. None for `-`.
+    pub(crate) fn expand(&self, path: &str) -> Option<PathBuf> {
+        let (root, rest) = path.split_once('/').unwrap_or((path, ""));
+        let root = match root {
+            "~" => self.home.clone(),
+            "$CLAUDE_CODE_PLUGIN_CACHE_DIR" => self.claude_plugins(),
+            root => self.folder(root.strip_prefix('$')?),
+        };
+        Some(root.join(rest))
+    }
+
+    fn folder(&self, variable: &str) -> PathBuf {
+        let usual = || VARIABLES.iter().find(|(name, _)| *name == variable).map_or("", |(_, usual)| usual);
+        self.moved.get(variable).cloned().unwrap_or_else(|| self.home.join(usual()))
     }
 }
 
@@ -149,8 +167,10 @@ mod tests {
 
     #[test]
     fn each_agents_variable_moves_its_files() {
-        let machine =
-            Machine { home: "/home".into(), moved: VARIABLES.map(|name| (name, Path::new("/").join(name))).into() };
+        let machine = Machine {
+            home: "/home".into(),
+            moved: VARIABLES.map(|(name, _)| (name, Path::new("/").join(name))).into(),
+        };
         assert_eq!(machine.servers_file(Agent::ClaudeCode), Path::new("/CLAUDE_CONFIG_DIR/.claude.json"));
         assert_eq!(machine.servers_file(Agent::Gemini), Path::new("/GEMINI_CLI_HOME/.gemini/settings.json"));
         assert_eq!(machine.skill_folders(Agent::VsCode)[0], Path::new("/COPILOT_HOME/skills"));

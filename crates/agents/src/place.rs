@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use skilltree_model::{Agent, Error, Result};
+use skilltree_model::{Agent, AgentFolders, Error, Result};
 
 use crate::files::real_path;
 use crate::lock::LOCK_NAME;
@@ -38,20 +38,14 @@ impl Place {
 
     /// The real path of the folder in which an agent looks for skills.
     pub fn skills_folder(&self, agent: Agent) -> Result<PathBuf> {
-        let (machine, home) = (&self.machine, &self.machine.home);
-        let folder = match (agent, &self.project) {
-            (Agent::ClaudeDesktop, _) => {
-                let hint = "`skilltree connect claude-desktop` gives it the library over MCP";
-                return Err(Error::invalid("Claude Desktop reads no folder of skills", hint));
-            }
-            (Agent::ClaudeCode, Some(project)) => project.join(".claude/skills"),
-            (_, Some(project)) => project.join(".agents/skills"),
-            (Agent::ClaudeCode, None) => machine.claude().join("skills"),
-            (Agent::Codex, None) => home.join(".agents/skills"),
-            (Agent::Cursor, None) => home.join(".cursor/skills"),
-            (Agent::VsCode, None) => machine.copilot().join("skills"),
-            (Agent::Gemini, None) => machine.gemini().join("skills"),
-        };
+        if agent == Agent::ClaudeDesktop {
+            let hint = "`skilltree connect claude-desktop` gives it the library over MCP";
+            return Err(Error::invalid("Claude Desktop reads no folder of skills", hint));
+        }
+        let folder = self.folder_in(&self.machine.folders_of(agent)?).ok_or_else(|| match self.project {
+            Some(_) => Error::invalid(format!("`{agent}` has no folder in a project"), "leave out `--project`"),
+            None => Error::invalid(format!("`{agent}` has no global folder"), "name a project with `--project DIR`"),
+        })?;
         let real = real_path(&folder);
         // A repository's links are a stranger's, as its lock file is.
         if self.project.as_ref().is_some_and(|project| !real.starts_with(project) || !real.ends_with("skills")) {
@@ -60,6 +54,13 @@ impl Place {
             return Err(Error::invalid(cause, "replace the link with a folder; nothing was changed"));
         }
         Ok(real)
+    }
+
+    fn folder_in(&self, folders: &AgentFolders) -> Option<PathBuf> {
+        match &self.project {
+            Some(project) => Some(project.join(folders.project.as_ref()?)),
+            None => folders.global.clone(),
+        }
     }
 
     /// The agent whose folder gets this one's copy of a skill that all of `agents` are to have.
@@ -74,6 +75,7 @@ impl Place {
     pub fn usual_agents(&self) -> Vec<Agent> {
         let mut used = self.machine.agents();
         used.retain(|agent| *agent != Agent::ClaudeDesktop);
+        used.extend(self.machine.other_agents().iter().filter(|it| self.folder_in(it).is_some()).map(|it| it.agent));
         if used.is_empty() { vec![Agent::ClaudeCode, Agent::Codex] } else { used }
     }
 }

@@ -28,7 +28,7 @@ pub fn http_recipes(url: &str, key: Option<&str>) -> Vec<Recipe> {
     };
     let recipe = |&agent: &Agent| match agent {
         Agent::ClaudeCode => command(agent, "claude"),
-        Agent::ClaudeDesktop => None,
+        Agent::ClaudeDesktop | Agent::Other(_) => None,
         Agent::Codex if key.is_some() => pasted(agent, &json!({ "url": url, "http_headers": headers })),
         Agent::Codex => pasted(agent, &json!({ "url": url, "bearer_token_env_var": VARIABLE })),
         Agent::Cursor => pasted(agent, &json!({ "url": url, "headers": headers })),
@@ -47,6 +47,7 @@ fn pasted(agent: Agent, entry: &Value) -> Option<Recipe> {
         Agent::Cursor => "~/.cursor/mcp.json",
         Agent::VsCode => "the mcp.json of your user profile",
         Agent::Gemini => "~/.gemini/settings.json",
+        Agent::Other(_) => return None,
     };
     let mut document = Document::new(Path::new(file), "");
     document.add(server::table(agent), &json!({ NAME: entry })).ok()?;

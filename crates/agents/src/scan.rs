@@ -55,8 +55,8 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
                 skipped.push(path);
             } else if let Some(&position) = positions.get(&path) {
                 let agents = &mut scan.skills[position].agents;
-                if !agents.iter().any(|agent| agent == folder.agent) {
-                    agents.push(folder.agent.to_owned());
+                if !agents.iter().any(|agent| *agent == folder.agent) {
+                    agents.push(folder.agent.clone());
                 }
                 skipped.push(path);
             } else if !Path::new(&path).starts_with(&built_in) {
@@ -70,7 +70,7 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
                     description: header.description,
                     path,
                     folder: found.root.clone(),
-                    agents: vec![folder.agent.to_owned()],
+                    agents: vec![folder.agent.clone()],
                     project: folder.project.as_ref().map(|project| project.display().to_string()),
                     is_command: location.is_command(),
                     imported_as: None,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use skilltree_model::{Name, SkillRef};
 
@@ -11,10 +11,13 @@ use crate::activity::ActivityCommand;
 use crate::agents::{AgentCommand, SetupArguments, answer_prompt_hook};
 use crate::backup::BackupCommand;
 use crate::check::CheckCommand;
+use crate::editing::EditCommand;
 use crate::flags::{ScopeArgument, ScriptArguments};
 use crate::folder::FolderArguments;
+use crate::help::with_grouped_commands;
 use crate::placement::PlacementCommand;
 use crate::proposals::ProposalCommand;
+use crate::removing::RemoveArguments;
 use crate::revisions::RevisionCommand;
 use crate::routing::RoutingCommand;
 use crate::sources::SourceCommand;
@@ -63,7 +66,8 @@ pub struct Cli {
 impl Cli {
     /// Parses this process's arguments, and exits with status 2 on misuse.
     pub fn from_process() -> Self {
-        let cli = Self::parse();
+        let matches = with_grouped_commands(Self::command()).get_matches();
+        let cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         if cli.command.is_some() && (cli.stdio || cli.serve != ServeArguments::default()) {
             let message = "--stdio takes no command, and --host, --port and --no-open go after one";
             Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
@@ -164,6 +168,7 @@ pub enum LibraryCommand {
     #[command(flatten)]
     Sources(SourceCommand),
     /// List skills, or search them by keywords
+    #[command(alias = "search", alias = "find", alias = "ls")]
     List {
         /// Keywords; the best matches come first
         query: Vec<String>,
@@ -195,6 +200,14 @@ pub enum LibraryCommand {
         #[arg(value_name = "ID[@REV]")]
         skill: SkillRef,
     },
+    #[command(flatten)]
+    Editing(EditCommand),
+    /// Delete skills for good, with their history and their installed copies
+    ///
+    /// It first says which workflows, grants and copies that affects. Their sources do not bring them back. To keep a
+    /// skill's history, use `archive`.
+    #[command(alias = "rm")]
+    Remove(RemoveArguments),
     #[command(flatten)]
     Routing(RoutingCommand),
     #[command(flatten)]

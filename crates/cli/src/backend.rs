@@ -1,6 +1,6 @@
 //! What a command runs against: the library on this machine, or a server's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use skilltree_library::{Caller, Config, Host, Library, Owner};
@@ -44,13 +44,14 @@ pub struct Local {
     pub(crate) library: Library,
     pub(crate) owner: Owner,
     pub(crate) host: Host,
+    pub(crate) data_dir: PathBuf,
 }
 
 impl Local {
     pub async fn open(config: &Config) -> Result<Self> {
         let library = Library::open(config).await?;
         let owner = library.owner(&Caller::owner())?;
-        Ok(Self { host: owner.host()?, owner, library })
+        Ok(Self { host: owner.host()?, owner, library, data_dir: config.data_dir.clone() })
     }
 
     pub async fn close(self) {

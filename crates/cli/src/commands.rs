@@ -6,8 +6,8 @@ use skilltree_model::{Result, count_of};
 use crate::arguments::{LibraryCommand, Switch};
 use crate::backend::Backend;
 use crate::{
-    Output, access, activity, agents, check, export, placement, proposals, render, revisions, routing, sources,
-    workflows,
+    Output, access, activity, agents, check, editing, export, placement, proposals, removing, render, revisions,
+    routing, sources, workflows,
 };
 
 pub async fn run(backend: &impl Backend, command: LibraryCommand, output: Output) -> Result<()> {
@@ -31,6 +31,8 @@ pub async fn run(backend: &impl Backend, command: LibraryCommand, output: Output
             output.show(&backend.call(request).await?, render::tree)
         }
         LibraryCommand::Show { skill } => output.show(&backend.view_skill(&skill).await?, render::skill),
+        LibraryCommand::Editing(command) => editing::run(backend.local()?, command, output).await,
+        LibraryCommand::Remove(arguments) => removing::run(backend.local()?, arguments, output).await,
         LibraryCommand::Activity(command) => activity::run(backend, command, output).await,
         LibraryCommand::Placement(command) => placement::run(backend.local()?, command, output).await,
         LibraryCommand::Workflow(command) => workflows::run(backend, command, output).await,

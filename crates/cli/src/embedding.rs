@@ -16,3 +16,10 @@ pub async fn embed_or_warn(local: &Local) {
         eprintln!("warning: routing uses words alone until `skilltree embed` succeeds: {}", error.with_hint());
     }
 }
+
+/// After a change to a skill or two, so that the next route knows their meaning.
+pub async fn embed_if_quick(local: &Local) {
+    if let Err(error) = local.owner.embedding.embed_if_quick().await {
+        eprintln!("warning: the change is routed by its words until `skilltree embed` succeeds: {}", error.with_hint());
+    }
+}

@@ -31,6 +31,14 @@ impl Output {
         }
     }
 
+    /// The results of a command that takes one id or several. In JSON, the result for a single id stands alone.
+    pub fn show_each<T: Serialize>(self, results: &[T], render: impl Fn(&T) -> String) -> Result<()> {
+        match results {
+            [single] => self.show(single, render),
+            _ => self.show(&results, |results| results.iter().map(render).collect::<Vec<_>>().join("\n")),
+        }
+    }
+
     /// Tells a person something that JSON would have told in the result.
     pub fn remark(self, text: &str) {
         if !self.json {

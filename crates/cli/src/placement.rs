@@ -8,10 +8,11 @@ use crate::backend::Local;
 
 #[derive(Debug, Subcommand)]
 pub enum PlacementCommand {
-    /// File a skill in the tree; a new category or branch is added
+    /// File skills in the tree; a new category or branch is added
     Move {
-        /// The skill's id
-        id: SkillId,
+        /// The skills' ids
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<SkillId>,
         /// Such as build/testing, or "Home lab/Backups"
         #[arg(value_name = "CATEGORY[/BRANCH]")]
         place: String,
@@ -47,10 +48,10 @@ pub enum CategoryCommand {
 
 pub async fn run(local: &Local, command: PlacementCommand, output: Output) -> Result<()> {
     match command {
-        PlacementCommand::Move { id, place } => {
+        PlacementCommand::Move { ids, place } => {
             let (category, branch) = split(&place);
-            let skill = local.owner.organizer.move_skill(&id, category, branch).await?;
-            output.show(&skill, |skill| format!("Moved {} to {}.", skill.id, skill.placement().branch_id()))
+            let skills = local.owner.organizer.move_skills(&ids, category, branch).await?;
+            output.show_each(&skills, |skill| format!("Moved {} to {}.", skill.id, skill.placement().branch_id()))
         }
         PlacementCommand::Category(CategoryCommand::Add { place }) => {
             let (category, branch) = split(&place);

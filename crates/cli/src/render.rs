@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use skilltree_model::health::Finding;
 use skilltree_model::{
-    Event, NodeType, Provenance, Skill, SkillId, SkillState, SkillSummary, TreeNode, count_of, first_sentence, grouped,
-    shorten,
+    Event, FileConflict, LineConflict, NodeType, Provenance, Skill, SkillId, SkillState, SkillSummary, TreeNode,
+    count_of, first_sentence, grouped, shorten,
 };
 
 pub const NAMES_SHOWN: usize = 8;
@@ -115,4 +115,22 @@ pub fn table<const COLUMNS: usize>(rows: impl Iterator<Item = [String; COLUMNS]>
         cells.join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Both sides of each overlap, as a diff from the library's lines to the other side's.
+pub fn conflicts(files: &[FileConflict]) -> String {
+    let overlap = |file: &FileConflict, LineConflict { line, current, incoming }: &LineConflict| {
+        let side = |sign: char, text: &str| text.lines().map(|line| format!("\n  {sign} {line}")).collect::<String>();
+        format!(
+            "{}:{line}, in the library (<) and on the other side (>):{}{}",
+            file.path,
+            side('<', current),
+            side('>', incoming)
+        )
+    };
+    let of_file = |file: &FileConflict| match file.overlaps.is_empty() {
+        true => format!("{}: {}", file.path, FileConflict::WHOLE_FILE),
+        false => file.overlaps.iter().map(|lines| overlap(file, lines)).collect::<Vec<_>>().join("\n"),
+    };
+    files.iter().map(of_file).collect::<Vec<_>>().join("\n")
 }

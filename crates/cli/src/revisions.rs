@@ -13,7 +13,7 @@ use skilltree_model::{
 
 use crate::Output;
 use crate::backend::Backend;
-use crate::flags::ExpectedRevision;
+use crate::flags::{ExpectedRevision, SomeSkills};
 use crate::render::{finding, table};
 
 #[derive(Debug, Subcommand)]
@@ -58,20 +58,10 @@ pub enum RevisionCommand {
         #[command(flatten)]
         expected: ExpectedRevision,
     },
-    /// Hide a skill from agents and lists, keeping its history
-    Archive {
-        /// The skill's id
-        id: SkillId,
-        #[command(flatten)]
-        expected: ExpectedRevision,
-    },
-    /// Bring an archived skill back
-    Unarchive {
-        /// The skill's id
-        id: SkillId,
-        #[command(flatten)]
-        expected: ExpectedRevision,
-    },
+    /// Hide skills from agents and lists, keeping their history
+    Archive(SomeSkills),
+    /// Bring archived skills back
+    Unarchive(SomeSkills),
     /// Erase a revision that leaked a secret, for good
     Purge {
         /// The skill's id
@@ -125,12 +115,13 @@ pub async fn run(backend: &impl Backend, command: RevisionCommand, output: Outpu
             output,
             &backend.call(RestoreSkill { id, revision, expected_revision: expected.expect }).await?,
         ),
-        RevisionCommand::Archive { id, expected } => {
-            show_state(output, &backend.call(ArchiveSkill { id, expected_revision: expected.expect }).await?)
+        RevisionCommand::Archive(skills) => {
+            let archive = async |id, expected_revision| backend.call(ArchiveSkill { id, expected_revision }).await;
+            skills.change_each(output, archive, render_state).await
         }
-        RevisionCommand::Unarchive { id, expected } => {
-            let local = backend.local()?;
-            show_state(output, &local.owner.review.unarchive(&id, expected.expect).await?)
+        RevisionCommand::Unarchive(skills) => {
+            let review = &backend.local()?.owner.review;
+            skills.change_each(output, async |id, base| review.unarchive(&id, base).await, render_state).await
         }
         RevisionCommand::Purge { id, revision } => {
             let local = backend.local()?;
@@ -183,8 +174,8 @@ fn show_proposed(output: Output, proposed: &Proposed) -> Result<()> {
     })
 }
 
-fn show_state(output: Output, skill: &SkillSummary) -> Result<()> {
-    output.show(skill, |skill| format!("{} is now {}.", skill.id, skill.state))
+fn render_state(skill: &SkillSummary) -> String {
+    format!("{} is now {}.", skill.id, skill.state)
 }
 
 pub fn show_history(output: Output, history: &History) -> Result<()> {

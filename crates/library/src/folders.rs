@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use skilltree_bundle::package::Package;
 use skilltree_model::workflow::{FILE_NAME, Save, Whereabouts, Workflow};
-use skilltree_model::{Base, Error, Intent, Proposed, Published, Result, SkillCheck, shorten};
+use skilltree_model::{
+    Base, BundlePath, Error, Intent, MergeOutcome, Proposed, Published, Result, RevisionId, SkillCheck, SkillId,
+    shorten,
+};
 
 use crate::core::store::Store;
 use crate::core::{Core, HostFiles, Permit};
 use crate::health::check_folder;
-use crate::revisions::Revisions;
+use crate::revisions::{Edit, Review, Revisions};
 use crate::threads::blocking;
 use crate::workflows::{Designer, SavedFrom, read_workflow, workflow_document};
 
@@ -23,12 +26,20 @@ pub struct Folders {
     host: HostFiles,
     store: Arc<Store>,
     revisions: Revisions,
+    review: Review,
     designer: Designer,
 }
 
 impl Folders {
-    pub(crate) fn new(core: &Core, owner: &Permit, host: HostFiles, revisions: Revisions, designer: Designer) -> Self {
-        Self { owner: owner.clone(), host, store: core.store.clone(), revisions, designer }
+    pub(crate) fn new(
+        core: &Core,
+        owner: &Permit,
+        host: HostFiles,
+        revisions: Revisions,
+        review: Review,
+        designer: Designer,
+    ) -> Self {
+        Self { owner: owner.clone(), host, store: core.store.clone(), revisions, review, designer }
     }
 
     /// Checks the skills in a folder or an archive, without importing them.
@@ -44,6 +55,24 @@ impl Folders {
     /// Makes a folder on this machine the whole of a skill.
     pub async fn publish_folder(&self, intent: Intent, folder: &Path) -> Result<Published> {
         self.revisions.publish_package(&self.owner, intent, self.read_package(folder).await?).await
+    }
+
+    /// The same, but if the skill has moved on from the intent's base, the two changes are merged unless they overlap.
+    pub async fn publish_folder_merging(&self, intent: Intent, folder: &Path) -> Result<MergeOutcome> {
+        self.review.publish_package_merging(intent, self.read_package(folder).await?).await
+    }
+
+    /// The files that a folder must get, or lose, to be an edit of `current` and no longer one of `base`.
+    pub async fn merge_folder(
+        &self,
+        id: &SkillId,
+        base: &Base,
+        current: &RevisionId,
+        folder: &Path,
+    ) -> Result<Vec<(BundlePath, Option<Vec<u8>>)>> {
+        let before = self.review.files_at(id, &base.to_string()).await?;
+        let edit = Edit::leading_to(&self.read_package(folder).await?, before)?;
+        edit.catch_up(&self.store, &self.review.files_at(id, current.as_str()).await?).await
     }
 
     /// Saves a file of this machine, or of a folder its `workflow.json`.

@@ -92,7 +92,7 @@ pub struct SpecProblem {
 word_enum! {
     ProposalStatus as "a proposal's status" {
         Open = "open",
-        /// Undecided, but the skill has changed since. It can only be rejected.
+        /// Undecided, but the skill has changed since. It can be accepted unless the two changes overlap.
         Stale = "stale",
         Accepted = "accepted",
         Rejected = "rejected",
@@ -130,4 +130,13 @@ pub struct Proposed {
     #[serde(flatten)]
     pub proposal: Proposal,
     pub notes: Vec<String>,
+}
+
+/// The `SKILL.md` that a new skill starts from.
+pub fn skill_template(name: &str) -> String {
+    let mut title = name.replace('-', " ");
+    if let Some(first) = title.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    include_str!("template.md").replace("\r\n", "\n").replacen("TITLE", &title, 1).replacen("NAME", name, 1)
 }

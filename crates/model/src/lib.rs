@@ -10,12 +10,14 @@ pub mod health;
 mod id;
 mod import;
 pub mod limits;
+mod merge;
 mod native;
 #[cfg(feature = "operations")]
 pub mod operations;
 mod path;
 mod profile;
 mod recommendation;
+mod removal;
 mod revision;
 mod route;
 mod script;
@@ -31,15 +33,19 @@ pub mod workflow;
 pub use access::{KeyInfo, KeyOptions, NewKey};
 pub use activity::*;
 pub use agents::*;
-pub use draft::{Draft, DraftFile, FileContent, Intent, Proposal, ProposalStatus, Proposed, SpecProblem};
+pub use draft::{
+    Draft, DraftFile, FileContent, Intent, Proposal, ProposalStatus, Proposed, SpecProblem, skill_template,
+};
 pub use error::{Error, Result, StorageFault};
 pub use evaluation::{Attempt, Band, Evaluation, LabelledTask, Scores};
 pub use id::{ContentHash, RevisionId, SkillId, SkillRef, slug};
 pub use import::*;
+pub use merge::{FileConflict, LineConflict, MergeOutcome};
 pub use native::*;
 pub use path::BundlePath;
 pub use profile::{DEMO_PROFILE, Name, Permission, Profile, READER_PROFILE, Saving, SkillBundle};
 pub use recommendation::{RecommendRequest, Recommendations, Recommended};
+pub use removal::Removal;
 pub use revision::{Base, Diff, FileChange, FileDiff, History, HistoryEntry, KeptFile, Published, Purged};
 pub use route::*;
 pub use script::{SCRIPT_DEFAULT_SECONDS, SCRIPT_MOST_SECONDS, SCRIPT_OUTPUT_BYTES, ScriptCall, ScriptEnd, ScriptRun};

@@ -38,7 +38,8 @@ fn describe_command(home: &Home, words: &[&str], page: &mut String) {
     let (level, name) = ("#".repeat(words.len().max(1) + 1), [&["skilltree"], words].concat().join(" "));
     write!(page, "\n{level} {name}\n\n```text\n{}\n```\n", lines.join("\n")).unwrap();
 
-    let listed = lines.iter().skip_while(|line| **line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = lines.iter().skip_while(|line| !["Commands:", "Everyday commands:"].contains(line));
+    let listed = listed.take_while(|line| !["Options:", "Arguments:"].contains(line)).filter(|it| it.starts_with("  "));
     for command in listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help") {
         describe_command(home, &[words, &[command]].concat(), page);
     }

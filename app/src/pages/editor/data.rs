@@ -40,7 +40,7 @@ pub struct Conflict {
 pub async fn editor_page(id: Option<String>) -> PageResult<Start> {
     let visit = crate::Visit::current()?;
     let Some(id) = id else {
-        let template = skilltree_library::as_typed(include_str!("template.md"));
+        let template = skilltree_model::skill_template("my-skill");
         return Ok(Start { skill: None, files: Vec::new(), instructions: template });
     };
     let skill = visit.library.skills.show(&visit.caller, &id.parse::<SkillId>()?.into()).await?;

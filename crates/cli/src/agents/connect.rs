@@ -46,6 +46,10 @@ pub fn parse_agent(name: &str) -> Result<Agent, String> {
     Agent::named(name).map_err(|error| error.with_hint())
 }
 
+pub fn parse_any_agent(name: &str) -> Result<Agent, String> {
+    Agent::any(name).map_err(|error| error.with_hint())
+}
+
 pub async fn run(local: &Local, arguments: ConnectArguments, output: Output) -> Result<()> {
     let ConnectArguments { agent, hook, profile, undo, dry_run } = arguments;
     let request = ConnectRequest { agent, profile: profile.into(), hook, undo, dry_run };

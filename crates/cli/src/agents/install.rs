@@ -9,7 +9,7 @@ use skilltree_model::{
     SkillState, count_of,
 };
 
-use super::connect::parse_agent;
+use super::connect::parse_any_agent;
 use super::sync::render_copies;
 use crate::Output;
 use crate::backend::Local;
@@ -28,8 +28,8 @@ pub struct InstallArguments {
     /// Every skill in this category
     #[arg(long)]
     category: Option<String>,
-    /// claude-code, codex, cursor, vscode or gemini [default: those on this machine]
-    #[arg(long = "agent", value_name = "AGENT", value_parser = parse_agent, value_delimiter = ',')]
+    /// claude-code, codex, or any other that `agents --all` lists [default: those on this machine]
+    #[arg(long = "agent", value_name = "AGENT", value_parser = parse_any_agent, value_delimiter = ',')]
     agents: Vec<Agent>,
     /// Use this project's folders and its skilltree.lock [default: the global ones]
     #[arg(long, value_name = "DIR")]

@@ -1,6 +1,7 @@
 //! The commands that set agents up and install skills in their folders.
 
 mod connect;
+mod directory;
 mod hook;
 mod install;
 mod setup;
@@ -13,7 +14,7 @@ use skilltree_model::{Availability, Result};
 pub use self::hook::answer_prompt_hook;
 pub use self::setup::SetupArguments;
 pub use self::status::render_context;
-pub use self::sync::render as render_sync;
+pub use self::sync::{render as render_sync, render_copies};
 use crate::Output;
 use crate::backend::Local;
 
@@ -22,6 +23,7 @@ pub enum AgentCommand {
     /// Show each agent's connection, skills and context, and what waits for you
     Status,
     /// Put skills in agents' own lists, importing a source first
+    #[command(alias = "add")]
     Install(install::InstallArguments),
     /// Take skills out of agents' own lists, so that they are on demand
     Uninstall(install::InstallArguments),
@@ -29,6 +31,8 @@ pub enum AgentCommand {
     Connect(connect::ConnectArguments),
     /// Install skills in agents' own folders, at the revisions in a lock file
     Sync(sync::SyncArguments),
+    /// List the agents that skills can be installed for, or name another folder
+    Agents(directory::DirectoryArguments),
     /// Suggest skills for the prompt on standard input; `setup` has the agents run this
     #[command(hide = true)]
     PromptHook(hook::HookArguments),
@@ -41,6 +45,7 @@ pub async fn run(local: &Local, command: AgentCommand, output: Output) -> Result
         AgentCommand::Uninstall(arguments) => install::run(local, arguments, Availability::OnDemand, output).await,
         AgentCommand::Connect(arguments) => connect::run(local, arguments, output).await,
         AgentCommand::Sync(arguments) => sync::run(local, arguments, output).await,
+        AgentCommand::Agents(arguments) => directory::run(arguments, output),
         AgentCommand::PromptHook(arguments) => {
             hook::suggest(&local.library, &arguments).await;
             Ok(())

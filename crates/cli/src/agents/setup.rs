@@ -10,7 +10,7 @@ use super::connect::{ProfileFlags, parse_agent, render_steps};
 use crate::backend::Local;
 use crate::embedding::embed_or_warn;
 use crate::progress::Progress;
-use crate::question::{can_ask, confirm};
+use crate::question::Consent;
 use crate::render::{first_of, indented};
 use crate::{Output, Settings};
 
@@ -26,18 +26,14 @@ pub struct SetupArguments {
     /// Take back all that setup wrote in the agents' settings; the library keeps its skills
     #[arg(long)]
     undo: bool,
-    /// Go ahead without asking
-    #[arg(long, short)]
-    yes: bool,
-    /// Only show the plan
-    #[arg(long)]
-    dry_run: bool,
+    #[command(flatten)]
+    consent: Consent,
 }
 
 impl SetupArguments {
     /// An undo works even if the settings or the library cannot be read.
     pub async fn run(self, settings: Result<Settings>, output: Output) -> Result<()> {
-        let (machine, consent) = (Machine::from_environment()?, Consent { yes: self.yes, dry_run: self.dry_run });
+        let (machine, consent) = (Machine::from_environment()?, self.consent);
         if self.undo {
             return undo(settings.ok(), &machine, &self.agents, consent, output).await;
         }
@@ -51,35 +47,18 @@ impl SetupArguments {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Consent {
-    yes: bool,
-    dry_run: bool,
-}
-
-impl Consent {
-    /// Shows the plan if it is wanted, and says whether to carry it out.
-    async fn is_given(self, plan: impl AsyncFnOnce() -> Result<SetupReport>, output: Output) -> Result<bool> {
-        if self.yes && !self.dry_run {
-            return Ok(true);
-        }
-        let plan = plan().await?;
-        if !self.dry_run && !plan.changes_something() {
-            return Ok(true);
-        }
-        output.show(&plan, render)?;
-        match (self.dry_run, can_ask(output)) {
-            (true, _) => {
-                output.remark("\nThis was a dry run: nothing was changed.");
-                failure(&plan).map(|()| false)
-            }
-            (false, true) => confirm("\nGo ahead?"),
-            (false, false) => Err(Error::invalid(
-                "there is no terminal to ask in, so nothing was changed",
-                "run it again with `--yes` to carry this plan out",
-            )),
-        }
+/// Shows the plan if it is wanted, and says whether to carry it out.
+async fn is_agreed(consent: Consent, plan: impl AsyncFnOnce() -> Result<SetupReport>, output: Output) -> Result<bool> {
+    if !consent.needs_plan() {
+        return Ok(true);
     }
+    let plan = plan().await?;
+    if !consent.dry_run && !plan.changes_something() {
+        return Ok(true);
+    }
+    output.show(&plan, render)?;
+    let is_given = consent.is_given("\nGo ahead?", output)?;
+    if consent.dry_run { failure(&plan).map(|()| false) } else { Ok(is_given) }
 }
 
 async fn set_up(
@@ -90,7 +69,7 @@ async fn set_up(
     consent: Consent,
     output: Output,
 ) -> Result<()> {
-    if !consent.is_given(async || local.host.installs.set_up(machine, &plan, &|_| {}).await, output).await? {
+    if !is_agreed(consent, async || local.host.installs.set_up(machine, &plan, &|_| {}).await, output).await? {
         return Ok(());
     }
     let bar = Progress::new();
@@ -121,7 +100,7 @@ async fn undo(
     consent: Consent,
     output: Output,
 ) -> Result<()> {
-    if !consent.is_given(async || undo_setup(machine, agents, true).await, output).await? {
+    if !is_agreed(consent, async || undo_setup(machine, agents, true).await, output).await? {
         return Ok(());
     }
     let mut report = undo_setup(machine, agents, false).await?;

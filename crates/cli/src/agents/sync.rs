@@ -7,15 +7,15 @@ use clap::Args;
 use skilltree_library::{Machine, Place, project_around};
 use skilltree_model::{Agent, Error, Name, Result, SkillId, SkillRef, SyncReport, SyncRequest, SyncedCopy, count_of};
 
-use super::connect::parse_agent;
+use super::connect::parse_any_agent;
 use crate::Output;
 use crate::backend::Local;
 use crate::render::table;
 
 #[derive(Debug, Args)]
 pub struct SyncArguments {
-    /// claude-code, codex, cursor, vscode or gemini [default: those in the lock file, else those on this machine]
-    #[arg(long = "agent", value_name = "AGENT", value_parser = parse_agent, value_delimiter = ',')]
+    /// claude-code, codex, or any other that `agents --all` lists [default: those in the lock file, else those on this machine]
+    #[arg(long = "agent", value_name = "AGENT", value_parser = parse_any_agent, value_delimiter = ',')]
     agents: Vec<Agent>,
     /// Use this project's folders and its skilltree.lock [default: the global ones]
     #[arg(long, value_name = "DIR")]

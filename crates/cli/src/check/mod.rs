@@ -11,13 +11,13 @@ use clap::Subcommand;
 use serde_json::json;
 use skilltree_library::Machine;
 use skilltree_model::health::REVIEW_AID;
-use skilltree_model::{Error, Result, SkillCheck, SkillId, SkillRef, count_of};
+use skilltree_model::{Error, Result, SkillCheck, SkillId, SkillRef, SkillSummary, count_of};
 
 use self::triggers::TriggerCommand;
 use self::why::WhyArguments;
 use crate::Output;
 use crate::backend::Local;
-use crate::flags::ExpectedRevision;
+use crate::flags::SomeSkills;
 use crate::output::warn_of_test;
 use crate::progress::Progress;
 
@@ -28,27 +28,17 @@ pub enum CheckCommand {
     /// Exits 1 on an invalid skill, a broken link, a serious finding or a failing trigger test. Advice, minor findings,
     /// overlap and unfitness for the MCP skills extension are only reported.
     Check {
-        /// A skill's id, or a folder of one or more skills [default: the whole library]
+        /// Skills' ids, or folders of one or more skills [default: the whole library]
         #[arg(value_name = "ID|DIR")]
-        target: Option<PathBuf>,
+        targets: Vec<PathBuf>,
         /// Instead, show the tasks that nothing fits, the unused and failing skills, and the cost in context
-        #[arg(long, conflicts_with = "target")]
+        #[arg(long, conflicts_with = "targets")]
         usage: bool,
     },
-    /// Let agents have a skill that is held for review; read it with `check` and `show` first
-    Approve {
-        /// The skill's id
-        id: SkillId,
-        #[command(flatten)]
-        expected: ExpectedRevision,
-    },
-    /// Take a skill away from agents until you approve it again
-    Hold {
-        /// The skill's id
-        id: SkillId,
-        #[command(flatten)]
-        expected: ExpectedRevision,
-    },
+    /// Let agents have skills that are held for review; read them with `check` and `show` first
+    Approve(SomeSkills),
+    /// Take skills away from agents until you approve them again
+    Hold(SomeSkills),
     /// Stop refusing what was purged with a revision, if it is no secret; nothing erased comes back
     AllowPurged {
         /// The purged revision that a refusal names, or its first four or more digits
@@ -81,20 +71,19 @@ pub async fn run(local: &Local, command: CheckCommand, output: Output) -> Result
             }
             output.show(&figures, usage::render)
         }
-        CheckCommand::Check { target, .. } => check(local, target, output).await,
-        CheckCommand::Approve { id, expected } => {
-            let skill = local.owner.review.approve(&id, expected.expect).await?;
-            output.show(&skill, |skill| format!("Approved {id}@{}: agents get it now.", skill.revision.short()))?;
-            local.owner.triggers.tests_broken_by(vec![&id]).await.iter().for_each(warn_of_test);
+        CheckCommand::Check { targets, .. } => check(local, &targets, output).await,
+        CheckCommand::Approve(skills) => {
+            let ids = skills.ids.clone();
+            let render = |it: &SkillSummary| format!("Approved {}@{}: agents get it now.", it.id, it.revision.short());
+            skills.change_each(output, async |id, base| local.owner.review.approve(&id, base).await, render).await?;
+            local.owner.triggers.tests_broken_by(ids.iter().collect()).await.iter().for_each(warn_of_test);
             Ok(())
         }
-        CheckCommand::Hold { id, expected } => {
-            output.show(&local.owner.review.hold(&id, expected.expect).await?, |skill| {
-                format!(
-                    "Held {id}@{}: agents do not get it until you run `skilltree approve {id}`.",
-                    skill.revision.short()
-                )
-            })
+        CheckCommand::Hold(skills) => {
+            let render = |SkillSummary { id, revision, .. }: &SkillSummary| {
+                format!("Held {id}@{}: agents do not get it until you run `skilltree approve {id}`.", revision.short())
+            };
+            skills.change_each(output, async |id, base| local.owner.review.hold(&id, base).await, render).await
         }
         CheckCommand::AllowPurged { revision } => {
             let revision = local.owner.purging.allow_purged(&revision).await?;
@@ -114,26 +103,27 @@ pub async fn run(local: &Local, command: CheckCommand, output: Output) -> Result
     }
 }
 
-async fn check(local: &Local, target: Option<PathBuf>, output: Output) -> Result<()> {
-    let checks = match &target {
-        None => {
-            local.owner.embedding.embed_if_quick().await?;
-            let bar = Progress::new();
-            local.owner.health.whole_survey(&|progress| bar.update(progress)).await?;
-            local.owner.health.check_all().await?
-        }
-        Some(target) => match target.to_string_lossy().parse::<SkillRef>() {
+async fn check(local: &Local, targets: &[PathBuf], output: Output) -> Result<()> {
+    let mut checks = Vec::new();
+    if targets.is_empty() {
+        local.owner.embedding.embed_if_quick().await?;
+        let bar = Progress::new();
+        local.owner.health.whole_survey(&|progress| bar.update(progress)).await?;
+        checks = local.owner.health.check_all().await?;
+    }
+    for target in targets {
+        match target.to_string_lossy().parse::<SkillRef>() {
             Ok(skill) if !target.is_dir() => {
                 local.owner.embedding.embed_if_quick().await?;
                 let mut check = local.owner.health.check(&skill).await?;
                 if skill.revision.is_none() {
                     check.overlaps = local.owner.health.overlaps_of(&skill.id).await?;
                 }
-                vec![check]
+                checks.push(check);
             }
-            _ => local.host.folders.check_path(target).await?,
-        },
-    };
+            _ => checks.extend(local.host.folders.check_path(target).await?),
+        }
+    }
     output.show(&checks, |checks| report::render(checks))?;
     if checks.iter().any(|check| !check.findings.is_empty()) {
         output.remark(REVIEW_AID);

@@ -9,12 +9,13 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use skilltree_library::{ImportOptions, ImportRequest};
-use skilltree_model::{Result, Scope, Side, SkillId};
+use skilltree_model::{Result, Scope, Side, SkillId, SkillSummary};
 
 use self::remembered::SourceChange;
 use self::report::ImportFlags;
 use crate::Output;
 use crate::backend::Local;
+use crate::flags::SomeSkills;
 
 #[derive(Debug, Subcommand)]
 pub enum SourceCommand {
@@ -37,6 +38,15 @@ pub enum SourceCommand {
         #[command(flatten)]
         flags: ImportFlags,
     },
+    /// The same as `update --dry-run`
+    #[command(hide = true)]
+    Outdated {
+        /// Only these [default: all]
+        #[arg(value_name = "SOURCE")]
+        sources: Vec<String>,
+        #[command(flatten)]
+        flags: ImportFlags,
+    },
     /// List the remembered sources, or change one
     Sources {
         #[command(subcommand)]
@@ -44,10 +54,11 @@ pub enum SourceCommand {
     },
     /// List the skills that changed both in their source and in Skilltree
     Conflicts,
-    /// End a conflict; the other side stays in the skill's history
+    /// End conflicts; the other side stays in each skill's history
     Settle {
-        /// The skill's id
-        id: SkillId,
+        /// The skills' ids
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<SkillId>,
         /// edit or source
         #[arg(long, value_name = "SIDE")]
         keep: Side,
@@ -85,11 +96,17 @@ pub async fn run(local: &Local, command: SourceCommand, output: Output) -> Resul
         SourceCommand::Update { sources, flags } => {
             report::import(local, &ImportRequest::Update(sources), &flags.into(), flags, output).await
         }
+        SourceCommand::Outdated { sources, flags } => {
+            let flags = ImportFlags { dry_run: true, ..flags };
+            report::import(local, &ImportRequest::Update(sources), &flags.into(), flags, output).await
+        }
         SourceCommand::Sources { change } => remembered::run(local, change, output).await,
         SourceCommand::Conflicts => remembered::conflicts(local, output).await,
-        SourceCommand::Settle { id, keep } => {
-            let skill = local.host.imports.settle_conflict(&id, keep).await?;
-            output.show(&skill, |skill| format!("Kept the {keep}: {id} is at revision {}.", skill.revision.short()))
+        SourceCommand::Settle { ids, keep } => {
+            let settle = async |id, _| local.host.imports.settle_conflict(&id, keep).await;
+            let render =
+                |it: &SkillSummary| format!("Kept the {keep}: {} is at revision {}.", it.id, it.revision.short());
+            SomeSkills::at_any_revision(ids).change_each(output, settle, render).await
         }
     }
 }

@@ -6,7 +6,7 @@ use skilltree_model::{Conflict, Result, SourceInfo, count_of};
 
 use crate::Output;
 use crate::backend::Local;
-use crate::render::table;
+use crate::render::{self, indented, table};
 
 #[derive(Debug, Subcommand)]
 pub enum SourceChange {
@@ -56,7 +56,12 @@ pub async fn conflicts(local: &Local, output: Output) -> Result<()> {
             format!("source: {id}@{}", source_revision.short()),
         ]
     };
-    output.show(&conflicts, |conflicts| table(conflicts.iter().map(row)))?;
+    let mut sections = Vec::new();
+    for conflict in &conflicts {
+        let lines = render::conflicts(&local.host.imports.conflict_lines(&conflict.id).await?);
+        sections.push(format!("{}\n{}", row(conflict).join("  "), indented(&lines)).trim_end().to_owned());
+    }
+    output.show(&conflicts, |_| sections.join("\n\n"))?;
     output.remark(match conflicts.is_empty() {
         true => "No skill is in conflict with its source.",
         false => {

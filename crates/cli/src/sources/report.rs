@@ -10,6 +10,7 @@ use crate::backend::Local;
 use crate::embedding::embed_or_warn;
 use crate::output::warn_of_test;
 use crate::progress::Progress;
+use crate::revisions::render_diff;
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct ImportFlags {
@@ -19,6 +20,9 @@ pub struct ImportFlags {
     /// Say what would happen, and change nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// Also show the lines that each changed skill's source has changed
+    #[arg(long)]
+    pub diff: bool,
     /// Stop once the skills can be found by words; a running server or `skilltree embed` does the rest
     #[arg(long)]
     pub no_embed: bool,
@@ -28,8 +32,8 @@ pub struct ImportFlags {
 }
 
 impl From<ImportFlags> for ImportOptions {
-    fn from(ImportFlags { strict, dry_run, .. }: ImportFlags) -> Self {
-        Self { strict, dry_run, ..Self::default() }
+    fn from(ImportFlags { strict, dry_run, diff, .. }: ImportFlags) -> Self {
+        Self { strict, dry_run, most_diffs: if diff { usize::MAX } else { 0 }, ..Self::default() }
     }
 }
 
@@ -92,6 +96,7 @@ fn render(report: &ImportReport, is_update: bool, listing: &mut ListShortener) -
     let lists = [
         ("added", &report.added),
         ("updated", &report.updated),
+        ("merged with your edit", &report.merged),
         ("in conflict", &report.conflicts),
         ("held for your review", &report.held),
         ("gone from the source, and kept", &report.missing),
@@ -121,5 +126,6 @@ fn render(report: &ImportReport, is_update: bool, listing: &mut ListShortener) -
         let examples = count_of(report.archived_examples.len(), "example");
         lines.push(format!("{verb} {examples}; `skilltree examples on` brings them back."));
     }
+    lines.extend(report.diffs.iter().map(|diff| format!("\n{}\n{}", diff.id, render_diff(diff).trim_end())));
     lines.join("\n")
 }

@@ -28,3 +28,9 @@ ALTER TABLE trigger_tests ADD COLUMN vector BYTEA;
 -- Whether an import wrote the entry. Earlier formats said so only in the message.
 ALTER TABLE history ADD COLUMN is_import BIGINT NOT NULL DEFAULT 0;
 UPDATE history SET is_import = 1 WHERE SUBSTR(message, 1, 8) = 'Imported';
+
+-- The places that removed skills came from, so that an import of their source does not bring them back.
+CREATE TABLE removed_origins (
+    origin TEXT PRIMARY KEY
+);
+CREATE INDEX removals ON changes (skill) WHERE kind = 'removal';

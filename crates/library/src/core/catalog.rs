@@ -1,6 +1,6 @@
 //! Every skill's record in memory, kept current from the table of changes, and the views that callers get of it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use skilltree_model::{Placement, Result, ScopeFilter, SkillId, SkillState, taxonomy};
@@ -63,8 +63,9 @@ impl LiveCatalog {
         let mut catalog = self.latest.write().await;
         if change > catalog.change {
             let records = self.store.skills_changed_since(catalog.change).await?;
+            let removed = self.store.skills_removed_since(catalog.change).await?;
             let subjects = self.store.subjects().await?;
-            Arc::make_mut(&mut catalog).apply(change, records, subjects);
+            Arc::make_mut(&mut catalog).apply(change, records, &removed, subjects);
         }
         Ok(catalog.clone())
     }
@@ -137,16 +138,25 @@ impl Catalog {
         self.subjects.get(id).cloned().unwrap_or_else(|| taxonomy::default_name(id))
     }
 
-    fn apply(&mut self, change: i64, records: Vec<SkillRecord>, subjects: Vec<(String, String)>) {
+    fn apply(
+        &mut self,
+        change: i64,
+        mut records: Vec<SkillRecord>,
+        removed: &[SkillKey],
+        subjects: Vec<(String, String)>,
+    ) {
         // All old ids go first, since one skill may have taken another's.
-        for record in &records {
-            if let Some(Some(old)) = self.records.get(record.key.0 as usize) {
+        for slot in records.iter().map(|record| record.key).chain(removed.iter().copied()).map(|key| key.0 as usize) {
+            self.records.resize(self.records.len().max(slot + 1), None);
+            if let Some(old) = self.records[slot].take() {
                 self.keys.remove(&old.summary.id);
             }
         }
+        // A skill may have been removed between the two queries.
+        let removed: HashSet<_> = removed.iter().collect();
+        records.retain(|record| !removed.contains(&record.key));
         for record in records {
             let slot = record.key.0 as usize;
-            self.records.resize(self.records.len().max(slot + 1), None);
             self.keys.insert(record.summary.id.clone(), record.key);
             self.records[slot] = Some(Arc::new(record));
         }

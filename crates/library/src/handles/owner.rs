@@ -110,13 +110,13 @@ impl Owner {
     pub fn host(&self) -> Result<Host> {
         let Self { library, permit, designer, review, triggers, .. } = self;
         let (core, files) = (library.core(), HostFiles::of(&library.core().config)?);
-        let imports = Imports::new(core, permit, files, triggers.clone());
+        let imports = Imports::new(core, permit, files, triggers.clone(), library.revisions.clone());
         let (loading, workflows) = (library.loading.clone(), library.workflows.clone());
         let agent_skills = library.shared.agent_skills.clone();
         Ok(Host {
             backups: Backups::new(core),
             exports: Exports::new(core),
-            folders: Folders::new(core, permit, files, library.revisions.clone(), designer.clone()),
+            folders: Folders::new(core, permit, files, library.revisions.clone(), review.clone(), designer.clone()),
             installs: Installs::new(core, permit, loading, workflows, review.clone(), imports.clone(), agent_skills),
             imports,
         })

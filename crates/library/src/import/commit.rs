@@ -12,6 +12,7 @@ use super::{ImportOptions, Imports};
 use crate::core::Index;
 use crate::core::store::sources::SourceRecord;
 use crate::core::store::{ExampleState, Reader, SkillRecord, Write, change};
+use crate::revisions::diff_stored;
 use crate::workflows::link_workflows;
 
 impl Imports {
@@ -31,6 +32,7 @@ impl Imports {
         let mut plan = Plan::new(&catalog, &lineages, staged.found, options, project);
         plan.add_pinned(&write).await?;
         plan.pass_gate(&write, &staged.screenings).await?;
+        self.plan_merges(&write, &mut plan, (&catalog, &lineages)).await?;
         plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>(), &staged.left_out);
         plan.report.duplicates.extend(staged.excluded);
         plan.report.problems.extend(staged.problems);
@@ -53,10 +55,23 @@ impl Imports {
         }
         let mut report = std::mem::take(&mut plan.report);
         for (id, before, files) in std::mem::take(&mut plan.revised) {
+            // Beside an edit, what matters is what the source itself has changed.
+            let imported =
+                catalog.by_id(&id).and_then(|skill| lineages.get(&skill.key)).map(|it| &it.imported.revision);
+            let before = match imported {
+                Some(imported) if write.is_stored(imported).await? => imported.clone(),
+                _ => before,
+            };
+            let after = skilltree_bundle::revision_id(&files);
+            if report.diffs.len() < options.most_diffs && write.is_stored(&after).await? {
+                report.diffs.push(diff_stored(&write, &id, Some(before.clone()), after).await?);
+            }
             report.changes.push(file_changes(id, write.manifest(&before).await?, files));
         }
         report.applied = !options.dry_run && !is_cancelled;
-        if !report.applied || (plan.is_empty() && sources.is_empty() && staged.broken_saves.is_empty()) {
+        let is_empty =
+            plan.is_empty() && sources.is_empty() && staged.broken_saves.is_empty() && report.merged.is_empty();
+        if !report.applied || is_empty {
             return Ok(report);
         }
 
@@ -72,6 +87,7 @@ impl Imports {
             write.record(Some(skill), change("Ignored a broken save of", format!("({fault})"))).await?;
         }
         write.put_sources(&sources).await?;
+        write.forget_removals().await?;
         if changes_skills {
             write.record(None, import_event(addresses, &report)).await?;
         }
@@ -79,6 +95,7 @@ impl Imports {
         if let Some(lock) = index_lock {
             self.index.save(lock, progress).await?;
         }
+        self.publish_merges(&mut report).await?;
         report.failed_triggers = self.triggers.tests_broken_by(report.changed().collect()).await;
         Ok(report)
     }

@@ -9,6 +9,7 @@ mod exported;
 mod found;
 mod identity;
 mod jobs;
+mod merging;
 mod mirror;
 mod mirroring;
 mod plan;
@@ -32,6 +33,7 @@ use self::reading::{SourceReader, SourceToRead};
 pub(crate) use self::scan::keys_by_origin;
 use crate::core::store::Store;
 use crate::core::{Core, HostFiles, Index, LiveCatalog, Permit, Watcher};
+use crate::revisions::Revisions;
 use crate::triggers::Triggers;
 
 #[derive(Clone, Debug, Default)]
@@ -47,6 +49,8 @@ pub struct ImportOptions {
     pub dry_run: bool,
     /// Import each saved change from now on, while a server runs.
     pub watch: bool,
+    /// For how many changed skills the report should have the lines that changed.
+    pub most_diffs: usize,
 }
 
 /// Where an import is to take its skills from.
@@ -81,10 +85,11 @@ pub struct Imports {
     data_dir: PathBuf,
     mirrored: Option<PathBuf>,
     triggers: Triggers,
+    revisions: Revisions,
 }
 
 impl Imports {
-    pub(crate) fn new(core: &Core, owner: &Permit, host: HostFiles, triggers: Triggers) -> Self {
+    pub(crate) fn new(core: &Core, owner: &Permit, host: HostFiles, triggers: Triggers, revisions: Revisions) -> Self {
         Self {
             owner: owner.clone(),
             host,
@@ -96,6 +101,7 @@ impl Imports {
             data_dir: core.config.data_dir.clone(),
             mirrored: core.config.mirrored.clone(),
             triggers,
+            revisions,
         }
     }
 

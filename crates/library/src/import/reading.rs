@@ -73,6 +73,7 @@ pub(super) struct SourceReader<'a> {
     may_prompt: bool,
     progress: &'a (dyn Fn(ImportProgress) + Sync),
     remembered: Vec<SourceRecord>,
+    removed: HashSet<String>,
     by_origin: HashMap<String, Arc<SkillRecord>>,
 }
 
@@ -92,6 +93,7 @@ impl<'a> SourceReader<'a> {
             project,
             may_prompt: imports.owner.channel == Channel::Cli,
             progress,
+            removed: imports.store.removed_origins().await?,
             remembered: imports.store.sources().await?,
             by_origin: catalog.all().map(|skill| (skill.origin.clone(), skill.clone())).collect(),
             catalog,
@@ -151,6 +153,14 @@ impl<'a> SourceReader<'a> {
         let pinned = discovery.skills.extract_if(.., |skill| layout::is_pinned(&skill.origin()));
         let message = "an export keeps this earlier revision for a workflow; import the export's own folder to get it";
         staged.excluded.extend(pinned.map(|skill| Problem { path: skill.origin(), message: message.to_owned() }));
+        if !(is_named && discovery.skills.len() == 1) {
+            let removed = discovery.skills.extract_if(.., |skill| self.removed.contains(&skill.origin()));
+            let message = "you removed this skill; to have it again, import it alone";
+            // An update would otherwise say so every time.
+            let removed: Vec<_> =
+                removed.map(|skill| Problem { path: skill.origin(), message: message.to_owned() }).collect();
+            staged.excluded.extend(removed.into_iter().filter(|_| !is_update));
+        }
         if is_update {
             staged.excluded.extend(self.take_installed_copies(&mut discovery)?);
         }
@@ -271,10 +281,8 @@ impl<'a> SourceReader<'a> {
         staging: &mut Staging<'_>,
         mut readings: Vec<(Reading, Location)>,
     ) -> Result<Vec<(Reading, Location)>> {
-        if self.options.dry_run {
-            return Ok(readings);
-        }
-        let is_news = |bundle: &&Bundle| self.unchanged(bundle).is_none();
+        let is_news =
+            |bundle: &&Bundle| self.unchanged(bundle).is_none() && (!self.options.dry_run || self.is_compared(bundle));
         let bundles = readings.iter().filter_map(|(reading, _)| reading.bundle.as_ref());
         let revisions = bundles.filter(is_news).map(|bundle| &bundle.revision).collect();
         let known = self.imports.store.known_revisions(revisions).await?;
@@ -313,6 +321,12 @@ impl<'a> SourceReader<'a> {
             }
         }));
         Found { files, is_command: place.is_command(), ..Found::new(rules.clone(), bundle, curation, filed) }
+    }
+
+    /// A dry run stages only what it has to read again, for a diff or a merge. The next sweep deletes that.
+    fn is_compared(&self, bundle: &Bundle) -> bool {
+        let skill = self.followed(bundle).or_else(|| self.catalog.by_id(&bundle.id));
+        skill.is_some_and(|skill| self.options.most_diffs > 0 || skill.revision_number > 1)
     }
 
     /// The skill that came from this bundle's place.

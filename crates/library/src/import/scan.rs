@@ -48,7 +48,8 @@ impl Imports {
         let (machine, project) = (machine.clone(), project.map(|folder| self.host.project_folder(folder)).transpose()?);
         let (mut scan, folders) =
             blocking(move || skilltree_agents::scan(&machine, project.as_deref().map(Path::new))).await;
-        let catalog = self.catalog.current().await?;
+        let (catalog, removed) = (self.catalog.current().await?, self.store.removed_origins().await?);
+        scan.skills.retain(|skill| !removed.contains(&skill.path));
         let keys = keys_by_origin(&self.store, &catalog).await?;
         for skill in &mut scan.skills {
             skill.imported_as =

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use skilltree_agents::{Ledger, Machine, Shown};
-use skilltree_model::{Agent, Availability, Result};
+use skilltree_agents::{Ledger, Lock, Machine, Place, Shown};
+use skilltree_model::{Agent, AgentFolders, Availability, Result};
 use tokio::sync::Mutex;
 
 use super::Installs;
@@ -50,6 +50,7 @@ impl Installs {
         if let Some(last) = cache.as_ref().filter(|last| last.version == version && last.at.elapsed() < LIFETIME) {
             return Ok(last.agents.clone());
         }
+        let (lock, catalog) = (Lock::read(&Place::global(machine)).ok().flatten(), self.catalog.current().await?);
         let ledger = Ledger::read(machine).unwrap_or_default();
         let views = self.agent_views(machine, &ledger, &machine.agents(), |own| own).await?;
         let agents = views.into_iter().map(|view| {
@@ -60,6 +61,17 @@ impl Installs {
                 served: view.served.filter(|_| view.connection.state.is_connected()),
             }
         });
-        Ok(cache.insert(LastRead { version, at: Instant::now(), agents: agents.collect() }).agents.clone())
+        let others = machine.other_agents().into_iter().map(|AgentFolders { agent, .. }| {
+            let locked = lock.iter().flat_map(|lock| &lock.skills).filter(|(_, it)| it.agents.contains(&agent));
+            AgentSkills {
+                agent,
+                installed: locked.filter_map(|(id, _)| Some(catalog.by_id(id)?.key)).collect(),
+                served: None,
+            }
+        });
+        Ok(cache
+            .insert(LastRead { version, at: Instant::now(), agents: agents.chain(others).collect() })
+            .agents
+            .clone())
     }
 }

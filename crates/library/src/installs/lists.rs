@@ -33,8 +33,13 @@ impl Installs {
         profile: impl Fn(Option<Name>) -> Option<Name>,
     ) -> Result<Vec<AgentView>> {
         let (launch, catalog) = (self.launch()?, self.catalog.current().await?);
-        let lists: Vec<_> =
-            run_in_place(|| agents.iter().map(|&agent| AgentList::read(machine, ledger, agent)).collect());
+        let lists: Vec<_> = run_in_place(|| {
+            agents
+                .iter()
+                .filter(|it| it.can_be_set_up())
+                .map(|&agent| AgentList::read(machine, ledger, agent))
+                .collect()
+        });
         let (mut origins, mut handoffs) = Default::default();
         if lists.iter().any(|list| !list.skills.is_empty()) {
             (origins, handoffs) = (keys_by_origin(&self.store, &catalog).await?, self.store.handoffs_by_skill().await?);

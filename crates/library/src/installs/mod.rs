@@ -2,6 +2,7 @@
 
 mod availability;
 mod choice;
+mod copies;
 mod following;
 mod generate;
 mod install;
@@ -16,7 +17,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use skilltree_agents::{Launch, Ledger, Machine, Place};
-use skilltree_model::{ConnectReport, ConnectRequest, ProfileChoice, Result};
+use skilltree_model::{Agent, ConnectReport, ConnectRequest, ProfileChoice, Result};
 use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
 
 pub use self::availability::AgentSkills;
@@ -27,6 +28,7 @@ use crate::core::store::Store;
 use crate::core::{Core, LiveCatalog, Permit};
 use crate::import::Imports;
 use crate::loading::Loading;
+use crate::organizer::Organizer;
 use crate::revisions::Review;
 use crate::workflows::Workflows;
 
@@ -40,6 +42,7 @@ pub struct Installs {
     loading: Loading,
     workflows: Workflows,
     review: Review,
+    organizer: Organizer,
     imports: Imports,
     agent_skills: AgentSkillsCache,
 }
@@ -62,6 +65,7 @@ impl Installs {
             loading,
             workflows,
             review,
+            organizer: Organizer::new(core, owner),
             imports,
             agent_skills,
         }
@@ -70,6 +74,7 @@ impl Installs {
     /// Makes an agent on this machine start this library, or undoes that.
     pub async fn connect(&self, machine: &Machine, request: &ConnectRequest) -> Result<ConnectReport> {
         let &ConnectRequest { agent, dry_run, .. } = request;
+        Agent::named(agent.as_str())?;
         self.check_profile(&request.profile).await?;
         let steps = Ledger::open(machine, dry_run)?.connect(machine, &self.launch()?, request).await?;
         let notes =

@@ -36,8 +36,10 @@ impl Folder {
 impl Installs {
     pub(super) async fn plan(&self, place: &Place, lock: &Lock, mut ledger: Ledger) -> Result<Plan> {
         let visibility = visibility_in(place)?;
-        let roots: BTreeMap<Agent, Result<PathBuf>> =
-            Agent::ALL.iter().map(|&agent| (agent, place.skills_folder(agent))).collect();
+        // A copy that is no longer wanted may lie in the folder of any agent.
+        let known = place.machine.directory()?.into_iter().map(|it| it.agent);
+        let agents: BTreeSet<Agent> = known.chain(lock.skills.values().flat_map(|it| it.agents.clone())).collect();
+        let roots: BTreeMap<_, _> = agents.into_iter().map(|agent| (agent, place.skills_folder(agent))).collect();
         if let Some(project) = &place.project {
             ledger.follow_project(project);
         }
@@ -76,7 +78,8 @@ impl Installs {
         for (path, ours) in &ledger.copies {
             let Some(id) = ours.skill.as_ref().filter(|id| !kept_ids.contains(id)) else { continue };
             let readers = roots.iter().filter(|(_, root)| root.as_deref().ok() == path.parent());
-            let agents: Vec<Agent> = readers.map(|(agent, _)| *agent).collect();
+            let mut agents: Vec<Agent> = readers.map(|(agent, _)| *agent).collect();
+            agents.truncate(agents.iter().filter(|agent| agent.can_be_set_up()).count().max(1));
             if ours.project == place.project && !agents.is_empty() && !kept_revisions.contains(&ours.revision) {
                 let copy = SyncedCopy { agents, ..row(id, &ours.revision) };
                 targets.entry(path.clone()).or_insert_with(|| Folder::new(path.clone(), copy));
@@ -155,8 +158,14 @@ impl Installs {
             let advice = "it was edited in place; delete the folder, but to keep an edit of workflow.json, first run";
             return Ok((advice.to_owned(), Some(launch.typed(&["workflow", "import", path]))));
         }
-        let current = skill.map(|skill| skill.revision);
-        if current.is_some() && folder.contents == FolderContents::Edited(current.clone()) {
+        let Some(current) = skill.map(|skill| skill.revision) else {
+            let advice = "it was edited in place; delete the folder to drop the edit, or publish it with";
+            return Ok((
+                advice.to_owned(),
+                Some(launch.typed(&["publish", path, "--id", id.as_str(), "--expect", "new"])),
+            ));
+        };
+        if folder.contents == FolderContents::Edited(Some(current)) {
             return Ok(match folder.wanted {
                 Some(_) => {
                     let command = sync_command(&launch, place, &["--skill", id.as_str()]);
@@ -165,16 +174,8 @@ impl Installs {
                 None => ("the edit is published, so you can delete the folder".to_owned(), None),
             });
         }
-        let advice = match &current {
-            Some(current) if *current != ours.revision => format!(
-                "it was edited in place, and the library has changed too, as `{}` shows; \
-                 bring those changes into the folder, since it replaces them when you run",
-                launch.typed(&["diff", id.as_str(), ours.revision.short(), current.short()]),
-            ),
-            _ => "it was edited in place; delete the folder to drop the edit, or publish it with".to_owned(),
-        };
-        let base = current.as_ref().map_or("new", |current| current.short());
-        Ok((advice, Some(launch.typed(&["publish", path, "--id", id.as_str(), "--expect", base]))))
+        let advice = "it was edited in place; delete the folder to drop the edit, or take it into the library with";
+        Ok((advice.to_owned(), Some(launch.typed(&["adopt", id.as_str()]))))
     }
 }
 

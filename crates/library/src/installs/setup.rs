@@ -164,5 +164,5 @@ fn chosen_agents(machine: &Machine, named: &[Agent]) -> Result<Vec<Agent>> {
     if agents.is_empty() {
         return Err(Error::not_found("agent on this machine", "start your agent once, or name it with `--agent`"));
     }
-    Ok(agents.into_iter().collect())
+    agents.into_iter().map(|agent| Agent::named(agent.as_str())).collect()
 }

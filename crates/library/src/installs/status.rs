@@ -7,6 +7,7 @@ use skilltree_model::{
     count_of, grouped,
 };
 
+use super::copies::places_with_locks;
 use super::lists::AgentView;
 use super::{Installs, sync_command};
 
@@ -23,7 +24,12 @@ impl Installs {
     /// The agents, the synced folders and the clients. `origins` are the addresses of the server that is asking.
     pub async fn agent_overview(&self, machine: &Machine, origins: &[String]) -> Result<AgentOverview> {
         let agents = self.statuses_of(machine, Agent::ALL, origins).await?;
-        Ok(AgentOverview { agents, places: self.synced_places(machine).await?, clients: self.store.clients().await? })
+        Ok(AgentOverview {
+            agents,
+            others: machine.other_agents(),
+            places: self.synced_places(machine).await?,
+            clients: self.store.clients().await?,
+        })
     }
 
     /// It reads only the record of installs.
@@ -84,10 +90,8 @@ impl Installs {
     }
 
     async fn synced_places(&self, machine: &Machine) -> Result<Vec<SyncedPlace>> {
-        let projects = Ledger::read(machine).map(|ledger| ledger.projects()).unwrap_or_default();
-        let mut places = vec![Place::global(machine)];
-        places.extend(projects.iter().filter_map(|project| Place::project(machine, project).ok()));
-        places.retain(|place| place.lock_file().exists());
+        // A ledger that cannot be read shows as the failure of the global place.
+        let places = places_with_locks(machine).unwrap_or_else(|_| vec![Place::global(machine)]);
         let mut synced = Vec::new();
         for place in places {
             let copies = self.check_sync(&place, &SyncRequest::default()).await.map(|report| report.copies);

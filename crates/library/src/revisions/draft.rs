@@ -20,19 +20,24 @@ impl Revisions {
     ///
     /// The package lists every file, but content that the base revision has must be read from the store.
     pub(crate) async fn assemble(&self, caller: &Caller, draft: Draft) -> Result<(Intent, Package)> {
-        let Draft { mut intent, files, remove, is_whole } = draft;
-        refuse_repeats(&files)?;
+        refuse_repeats(&draft.files)?;
+        let mut intent = draft.intent.clone();
         let name = match &intent.id {
             Some(id) => id.clone(),
-            None => declared_name(&files)?,
+            None => declared_name(&draft.files)?,
         };
-        let mut base = BTreeMap::new();
+        let mut base = Vec::new();
         if intent.base != Base::New {
             let skill = skill_to_update(&self.store, &caller.visibility, &intent, &name).await?.summary;
-            let manifest = self.store.manifest(&skill.revision).await?;
-            base.extend(manifest.into_iter().map(|file| (file.path.clone(), file)));
+            base = self.store.manifest(&skill.revision).await?;
             intent.id = Some(skill.id);
         }
+        Ok((intent, self.assemble_on(base, name, draft).await?))
+    }
+
+    pub(super) async fn assemble_on(&self, base: Vec<FileInfo>, name: SkillId, draft: Draft) -> Result<Package> {
+        let Draft { files, remove, is_whole, .. } = draft;
+        let base: BTreeMap<_, _> = base.into_iter().map(|file| (file.path.clone(), file)).collect();
         if let Some(path) = remove.iter().find(|path| !base.contains_key(*path)) {
             return Err(missing(path));
         }
@@ -53,7 +58,7 @@ impl Revisions {
             whole.push(self.drafted_file(file, old).await?);
         }
         let package = blocking(move || Package::from_files(name.as_str(), whole)).await?;
-        Ok((intent, with_stored_files(package, &stored)?))
+        with_stored_files(package, &stored)
     }
 
     /// A file that stays in the store gets only the bytes that its checks need.

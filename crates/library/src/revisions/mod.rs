@@ -4,6 +4,8 @@ mod archive;
 mod diff;
 mod draft;
 mod hold;
+mod merge;
+mod merging;
 mod proposals;
 mod publish;
 mod revise;
@@ -15,6 +17,7 @@ use skilltree_model::{History, Result, SkillId};
 
 pub(crate) use self::diff::diff_stored;
 pub use self::hold::Review;
+pub(crate) use self::merge::{Edit, Merge};
 pub use self::typed::as_typed;
 use crate::core::store::{SkillRecord, Store};
 use crate::core::{Caller, Core};

@@ -2,13 +2,15 @@
 
 use skilltree_bundle::package::Package;
 use skilltree_model::{
-    Base, Diff, Draft, Error, Intent, Permission, Proposal, ProposalStatus, Proposed, Published, Result, RevisionId,
-    shorten,
+    Base, BundlePath, Diff, Draft, Error, FileConflict, Intent, Permission, Proposal, ProposalStatus, Proposed,
+    Published, Result, RevisionId, SkillSummary, shorten,
 };
 
 use super::Revisions;
 use super::diff::diff_stored;
 use super::hold::Review;
+use super::merge::{Edit, Merge};
+use super::merging::marked_as_merged;
 use super::revise::{Revising, RevisionAction, skill_to_update};
 use crate::core::store::{ProposalFilter, Reader, change, now};
 use crate::core::{Caller, Permit, Visibility};
@@ -87,25 +89,32 @@ impl Review {
         Ok((proposal, diff))
     }
 
-    /// Makes a proposal the skill's current revision, under its author's name. A stale one is refused.
+    /// The lines in which a stale proposal overlaps with what was published since it was made.
+    pub async fn proposal_conflicts(&self, id: &str) -> Result<Vec<FileConflict>> {
+        Ok(match self.merge_proposal(&proposal(&self.store, id).await?).await? {
+            Merge::Clean(_) => Vec::new(),
+            Merge::Conflicts(files) => files,
+        })
+    }
+
+    /// Makes a proposal the skill's current revision, under its author's name. A stale one is merged, if it can be.
     pub async fn accept_proposal(&self, id: &str) -> Result<Published> {
-        let Proposal { skill_id, revision, .. } = undecided_proposal(&self.store, id).await?;
-        let findings =
-            screen_revision(&self.store, &self.store.find(&Visibility::All, &skill_id).await?, &revision).await?;
-        let write = self.store.write(&self.owner).await?;
-        let proposal = undecided_proposal(&write, id).await?;
-        if proposal.status == ProposalStatus::Stale {
-            let (skill, current) = (&proposal.skill_id, proposal.current_revision.short());
-            let cause = format!("proposal {id} is stale: `{skill}` has moved on to revision {current}");
-            return Err(Error::invalid(
-                cause,
-                "reject it, and ask for a new one that starts from the current revision",
-            ));
-        }
+        let proposal = undecided_proposal(&self.store, id).await?;
+        let (skill, current) =
+            (self.store.find(&Visibility::All, &proposal.skill_id).await?, &proposal.current_revision);
+        let (write, revision, findings, message) = if proposal.status == ProposalStatus::Stale {
+            let bundle = self.merged_package(&proposal).await?.bundle;
+            let (write, findings) = stage(&self.store, &self.owner, &bundle, Some(&skill)).await?;
+            (write, bundle.revision, findings, marked_as_merged(&proposal.message, current))
+        } else {
+            let findings = screen_revision(&self.store, &skill, &proposal.revision).await?;
+            (self.store.write(&self.owner).await?, proposal.revision, findings, proposal.message)
+        };
+        undecided_proposal(&write, id).await?;
         let revising = Revising {
-            intent: Intent { id: Some(proposal.skill_id), base: (&proposal.base).into(), message: proposal.message },
+            intent: Intent { id: Some(proposal.skill_id), base: current.into(), message },
             name: None,
-            revision: proposal.revision,
+            revision,
             // Accepting is the owner's approval of what the proposal showed.
             screened: Screened { sender: Sender::Owner, findings },
             author: proposal.author,
@@ -113,6 +122,32 @@ impl Review {
         };
         write.decide_proposal(id, ProposalStatus::Accepted, "").await?;
         self.revisions.revise(write, revising).await
+    }
+
+    /// The skill as accepting a stale proposal would leave it.
+    pub(super) async fn merged_package(&self, proposal: &Proposal) -> Result<Package> {
+        match self.merge_proposal(proposal).await? {
+            Merge::Clean(draft) => Ok(self.revisions.assemble(&self.owner, draft).await?.1),
+            Merge::Conflicts(files) => {
+                let Proposal { id, skill_id, current_revision, .. } = proposal;
+                let (current, file) = (current_revision.short(), &files[0].path);
+                let cause = format!(
+                    "proposal {id} is stale: revision {current} of `{skill_id}` changed the same part of {file}"
+                );
+                Err(Error::invalid(cause, "reject it, and ask for a new one that starts from the current revision"))
+            }
+        }
+    }
+
+    async fn merge_proposal(&self, proposal: &Proposal) -> Result<Merge> {
+        // Without the revision that it started from, nobody can tell what the proposal changes.
+        if !self.store.is_stored(&proposal.base).await? {
+            let whole = FileConflict { path: BundlePath::instructions(), overlaps: Vec::new(), marked: None };
+            return Ok(Merge::Conflicts(vec![whole]));
+        }
+        let skill = self.store.find(&Visibility::All, &proposal.skill_id).await?.summary;
+        let skill = SkillSummary { revision: proposal.current_revision.clone(), ..skill };
+        Edit::between(&self.store, &proposal.base, &proposal.revision).await?.merge_into(&self.store, &skill).await
     }
 
     /// `reply` tells the proposer why.

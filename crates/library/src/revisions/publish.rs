@@ -1,10 +1,11 @@
 //! Publishing files as a revision, and restoring an earlier one.
 
 use skilltree_bundle::package::Package;
-use skilltree_model::{Base, Draft, Intent, Permission, Published, Result, SkillId};
+use skilltree_model::{Base, Draft, Intent, Permission, Published, Result, RevisionId, SkillId};
 
 use super::Revisions;
 use super::revise::{Revising, RevisionAction, check_write, permission_for};
+use crate::core::store::Write;
 use crate::core::{Caller, Permit};
 use crate::export::layout;
 use crate::gate::{Screened, Sender, screen_revision, stage};
@@ -42,6 +43,17 @@ impl Revisions {
         }
         let intent = Intent { id: Some(id.clone()), base: (&skill.summary.revision).into(), message };
         let (author, act) = (caller.signature(), RevisionAction::Restore);
+        self.revise(write, Revising { intent, name: None, revision, screened, author, act }).await
+    }
+
+    pub(crate) async fn publish_staged(
+        &self,
+        write: Write,
+        intent: Intent,
+        revision: RevisionId,
+        screened: Screened,
+    ) -> Result<Published> {
+        let (author, act) = (write.caller.signature(), RevisionAction::Publish);
         self.revise(write, Revising { intent, name: None, revision, screened, author, act }).await
     }
 

@@ -131,6 +131,8 @@ pub struct SyncedPlace {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AgentOverview {
     pub agents: Vec<AgentStatus>,
+    /// The agents on this machine that Skilltree can only install skills for.
+    pub others: Vec<crate::AgentFolders>,
     pub places: Vec<SyncedPlace>,
     /// Most recent first.
     pub clients: Vec<SeenClient>,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::text::word_enum;
-use crate::{Agent, Name, RevisionId, SkillId, SkillRef};
+use crate::{Agent, MergeOutcome, Name, RevisionId, SkillId, SkillRef};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SyncRequest {
@@ -110,5 +110,15 @@ pub struct InstallReport {
     pub dry_run: bool,
     pub originals: Vec<MovedOriginal>,
     /// The copies of the skills that were named, and of those that they need.
+    pub copies: Vec<SyncedCopy>,
+}
+
+/// An edit that was made in an installed copy, and what came of taking it into the library.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adopted {
+    pub id: SkillId,
+    pub path: String,
+    pub outcome: MergeOutcome,
+    /// The skill's copies that followed.
     pub copies: Vec<SyncedCopy>,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::health::TriggerResult;
-use crate::{BundlePath, Error, SkillId, count_of, grouped};
+use crate::{BundlePath, Diff, Error, SkillId, count_of, grouped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -11,12 +11,18 @@ pub struct ImportReport {
     pub added: Vec<SkillId>,
     pub updated: Vec<SkillId>,
     pub unchanged: Vec<SkillId>,
-    /// Changed both in their source and in Skilltree. The edit stays current.
+    /// Those of the updated skills whose edit in Skilltree was merged with their source's change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub merged: Vec<SkillId>,
+    /// Changed in the same lines in their source and in Skilltree. The edit stays current.
     pub conflicts: Vec<SkillId>,
     /// No longer found in their source, and kept.
     pub missing: Vec<SkillId>,
     /// How the sources of updated and conflicting skills differ from what was current.
     pub changes: Vec<FileChanges>,
+    /// The lines that those sources changed, if they were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diffs: Vec<Diff>,
     /// Everything that was repaired, renamed or left out.
     pub problems: Vec<Problem>,
     /// Copies that were passed over for an identical one or a higher version.

@@ -20,6 +20,8 @@ pub enum ChangeKind {
     /// A skill's revision or its state, so that it must be indexed anew.
     Text,
     Purge,
+    /// The skill is gone. This row is all that is left of it, and keeps its key from being given to another.
+    Removal,
     ExampleTask,
     Provider,
     Key,
@@ -86,11 +88,11 @@ impl Store {
         Ok(Write { reader, caller, change: last + 1 })
     }
 
-    /// A write that may point at files which were staged after `change`, unless a purge may have erased some.
+    /// A write that may point at files which were staged after `change`, unless a purge or a removal may have erased some.
     pub async fn write_after_staging(&self, permit: &Permit, change: i64) -> Result<Write> {
         let write = self.write(permit).await?;
-        if write.last_purge_since(change).await?.is_some() {
-            let cause = "a purge ran while the files were being stored";
+        if write.last_purge_since(change).await?.is_some() || !write.skills_removed_since(change).await?.is_empty() {
+            let cause = "a purge or a removal ran while the files were being stored";
             return Err(Error::invalid(cause, "try again; nothing was changed").into());
         }
         Ok(write)
@@ -152,6 +154,7 @@ impl ChangeKind {
             Self::Record => "record",
             Self::Text => "text",
             Self::Purge => "purge",
+            Self::Removal => "removal",
             Self::ExampleTask => "example",
             Self::Provider => "provider",
             Self::Key => "key",

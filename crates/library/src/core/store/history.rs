@@ -40,7 +40,11 @@ impl Reader {
 
     /// The lowest key that no skill has had. It stays so while a write is open.
     pub async fn next_skill_key(&self) -> Result<SkillKey> {
-        let query = sqlx::query_scalar("SELECT COALESCE(MAX(key) + 1, 0) FROM skills");
+        let query = sqlx::query_scalar(
+            "SELECT COALESCE(MAX(key) + 1, 0) FROM (
+                 SELECT MAX(key) AS key FROM skills UNION ALL SELECT MAX(skill) FROM changes WHERE kind = 'removal'
+             ) AS used",
+        );
         Ok(SkillKey(query.fetch_one(&self.pool).await?))
     }
 

@@ -23,6 +23,7 @@ mod postgres;
 mod profiles;
 mod proposals;
 mod purge;
+mod removal;
 mod revisions;
 mod rewrite;
 mod rights;

@@ -43,6 +43,7 @@ impl Reader {
         };
         self.rows_changed_since(PerSkill { columns: "key, state, title, instructions", tables: SKILLS }, change, take)
             .await?;
+        digests.extend(self.skills_removed_since(change).await?.into_iter().map(|key| (key, None)));
         Ok(digests)
     }
 

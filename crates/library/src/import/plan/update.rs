@@ -1,11 +1,11 @@
 //! What a source's offer does to a skill that the library has. Neither side's change ever undoes the other's.
 
-use skilltree_model::{Filing, Placement, Problem, Side, SkillState};
+use skilltree_model::{Filing, Placement, Problem, RevisionId, Side, SkillState};
 
 use super::Plan;
 use crate::core::RefusedPlacements;
 use crate::core::store::sources::{Lineage, SourceVersion};
-use crate::core::store::{SkillRecord, now};
+use crate::core::store::{SkillKey, SkillRecord, now};
 use crate::import::found::Found;
 use crate::import::is_gone;
 
@@ -78,6 +78,16 @@ impl Plan<'_> {
         }
     }
 
+    /// What a skill's source has, if an edit stands in its way.
+    pub fn pending_revision(&self, skill: SkillKey) -> Option<RevisionId> {
+        let new = self.new_lineages.iter().rfind(|(key, _)| *key == skill).map(|(_, lineage)| lineage);
+        Some(new.or(self.lineages.get(&skill))?.pending.as_ref()?.revision.clone())
+    }
+
+    pub fn withholds(&self, skill: SkillKey, revision: &RevisionId) -> bool {
+        self.withheld.contains(&(skill, revision.clone()))
+    }
+
     /// Ends a conflict. Either way, what the source offered counts as seen from now on.
     pub fn settle(&mut self, old: &SkillRecord, lineage: &Lineage, offer: &SourceVersion, keep: Side) {
         let mut new = old.clone();
@@ -138,11 +148,6 @@ impl Plan<'_> {
             (skill.revision_number, skill.updated_at) = (held.revision_number + 1, held.updated_at);
             self.below_edit.push(held);
         }
-        let message = format!(
-            "conflict: `{}` changed in its source and was edited in Skilltree; both are kept, and the edit stays current",
-            skill.summary.id
-        );
-        self.report.problems.push(Problem { path: skill.origin.clone(), message });
     }
 
     /// Takes what the source now says differently, or all of it with a new revision, unless the owner has decided.

@@ -1,0 +1,40 @@
+//! What stands in the way when two changes to one skill are merged.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BundlePath, Published, RevisionId};
+
+/// What became of an edit that may have started from an earlier revision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MergeOutcome {
+    Published(Published),
+    /// Nothing was changed. `current` is the revision that the edit overlaps with.
+    Conflicts {
+        current: RevisionId,
+        files: Vec<FileConflict>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileConflict {
+    pub path: BundlePath,
+    /// None if the file cannot be merged by line, because it is not text, is too long, or was deleted on one side.
+    pub overlaps: Vec<LineConflict>,
+    /// The merged text, with both sides of each overlap between git's markers.
+    #[serde(skip)]
+    pub marked: Option<String>,
+}
+
+/// Lines that both sides changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineConflict {
+    /// Where they would begin in the merged file, from 1.
+    pub line: usize,
+    /// As the skill's current revision has them.
+    pub current: String,
+    pub incoming: String,
+}
+
+impl FileConflict {
+    pub const WHOLE_FILE: &str = "both sides changed this file, and it cannot be merged line by line";
+}
