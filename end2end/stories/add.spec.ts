@@ -89,6 +89,29 @@ for (const javaScriptEnabled of [true, false]) {
   });
 }
 
+test("Back from an archive's preview leads to a form that is ready for another", async ({ page, skilltree, site }) => {
+  publishGarden(skilltree);
+  await open(page, `${site.url}/add`);
+  await page.getByLabel("Drop a .zip").setInputFiles(join(skilltree.home, "garden.zip"));
+  await expect(page.getByRole("button", { name: "Import 1 skill" })).toBeVisible();
+
+  await page.goBack();
+
+  await expect(page.getByText("Drop a .zip")).toBeVisible();
+  await expect(page.getByText("Uploading…")).toBeHidden();
+});
+
+test("the examples that made way are kept apart from the owner's archived skills", async ({ page, skilltree, site }) => {
+  skilltree.writeSkill("bonsai", "Prune a bonsai");
+  skilltree.run("import", "bonsai");
+  skilltree.run("archive", "bonsai");
+  await open(page, `${site.url}/archived`);
+
+  await expect(page.getByRole("main").getByRole("link")).toHaveText(["bonsai"]);
+  await page.getByText("24 built-in examples").click();
+  await expect(page.getByRole("list", { name: "Examples" }).getByRole("link")).toHaveCount(24);
+});
+
 test("a repository's commit is shown on its skill's page", async ({ page, skilltree, site }) => {
   publishGarden(skilltree);
   await open(page, `${site.url}/add`);

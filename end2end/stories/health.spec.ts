@@ -40,6 +40,10 @@ test("a skill from git waits until the owner has read its finding", async ({ pag
   await card.getByRole("button", { name: "Approve" }).click();
   await expect(card.getByText("Held", { exact: true })).toHaveCount(0);
   expect(await agent.call("get_skill", { id: "setup" })).toMatchObject({ id: "setup" });
+
+  await card.getByRole("button", { name: "Hold" }).click();
+  await expect(card.getByText("Held", { exact: true })).toBeVisible();
+  await expect(agent.call("get_skill", { id: "setup" })).rejects.toThrow("there is no skill");
 });
 
 test("an import that takes a task fails its test, and archiving the thief mends it", async ({

@@ -98,21 +98,23 @@ test.describe("the designer", () => {
     await description(page).fill("Another description");
     await page.keyboard.press("ControlOrMeta+s");
 
-    await expect(page.getByRole("alert")).toContainText("the workflow changed while you were editing");
+    await expect(page.getByRole("alert")).toContainText("layout or project changed while you were editing");
     expect(complaints.splice(0)).toEqual([expect.stringContaining("409")]);
     await other.close();
   });
 
-  test("repeats a save whose answer was lost", async ({ page, site, complaints }) => {
+  test("repeats a save whose answer was lost", async ({ page, skilltree, site, complaints }) => {
     await open(page, site.url);
     await page.route("**/save_workflow", (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await description(page).fill("Another description");
     await page.keyboard.press("ControlOrMeta+s");
     await expect(page.getByRole("alert")).toContainText("may not be saved");
 
+    await description(page).fill("A third description");
     await page.keyboard.press("ControlOrMeta+s");
 
     await isSaved(page);
+    expect(skilltree.run("workflow", "show", "ship-notes")).toMatchObject({ description: "A third description" });
     expect(complaints.splice(0)).toEqual([expect.stringContaining("net::ERR_FAILED")]);
   });
 
@@ -129,5 +131,48 @@ test.describe("the designer", () => {
 
     await isSaved(page);
     expect(skilltree.run("workflow", "show", "ship-notes")).toMatchObject({ description: "The second" });
+  });
+});
+
+test.describe("the editor", () => {
+  const files = (skilltree: Installation) => skilltree.run<{ files: { path: string }[] }>("show", "bonsai").files;
+
+  test.beforeEach(async ({ page, skilltree, site }) => {
+    skilltree.writeSkill("bonsai", "Prune a bonsai");
+    skilltree.write("bonsai/run.sh", "#!/bin/sh\n", 0o755);
+    skilltree.run("import", "bonsai");
+    await visit(page, `${site.url}/skills/bonsai/edit`);
+    await page.getByRole("button", { name: "run.sh" }).click();
+    await page.getByLabel("Path of the open file").fill("prune.sh");
+    await page.getByRole("button", { name: "Rename" }).click();
+  });
+
+  test("can keep a renamed file that another tab deleted", async ({ page, context, skilltree, site }) => {
+    const other = await context.newPage();
+    await visit(other, `${site.url}/skills/bonsai/edit`);
+    await other.getByRole("button", { name: "run.sh" }).click();
+    await other.getByRole("button", { name: "Delete" }).click();
+    await other.getByRole("button", { name: "Save" }).click();
+    await other.waitForURL("**/skills/bonsai");
+    await other.close();
+
+    await page.getByRole("button", { name: "Save" }).click();
+    await expect(page.getByRole("alert").locator(".diff")).toHaveText(/prune\.sh.*added/);
+    await page.getByRole("button", { name: "Save mine over" }).click();
+
+    await page.waitForURL("**/skills/bonsai");
+    expect(files(skilltree)).toMatchObject([{ path: "SKILL.md" }, { path: "prune.sh", bytes: 10, executable: true }]);
+  });
+
+  test("repeats a save whose answer was lost", async ({ page, skilltree, complaints }) => {
+    await page.route("**/editor/save", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await page.getByRole("button", { name: "Save" }).click();
+    await expect(page.getByRole("main").getByRole("alert")).toBeVisible();
+
+    await page.getByRole("button", { name: "Save" }).click();
+
+    await page.waitForURL("**/skills/bonsai");
+    expect(skilltree.run("history", "bonsai")).toHaveLength(2);
+    expect(complaints.splice(0)).toEqual([expect.stringContaining("net::ERR_FAILED")]);
   });
 });

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
+import { importWorkflow } from "../support/records.ts";
 import { agree, expect, hydrated, test } from "../support/story.ts";
 
 const example = (name: string) => resolve(`../examples/workflows/${name}.json`);
@@ -144,6 +145,48 @@ test("the designer works by keyboard, and loses no edit made elsewhere", async (
   await expect(page.getByRole("button", { name: "Saved" })).toBeVisible();
   expect(complaints.splice(0)).toEqual([expect.stringContaining("409")]);
   expect(skilltree.run<{ nodes: unknown[] }>("workflow", "show", "ship-notes").nodes).toHaveLength(3);
+});
+
+test("the designer's keys start each search afresh, and lock no edge on the way to a tool", async ({
+  page,
+  site,
+  skilltree,
+}) => {
+  importWorkflow(skilltree, "proof", [{ id: "one" }, { id: "two" }], [{ from: "one", to: "two", mode: "ask" }]);
+  await open(page, `${site.url}/workflows/proof`);
+  await step(page, "two").click();
+  await page.getByRole("combobox", { name: "Tool" }).press("ArrowDown");
+  await expect(page.getByRole("group", { name: "Edge from one to two: manual" })).toBeAttached();
+  await page.keyboard.press("ArrowUp");
+  await expect(page.getByRole("group", { name: "Edge from one to two: ask" })).toBeAttached();
+
+  await page.getByRole("application").focus();
+  for (const skill of ["plan-trip", "release-notes"]) {
+    await page.keyboard.press("a");
+    await expect(page.getByRole("searchbox", { name: "Search the library" })).toBeFocused();
+    await page.keyboard.type(skill.replace("-", " "));
+    await page.keyboard.press("Enter");
+    await expect(step(page, skill)).toBeFocused();
+  }
+});
+
+test("conditions are shown whole and apart, and a wide id stays in its card", async ({ page, site, skilltree }) => {
+  const ids = ["W".repeat(40), "second", "third"];
+  const edges = ids.map((to) => ({ from: "first", to, when: `the reviewer found that the draft needs more work of kind ${to[0]}` }));
+  importWorkflow(skilltree, "proof", ["first", ...ids].map((id) => ({ id })), edges);
+  const { run } = skilltree.run<{ run: string }>("workflow", "start", "proof");
+
+  for (const address of ["/workflows/proof", `/runs/${run}`]) {
+    await open(page, site.url + address);
+    const labels = page.locator(".flow-edge span");
+    await expect(labels).toHaveText(edges.map((edge) => edge.when));
+    const boxes = await labels.evaluateAll((spans) =>
+      spans.map((span) => ({ ...span.getBoundingClientRect().toJSON(), isCut: span.scrollHeight > span.clientHeight })),
+    );
+    expect(boxes.filter((box, place) => box.isCut || box.left < (boxes[place - 1]?.right ?? -Infinity))).toEqual([]);
+    const widths = await page.locator(".flow-step").evaluateAll((cards) => cards.map((card) => (card as SVGGElement).getBBox().width));
+    expect(widths).toEqual([208, 208, 208, 208]);
+  }
 });
 
 test("a run's page follows the run, and has a person's buttons", async ({ page, site, skilltree }) => {

@@ -33,3 +33,10 @@ export async function startForkedRun(
   await agent.call("report_run_step", { run, step: "first", outcome: "completed", summary: "Done." });
   return { run, agent };
 }
+
+/** Imports a workflow from its steps and edges. A step is Claude's, and runs `copy-edit`, unless it says otherwise. */
+export function importWorkflow(skilltree: Installation, name: string, nodes: object[], edges: object[] = []): void {
+  const steps = nodes.map((node) => ({ skill: "copy-edit", tool: "claude", ...node }));
+  skilltree.write(`${name}.json`, JSON.stringify({ version: 1, name, description: "A workflow", nodes: steps, edges }));
+  skilltree.run("workflow", "import", `${name}.json`);
+}

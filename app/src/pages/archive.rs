@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use leptos_meta::Title;
-use skilltree_model::{Base, SkillId, SkillState, SkillSummary, first_sentence, shorten};
+use serde::{Deserialize, Serialize};
+use skilltree_model::{Base, SkillId, SkillState, SkillSummary, count_of, first_sentence, shorten};
 
 use crate::components::{Confirm, Loaded, Post, Postable, empty, hidden, hidden_with, keyed, load, when};
 use crate::error::PageResult;
@@ -10,10 +11,21 @@ use crate::links;
 use crate::live::Follow;
 use crate::undo::Done;
 
+/// More archived examples than this start folded.
+const EXAMPLES_UNFOLDED: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Archived {
+    own: Vec<SkillSummary>,
+    examples: Vec<SkillSummary>,
+}
+
 #[server(endpoint = "archived_skills")]
-async fn archived_skills() -> PageResult<Vec<SkillSummary>> {
-    let visit = crate::Visit::current()?;
-    Ok(visit.owner()?.review.archived().await?)
+async fn archived_skills() -> PageResult<Archived> {
+    let review = crate::Visit::current()?.owner()?.review;
+    let example_ids = review.archived_examples().await?;
+    let (examples, own) = review.archived().await?.into_iter().partition(|skill| example_ids.contains(&skill.id));
+    Ok(Archived { own, examples })
 }
 
 #[server(endpoint = "set_archived")]
@@ -64,7 +76,9 @@ pub fn ArchivePage() -> impl IntoView {
     let data = load(Follow::Library, || (), |()| archived_skills());
     let row = |skill: Memo<SkillSummary>| {
         let id = skill.read_untracked().id.to_string();
-        let (href, summary) = (links::skill(&id), move || shorten(first_sentence(&skill.read().description), 140));
+        let (href, summary) = (links::leaf(&id, skill.read_untracked().is_workflow), move || {
+            shorten(first_sentence(&skill.read().description), 140)
+        });
         view! {
             <li>
                 <div><a href=href><strong>{id}</strong></a> <p class="quiet">{summary}</p></div>
@@ -73,10 +87,25 @@ pub fn ArchivePage() -> impl IntoView {
         }
         .into_any()
     };
-    let list = move |skills: Memo<Vec<SkillSummary>>| {
+    let list = move |archived: Memo<Archived>| {
+        let rows = move |skills: fn(Archived) -> Vec<SkillSummary>, label: &'static str| {
+            let rows = keyed(move || skills(archived.get()), |skill| skill.id.to_string(), row);
+            view! { <ul class="entries" aria-label=label>{rows}</ul> }
+        };
+        let examples = move || {
+            let is_open = archived.read_untracked().examples.len() <= EXAMPLES_UNFOLDED;
+            view! {
+                <details class="examples" open=is_open>
+                    <summary>{move || count_of(archived.read().examples.len(), "built-in example")}</summary>
+                    {rows(|archived| archived.examples, "Examples")}
+                </details>
+            }
+            .into_any()
+        };
         view! {
-            {when(move || skills.read().is_empty(), || empty("No skill is archived."))}
-            <ul class="entries">{keyed(move || skills.get(), |skill| skill.id.to_string(), row)}</ul>
+            {when(move || archived.read().own.is_empty(), || empty("None of your skills is archived."))}
+            {rows(|archived| archived.own, "Your skills")}
+            {when(move || !archived.read().examples.is_empty(), examples)}
         }
         .into_any()
     };

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use skilltree_model::{Proposal, ProposalStatus, count_of};
 
 use crate::clock::ago;
-use crate::components::{Changes, ChangesView, Loaded, Post, Postable, badge, hidden, keyed, load, skill_link, when};
+use crate::components::{
+    Changes, ChangesView, Loaded, Post, Postable, badge, hidden, keyed, load, message, skill_link, when,
+};
 use crate::error::PageResult;
 use crate::links::{self, parameter};
 use crate::live::{Follow, Live};
@@ -26,7 +28,8 @@ pub struct Inbox {
 pub struct Review {
     proposal: Proposal,
     changes: Changes,
-    is_archived: bool,
+    /// What else accepting it would do.
+    effects: Vec<String>,
 }
 
 #[server(endpoint = "proposals_page", input = Json)]
@@ -37,9 +40,13 @@ async fn proposals_page(id: Option<String>) -> PageResult<Inbox> {
     let open = match id.filter(|id| proposals.iter().any(|proposal| proposal.id == *id)) {
         Some(id) => {
             let (proposal, diff) = visit.owner()?.review.review_proposal(&id).await?;
-            let state = visit.library.revisions.history(&visit.caller, &proposal.skill_id).await?.state;
+            let mut effects = Vec::new();
+            if proposal.status == ProposalStatus::Open {
+                let names = crate::components::SubjectNames::of(&visit.outline(Default::default()).await?);
+                effects = visit.owner()?.review.proposal_effects(&id).await?.in_words(|place| names.path(place));
+            }
             let changes = Changes::new(diff.files, proposal.findings.clone());
-            Some(Review { proposal, changes, is_archived: state == skilltree_model::SkillState::Archived })
+            Some(Review { proposal, changes, effects })
         }
         None => None,
     };
@@ -122,11 +129,11 @@ fn list(inbox: Memo<Inbox>) -> AnyView {
 }
 
 fn row(proposal: Memo<Proposal>) -> AnyView {
-    let Proposal { id, skill_id, author, message, findings, created_at, .. } = proposal.get_untracked();
+    let Proposal { id, skill_id, author, message: text, findings, created_at, .. } = proposal.get_untracked();
     view! {
         <li>
             <div>
-                <a href=links::address("/proposals", &[("id", Some(&id))])><strong>{message}</strong></a>
+                <a href=links::address("/proposals", &[("id", Some(&id))])><strong>{text}</strong></a>
                 <p class="quiet">{format!("{skill_id} · {author} · ")} {ago(created_at)}</p>
             </div>
             {(!findings.is_empty()).then(|| badge("bad", count_of(findings.len(), "serious finding")))}
@@ -138,7 +145,7 @@ fn row(proposal: Memo<Proposal>) -> AnyView {
 
 fn review(review: Memo<Review>) -> AnyView {
     let Review { proposal, changes, .. } = review.get_untracked();
-    let Proposal { id, skill_id, revision, author, message, created_at, .. } = proposal;
+    let Proposal { id, skill_id, revision, author, message: text, created_at, .. } = proposal;
     let (status, id, skill) = (move || review.read().proposal.status, StoredValue::new(id), skill_link(&skill_id));
     let accepting = move || {
         view! { <Post to=AcceptProposal::target()>{hidden("id", id.get_value())} <button class="button primary">"Accept"</button></Post> }
@@ -158,7 +165,7 @@ fn review(review: Memo<Review>) -> AnyView {
     view! {
         <div class="page">
             <p class="quiet"><a href="/proposals">"Proposals"</a></p>
-            <h1>{message}</h1>
+            <h1>{text}</h1>
             <p class="quiet">{move || status_badge(status())} " For " {skill} {format!(" · {author} · ")} {ago(created_at)}</p>
             {move || review.with(remarks)}
             <ChangesView changes />
@@ -172,7 +179,7 @@ fn review(review: Memo<Review>) -> AnyView {
     .into_any()
 }
 
-fn remarks(Review { proposal, is_archived, .. }: &Review) -> AnyView {
+fn remarks(Review { proposal, effects, .. }: &Review) -> AnyView {
     let stale = (proposal.status == ProposalStatus::Stale).then(|| {
         view! {
             <p class="callout unsure">
@@ -182,10 +189,16 @@ fn remarks(Review { proposal, is_archived, .. }: &Review) -> AnyView {
             </p>
         }
     });
-    let archived = (*is_archived && !proposal.status.is_decided())
-        .then(|| view! { <p class="callout unsure">"This skill is archived, so no agent gets it, with or without this change."</p> });
+    let effects = (!effects.is_empty()).then(|| {
+        view! {
+            <section class="callout unsure effects" aria-label="If you accept">
+                <strong>"If you accept"</strong>
+                <ul>{effects.iter().map(|effect| view! { <li>{message(effect)}</li> }).collect_view()}</ul>
+            </section>
+        }
+    });
     let reply = (!proposal.reply.is_empty()).then(|| view! { <p>{format!("You replied: {}", proposal.reply)}</p> });
-    (stale, archived, reply).into_any()
+    (stale, effects, reply).into_any()
 }
 
 fn status_badge(status: ProposalStatus) -> AnyView {

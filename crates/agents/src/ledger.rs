@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use skilltree_model::{Agent, Availability, Error, Result, SetupPart};
+use skilltree_model::{Agent, Availability, Error, Result, SetupPart, SkillId};
 
 use crate::config::EmptyForm;
 use crate::copies::Installed;
@@ -29,6 +29,9 @@ pub struct Ledger {
     pub(crate) folders: BTreeSet<PathBuf>,
     /// What `install` and `uninstall` made of agents' own skills, by real path. `setup` does not overrule it.
     pub choices: BTreeMap<Agent, BTreeMap<PathBuf, Availability>>,
+    /// By lock file, the skills that it lists for an agent only because a workflow was generated there.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub generated: BTreeMap<PathBuf, BTreeSet<(SkillId, Agent)>>,
     /// Version 1 knew one entry in each file. Each moves to `files` once its agent's folder is known.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     entries: BTreeMap<PathBuf, SingleEntry>,

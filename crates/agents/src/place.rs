@@ -27,7 +27,7 @@ impl Place {
             return Err(Error::file(folder, "a project must be a folder"));
         }
         if real == real_path(&machine.home) {
-            return Err(Error::invalid("the home folder is no project", "leave out `--project` to sync globally"));
+            return Err(Error::invalid("the home folder is no project", "name no project, to use the global folders"));
         }
         Ok(Self { machine: machine.clone(), project: Some(real) })
     }

@@ -79,8 +79,7 @@ struct Archive {
 
 /// The files in an archive that is whole and within the limits.
 pub(crate) fn members(path: &Path, shown: &str) -> Result<Vec<Member>> {
-    let damaged =
-        |cause| Error::invalid(format!("{shown} is not a whole zip archive ({cause})"), "download or pack it again");
+    let damaged = |_| Error::invalid(format!("{shown} is not a whole zip archive"), "download or pack it again");
     let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
     let index =
         ZipArchive::new(LimitedFile { file: BufReader::new(file), left: INDEX_BYTES }).map_err(damaged)?.metadata();

@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use skilltree_model::operations::ListSkillProposals;
-use skilltree_model::{Proposal, Result, count_of};
+use skilltree_model::{Placement, Proposal, ProposalStatus, Result, count_of};
 
 use crate::Output;
 use crate::backend::Backend;
@@ -48,7 +48,15 @@ pub async fn run(backend: &impl Backend, command: ProposalCommand, output: Outpu
             let mut json = serde_json::json!(proposal);
             json["diff"] = serde_json::json!(diff);
             let findings: String = proposal.findings.iter().map(|it| format!("  {}\n", finding(it))).collect();
-            output.show(&json, |_| format!("{}\n{findings}\n{}", row(&proposal).join("  "), render_diff(&diff)))
+            let mut warnings = String::new();
+            if proposal.status == ProposalStatus::Open {
+                let effects = local.owner.review.proposal_effects(&id).await?;
+                warnings
+                    .extend(effects.in_words(Placement::branch_id).iter().map(|it| format!("  if accepted, {it}\n")));
+                json["effects"] = serde_json::json!(effects);
+            }
+            output
+                .show(&json, |_| format!("{}\n{findings}{warnings}\n{}", row(&proposal).join("  "), render_diff(&diff)))
         }
         ProposalCommand::Accept { id } => {
             let local = backend.local()?;

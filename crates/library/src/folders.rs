@@ -64,7 +64,7 @@ impl Folders {
             None => self.base_of_import(&workflow, &whereabouts).await?,
         };
         let message = format!("Imported from {file_name}");
-        self.designer.save_from(SavedFrom::File, Save { workflow, base, whereabouts, layout: None, message }).await
+        self.designer.save_from(SavedFrom::File, Save { workflow, base, whereabouts, message, ..Save::default() }).await
     }
 
     async fn base_of_import(&self, workflow: &Workflow, whereabouts: &Whereabouts) -> Result<Base> {

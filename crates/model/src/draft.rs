@@ -5,9 +5,9 @@ use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::health::Finding;
+use crate::health::{Finding, TriggerResult};
 use crate::text::word_enum;
-use crate::{Base, BundlePath, Error, Result, RevisionId, SkillId};
+use crate::{Base, BundlePath, Error, Name, Placement, Result, RevisionId, Scope, SkillId, SkillState};
 
 /// What a write says about itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,6 +122,42 @@ pub struct Proposal {
     #[serde(default)]
     pub findings: Vec<Finding>,
     pub created_at: Timestamp,
+}
+
+/// What accepting a proposal would do, beyond changing the skill's files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProposalEffects {
+    /// The skill's, which accepting leaves as it is.
+    pub state: SkillState,
+    /// From and to, if it would move.
+    pub placement: Option<[Placement; 2]>,
+    pub scope: Option<[Scope; 2]>,
+    /// The profiles that would get the skill, and those that would lose it.
+    pub granted_to: Vec<Name>,
+    pub taken_from: Vec<Name>,
+    /// The trigger tests that pass now, and would fail.
+    pub broken_tests: Vec<TriggerResult>,
+}
+
+impl ProposalEffects {
+    /// One clause for each effect. `place` names a place in the tree.
+    pub fn in_words(&self, place: impl Fn(&Placement) -> String) -> Vec<String> {
+        let profiles = |names: &[Name], verb: &str| {
+            let names: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
+            let noun = if names.len() == 1 { "profile" } else { "profiles" };
+            (!names.is_empty()).then(|| format!("the {noun} {} would {verb} the skill", names.join(", ")))
+        };
+        let clauses = [
+            (self.state != SkillState::Active).then(|| format!("the skill stays {}, so no agent gets it", self.state)),
+            self.placement.as_ref().map(|[from, to]| format!("the skill moves from {} to {}", place(from), place(to))),
+            self.scope.map(|[from, to]| format!("its scope changes from {from} to {to}")),
+            profiles(&self.granted_to, "get"),
+            profiles(&self.taken_from, "lose"),
+        ];
+        let tests = self.broken_tests.iter().map(|test| format!("a trigger test would fail: {test}"));
+        clauses.into_iter().flatten().chain(tests).collect()
+    }
 }
 
 /// A new proposal, with whatever was repaired or left out of it.

@@ -31,7 +31,9 @@ pub mod workflow;
 pub use access::{KeyInfo, KeyOptions, NewKey};
 pub use activity::*;
 pub use agents::*;
-pub use draft::{Draft, DraftFile, FileContent, Intent, Proposal, ProposalStatus, Proposed, SpecProblem};
+pub use draft::{
+    Draft, DraftFile, FileContent, Intent, Proposal, ProposalEffects, ProposalStatus, Proposed, SpecProblem,
+};
 pub use error::{Error, Result, StorageFault};
 pub use evaluation::{Attempt, Band, Evaluation, LabelledTask, Scores};
 pub use id::{ContentHash, RevisionId, SkillId, SkillRef, slug};

@@ -75,6 +75,32 @@ fn each_tool_gets_the_package_and_its_own_skills_and_an_edit_is_never_overwritte
 }
 
 #[test]
+fn a_dropped_tool_loses_only_the_copies_that_were_generated_for_it() {
+    let generate = ["workflow", "generate", "ship-notes"];
+    let choose = ["sync", "--skill", "copy-edit", "--agent", "codex"];
+    let other = ["workflow", "generate", "other"];
+    for (commands, left) in [
+        (&[&generate[..]][..], &[][..]),
+        (&[&choose, &generate], &["copy-edit"]),
+        (&[&generate, &choose], &["copy-edit"]),
+        (&[&generate, &other], &["copy-edit", "other"]),
+    ] {
+        let home = Home::new();
+        import(&home, SHIP_NOTES);
+        home.write("other.json", SHIP_NOTES.replace("ship-notes", "other"));
+        home.json(&["workflow", "import", "other.json"]);
+        commands.iter().for_each(|command| _ = home.json(command));
+
+        import(&home, &SHIP_NOTES.replace("codex", "claude"));
+        home.json(&[&generate[..], &["--tool", "claude"]].concat());
+        assert!(home.path(".agents/skills/ship-notes").exists(), "only the tools that are named are touched");
+        home.json(&generate);
+        assert_eq!(folders(&home, ".agents/skills"), left, "{commands:?}");
+        assert!(home.run(&["sync", "--check"]).starts_with("exit 0"));
+    }
+}
+
+#[test]
 fn nothing_moves_a_skill_that_a_generated_workflow_pins() {
     let home = Home::new();
     home.skill("proofread", "Finds typos.");

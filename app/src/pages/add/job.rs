@@ -12,6 +12,9 @@ pub fn job(job: Memo<ImportJob>) -> AnyView {
         ImportJob { state: JobState::Running { .. }, is_preview: true, .. } => "Preparing a preview",
         ImportJob { state: JobState::Running { .. }, .. } => "Importing",
         ImportJob { state: JobState::Done(report), .. } if report.skill_count() == 0 => "Nothing to import",
+        ImportJob { state: JobState::Done(report), is_preview: true, .. } if report.refused => {
+            "Nothing can be imported"
+        }
         ImportJob { state: JobState::Done(_), is_preview: true, .. } => "Preview",
         ImportJob { state: JobState::Done(report), .. } if report.applied => "Imported",
         _ => "Nothing was imported",
@@ -51,7 +54,7 @@ fn running(id: &str, stage: String, done: usize, total: usize) -> AnyView {
 
 fn finished(id: String, is_preview: bool, report: ImportReport) -> AnyView {
     let (count, is_applied) = (report.skill_count(), report.applied);
-    let confirm = (is_preview && count > 0).then(|| {
+    let confirm = (is_preview && count > 0 && !report.refused).then(|| {
         view! {
             <Post to=ConfirmImport::target()>
                 {hidden("preview", id)}
@@ -62,8 +65,8 @@ fn finished(id: String, is_preview: bool, report: ImportReport) -> AnyView {
     let tally = match count {
         0 => None,
         _ if is_applied => Some(format!("{}.", report.tally())),
-        _ if is_preview => Some(format!("This would import {}. Nothing has changed yet.", report.tally())),
-        _ => Some("There were problems, and you asked to import nothing in that case.".to_owned()),
+        _ if report.refused => Some("There are problems, and you asked to import nothing in that case.".to_owned()),
+        _ => Some(format!("This would import {}. Nothing has changed yet.", report.tally())),
     };
     view! {
         <p role="status">{tally}</p>

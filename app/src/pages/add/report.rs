@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilltree_model::health::TriggerResult;
 use skilltree_model::{FileChanges, ImportReport, Problem, ProblemGroup, SkillId, count_of, grouped};
 
-use crate::components::with_code;
+use crate::components::message;
 use crate::links;
 
 /// A list of more rows, or of more ids, starts folded.
@@ -15,6 +15,9 @@ const ALIKE_UNFOLDED: usize = 2;
 
 #[component]
 pub fn Report(report: ImportReport) -> impl IntoView {
+    if report.refused {
+        return view! { <Problems title="Problems" problems=report.problems /> }.into_any();
+    }
     let applied = report.applied;
     let examples = (!report.archived_examples.is_empty()).then(|| {
         let examples = count_of(report.archived_examples.len(), "example");
@@ -50,17 +53,17 @@ pub fn Report(report: ImportReport) -> impl IntoView {
 #[component]
 pub fn Problems(title: &'static str, problems: Vec<Problem>) -> impl IntoView {
     let row = |problem: &Problem| {
-        let (path, message) = (problem.path.clone(), with_code(&problem.message));
-        view! { <li><div><code class="quiet">{path}</code> <p class="sentence">{message}</p></div></li> }.into_any()
+        let (path, text) = (problem.path.clone(), message(&problem.message));
+        view! { <li><div><code class="quiet">{path}</code> <p>{text}</p></div></li> }.into_any()
     };
     let rows_of = |group: ProblemGroup<'_>| {
         let rows: Vec<AnyView> = group.problems.iter().copied().map(row).collect();
         if rows.len() <= ALIKE_UNFOLDED {
             return rows;
         }
-        let message = with_code(&group.first().message);
+        let text = message(&group.first().message);
         let count = format!("{} {}", grouped(rows.len()), if group.is_uniform() { "times" } else { "like this" });
-        let summary = view! { <summary><span class="badge">{count}</span> " " {message}</summary> };
+        let summary = view! { <summary><span class="badge">{count}</span> " " {text}</summary> };
         vec![view! { <li><details>{summary} <ul class="rows">{rows}</ul></details></li> }.into_any()]
     };
     let rows: Vec<AnyView> = ProblemGroup::of(&problems).into_iter().flat_map(rows_of).collect();

@@ -4,7 +4,9 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 use skilltree_model::health::Finding;
-use skilltree_model::{Base, BundlePath, Draft, FileInfo, Published, SkillId, SkillRef, SkillSummary, SpecProblem};
+use skilltree_model::{
+    BundlePath, Draft, FileInfo, Published, RevisionId, SkillId, SkillRef, SkillSummary, SpecProblem,
+};
 
 use crate::components::Changes;
 use crate::error::PageResult;
@@ -28,10 +30,6 @@ pub enum Saved {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Conflict {
     pub newest: skilltree_model::HistoryEntry,
-    /// What to save over, to replace the newest revision.
-    pub base: Base,
-    /// The newest revision's files that the draft lacks.
-    pub removed: Vec<BundlePath>,
     /// From the newest revision to the draft.
     pub changes: Changes,
 }
@@ -73,21 +71,26 @@ pub async fn preview(text: String, path: BundlePath, skill: String, files: Vec<F
     Ok(crate::server::render_markdown(skilltree_library::split_frontmatter(&text).1, &skill, &path, &files))
 }
 
+/// `over` is a revision newer than the draft's base, which the owner has seen and chosen to replace.
 #[server(endpoint = "editor/save", input = Json)]
-pub async fn save_draft(draft: Draft) -> PageResult<Saved> {
+pub async fn save_draft(draft: Draft, over: Option<RevisionId>) -> PageResult<Saved> {
     let visit = crate::Visit::current()?;
-    match visit.library.revisions.publish(&visit.caller, draft.clone()).await {
-        Err(skilltree_model::Error::Stale { skill, .. }) => {
-            let diff = visit.library.revisions.diff_draft(&visit.caller, &skill, draft).await?;
-            let removed = diff.files.iter().filter(|file| file.change == skilltree_model::FileChange::Removed);
-            Ok(Saved::Conflict(Conflict {
-                newest: visit.library.revisions.history(&visit.caller, &skill).await?.entries.swap_remove(0),
-                base: diff.from.as_ref().map_or(Base::New, Base::from),
-                removed: removed.map(|file| file.path.clone()).collect(),
-                // The editor shows the draft's findings all along.
-                changes: Changes::new(diff.files, Vec::new()),
-            }))
-        }
-        result => Ok(Saved::Published(result?)),
+    let (review, revisions) = (visit.owner()?.review, &visit.library.revisions);
+    let to_save = match draft.intent.id.as_ref().zip(over) {
+        Some((id, over)) => review.rebase_draft(id, draft.clone(), &over).await?,
+        None => draft.clone(),
+    };
+    let id = match revisions.publish(&visit.caller, to_save).await {
+        Err(skilltree_model::Error::Stale { skill, .. }) => skill,
+        result => return Ok(Saved::Published(result?)),
+    };
+    let newest = revisions.history(&visit.caller, &id).await?.entries.swap_remove(0);
+    let diff =
+        revisions.diff_draft(&visit.caller, &id, review.rebase_draft(&id, draft, &newest.revision).await?).await?;
+    // As when the answer to an earlier try was lost.
+    if diff.files.is_empty() {
+        return Ok(Saved::Published(Published { id, revision: diff.to, changed: false, notes: Vec::new() }));
     }
+    // The editor shows the draft's findings all along.
+    Ok(Saved::Conflict(Conflict { newest, changes: Changes::new(diff.files, Vec::new()) }))
 }

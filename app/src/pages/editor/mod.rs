@@ -62,7 +62,7 @@ fn Editor(start: Start) -> impl IntoView {
     let submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         if !save.pending().get_untracked() {
-            save.dispatch(SaveDraft { draft: draft() });
+            save.dispatch(SaveDraft { draft: draft(), over: None });
         }
     };
     let heading = id.as_ref().map_or("New skill".to_owned(), |id| format!("Edit {id}"));
@@ -101,16 +101,11 @@ fn ConflictView(
     draft: impl Fn() -> Draft + 'static,
     save: ServerAction<SaveDraft>,
 ) -> impl IntoView {
-    let Conflict { newest, base, removed, changes } = conflict;
+    let Conflict { newest, changes } = conflict;
     let short = newest.revision.short().to_owned();
-    let overwrite = move |_| {
-        let mut draft = draft();
-        // The revision that was shown, so that a still newer one is a new conflict.
-        draft.intent.base = base.clone();
-        // A file that both sides deleted is gone already.
-        draft.remove.retain(|path| removed.contains(path));
-        save.dispatch(SaveDraft { draft });
-    };
+    // The revision that was shown, so that a still newer one is a new conflict.
+    let shown = newest.revision.clone();
+    let overwrite = move |_| _ = save.dispatch(SaveDraft { draft: draft(), over: Some(shown.clone()) });
     let section = NodeRef::<leptos::html::Section>::new();
     section.on_load(|section| section.scroll_into_view());
     view! {

@@ -7,7 +7,7 @@ use skilltree_model::{BrokenLink, SkillCheck, SkillId, grouped};
 use super::actions::{ApproveSkill, HoldSkill};
 use super::data::{Address, Counts, Paged, Reviewed};
 use super::parts::{line_href, pager};
-use crate::components::{Post, Postable, badge, empty, finding, hidden, keyed, skill_link, with_code};
+use crate::components::{Post, Postable, badge, empty, finding, hidden, keyed, message, skill_link};
 use crate::links;
 use crate::pages::archive::SetArchived;
 
@@ -128,9 +128,7 @@ pub fn faults(id: &SkillId, check: &SkillCheck) -> Vec<AnyView> {
         let text = view! { <p>{link} " links to " <code>{target.clone()}</code> ", which the skill lacks."</p> };
         line("bad", "Broken link", text.into_any())
     };
-    let said = |tone, label| {
-        move |text: &String| line(tone, label, view! { <p class="sentence">{with_code(text)}</p> }.into_any())
-    };
+    let said = |tone, label| move |text: &String| line(tone, label, view! { <p>{message(text)}</p> }.into_any());
     (check.broken_links.iter().map(broken))
         .chain(check.unfit.iter().map(said(if check.valid { "unsure" } else { "bad" }, "Unfit for MCP")))
         .chain(check.problems.iter().map(said("", "Portability")))

@@ -10,6 +10,7 @@ mod skill;
 mod triggers;
 mod usage;
 mod why;
+mod workflows;
 
 use leptos::prelude::*;
 use leptos_meta::Title;
@@ -57,6 +58,7 @@ fn page(data: Memo<HealthData>) -> AnyView {
             <h1>"Health"</h1>
             <nav class="health-tabs" aria-label="Health">{SECTIONS.map(tab).collect_view()}</nav>
             {move || data.read().progress.clone().map(surveying)}
+            {optional(move || Some(data.read().broken_workflows.clone()).filter(|it| !it.is_empty()), workflows::broken_workflows)}
             {sections(address, Memo::new(move |_| data.read().content.clone()))}
         </div>
     }

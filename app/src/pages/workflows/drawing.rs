@@ -1,14 +1,25 @@
 //! How steps and edges look, in the designer and on a run's page. All of it is SVG attributes, which the content
-//! security policy allows where it allows no inline style.
+//! security policy allows where it allows no inline style. Text is HTML, so that the browser wraps and cuts it.
 
 use leptos::prelude::*;
-use skilltree_model::shorten;
-use skilltree_model::workflow::{Edge, Mode, Node, Point, ROW_HEIGHT};
+use skilltree_model::workflow::{Edge, Graph, Mode, Node, Point, ROW_HEIGHT};
 
 pub const HALF_WIDTH: i32 = 104;
 pub const HALF_HEIGHT: i32 = 28;
 /// How far an edge swings out to get round the cards between its ends.
 const DETOUR: i32 = 200;
+/// Three lines, which fit between two rows of cards.
+const LABEL_HEIGHT: i32 = 48;
+/// Of a label that lies between columns, and not above a card.
+const NARROW_LABEL: i32 = 116;
+
+/// An edge's path, and the room for its label.
+#[derive(Clone, PartialEq)]
+pub struct Curve {
+    pub path: String,
+    pub label_middle: Point,
+    pub label_width: i32,
+}
 
 pub fn placed((x, y): Point) -> String {
     format!("translate({x} {y})")
@@ -20,24 +31,33 @@ pub fn bounds(points: &[Point]) -> (Point, Point) {
         (points.iter().map(axis).min().unwrap_or_default(), points.iter().map(axis).max().unwrap_or_default())
     };
     let ((left, right), (top, bottom)) = (range(|point| point.0), range(|point| point.1));
-    ((left - 2 * HALF_WIDTH, top - 2 * HALF_HEIGHT), (right + 2 * HALF_WIDTH, bottom + 2 * HALF_HEIGHT))
+    ((left - 2 * HALF_WIDTH, top - 2 * HALF_HEIGHT), (right + DETOUR + HALF_HEIGHT, bottom + 2 * HALF_HEIGHT))
 }
 
-/// The path from the foot of one card to an arrowhead on top of another, and where its label goes.
+/// For each edge, its two steps, and whether no other edge leads to the second.
+pub fn ends(graph: &Graph<'_>) -> Vec<Option<(usize, usize, bool)>> {
+    graph.ends.iter().map(|ends| ends.map(|(from, to)| (from, to, graph.incoming[to].len() == 1))).collect()
+}
+
+/// From the foot of one card to an arrowhead on top of another.
 ///
-/// A branch's label lies nearer to its end, where it is clear of its siblings'.
-pub fn curve(from: Point, to: Point, is_branch: bool) -> (String, Point) {
+/// The label of the only way into a card lies right above that card, and so is as clear of its siblings as the card is.
+pub fn curve(from: Point, to: Point, is_only_way_in: bool) -> Curve {
     let ((x1, y1), (x2, y2)) = ((from.0, from.1 + HALF_HEIGHT), (to.0, to.1 - HALF_HEIGHT - 1));
     let bend = ((y2 - y1).abs() / 2).clamp(36, ROW_HEIGHT);
     let middle = ((x1 + x2) / 2, (y1 + y2) / 2);
     let arrow = "m-5 -7l5 7l5 -7";
     if (x2 - x1).abs() < HALF_WIDTH && !(0..ROW_HEIGHT * 3 / 2).contains(&(y2 - y1)) {
-        let (x, y) = (middle.0 + DETOUR * 3 / 4, middle.1);
+        let (x, y) = (middle.0 + DETOUR * 5 / 6, middle.1);
         let (below, above) = (y1 + 50, y2 - 50);
-        return (format!("M{x1} {y1}C{x1} {below} {x} {y1} {x} {y}C{x} {y2} {x2} {above} {x2} {y2}{arrow}"), (x, y));
+        let path = format!("M{x1} {y1}C{x1} {below} {x} {y1} {x} {y}C{x} {y2} {x2} {above} {x2} {y2}{arrow}");
+        return Curve { path, label_middle: (x, y), label_width: NARROW_LABEL };
     }
-    let label = if is_branch { (x1 + (x2 - x1) * 4 / 5, y1 + (y2 - y1) * 2 / 3) } else { middle };
-    (format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}{arrow}", y1 + bend, y2 - bend), label)
+    let path = format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}{arrow}", y1 + bend, y2 - bend);
+    match is_only_way_in {
+        true => Curve { path, label_middle: (x2, y2 - LABEL_HEIGHT / 2 - 10), label_width: 2 * HALF_WIDTH },
+        false => Curve { path, label_middle: middle, label_width: NARROW_LABEL },
+    }
 }
 
 /// What a step runs and who runs it.
@@ -51,15 +71,28 @@ pub fn card(node: &Node, line: &str) -> AnyView {
     view! {
         <rect x=-HALF_WIDTH y=-HALF_HEIGHT width=2 * HALF_WIDTH height=2 * HALF_HEIGHT rx="9" />
         <circle class=node.tool.as_str() cx="-88" cy="-9" r="4" />
-        <text class="name" x="-77" y="-4">{shorten(&node.id, 20)}</text>
-        <text x="-92" y="15">{shorten(line, 32)}</text>
+        <foreignObject x=-HALF_WIDTH y=-HALF_HEIGHT width=2 * HALF_WIDTH height=2 * HALF_HEIGHT>
+            <div class="name" title=node.id.clone()>{node.id.clone()}</div>
+            <div title=line.to_owned()>{line.to_owned()}</div>
+        </foreignObject>
     }
     .into_any()
 }
 
 /// Nothing for an edge that simply goes on.
-pub fn edge_label(edge: &Edge) -> String {
+pub fn edge_label(edge: &Edge, curve: ArcMemo<Curve>) -> Option<AnyView> {
     let mode = Some(edge.mode.to_string()).filter(|_| edge.mode != Mode::Auto);
-    let when = edge.is_conditional().then(|| shorten(&edge.when, 24));
-    mode.into_iter().chain(when).collect::<Vec<_>>().join(" · ")
+    let text = mode.into_iter().chain(edge.is_conditional().then(|| edge.when.clone())).collect::<Vec<_>>().join(" · ");
+    let (whole, corner) = (text.clone(), curve.clone());
+    let corner = move || {
+        corner.with(|it| placed((it.label_middle.0 - it.label_width / 2, it.label_middle.1 - LABEL_HEIGHT / 2)))
+    };
+    (!text.is_empty()).then(|| {
+        view! {
+            <foreignObject transform=corner width=move || curve.read().label_width height=LABEL_HEIGHT>
+                <div><span title=whole>{text}</span></div>
+            </foreignObject>
+        }
+        .into_any()
+    })
 }

@@ -10,7 +10,8 @@ use skilltree_model::{Base, CopyState, Result, SkillId, SkillSummary, SyncReport
 
 use super::{designer_link, generate_link};
 use crate::components::{
-    Loaded, Post, Postable, Search, Snippet, badge, hidden, keyed, load, optional, refusal, with_code,
+    Loaded, Post, Postable, Search, Snippet, badge, hidden, keyed, load, message, optional, refusal, sentence,
+    with_code,
 };
 use crate::error::PageResult;
 use crate::links::parameter;
@@ -62,10 +63,17 @@ async fn generation_preview(name: String, project: Option<String>) -> PageResult
 
 #[server(endpoint = "generate_workflow")]
 async fn generate_workflow(name: SkillId, #[server(default)] project: String, base: Base) -> PageResult<Done> {
-    generate_in(&crate::Visit::current()?, &name, &project, base, false).await?;
+    let kept = generate_in(&crate::Visit::current()?, &name, &project, base, false).await?.drifted();
+    if kept > 0 {
+        let cause = format!("{} could not be written", skilltree_model::count_of(kept, "folder"));
+        return Err(skilltree_model::Error::invalid(cause, "the list says why; the rest is in place").into());
+    }
     let project = Some(project.as_str()).filter(|project| !project.is_empty());
     leptos_axum::redirect(&crate::links::address(&generate_link(&name), &[("project", project)]), false);
-    Ok(Done::default())
+    Ok(Done::saying(format!(
+        "Generated {name} in {}.",
+        project.map_or("the global folders".into(), |it| format!("`{it}`"))
+    )))
 }
 
 #[component]
@@ -143,16 +151,23 @@ fn folder(SyncedCopy { id, revision, state, agents, path, advice, command, .. }:
     let (class, word) = match state {
         CopyState::Missing => ("badge good", "to be written"),
         CopyState::Outdated => ("badge good", "to be replaced"),
+        CopyState::Unwanted => ("badge unsure", "to be removed"),
         state if state.is_drift() => ("badge bad", state.as_str()),
         _ => ("badge", "up to date"),
     };
+    // Advice that has a command ends in the middle of its sentence.
+    let advice = advice.map(|advice| match command {
+        Some(_) => with_code(&format!("{}:", sentence(&advice).trim_end_matches('.'))),
+        None => message(&advice),
+    });
     let agents: Vec<&str> = agents.iter().map(|agent| agent.label()).collect();
     view! {
         <li>
             <div>
                 <code>{path}</code>
                 <p class="quiet">{format!("{id}@{} for {}", revision.short(), agents.join(" and "))}</p>
-                {advice.map(|advice| view! { <p>{with_code(&advice)} " " <code>{command}</code></p> })}
+                {advice.map(|advice| view! { <p>{advice}</p> })}
+                {command.map(|text| view! { <Snippet text /> })}
             </div>
             <span class=class>{word}</span>
         </li>

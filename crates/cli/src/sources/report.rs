@@ -48,7 +48,7 @@ pub async fn import(
     let remarks = [listing.problems("problem", &report.problems), listing.problems("passed over", &report.duplicates)];
     remarks.iter().flatten().for_each(|line| output.remark(line));
     let is_update = matches!(request, ImportRequest::Update(_));
-    let failure = if options.strict && !report.problems.is_empty() {
+    let failure = if report.refused {
         let cause = format!("nothing was imported, because of {}", count_of(report.problems.len(), "problem"));
         Some(Error::invalid(cause, "mend what is listed, or import without `--strict`"))
     } else {

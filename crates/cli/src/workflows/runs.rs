@@ -5,10 +5,10 @@ use serde_json::json;
 use skilltree_library::Caller;
 use skilltree_model::operations::UpdateRun;
 use skilltree_model::workflow::{
-    Action, Artifact, Brief, OpenStep, Report, RunDetail, RunEvent, RunId, RunList, RunQuery, RunSummary, Step,
-    StepOutcome, StepStatus, Tool,
+    Action, Artifact, Brief, InactiveSkill, OpenStep, Report, RunDetail, RunEvent, RunId, RunList, RunQuery,
+    RunSummary, Step, StepOutcome, StepStatus, Tool,
 };
-use skilltree_model::{Result, SkillId, shorten};
+use skilltree_model::{Result, SkillId, SkillState, shorten};
 
 use crate::Output;
 use crate::backend::Backend;
@@ -155,13 +155,17 @@ fn show_runs(output: Output, RunList { runs, has_more }: RunList) -> Result<()> 
 }
 
 fn render_brief(brief: &Brief) -> String {
-    format!("Run {} of {}: {}.{}", brief.run, brief.workflow, brief.status, next_moves(&brief.run, &brief.open))
+    format!("Run {} of {}: {}.{}", brief.run, brief.workflow, brief.status, next_moves(&brief.run, &brief.open, &[]))
 }
 
 /// For each open step, a line on what a person does about it.
-fn next_moves(run: &RunId, open: &[OpenStep]) -> String {
+fn next_moves(run: &RunId, open: &[OpenStep], inactive: &[InactiveSkill]) -> String {
     let line = |OpenStep { id, tool, status }: &OpenStep| {
         let command = |verb: &str| format!("skilltree workflow {verb} {run} {id}");
+        if let Some(skill) = inactive.iter().find(|skill| skill.stops(id) && *tool != Tool::Manual) {
+            let verb = if skill.state == SkillState::Held { "approve" } else { "unarchive" };
+            return format!("\n  {id} ({} is {}): skilltree {verb} {}", skill.id, skill.state, skill.id);
+        }
         let advice = match status {
             StepStatus::Failed => command("retry"),
             _ if *tool == Tool::Manual => command("finish"),
@@ -193,7 +197,7 @@ fn render_run(RunDetail { summary, revision, steps, events, .. }: &RunDetail) ->
         summary.workflow,
         revision.short(),
         summary.status,
-        next_moves(&summary.id, &summary.open),
+        next_moves(&summary.id, &summary.open, &summary.inactive),
         table(steps.iter().map(step)),
         events.iter().map(event).collect::<String>()
     )

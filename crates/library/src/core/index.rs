@@ -81,6 +81,11 @@ impl Index {
         answer(&loaded.downgrade()).ok_or_else(|| Error::file(&self.file, "it is damaged, and will be rebuilt"))
     }
 
+    /// An index of the caller's own, in which a change can be tried.
+    pub async fn copy(&self, catalog: &Catalog) -> Result<WordIndex> {
+        Ok(self.catch_up(catalog, Loaded::default()).await?.words)
+    }
+
     /// Whether so many changes are worth saving the index for, rather than being applied by every process.
     pub fn is_worth_saving(changed: usize, catalog: &Catalog) -> bool {
         changed > (catalog.len() / 256).max(16)

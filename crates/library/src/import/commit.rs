@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use skilltree_model::{
-    EventDetail, FileChanges, FileInfo, Filing, ImportProgress, ImportReport, Result, SkillId, SkillState, SourceKind,
+    Error, EventDetail, FileChanges, FileInfo, Filing, ImportProgress, ImportReport, Result, SkillId, SkillState,
+    SourceKind,
 };
 
 use super::plan::Plan;
@@ -36,9 +37,11 @@ impl Imports {
         plan.report.problems.extend(staged.problems);
         plan.report.problems.sort();
         plan.report.problems.dedup();
-        let is_cancelled = options.strict && !plan.report.problems.is_empty();
+        plan.report.revisions = plan.new_revisions();
+        refuse_unseen(&plan.report, options)?;
+        plan.report.refused = options.strict && !plan.report.problems.is_empty();
         let changes_skills = plan.changes_skills();
-        if changes_skills && !is_cancelled && write.examples().await? == ExampleState::ShownUntilFirstImport {
+        if changes_skills && !plan.report.refused && write.examples().await? == ExampleState::ShownUntilFirstImport {
             let mut referenced = write.referenced_skills().await?;
             referenced.extend(write.example_tasks().await?.iter().map(|example| example.skill));
             referenced.extend(write.trigger_tests().await?.iter().map(|test| test.skill));
@@ -55,7 +58,7 @@ impl Imports {
         for (id, before, files) in std::mem::take(&mut plan.revised) {
             report.changes.push(file_changes(id, write.manifest(&before).await?, files));
         }
-        report.applied = !options.dry_run && !is_cancelled;
+        report.applied = !options.dry_run && !report.refused;
         if !report.applied || (plan.is_empty() && sources.is_empty() && staged.broken_saves.is_empty()) {
             return Ok(report);
         }
@@ -81,6 +84,15 @@ impl Imports {
         }
         report.failed_triggers = self.triggers.tests_broken_by(report.changed().collect()).await;
         Ok(report)
+    }
+}
+
+/// A source is read again when its preview is confirmed, and may have changed meanwhile.
+fn refuse_unseen(report: &ImportReport, options: &ImportOptions) -> Result<()> {
+    let Some(previewed) = &options.previewed else { return Ok(()) };
+    match report.changed().find(|id| previewed.get(*id) != report.revisions.get(*id)) {
+        Some(id) => Err(Error::invalid(format!("`{id}` is new or has changed since the preview"), "preview it again")),
+        None => Ok(()),
     }
 }
 

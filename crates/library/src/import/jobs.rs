@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 use skilltree_bundle::Source;
-use skilltree_model::{Error, ImportJob, ImportProgress, JobState, ProgressStage, Result};
+use skilltree_model::{Error, ImportJob, ImportProgress, ImportReport, JobState, ProgressStage, Result};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
@@ -22,6 +22,8 @@ const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
 const PAUSE: Duration = Duration::from_millis(250);
 /// A running job that has been silent for this long has lost its server.
 const SILENCE: SignedDuration = SignedDuration::from_secs(30);
+/// The server that made a preview looks for its confirmation every [`PAUSE`], so after this long it is gone.
+const TIME_TO_START: SignedDuration = SignedDuration::from_secs(3);
 const STARTING: ImportProgress = ImportProgress { stage: ProgressStage::Starting, done: 0, total: 0 };
 
 impl ImportOptions {
@@ -35,6 +37,7 @@ impl ImportOptions {
             strict: field("strict").is_some(),
             watch: field("watch").is_some(),
             dry_run: true,
+            previewed: None,
         })
     }
 }
@@ -47,31 +50,38 @@ impl Imports {
         self.store.add_job(&job, JOBS_KEPT, LIFETIME).await?;
         let imports = self.clone();
         tokio::spawn(async move {
-            imports.run_job(&job.id, &request, &options).await;
+            let previewed = Some(imports.run_job(&job.id, &request, &options).await.unwrap_or_default().revisions);
             if options.dry_run && imports.is_confirmed_in_time(&job.id).await {
-                imports.run_job(&job.id, &request, &ImportOptions { dry_run: false, ..options }).await;
+                imports.run_job(&job.id, &request, &ImportOptions { dry_run: false, previewed, ..options }).await;
             }
         });
         Ok(id)
     }
 
-    /// Imports what a preview showed, reading it again. The preview is used up.
+    /// Imports what a preview showed, unless the source has changed since. The preview is used up.
     pub async fn confirm_import(&self, preview: &str) -> Result<String> {
         let id = random_hex::<8>()?;
-        let is_confirmed = self.store.confirm_job(job_id(preview)?, &id, &running(STARTING)).await?;
+        let is_confirmed = self.store.confirm_job(job_id(preview)?, &id, &confirmed()).await?;
         is_confirmed.then_some(id).ok_or_else(unknown_job)
     }
 
     pub async fn import_job(&self, id: &str) -> Result<ImportJob> {
         let (mut job, seen_at) = self.store.job(job_id(id)?).await?.ok_or_else(unknown_job)?;
-        if matches!(job.state, JobState::Running { .. }) && seen_at + SILENCE < now() {
+        if job.state == confirmed() && seen_at + TIME_TO_START < now() {
+            let cause = "the server that made this preview has stopped";
+            let failed = JobState::Failed(Error::invalid(cause, "preview it again"));
+            // Recorded, so that a server that was only slow does not import after all.
+            if self.store.replace_job_state(id, &confirmed(), &failed).await? {
+                job.state = failed;
+            }
+        } else if matches!(job.state, JobState::Running { .. }) && seen_at + SILENCE < now() {
             let hint = "start it again; the activity lists every import that finished";
             job.state = JobState::Failed(Error::invalid("the server that had this import has stopped", hint));
         }
         Ok(job)
     }
 
-    async fn run_job(&self, runner: &str, request: &ImportRequest, options: &ImportOptions) {
+    async fn run_job(&self, runner: &str, request: &ImportRequest, options: &ImportOptions) -> Option<ImportReport> {
         let (report, latest) = watch::channel(STARTING);
         let import = async move {
             let progress = |progress| _ = report.send_replace(progress);
@@ -91,6 +101,7 @@ impl Imports {
         while self.store.set_job_state(runner, &state).await.is_err() && !self.store.is_closed() {
             sleep(PAUSE).await;
         }
+        if let JobState::Done(report) = state { Some(*report) } else { None }
     }
 
     async fn is_confirmed_in_time(&self, runner: &str) -> bool {
@@ -98,7 +109,11 @@ impl Imports {
         while now() < deadline && !self.store.is_closed() {
             match self.store.is_job_confirmed(runner).await {
                 Ok(Some(false)) | Err(_) => sleep(PAUSE).await,
-                Ok(confirmed) => return confirmed.is_some(),
+                Ok(None) => return false,
+                Ok(Some(true)) => match self.store.replace_job_state(runner, &confirmed(), &running(STARTING)).await {
+                    Ok(is_taken) => return is_taken,
+                    Err(_) => sleep(PAUSE).await,
+                },
             }
         }
         false
@@ -112,6 +127,11 @@ fn job_id(text: &str) -> Result<&str> {
 
 fn running(ImportProgress { stage, done, total }: ImportProgress) -> JobState {
     JobState::Running { stage: stage.to_string(), done, total }
+}
+
+/// Until the server that made the preview takes the job up.
+fn confirmed() -> JobState {
+    JobState::Running { stage: "Waiting".to_owned(), done: 0, total: 0 }
 }
 
 fn subject(request: &ImportRequest) -> String {

@@ -18,12 +18,13 @@ mod scan;
 mod screening;
 mod watch;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilltree_agents::Machine;
 use skilltree_bundle::Source;
-use skilltree_model::{ImportProgress, ImportReport, Result, Scope};
+use skilltree_model::{ImportProgress, ImportReport, Result, RevisionId, Scope, SkillId};
 use tempfile::TempPath;
 
 pub use self::examples::Examples;
@@ -47,6 +48,8 @@ pub struct ImportOptions {
     pub dry_run: bool,
     /// Import each saved change from now on, while a server runs.
     pub watch: bool,
+    /// The revisions that a preview showed. If the import would bring any other, it brings none.
+    pub previewed: Option<HashMap<SkillId, RevisionId>>,
 }
 
 /// Where an import is to take its skills from.

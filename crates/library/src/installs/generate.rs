@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use skilltree_agents::{Ledger, Lock, Locked, Place};
-use skilltree_model::workflow::{Generation, Tool};
+use skilltree_model::workflow::{Generation, Tool, Workflow};
 use skilltree_model::{Agent, Base, Error, Result, RevisionId, SkillId};
 
 use super::Installs;
@@ -25,6 +25,8 @@ pub struct GenerateRequest {
 }
 
 type Needs = BTreeMap<SkillId, (RevisionId, BTreeSet<Agent>)>;
+/// Which skills go to which agents.
+type Copies = BTreeSet<(SkillId, Agent)>;
 
 /// A revision that a generated workflow relies on finding beside it.
 pub(super) struct LockedPin {
@@ -35,6 +37,8 @@ pub(super) struct LockedPin {
 
 impl Installs {
     /// Adds a workflow and its skills to a place's lock file, and installs those alone.
+    ///
+    /// What an earlier generation added, and no step needs any more, is taken out.
     pub async fn generate_workflow(&self, place: &Place, request: &GenerateRequest) -> Result<Generation> {
         let (installs, place, request) = (self.clone(), place.clone(), request.clone());
         on_own_thread(async move || installs.install_workflow(&place, &request).await).await
@@ -53,7 +57,7 @@ impl Installs {
         }
 
         let dry_run = request.dry_run;
-        let ledger = Ledger::open(&place.machine, dry_run)?;
+        let mut ledger = Ledger::open(&place.machine, dry_run)?;
         let before = Lock::read(place)?.unwrap_or_default();
         let pins = self.locked_pins(&before).await?;
         let is_broken = |pin: &&LockedPin| {
@@ -77,8 +81,14 @@ impl Installs {
         touched.extend(
             self.lock_needed(place, &visibility_in(place)?, &mut lock, touched.iter().cloned().collect()).await?,
         );
+        let generated = ledger.generated.entry(place.lock_file()).or_default();
+        generated.extend(copies_in(&lock).difference(&copies_in(&before)).cloned());
+        let dropped = self.dropped_copies(place, request, [&before, &lock], generated).await?;
+        generated.retain(|copy| !dropped.contains(copy));
+        let lock = without(lock, &dropped);
+        touched.extend(dropped.into_iter().map(|(id, _)| id));
         let mut plan = self.plan(place, &lock, ledger).await?;
-        plan.folders.retain(|folder| folder.wanted.is_some() && touched.contains(&folder.copy.id));
+        plan.folders.retain(|folder| touched.contains(&folder.copy.id));
         plan.unavailable.retain(|copy| touched.contains(&copy.id));
         let report = match dry_run {
             true => report(place, lock != before, plan),
@@ -87,22 +97,59 @@ impl Installs {
         Ok(Generation { files: package_text(&self.store, &revision).await?, name, revision, dry_run, report })
     }
 
+    /// The copies that the workflow needed `before`, and that nothing in the lock file needs `after`.
+    ///
+    /// A skill goes only if it is among those that were `generated`, since the owner may have chosen any other.
+    async fn dropped_copies(
+        &self,
+        place: &Place,
+        GenerateRequest { name, tools, .. }: &GenerateRequest,
+        [before, after]: [&Lock; 2],
+        generated: &Copies,
+    ) -> Result<Copies> {
+        let Some(earlier) = self.locked_workflows(before).await?.remove(name) else { return Ok(Copies::new()) };
+        let mut dropped = copies_for(name, &earlier);
+        dropped.retain(|copy @ (id, agent)| {
+            let is_asked_for = tools.is_empty() || tools.iter().any(|tool| tool.agent() == Some(*agent));
+            is_asked_for && (id == name || generated.contains(copy))
+        });
+        for (name, workflow) in self.locked_workflows(after).await? {
+            dropped = &dropped - &copies_for(&name, &workflow);
+        }
+        if dropped.is_empty() {
+            return Ok(dropped);
+        }
+        // A skill that stays may refer to one of them.
+        let mut rest = without(after.clone(), &dropped);
+        let staying = rest.skills.keys().cloned().collect();
+        self.lock_needed(place, &visibility_in(place)?, &mut rest, staying).await?;
+        Ok(&dropped - &copies_in(&rest))
+    }
+
     pub(super) async fn locked_pins(&self, lock: &Lock) -> Result<Vec<LockedPin>> {
         let mut pins = Vec::new();
-        for SkillRecord { key, summary, .. } in self.store.workflows().await? {
-            let Some(Locked { revision, .. }) = lock.skills.get(&summary.id) else { continue };
-            // A lock file may name any revision, even another skill's or a purged one.
-            if !self.store.history(key).await?.iter().any(|entry| entry.revision == *revision && !entry.purged) {
-                continue;
-            }
-            for node in workflow_document(&self.store, revision).await?.nodes {
+        for (name, workflow) in self.locked_workflows(lock).await? {
+            for node in workflow.nodes {
                 let is_pinned = !node.revision.is_empty() && node.tool != Tool::Manual;
                 if let Some(skill) = node.resource().filter(|_| is_pinned).and_then(|id| id.parse().ok()) {
-                    pins.push(LockedPin { workflow: summary.id.clone(), skill, digits: node.revision });
+                    pins.push(LockedPin { workflow: name.clone(), skill, digits: node.revision });
                 }
             }
         }
         Ok(pins)
+    }
+
+    /// The workflows in a lock file, at the revisions that it names.
+    async fn locked_workflows(&self, lock: &Lock) -> Result<BTreeMap<SkillId, Workflow>> {
+        let mut workflows = BTreeMap::new();
+        for SkillRecord { key, summary, .. } in self.store.workflows().await? {
+            let Some(Locked { revision, .. }) = lock.skills.get(&summary.id) else { continue };
+            // A lock file may name any revision, even another skill's or a purged one.
+            if self.store.history(key).await?.iter().any(|entry| entry.revision == *revision && !entry.purged) {
+                workflows.insert(summary.id, workflow_document(&self.store, revision).await?);
+            }
+        }
+        Ok(workflows)
     }
 
     async fn needs(&self, record: &SkillRecord, tools: &[Tool]) -> Result<Needs> {
@@ -129,4 +176,27 @@ impl Installs {
         needs.insert(name.clone(), (record.summary.revision.clone(), targets));
         Ok(needs)
     }
+}
+
+/// The agent of each step needs the workflow, and that step's skill.
+fn copies_for(name: &SkillId, workflow: &Workflow) -> Copies {
+    let mut copies = Copies::new();
+    for node in &workflow.nodes {
+        let Some(agent) = node.tool.agent() else { continue };
+        copies.insert((name.clone(), agent));
+        copies.extend(node.resource().and_then(|id| id.parse().ok()).map(|skill| (skill, agent)));
+    }
+    copies
+}
+
+fn copies_in(lock: &Lock) -> Copies {
+    lock.skills.iter().flat_map(|(id, locked)| locked.agents.iter().map(|agent| (id.clone(), *agent))).collect()
+}
+
+fn without(mut lock: Lock, copies: &Copies) -> Lock {
+    for (id, agent) in copies {
+        lock.skills.get_mut(id).map(|locked| locked.agents.remove(agent));
+    }
+    lock.skills.retain(|_, locked| !locked.agents.is_empty());
+    lock
 }

@@ -151,9 +151,12 @@ impl Installs {
         let launch = self.launch()?;
         let id = ours.skill.as_ref().unwrap_or(&folder.copy.id);
         let skill = self.store.skill(id).await?.map(|skill| skill.summary);
-        if skill.as_ref().is_some_and(|skill| skill.is_workflow) {
-            let advice = "it was edited in place; delete the folder, but to keep an edit of workflow.json, first run";
-            return Ok((advice.to_owned(), Some(launch.typed(&["workflow", "import", path]))));
+        if let Some(workflow) = skill.as_ref().filter(|skill| skill.is_workflow) {
+            let cost = if workflow.revision == ours.revision { "" } else { " in place of the library's newer one" };
+            let advice =
+                format!("it was edited in place; delete the folder, but to keep its workflow.json{cost}, first run");
+            let command = launch.typed(&["workflow", "import", path, "--expect", workflow.revision.short()]);
+            return Ok((advice, Some(command)));
         }
         let current = skill.map(|skill| skill.revision);
         if current.is_some() && folder.contents == FolderContents::Edited(current.clone()) {

@@ -16,7 +16,11 @@ impl Installs {
             return self.check_sync(place, request).await;
         }
         let machine = place.machine.clone();
-        let ledger = blocking(move || Ledger::hold(&machine)).await?;
+        let mut ledger = blocking(move || Ledger::hold(&machine)).await?;
+        // A skill that is chosen by name stays when a workflow no longer needs it.
+        if let Some(generated) = ledger.generated.get_mut(&place.lock_file()) {
+            generated.retain(|(id, _)| request.skills.iter().all(|chosen| chosen.id != *id));
+        }
         let (lock, lock_changed) = self.next_lock(place, request).await?;
         let plan = self.plan(place, &lock, ledger).await?;
         let report = self.carry_out(place, lock_changed.then_some(&lock), plan).await?;

@@ -35,7 +35,7 @@ pub struct Embedding {
     pub(super) owner: Permit,
     pub(super) store: Arc<Store>,
     pub(super) catalog: LiveCatalog,
-    index: Arc<Index>,
+    pub(super) index: Arc<Index>,
     pub(super) watcher: Watcher,
     pub(super) data_dir: PathBuf,
     pub(super) meaning: Arc<Meaning>,

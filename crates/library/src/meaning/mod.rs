@@ -3,6 +3,7 @@
 mod embedding;
 mod filing;
 mod model;
+mod trial;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use tokio::sync::{OnceCell, RwLock, RwLockMappedWriteGuard, RwLockReadGuard, RwL
 pub use self::embedding::Embedding;
 pub(crate) use self::embedding::task_vector;
 use self::model::ModelSlot;
+pub(crate) use self::trial::Trial;
 use crate::core::Core;
 use crate::core::store::{Store, StoredExample};
 
@@ -53,8 +55,17 @@ impl Meaning {
     }
 
     async fn embeddings_mut(&self, change: i64) -> Result<RwLockMappedWriteGuard<'_, Embeddings>> {
-        let open = || Embeddings { vectors: Vectors::open(&self.data_dir), examples: Vec::new(), change: 0 };
+        let open = || self.open_embeddings();
         let mut embeddings = RwLockWriteGuard::map(self.embeddings.write().await, |slot| slot.get_or_insert_with(open));
+        self.bring_up_to_date(&mut embeddings, change).await?;
+        Ok(embeddings)
+    }
+
+    fn open_embeddings(&self) -> Embeddings {
+        Embeddings { vectors: Vectors::open(&self.data_dir), examples: Vec::new(), change: 0 }
+    }
+
+    async fn bring_up_to_date(&self, embeddings: &mut Embeddings, change: i64) -> Result<()> {
         if embeddings.change < change {
             if !self.model.is_off() {
                 for (key, digest) in self.store.digests_changed_since(embeddings.change).await? {
@@ -72,6 +83,6 @@ impl Meaning {
             embeddings.change = change;
         }
         embeddings.vectors.refresh();
-        Ok(embeddings)
+        Ok(())
     }
 }

@@ -50,4 +50,11 @@ impl Review {
         let skills = catalog.all().map(|skill| &skill.summary);
         Ok(skills.filter(|skill| skill.state == SkillState::Archived).cloned().collect())
     }
+
+    /// Those of the archived skills that are built-in examples, in order of id.
+    pub async fn archived_examples(&self) -> Result<Vec<SkillId>> {
+        let catalog = self.catalog.current().await?;
+        let examples = catalog.all().filter(|skill| skill.is_example() && skill.summary.state == SkillState::Archived);
+        Ok(examples.map(|skill| skill.summary.id.clone()).collect())
+    }
 }

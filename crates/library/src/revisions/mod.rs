@@ -3,9 +3,11 @@
 mod archive;
 mod diff;
 mod draft;
+mod effects;
 mod hold;
 mod proposals;
 mod publish;
+mod rebase;
 mod revise;
 mod typed;
 

@@ -144,7 +144,7 @@ async fn proposal(reader: &Reader, id: &str) -> Result<Proposal> {
     proposal.ok_or_else(|| Error::not_found(format!("proposal `{id}`"), "`skilltree proposal list` shows the ids"))
 }
 
-async fn undecided_proposal(reader: &Reader, id: &str) -> Result<Proposal> {
+pub(super) async fn undecided_proposal(reader: &Reader, id: &str) -> Result<Proposal> {
     let proposal = proposal(reader, id).await?;
     if proposal.status.is_decided() {
         let cause = format!("proposal {id} was {} already", proposal.status);

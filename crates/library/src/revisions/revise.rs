@@ -171,7 +171,7 @@ pub(super) fn permission_for(intent: &Intent) -> Permission {
 /// Takes what the frontmatter now declares differently, unless the owner has decided. Returns the subjects to name.
 ///
 /// A place or scope that came from a manifest thus outlasts an edit that says nothing about it.
-fn follow_frontmatter(
+pub(super) fn follow_frontmatter(
     skill: &mut SkillRecord,
     earlier: Option<&Header>,
     header: &Header,

@@ -1,5 +1,6 @@
 //! Trigger tests. They are put to the local router only, and leave no trace in the activity.
 
+mod forecast;
 mod selection;
 
 use std::collections::HashSet;
@@ -177,7 +178,6 @@ impl Triggers {
         Ok(results)
     }
 
-    /// Routes the task as an agent would that has the skill: in its project, and in its scope.
     async fn run_test(
         &self,
         catalog: &Arc<Catalog>,
@@ -192,12 +192,7 @@ impl Triggers {
             let message = format!("the skill is {}", summary.state);
             return Ok(TriggerResult { test, status: TriggerStatus::Skipped, taken_by: None, message });
         }
-        let agent = summary.project.as_ref().map_or(Visibility::GLOBAL, Visibility::in_folder);
-        let scope = match summary.scope {
-            Scope::Work => ScopeFilter::Work,
-            Scope::Personal => ScopeFilter::Personal,
-            Scope::Both => ScopeFilter::All,
-        };
+        let (agent, scope) = agent_with(skill);
         let routing_task =
             RoutingTask::prepared(&self.router, &agent, (&test.task, task), scope, catalog.clone()).await;
         let route = routing_task.route_locally().await?;
@@ -219,6 +214,16 @@ impl Triggers {
         }
         Ok(result)
     }
+}
+
+/// A test is routed as by an agent that has its skill: in the skill's project, and in its scope.
+fn agent_with(SkillRecord { summary, .. }: &SkillRecord) -> (Visibility, ScopeFilter) {
+    let scope = match summary.scope {
+        Scope::Work => ScopeFilter::Work,
+        Scope::Personal => ScopeFilter::Personal,
+        Scope::Both => ScopeFilter::All,
+    };
+    (summary.project.as_ref().map_or(Visibility::GLOBAL, Visibility::in_folder), scope)
 }
 
 /// Only a match counts as going to a skill: a newcomer that splits a task has taken it too.

@@ -32,6 +32,16 @@ impl Designer {
         Ok(examine_workflow(&self.store, &record).await?.2)
     }
 
+    /// The workflows that are not archived and cannot run, each with its problems. In order of name.
+    pub async fn broken_workflows(&self) -> Result<Vec<(SkillId, Vec<Problem>)>> {
+        let mut broken = Vec::new();
+        for SkillSummary { id, .. } in self.workflows.workflows(&self.owner).await? {
+            let problems = self.workflow_problems(&id).await?;
+            broken.extend((!problems.is_empty()).then_some((id, problems)));
+        }
+        Ok(broken)
+    }
+
     /// The facts with which a browser validates a draft.
     pub async fn workflow_references(&self, wanted: BTreeSet<String>) -> Result<References> {
         Ok(references(&resolve_references(&self.store, wanted).await?))

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use skilltree_model::workflow::{Entry, RunDetail, RunId, RunList, RunQuery, RunSummary};
-use skilltree_model::{Error, Permission, Result};
+use skilltree_model::workflow::{Entry, InactiveSkill, Run, RunDetail, RunId, RunList, RunQuery, RunSummary, Tool};
+use skilltree_model::{Error, Permission, Result, SkillState, SkillSummary};
 
 use super::saving::Designer;
 use super::{Workflows, find_workflow, workflow_at};
 use crate::core::Caller;
 use crate::core::store::workflows::StoredRun;
-use crate::core::store::{SkillRecord, change};
+use crate::core::store::{SkillKey, SkillRecord, change};
 
 impl Workflows {
     /// An agent that works in a folder is not told of the runs that were started in other projects.
@@ -21,20 +21,44 @@ impl Workflows {
             None => self.store.workflows().await?,
         };
         let visible = workflows.into_iter().filter(|record| caller.visibility.allows(record));
-        let names: HashMap<_, _> = visible.map(|record| (record.key, record.summary.id)).collect();
+        let workflows: HashMap<_, _> = visible.map(|record| (record.key, record.summary)).collect();
         let is_wanted = |workflow, folder: Option<&str>| {
             let folders = caller.visibility.folder().zip(folder.map(Path::new));
-            names.contains_key(&workflow)
+            workflows.contains_key(&workflow)
                 && folders.is_none_or(|(own, run)| own.starts_with(run) || run.starts_with(own))
         };
-        let (mut runs, limit) = (Vec::new(), query.limit.unwrap_or(usize::MAX));
+        let (mut found, limit) = (Vec::new(), query.limit.unwrap_or(usize::MAX));
         let each = |run: StoredRun| {
-            runs.push(RunSummary::new(run.id, names[&run.workflow].clone(), &run.state, run.updated_at));
+            let summary = RunSummary::new(run.id, workflows[&run.workflow].id.clone(), &run.state, run.updated_at);
+            // An agent is not told what became of a skill that it cannot see.
+            let is_explained = caller.is_owner() && !summary.status.is_over();
+            found.push((summary, is_explained.then_some((run.workflow, run.state))));
         };
         self.store.runs(query.only_open, limit.saturating_add(1), is_wanted, each).await?;
-        let has_more = runs.len() > limit;
-        runs.truncate(limit);
+        let (has_more, mut runs) = (found.len() > limit, Vec::new());
+        for (summary, state) in found.into_iter().take(limit) {
+            runs.push(match state {
+                Some((workflow, run)) => self.with_inactive(summary, &workflows[&workflow], &run).await?,
+                None => summary,
+            });
+        }
         Ok(RunList { runs, has_more })
+    }
+
+    /// Adds what an agent would be refused for: the workflow, or an open step's skill, is archived or held.
+    async fn with_inactive(&self, summary: RunSummary, workflow: &SkillSummary, run: &Run) -> Result<RunSummary> {
+        let if_inactive = |SkillSummary { id, state, .. }: &SkillSummary, step| {
+            (*state != SkillState::Active).then(|| InactiveSkill { id: id.clone(), state: *state, step })
+        };
+        let mut inactive = Vec::from_iter(if_inactive(workflow, None).filter(|_| !summary.status.is_over()));
+        let open: Vec<_> = run.open_steps().collect();
+        for step in open {
+            if let Some(pin) = step.skill.as_ref().filter(|_| step.tool != Tool::Manual) {
+                let skill = self.store.skill_by_key(SkillKey(pin.key)).await?;
+                inactive.extend(if_inactive(&skill.summary, Some(step.id.clone())));
+            }
+        }
+        Ok(summary.with_inactive(run, inactive))
     }
 
     /// The whole of a step's latest report, which a handoff may have cut short.
@@ -63,7 +87,8 @@ impl Designer {
             result => Some(result?),
         };
         let events = self.store.run_events(&run, events.unwrap_or(run.last_event)).await?;
-        let summary = RunSummary::new(run.id, record.summary.id, &run.state, run.updated_at);
+        let summary = RunSummary::new(run.id, record.summary.id.clone(), &run.state, run.updated_at);
+        let summary = self.workflows.with_inactive(summary, &record.summary, &run.state).await?;
         Ok(RunDetail { summary, revision: run.revision, folder: run.folder, steps: run.state.steps, events, pinned })
     }
 

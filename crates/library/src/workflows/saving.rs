@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use skilltree_model::workflow::{Save, Whereabouts};
+use skilltree_model::workflow::{Arrangement, Save, Whereabouts};
 use skilltree_model::{Base, Error, Filing, Published, Result, RevisionId, SkillId, SkillState};
 
 use super::Workflows;
@@ -46,7 +46,7 @@ impl Designer {
         }
     }
 
-    /// Creates or updates a workflow, valid or not. Of several saves from one base, exactly one succeeds.
+    /// Creates or updates a workflow, valid or not. Of several different saves from one base, exactly one succeeds.
     pub async fn save_workflow(&self, save: Save) -> Result<Published> {
         self.save_from(SavedFrom::Edit, save).await
     }
@@ -58,7 +58,7 @@ impl Designer {
         let workflow = save.workflow.clone();
         let bundle = blocking(move || workflow_bundle(&workflow)).await?;
         // Checked again in the write. This time it keeps refused files out of the database.
-        let (_, old) = workflow_to_save(&self.store, &save).await?;
+        let (_, old) = workflow_to_save(&self.store, &save, &bundle.revision).await?;
         let (write, findings) = stage(&self.store, &self.owner, &bundle, old.as_ref()).await?;
         commit_workflow(write, from, save, (bundle.revision, Screened { sender: Sender::Owner, findings })).await
     }
@@ -81,8 +81,12 @@ pub(crate) async fn restore_workflow(
     commit_workflow(write, SavedFrom::Edit, save, (revision, screened)).await
 }
 
-/// The workflow that a save updates, unless it creates one.
-async fn workflow_to_save(reader: &Reader, save: &Save) -> Result<(SkillId, Option<SkillRecord>)> {
+/// The workflow that a save of `revision` updates, unless it creates one.
+async fn workflow_to_save(
+    reader: &Reader,
+    save: &Save,
+    revision: &RevisionId,
+) -> Result<(SkillId, Option<SkillRecord>)> {
     let name = save.workflow.check_form()?;
     let old = match reader.skill(&name).await? {
         Some(skill) if !skill.summary.is_workflow => {
@@ -93,7 +97,22 @@ async fn workflow_to_save(reader: &Reader, save: &Save) -> Result<(SkillId, Opti
         None => return Err(Error::not_found(format!("workflow `{name}`"), "to create it, expect `new`")),
         Some(old) => old,
     };
-    save.base.check(&name, &old.summary.revision)?;
+    let current = &old.summary.revision;
+    let arrangement =
+        Arrangement { layout: reader.workflow_layout(old.key).await?, project: old.summary.project.clone() };
+    let is_in_place = match &save.whereabouts {
+        Whereabouts::AsBefore => true,
+        Whereabouts::Global => arrangement.project.is_none(),
+        Whereabouts::Project(folder) => arrangement.project.as_ref() == Some(folder),
+    };
+    // A save whose answer was lost is sent again, and must not conflict with itself.
+    if current == revision && is_in_place && save.layout.as_ref() == Some(&arrangement.layout) {
+        return Ok((name, Some(old)));
+    }
+    save.base.check(&name, current)?;
+    if save.base_arrangement.as_ref().is_some_and(|base| *base != arrangement) {
+        return Err(Error::Stale { skill: name, base: current.short().to_owned(), current: current.clone() });
+    }
     Ok((name, Some(old)))
 }
 
@@ -103,7 +122,7 @@ async fn commit_workflow(
     save: Save,
     (revision, screened): (RevisionId, Screened),
 ) -> Result<Published> {
-    let (name, old) = workflow_to_save(&write, &save).await?;
+    let (name, old) = workflow_to_save(&write, &save, &revision).await?;
     let mut notes = Vec::new();
     let mut record = match &old {
         Some(old) => old.clone(),

@@ -1,9 +1,11 @@
 //! What an import did.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::health::TriggerResult;
-use crate::{BundlePath, Error, SkillId, count_of, grouped};
+use crate::{BundlePath, Error, RevisionId, SkillId, count_of, grouped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,6 +36,12 @@ pub struct ImportReport {
     pub archived_examples: Vec<SkillId>,
     /// False after a dry run, and after a strict import that met a problem.
     pub applied: bool,
+    /// Whether it was strict and met a problem, so that it imports nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
+    /// The revisions of the added and updated skills.
+    #[serde(skip)]
+    pub revisions: HashMap<SkillId, RevisionId>,
 }
 
 impl ImportReport {

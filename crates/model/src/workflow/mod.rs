@@ -21,7 +21,8 @@ pub use self::graph::Graph;
 pub use self::layout::{Layout, Point, ROW_HEIGHT, arrange};
 pub use self::package::PackageText;
 pub use self::records::{
-    Generation, RunDetail, RunEvent, RunId, RunList, RunQuery, RunSummary, Save, StoredWorkflow, Whereabouts,
+    Arrangement, Generation, InactiveSkill, RunDetail, RunEvent, RunId, RunList, RunQuery, RunSummary, Save,
+    StoredWorkflow, Whereabouts,
 };
 pub use self::references::{Reference, References};
 pub use self::report::{Action, Artifact, Decision, Entry, EntryKind, Report, StepOutcome};

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Layout, OpenStep, PackageText, Run, RunStatus, Step, Workflow};
+use super::{Entry, Layout, OpenStep, PackageText, Run, RunStatus, Step, StepStatus, Workflow};
 use crate::id::checked_text;
-use crate::{Base, Error, Result, RevisionId, SkillId, SkillSummary, SyncReport, shorten};
+use crate::{Base, Error, Result, RevisionId, SkillId, SkillState, SkillSummary, SyncReport, count_of, shorten};
 
 const LISTED_INPUT_CHARS: usize = 200;
 
@@ -27,10 +27,19 @@ pub enum Whereabouts {
     Project(String),
 }
 
+/// What is kept beside a workflow, and so can change while its revision stays.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arrangement {
+    pub layout: Layout,
+    pub project: Option<String>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Save {
     pub workflow: Workflow,
     pub base: Base,
+    /// The one that the edit started from. If it is given, a change to it is a conflict too.
+    pub base_arrangement: Option<Arrangement>,
     pub whereabouts: Whereabouts,
     /// As before, if absent.
     pub layout: Option<Layout>,
@@ -94,10 +103,31 @@ pub struct RunSummary {
     pub status: RunStatus,
     /// Its beginning.
     pub input: String,
+    /// Completed or skipped.
     pub steps_over: usize,
+    #[serde(default)]
+    pub steps_skipped: usize,
     pub steps_total: usize,
     pub open: Vec<OpenStep>,
+    /// What agents need to go on, but do not get. Only the owner is told.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inactive: Vec<InactiveSkill>,
     pub updated_at: Timestamp,
+}
+
+/// A run's workflow, or the skill of one of its open steps, which is archived or held.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InactiveSkill {
+    pub id: SkillId,
+    pub state: SkillState,
+    /// Absent for the workflow itself.
+    pub step: Option<String>,
+}
+
+impl InactiveSkill {
+    pub fn stops(&self, step: &str) -> bool {
+        self.step.as_ref().is_none_or(|own| own == step)
+    }
 }
 
 impl RunSummary {
@@ -108,16 +138,37 @@ impl RunSummary {
             status: run.status(),
             input: shorten(&run.input, LISTED_INPUT_CHARS),
             steps_over: run.steps_over(),
+            steps_skipped: run.steps.iter().filter(|step| step.status == StepStatus::Skipped).count(),
             steps_total: run.steps.len(),
             open: run.first_open_steps(None),
+            inactive: Vec::new(),
             updated_at,
+        }
+    }
+
+    /// A run that no agent can take up waits for a person.
+    pub fn with_inactive(self, run: &Run, inactive: Vec<InactiveSkill>) -> Self {
+        let is_stopped = |step: &Step| inactive.iter().any(|skill| skill.stops(&step.id));
+        let is_stuck = self.status == RunStatus::Ready && run.steps.iter().filter(|it| it.is_offered()).all(is_stopped);
+        Self { status: if is_stuck { RunStatus::Waiting } else { self.status }, inactive, ..self }
+    }
+
+    /// As in `1 of 3 steps done, 1 skipped`.
+    pub fn tally(&self) -> String {
+        let done = format!("{} of {} done", self.steps_over - self.steps_skipped, count_of(self.steps_total, "step"));
+        match self.steps_skipped {
+            0 => done,
+            skipped => format!("{done}, {skipped} skipped"),
         }
     }
 
     /// Where it stands, in one line.
     pub fn progress(&self) -> String {
-        let open = self.open.iter().take(3).map(|step| format!(" · {}: {}", step.id, step.status.label()));
-        format!("{} of {} steps{}", self.steps_over, self.steps_total, open.collect::<String>())
+        let open = |step: &OpenStep| match self.inactive.iter().find(|skill| skill.stops(&step.id)) {
+            Some(InactiveSkill { id, state, .. }) => format!(" · {}: {id} is {state}", step.id),
+            None => format!(" · {}: {}", step.id, step.status.label()),
+        };
+        self.tally() + &self.open.iter().take(3).map(open).collect::<String>()
     }
 }
 

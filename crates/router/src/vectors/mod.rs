@@ -51,6 +51,8 @@ pub struct Vectors {
     contents: Contents,
     /// Each skill's position in `contents`. By key, since keys are small and dense and every task looks up them all.
     bound: Vec<Option<u32>>,
+    /// A skill whose vectors, by stage, stand in for its stored ones.
+    trial: Option<(u64, [Vec<Vector>; 2])>,
     is_damaged: AtomicBool,
 }
 
@@ -70,6 +72,7 @@ impl Vectors {
             summaries: Vec::new(),
             contents: Contents::default(),
             bound: Vec::new(),
+            trial: None,
             is_damaged: AtomicBool::new(false),
         };
         vectors.refresh();
@@ -109,6 +112,11 @@ impl Vectors {
     pub fn bind(&mut self, key: u64, digest: ContentDigest) {
         self.bound.resize(self.bound.len().max(key as usize + 1), None);
         self.bound[key as usize] = Some(self.contents.position(digest) as u32);
+    }
+
+    /// Ranks a skill by both stages of another text, which are not saved.
+    pub fn try_out(&mut self, key: u64, stages: [Embedded; 2]) {
+        self.trial = Some((key, stages.map(|embedded| embedded.vectors)));
     }
 
     pub fn unbind(&mut self, key: u64) {
@@ -158,11 +166,17 @@ impl Vectors {
     }
 
     pub(crate) fn summary(&self, key: u64) -> Option<&Vector> {
-        self.summaries.get(self.record(key, Stage::Summary)?)
+        match &self.trial {
+            Some((tried, [summary, _])) if *tried == key => summary.first(),
+            _ => self.summaries.get(self.record(key, Stage::Summary)?),
+        }
     }
 
     /// Empty until they are embedded. Damage found here is forgotten, and so embedded again, after the next refresh.
     pub(crate) fn sections(&self, key: u64) -> Vec<Vector> {
+        if let Some((_, [_, sections])) = self.trial.as_ref().filter(|(tried, _)| *tried == key) {
+            return sections.clone();
+        }
         let Some(number) = self.record(key, Stage::Sections) else { return Vec::new() };
         let record = self.logs[Stage::Sections as usize].read(number);
         let sections = record.and_then(|record| Some(decode(&record)?.1.collect()));

@@ -2,9 +2,10 @@
 
 use skilltree_library::{Machine, Survey};
 use skilltree_model::health::{Explanation, LibraryUse, WhyRequest};
+use skilltree_model::workflow::Problem;
 use skilltree_model::{Error, Result, SkillCheck, SkillId};
 
-use super::{Address, Content, Counts, HealthData, Paged, Progress, Reviewed, Side};
+use super::{Address, BrokenWorkflow, Content, Counts, HealthData, Paged, Progress, Reviewed, Side};
 use crate::Visit;
 use crate::components::Changes;
 
@@ -31,11 +32,28 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
             let survey = visit.owner()?.health.survey().await?;
             let progress =
                 survey.progress.map(|it| Progress { stage: it.stage.to_string(), done: it.done, total: it.total });
-            return Ok(HealthData { content: surveyed(visit, &address, &survey).await?, progress, address });
+            let content = surveyed(visit, &address, &survey).await?;
+            return Ok(HealthData {
+                broken_workflows: broken_workflows(visit, &address).await?,
+                content,
+                progress,
+                address,
+            });
         }
         _ => return Err(Error::not_found("such page", "check the address")),
     };
-    Ok(HealthData { address, progress: None, content })
+    Ok(HealthData { address, progress: None, broken_workflows: Vec::new(), content })
+}
+
+async fn broken_workflows(visit: &Visit, address: &Address) -> Result<Vec<BrokenWorkflow>> {
+    if !matches!(address.section.as_str(), "" | "problems") || address.only.is_some() || address.from > 0 {
+        return Ok(Vec::new());
+    }
+    let describe = |(name, problems): (SkillId, Vec<Problem>)| {
+        let problem = problems.first().map(|first| format!("{}: {}", first.place(), first.message))?;
+        Some(BrokenWorkflow { name, problem, problem_count: problems.len() })
+    };
+    Ok(visit.owner()?.designer.broken_workflows().await?.into_iter().filter_map(describe).collect())
 }
 
 /// The demo neither reads nor describes its host, and a service may have no home folder.

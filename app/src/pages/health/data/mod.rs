@@ -54,6 +54,8 @@ impl Address {
 pub struct HealthData {
     pub address: Address,
     pub progress: Option<Progress>,
+    /// Only on the overview and among all problems.
+    pub broken_workflows: Vec<BrokenWorkflow>,
     pub content: Content,
 }
 
@@ -114,6 +116,14 @@ pub struct Reviewed {
     pub revision: RevisionId,
     pub origin: Option<String>,
     pub check: SkillCheck,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BrokenWorkflow {
+    pub name: SkillId,
+    /// The first of its problems, in words.
+    pub problem: String,
+    pub problem_count: usize,
 }
 
 /// One skill of an overlapping pair.

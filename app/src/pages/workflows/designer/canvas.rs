@@ -125,7 +125,9 @@ impl Canvas {
                     self.dragged.place.set(Some(place));
                 }
             }
-            Gesture::Connect(from) => self.thread.set(Some(curve(self.point_of(from), (x, y + HALF_HEIGHT), false).0)),
+            Gesture::Connect(from) => {
+                self.thread.set(Some(curve(self.point_of(from), (x, y + HALF_HEIGHT), false).path))
+            }
         }
     }
 

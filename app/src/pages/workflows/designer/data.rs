@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
-use skilltree_model::workflow::{Point, References, Save, Workflow};
+use skilltree_model::workflow::{Arrangement, Point, References, Save, Workflow};
 use skilltree_model::{RevisionId, SkillId};
 
 use crate::error::PageResult;
@@ -23,11 +23,8 @@ pub struct Start {
 pub struct Stored {
     pub name: SkillId,
     pub revision: RevisionId,
-    /// Empty for a global workflow.
-    pub project: String,
     pub is_active: bool,
-    /// The version of its layout and project, which no revision covers.
-    pub arrangement: String,
+    pub arrangement: Arrangement,
 }
 
 /// A skill or command to offer as a step.
@@ -51,7 +48,7 @@ pub async fn designer_page(name: Option<String>) -> PageResult<Start> {
         .designer
         .workflow_references(workflow.nodes.iter().filter_map(Node::reference).collect())
         .await?;
-    Ok(Start { stored: Some(stored(summary, &layout)), points: arrange(&workflow, &layout), workflow, references })
+    Ok(Start { points: arrange(&workflow, &layout), stored: Some(stored(summary, layout)), workflow, references })
 }
 
 #[server(endpoint = "editor/workflow_references", input = Json)]
@@ -74,46 +71,24 @@ pub async fn search(words: String) -> PageResult<Vec<Candidate>> {
     Ok(visit.owner()?.designer.step_candidates(&query).await?.into_iter().map(candidate).collect())
 }
 
-/// `arrangement` is the one that the draft started from, unless the owner has chosen to replace a newer one.
 #[server(endpoint = "editor/save_workflow", input = Json)]
-pub async fn save_workflow(save: Save, arrangement: Option<String>) -> PageResult<Stored> {
-    use skilltree_model::Error;
-    use skilltree_model::workflow::Whereabouts;
-
+pub async fn save_workflow(save: Save) -> PageResult<Stored> {
     let (visit, mut save) = (crate::Visit::current()?, save);
-    if let Whereabouts::Project(folder) = &mut save.whereabouts {
+    if let skilltree_model::workflow::Whereabouts::Project(folder) = &mut save.whereabouts {
         *folder = skilltree_library::typed_folder(folder)?.display().to_string();
     }
-    let name = save.workflow.check_form()?;
-    if let Ok(current) = visit.library.workflows.workflow(&visit.caller, &name.clone().into()).await {
-        let has_place = match &save.whereabouts {
-            Whereabouts::AsBefore => true,
-            Whereabouts::Global => current.summary.project.is_none(),
-            Whereabouts::Project(folder) => current.summary.project.as_ref() == Some(folder),
-        };
-        let is_saved = has_place && current.workflow == save.workflow && save.layout.as_ref() == Some(&current.layout);
-        let current = stored(current.summary, &current.layout);
-        // So a save whose answer was lost can be repeated.
-        if is_saved {
-            return Ok(current);
-        }
-        if arrangement.is_some_and(|arrangement| arrangement != current.arrangement) {
-            return Err(Error::Stale { skill: name, base: save.base.into(), current: current.revision }.into());
-        }
-    }
+    let layout = save.layout.clone().unwrap_or_default();
     let saved = visit.owner()?.designer.save_workflow(save).await?;
     let wanted = skilltree_model::SkillRef { id: saved.id, revision: Some(saved.revision.to_string()) };
-    let saved = visit.library.workflows.workflow(&visit.caller, &wanted).await?;
-    Ok(stored(saved.summary, &saved.layout))
+    Ok(stored(visit.library.workflows.workflow(&visit.caller, &wanted).await?.summary, layout))
 }
 
 #[cfg(feature = "ssr")]
-fn stored(summary: skilltree_model::SkillSummary, layout: &skilltree_model::workflow::Layout) -> Stored {
+fn stored(summary: skilltree_model::SkillSummary, layout: skilltree_model::workflow::Layout) -> Stored {
     Stored {
-        arrangement: crate::components::version_of(&(layout, &summary.project)),
+        arrangement: Arrangement { layout, project: summary.project },
         is_active: summary.state == skilltree_model::SkillState::Active,
         name: summary.id,
         revision: summary.revision,
-        project: summary.project.unwrap_or_default(),
     }
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
 use skilltree_model::Result;
-use skilltree_model::workflow::{Draft, Point, Problem, ProblemKind, References, Spot, validate};
+use skilltree_model::workflow::{Draft, Point, Problem, ProblemKind, References, Spot, Workflow, validate};
 
 use super::viewport::Viewport;
 use crate::components::sentence;
@@ -34,14 +34,7 @@ impl Desk {
         let problems = Memo::new(move |_| {
             let draft = draft.read();
             let project = Some(draft.project.trim()).filter(|it| !it.is_empty());
-            let bad_name = draft.workflow.check_form().err().filter(|_| !has_name.get()).map(|error| Problem {
-                kind: ProblemKind::Incomplete,
-                spot: Spot::Workflow,
-                node: None,
-                edge: None,
-                message: if draft.workflow.name.is_empty() { "it has no name".to_owned() } else { error.to_string() },
-                hint: error.hint().to_owned(),
-            });
+            let bad_name = if has_name.get() { None } else { problem_with_name(&draft.workflow, &references.read()) };
             bad_name.into_iter().chain(validate(&draft.workflow, project, &references.read())).collect()
         });
         let (past, future, last_field, selected, notice) = Default::default();
@@ -149,6 +142,25 @@ impl Desk {
             spot => format!("[data-spot={}]", spot_name(spot)),
         });
     }
+}
+
+/// Skills and workflows share their names, so a name is looked up as a step's skill is.
+pub fn name_reference(workflow: &Workflow) -> String {
+    format!("{}@", workflow.name)
+}
+
+/// Why a new workflow cannot be saved under its name.
+fn problem_with_name(workflow: &Workflow, references: &References) -> Option<Problem> {
+    let (message, hint) = match workflow.check_form() {
+        Err(error) if workflow.name.is_empty() => ("it has no name".to_owned(), error.hint().to_owned()),
+        Err(error) => (error.to_string(), error.hint().to_owned()),
+        Ok(name) => {
+            let holder = references.get(&name_reference(workflow))?.as_ref()?;
+            let kind = if holder.is_workflow { "workflow" } else { "skill" };
+            (format!("a {kind} is called `{name}` already"), "choose another name".to_owned())
+        }
+    };
+    Some(Problem { kind: ProblemKind::Incomplete, spot: Spot::Workflow, node: None, edge: None, message, hint })
 }
 
 pub fn focus_soon(selector: String) {

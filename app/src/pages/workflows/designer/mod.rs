@@ -19,7 +19,7 @@ use leptos_router::hooks::use_params_map;
 use skilltree_model::workflow::{Draft, Node};
 
 use self::data::{Start, designer_page, look_up};
-use self::desk::Desk;
+use self::desk::{Desk, name_reference};
 use self::inspector::typing;
 use self::saving::Saving;
 use super::{generate_link, runs_link};
@@ -38,7 +38,7 @@ pub fn DesignerPage() -> impl IntoView {
 }
 
 fn designer(Start { stored, workflow, points, references }: Start) -> AnyView {
-    let project = stored.as_ref().map(|stored| stored.project.clone()).unwrap_or_default();
+    let project = stored.as_ref().and_then(|stored| stored.arrangement.project.clone()).unwrap_or_default();
     let desk = Desk::new(Draft { workflow, points, project }, references);
     let saving = Saving::new(desk, stored);
     follow_library(desk);
@@ -55,11 +55,14 @@ fn designer(Start { stored, workflow, points, references }: Start) -> AnyView {
     .into_any()
 }
 
-/// Keeps what validation knows of the steps' skills current.
+/// Keeps what validation knows of the steps' skills, and of a new workflow's name, current.
 fn follow_library(desk: Desk) {
     let library = Live::get().library();
-    let wanted: Memo<BTreeSet<String>> =
-        Memo::new(move |_| desk.draft.read().workflow.nodes.iter().filter_map(Node::reference).collect());
+    let wanted: Memo<BTreeSet<String>> = Memo::new(move |_| {
+        let workflow = &desk.draft.read().workflow;
+        let name = (!desk.has_name.get()).then(|| name_reference(workflow));
+        workflow.nodes.iter().filter_map(Node::reference).chain(name).collect()
+    });
     Effect::new(move || {
         let (asked, ()) = (wanted.get(), library.track());
         spawn_local(async move {

@@ -23,6 +23,8 @@ pub struct Saving {
     is_pending: StoredValue<bool>,
     /// Another save was asked for while one was under way.
     is_queued: StoredValue<bool>,
+    /// A save that may or may not have arrived, with the draft that it came from.
+    unanswered: StoredValue<Option<(Draft, Save)>>,
     failure: RwSignal<Option<Error>>,
 }
 
@@ -30,9 +32,9 @@ impl Saving {
     pub fn new(desk: Desk, stored: Option<Stored>) -> Self {
         let saved = RwSignal::new(desk.draft.get_untracked());
         let has_changes = Memo::new(move |_| *desk.draft.read() != *saved.read());
-        let (is_pending, is_queued, failure) = Default::default();
+        let (is_pending, is_queued, unanswered, failure) = Default::default();
         let (navigation, stored) = (Navigation::get(), RwSignal::new(stored));
-        Self { desk, navigation, stored, saved, has_changes, is_pending, is_queued, failure }
+        Self { desk, navigation, stored, saved, has_changes, is_pending, is_queued, unanswered, failure }
     }
 
     /// `over` is a newer revision that the owner has chosen to replace.
@@ -40,7 +42,31 @@ impl Saving {
         if self.is_pending.get_value() {
             return self.is_queued.set_value(true);
         }
+        // It goes first, or the next save would take it for someone else's.
+        let unanswered = self.unanswered.write_value().take();
+        self.is_queued.set_value(unanswered.is_some());
+        let (draft, save) = unanswered.unwrap_or_else(|| self.prepare(over));
         self.is_pending.set_value(true);
+        spawn_local(async move {
+            let result = save_workflow(save.clone()).await;
+            // The designer may have been left meanwhile.
+            let Some(is_queued) = self.is_queued.try_update_value(std::mem::take) else { return };
+            self.is_pending.set_value(false);
+            self.failure.set(result.as_ref().err().map(|error| error.0.clone()));
+            match result {
+                Ok(stored) => self.accept(draft, stored),
+                Err(error) if error.is_outage() => return self.unanswered.set_value(Some((draft, save))),
+                // A later draft may have mended what was refused.
+                Err(_) if draft != *self.desk.draft.read_untracked() => {}
+                Err(_) => return,
+            }
+            if is_queued && self.has_changes.get_untracked() {
+                self.save(None);
+            }
+        });
+    }
+
+    fn prepare(self, over: Option<RevisionId>) -> (Draft, Save) {
         let (draft, stored) = (self.desk.draft.get_untracked(), self.stored.get_untracked());
         let whereabouts = match draft.project.trim() {
             _ if draft.project == self.saved.read_untracked().project => Whereabouts::AsBefore,
@@ -49,34 +75,23 @@ impl Saving {
         };
         let mut save =
             Save { workflow: draft.workflow.clone(), whereabouts, layout: Some(draft.layout()), ..Save::default() };
-        let arrangement = stored.as_ref().filter(|_| over.is_none()).map(|stored| stored.arrangement.clone());
+        save.base_arrangement = stored.as_ref().filter(|_| over.is_none()).map(|stored| stored.arrangement.clone());
         if let Some(stored) = stored {
             // Undo can go back to before the name was typed.
             (save.workflow.name, save.base) = (stored.name.to_string(), Base::from(&over.unwrap_or(stored.revision)));
         }
-        spawn_local(async move {
-            let result = save_workflow(save, arrangement).await;
-            // The designer may have been left meanwhile.
-            let Some(is_queued) = self.is_queued.try_update_value(std::mem::take) else { return };
-            self.is_pending.set_value(false);
-            self.failure.set(result.as_ref().err().map(|error| error.0.clone()));
-            if let Ok(stored) = result {
-                self.accept(draft, stored);
-                if is_queued && self.has_changes.get_untracked() {
-                    self.save(None);
-                }
-            }
-        });
+        (draft, save)
     }
 
     fn accept(self, mut sent: Draft, stored: Stored) {
         // The server gives the folder's real path, which is what skills' projects are compared with.
+        let project = stored.arrangement.project.clone().unwrap_or_default();
         self.desk.draft.update(|draft| {
             if draft.project == sent.project {
-                draft.project.clone_from(&stored.project);
+                draft.project.clone_from(&project);
             }
         });
-        sent.project.clone_from(&stored.project);
+        sent.project = project;
         self.navigation.rename(designer_link(&stored.name));
         self.desk.notice.set(format!("Saved as revision {}.", stored.revision.short()));
         self.desk.has_name.set(true);
@@ -88,13 +103,17 @@ impl Saving {
         move || {
             Some(match self.failure.get()? {
                 Error::Stale { skill, current, .. } => {
-                    let (theirs, label) =
-                        (links::history(&skill, Some(&current)), format!("Save mine over {}", current.short()));
+                    // Positions and the project are in no revision, so the history does not show them.
+                    let is_same_revision = self.stored.read().as_ref().is_some_and(|it| it.revision == current);
+                    let (change, theirs) = match is_same_revision {
+                        true => ("the workflow's layout or project", designer_link(&skill)),
+                        false => ("the workflow", links::history(&skill, Some(&current))),
+                    };
                     view! {
                         <p class="callout unsure actions" role="alert">
-                            <strong>"Not saved: the workflow changed while you were editing."</strong>
+                            <strong>{format!("Not saved: {change} changed while you were editing.")}</strong>
                             <a href=theirs target="_blank">"See that change"</a>
-                            <button type="button" class="button" on:click=move |_| self.save(Some(current.clone()))>{label}</button>
+                            <button type="button" class="button" on:click=move |_| self.save(Some(current.clone()))>"Save mine over it"</button>
                         </p>
                     }
                     .into_any()

@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use skilltree_model::workflow::{Edge, Graph, Node, Point, Spot, Workflow};
 
 use super::desk::{Desk, spot_name};
-use crate::pages::workflows::drawing::{HALF_HEIGHT, card, curve, edge_label, placed, summary};
+use crate::pages::workflows::drawing::{HALF_HEIGHT, card, curve, edge_label, ends, placed, summary};
 
-type Ends = Option<(usize, usize)>;
+type Ends = Option<(usize, usize, bool)>;
 
 /// The card that is being moved, and where it is now. They are apart so that only that card hears of each move.
 #[derive(Clone, Copy, Default)]
@@ -49,22 +49,22 @@ pub fn scene(desk: Desk, dragged: Dragged) -> impl IntoView {
             }
         };
         let wire = |(place, (edge, ends)): (usize, (&Edge, Ends))| {
-            let (from, to) = ends.map(|(from, to)| (positions[from].clone(), positions[to].clone()))?;
+            let (from, to, is_only_way_in) = ends?;
+            let (from, to) = (positions[from].clone(), positions[to].clone());
             let (spot, base) = (Spot::Edge(place), format!("flow-edge {}", edge.mode));
-            let is_branch = edge.is_conditional();
-            let line = ArcMemo::new(move |_| curve(from.get(), to.get(), is_branch));
-            let (wide, middle) = (line.clone(), line.clone());
+            let line = ArcMemo::new(move |_| curve(from.get(), to.get(), is_only_way_in));
+            let (wide, label) = (line.clone(), edge_label(edge, line.clone()));
             Some(view! {
                 <g class=move || class(spot, &base) data-spot=spot_name(spot) tabindex="0" role="group"
                     aria-label=format!("Edge from {} to {}: {}", edge.from, edge.to, edge.mode)>
-                    <path class="grip" d=move || wide.get().0 />
-                    <path d=move || line.get().0 />
-                    <text transform=move || placed(middle.read().1)>{edge_label(edge)}</text>
+                    <path class="grip" d=move || wide.get().path />
+                    <path d=move || line.get().path />
+                    {label}
                 </g>
             })
         };
         let wires: Vec<_> =
-            workflow.edges.iter().zip(Graph::new(&workflow).ends).enumerate().filter_map(wire).collect();
+            workflow.edges.iter().zip(ends(&Graph::new(&workflow))).enumerate().filter_map(wire).collect();
         let steps: Vec<_> = workflow.nodes.iter().enumerate().map(step).collect();
         view! { <g>{wires}</g> <g>{steps}</g> }
     }

@@ -61,6 +61,17 @@ impl Store {
         Ok(())
     }
 
+    /// False if the job's state is no longer `old`. `job` is its id, or its runner.
+    pub async fn replace_job_state(&self, job: &str, old: &JobState, new: &JobState) -> Result<bool> {
+        let query = sqlx::query(
+            "UPDATE import_jobs SET is_running = $2, state = $3, seen_at = $4
+             WHERE (id = $1 OR runner = $1) AND state = $5",
+        );
+        let query = query.bind(job).bind(i64::from(matches!(new, JobState::Running { .. })));
+        let query = query.bind(serde_json::to_string(new)?).bind(now().as_millisecond());
+        Ok(query.bind(serde_json::to_string(old)?).execute(&self.writer).await?.rows_affected() == 1)
+    }
+
     /// Turns a finished preview into a running import with a new id. Of several who try at once, one succeeds.
     pub async fn confirm_job(&self, preview: &str, id: &str, state: &JobState) -> Result<bool> {
         let query = sqlx::query(

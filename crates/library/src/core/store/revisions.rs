@@ -119,8 +119,22 @@ impl Reader {
             rows::placeholders(0, keys.len())
         );
         let query = rows::bound(sql, keys.iter().map(|key| Value::integer(key.0)));
-        let mut texts = Vec::with_capacity(keys.len());
-        for row in query.fetch_all(&self.pool).await? {
+        self.read_texts(query.fetch_all(&self.pool).await?).await
+    }
+
+    /// A skill's text as it would be at another revision, but for its name.
+    pub async fn text_at(&self, key: SkillKey, revision: &RevisionId) -> Result<SkillText> {
+        let query = sqlx::query(
+            "SELECT key, title, description, hints || '. ' || routing_notes AS hints, instructions, manifest, bytes
+             FROM skills JOIN revisions ON revisions.id = $2 LEFT JOIN chunks ON hash = instructions WHERE key = $1",
+        );
+        let row = query.bind(key.0).bind(revision.as_str()).fetch_one(&self.pool).await?;
+        Ok(self.read_texts(vec![row]).await?.remove(0))
+    }
+
+    async fn read_texts(&self, rows: Vec<AnyRow>) -> Result<Vec<SkillText>> {
+        let mut texts = Vec::with_capacity(rows.len());
+        for row in rows {
             let instructions = self.instructions(&row).await?;
             // Read here and not stored, so that revisions from earlier formats have them too.
             let triggers = skilltree_bundle::trigger_phrases(&instructions);

@@ -108,6 +108,13 @@ impl<'catalog> Plan<'catalog> {
         self.records.len()
     }
 
+    /// What the added and updated skills would be at.
+    pub fn new_revisions(&self) -> HashMap<SkillId, RevisionId> {
+        let changed: HashSet<&SkillId> = self.report.changed().collect();
+        let skills = self.records.values().map(|skill| &skill.summary).filter(|skill| changed.contains(&skill.id));
+        skills.map(|skill| (skill.id.clone(), skill.revision.clone())).collect()
+    }
+
     pub fn changes_skills(&self) -> bool {
         !self.records.is_empty()
     }
@@ -224,7 +231,8 @@ impl<'catalog> Plan<'catalog> {
     fn add_namesake(&mut self, copy: Found) -> SkillKey {
         let name = &copy.offer.name;
         let id = qualified_id(name, copy.rules.project.as_ref().unwrap_or(&copy.origin), |id| self.is_free(id));
-        let remedy = if self.new_ids.contains(name) { "" } else { "; `--replace` would have updated that one" };
+        let remedy =
+            if self.new_ids.contains(name) { "" } else { "; the option to replace would have updated that one" };
         let message = format!("a different skill is called `{name}`, so this one is `{id}`{remedy}");
         self.report.problems.push(Problem { path: copy.origin.clone(), message });
         self.add(id, copy)

@@ -175,7 +175,8 @@ impl Plan<'_> {
         if (is_revised || is_rescoped) && may_take_scope {
             skill.summary.scope = scope;
         } else if is_rescoped && !skill.owner_set_scope && scope != skill.summary.scope {
-            let message = format!("the scope stays, since an agent declared `{scope}`; `--scope {scope}` sets it");
+            let message =
+                format!("the scope stays, since an agent declared `{scope}`; an import with that scope sets it");
             self.report.problems.push(Problem { path: skill.origin.clone(), message });
         }
         if skill.routing_notes == last.map_or("", |last| &last.routing_notes) {

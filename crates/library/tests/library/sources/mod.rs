@@ -4,6 +4,7 @@ mod conflicts;
 mod exports;
 mod manifests;
 mod plugins;
+mod previews;
 mod round_trip;
 mod routing;
 mod scan;

@@ -1,7 +1,7 @@
 //! Saving workflows, and every other path that could change one.
 
 use skilltree_library::ImportOptions;
-use skilltree_model::workflow::{Layout, Whereabouts};
+use skilltree_model::workflow::{Arrangement, Layout, Whereabouts};
 use skilltree_model::{Base, Draft, DraftFile, Error, FileContent, Intent};
 
 use super::*;
@@ -33,6 +33,32 @@ async fn a_workflow_has_a_history_with_conflict_checks_and_a_layout_beside_it() 
     assert_eq!((stored.workflow, stored.layout), (two_steps("ask", "claude"), layout));
     assert_eq!(library.workflows.workflows_using(owner, &id("copy-edit")).await.unwrap().len(), 1);
     assert_eq!(library.revisions.history(owner, &id("flow")).await.unwrap().entries.len(), 3);
+}
+
+#[tokio::test]
+async fn a_newer_layout_or_project_is_a_conflict_but_a_repeated_save_is_none() {
+    let fixture = Fixture::new().await;
+    let designer = fixture.library.as_owner().designer;
+    let base = Base::from(&fixture.save_flow(two_steps("ask", "claude")).await.revision);
+    let opened = |layout: &Layout| Save {
+        workflow: two_steps("ask", "claude"),
+        base: base.clone(),
+        base_arrangement: Some(Arrangement { layout: layout.clone(), project: None }),
+        layout: Some(layout.clone()),
+        ..Save::default()
+    };
+    let edit = |layout| Save { workflow: two_steps("auto", "claude"), ..opened(layout) };
+    let (untouched, moved) = (Layout::new(), Layout::from([("draft".to_owned(), (10, 20))]));
+
+    designer.save_workflow(Save { layout: Some(moved.clone()), ..opened(&untouched) }).await.unwrap();
+    assert!(matches!(designer.save_workflow(edit(&untouched)).await, Err(Error::Stale { .. })));
+    let whereabouts = Whereabouts::Project(fixture.path("").display().to_string());
+    designer.save_workflow(Save { whereabouts, ..opened(&moved) }).await.unwrap();
+    assert!(matches!(designer.save_workflow(edit(&moved)).await, Err(Error::Stale { .. })));
+
+    let insisting = Save { base_arrangement: None, ..edit(&moved) };
+    assert!(designer.save_workflow(insisting.clone()).await.unwrap().changed);
+    assert!(!designer.save_workflow(insisting).await.unwrap().changed);
 }
 
 #[tokio::test]

@@ -169,3 +169,28 @@ async fn a_workflow_that_is_granted_by_name_does_not_show_where_a_hidden_step_is
         }
     }
 }
+
+#[tokio::test]
+async fn a_run_that_agents_are_refused_waits_for_the_owner() {
+    let fixture = Fixture::new().await;
+    let (library, owner, agent) = (&fixture.library, &Caller::owner(), &fixture.agent_in("project"));
+    fixture.save_flow(two_steps("auto", "claude")).await;
+    let run = &library.workflows.start_run(owner, &id("flow"), "", None).await.unwrap().run;
+    let listed = async |caller| library.workflows.runs(caller, &RunQuery::default()).await.unwrap().runs.remove(0);
+    let broken = async || library.as_owner().designer.broken_workflows().await.unwrap();
+
+    for name in ["release-notes", "flow"] {
+        library.revisions.archive(owner, &id(name), None).await.unwrap();
+        assert!(library.workflows.next_step(agent, run, Tool::Claude, false).await.is_err());
+        let summary = listed(owner).await;
+        assert_eq!(summary.status, RunStatus::Waiting);
+        assert_eq!(summary.progress(), format!("0 of 2 steps done · draft: {name} is archived"));
+        assert_eq!(library.as_owner().designer.run(run, None).await.unwrap().summary, summary);
+        if name == "release-notes" {
+            assert_eq!(listed(agent).await.inactive, []);
+            assert_eq!(broken().await[0].1[0].message, "release-notes is archived");
+        }
+        library.as_owner().review.unarchive(&id(name), None).await.unwrap();
+        assert_eq!((listed(owner).await.status, broken().await), (RunStatus::Ready, Vec::new()));
+    }
+}

@@ -70,6 +70,8 @@ impl Run {
 impl Step {
     pub fn awaits(&self, action: Action) -> bool {
         match action {
+            // A person's step may be skipped even if no gate stands before it.
+            Action::Decline if self.tool == Tool::Manual && self.status == StepStatus::Ready => true,
             Action::Confirm | Action::Release | Action::Decline => {
                 matches!(self.status, StepStatus::NeedsConfirmation | StepStatus::NeedsRelease)
             }

@@ -22,7 +22,7 @@ word_enum! {
         Running = "running",
         Completed = "completed",
         Failed = "failed",
-        /// On a branch that was not taken.
+        /// Declined, or on a branch that was not taken.
         Skipped = "skipped",
     }
 }
@@ -135,13 +135,12 @@ impl Run {
 
     pub fn status(&self) -> RunStatus {
         let any = |status| self.steps.iter().any(|step| step.status == status);
-        let is_offered = |step: &Step| step.status == StepStatus::Ready && step.tool != Tool::Manual;
         match () {
             () if self.is_cancelled => RunStatus::Cancelled,
             () if self.steps.iter().all(|step| step.status.is_over()) => RunStatus::Completed,
             () if any(StepStatus::Failed) => RunStatus::Failed,
             () if any(StepStatus::Running) => RunStatus::Running,
-            () if self.steps.iter().any(is_offered) => RunStatus::Ready,
+            () if self.steps.iter().any(Step::is_offered) => RunStatus::Ready,
             () => RunStatus::Waiting,
         }
     }
@@ -211,6 +210,11 @@ impl Run {
 }
 
 impl Step {
+    /// Whether it waits for an agent to take it.
+    pub fn is_offered(&self) -> bool {
+        self.status == StepStatus::Ready && self.tool != Tool::Manual
+    }
+
     /// Whether the run went along an edge that leaves this step.
     pub fn follows(&self, edge: &Edge) -> bool {
         self.status == StepStatus::Completed && (!edge.is_conditional() || self.branch.as_ref() == Some(&edge.to))

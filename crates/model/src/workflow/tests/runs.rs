@@ -191,3 +191,14 @@ fn a_late_copy_of_a_failure_does_not_end_the_retry() {
     run.report(&workflow, agent, &Report { attempt: Some(2), ..completion("a", None) }).unwrap();
     assert_eq!(run.status(), RunStatus::Completed);
 }
+
+#[test]
+fn only_a_person_skips_their_own_step_and_it_does_not_count_as_done() {
+    let workflow = sketch("a:manual b:manual c", "a>b b>c:manual");
+    let (mut run, skip) = (start(&workflow), decision(Action::Decline, "b"));
+    run.report(&workflow, Actor::Person, &completion("a", None)).unwrap();
+    assert!(run.decide(&workflow, Actor::Agent("one"), &skip).is_err());
+    run.decide(&workflow, Actor::Person, &skip).unwrap();
+    let summary = RunSummary::new("0123456789ab".parse().unwrap(), "flow".parse().unwrap(), &run, Default::default());
+    assert_eq!((summary.status, &*summary.progress()), (RunStatus::Completed, "1 of 3 steps done, 2 skipped"));
+}
