@@ -3,11 +3,13 @@
 mod archive;
 mod diff;
 mod draft;
+mod effects;
 mod hold;
 mod merge;
 mod merging;
 mod proposals;
 mod publish;
+mod rebase;
 mod revise;
 mod typed;
 
