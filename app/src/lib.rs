@@ -86,6 +86,7 @@ fn routes() -> AnyView {
             <Route path=path!("/skills/:id/history") view=pages::HistoryPage />
             <Route path=path!("/skills/:id/edit") view=pages::EditorPage />
             <Route path=path!("/new") view=pages::EditorPage />
+            <Route path=path!("/remove") view=pages::RemovePage />
             <Route path=path!("/archived") view=pages::ArchivePage />
             <Route path=path!("/proposals") view=pages::ProposalsPage />
             <Route path=path!("/access") view=pages::AccessPage />

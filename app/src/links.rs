@@ -88,6 +88,11 @@ pub fn skill_file(id: &str, path: &BundlePath, source: bool) -> String {
 pub const AGENTS: &str = "/connect";
 pub const NEW_SKILL: &str = "/new";
 
+/// The page that says what removing these skills affects.
+pub fn remove(ids: &[SkillId]) -> String {
+    address("/remove", &[("skills", Some(&ids.iter().map(SkillId::as_str).collect::<Vec<_>>().join(" ")))])
+}
+
 pub fn editor(id: &SkillId) -> String {
     format!("/skills/{id}/edit")
 }

@@ -13,7 +13,7 @@ const SCREENS = {
   skills: ["/skills/profile-csv", "/skills/profile-csv?file=scripts/profile_csv.py", "/skills/plan-trip/history"],
   editing: ["/skills/plan-trip/edit", "/new", "/add", "/archived", "/proposals"],
   activity: ["/activity .timeline summary", "/settings .menu summary", "/connect"],
-  agents: ["/connect?setup=codex", "/connect?undo=codex", "/skills", "/skills?sort=size tbody input", "/skills?q=zzzzzz"],
+  agents: ["/connect?setup=codex", "/connect?undo=codex", "/skills", "/skills?sort=size tbody input", "/skills?q=zzzzzz", "/remove?skills=plan-trip"],
   access: ["/access", "/access/profile", "/access/bundle", "/access/profile?name=writer .granted summary"],
   workflows: ["/workflows", "/workflows/ship-notes", "/workflows/ship-notes/generate", "/new-workflow", "/runs/RUN"],
   health: ["", "/review", "/problems", "/overlap", "/triggers", "/use", "/why?task=prune"].map((it) => `/health${it}`),

@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+use skilltree_model::FileConflict;
 use skilltree_model::health::{Finding, REVIEW_AID};
 use skilltree_model::{FileChange, FileDiff};
 
@@ -25,6 +27,19 @@ impl Changes {
         findings.retain(Finding::is_serious);
         Self { files, findings }
     }
+
+    /// Only the lines that two changes both touch, from the library's to the other side's. None if there are none.
+    pub fn of_conflicts(conflicts: Vec<FileConflict>) -> Option<Self> {
+        let overlap = |it: &skilltree_model::LineConflict| {
+            let side = |sign: char, text: &str| text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
+            format!("@@ line {} @@\n{}{}", it.line, side('-', &it.current), side('+', &it.incoming))
+        };
+        let file = |FileConflict { path, overlaps, .. }| {
+            let notes = overlaps.is_empty().then(|| FileConflict::WHOLE_FILE.to_owned()).into_iter().collect();
+            FileDiff { path, change: FileChange::Modified, patch: overlaps.iter().map(overlap).collect(), notes }
+        };
+        (!conflicts.is_empty()).then(|| Self::new(conflicts.into_iter().map(file).collect(), Vec::new()))
+    }
 }
 
 #[cfg(feature = "ssr")]
@@ -47,6 +62,12 @@ pub fn ChangesView(changes: Changes) -> impl IntoView {
         false => changes.files.into_iter().map(file).collect_view().into_any(),
     };
     view! { <div class="changes">{serious_findings(&changes.findings)} {files}</div> }.into_any()
+}
+
+/// Why two changes were not merged.
+pub fn overlapping_lines(overlaps: Option<Changes>) -> Option<AnyView> {
+    let changes = overlaps?;
+    Some(view! { <section class="overlaps" aria-label="Overlapping lines"><h3>"Changed on both sides"</h3> <ChangesView changes /></section> }.into_any())
 }
 
 /// Above a diff, where a long line is easy to miss.

@@ -10,7 +10,8 @@ use skilltree_model::{Proposal, ProposalStatus, count_of};
 
 use crate::clock::ago;
 use crate::components::{
-    Changes, ChangesView, Loaded, Post, Postable, badge, hidden, keyed, load, message, skill_link, when,
+    Changes, ChangesView, Loaded, Post, Postable, badge, hidden, keyed, load, message, overlapping_lines, skill_link,
+    when,
 };
 use crate::error::PageResult;
 use crate::links::{self, parameter};
@@ -30,6 +31,8 @@ pub struct Review {
     changes: Changes,
     /// What else accepting it would do.
     effects: Vec<String>,
+    /// The lines that keep a stale one from being merged.
+    overlaps: Option<Changes>,
 }
 
 #[server(endpoint = "proposals_page", input = Json)]
@@ -41,12 +44,13 @@ async fn proposals_page(id: Option<String>) -> PageResult<Inbox> {
         Some(id) => {
             let (proposal, diff) = visit.owner()?.review.review_proposal(&id).await?;
             let mut effects = Vec::new();
-            if proposal.status == ProposalStatus::Open {
+            let overlaps = Changes::of_conflicts(visit.owner()?.review.proposal_conflicts(&id).await?);
+            if !proposal.status.is_decided() && overlaps.is_none() {
                 let names = crate::components::SubjectNames::of(&visit.outline(Default::default()).await?);
                 effects = visit.owner()?.review.proposal_effects(&id).await?.in_words(|place| names.path(place));
             }
             let changes = Changes::new(diff.files, proposal.findings.clone());
-            Some(Review { proposal, changes, effects })
+            Some(Review { proposal, changes, effects, overlaps })
         }
         None => None,
     };
@@ -170,7 +174,7 @@ fn review(review: Memo<Review>) -> AnyView {
             {move || review.with(remarks)}
             <ChangesView changes />
             <div class="actions">
-                {when(move || status() == ProposalStatus::Open, accepting)}
+                {when(move || !status().is_decided() && review.read().overlaps.is_none(), accepting)}
                 {when(move || !status().is_decided(), rejecting)}
             </div>
             {when(move || status() != ProposalStatus::Accepted, purging)}
@@ -179,13 +183,16 @@ fn review(review: Memo<Review>) -> AnyView {
     .into_any()
 }
 
-fn remarks(Review { proposal, effects, .. }: &Review) -> AnyView {
+fn remarks(Review { proposal, effects, overlaps, .. }: &Review) -> AnyView {
     let stale = (proposal.status == ProposalStatus::Stale).then(|| {
         view! {
             <p class="callout unsure">
                 {format!("This proposal is stale: it started from {}, and the skill is now at ", proposal.base.short())}
                 <a href=links::history(&proposal.skill_id, None)>{proposal.current_revision.short().to_owned()}</a>
-                ". Accepting it would undo the newer work, so ask for a new one."
+                {match overlaps {
+                    Some(_) => ". Both changed the same lines, so ask for a new one.",
+                    None => ". The two changes do not overlap, so accepting merges them.",
+                }}
             </p>
         }
     });
@@ -198,7 +205,7 @@ fn remarks(Review { proposal, effects, .. }: &Review) -> AnyView {
         }
     });
     let reply = (!proposal.reply.is_empty()).then(|| view! { <p>{format!("You replied: {}", proposal.reply)}</p> });
-    (stale, effects, reply).into_any()
+    (stale, overlapping_lines(overlaps.clone()), effects, reply).into_any()
 }
 
 fn status_badge(status: ProposalStatus) -> AnyView {

@@ -2,11 +2,11 @@
 
 use clap::Subcommand;
 use skilltree_model::operations::ListSkillProposals;
-use skilltree_model::{Placement, Proposal, ProposalStatus, Result, count_of};
+use skilltree_model::{Placement, Proposal, Result, count_of};
 
 use crate::Output;
 use crate::backend::Backend;
-use crate::render::{finding, table};
+use crate::render::{conflicts, finding, table};
 use crate::revisions::{render_diff, show_published};
 
 #[derive(Debug, Subcommand)]
@@ -49,7 +49,12 @@ pub async fn run(backend: &impl Backend, command: ProposalCommand, output: Outpu
             json["diff"] = serde_json::json!(diff);
             let findings: String = proposal.findings.iter().map(|it| format!("  {}\n", finding(it))).collect();
             let mut warnings = String::new();
-            if proposal.status == ProposalStatus::Open {
+            let overlaps = local.owner.review.proposal_conflicts(&id).await?;
+            if !overlaps.is_empty() {
+                warnings =
+                    format!("It overlaps with newer work, so it cannot be accepted:\n{}\n", conflicts(&overlaps));
+                json["conflicts"] = serde_json::json!(overlaps);
+            } else if !proposal.status.is_decided() {
                 let effects = local.owner.review.proposal_effects(&id).await?;
                 warnings
                     .extend(effects.in_words(Placement::branch_id).iter().map(|it| format!("  if accepted, {it}\n")));

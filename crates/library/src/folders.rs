@@ -66,11 +66,11 @@ impl Folders {
     pub async fn merge_folder(
         &self,
         id: &SkillId,
-        base: &Base,
+        base: &RevisionId,
         current: &RevisionId,
         folder: &Path,
     ) -> Result<Vec<(BundlePath, Option<Vec<u8>>)>> {
-        let before = self.review.files_at(id, &base.to_string()).await?;
+        let before = self.review.files_at(id, base.as_str()).await?;
         let edit = Edit::leading_to(&self.read_package(folder).await?, before)?;
         edit.catch_up(&self.store, &self.review.files_at(id, current.as_str()).await?).await
     }

@@ -37,4 +37,8 @@ pub struct LineConflict {
 
 impl FileConflict {
     pub const WHOLE_FILE: &str = "both sides changed this file, and it cannot be merged line by line";
+
+    pub fn whole(path: BundlePath) -> Self {
+        Self { path, overlaps: Vec::new(), marked: None }
+    }
 }

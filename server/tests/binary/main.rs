@@ -6,6 +6,7 @@ mod activity;
 mod agents;
 mod backup;
 mod commands;
+mod everyday;
 mod folder;
 mod guards;
 mod health;

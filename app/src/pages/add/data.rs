@@ -12,11 +12,19 @@ use {
     skilltree_library::{ImportOptions, ImportRequest, Machine},
 };
 
+use crate::components::Changes;
 use crate::error::PageResult;
 use crate::undo::Done;
 
 /// A form's fields by name. A box that is not ticked is absent.
 type Fields = HashMap<String, String>;
+
+/// A preview of an update shows the lines of this many skills, and names the changed files of all.
+#[cfg(feature = "ssr")]
+const MOST_DIFFS: usize = 30;
+
+/// An import, and the lines that it changes in each skill.
+pub type JobWithLines = (ImportJob, Vec<(SkillId, Changes)>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
@@ -62,7 +70,7 @@ pub async fn preview_scanned(project: Option<String>, #[server(default)] ticked:
 #[server(endpoint = "update_sources")]
 pub async fn update_sources(address: String) -> PageResult<Done> {
     let named = Some(address).filter(|address| !address.is_empty());
-    let options = ImportOptions { dry_run: true, ..ImportOptions::default() };
+    let options = ImportOptions { dry_run: true, most_diffs: MOST_DIFFS, ..ImportOptions::default() };
     Visit::current()?.start(ImportRequest::Update(named.into_iter().collect()), options).await
 }
 
@@ -74,9 +82,12 @@ pub async fn confirm_import(preview: String) -> PageResult<Done> {
 }
 
 #[server(endpoint = "import_job", input = Json)]
-pub async fn follow_job(id: String) -> PageResult<ImportJob> {
+pub async fn follow_job(id: String) -> PageResult<JobWithLines> {
     let visit = Visit::current()?;
-    Ok(visit.host()?.imports.import_job(&id).await?)
+    let mut job = visit.host()?.imports.import_job(&id).await?;
+    let skilltree_model::JobState::Done(report) = &mut job.state else { return Ok((job, Vec::new())) };
+    let lines = report.diffs.drain(..).map(|diff| (diff.id, Changes::new(diff.files, Vec::new()))).collect();
+    Ok((job, lines))
 }
 
 #[server(endpoint = "forget_source")]

@@ -1,13 +1,18 @@
 //! One import: its progress, and then its preview or its report.
 
 use leptos::prelude::*;
-use skilltree_model::{ImportJob, ImportReport, JobState, count_of, grouped};
+use skilltree_model::{ImportJob, ImportReport, JobState, SkillId, count_of, grouped};
 
-use super::data::ConfirmImport;
+use super::data::{ConfirmImport, JobWithLines};
 use super::report::Report;
-use crate::components::{Post, Postable, hidden, keyed, refusal};
+use crate::components::{Changes, ChangesView, Post, Postable, hidden, keyed, refusal};
 
-pub fn job(job: Memo<ImportJob>) -> AnyView {
+pub fn job(data: Memo<JobWithLines>) -> AnyView {
+    let job = Memo::new(move |_| data.read().0.clone());
+    let lines = |lines: Memo<(SkillId, Changes)>| {
+        let (id, changes) = lines.get_untracked();
+        view! { <details class="report-group" open><summary>{format!("Lines of {id}")}</summary> <ChangesView changes /></details> }.into_any()
+    };
     let title = move || match &*job.read() {
         ImportJob { state: JobState::Running { .. }, is_preview: true, .. } => "Preparing a preview",
         ImportJob { state: JobState::Running { .. }, .. } => "Importing",
@@ -36,6 +41,7 @@ pub fn job(job: Memo<ImportJob>) -> AnyView {
         <p class="quiet">"From " {move || job.read().subject.clone()}</p>
         {progress}
         {keyed(ended, |job| job.id.clone(), outcome)}
+        {keyed(move || data.get().1, |(id, _)| id.to_string(), lines)}
     }
     .into_any()
 }

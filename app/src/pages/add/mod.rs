@@ -39,7 +39,7 @@ pub fn AddPage() -> impl IntoView {
             follow_job(id).await.map(Some)
         },
     );
-    reload_while(progress, |job| job.as_ref().is_some_and(|job| matches!(job.state, JobState::Running { .. })));
+    reload_while(progress, |job| job.as_ref().is_some_and(|(job, _)| matches!(job.state, JobState::Running { .. })));
     let known = load(Follow::Library, || (), |()| add_page());
     let scan = load(
         Follow::Library,

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilltree_model::{Conflict, Provenance, Side, SkillId};
 
 use super::data::SettleConflict;
-use crate::components::{Changes, ChangesView, Post, Postable, hidden};
+use crate::components::{Changes, ChangesView, Post, Postable, hidden, overlapping_lines};
 
 pub fn provenance(provenance: &Provenance) -> Option<AnyView> {
     let facts = provenance.facts();
@@ -21,7 +21,7 @@ pub fn provenance(provenance: &Provenance) -> Option<AnyView> {
 }
 
 /// `changes` lead from the owner's edit to the source's version.
-pub fn conflict(id: &SkillId, conflict: &Conflict, changes: Changes) -> AnyView {
+pub fn conflict(id: &SkillId, conflict: &Conflict, changes: Changes, overlaps: Option<Changes>) -> AnyView {
     let choice = |keep: Side, label: &'static str| {
         let fields = (hidden("id", id), hidden("keep", keep.as_str()));
         view! { <Post to=SettleConflict::target()>{fields} <button class="button">{label}</button></Post> }
@@ -37,6 +37,8 @@ pub fn conflict(id: &SkillId, conflict: &Conflict, changes: Changes) -> AnyView 
                 </p>
                 <p>"Below, red is what only your edit has, and green is the source's."</p>
             </div>
+            {overlapping_lines(overlaps)}
+            <h3>"All that differs"</h3>
             <ChangesView changes />
             <div class="actions">{choice(Side::Edit, "Keep my edit")} {choice(Side::Source, "Take the source's")}</div>
         </section>

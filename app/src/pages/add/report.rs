@@ -40,6 +40,7 @@ pub fn Report(report: ImportReport) -> impl IntoView {
         <Ids title="In conflict with your edits" ids=report.conflicts are_linked=true />
         <Ids title=if applied { "Added" } else { "To add" } ids=report.added are_linked=applied />
         <Ids title=if applied { "Updated" } else { "To update" } ids=report.updated are_linked=true />
+        <Ids title=if applied { "Merged with your edits" } else { "To merge with your edits" } ids=report.merged are_linked=true />
         <Group title="What differs" count=changes.len() is_open={changes.len() <= ROWS_UNFOLDED}><ul class="rows">{changes.into_iter().map(change).collect_view()}</ul></Group>
         <Problems title="Problems" problems=report.problems />
         <Ids title="Gone from the source, and kept" ids=report.missing are_linked=true />

@@ -2,21 +2,17 @@
 
 use leptos::ev;
 use leptos::prelude::*;
-use skilltree_model::{
-    Agent, AgentOverview, AgentStatus, AgentWarning, SeenClient, SetupState, SyncedCopy, SyncedPlace, count_of,
-};
+use skilltree_model::{Agent, AgentOverview, AgentStatus, AgentWarning, SeenClient, SetupState, SyncedPlace, count_of};
 
 use super::context::context_bars;
+use super::copies::synced;
+use super::others::others;
 use super::plan::{setup_link, undo_link};
 use crate::clock::ago;
-use crate::components::{Loaded, Snippet, badge, keyed, load, message, optional, sentence, with_code};
+use crate::components::{Loaded, badge, keyed, load, message, optional, sentence, with_code};
 use crate::dom::on_window;
 use crate::error::PageResult;
-use crate::links;
 use crate::live::Follow;
-
-/// How many copies that need attention are listed for one agent in one place.
-const LISTED: usize = 10;
 
 /// Nothing in the demo, which neither reads nor describes its host.
 #[server(endpoint = "local_agents")]
@@ -51,7 +47,7 @@ fn sections(overview: Memo<AgentOverview>) -> AnyView {
         agents
     };
     let row = move |status: Memo<AgentStatus>| {
-        view! { <li>{move || agent(&status.read(), &overview.read())}</li> }.into_any()
+        view! { <li>{move || agent(&status.read(), &overview.read())} {synced(status.read_untracked().agent, overview)}</li> }.into_any()
     };
     let advice = move || {
         let agents = &overview.read().agents;
@@ -81,6 +77,7 @@ fn sections(overview: Memo<AgentOverview>) -> AnyView {
                 <code>"skilltree setup"</code> "."
             </p>
         </section>
+        {others(overview)}
         {move || clients(&overview.read().clients)}
     }
     .into_any()
@@ -129,7 +126,6 @@ fn agent(status: &AgentStatus, overview: &AgentOverview) -> AnyView {
         {status.found.then(|| view! { <p>{format!("Skills: {}.{profile}", status.skills)}</p> })}
         {context}
         {status.warnings.iter().map(warning).collect_view()}
-        {overview.places.iter().filter_map(|place| synced(status.agent, place)).collect_view()}
     }
     .into_any()
 }
@@ -148,46 +144,6 @@ fn buttons(status: &AgentStatus) -> AnyView {
             {set_up.map(|(text, label)| link(text, label, setup_link(Some(status.agent))))}
             {status.can_undo.then(|| link("Undo", format!("Undo the set-up of {name}"), undo_link(status.agent)))}
         </span>
-    }
-    .into_any()
-}
-
-/// An agent's copies in one place: how many there are, and each that needs attention.
-fn synced(agent: Agent, place: &SyncedPlace) -> Option<AnyView> {
-    let copies: Vec<_> = place.copies.as_ref().ok()?.iter().filter(|copy| copy.agents.contains(&agent)).collect();
-    if copies.is_empty() {
-        return None;
-    }
-    let drifted = copies.iter().filter(|copy| copy.state.is_drift()).count();
-    let location = place.project.as_ref().map_or_else(|| "globally".to_owned(), |project| format!("in {project}"));
-    let verdict = if drifted == 0 { "all as locked".to_owned() } else { format!("{drifted} out of sync") };
-    let mut notable: Vec<_> = copies.iter().filter(|copy| copy.state.is_drift() || copy.newer.is_some()).collect();
-    notable.sort_by_key(|copy| (copy.advice.is_none(), !copy.state.is_drift()));
-    let more = (notable.len() > LISTED).then(|| {
-        view! { <p class="quiet"><code>{format!("{} --check", place.command)}</code> " lists the rest."</p> }
-    });
-    let view = view! {
-        <p>{format!("{} synced {location}: {verdict}.", count_of(copies.len(), "skill"))}</p>
-        {notable.into_iter().take(LISTED).map(|copy| attention(copy, &place.command)).collect_view()}
-        {more}
-    };
-    Some(view.into_any())
-}
-
-fn attention(copy: &SyncedCopy, sync: &str) -> AnyView {
-    let (state, command) = match (copy.state.is_drift(), &copy.advice) {
-        (true, Some(_)) => (copy.state.as_str(), copy.command.clone()),
-        (true, None) => (copy.state.as_str(), Some(sync.to_owned())),
-        (false, _) => ("newer in the library", Some(format!("{sync} --update"))),
-    };
-    view! {
-        <div class="drift">
-            <p>
-                <a href=links::skill(copy.id.as_str())>{copy.id.to_string()}</a> " "
-                <span class="badge unsure">{state}</span> " " <span class="quiet">{copy.advice.as_deref().map(with_code)}</span>
-            </p>
-            {command.map(|text| view! { <Snippet text /> })}
-        </div>
     }
     .into_any()
 }

@@ -2,6 +2,8 @@
 
 mod agents;
 mod context;
+mod copies;
+mod others;
 mod plan;
 
 use leptos::prelude::*;

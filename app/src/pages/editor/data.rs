@@ -4,6 +4,8 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 use skilltree_model::health::Finding;
+#[cfg(feature = "ssr")]
+use skilltree_model::{Base, MergeOutcome, SyncedCopy};
 use skilltree_model::{
     BundlePath, Draft, FileInfo, Published, RevisionId, SkillId, SkillRef, SkillSummary, SpecProblem,
 };
@@ -32,6 +34,7 @@ pub struct Conflict {
     pub newest: skilltree_model::HistoryEntry,
     /// From the newest revision to the draft.
     pub changes: Changes,
+    pub overlaps: Option<Changes>,
 }
 
 #[server(endpoint = "editor_page", input = Json)]
@@ -80,17 +83,39 @@ pub async fn save_draft(draft: Draft, over: Option<RevisionId>) -> PageResult<Sa
         Some((id, over)) => review.rebase_draft(id, draft.clone(), &over).await?,
         None => draft.clone(),
     };
-    let id = match revisions.publish(&visit.caller, to_save).await {
-        Err(skilltree_model::Error::Stale { skill, .. }) => skill,
-        result => return Ok(Saved::Published(result?)),
+    let base = to_save.intent.base.clone();
+    let overlaps = match review.publish_merging(to_save).await? {
+        MergeOutcome::Published(published) => {
+            return Ok(Saved::Published(with_copies_refreshed(&visit, published, &base).await?));
+        }
+        MergeOutcome::Conflicts { files, .. } => Changes::of_conflicts(files),
     };
+    let id = draft.intent.id.clone().ok_or_else(|| skilltree_model::Error::missing_argument("id"))?;
     let newest = revisions.history(&visit.caller, &id).await?.entries.swap_remove(0);
     let diff =
         revisions.diff_draft(&visit.caller, &id, review.rebase_draft(&id, draft, &newest.revision).await?).await?;
-    // As when the answer to an earlier try was lost.
-    if diff.files.is_empty() {
-        return Ok(Saved::Published(Published { id, revision: diff.to, changed: false, notes: Vec::new() }));
-    }
     // The editor shows the draft's findings all along.
-    Ok(Saved::Conflict(Conflict { newest, changes: Changes::new(diff.files, Vec::new()) }))
+    Ok(Saved::Conflict(Conflict { newest, changes: Changes::new(diff.files, Vec::new()), overlaps }))
+}
+
+/// The installed copies follow an edit, as they do after `skilltree edit`.
+#[cfg(feature = "ssr")]
+async fn with_copies_refreshed(visit: &crate::Visit, mut published: Published, base: &Base) -> PageResult<Published> {
+    let (Ok(host), Ok(machine)) = (visit.host(), skilltree_library::Machine::from_environment()) else {
+        return Ok(published);
+    };
+    let from = match base {
+        Base::Revision(digits) if published.changed => Vec::from_iter(digits.parse::<RevisionId>()),
+        _ => return Ok(published),
+    };
+    let note = |copy: &SyncedCopy| {
+        let outcome =
+            if copy.state.is_drift() { "has an edit of its own, and was left as it is" } else { "is up to date" };
+        Some(format!("the installed copy {} {outcome}", copy.path.as_ref()?))
+    };
+    match host.installs.refresh_copies(&machine, &published.id, &from).await {
+        Ok(copies) => published.notes.extend(copies.iter().filter_map(note)),
+        Err(error) => published.notes.push(format!("its installed copies were not updated: {}", error.with_hint())),
+    }
+    Ok(published)
 }

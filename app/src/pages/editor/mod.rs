@@ -15,7 +15,7 @@ use self::data::{Conflict, SaveDraft, Saved, Start, editor_page};
 use self::files::FileList;
 use self::pane::{Pane, Problems};
 use self::work::Work;
-use crate::components::{ChangesView, Loaded, keyed, load, message, refusal};
+use crate::components::{ChangesView, Loaded, keyed, load, message, overlapping_lines, refusal};
 use crate::links;
 use crate::live::Follow;
 use crate::navigation::Navigation;
@@ -101,7 +101,7 @@ fn ConflictView(
     draft: impl Fn() -> Draft + 'static,
     save: ServerAction<SaveDraft>,
 ) -> impl IntoView {
-    let Conflict { newest, changes } = conflict;
+    let Conflict { newest, changes, overlaps } = conflict;
     let short = newest.revision.short().to_owned();
     // The revision that was shown, so that a still newer one is a new conflict.
     let shown = newest.revision.clone();
@@ -111,10 +111,12 @@ fn ConflictView(
     view! {
         <section class="conflict" role="alert" node_ref=section>
             <div class="callout unsure">
-                <p><strong>"Not saved: the skill changed while you were editing."</strong></p>
+                <p><strong>"Not saved: the skill changed while you were editing, in the same lines."</strong></p>
                 <p>{format!("{} saved revision {short}, “{}”.", newest.author, newest.message)}</p>
                 <p>"Your text is still above. Below, red is what only that revision has and green is yours. Copy in what you want to keep; Save compares again."</p>
             </div>
+            {overlapping_lines(overlaps)}
+            <h3>"All that saving yours would change"</h3>
             <ChangesView changes />
             <p class="actions">
                 <button class="button primary" disabled=save.pending() on:click=overwrite>{format!("Save mine over {short}")}</button>

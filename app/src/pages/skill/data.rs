@@ -31,7 +31,8 @@ pub struct SkillData {
     /// None for a pinned revision.
     pub health: Option<Reviewed>,
     /// With what leads from the owner's edit to the source's version.
-    pub conflict: Option<(Conflict, Changes)>,
+    /// With all that differs, and the lines that overlap.
+    pub conflict: Option<(Conflict, Changes, Option<Changes>)>,
     pub teaching: Teaching,
     pub similar: Vec<SimilarSkill>,
     pub workflows: Vec<SkillId>,

@@ -24,7 +24,10 @@ pub async fn skill(visit: &Visit, address: Address) -> PageResult<SkillData> {
     skill.files = skill.files.into_iter().enumerate().filter(is_listed).map(|(_, file)| file).collect();
     skill.instructions.clear();
     let conflict = match skill.provenance.as_ref().and_then(|it| it.conflict.clone()).filter(|_| is_current) {
-        Some(conflict) => Some((conflict.clone(), changes_in_source(visit, &conflict).await?)),
+        Some(conflict) => {
+            let overlaps = Changes::of_conflicts(visit.host()?.imports.conflict_lines(&conflict.id).await?);
+            Some((conflict.clone(), changes_in_source(visit, &conflict).await?, overlaps))
+        }
         None => None,
     };
     let recent = ActivityQuery { skill: Some(id.clone()), limit: Some(4), ..ActivityQuery::default() };

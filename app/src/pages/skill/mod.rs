@@ -41,8 +41,8 @@ fn page(data: Memo<SkillData>) -> AnyView {
     let (above, below) = if is_held { (Some(health), None) } else { (None, Some(health)) };
     let conflict = keyed(
         move || data.read().conflict.clone(),
-        |(it, _)| format!("{} {}", it.edited_revision, it.source_revision),
-        |it| it.with_untracked(|(it, changes)| conflict(&it.id, it, changes.clone())),
+        |(it, ..)| format!("{} {}", it.edited_revision, it.source_revision),
+        |it| it.with_untracked(|(it, changes, overlaps)| conflict(&it.id, it, changes.clone(), overlaps.clone())),
     );
     // Each file is a new element, so that it does not start scrolled like the last.
     let file = keyed(
@@ -102,6 +102,7 @@ fn actions(data: Memo<SkillData>) -> AnyView {
             <a class="button" href=links::history(&skill.id, is_pinned.then_some(&skill.revision))>"History"</a>
             <a class="button" href=format!("/download/{reference}") download="" title="Every file, as a zip that imports back">"Download"</a>
             {(!is_pinned).then(|| view! { <ArchiveButton skill=summary workflows /> })}
+            {(!is_pinned).then(|| view! { <a class="button" href=links::remove(std::slice::from_ref(&skill.id))>"Remove…"</a> })}
             <CopyButton text=prompt label="Copy prompt" />
         </div>
     }

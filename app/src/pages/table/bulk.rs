@@ -8,6 +8,18 @@ use super::data::{ChangeSkills, Choices, matching_skills};
 use super::selection::Selection;
 use crate::components::{Actions, Choice, Confirm, Post, Postable, Select, hidden_with, place_choices, when};
 
+/// It leads to a page that asks.
+const REMOVE: (&str, &str) = ("remove", "Remove for good…");
+const CHANGES: [(&str, &str); 7] = [
+    ("install", "Install"),
+    ("on-demand", "Put on demand"),
+    ("move", "Move"),
+    ("scope", "Set the scope"),
+    ("bundle", "Add to a bundle"),
+    ("archive", "Archive"),
+    REMOVE,
+];
+
 pub fn form(
     list: AnyView,
     table: Memo<SkillTable>,
@@ -16,10 +28,10 @@ pub fn form(
     selection: Selection,
 ) -> AnyView {
     let unseen = move || selection.count() - selection.count_among(&table.read().rows);
-    let question = move |_: &str| {
+    let question = move |change: &str| {
         let (count, unseen) = untrack(|| (selection.count(), unseen()));
         let verb = if unseen == 1 { "is" } else { "are" };
-        (unseen > 0).then(|| {
+        (unseen > 0 && change != REMOVE.0).then(|| {
             format!("Change {}? {} of them {verb} not on this page.", count_of(count, "skill"), grouped(unseen))
         })
     };
@@ -63,7 +75,7 @@ pub fn form(
 fn fields(query: Memo<TableQuery>, choices: Memo<Choices>) -> AnyView {
     let changes = Signal::derive(move || {
         let listed: &[_] = match (query.read().only, choices.read().agents.is_empty()) {
-            (Some(TableFilter::Archived), _) => &[("unarchive", "Unarchive")],
+            (Some(TableFilter::Archived), _) => &[("unarchive", "Unarchive"), REMOVE],
             (_, true) => &CHANGES[2..],
             (_, false) => &CHANGES,
         };
@@ -91,12 +103,3 @@ fn fields(query: Memo<TableQuery>, choices: Memo<Choices>) -> AnyView {
     }
     .into_any()
 }
-
-const CHANGES: [(&str, &str); 6] = [
-    ("install", "Install"),
-    ("on-demand", "Put on demand"),
-    ("move", "Move"),
-    ("scope", "Set the scope"),
-    ("bundle", "Add to a bundle"),
-    ("archive", "Archive"),
-];

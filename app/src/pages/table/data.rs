@@ -61,6 +61,7 @@ pub async fn change_skills(
         "move" => ticked.move_to(&place).await,
         "scope" => ticked.change(BulkChange::SetScope(scope), |it| format!("Set the scope of {it} to {scope}.")).await,
         "bundle" => ticked.add_to_bundle(&bundle.trim().parse()?).await,
+        "remove" => ticked.ask_to_remove(),
         "archive" => ticked.archive().await,
         "unarchive" => ticked.change(BulkChange::Unarchive, |it| format!("Unarchived {it}.")).await,
         _ => Err(Error::invalid("no action is chosen", "choose one for the selected skills").into()),

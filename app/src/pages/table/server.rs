@@ -16,6 +16,8 @@ use crate::undo::{Done, Undo};
 const MOST_NAMED: usize = 3;
 /// An undo sends back what each skill had before, and has to fit in one request.
 const MOST_UNDONE: usize = 5_000;
+/// What proxies commonly take.
+const LONGEST_ADDRESS: usize = 3_500;
 
 /// None in the demo, or for a service that has no home folder.
 pub async fn agent_skills(visit: &Visit) -> Result<Arc<[AgentSkills]>> {
@@ -63,6 +65,16 @@ impl Ticked {
         let broken = self.visit.owner()?.designer.workflows_using_any(&self.ids).await?;
         let broken = (!broken.is_empty()).then(|| format!(" These workflows can no longer run: {}.", joined(&broken)));
         self.change(BulkChange::Archive, |skills| format!("Archived {skills}.{}", broken.unwrap_or_default())).await
+    }
+
+    pub fn ask_to_remove(&self) -> PageResult<Done> {
+        let address = crate::links::remove(&self.ids);
+        if address.len() > LONGEST_ADDRESS {
+            let cause = format!("{} are too many to remove at once", count_of(self.ids.len(), "skill"));
+            return Err(Error::invalid(cause, "select a page or two at a time, or use `skilltree remove`").into());
+        }
+        leptos_axum::redirect(&address, false);
+        Ok(Done::default())
     }
 
     pub async fn add_to_bundle(&self, name: &Name) -> PageResult<Done> {

@@ -5,6 +5,7 @@ use skilltree_model::FirstSteps;
 
 use super::data::RouteTask;
 use crate::components::{Post, Postable};
+use crate::demo::Demo;
 use crate::links;
 
 /// Tasks that the examples answer.
@@ -38,7 +39,9 @@ pub fn welcome(FirstSteps { has_routed, has_own_skills, has_agent }: FirstSteps)
         view! { <li class:done=is_done><strong>{title} {done}</strong> <p class="quiet">{text}</p> {action}</li> }
     };
     let link = |is_done: bool, href: &'static str, label: &'static str| {
-        (!is_done).then(|| view! { <a class="button" href=href>{label}</a> }).into_any()
+        (!is_done && (href == links::AGENTS || !Demo::is_on()))
+            .then(|| view! { <a class="button" href=href>{label}</a> })
+            .into_any()
     };
     let steps = [
         step(

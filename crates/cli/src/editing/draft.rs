@@ -88,7 +88,11 @@ impl DraftFolder {
         current: &RevisionId,
         conflicts: &[FileConflict],
     ) -> Result<PathBuf> {
-        let merged = local.host.folders.merge_folder(&self.id, &self.base(), current, &self.path).await?;
+        let merged = local
+            .host
+            .folders
+            .merge_folder(&self.id, self.revisions.last().unwrap_or(current), current, &self.path)
+            .await?;
         for (path, bytes) in merged {
             let file = self.path.join(path.as_str());
             match bytes {

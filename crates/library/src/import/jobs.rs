@@ -38,6 +38,7 @@ impl ImportOptions {
             watch: field("watch").is_some(),
             dry_run: true,
             previewed: None,
+            most_diffs: 0,
         })
     }
 }

@@ -26,8 +26,8 @@ pub struct AgentSkills {
 pub(crate) type AgentSkillsCache = Arc<Mutex<Option<LastRead>>>;
 
 pub(crate) struct LastRead {
-    /// The library's last change, and when the record of installs was last written.
-    version: (i64, Option<SystemTime>),
+    /// The library's last change, when the record of installs was last written, and the other agents.
+    version: (i64, Option<SystemTime>, Vec<AgentFolders>),
     at: Instant,
     agents: Arc<[AgentSkills]>,
 }
@@ -46,7 +46,7 @@ impl Installs {
     /// Of the agents that have been used on this machine.
     pub async fn agent_skills(&self, machine: &Machine) -> Result<Arc<[AgentSkills]>> {
         let mut cache = self.agent_skills.lock().await;
-        let version = (self.catalog.current().await?.change, Ledger::written_at(machine));
+        let version = (self.catalog.current().await?.change, Ledger::written_at(machine), machine.other_agents());
         if let Some(last) = cache.as_ref().filter(|last| last.version == version && last.at.elapsed() < LIFETIME) {
             return Ok(last.agents.clone());
         }

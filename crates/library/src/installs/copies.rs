@@ -18,7 +18,8 @@ use crate::revisions::Edit;
 use crate::threads::on_own_thread;
 
 impl Installs {
-    /// Moves the copies that are locked at one of these revisions to the skill's current one. Edited copies stay.
+    /// Moves the copies that are locked at the skill's previous revision, or at one of these, to its current one.
+    /// Edited copies stay.
     pub async fn refresh_copies(
         &self,
         machine: &Machine,
@@ -59,6 +60,8 @@ impl Installs {
 
     async fn follow_skill(&self, machine: &Machine, id: &SkillId, from: &[RevisionId]) -> Result<Vec<SyncedCopy>> {
         let (skill, mut copies) = (self.store.find(&Visibility::All, id).await?, Vec::new());
+        let previous = self.store.history(skill.key).await?.into_iter().nth(1).map(|entry| entry.revision);
+        let from: Vec<RevisionId> = from.iter().cloned().chain(previous).collect();
         for place in places_with_locks(machine)? {
             let Some(lock) = Lock::read(&place)? else { continue };
             let is_behind = lock.skills.get(id).is_some_and(|locked| from.contains(&locked.revision));

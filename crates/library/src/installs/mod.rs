@@ -13,7 +13,7 @@ mod status;
 mod supply;
 mod sync;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilltree_agents::{Launch, Ledger, Machine, Place};
@@ -80,6 +80,15 @@ impl Installs {
         let notes =
             if request.undo || dry_run { Vec::new() } else { self.notes_after_connecting(machine, agent).await? };
         Ok(ConnectReport { agent, dry_run, steps, notes })
+    }
+
+    /// Gives a name to a folder of skills that Skilltree does not know. `project` is its folder within any project.
+    pub fn add_agent(&self, machine: &Machine, agent: Agent, global: &Path, project: Option<&Path>) -> Result<()> {
+        machine.add_agent(agent, &skilltree_bundle::expand_home(global), project)
+    }
+
+    pub fn remove_agent(&self, machine: &Machine, agent: Agent) -> Result<()> {
+        machine.remove_agent(agent)
     }
 
     async fn check_profile(&self, choice: &ProfileChoice) -> Result<()> {

@@ -1,19 +1,26 @@
 //! What accepting a proposal would do, worked out without changing anything.
 
 use skilltree_bundle::package::read_header;
-use skilltree_model::{Proposal, ProposalEffects, Result};
+use skilltree_model::{Proposal, ProposalEffects, ProposalStatus, Result};
 
 use super::hold::Review;
 use super::proposals::undecided_proposal;
 use super::revise::follow_frontmatter;
 use crate::core::Visibility;
 use crate::core::store::SkillRecord;
+use crate::gate::stage;
 
 impl Review {
     /// Where an undecided proposal would put its skill, who would get it there, and which trigger tests would break.
     pub async fn proposal_effects(&self, id: &str) -> Result<ProposalEffects> {
-        let proposal = undecided_proposal(&self.store, id).await?;
+        let mut proposal = undecided_proposal(&self.store, id).await?;
         let old = self.store.find(&Visibility::All, &proposal.skill_id).await?;
+        if proposal.status == ProposalStatus::Stale {
+            // Staged, so that it can be read like any revision. Nothing points at it unless it is accepted.
+            let merged = self.merged_package(&proposal).await?.bundle;
+            stage(&self.store, &self.owner, &merged, Some(&old)).await?;
+            proposal.revision = merged.revision;
+        }
         let new = self.once_accepted(&old, &proposal).await?;
         let (mut granted_to, mut taken_from) = (Vec::new(), Vec::new());
         for profile in self.store.profiles().await? {

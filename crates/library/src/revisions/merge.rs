@@ -167,7 +167,7 @@ fn merge_text(sides: &[Vec<u8>; 3]) -> Result<Vec<u8>, Option<String>> {
 }
 
 fn conflict(path: BundlePath, merged: Option<String>) -> FileConflict {
-    let Some(merged) = merged else { return FileConflict { path, overlaps: Vec::new(), marked: None } };
+    let Some(merged) = merged else { return FileConflict::whole(path) };
     let [start, middle, end] = ["<", "=", ">"].map(|sign| sign.repeat(MARKER_LENGTH));
     let (mut overlaps, mut marked) = (Vec::<LineConflict>::new(), String::new());
     // Within an overlap, whether its incoming side has begun.

@@ -1,7 +1,9 @@
 //! Publishing the owner's edit of a skill that may have changed since the edit began.
 
 use skilltree_bundle::package::Package;
-use skilltree_model::{Base, Draft, Error, FileInfo, Intent, MergeOutcome, Result, RevisionId, SkillId};
+use skilltree_model::{
+    Base, BundlePath, Draft, Error, FileConflict, FileInfo, Intent, MergeOutcome, Result, RevisionId, SkillId,
+};
 
 use super::hold::Review;
 use super::merge::{Edit, Merge};
@@ -10,11 +12,18 @@ use crate::core::Visibility;
 impl Review {
     /// Publishes a draft. If its skill has moved on, the two changes are merged unless they overlap.
     pub async fn publish_merging(&self, draft: Draft) -> Result<MergeOutcome> {
-        let (id, base) = match self.revisions.publish(&self.owner, draft.clone()).await {
-            Err(Error::Stale { skill, base, .. }) => (skill, base),
+        let (id, base, current) = match self.revisions.publish(&self.owner, draft.clone()).await {
+            Err(Error::Stale { skill, base, current }) => (skill, base, current),
             published => return published.map(MergeOutcome::Published),
         };
-        let (before, message) = (self.files_at(&id, &base).await?, draft.intent.message.clone());
+        // The draft's base may have been purged.
+        let Ok(before) = self.files_at(&id, &base).await else {
+            return Ok(MergeOutcome::Conflicts {
+                current,
+                files: vec![FileConflict::whole(BundlePath::instructions())],
+            });
+        };
+        let message = draft.intent.message.clone();
         let package = self.revisions.assemble_on(before.clone(), id.clone(), draft).await?;
         self.publish_edit(&id, &Edit::leading_to(&package, before)?, &message).await
     }

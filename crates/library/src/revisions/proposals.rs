@@ -91,7 +91,11 @@ impl Review {
 
     /// The lines in which a stale proposal overlaps with what was published since it was made.
     pub async fn proposal_conflicts(&self, id: &str) -> Result<Vec<FileConflict>> {
-        Ok(match self.merge_proposal(&proposal(&self.store, id).await?).await? {
+        let proposal = proposal(&self.store, id).await?;
+        if proposal.status != ProposalStatus::Stale {
+            return Ok(Vec::new());
+        }
+        Ok(match self.merge_proposal(&proposal).await? {
             Merge::Clean(_) => Vec::new(),
             Merge::Conflicts(files) => files,
         })
@@ -142,8 +146,7 @@ impl Review {
     async fn merge_proposal(&self, proposal: &Proposal) -> Result<Merge> {
         // Without the revision that it started from, nobody can tell what the proposal changes.
         if !self.store.is_stored(&proposal.base).await? {
-            let whole = FileConflict { path: BundlePath::instructions(), overlaps: Vec::new(), marked: None };
-            return Ok(Merge::Conflicts(vec![whole]));
+            return Ok(Merge::Conflicts(vec![FileConflict::whole(BundlePath::instructions())]));
         }
         let skill = self.store.find(&Visibility::All, &proposal.skill_id).await?.summary;
         let skill = SkillSummary { revision: proposal.current_revision.clone(), ..skill };

@@ -23,6 +23,7 @@ mod processes;
 mod proposals;
 mod purge;
 mod reading;
+mod removing;
 mod revisions;
 mod sources;
 mod support;

@@ -108,11 +108,13 @@ impl<'catalog> Plan<'catalog> {
         self.records.len()
     }
 
-    /// What the added and updated skills would be at.
+    /// What the added and updated skills would be at, or be merged with.
     pub fn new_revisions(&self) -> HashMap<SkillId, RevisionId> {
         let changed: HashSet<&SkillId> = self.report.changed().collect();
         let skills = self.records.values().map(|skill| &skill.summary).filter(|skill| changed.contains(&skill.id));
-        skills.map(|skill| (skill.id.clone(), skill.revision.clone())).collect()
+        let incoming = |id: &SkillId| Some((id.clone(), self.pending_revision(self.catalog.by_id(id)?.key)?));
+        let merged = self.report.merged.iter().filter_map(incoming);
+        skills.map(|skill| (skill.id.clone(), skill.revision.clone())).chain(merged).collect()
     }
 
     pub fn changes_skills(&self) -> bool {
