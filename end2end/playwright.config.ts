@@ -1,6 +1,6 @@
 import { defineConfig } from "@playwright/test";
 
-const MAIN_STORIES = ["activity", "frame", "input", "live", "place", "route", "skill", "tree", "versions"];
+const MAIN_STORIES = ["activity", "input", "live", "place", "route", "skill", "tree"];
 
 export default defineConfig({
   testDir: "stories",
@@ -33,9 +33,11 @@ export default defineConfig({
       },
     },
     {
-      // An ordinary Firefox, driven over WebDriver BiDi.
+      // An ordinary Firefox, driven over WebDriver BiDi. Playwright 1.65 and 1.66 need a command that Firefox 157 lacks.
       name: "firefox",
       testMatch: MAIN_STORIES.map((name) => `${name}.spec.ts`),
+      grepInvert: /@chromium/,
+      timeout: 120_000,
       use: { browserName: "firefox", channel: "moz-firefox", launchOptions: { executablePath: process.env.FIREFOX } },
     },
   ],

@@ -151,7 +151,7 @@ for (const [action, { prepare, opener, button, says, answer }] of Object.entries
   });
 }
 
-test("two separate clicks in quick succession count as one too", async ({ page, skilltree, site }) => {
+test("two separate clicks in quick succession count as one too", async ({ page, skilltree, site, complaints }) => {
   await page.clock.install();
   await visit(page, site.url + (await CASES.unarchiving?.prepare(skilltree)));
   const buttons = page.getByRole("button", { name: "Unarchive" });
@@ -171,4 +171,7 @@ test("two separate clicks in quick succession count as one too", async ({ page, 
 
   await buttons.first().click({ trial: true });
   expect(sent).toHaveLength(1);
+  // The stand-in clock's timers have ids that are too large for the client, which therefore cannot cancel them.
+  await page.goto("about:blank");
+  expect(complaints.splice(0).filter((complaint) => !complaint.includes("after being dropped"))).toEqual([]);
 });

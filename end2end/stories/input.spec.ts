@@ -58,8 +58,9 @@ test("Overlap: notes stay with their skill when the pair above is settled", asyn
   const pairs = page.getByRole("article");
   await expect(pairs.nth(2)).toBeVisible();
   const before = await pairs.count();
-  const id = (await pairs.nth(1).getByRole("group", { name: /\w/ }).first().getAttribute("aria-label")) ?? "";
-  const side = page.getByRole("group", { name: id, exact: true });
+  const second = pairs.filter({ hasText: "compost-one" }).filter({ hasText: "compost-two" });
+  await expect(pairs.first()).not.toContainText("compost");
+  const side = second.getByRole("group", { name: "compost-one", exact: true });
   await side.getByText("Tell it apart").click();
   await side.getByLabel("Routing notes").fill("For the second pair");
 
@@ -68,7 +69,7 @@ test("Overlap: notes stay with their skill when the pair above is settled", asyn
   await side.getByRole("button", { name: "Save notes" }).click();
 
   await expect(side.locator("p.notes")).toHaveText("For the second pair");
-  await expect(page.locator("p.notes")).toHaveCount(1);
+  expect(skilltree.run("teach", "list")).toMatchObject({ notes: [{ skillId: "compost-one" }] });
 });
 
 test("a run: a note stays with its step when another gate closes", async ({ page, skilltree, site }) => {

@@ -131,14 +131,16 @@ test("an agent's route lights up as it happens, but never replaces the reader's 
 });
 
 test("an agent's route unfolds its path, once the reader has left the map alone", async ({ page, skilltree, site }) => {
-  await page.clock.install();
   await visit(page, `${site.url}/?open=review/security`);
   const agent = await skilltree.agentOnStdio("modern");
   await agent.call("route_query", { query: "plan a trip to Lisbon" });
   await expect(node(page, "Life")).toHaveClass(/lit/);
   await expect(node(page, "Security")).toHaveAttribute("aria-expanded", "true");
 
-  await page.clock.setSystemTime(Date.now() + 60_000);
+  await page.evaluate(() => {
+    const now = Date.now;
+    Date.now = () => now() + 60_000;
+  });
   await agent.call("route_query", { query: "the nightly build went red after yesterday's merge" });
   await expect(node(page, "trace-failing-build")).toHaveClass(/lit/);
 });

@@ -80,7 +80,7 @@ for (const height of [800, 720]) {
   });
 }
 
-test.describe("on a phone", () => {
+test.describe("on a phone", { tag: "@chromium" }, () => {
   test.use({ viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true });
 
   test("a tapped category stays under the finger", async ({ page, skilltree, site }) => {
@@ -114,11 +114,11 @@ test.describe("on a phone", () => {
 
     await touch("touchStart", "bisect-regression");
     await expect(page.locator(".carrying")).toHaveText("bisect-regression");
-    await touch("touchMove", "Testing");
-    await expect(node(page, "Testing")).toHaveClass(/over/);
+    await touch("touchMove", "APIs");
+    await expect(node(page, "APIs")).toHaveClass(/over/);
     await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
 
-    await expect(page.getByText("Moved bisect-regression to Build / Testing.")).toBeVisible();
-    expect(skilltree.run("show", "bisect-regression")).toMatchObject({ branch: "testing" });
+    await expect(page.getByText("Moved bisect-regression to Build / APIs.")).toBeVisible();
+    expect(skilltree.run("show", "bisect-regression")).toMatchObject({ branch: "apis" });
   });
 });

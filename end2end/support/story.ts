@@ -28,7 +28,7 @@ export const test = base.extend<Fixtures>({
   },
   complaints: [
     // Asking for the installation makes it outlive the check, so that its shutdown is no complaint.
-    async ({ page, skilltree: _ }, use) => {
+    async ({ page, browserName, skilltree: _ }, use) => {
       const complaints: string[] = [];
       page.on("pageerror", (error) => complaints.push(error.message));
       page.on(
@@ -41,6 +41,10 @@ export const test = base.extend<Fixtures>({
         "request",
         (request) => !/^https?:\/\/127\.0\.0\.1:/.test(request.url()) && complaints.push(request.url()),
       );
+      // Only Chromium mentions a refused request by itself.
+      if (browserName !== "chromium") {
+        page.on("response", (response) => response.status() >= 400 && complaints.push(`${response.status()} (${response.url()})`));
+      }
       await use(complaints);
       expect(complaints).toEqual([]);
     },

@@ -22,7 +22,7 @@ Usage: cargo xtask COMMAND
   run [--release] [ARGUMENTS]   Build Skilltree and run it; with no arguments, serve your library
   demo [--release] [ARGUMENTS]  Build Skilltree and serve the examples from a temporary library
   install                       Put an optimized `skilltree`, with its wasm client, on your PATH
-  test                          Rust tests on SQLite and PostgreSQL, then the stories in Chromium
+  test                          Rust tests on SQLite and PostgreSQL, then the stories in Chromium and Firefox
   interop                       The MCP conformance suite, Inspector, the TypeScript client and the real agents
   lint                          Formatting, Clippy for the host and for wasm, and the other languages' checks
   tour [ARGUMENTS]              Replay the guided demo, and refresh the README's pictures
@@ -159,6 +159,7 @@ fn test() -> Result<()> {
     provide::wasm_toolchain()?;
     let node = provide::Node::for_stories()?;
     let chromium = provide::chromium(&node)?;
+    let firefox = provide::firefox()?;
     let nginx = provide::nginx()?;
     let postgres = Postgres::start()?;
 
@@ -174,6 +175,7 @@ fn test() -> Result<()> {
     run(node
         .script("test")
         .env("SKILL_TREE_BINARY", binary("debug"))
+        .env("FIREFOX", firefox)
         .env("NGINX_BINARY", nginx)
         .envs(chromium.map(|path| ("CHROMIUM", path))))
 }

@@ -13,6 +13,7 @@ use crate::toolchain::{WASM_TARGET, WasmToolchain, installed_folder, target_fold
 use crate::workspace;
 
 const CONDA_RUST: &str = "1.96.0";
+const LEAST_FIREFOX: u32 = 153;
 const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
 
 pub const CARGO_ABOUT: Plugin = Plugin { name: "cargo-about", version: "0.9.3", features: "cli", is_on_conda: false };
@@ -77,6 +78,28 @@ pub fn chromium(node: &Node) -> Result<Option<PathBuf>> {
     run(&mut node.script("install-browser"))
         .context("Chromium is missing; run `sudo apt-get install chromium`, or set CHROMIUM to a browser's path")?;
     Ok(None)
+}
+
+/// The second browser for the main stories. Older ones lack commands that Playwright sends.
+pub fn firefox() -> Result<PathBuf> {
+    let own = tools().join("firefox");
+    let places = ["firefox".into(), "firefox-esr".into(), own.join("bin/firefox")];
+    let is_recent = |program: &PathBuf| firefox_version(program) >= Some(LEAST_FIREFOX);
+    let find = || {
+        let chosen = std::env::var_os("FIREFOX").map(PathBuf::from);
+        chosen.or_else(|| places.iter().flat_map(|place: &PathBuf| which(place)).find(is_recent))
+    };
+    find()
+        .or_else(|| apt("firefox-esr").and_then(|()| find()))
+        .or_else(|| conda(&own, &["firefox"]).and_then(|()| find()))
+        .with_context(|| {
+            format!("Firefox {LEAST_FIREFOX} or later is missing; run `sudo apt-get install firefox-esr`, or set FIREFOX to its path")
+        })
+}
+
+fn firefox_version(firefox: &Path) -> Option<u32> {
+    let version = Command::new(firefox).arg("--version").output().ok()?.stdout;
+    str::from_utf8(&version).ok()?.split_whitespace().last()?.split('.').next()?.parse().ok()
 }
 
 /// The reverse proxy for the stories. Debian's package would also start a service, so conda-forge's comes first.

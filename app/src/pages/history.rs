@@ -48,9 +48,10 @@ async fn history_page(address: Address) -> PageResult<HistoryData> {
     };
     let [from, to] = [address.from, address.to].map(|digits| digits.filter(|digits| !is_gone(digits)));
     let named = history.entries.iter().position(|entry| Some(entry.number) == address.entry && to.is_some());
-    let before = named.and_then(|place| history.entries[place + 1..].iter().find(|entry| !entry.purged));
-    let from = from.or(before.map(|entry| entry.revision.to_string()));
-    let diff = visit.library.revisions.diff(&visit.caller, &history.id, from.as_deref(), to.as_deref()).await?;
+    let diff = match (named, from) {
+        (Some(place), None) => visit.owner()?.review.diff_entry(&history.id, history.entries[place].number).await?,
+        (_, from) => visit.library.revisions.diff(&visit.caller, &history.id, from.as_deref(), to.as_deref()).await?,
+    };
     let place = named.or_else(|| history.entries.iter().position(|entry| entry.revision == diff.to));
     Ok(HistoryData {
         from: diff.from.clone(),
@@ -95,6 +96,7 @@ fn page(data: Memo<HistoryData>) -> AnyView {
                 {move || view! { <ChangesView changes=changes.get() /> }}
             </div>
             <aside class="panel" aria-label="Revisions">
+                <h2 class="visually-hidden">"Choose a revision"</h2>
                 <h3>"Revisions"</h3>
                 <ol class="choices">
                     {keyed(move || data.read().history.entries.clone(), |it| it.number.to_string(), move |it| entry(data, it))}

@@ -35,10 +35,10 @@ pub fn SkillPage() -> impl IntoView {
 
 fn page(data: Memo<SkillData>) -> AnyView {
     let is_archived = Signal::derive(move || data.read().skill.summary.state == SkillState::Archived);
-    // A skill that is held waits for a decision, which comes before its text.
-    let is_held = data.read_untracked().skill.summary.state == SkillState::Held;
+    // A decision that waits, or a serious finding, comes before the skill's text.
+    let is_urgent = data.read_untracked().health.as_ref().is_some_and(|it| it.check.held || it.check.is_serious());
     let health = optional(move || data.read().health.clone(), move |health| skill_health(health, is_archived));
-    let (above, below) = if is_held { (Some(health), None) } else { (None, Some(health)) };
+    let (above, below) = if is_urgent { (Some(health), None) } else { (None, Some(health)) };
     let conflict = keyed(
         move || data.read().conflict.clone(),
         |(it, _)| format!("{} {}", it.edited_revision, it.source_revision),

@@ -16,6 +16,7 @@ pub fn sidebar(data: Memo<SkillData>) -> AnyView {
     let id = data.read_untracked().skill.summary.id.clone();
     view! {
         <aside class="panel" aria-label="About this skill">
+            <h2 class="visually-hidden">"About this skill"</h2>
             {move || data.with(files::browser)}
             <section>
                 <h3>"Details"</h3>

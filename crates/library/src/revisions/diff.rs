@@ -6,10 +6,11 @@ use std::time::Duration;
 use similar::TextDiff;
 use skilltree_bundle::package::Package;
 use skilltree_model::{
-    BundlePath, Diff, Draft, FileChange, FileDiff, FileInfo, Result, RevisionId, SkillId, count_of, limits,
+    BundlePath, Diff, Draft, Error, FileChange, FileDiff, FileInfo, Result, RevisionId, SkillId, count_of, limits,
 };
 
 use super::Revisions;
+use super::hold::Review;
 use super::typed::as_typed;
 use crate::core::Caller;
 use crate::core::store::Reader;
@@ -49,6 +50,18 @@ impl Revisions {
         let (_, package) = self.assemble(caller, draft).await?;
         let files = compare(&self.store, &old, &package.bundle.files, Some(&package)).await?;
         Ok(Diff { id: id.clone(), from: Some(current), to: package.bundle.revision, files })
+    }
+}
+
+impl Review {
+    /// What one entry of a skill's history changed. Its revision may be in other entries too, as after a restore.
+    pub async fn diff_entry(&self, id: &SkillId, number: i64) -> Result<Diff> {
+        let history = self.revisions.history(&self.owner, id).await?.entries;
+        let mut kept = history.into_iter().filter(|entry| entry.number <= number && !entry.purged);
+        let Some(entry) = kept.next().filter(|entry| entry.number == number) else {
+            return Err(Error::not_found(format!("entry #{number} of `{id}`"), "choose one from its history"));
+        };
+        diff_stored(&self.revisions.store, id, kept.next().map(|before| before.revision), entry.revision).await
     }
 }
 
