@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use skilltree_model::{
-    EventDetail, FileChanges, FileInfo, Filing, ImportProgress, ImportReport, Result, SkillId, SkillState, SourceKind,
+    Error, EventDetail, FileChanges, FileInfo, Filing, ImportProgress, ImportReport, Result, SkillId, SkillState,
+    SourceKind,
 };
 
 use super::plan::Plan;
@@ -12,6 +13,7 @@ use super::{ImportOptions, Imports};
 use crate::core::Index;
 use crate::core::store::sources::SourceRecord;
 use crate::core::store::{ExampleState, Reader, SkillRecord, Write, change};
+use crate::revisions::diff_stored;
 use crate::workflows::link_workflows;
 
 impl Imports {
@@ -31,14 +33,17 @@ impl Imports {
         let mut plan = Plan::new(&catalog, &lineages, staged.found, options, project);
         plan.add_pinned(&write).await?;
         plan.pass_gate(&write, &staged.screenings).await?;
+        self.plan_merges(&write, &mut plan, (&catalog, &lineages)).await?;
         plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>(), &staged.left_out);
         plan.report.duplicates.extend(staged.excluded);
         plan.report.problems.extend(staged.problems);
         plan.report.problems.sort();
         plan.report.problems.dedup();
-        let is_cancelled = options.strict && !plan.report.problems.is_empty();
+        plan.report.revisions = plan.new_revisions();
+        refuse_unseen(&plan.report, options)?;
+        plan.report.refused = options.strict && !plan.report.problems.is_empty();
         let changes_skills = plan.changes_skills();
-        if changes_skills && !is_cancelled && write.examples().await? == ExampleState::ShownUntilFirstImport {
+        if changes_skills && !plan.report.refused && write.examples().await? == ExampleState::ShownUntilFirstImport {
             let mut referenced = write.referenced_skills().await?;
             referenced.extend(write.example_tasks().await?.iter().map(|example| example.skill));
             referenced.extend(write.trigger_tests().await?.iter().map(|test| test.skill));
@@ -53,10 +58,23 @@ impl Imports {
         }
         let mut report = std::mem::take(&mut plan.report);
         for (id, before, files) in std::mem::take(&mut plan.revised) {
+            // Beside an edit, what matters is what the source itself has changed.
+            let imported =
+                catalog.by_id(&id).and_then(|skill| lineages.get(&skill.key)).map(|it| &it.imported.revision);
+            let before = match imported {
+                Some(imported) if write.is_stored(imported).await? => imported.clone(),
+                _ => before,
+            };
+            let after = skilltree_bundle::revision_id(&files);
+            if report.diffs.len() < options.most_diffs && write.is_stored(&after).await? {
+                report.diffs.push(diff_stored(&write, &id, Some(before.clone()), after).await?);
+            }
             report.changes.push(file_changes(id, write.manifest(&before).await?, files));
         }
-        report.applied = !options.dry_run && !is_cancelled;
-        if !report.applied || (plan.is_empty() && sources.is_empty() && staged.broken_saves.is_empty()) {
+        report.applied = !options.dry_run && !report.refused;
+        let is_empty =
+            plan.is_empty() && sources.is_empty() && staged.broken_saves.is_empty() && report.merged.is_empty();
+        if !report.applied || is_empty {
             return Ok(report);
         }
 
@@ -72,6 +90,7 @@ impl Imports {
             write.record(Some(skill), change("Ignored a broken save of", format!("({fault})"))).await?;
         }
         write.put_sources(&sources).await?;
+        write.forget_removals().await?;
         if changes_skills {
             write.record(None, import_event(addresses, &report)).await?;
         }
@@ -79,8 +98,18 @@ impl Imports {
         if let Some(lock) = index_lock {
             self.index.save(lock, progress).await?;
         }
+        self.publish_merges(&mut report).await?;
         report.failed_triggers = self.triggers.tests_broken_by(report.changed().collect()).await;
         Ok(report)
+    }
+}
+
+/// A source is read again when its preview is confirmed, and may have changed meanwhile.
+fn refuse_unseen(report: &ImportReport, options: &ImportOptions) -> Result<()> {
+    let Some(previewed) = &options.previewed else { return Ok(()) };
+    match report.changed().find(|id| previewed.get(*id) != report.revisions.get(*id)) {
+        Some(id) => Err(Error::invalid(format!("`{id}` is new or has changed since the preview"), "preview it again")),
+        None => Ok(()),
     }
 }
 
