@@ -80,7 +80,7 @@ test("eight tabs share one stream, which another takes over", async ({ page, con
     requests.push(requestsOf(tab));
     await visit(tab, `${site.url}/activity`);
   }
-  const streams = () => requests.flat().filter((request) => request.startsWith("eventsource"));
+  const streams = () => requests.flat().filter((request) => request.endsWith("/api/news"));
   const allShow = (text: string) => Promise.all(tabs.map((tab) => expect(tab.getByText(text)).toBeVisible()));
 
   skilltree.run("route", "plan a trip to Lisbon");
