@@ -174,7 +174,7 @@ async function measure(browser, library) {
 
     // A new library is checked once in the background, and that would be measured too.
     await answerTime(page, () => toTab("Health"));
-    await page.locator("main progress[max]:not([aria-hidden])").waitFor({ state: "detached", timeout: 600_000 });
+    await page.locator(".surveying").waitFor({ state: "detached", timeout: 600_000 });
 
     await answerTime(page, () => toTab("Tree"));
     const onTree = await tree(page);

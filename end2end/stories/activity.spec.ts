@@ -51,7 +51,7 @@ test("filters combine, live in the address, and page", async ({ page, skilltree,
   await expect(page.getByLabel("To", { exact: true })).toHaveValue("");
 
   await page.getByLabel("Skill", { exact: true }).fill("no-such");
-  await page.keyboard.press("Enter");
+  await page.getByLabel("Skill", { exact: true }).press("Enter");
   await expect(page.getByRole("alert")).toContainText("There is no skill");
 });
 

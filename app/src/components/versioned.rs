@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 use serde::Serialize;
+use skilltree_model::Fingerprint;
 
 use super::{Post, Record, Target, hidden_with, keyed, when};
 
 /// Until something is typed, the fields follow the record. From then on the form carries the version that it showed,
-/// in the field `version`, which its server function passes to [`check_version`].
+/// in the field `version`, which its server function passes to the library as a [`Fingerprint`].
 #[component]
 pub fn VersionedForm<T: Record + Serialize>(
     to: Target,
@@ -50,18 +51,6 @@ pub fn VersionedForm<T: Record + Serialize>(
     .into_any()
 }
 
-/// Refuses a save from a form that was opened at another version of the record.
-#[cfg(feature = "ssr")]
-pub fn check_version(current: &impl Serialize, version: &str) -> skilltree_model::Result<()> {
-    if version_of(current) == version {
-        return Ok(());
-    }
-    let cause = "nothing was saved, because this was changed elsewhere after you opened it";
-    Err(skilltree_model::Error::invalid(cause, "look at the newer version first"))
-}
-
-/// FNV-1a, since the server and the client must agree, and the standard library's hashes may differ between compilers.
 pub fn version_of(record: &impl Serialize) -> String {
-    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:x}", serde_json::to_vec(record).unwrap_or_default().into_iter().fold(0xcbf2_9ce4_8422_2325, step))
+    Fingerprint::of(record).to_string()
 }

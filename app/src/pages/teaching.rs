@@ -10,8 +10,7 @@ use crate::undo::Done;
 #[server(endpoint = "save_routing_notes")]
 async fn save_routing_notes(id: SkillId, version: String, #[server(default)] notes: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    crate::components::check_version(&visit.routing_notes(&id).await?, &version)?;
-    visit.owner()?.tuning.set_routing_notes(&id, &notes).await?;
+    visit.owner()?.tuning.replace_routing_notes(&id, &notes, Some(version.parse()?)).await?;
     Ok(Done::saying(format!("Saved the routing notes of {id}.")))
 }
 

@@ -6,6 +6,7 @@ mod agents;
 mod draft;
 mod error;
 mod evaluation;
+mod fingerprint;
 pub mod health;
 mod id;
 mod import;
@@ -39,6 +40,7 @@ pub use draft::{
 };
 pub use error::{Error, Result, StorageFault};
 pub use evaluation::{Attempt, Band, Evaluation, LabelledTask, Scores};
+pub use fingerprint::Fingerprint;
 pub use id::{ContentHash, RevisionId, SkillId, SkillRef, slug};
 pub use import::*;
 pub use merge::{FileConflict, LineConflict, MergeOutcome};

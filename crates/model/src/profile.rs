@@ -118,4 +118,6 @@ pub struct SkillBundle {
 pub enum Saving {
     New,
     Existing,
+    /// It must also still be as it was seen.
+    Over(crate::Fingerprint),
 }

@@ -24,9 +24,7 @@ async fn bundle_page(name: Option<String>) -> PageResult<Option<SkillBundle>> {
 async fn save_bundle(name: String, saving: Saving, version: String, skills: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let bundle = SkillBundle { name: name.trim().parse()?, skills: super::picker::parse_ids(&skills)? };
-    if saving == Saving::Existing {
-        crate::components::check_version(&visit.owner()?.access.bundle(&bundle.name).await?, &version)?;
-    }
+    let saving = if saving == Saving::New { saving } else { Saving::Over(version.parse()?) };
     let saved = visit.owner()?.access.save_bundle(bundle, saving).await?;
     leptos_axum::redirect("/access", false);
     Ok(Done::saying(format!("Saved the bundle {}.", saved.name)))

@@ -87,9 +87,7 @@ async fn save_profile(
 ) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     let profile = from_form(&name, &skills, &scope, ticked)?;
-    if saving == Saving::Existing {
-        crate::components::check_version(&visit.owner()?.access.profile(&profile.name).await?, &version)?;
-    }
+    let saving = if saving == Saving::New { saving } else { Saving::Over(version.parse()?) };
     let saved = visit.owner()?.access.save_profile(profile, saving).await?;
     leptos_axum::redirect("/access", false);
     Ok(Done::saying(format!("Saved the profile {}.", saved.name)))

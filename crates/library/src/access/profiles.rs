@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
 use skilltree_model::{
     Error, Name, Profile, READER_PROFILE, Result, Saving, SkillBundle, SkillId, count_of, shorten, taxonomy,
 };
@@ -42,8 +43,8 @@ impl Access {
     pub async fn save_profile(&self, mut profile: Profile, saving: Saving) -> Result<Profile> {
         refuse_built_in(&profile.name)?;
         let write = self.store.write(&self.owner).await?;
-        let exists = write.profile_rules(&profile.name).await?.is_some();
-        let verb = check_saving("profile", &profile.name, saving, exists)?;
+        let current = write.profiles().await?.into_iter().find(|known| known.name == profile.name);
+        let verb = check_saving("profile", &profile.name, saving, current)?;
         let mut categories = Vec::new();
         for typed in &profile.categories {
             categories.push(known_subject(&write, typed).await?);
@@ -82,8 +83,8 @@ impl Access {
     pub async fn save_bundle(&self, bundle: SkillBundle, saving: Saving) -> Result<SkillBundle> {
         let bundle = SkillBundle { skills: tidy(bundle.skills), name: bundle.name };
         let write = self.store.write(&self.owner).await?;
-        let exists = write.bundles().await?.iter().any(|known| known.name == bundle.name);
-        let verb = check_saving("bundle", &bundle.name, saving, exists)?;
+        let current = write.bundles().await?.into_iter().find(|known| known.name == bundle.name);
+        let verb = check_saving("bundle", &bundle.name, saving, current)?;
         write.put_bundle(&bundle.name, &keys_of(&write, &bundle.skills).await?).await?;
         write.record(None, change(verb, format!("bundle {}", bundle.name))).await?;
         write.commit().await?;
@@ -141,12 +142,13 @@ async fn known_subject(reader: &Reader, typed: &str) -> Result<String> {
 }
 
 /// The verb for the activity.
-fn check_saving(kind: &str, name: &Name, saving: Saving, exists: bool) -> Result<&'static str> {
-    match (saving, exists) {
-        (Saving::New, false) => Ok("Created"),
-        (Saving::Existing, true) => Ok("Changed"),
-        (Saving::Existing, false) => Err(no_such(kind, name)),
-        (Saving::New, true) => Err(Error::invalid(
+fn check_saving(kind: &str, name: &Name, saving: Saving, current: Option<impl Serialize>) -> Result<&'static str> {
+    match (saving, current) {
+        (Saving::New, None) => Ok("Created"),
+        (Saving::Existing, Some(_)) => Ok("Changed"),
+        (Saving::Over(seen), Some(current)) => seen.check(&current).map(|()| "Changed"),
+        (_, None) => Err(no_such(kind, name)),
+        (Saving::New, Some(_)) => Err(Error::invalid(
             format!("there is a {kind} `{name}` already"),
             "change that one, or choose another name",
         )),

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use skilltree_model::{
-    Error, EventDetail, ExampleTask, Result, RouteRequest, RoutingNotes, ScopeFilter, SkillId, SkillState, Teaching,
-    shorten,
+    Error, EventDetail, ExampleTask, Fingerprint, Result, RouteRequest, RoutingNotes, ScopeFilter, SkillId, SkillState,
+    Teaching, shorten,
 };
 
 use super::jev::JevSlot;
@@ -69,12 +69,23 @@ impl Tuning {
 
     /// Replaces a skill's routing notes, which count like its description. Blank ones remove them.
     pub async fn set_routing_notes(&self, id: &SkillId, notes: &str) -> Result<RoutingNotes> {
+        self.replace_routing_notes(id, notes, None).await
+    }
+
+    /// The same, unless the notes are no longer as they were `seen`.
+    pub async fn replace_routing_notes(
+        &self,
+        id: &SkillId,
+        notes: &str,
+        seen: Option<Fingerprint>,
+    ) -> Result<RoutingNotes> {
         let text = storable(notes.trim());
         if text.chars().nth(NOTES_CHARS).is_some() {
             return Err(Error::too_large("the routing notes", "2,000 characters"));
         }
         let write = self.store.write(&self.owner).await?;
         let mut skill = self.catalog.current().await?.find(&Visibility::All, id)?.clone();
+        seen.map_or(Ok(()), |seen| seen.check(&skill.routing_notes))?;
         write.record(Some(skill.key), change("Changed the routing notes of", "")).await?;
         skill.routing_notes.clone_from(&text);
         write.put_skills(&[(skill, ChangeKind::Text)]).await?;

@@ -69,3 +69,21 @@ async fn a_link_expires_after_ten_minutes() {
     it.execute("UPDATE passes SET expires_at = expires_at - 600000").await;
     assert_eq!(it.library.authentication.sign_in(&link).await, Err(Error::SignedOut));
 }
+
+#[tokio::test]
+async fn of_two_saves_from_one_version_of_a_profile_only_one_succeeds() {
+    use skilltree_model::{Fingerprint, Profile, Saving};
+
+    let it = Fixture::new().await;
+    let access = it.library.owner(&Caller::owner()).unwrap().access;
+    let seen = access.save_profile(Profile::named("writer".parse().unwrap()), Saving::New).await.unwrap();
+    let save = async |category: &str| {
+        let edited = Profile { categories: vec![category.to_owned()], ..seen.clone() };
+        access.save_profile(edited, Saving::Over(Fingerprint::of(&seen))).await
+    };
+
+    let (one, other) = tokio::join!(save("build"), save("life"));
+
+    assert_ne!(one.is_ok(), other.is_ok());
+    assert_eq!(access.profile(&seen.name).await, one.or(other));
+}
