@@ -32,7 +32,7 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   skilltree.write("bonsai/SKILL.md", bonsai("Prune in winter."));
   skilltree.write("bonsai/tools.md", "Shears");
   // The header counts again once the page has learned of the change.
-  const heard = page.waitForResponse("**/api/count_proposals");
+  const heard = page.waitForRequest("**/api/count_proposals");
   skilltree.run("publish", "bonsai", "--expect", first, "-m", "Prune when dormant");
   await heard;
   await page.getByRole("button", { name: "Save", exact: true }).click();
@@ -114,7 +114,7 @@ test("a skill is created from the template, with problems shown while typing", a
   const [text, problems] = [page.getByLabel("Text of the file"), page.getByRole("region", { name: "Problems" })];
   await expect(problems).toContainText("meets the specification");
   await text.fill("---\nname: My Bonsai\n---\n# Pruning\n</textarea><img src=x>");
-  await expect(problems.getByRole("listitem")).toHaveText([/No description/, /`name` is not valid/]);
+  await expect(problems.getByRole("listitem")).toHaveText([/No description/, /name is not valid/]);
   await page.getByRole("button", { name: "Preview" }).click();
   await expect(page.getByRole("heading", { name: "Pruning" })).toBeVisible();
   await expect(page.locator("img")).toHaveCount(0);

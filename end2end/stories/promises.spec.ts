@@ -1,5 +1,4 @@
 // What a preview promises is what happens, and a run or a draft is said to be what it is.
-import { execSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
@@ -63,7 +62,7 @@ test.describe("Generate", () => {
     skilltree.write("one/.agents/skills/proof/workflow.json", JSON.stringify(edited));
     await visit(page, site.url + address);
 
-    execSync(await folders(page).locator("pre").innerText(), { env: skilltree.env, stdio: "pipe" });
+    skilltree.paste(await folders(page).locator("pre").innerText());
     rmSync(join(skilltree.home, "one/.agents/skills/proof"), { recursive: true });
     await page.reload();
 
@@ -163,7 +162,7 @@ test.describe("a run", () => {
     await expect(card(page, "left: A person · skipped")).toBeVisible();
     await expect(page.getByText("1 of 3 steps done, 1 skipped")).toBeVisible();
 
-    await page.getByText("Cancel", { exact: true }).first().click();
+    await page.getByText("Cancel", { exact: true }).click();
     await button(page, "Cancel this run").click();
     await expect(card(page, "right: A person · stopped")).toBeVisible();
     await page.getByRole("link", { name: "fork" }).click();

@@ -1,6 +1,6 @@
 // One Skilltree in a temporary home: its commands, its server, and agents that connect to it.
 
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, execSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -67,6 +67,11 @@ export class Installation {
 
   run<Result = unknown>(...args: string[]): Result {
     return JSON.parse(execFileSync(BINARY, [...args, "--json"], { env: this.env, cwd: this.home, encoding: "utf8" }));
+  }
+
+  /** Runs a command that a page shows, as a person would in a shell. */
+  paste(command: string): void {
+    execSync(command, { env: { ...this.env, PATH: dirname(BINARY) }, cwd: this.home, stdio: "pipe" });
   }
 
   async start(command: "serve" | "demo" = "serve", port = 0): Promise<Started> {

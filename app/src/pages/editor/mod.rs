@@ -88,6 +88,7 @@ fn Editor(start: Start) -> impl IntoView {
                 {outcome}
             </div>
             <aside class="panel" aria-label="Files and problems">
+                <h2 class="visually-hidden">"Files and problems"</h2>
                 <fieldset class="needs-script" disabled=save.pending() hidden=is_saved><FileList work /></fieldset>
                 <Problems work id />
             </aside>

@@ -108,7 +108,12 @@ impl Installs {
         generated: &Copies,
     ) -> Result<Copies> {
         let Some(earlier) = self.locked_workflows(before).await?.remove(name) else { return Ok(Copies::new()) };
+        // The lock file may still list a tool that an earlier revision had, if it was last generated for others alone.
         let mut dropped = copies_for(name, &earlier);
+        for &agent in before.skills[name].agents.iter().filter(|&&agent| !has_step_for(&earlier, agent)) {
+            dropped.insert((name.clone(), agent));
+            dropped.extend(generated.iter().filter(|(_, reader)| *reader == agent).cloned());
+        }
         dropped.retain(|copy @ (id, agent)| {
             let is_asked_for = tools.is_empty() || tools.iter().any(|tool| tool.agent() == Some(*agent));
             is_asked_for && (id == name || generated.contains(copy))
@@ -187,6 +192,10 @@ fn copies_for(name: &SkillId, workflow: &Workflow) -> Copies {
         copies.extend(node.resource().and_then(|id| id.parse().ok()).map(|skill| (skill, agent)));
     }
     copies
+}
+
+fn has_step_for(workflow: &Workflow, agent: Agent) -> bool {
+    workflow.nodes.iter().any(|node| node.tool.agent() == Some(agent))
 }
 
 fn copies_in(lock: &Lock) -> Copies {

@@ -188,7 +188,7 @@ async fn a_run_that_agents_are_refused_waits_for_the_owner() {
         assert_eq!(library.as_owner().designer.run(run, None).await.unwrap().summary, summary);
         if name == "release-notes" {
             assert_eq!(listed(agent).await.inactive, []);
-            assert_eq!(broken().await[0].1[0].message, "release-notes is archived");
+            assert_eq!(broken().await[0].1[0].message, "`release-notes` is archived");
         }
         library.as_owner().review.unarchive(&id(name), None).await.unwrap();
         assert_eq!((listed(owner).await.status, broken().await), (RunStatus::Ready, Vec::new()));
