@@ -101,7 +101,11 @@ test("Back from an archive's preview leads to a form that is ready for another",
   await expect(page.getByText("Uploading…")).toBeHidden();
 });
 
-test("the examples that made way are kept apart from the owner's archived skills", async ({ page, skilltree, site }) => {
+test("the examples that made way are kept apart from the owner's archived skills", async ({
+  page,
+  skilltree,
+  site,
+}) => {
   skilltree.writeSkill("bonsai", "Prune a bonsai");
   skilltree.run("import", "bonsai");
   skilltree.run("archive", "bonsai");
@@ -137,7 +141,9 @@ test("the owner settles a conflict on the skill's page", async ({ page, skilltre
   await page.getByRole("link", { name: "Add skills" }).click();
   await page.getByRole("status").getByRole("link", { name: "bonsai" }).click();
   await expect(page.getByRole("main")).toContainText("My edit");
-  await expect(page.getByRole("region", { name: "Conflict" }).locator("ins")).toHaveText("+description: Changed upstream");
+  await expect(page.getByRole("region", { name: "Conflict" }).locator("ins")).toHaveText(
+    "+description: Changed upstream",
+  );
   await page.getByRole("button", { name: "Take the source's" }).click();
   await expect(page.getByRole("main")).toContainText("Changed upstream");
   await expect(page.getByRole("region", { name: "Conflict" })).toHaveCount(0);

@@ -7,7 +7,8 @@ const TASK = "prune my juniper bonsai";
 const STEPS = Array.from({ length: 40 }, (_, step) => `Step ${step} follows step ${step + 100}.`).join("\n");
 
 function importGarden(skilltree: Installation): void {
-  skilltree.writeSkill("skills/bonsai",
+  skilltree.writeSkill(
+    "skills/bonsai",
     "Prune and wire a bonsai, such as a maple or a juniper",
     "See [more](gone.md).",
   );

@@ -103,7 +103,9 @@ test.describe("an import's preview", () => {
 
     await button(page, "Import 1 skill").click();
 
-    await expect(page.getByRole("alert")).toHaveText("compost is new or has changed since the preview; preview it again.");
+    await expect(page.getByRole("alert")).toHaveText(
+      "compost is new or has changed since the preview; preview it again.",
+    );
     expect(skilltree.run("sources")).toEqual([]);
   });
 
@@ -151,7 +153,9 @@ test.describe("a run", () => {
     await expect(step).toContainText("Agents are refused this step while copy-edit is archived");
     await expect(step).not.toContainText("It is ready");
     await page.getByRole("link", { name: "proof" }).click();
-    await expect(page.getByRole("list", { name: "Runs" })).toContainText(/read: copy-edit is archived.*Waiting for you/);
+    await expect(page.getByRole("list", { name: "Runs" })).toContainText(
+      /read: copy-edit is archived.*Waiting for you/,
+    );
   });
 
   test("counts no skipped step as done, stops when cancelled, and is deleted", async ({ page, skilltree, site }) => {
@@ -160,6 +164,7 @@ test.describe("a run", () => {
     await page.getByRole("region", { name: "Step left" }).getByRole("button", { name: "Skip this step" }).click();
     await agree(page, "Skip this step");
     await expect(card(page, "left: A person · skipped")).toBeVisible();
+    await expect(card(page, "right: A person · your turn")).toBeVisible();
     await expect(page.getByText("1 of 3 steps done, 1 skipped")).toBeVisible();
 
     await page.getByText("Cancel", { exact: true }).click();
@@ -177,7 +182,11 @@ test.describe("a run", () => {
   });
 });
 
-test("the designer calls no name valid that Save refuses, and keeps no refused id", async ({ page, skilltree, site }) => {
+test("the designer calls no name valid that Save refuses, and keeps no refused id", async ({
+  page,
+  skilltree,
+  site,
+}) => {
   await visit(page, `${site.url}/new-workflow`);
   const [name, problems] = [page.getByLabel("Name"), page.getByRole("region", { name: "Problems" })];
   await page.getByLabel("Description").fill("Looks at it");

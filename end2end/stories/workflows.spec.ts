@@ -172,8 +172,17 @@ test("the designer's keys start each search afresh, and lock no edge on the way 
 
 test("conditions are shown whole and apart, and a wide id stays in its card", async ({ page, site, skilltree }) => {
   const ids = ["W".repeat(40), "second", "third"];
-  const edges = ids.map((to) => ({ from: "first", to, when: `the reviewer found that the draft needs more work of kind ${to[0]}` }));
-  importWorkflow(skilltree, "proof", ["first", ...ids].map((id) => ({ id })), edges);
+  const edges = ids.map((to) => ({
+    from: "first",
+    to,
+    when: `the reviewer found that the draft needs more work of kind ${to[0]}`,
+  }));
+  importWorkflow(
+    skilltree,
+    "proof",
+    ["first", ...ids].map((id) => ({ id })),
+    edges,
+  );
   const { run } = skilltree.run<{ run: string }>("workflow", "start", "proof");
 
   for (const address of ["/workflows/proof", `/runs/${run}`]) {
@@ -184,7 +193,9 @@ test("conditions are shown whole and apart, and a wide id stays in its card", as
       spans.map((span) => ({ ...span.getBoundingClientRect().toJSON(), isCut: span.scrollHeight > span.clientHeight })),
     );
     expect(boxes.filter((box, place) => box.isCut || box.left < (boxes[place - 1]?.right ?? -Infinity))).toEqual([]);
-    const widths = await page.locator(".flow-step").evaluateAll((cards) => cards.map((card) => (card as SVGGElement).getBBox().width));
+    const widths = await page
+      .locator(".flow-step")
+      .evaluateAll((cards) => cards.map((card) => (card as SVGGElement).getBBox().width));
     expect(widths).toEqual([208, 208, 208, 208]);
   }
 });

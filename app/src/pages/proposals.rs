@@ -117,7 +117,7 @@ fn list(inbox: Memo<Inbox>) -> AnyView {
             .into_any()
     };
     view! {
-        <div class="page">
+        <div class="page proposals">
             <h1>"Proposals"</h1>
             <p class="quiet">"Changes that agents suggest. None takes effect until you accept it."</p>
             {when(move || proposals(false).is_empty(), nothing)}

@@ -35,7 +35,7 @@ pub fn Report(report: ImportReport) -> impl IntoView {
     view! {
         {held}
         <Ids title="Held for your review" ids=report.held are_linked=applied />
-        <Problems title="Serious findings" problems=report.findings />
+        <div class="serious"><Problems title="Serious findings" problems=report.findings /></div>
         <Problems title="Failing trigger tests" problems=failed_triggers />
         <Ids title="In conflict with your edits" ids=report.conflicts are_linked=true />
         <Ids title=if applied { "Added" } else { "To add" } ids=report.added are_linked=applied />

@@ -13,7 +13,7 @@ use skilltree_model::{Base, Draft, Intent, Published};
 
 use self::data::{Conflict, SaveDraft, Saved, Start, editor_page};
 use self::files::FileList;
-use self::pane::{Pane, Problems};
+use self::pane::{Pane, Problems, findings};
 use self::work::Work;
 use crate::components::{ChangesView, Loaded, keyed, load, message, refusal};
 use crate::links;
@@ -78,6 +78,7 @@ fn Editor(start: Start) -> impl IntoView {
                 <p class="callout unsure lacks-script">"The editor needs the interactive client. Without it, use " <code>"skilltree fetch"</code> " and " <code>"skilltree publish"</code> "."</p>
                 <fieldset class="needs-script" disabled=save.pending() hidden=is_saved>
                     <Pane work skill=skill.map(|skill| skill.pinned()) stored=files />
+                    {findings(work)}
                     <form class="save" on:submit=submit>
                         <input aria-label="Message" placeholder="What changed, and why (optional)" maxlength="1000"
                             on:input=move |event| summary.set(event_target_value(&event)) />

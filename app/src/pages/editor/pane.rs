@@ -111,11 +111,11 @@ pub fn Problems(work: RwSignal<Work>, id: Option<SkillId>) -> impl IntoView {
             Err(error) => view! { <p class="quiet">{message(&format!("not checked: {error}"))}</p> }.into_any(),
         })
     };
-    view! { <section aria-label="Problems" aria-live="polite"><h3>"Problems"</h3> {list} {findings(work)}</section> }
+    view! { <section aria-label="Problems" aria-live="polite"><h3>"Problems"</h3> {list}</section> }
 }
 
 /// What is serious in any file that has been opened, such as a token that was pasted.
-fn findings(work: RwSignal<Work>) -> AnyView {
+pub fn findings(work: RwSignal<Work>) -> AnyView {
     let texts = Memo::new(move |_| {
         work.read()
             .files
@@ -126,7 +126,7 @@ fn findings(work: RwSignal<Work>) -> AnyView {
     let found = RwSignal::new(Vec::new());
     Effect::new(move || {
         let asked = texts.get();
-        // The problems above say so if the server does not answer.
+        // The list of problems says so if the server does not answer.
         let review = async move {
             if let Ok(findings) = review_texts(asked.clone()).await
                 && texts.try_get_untracked() == Some(asked)
@@ -138,6 +138,10 @@ fn findings(work: RwSignal<Work>) -> AnyView {
         on_cleanup(move || _ = pause.inspect(TimeoutHandle::clear));
     });
     let lines = move || found.read().iter().map(|it| finding(it, None)).collect_view();
-    view! { <ul class="health-lines" aria-label="Serious findings" hidden=move || found.read().is_empty()>{lines}</ul> }
-        .into_any()
+    view! {
+        <section class="health-card held" aria-label="Serious findings" hidden=move || found.read().is_empty()>
+            <ul class="health-lines" aria-live="polite">{lines}</ul>
+        </section>
+    }
+    .into_any()
 }

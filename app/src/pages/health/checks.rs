@@ -78,7 +78,7 @@ pub fn problems(address: Memo<Address>, found: Memo<(Paged<SkillCheck>, Counts)>
     let id = |check: &SkillCheck| check.id.as_ref().map(SkillId::to_string).unwrap_or_default();
     view! {
         <p class="quiet">
-            "Skilltree routes to all of these. Stricter tools may refuse them, and the MCP skills extension leaves out the unfit."
+            "Skilltree routes to all of the skills below. Stricter tools may refuse them, and the MCP skills extension leaves out the unfit."
         </p>
         <nav class="segments" aria-label="Kind of problem">{filters}</nav>
         {move || (found.read().0.total == 0).then(|| empty("No skill has such a problem."))}

@@ -105,7 +105,7 @@ fn sides(sides: Signal<[Side; 2]>, contested: Option<String>) -> AnyView {
             <div role="group" aria-label=id.to_string()>
                 {move || particulars(side.get())}
                 <div class="remedies">
-                    <ArchiveButton skill />
+                    <ArchiveButton skill workflows=Signal::derive(move || side.get().workflows) />
                     <details>
                         <summary class="button">"Tell it apart"</summary>
                         <NotesForm id=id.clone() notes />
@@ -120,7 +120,7 @@ fn sides(sides: Signal<[Side; 2]>, contested: Option<String>) -> AnyView {
         .into_any()
 }
 
-fn particulars(Side { skill, origin, updated_at, files, lines, notes }: Side) -> AnyView {
+fn particulars(Side { skill, origin, updated_at, files, lines, notes, .. }: Side) -> AnyView {
     let facts = [
         skill.version.as_ref().map(|version| format!("Version {version}")),
         Some(count_of(lines, "line")),

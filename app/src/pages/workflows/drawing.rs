@@ -2,10 +2,11 @@
 //! security policy allows where it allows no inline style. Text is HTML, so that the browser wraps and cuts it.
 
 use leptos::prelude::*;
-use skilltree_model::workflow::{Edge, Graph, Mode, Node, Point, ROW_HEIGHT};
+use skilltree_model::workflow::{Edge, Graph, Mode, Node, Point, ROW_HEIGHT, Workflow};
 
 pub const HALF_WIDTH: i32 = 104;
 pub const HALF_HEIGHT: i32 = 28;
+const MARGIN: i32 = 20;
 /// How far an edge swings out to get round the cards between its ends.
 const DETOUR: i32 = 200;
 /// Three lines, which fit between two rows of cards.
@@ -25,13 +26,19 @@ pub fn placed((x, y): Point) -> String {
     format!("translate({x} {y})")
 }
 
-/// The corners of what holds these cards, with room for labels and detours.
-pub fn bounds(points: &[Point]) -> (Point, Point) {
+/// The corners of what holds a workflow's cards and labels.
+pub fn bounds(workflow: &Workflow, points: &[Point]) -> (Point, Point) {
+    let curves = ends(&Graph::new(workflow)).into_iter().flatten();
+    let labels = curves.map(|(from, to, is_only_way_in)| curve(points[from], points[to], is_only_way_in));
+    let labels = labels.map(|curve| (curve.label_middle, curve.label_width / 2));
+    let corners: Vec<Point> = (points.iter().map(|point| (*point, HALF_WIDTH)).chain(labels))
+        .flat_map(|((x, y), half)| [(x - half, y - HALF_HEIGHT), (x + half, y + HALF_HEIGHT)])
+        .collect();
     let range = |axis: fn(&Point) -> i32| {
-        (points.iter().map(axis).min().unwrap_or_default(), points.iter().map(axis).max().unwrap_or_default())
+        (corners.iter().map(axis).min().unwrap_or_default(), corners.iter().map(axis).max().unwrap_or_default())
     };
     let ((left, right), (top, bottom)) = (range(|point| point.0), range(|point| point.1));
-    ((left - 2 * HALF_WIDTH, top - 2 * HALF_HEIGHT), (right + DETOUR + HALF_HEIGHT, bottom + 2 * HALF_HEIGHT))
+    ((left - MARGIN, top - MARGIN), (right + MARGIN, bottom + MARGIN))
 }
 
 /// For each edge, its two steps, and whether no other edge leads to the second.
@@ -53,7 +60,11 @@ pub fn curve(from: Point, to: Point, is_only_way_in: bool) -> Curve {
         let path = format!("M{x1} {y1}C{x1} {below} {x} {y1} {x} {y}C{x} {y2} {x2} {above} {x2} {y2}{arrow}");
         return Curve { path, label_middle: (x, y), label_width: NARROW_LABEL };
     }
-    let path = format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}{arrow}", y1 + bend, y2 - bend);
+    let path = match is_only_way_in && (LABEL_HEIGHT..ROW_HEIGHT).contains(&(y2 - y1)) {
+        // It turns early, above its siblings' labels.
+        true => format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {}V{y2}{arrow}", y1 + 22, y1 + 2, y1 + 30),
+        false => format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}{arrow}", y1 + bend, y2 - bend),
+    };
     match is_only_way_in {
         true => Curve { path, label_middle: (x2, y2 - LABEL_HEIGHT / 2 - 10), label_width: 2 * HALF_WIDTH },
         false => Curve { path, label_middle: middle, label_width: NARROW_LABEL },

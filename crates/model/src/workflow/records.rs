@@ -166,7 +166,7 @@ impl RunSummary {
     pub fn progress(&self) -> String {
         let open = |step: &OpenStep| match self.inactive.iter().find(|skill| skill.stops(&step.id)) {
             Some(InactiveSkill { id, state, .. }) => format!(" · {}: {id} is {state}", step.id),
-            None => format!(" · {}: {}", step.id, step.status.label()),
+            None => format!(" · {}: {}", step.id, step.status.label_for(step.tool)),
         };
         self.tally() + &self.open.iter().take(3).map(open).collect::<String>()
     }

@@ -161,8 +161,9 @@ async fn sides(visit: &Visit, [first, second]: &[SkillId; 2]) -> Result<[Side; 2
 
 async fn side(visit: &Visit, id: &SkillId) -> Result<Side> {
     let skill = visit.library.skills.show(&visit.caller, &id.clone().into()).await?;
-
+    let workflows = visit.library.workflows.workflows_using(&visit.caller, id).await?;
     Ok(Side {
+        workflows: workflows.into_iter().map(|workflow| workflow.id).collect(),
         origin: skill.origin,
         updated_at: skill.updated_at,
         files: skill.files.len(),

@@ -135,6 +135,8 @@ pub struct Side {
     pub files: usize,
     pub lines: usize,
     pub notes: String,
+    /// Those that have it as a step.
+    pub workflows: Vec<SkillId>,
 }
 
 #[server(endpoint = "health_page", input = Json)]

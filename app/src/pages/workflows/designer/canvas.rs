@@ -37,7 +37,7 @@ struct Canvas {
 pub fn canvas(desk: Desk) -> AnyView {
     let (gesture, dragged, thread, source) = Default::default();
     let (canvas, viewport) = (Canvas { desk, gesture, dragged, thread, source }, desk.viewport);
-    viewport.canvas.on_load(move |_| viewport.open(&desk.draft.read_untracked().points));
+    viewport.canvas.on_load(move |_| viewport.open(&desk.draft.read_untracked()));
     // Steps are known by their place in the list, which an edit may shift.
     Effect::watch(move || desk.draft.track(), move |(), _, _| source.set_value(None), false);
 

@@ -111,7 +111,7 @@ impl Desk {
     }
 
     pub fn fit(self) {
-        self.viewport.fit(&self.draft.read_untracked().points);
+        self.viewport.fit(&self.draft.read_untracked());
     }
 
     pub fn undo(self) {

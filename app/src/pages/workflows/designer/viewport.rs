@@ -3,7 +3,7 @@
 use leptos::ev::MouseEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
-use skilltree_model::workflow::Point;
+use skilltree_model::workflow::{Draft, Point};
 
 use crate::pages::workflows::drawing::{HALF_HEIGHT, HALF_WIDTH, bounds};
 
@@ -55,13 +55,13 @@ impl Viewport {
         self.view.set((left - (left - x) * zoom / before, top - (top - y) * zoom / before, zoom));
     }
 
-    pub fn fit(self, points: &[Point]) {
-        self.show(points, LEAST_ZOOM);
+    pub fn fit(self, draft: &Draft) {
+        self.show(draft, LEAST_ZOOM);
     }
 
     /// The whole workflow if it can be read so, and otherwise its top.
-    pub fn open(self, points: &[Point]) {
-        self.show(points, LEGIBLE_ZOOM);
+    pub fn open(self, draft: &Draft) {
+        self.show(draft, LEGIBLE_ZOOM);
     }
 
     /// Pans just far enough for a card at this point to be seen whole.
@@ -74,11 +74,11 @@ impl Viewport {
         self.pan(shift(x, point.0, HALF_WIDTH, width), shift(y, point.1, 3 * HALF_HEIGHT, height));
     }
 
-    fn show(self, points: &[Point], least_zoom: f64) {
-        let (((left, top), (right, bottom)), (width, height)) = (bounds(points), self.size());
+    fn show(self, draft: &Draft, least_zoom: f64) {
+        let (((left, top), (right, bottom)), (width, height)) = (bounds(&draft.workflow, &draft.points), self.size());
         let zoom =
             (width / f64::from(right - left)).min((height - 80.0) / f64::from(bottom - top)).clamp(least_zoom, 1.0);
-        self.view.set((width / 2.0 - f64::from(left + right) / 2.0 * zoom, 48.0 - f64::from(top) * zoom, zoom));
+        self.view.set((width / 2.0 - f64::from(left + right) / 2.0 * zoom, 64.0 - f64::from(top) * zoom, zoom));
     }
 
     fn size(self) -> (f64, f64) {

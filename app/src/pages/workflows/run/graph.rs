@@ -23,7 +23,7 @@ pub fn graph(data: &RunData, workflow: &Workflow, points: &[Point]) -> AnyView {
             StepStatus::Pending if is_stopped => ("skipped", "not reached".to_owned()),
             _ if is_stopped => ("skipped", "stopped".to_owned()),
             _ if data.obstacle(step).is_some() => ("blocked", "blocked".to_owned()),
-            status => (status.as_str(), status.label()),
+            status => (status.as_str(), status.label_for(step.tool)),
         };
         let line = format!("{} · {state}", step.tool.label());
         view! {
@@ -32,7 +32,7 @@ pub fn graph(data: &RunData, workflow: &Workflow, points: &[Point]) -> AnyView {
             </g>
         }
     });
-    let ((left, top), (right, bottom)) = bounds(points);
+    let ((left, top), (right, bottom)) = bounds(workflow, points);
     let (width, height) = (right - left, bottom - top);
     view! {
         <div class="run-graph" tabindex="0" role="group" aria-label="Steps">

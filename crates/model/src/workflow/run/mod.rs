@@ -40,6 +40,15 @@ impl StepStatus {
     pub fn label(self) -> String {
         self.as_str().replace('_', " ")
     }
+
+    /// A person passes the gate of their own step by finishing it, so to them it is no separate matter.
+    pub fn label_for(self, tool: Tool) -> String {
+        if tool == Tool::Manual && self.is_open() && self != Self::Failed {
+            "your turn".to_owned()
+        } else {
+            self.label()
+        }
+    }
 }
 
 word_enum! {
