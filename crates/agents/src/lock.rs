@@ -1,4 +1,4 @@
-//! The lock file: which revisions go to which agents. It holds no path, so it can neither leak nor name one.
+//! The lock file: which revisions go to which agents. It holds no credential, and names no folder to write to.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -28,15 +28,26 @@ pub struct Locked {
     /// The profile that brought the skill, unless it was chosen by name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<Name>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<LockedSource>,
+}
+
+/// Where a library that lacks a locked revision can get it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LockedSource {
+    /// As `import` takes it.
+    pub git: String,
+    pub commit: String,
 }
 
 impl Locked {
     pub fn new(revision: RevisionId, agents: BTreeSet<Agent>) -> Self {
-        Self { revision, agents, profile: None }
+        Self { revision, agents, profile: None, source: None }
     }
 
     fn fits_version_1(&self) -> bool {
-        self.agents.iter().all(|agent| agent.can_be_set_up())
+        self.source.is_none() && self.agents.iter().all(|agent| agent.can_be_set_up())
     }
 }
 

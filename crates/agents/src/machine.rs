@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use skilltree_model::{Agent, Error, Result};
 
 /// The variables that move an agent's folders, each with the folder below home that it stands for otherwise.
-const VARIABLES: [(&str, &str); 13] = [
+const VARIABLES: [(&str, &str); 14] = [
     ("CLAUDE_CONFIG_DIR", ".claude"),
     ("CLAUDE_CODE_PLUGIN_CACHE_DIR", ".claude/plugins"),
     ("CODEX_HOME", ".codex"),
@@ -18,6 +18,7 @@ const VARIABLES: [(&str, &str); 13] = [
     ("GROK_HOME", ".grok"),
     ("SARVAM_HOME", ".sarvam"),
     ("XDG_CONFIG_HOME", ".config"),
+    ("XDG_STATE_HOME", ".local/state"),
     ("APPDATA", "AppData/Roaming"),
     ("LOCALAPPDATA", "AppData/Local"),
 ];

@@ -1,5 +1,6 @@
 //! Lists the skills and commands that agents already have.
 
+use skilltree_bundle::Network;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use crate::bootstrap::BOOTSTRAP_NAME;
 use crate::folders::AgentFolder;
 use crate::ledger::Ledger;
 use crate::machine::Machine;
+use crate::upstream::Upstreams;
 
 /// Codex keeps its own built-in skills here.
 pub const BUILT_IN: &str = ".system";
@@ -33,7 +35,7 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
         Ledger::default()
     });
     for folder in machine.folders(project) {
-        let found = match folder.source().discover(false) {
+        let found = match folder.source().discover(&Network::default()) {
             Ok(found) => found,
             Err(error) => {
                 scan.problems.push(Problem::new(&folder.path, error.with_hint()));
@@ -42,6 +44,8 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
         };
         // That an agent has no skills is no problem.
         scan.problems.extend(found.problems.into_iter().filter(|problem| problem.path != found.root));
+        let mut upstreams = Upstreams::read(machine, Path::new(&found.root), project);
+        scan.problems.append(&mut upstreams.problems);
         let built_in = Path::new(&found.root).join(BUILT_IN);
         let mut skipped = vec![built_in.display().to_string()];
         // Should `connect` put its skill here later, an update of this folder must not bring that in.
@@ -68,6 +72,7 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
                     key: format!("k{:.16}", hash_bytes(path.as_bytes())),
                     name,
                     description: header.description,
+                    upstream: upstreams.of(Path::new(&path)).and_then(|upstream| upstream.source.address()),
                     path,
                     folder: found.root.clone(),
                     agents: vec![folder.agent.clone()],

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use skilltree_model::{Error, Problem};
+use skilltree_model::{Error, Problem, Provenance};
 
 use crate::command::Command;
 use crate::curation::Curation;
@@ -15,9 +15,10 @@ use crate::member::Member;
 use crate::paths::has_extension;
 use crate::problem::{problem, refusal};
 use crate::reading::{Location, LocationKind};
+use crate::search::remote_plugins::RemotePlugin;
 use crate::shared::hash_shareable;
 
-const NO_SKILLS: &str = "no skill found: looked for folders with a SKILL.md, and for .zip and .skill files";
+pub(crate) const NO_SKILL: &str = "no skill found";
 
 /// The skills in a source, in the same order on every run.
 #[derive(Clone, Debug, Default)]
@@ -36,8 +37,9 @@ pub struct Discovery {
     pub(crate) plugins: HashMap<String, Attribution>,
     /// The origins of the folders that are plugins, whether or not they have a manifest of their own.
     pub(crate) plugin_roots: HashSet<String>,
-    /// Holds a commit's files, so the skills can be read only while the discovery lives.
-    pub(crate) scratch: Option<Arc<Scratch>>,
+    pub(crate) remote_plugins: Vec<RemotePlugin>,
+    /// Holds the files that were fetched, so the skills can be read only while the discovery lives.
+    pub(crate) scratch: Vec<Arc<Scratch>>,
 }
 
 /// What a plugin's manifest says about all of its skills.
@@ -54,12 +56,23 @@ impl Discovery {
     pub fn curation(&self, origin: &str) -> Curation {
         let mut curation = self.curations.get(origin).cloned().unwrap_or_default();
         let provenance = &mut curation.provenance;
-        provenance.commit.clone_from(&self.commit);
-        if let Some(plugin) = self.plugin_around(origin).cloned() {
+        if provenance.upstream.is_none() {
+            provenance.commit.clone_from(&self.commit);
+        }
+        if let Some(plugin) = self.plugin_around(origin).cloned().filter(|_| provenance.upstream.is_none()) {
             (provenance.plugin, provenance.plugin_version) = (plugin.name, plugin.version);
             (provenance.author, provenance.license) = (plugin.author, plugin.license);
         }
         curation
+    }
+
+    /// Adds a skill of another source under this origin, and returns what is known of where it came from.
+    pub fn add_from(&mut self, other: &Self, skill: Location, origin: &str) -> &mut Provenance {
+        let mut curation = other.curation(&skill.origin());
+        curation.provenance.upstream.get_or_insert_with(|| other.root.clone());
+        self.scratch.extend(other.scratch.iter().cloned());
+        self.skills.push(Location(LocationKind::StandIn(Arc::new((skill, origin.to_owned())))));
+        &mut self.curations.entry(origin.to_owned()).insert_entry(curation).into_mut().provenance
     }
 
     /// A number that changes when any skill's files do. It takes their sizes and times, and reads none of them.
@@ -85,8 +98,9 @@ impl Discovery {
         let mut origins = HashSet::new();
         self.skills.retain(|skill| origins.insert(skill.origin()));
         if self.skills.is_empty() {
-            let apart_from = |first: &Problem| format!("no skill found apart from what is left out, such as {first}");
-            self.problems.push(problem(&self.root, &self.excluded.first().map_or(NO_SKILLS.to_owned(), apart_from)));
+            let apart_from = |first: &Problem| format!("{NO_SKILL} apart from what is left out, such as {first}");
+            let nothing = format!("{NO_SKILL}: looked for folders with a SKILL.md, and for .zip and .skill files");
+            self.problems.push(problem(&self.root, &self.excluded.first().map_or(nothing, apart_from)));
         }
         self
     }

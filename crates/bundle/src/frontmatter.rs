@@ -22,19 +22,24 @@ pub fn frontmatter_json(instructions: &str) -> Result<Map<String, Value>> {
         Error::invalid(format!("the frontmatter {cause}"), hint)
     };
     let yaml = split_frontmatter(instructions).0.ok_or_else(|| refuse("is missing"))?;
+    yaml_json(yaml).map_err(|cause| refuse(&cause))
+}
+
+/// A YAML mapping as data, or what is wrong with it.
+pub fn yaml_json(yaml: &str) -> Result<Map<String, Value>, String> {
     // This pass expands no alias, and so bounds the next.
     match Fields::parse(yaml) {
-        Err(YamlError::Syntax(cause)) => return Err(refuse(&format!("is not valid YAML: {cause}"))),
-        Err(YamlError::AliasBlowUp) => return Err(refuse("has aliases that expand too far")),
+        Err(YamlError::Syntax(cause)) => return Err(format!("is not valid YAML: {cause}")),
+        Err(YamlError::AliasBlowUp) => return Err("has aliases that expand too far".to_owned()),
         Ok(_) => {}
     }
     let mut builder = Builder::default();
     for (event, _) in Parser::new_from_str(yaml).map_while(|event| event.ok()) {
-        builder.accept(event).map_err(|cause| refuse(&cause))?;
+        builder.accept(event)?;
     }
     match <[Value; 1]>::try_from(builder.documents) {
         Ok([Value::Object(fields)]) => Ok(fields),
-        _ => Err(refuse("is not one mapping")),
+        _ => Err("is not one mapping".to_owned()),
     }
 }
 

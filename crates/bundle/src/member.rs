@@ -17,7 +17,7 @@ use crate::problem::mebibytes;
 /// The index is loaded before its entries can be counted. This leaves over 300 bytes for each that is allowed.
 const INDEX_BYTES: u64 = 64 * 1024 * 1024;
 
-const LINK: &str = "a link in an archive is never followed";
+pub(crate) const LINK: &str = "a link in an archive is never followed";
 
 /// A file in an archive or in a commit.
 #[derive(Clone, Debug)]

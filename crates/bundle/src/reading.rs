@@ -27,6 +27,8 @@ pub(crate) enum LocationKind {
     Manifest(Arc<ManifestSkill>),
     /// One of the others, with the plugin or collection from which it may take shared files.
     InCollection(Arc<(Location, Collection)>),
+    /// A skill of another source, and the origin that it is given in this one.
+    StandIn(Arc<(Location, String)>),
 }
 
 impl Location {
@@ -38,12 +40,14 @@ impl Location {
             LocationKind::Command(command) => command.origin.clone(),
             LocationKind::Manifest(skill) => skill.origin.clone(),
             LocationKind::InCollection(both) => both.0.origin(),
+            LocationKind::StandIn(both) => both.1.clone(),
         }
     }
 
     pub fn is_command(&self) -> bool {
         match &self.0 {
             LocationKind::InCollection(both) => both.0.is_command(),
+            LocationKind::StandIn(both) => both.0.is_command(),
             kind => matches!(kind, LocationKind::Command(_)),
         }
     }
@@ -74,6 +78,7 @@ impl Location {
             LocationKind::Command(command) => command.list(),
             LocationKind::Manifest(skill) => skill.list(),
             LocationKind::InCollection(both) => both.0.list(),
+            LocationKind::StandIn(both) => both.0.list(),
         }
     }
 }
@@ -87,12 +92,22 @@ pub struct Reading {
     pub problems: Vec<Problem>,
 }
 
+/// The name and header of each skill, in their order.
+pub fn glance_at_all(locations: &[Location]) -> Vec<Option<(SkillId, Header)>> {
+    locations.par_iter().map(|location| location.glance().ok()).collect()
+}
+
 /// Reads skills on all cores, and answers in their order.
 pub fn read_all(locations: &[Location]) -> Vec<Reading> {
     locations.par_iter().map(read).collect()
 }
 
 fn read(location: &Location) -> Reading {
+    if let LocationKind::StandIn(both) = &location.0 {
+        let mut reading = read(&both.0);
+        reading.bundle.iter_mut().for_each(|bundle| bundle.origin.clone_from(&both.1));
+        return reading;
+    }
     let (mut listing, listed) = location.list();
     let listed =
         listed.and_then(|()| location.collection().map_or(Ok(()), |collection| collection.share(&mut listing)));

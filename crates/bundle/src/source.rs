@@ -9,8 +9,10 @@ use tempfile::TempPath;
 use crate::discovery::Discovery;
 use crate::git::{self, GitAddress};
 use crate::manifest;
+use crate::network::Network;
 use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, expand_home, has_extension, is_instructions};
-use crate::search::{discover_in_git, discover_on_disk, discover_upload};
+use crate::search::{discover_in_git, discover_on_disk, discover_upload, remote_plugins};
+use crate::web::{self, WebAddress};
 
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -24,6 +26,7 @@ pub enum Source {
         working_folder: Option<PathBuf>,
     },
     Git(GitAddress),
+    Web(WebAddress),
     Upload {
         name: String,
         file: Arc<TempPath>,
@@ -36,7 +39,13 @@ impl Source {
         let path = expand_home(typed);
         let starts_here = || path.iter().next().is_some_and(|first| Path::new(first).exists());
         if let Some(text) = typed.to_str().filter(|text| !path.exists() && git::is_address(text, starts_here())) {
-            return GitAddress::parse(text).map(Self::Git);
+            let web = WebAddress::parse(text).ok().filter(WebAddress::names_a_file);
+            return match (GitAddress::parse(text), web) {
+                // A link to a file in a repository means the folder that it is in.
+                (Ok(git), Some(web)) if git.is_link() && !web.is_release_asset() => Ok(Self::Git(git)),
+                (_, Some(web)) => Ok(Self::Web(web)),
+                (git, None) => git.map(Self::Git),
+            };
         }
         let path = std::path::absolute(&path).map_err(|cause| Error::file(typed, cause))?;
         let plugin = path.ancestors().take(2).find(|folder| folder.ends_with(PLUGIN_FOLDER)).and_then(Path::parent);
@@ -70,6 +79,7 @@ impl Source {
             SourceKind::Commands => Self::Commands(address.into()),
             SourceKind::Manifest => Self::Manifest { file: address.into(), working_folder },
             SourceKind::Git => Self::Git(GitAddress::parse(address)?),
+            SourceKind::Web => Self::Web(WebAddress::parse(address)?),
         })
     }
 
@@ -79,6 +89,7 @@ impl Source {
             Self::Commands(_) => SourceKind::Commands,
             Self::Manifest { .. } => SourceKind::Manifest,
             Self::Git(_) => SourceKind::Git,
+            Self::Web(_) => SourceKind::Web,
             Self::Upload { .. } => SourceKind::Upload,
         }
     }
@@ -90,18 +101,28 @@ impl Source {
                 Some(dunce::canonicalize(path).ok()?.display().to_string())
             }
             Self::Git(address) => Some(address.to_string()),
+            Self::Web(address) => Some(address.to_string()),
             Self::Upload { .. } => None,
         }
     }
 
-    /// Finds its skills. `may_prompt` lets git ask for a password in the terminal.
-    pub fn discover(&self, may_prompt: bool) -> Result<Discovery> {
-        match self {
+    /// The site that this may be, if it turns out to be no repository.
+    pub fn as_site(&self) -> Option<Self> {
+        let Self::Git(address) = self else { return None };
+        WebAddress::parse(address.possible_site()?).ok().map(Self::Web)
+    }
+
+    /// Finds its skills.
+    pub fn discover(&self, network: &Network) -> Result<Discovery> {
+        let mut found = match self {
             Self::Path(path) => discover_on_disk(path, false),
             Self::Commands(path) => discover_on_disk(path, true),
             Self::Manifest { file, working_folder } => manifest::discover(file, working_folder.as_deref()),
-            Self::Git(address) => discover_in_git(address, may_prompt),
+            Self::Git(address) => discover_in_git(address, network.may_prompt),
+            Self::Web(address) => web::discover(address, network),
             Self::Upload { name, file } => discover_upload(name, file),
-        }
+        }?;
+        remote_plugins::fetch(&mut found, network);
+        Ok(found)
     }
 }

@@ -17,7 +17,7 @@ impl Progress {
         // A stage of unknown length gets no bar, which would draw over git's question for a password.
         if progress.total == 0 {
             if progress.stage == ProgressStage::Fetching && !self.0.is_hidden() {
-                let say = || eprintln!("Fetching with git…");
+                let say = || eprintln!("Fetching…");
                 // Suspending a bar that was never drawn would draw it.
                 if self.0.length() == Some(0) { say() } else { self.0.suspend(say) }
             }

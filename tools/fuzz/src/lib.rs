@@ -1,5 +1,6 @@
 //! What must hold for any input to the parsers that we wrote. `cargo xtask fuzz` looks for an input that breaks it.
 
+use skilltree_bundle::Network;
 use std::fs;
 use std::io::{Cursor, Write};
 use std::path::{Component, Path};
@@ -104,7 +105,7 @@ pub fn workflow(input: &[u8]) -> Result<bool> {
 
 /// Every skill that is found is either whole and safe, or reported.
 fn read_source(source: &Source) -> Result<bool> {
-    let Ok(found) = source.discover(false) else { return Ok(false) };
+    let Ok(found) = source.discover(&Network::default()) else { return Ok(false) };
     let mut is_accepted = false;
     for reading in read_all(&found.skills) {
         ensure!(reading.bundle.is_some() || !reading.problems.is_empty(), "a skill was dropped without a word");

@@ -53,7 +53,7 @@ pub async fn preview_source(source: String, #[server(default)] options: Fields) 
     // A path that was copied from a file manager may come in quotes.
     let source = source.trim().trim_matches(['"', '\'']);
     if source.is_empty() {
-        return Err(Error::invalid("no source was given", "type a path or a git address").into());
+        return Err(Error::invalid("no source was given", "type a path or an address").into());
     }
     visit.start(ImportRequest::Typed(vec![source.into()]), ImportOptions::preview_from_form(&options)?).await
 }
@@ -75,9 +75,20 @@ pub async fn update_sources(address: String) -> PageResult<Done> {
 }
 
 #[server(endpoint = "confirm_import")]
-pub async fn confirm_import(preview: String) -> PageResult<Done> {
+pub async fn confirm_import(preview: String, #[server(default)] ticked: Fields) -> PageResult<Done> {
     let visit = Visit::current()?;
-    show_job(&visit.host()?.imports.confirm_import(&preview).await?);
+    let imports = &visit.host()?.imports;
+    let offered = match imports.import_job(&preview).await?.state {
+        skilltree_model::JobState::Done(report) => report.offered,
+        _ => Vec::new(),
+    };
+    let chosen: Vec<String> = match ticked.into_values().collect::<Vec<_>>() {
+        _ if offered.is_empty() => Vec::new(),
+        names if names.is_empty() => return Err(Error::invalid("no skill is ticked", "tick at least one").into()),
+        names if names.len() == offered.len() => vec![skilltree_library::EVERY_SKILL.to_owned()],
+        names => names,
+    };
+    show_job(&imports.confirm_import(&preview, &chosen).await?);
     Ok(Done::default())
 }
 

@@ -5,6 +5,7 @@ use skilltree_model::{ImportJob, ImportReport, JobState, SkillId, count_of, grou
 
 use super::data::{ConfirmImport, JobWithLines};
 use super::report::Report;
+use super::ticks::{available, choice};
 use crate::components::{Changes, ChangesView, Post, Postable, hidden, keyed, refusal};
 
 pub fn job(data: Memo<JobWithLines>) -> AnyView {
@@ -58,9 +59,12 @@ fn running(id: &str, stage: String, done: usize, total: usize) -> AnyView {
     .into_any()
 }
 
-fn finished(id: String, is_preview: bool, report: ImportReport) -> AnyView {
+fn finished(id: String, is_preview: bool, mut report: ImportReport) -> AnyView {
     let (count, is_applied) = (report.skill_count(), report.applied);
-    let confirm = (is_preview && count > 0 && !report.refused).then(|| {
+    let (may_confirm, offered) = (is_preview && count > 0 && !report.refused, std::mem::take(&mut report.offered));
+    let has_choice = !offered.is_empty();
+    let choice = (may_confirm && has_choice).then(|| choice(id.clone(), offered));
+    let confirm = (may_confirm && !has_choice).then(|| {
         view! {
             <Post to=ConfirmImport::target()>
                 {hidden("preview", id)}
@@ -76,6 +80,8 @@ fn finished(id: String, is_preview: bool, report: ImportReport) -> AnyView {
     };
     view! {
         <p role="status">{tally}</p>
+        {choice}
+        {available(&report.available)}
         <div class="actions">
             {confirm}
             {(is_applied && count > 0).then(|| view! { <a class="button primary" href="/">"See the tree"</a> })}

@@ -7,6 +7,7 @@ mod provenance;
 mod report;
 mod scan;
 mod sources;
+mod ticks;
 
 use leptos::prelude::*;
 use leptos_meta::Title;

@@ -7,6 +7,7 @@ use wasm_bindgen::JsCast;
 
 use super::data::PreviewScanned;
 use super::report::Problems;
+use super::ticks::tick_all;
 use crate::components::{Post, Postable, Search, keyed, optional, refusal};
 use crate::dom::descendants;
 use crate::links;
@@ -44,19 +45,13 @@ fn found(skills: Memo<Vec<ScannedSkill>>, project: Memo<Option<String>>) -> AnyV
         (NodeRef::<Ul>::new(), move || skills.read().iter().filter(|it| it.imported_as.is_none()).count());
     let tally = move || format!("{} found, {} not yet in the library", count_of(skills.read().len(), "skill"), new());
     let folders = move || skills.read().chunk_by(|a, b| a.folder == b.folder).map(<[_]>::to_vec).collect::<Vec<_>>();
-    let tick_all = move |_| {
-        let boxes = list.get_untracked().map(|list| descendants(&list, "input:enabled")).unwrap_or_default();
-        let boxes: Vec<web_sys::HtmlInputElement> = boxes.into_iter().map(JsCast::unchecked_into).collect();
-        let is_wanted = boxes.iter().any(|tick| !tick.checked());
-        boxes.iter().for_each(|tick| tick.set_checked(is_wanted));
-    };
     view! {
         <Post to=PreviewScanned::target() class="scan">
             <input type="hidden" name="project" value=project />
             <ul class="rows" tabindex="0" aria-label="Skills found" node_ref=list>{keyed(folders, |it| it[0].folder.clone(), folder)}</ul>
             <div class="field-row">
                 <span class="quiet">{tally}</span>
-                <button type="button" class="link needs-script" hidden=move || new() == 0 on:click=tick_all>"Tick all or none"</button>
+                <button type="button" class="link needs-script" hidden=move || new() == 0 on:click=move |_| tick_all(list)>"Tick all or none"</button>
                 <button class="button primary" hidden=move || new() == 0>"Preview ticked"</button>
             </div>
         </Post>
@@ -87,6 +82,7 @@ fn row(skill: ScannedSkill) -> AnyView {
                 <strong>{name}</strong>
                 <span class="quiet">{summary}</span>
             </label>
+            {skill.upstream.map(|address| view! { <span class="badge" title=address>"Updates from its upstream"</span> })}
             {imported}
         </li>
     }

@@ -23,7 +23,7 @@ fn row(source: Memo<SourceInfo>) -> AnyView {
     let SourceInfo { address, kind, .. } = source.get_untracked();
     let [to_update, to_watch, to_forget] = [(); 3].map(|()| hidden("address", &address));
     let facts = move || source.with(|it| [vec![count_of(it.skills, "skill")], it.notes()].concat().join(" · "));
-    let watching = (kind != SourceKind::Git).then(|| {
+    let watching = (!kind.is_remote()).then(|| {
         view! {
             <Post to=WatchSource::target()>
                 {to_watch}

@@ -19,6 +19,8 @@ pub struct GitAddress {
     /// As git gets it, credentials included.
     pub(super) remote: String,
     pub(crate) wanted: Wanted,
+    /// Fetched in place of what the branch or tag has now.
+    pub(super) commit: Option<String>,
     shown: String,
 }
 
@@ -108,6 +110,25 @@ impl GitAddress {
         Ok(Self::new(url.as_str(), Wanted::DefaultBranch))
     }
 
+    /// The same address, as it was at an earlier commit.
+    pub fn at_commit(self, commit: &str) -> Result<Self> {
+        if !matches!(commit.len(), 40 | 64) || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err(Error::invalid(format!("`{}` is not a commit", shorten(commit, 80)), "give its whole hash"));
+        }
+        Ok(Self { commit: Some(commit.to_owned()), ..self })
+    }
+
+    /// Whether it was a link to a page of a repository.
+    pub(crate) fn is_link(&self) -> bool {
+        self.remote.ends_with(".git")
+    }
+
+    /// The address, unless something in it shows that it is a repository's.
+    pub(crate) fn possible_site(&self) -> Option<&str> {
+        let is_known = self.shown.split_once("://").is_some_and(|(_, place)| starts_with_known_host(place));
+        (self.wanted == Wanted::DefaultBranch && !self.is_link() && !is_known).then_some(&self.remote)
+    }
+
     /// The repository alone, the same however its address was spelled.
     pub(super) fn repository(&self) -> String {
         without_credentials(&self.remote).trim_end_matches('/').trim_end_matches(".git").to_owned()
@@ -152,7 +173,7 @@ impl GitAddress {
             }
             Wanted::Skill(name) => format!("{public}#@{name}"),
         };
-        Self { remote: remote.to_owned(), wanted, shown }
+        Self { remote: remote.to_owned(), wanted, commit: None, shown }
     }
 }
 

@@ -27,7 +27,7 @@ impl Git<'_> {
                 (Some(name), folder.trim_matches('/'))
             }
         };
-        let commit = self.fetch_commit(reference.unwrap_or("HEAD"))?;
+        let commit = self.fetch_commit(self.address.commit.as_deref().or(reference).unwrap_or("HEAD"))?;
         Ok(Fetched { folder: self.folder_of(&commit, folder)?, commit, reference: reference.map(str::to_owned) })
     }
 

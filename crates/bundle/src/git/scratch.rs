@@ -46,7 +46,7 @@ impl Scratch {
         Ok(Self { guard, _lock: lock, folder })
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         self.folder.path()
     }
 

@@ -16,15 +16,23 @@ use crate::reading::{Location, LocationKind};
 
 /// Adds the skills of an archive, which is called `shown`, to a discovery. An error means that nothing was added.
 pub(super) fn search(path: &Path, shown: &str, found: &mut Discovery) -> Result<()> {
-    let members = without_clutter(members(path, shown)?)?;
+    search_archive(without_clutter(members(path, shown)?)?, shown, found);
+    Ok(())
+}
+
+pub(crate) fn search_archive(members: Vec<Member>, shown: &str, found: &mut Discovery) {
     let root = wrapper_folder(&members).to_owned();
-    let name = Path::new(shown).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let name = Path::new(shown).file_stem().unwrap_or_default().to_string_lossy().trim_end_matches(".tar").to_owned();
     let known = found.skills.len();
     search_contents(&ArchiveContents::new(format!("{shown}!/"), name, members), &root, found);
     if found.skills.len() == known && found.root != shown {
         found.problems.push(problem(shown, "not imported: the archive holds no SKILL.md"));
     }
-    Ok(())
+}
+
+/// Adds the skills among files that came one by one. `name` is the folder's name for a skill at their top.
+pub(crate) fn search_members(members: Vec<Member>, shown: &str, name: &str, found: &mut Discovery) {
+    search_contents(&ArchiveContents::new(format!("{shown}!/"), name.to_owned(), members), "", found);
 }
 
 /// Adds the skills below `root`, which is empty or ends in `/`.

@@ -23,7 +23,7 @@ pub(crate) fn discover_in_git(address: &GitAddress, may_prompt: bool) -> Result<
             )
         })?;
     }
-    found.scratch = Some(Arc::clone(&scratch));
+    found.scratch.push(Arc::clone(&scratch));
     Ok(found.finished())
 }
 

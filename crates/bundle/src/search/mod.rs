@@ -7,6 +7,7 @@ mod folder;
 mod git;
 mod plugin;
 mod plugin_cache;
+pub(crate) mod remote_plugins;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -15,6 +16,7 @@ use std::path::Path;
 
 use skilltree_model::{Error, Result, SkillId, limits};
 
+pub(crate) use self::archive::{search_archive, search_members};
 use self::folder::Search;
 pub(crate) use self::git::discover_in_git;
 use crate::discovery::Discovery;

@@ -6,15 +6,16 @@ use std::path::Path;
 use serde_json::Value;
 use skilltree_model::{BundlePath, limits};
 
+use super::remote_plugins::{RemotePlugin, source_of};
 use crate::archive::ArchiveContents;
 use crate::discovery::Discovery;
 use crate::folder::{SkillFolder, lone_file};
-use crate::git::GitAddress;
 use crate::header::non_empty_line;
 use crate::json::parse_json;
 use crate::member::Member;
 use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, join, normalize};
 use crate::problem::problem;
+use crate::source::Source;
 
 const OTHER_PARTS: &[(&str, &str)] = &[("agents", "subagents"), ("hooks", "hooks"), (".mcp.json", "MCP servers")];
 
@@ -62,15 +63,28 @@ impl Reader<'_> {
     fn marketplace_entry(&mut self, folder: &str, marketplace: &Value, entry: &Value) {
         let name = text(&entry["name"]).unwrap_or_default();
         let Some(source) = entry["source"].as_str() else {
-            let message =
-                format!("the plugin `{name}` is kept elsewhere and was not fetched; {}", advice(&entry["source"]));
-            return self.report(&join(folder, &format!("{PLUGIN_FOLDER}/marketplace.json")), &message);
+            return self.remote_entry(folder, name, &entry["source"]);
         };
         let plugin_root = marketplace["metadata"]["pluginRoot"].as_str().filter(|_| !source.starts_with('.'));
         let Some(plugin) = self.inside(folder, &join(normalize(plugin_root.unwrap_or_default()), source)) else {
             return;
         };
         self.plugin(&plugin, entry);
+    }
+
+    fn remote_entry(&mut self, folder: &str, name: String, source: &Value) {
+        let source = source_of(source);
+        let advice = match source.as_ref().and_then(Source::address) {
+            Some(address) => format!("import {address} to get it"),
+            None => "install it in Claude, then run `skilltree scan`".to_owned(),
+        };
+        let problem = problem(
+            &self.tree.origin(&join(folder, &format!("{PLUGIN_FOLDER}/marketplace.json"))),
+            &format!("the plugin `{name}` is kept elsewhere and was not fetched; {advice}"),
+        );
+        self.found.problems.push(problem.clone());
+        let marketplace = self.tree.origin(folder);
+        self.found.remote_plugins.extend(source.map(|source| RemotePlugin { name, marketplace, source, problem }));
     }
 
     fn plugin(&mut self, folder: &str, manifest: &Value) {
@@ -117,21 +131,6 @@ impl Reader<'_> {
 
     fn report(&mut self, path: &str, message: &str) {
         self.found.problems.push(problem(&self.tree.origin(path), message));
-    }
-}
-
-/// A stranger's marketplace does not get to choose which hosts are contacted, so the owner is told what to import.
-fn advice(source: &Value) -> String {
-    let url = source["repo"].as_str().or(source["url"].as_str()).filter(|_| source["source"] != "archive");
-    let pin = text(&source["sha"]).or_else(|| text(&source["ref"]));
-    let folder = normalize(source["path"].as_str().unwrap_or_default()).replace('%', "%25");
-    let address = url.map(|url| {
-        let (url, own_pin) = url.split_once('#').unwrap_or((url, ""));
-        format!("{url}#{}:{folder}", pin.as_deref().unwrap_or(own_pin))
-    });
-    match address.and_then(|address| GitAddress::parse(&address).ok()) {
-        Some(address) => format!("import {address} to get it"),
-        None => "install it in Claude, then run `skilltree scan`".to_owned(),
     }
 }
 

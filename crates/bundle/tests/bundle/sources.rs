@@ -1,5 +1,6 @@
 //! Telling sources apart, and the kinds that need an archive to test.
 
+use skilltree_bundle::Network;
 use std::path::Path;
 
 use proptest::prelude::*;
@@ -72,7 +73,7 @@ fn a_manifest_takes_its_archive_only_if_no_folder_has_the_entry_file() {
     let archive = zip([("a/b/SKILL.md", plain("packed")), ("a/b/more.md", String::new()), ("a/bc/x", String::new())]);
     let import = |folder: &Folder| {
         let source = Source::parse(&folder.path("sources.json")).expect("a source");
-        Import::of(source.discover(false).expect("a valid manifest"))
+        Import::of(source.discover(&Network::default()).expect("a valid manifest"))
     };
     let folder = Folder::new().file("sources.json", format!("\u{feff}{manifest}")).file("all.zip", archive);
     import(&folder).has_files("notes", &["SKILL.md", "more.md"]).quietly();

@@ -16,12 +16,15 @@ use crate::backend::Local;
 use crate::progress::Progress;
 use crate::question::{can_ask, confirm};
 use crate::render::{some_of, table};
+use crate::sources::SkillChoice;
 
 #[derive(Debug, Args)]
 pub struct InstallArguments {
     /// Skills' ids, each with a revision if you like. For install, also anything that `import` takes
     #[arg(value_name = "ID[@REV]|SOURCE", required_unless_present_any = ["all", "category"])]
     skills: Vec<String>,
+    #[command(flatten)]
+    choice: SkillChoice,
     /// Every skill in the library
     #[arg(long, conflicts_with = "category")]
     all: bool,
@@ -99,9 +102,12 @@ async fn chosen(
             _ => sources.push(PathBuf::from(typed)),
         }
     }
+    if sources.is_empty() && arguments.choice.is_given() {
+        return Err(Error::invalid("`--skill` chooses among the skills of a source", "give a skill's id without it"));
+    }
     if !sources.is_empty() {
-        let (options, bar) =
-            (ImportOptions { dry_run: arguments.dry_run, ..ImportOptions::default() }, Progress::new());
+        let options = ImportOptions { dry_run: arguments.dry_run, ..ImportOptions::default() };
+        let (options, bar) = (arguments.choice.apply(options, !arguments.yes, output), Progress::new());
         let report = local.host.imports.import(&sources, &options, &|progress| bar.update(progress)).await?;
         drop(bar);
         report

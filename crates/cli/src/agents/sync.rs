@@ -49,6 +49,11 @@ pub async fn run(local: &Local, arguments: SyncArguments, output: Output) -> Res
     };
     let request = SyncRequest { agents, skills, profile, remove, update, check };
     let report = local.host.installs.sync(&place, &request).await?;
+    if let Some(restored) = &report.restored {
+        restored.problems.iter().chain(&restored.findings).for_each(|it| output.remark(&format!("problem: {it}")));
+        let count = count_of(restored.skill_count(), "locked revision");
+        output.remark(&format!("Fetched {count} from the sources in the lock file."));
+    }
     output.show(&report, render)?;
 
     let behind: BTreeSet<_> = report.copies.iter().filter(|copy| copy.newer.is_some()).map(|copy| &copy.id).collect();

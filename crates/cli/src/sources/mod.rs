@@ -1,5 +1,6 @@
 //! The commands that bring skills in and keep them current.
 
+mod choice;
 mod listing;
 mod remembered;
 mod report;
@@ -11,6 +12,7 @@ use clap::{Args, Subcommand};
 use skilltree_library::{ImportOptions, ImportRequest};
 use skilltree_model::{Result, Scope, Side, SkillId, SkillSummary};
 
+pub use self::choice::SkillChoice;
 use self::remembered::SourceChange;
 use self::report::ImportFlags;
 use crate::Output;
@@ -67,9 +69,11 @@ pub enum SourceCommand {
 
 #[derive(Debug, Args)]
 pub struct ImportArguments {
-    /// A folder, a SKILL.md, a .zip or .skill file, a sources.json, owner/repo, a git URL or a GitHub link
+    /// A folder, a SKILL.md, a .zip or .skill file, a sources.json, owner/repo, a git URL, or a link to a folder, an archive or a site
     #[arg(required = true, value_name = "SOURCE")]
     pub sources: Vec<PathBuf>,
+    #[command(flatten)]
+    pub choice: SkillChoice,
     /// work, personal or both [default: as each skill declares, else both]
     #[arg(long)]
     pub scope: Option<Scope>,
@@ -88,8 +92,9 @@ pub struct ImportArguments {
 
 pub async fn run(local: &Local, command: SourceCommand, output: Output) -> Result<()> {
     match command {
-        SourceCommand::Import(ImportArguments { sources, scope, project, replace, watch, flags }) => {
+        SourceCommand::Import(ImportArguments { sources, choice, scope, project, replace, watch, flags }) => {
             let options = ImportOptions { scope, project, replace, watch, ..flags.into() };
+            let options = choice.apply(options, !flags.dry_run, output);
             report::import(local, &ImportRequest::Typed(sources), &options, flags, output).await
         }
         SourceCommand::Scan { project, import } => scan::run(local, project, import, output).await,

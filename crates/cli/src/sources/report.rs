@@ -104,6 +104,13 @@ fn render(report: &ImportReport, is_update: bool, listing: &mut ListShortener) -
     for (label, ids) in lists.into_iter().filter(|(_, ids)| !ids.is_empty()) {
         lines.push(format!("  {label}: {}", listing.names(ids)));
     }
+    for offers in report.available.chunk_by(|a, b| a.source == b.source) {
+        let names: Vec<_> = offers.iter().map(|offer| offer.name.clone()).collect();
+        lines.push(format!("  in {}, and not added: {}", offers[0].source, listing.names(&names)));
+    }
+    if !report.available.is_empty() {
+        lines.push("`skilltree import SOURCE --skill NAME` adds one, and `--skill '*'` adds all.".to_owned());
+    }
     let changes = report.changes.iter().map(|changes| format!("{}: {}", changes.id, changes.in_words())).collect();
     let details = [listing.lines(changes, "changed skill"), listing.problems("serious", &report.findings)];
     lines.extend(details.iter().flatten().map(|line| format!("  {line}")));

@@ -58,6 +58,7 @@ fn render(scan: &Scan) -> String {
             if skill.project.is_some() { "project" } else { "global" }.to_owned(),
             skill.agents.join(", "),
             skill.path.clone(),
+            skill.upstream.as_ref().map(|address| format!("from {address}")).unwrap_or_default(),
         ]
     };
     table(scan.skills.iter().map(row))

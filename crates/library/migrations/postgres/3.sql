@@ -34,3 +34,5 @@ CREATE TABLE removed_origins (
     origin TEXT PRIMARY KEY
 );
 CREATE INDEX removals ON changes (skill) WHERE kind = 'removal';
+
+ALTER TABLE import_jobs ADD COLUMN chosen TEXT NOT NULL DEFAULT '[]';

@@ -34,3 +34,6 @@ CREATE TABLE removed_origins (
     origin TEXT PRIMARY KEY
 );
 CREATE INDEX removals ON changes (skill) WHERE kind = 'removal';
+
+-- The names of the skills that were ticked when a preview was confirmed.
+ALTER TABLE import_jobs ADD COLUMN chosen TEXT NOT NULL DEFAULT '[]';

@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::reading::Staged;
 use super::{ImportOptions, Imports};
 use crate::core::Index;
-use crate::core::store::sources::SourceRecord;
+use crate::core::store::sources::{SkillChoice, SourceRecord};
 use crate::core::store::{ExampleState, Reader, SkillRecord, Write, change};
 use crate::revisions::diff_stored;
 use crate::workflows::link_workflows;
@@ -35,6 +35,7 @@ impl Imports {
         plan.pass_gate(&write, &staged.screenings).await?;
         self.plan_merges(&write, &mut plan, (&catalog, &lineages)).await?;
         plan.note_missing(&addresses.iter().map(String::as_str).collect::<HashSet<_>>(), &staged.left_out);
+        (plan.report.offered, plan.report.available) = (staged.offered, staged.available);
         plan.report.duplicates.extend(staged.excluded);
         plan.report.problems.extend(staged.problems);
         plan.report.problems.sort();
@@ -113,7 +114,7 @@ fn refuse_unseen(report: &ImportReport, options: &ImportOptions) -> Result<()> {
     }
 }
 
-/// The records to write. An update moves only the commit, so it undoes nothing that the owner did meanwhile.
+/// The records to write. An update undoes nothing that the owner did meanwhile.
 async fn changed_sources(
     reader: &Reader,
     read: Vec<(SourceRecord, bool)>,
@@ -124,11 +125,19 @@ async fn changed_sources(
     let mut changed: BTreeMap<_, _> = forgotten.map(|source| (source.address.clone(), source)).collect();
     for (source, is_update) in read.into_iter().filter(|(source, _)| source.kind != SourceKind::Upload) {
         let old = remembered.iter().find(|old| old.address == source.address);
-        let new =
-            if is_update { old.map(|old| SourceRecord { commit: source.commit, ..old.clone() }) } else { Some(source) };
+        let new = if is_update { old.map(|old| moved_on(old, source)) } else { Some(source) };
         changed.extend(new.filter(|new| old != Some(new)).map(|new| (new.address.clone(), new)));
     }
     Ok(changed.into_values().collect())
+}
+
+fn moved_on(old: &SourceRecord, read: SourceRecord) -> SourceRecord {
+    let choice = old.choice.clone().map(|mut choice| {
+        let SkillChoice { chosen, declined } = read.choice.unwrap_or_default();
+        choice.chosen.extend(chosen);
+        SkillChoice { declined, ..choice }
+    });
+    SourceRecord { commit: read.commit, choice, ..old.clone() }
 }
 
 fn file_changes(id: SkillId, before: Vec<FileInfo>, after: Vec<FileInfo>) -> FileChanges {

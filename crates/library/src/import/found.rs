@@ -41,6 +41,8 @@ pub(crate) struct SourceRules {
     pub is_curated: bool,
     /// Whether it is being read again, and was not asked for by name.
     pub is_update: bool,
+    /// Whether a lock file asked for its revision, which may be an old one.
+    pub is_locked: bool,
     /// What a new skill gets.
     pub scope: Option<Scope>,
     pub project: Option<String>,

@@ -12,7 +12,8 @@ use skilltree_model::{Error, ImportJob, ImportProgress, ImportReport, JobState, 
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use super::{ImportOptions, ImportRequest, Imports};
+use super::{Choosing, ImportOptions, ImportRequest, Imports};
+use crate::core::store::jobs::Confirmation;
 use crate::core::store::now;
 use crate::secrets::random_hex;
 
@@ -37,8 +38,8 @@ impl ImportOptions {
             strict: field("strict").is_some(),
             watch: field("watch").is_some(),
             dry_run: true,
-            previewed: None,
-            most_diffs: 0,
+            choosing: Choosing::InPreview,
+            ..Self::default()
         })
     }
 }
@@ -52,17 +53,23 @@ impl Imports {
         let imports = self.clone();
         tokio::spawn(async move {
             let previewed = Some(imports.run_job(&job.id, &request, &options).await.unwrap_or_default().revisions);
-            if options.dry_run && imports.is_confirmed_in_time(&job.id).await {
-                imports.run_job(&job.id, &request, &ImportOptions { dry_run: false, previewed, ..options }).await;
+            if options.dry_run
+                && let Some(chosen) = imports.confirmation(&job.id).await
+            {
+                let skills = if chosen.is_empty() { options.skills.clone() } else { chosen };
+                let options = ImportOptions { dry_run: false, previewed, skills, choosing: Choosing::No, ..options };
+                imports.run_job(&job.id, &request, &options).await;
             }
         });
         Ok(id)
     }
 
     /// Imports what a preview showed, unless the source has changed since. The preview is used up.
-    pub async fn confirm_import(&self, preview: &str) -> Result<String> {
+    ///
+    /// `chosen` takes the place of [`ImportOptions::skills`], unless it is empty.
+    pub async fn confirm_import(&self, preview: &str, chosen: &[String]) -> Result<String> {
         let id = random_hex::<8>()?;
-        let is_confirmed = self.store.confirm_job(job_id(preview)?, &id, &confirmed()).await?;
+        let is_confirmed = self.store.confirm_job(job_id(preview)?, &id, &confirmed(), chosen).await?;
         is_confirmed.then_some(id).ok_or_else(unknown_job)
     }
 
@@ -105,19 +112,22 @@ impl Imports {
         if let JobState::Done(report) = state { Some(*report) } else { None }
     }
 
-    async fn is_confirmed_in_time(&self, runner: &str) -> bool {
+    /// Waits for a preview to be confirmed, and returns the skills that were chosen.
+    async fn confirmation(&self, runner: &str) -> Option<Vec<String>> {
         let deadline = now() + LIFETIME;
         while now() < deadline && !self.store.is_closed() {
-            match self.store.is_job_confirmed(runner).await {
-                Ok(Some(false)) | Err(_) => sleep(PAUSE).await,
-                Ok(None) => return false,
-                Ok(Some(true)) => match self.store.replace_job_state(runner, &confirmed(), &running(STARTING)).await {
-                    Ok(is_taken) => return is_taken,
-                    Err(_) => sleep(PAUSE).await,
-                },
+            match self.store.job_confirmation(runner).await {
+                Ok(Some(Confirmation::Awaited)) | Err(_) => sleep(PAUSE).await,
+                Ok(None) => return None,
+                Ok(Some(Confirmation::Given(chosen))) => {
+                    match self.store.replace_job_state(runner, &confirmed(), &running(STARTING)).await {
+                        Ok(is_taken) => return is_taken.then_some(chosen),
+                        Err(_) => sleep(PAUSE).await,
+                    }
+                }
             }
         }
-        false
+        None
     }
 }
 
@@ -140,6 +150,7 @@ fn subject(request: &ImportRequest) -> String {
         ImportRequest::Typed(typed) => typed.iter().map(|typed| Source::shown(typed)).collect::<Vec<_>>().join(", "),
         ImportRequest::Upload { name, .. } => name.clone(),
         ImportRequest::Scanned { .. } => "this machine's agents".to_owned(),
+        ImportRequest::Locked { source, .. } => source.git.clone(),
         ImportRequest::Update(named) if named.is_empty() => "every remembered source".to_owned(),
         ImportRequest::Update(named) => named.join(", "),
     }

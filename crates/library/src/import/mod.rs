@@ -1,9 +1,11 @@
 //! Importing: files are staged in short transactions, then every skill becomes current in one.
 
 mod broken_save;
+mod choosing;
 mod commit;
 mod conflicts;
 mod copies;
+mod download;
 mod examples;
 mod exported;
 mod found;
@@ -17,20 +19,22 @@ mod reading;
 mod remembered;
 mod scan;
 mod screening;
+mod upstream;
 mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilltree_agents::Machine;
-use skilltree_bundle::Source;
+use skilltree_agents::{LockedSource, Machine};
+use skilltree_bundle::{GitAddress, Source};
 use skilltree_model::{ImportProgress, ImportReport, Result, RevisionId, Scope, SkillId};
 use tempfile::TempPath;
 
+pub use self::choosing::{Choosing, EVERY_SKILL};
 pub use self::examples::Examples;
 pub use self::mirror::{Mirrored, MirroredSkill, tool_name};
-use self::reading::{SourceReader, SourceToRead};
+use self::reading::{ImportReason, SourceReader, SourceToRead};
 pub(crate) use self::scan::keys_by_origin;
 use crate::core::store::Store;
 use crate::core::{Core, HostFiles, Index, LiveCatalog, Permit, Watcher};
@@ -43,6 +47,9 @@ pub struct ImportOptions {
     pub scope: Option<Scope>,
     /// Agents get these skills only in this folder.
     pub project: Option<PathBuf>,
+    /// The names of the only skills to take, also in later updates. [`EVERY_SKILL`] ends an earlier choice.
+    pub skills: Vec<String>,
+    pub choosing: Choosing,
     /// Update a namesake from another source, instead of keeping both.
     pub replace: bool,
     /// Import nothing if there is any problem.
@@ -59,7 +66,7 @@ pub struct ImportOptions {
 /// Where an import is to take its skills from.
 #[derive(Clone)]
 pub enum ImportRequest {
-    /// Paths and git addresses, as they were typed.
+    /// Paths and addresses, as they were typed.
     Typed(Vec<PathBuf>),
     Upload {
         name: String,
@@ -70,6 +77,11 @@ pub enum ImportRequest {
         machine: Machine,
         project: Option<PathBuf>,
         keys: Vec<String>,
+    },
+    /// The revisions that a project's lock file names in one commit.
+    Locked {
+        source: LockedSource,
+        revisions: Vec<RevisionId>,
     },
     /// These remembered sources, or all of them if none is named.
     Update(Vec<String>),
@@ -145,6 +157,12 @@ impl Imports {
             }
             ImportRequest::Scanned { machine, project, keys } => {
                 self.wanted_from_scan(machine, project.as_deref(), keys).await?
+            }
+            ImportRequest::Locked { source: LockedSource { git, commit }, revisions } => {
+                let address = GitAddress::parse(git).and_then(|address| address.at_commit(commit));
+                let mut wanted = SourceToRead::new(Source::shown(Path::new(git)), address.map(Source::Git));
+                wanted.reason = ImportReason::Locked(revisions.clone());
+                vec![wanted]
             }
             ImportRequest::Update(named) => self.wanted_again(named).await?,
         };

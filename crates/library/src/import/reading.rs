@@ -1,15 +1,17 @@
 //! Reads sources and stages their skills, a batch at a time, so that memory does not grow with their files.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use skilltree_agents::{Ledger, Machine};
-use skilltree_bundle::{Bundle, Discovery, Location, Reading, Source};
+use skilltree_bundle::{Bundle, Discovery, Location, Network, Reading, Source};
 use skilltree_model::{
-    Error, Filing, ImportProgress, Problem, ProgressStage, Result, RevisionId, SkillSummary, SourceKind,
+    Error, Filing, ImportProgress, OfferedSkill, Problem, ProgressStage, Result, RevisionId, SkillId, SkillSummary,
+    SourceKind,
 };
 
+use super::download::downloader;
 use super::found::{Found, SourceRules};
 use super::{ImportOptions, Imports};
 use crate::core::store::health::PurgeMark;
@@ -20,7 +22,7 @@ use crate::export::{Recovery, layout, own_recovery};
 use crate::gate::Screened;
 use crate::threads::blocking;
 
-const SKILLS_PER_BATCH: usize = 64;
+pub(super) const SKILLS_PER_BATCH: usize = 64;
 /// A skill's provenance keeps no more of its problems than this.
 const WARNINGS_KEPT: usize = 50;
 
@@ -33,8 +35,13 @@ pub(super) struct SourceToRead {
 
 pub(super) enum ImportReason {
     Named,
-    Scanned { project: Option<String>, skipped: Vec<String> },
+    Scanned {
+        project: Option<String>,
+        skipped: Vec<String>,
+    },
     Update(Box<SourceRecord>),
+    /// A project's lock file names these revisions.
+    Locked(Vec<RevisionId>),
 }
 
 impl SourceToRead {
@@ -51,6 +58,12 @@ pub(super) struct Staged {
     pub(super) excluded: Vec<Problem>,
     /// The origins of the skills that their source has, but that could not be taken.
     pub(super) left_out: HashSet<String>,
+    /// The skills for the owner to choose among, and the new ones that an earlier choice leaves out.
+    pub(super) offered: Vec<OfferedSkill>,
+    pub(super) available: Vec<OfferedSkill>,
+    /// The names that the owner gave and that a source has, and all that could have been given.
+    pub(super) names_found: HashSet<String>,
+    pub(super) names_offered: BTreeSet<SkillId>,
     /// The revisions that have serious findings.
     pub(super) screenings: HashMap<RevisionId, Screened>,
     /// The watched skills that keep their revision, each with what is wrong with the save.
@@ -70,11 +83,11 @@ pub(super) struct SourceReader<'a> {
     pub(super) marks: Vec<PurgeMark>,
     pub(super) catalog: Arc<Catalog>,
     project: Option<String>,
-    may_prompt: bool,
+    pub(super) network: Network,
     progress: &'a (dyn Fn(ImportProgress) + Sync),
-    remembered: Vec<SourceRecord>,
+    pub(super) remembered: Vec<SourceRecord>,
     removed: HashSet<String>,
-    by_origin: HashMap<String, Arc<SkillRecord>>,
+    pub(super) by_origin: HashMap<String, Arc<SkillRecord>>,
 }
 
 impl<'a> SourceReader<'a> {
@@ -91,7 +104,7 @@ impl<'a> SourceReader<'a> {
             is_watching: false,
             marks: imports.store.purge_marks().await?,
             project,
-            may_prompt: imports.owner.channel == Channel::Cli,
+            network: Network { may_prompt: imports.owner.channel == Channel::Cli, download: Some(downloader()) },
             progress,
             removed: imports.store.removed_origins().await?,
             remembered: imports.store.sources().await?,
@@ -103,7 +116,7 @@ impl<'a> SourceReader<'a> {
     pub(super) async fn stage(self, wanted: Vec<SourceToRead>) -> Result<Staged> {
         let mut staged = Staged::default();
         for SourceToRead { shown, source, reason } in wanted {
-            match self.discover(source).await {
+            match self.discover(source, &reason).await {
                 Ok((source, discovery)) => self.stage_source(&source, discovery, reason, &mut staged).await?,
                 Err(error) => {
                     let kept = if matches!(reason, ImportReason::Update(_)) {
@@ -115,7 +128,7 @@ impl<'a> SourceReader<'a> {
                 }
             }
         }
-        Ok(staged)
+        self.check_names(&staged).map(|()| staged)
     }
 
     /// A remembered folder may be one that `sync` has written to since. Those copies are not new skills.
@@ -129,14 +142,27 @@ impl<'a> SourceReader<'a> {
             .collect())
     }
 
-    async fn discover(&self, source: Result<Source>) -> Result<(Source, Discovery)> {
-        let (source, may_prompt) = (source?, self.may_prompt);
+    async fn discover(&self, source: Result<Source>, reason: &ImportReason) -> Result<(Source, Discovery)> {
+        let (source, mut network) = (source?, self.network.clone());
         if self.options.watch {
             check_watchable(source.kind())?;
         }
-        let stage = if source.kind() == SourceKind::Git { ProgressStage::Fetching } else { ProgressStage::Searching };
-        (self.progress)(ImportProgress { stage, done: 0, total: 0 });
-        blocking(move || source.discover(may_prompt).map(|discovery| (source, discovery))).await
+        match source.kind().is_remote() {
+            true => self.say_fetching(),
+            false => (self.progress)(ImportProgress { stage: ProgressStage::Searching, done: 0, total: 0 }),
+        }
+        // A lock file may be a stranger's, and so does not get to have a password asked for.
+        network.may_prompt &= !matches!(reason, ImportReason::Locked(_));
+        let site = source.as_site().filter(|_| matches!(reason, ImportReason::Named));
+        blocking(move || match source.discover(&network) {
+            Ok(discovery) => Ok((source, discovery)),
+            Err(error) => site.and_then(|site| site.discover(&network).ok().map(|found| (site, found))).ok_or(error),
+        })
+        .await
+    }
+
+    pub(super) fn say_fetching(&self) {
+        (self.progress)(ImportProgress { stage: ProgressStage::Fetching, done: 0, total: 0 });
     }
 
     async fn stage_source(
@@ -147,15 +173,16 @@ impl<'a> SourceReader<'a> {
         staged: &mut Staged,
     ) -> Result<()> {
         let (is_named, is_update) = (matches!(reason, ImportReason::Named), matches!(reason, ImportReason::Update(_)));
-        let record = self.record(source, &discovery, reason, staged);
+        let is_locked = matches!(reason, ImportReason::Locked(_));
+        let mut record = self.record(source, &discovery, &reason, staged);
         let is_skipped = |path: &str| record.skipped.iter().any(|skipped| Path::new(path).starts_with(skipped));
         discovery.skills.retain(|skill| !is_skipped(&skill.origin()));
         let pinned = discovery.skills.extract_if(.., |skill| layout::is_pinned(&skill.origin()));
         let message = "an export keeps this earlier revision for a workflow; import the export's own folder to get it";
         staged.excluded.extend(pinned.map(|skill| Problem { path: skill.origin(), message: message.to_owned() }));
-        if !(is_named && discovery.skills.len() == 1) {
+        if !is_locked && !(is_named && (discovery.skills.len() == 1 || !self.named_skills().is_empty())) {
             let removed = discovery.skills.extract_if(.., |skill| self.removed.contains(&skill.origin()));
-            let message = "you removed this skill; to have it again, import it alone";
+            let message = "you removed this skill; to have it again, import it alone or name it with `--skill`";
             // An update would otherwise say so every time.
             let removed: Vec<_> =
                 removed.map(|skill| Problem { path: skill.origin(), message: message.to_owned() }).collect();
@@ -164,6 +191,8 @@ impl<'a> SourceReader<'a> {
         if is_update {
             staged.excluded.extend(self.take_installed_copies(&mut discovery)?);
         }
+        self.choose(&mut discovery, &mut record, &reason, staged).await?;
+        self.follow_upstreams(&mut discovery, &record, is_update, staged).await?;
         let is_curated = record.kind == SourceKind::Manifest;
         let rules = SourceRules {
             source: record.address.clone(),
@@ -174,6 +203,7 @@ impl<'a> SourceReader<'a> {
             },
             is_curated,
             is_update,
+            is_locked,
             scope: record.scope,
             project: record.project.clone(),
         };
@@ -216,11 +246,12 @@ impl<'a> SourceReader<'a> {
     }
 
     /// What is to be remembered of a source. What the owner does not say again stays as it was.
-    fn record(&self, source: &Source, discovery: &Discovery, reason: ImportReason, staged: &Staged) -> SourceRecord {
+    fn record(&self, source: &Source, discovery: &Discovery, reason: &ImportReason, staged: &Staged) -> SourceRecord {
         let (address, commit) = (discovery.root.clone(), discovery.commit.clone());
         let (project, skipped, companion) = match reason {
-            ImportReason::Update(record) => return SourceRecord { commit, ..*record },
-            ImportReason::Scanned { project, skipped } => (project, skipped, None),
+            ImportReason::Update(record) => return SourceRecord { commit, ..(**record).clone() },
+            ImportReason::Scanned { project, skipped } => (project.clone(), skipped.clone(), None),
+            ImportReason::Locked(_) => (None, Vec::new(), None),
             ImportReason::Named => (None, Vec::new(), staged.sources.first().map(|(first, _)| first)),
         };
         let old = self.remembered.iter().find(|old| old.address == address);
@@ -234,7 +265,8 @@ impl<'a> SourceReader<'a> {
                 _ => None,
             },
             skipped,
-            commit,
+            choice: old.and_then(|old| old.choice.clone()),
+            commit: old.filter(|_| matches!(reason, ImportReason::Locked(_))).map_or(commit, |old| old.commit.clone()),
             is_watched: self.options.watch || old.is_some_and(|old| old.is_watched),
             added_at: old.map_or_else(now, |old| old.added_at),
             address,
@@ -342,7 +374,7 @@ impl<'a> SourceReader<'a> {
 
 pub(super) fn check_watchable(kind: SourceKind) -> Result<()> {
     match kind {
-        SourceKind::Git | SourceKind::Upload => Err(Error::invalid(
+        SourceKind::Git | SourceKind::Web | SourceKind::Upload => Err(Error::invalid(
             "only what is on this machine can be watched",
             "import it without watching, and update it when you like",
         )),

@@ -27,6 +27,7 @@ impl Imports {
             scope: source.scope,
             project: source.project,
             commit: source.commit,
+            chosen: source.choice.map(|choice| choice.chosen.into_iter().collect()),
             watched: source.is_watched,
             added_at: source.added_at,
         };
@@ -79,7 +80,7 @@ impl SourceRecord {
 /// A source by its address, or by anything that would import it.
 fn find<'a>(sources: &'a [SourceRecord], named: &str) -> Result<&'a SourceRecord> {
     let at = |address: &str| sources.iter().find(|source| source.address == address);
-    at(named).or_else(|| at(&Source::parse(Path::new(named)).ok()?.address()?)).ok_or_else(|| {
+    at(named).or_else(|| at(Source::parse(Path::new(named)).ok()?.address()?.trim_end_matches('/'))).ok_or_else(|| {
         Error::not_found(
             format!("remembered source `{}`", Source::shown(Path::new(named))),
             "`skilltree sources` lists them",

@@ -86,6 +86,7 @@ impl Staged {
 fn sender(bundle: &Bundle, discovery: &Discovery, kind: SourceKind) -> Sender {
     let provenance = discovery.curation(&bundle.origin).provenance;
     let path = Path::new(provenance.copy.as_ref().unwrap_or(&bundle.origin));
-    let is_fetched = matches!(kind, SourceKind::Git | SourceKind::Upload) || provenance.commit.is_some();
+    let is_fetched =
+        kind.is_remote() || kind == SourceKind::Upload || provenance.commit.is_some() || provenance.upstream.is_some();
     if !is_fetched && path.is_absolute() && path.exists() { Sender::Owner } else { Sender::Stranger }
 }

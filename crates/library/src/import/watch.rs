@@ -1,5 +1,6 @@
 //! Keeps linked folders current.
 
+use skilltree_bundle::Network;
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -138,7 +139,7 @@ pub(super) fn fingerprint(source: &Source) -> u64 {
         (found.fingerprint(), workflow_times(Path::new(&found.root)), found.problems).hash(&mut hasher);
         hasher.finish()
     };
-    source.discover(false).map_or(0, of)
+    source.discover(&Network::default()).map_or(0, of)
 }
 
 /// When each workflow was last written, if the source is an export.

@@ -61,7 +61,7 @@ impl Installs {
         for (id, revision, profile) in chosen {
             moved.push(id.clone());
             let agents = if named.is_empty() { usual.clone() } else { BTreeSet::new() };
-            let new = Locked { revision: revision.clone(), agents, profile: profile.clone() };
+            let new = Locked { profile: profile.clone(), ..Locked::new(revision.clone(), agents) };
             let locked = lock.skills.entry(id).or_insert(new);
             locked.revision = revision;
             locked.agents.extend(&named);
@@ -105,11 +105,7 @@ impl Installs {
                 if id != needed.name && lock.skills.contains_key(&needed.name) {
                     continue;
                 }
-                let locked = lock.skills.entry(id.clone()).or_insert(Locked {
-                    revision,
-                    agents: BTreeSet::new(),
-                    profile: None,
-                });
+                let locked = lock.skills.entry(id.clone()).or_insert(Locked::new(revision, BTreeSet::new()));
                 let known = locked.agents.len();
                 locked.agents.extend(agents.iter().filter(is_free));
                 waiting.extend((locked.agents.len() > known).then(|| id.clone()));

@@ -1,5 +1,6 @@
 //! Keeps the library current with the folders of the agents that were set up.
 
+use skilltree_bundle::Network;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -109,7 +110,7 @@ impl Awaited {
         let Watching { awaited, .. } = Watching::read(data_dir)?;
         let mut folders = if awaited.is_empty() { Vec::new() } else { machine.folders(None) };
         folders.retain(|folder| awaited.contains(&folder.path));
-        let skills = folders.iter().flat_map(|it| it.source().discover(false)).flat_map(|it| it.skills);
+        let skills = folders.iter().flat_map(|it| it.source().discover(&Network::default())).flat_map(|it| it.skills);
         let roots = folders.iter().map(|folder| real_path(&folder.path)).collect();
         Ok(Self { roots, origins: skills.map(|skill| skill.origin()).collect() })
     }

@@ -75,7 +75,7 @@ impl Installs {
         for (id, (revision, agents)) in &needs {
             let mut agents = agents.clone();
             agents.extend(lock.skills.get(id).into_iter().flat_map(|locked| &locked.agents));
-            lock.skills.insert(id.clone(), Locked { revision: revision.clone(), agents, profile: None });
+            lock.skills.insert(id.clone(), Locked::new(revision.clone(), agents));
         }
         let mut touched: BTreeSet<SkillId> = needs.keys().cloned().collect();
         touched.extend(

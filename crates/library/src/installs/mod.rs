@@ -7,6 +7,7 @@ mod following;
 mod generate;
 mod install;
 mod lists;
+mod locked_sources;
 mod plan;
 mod setup;
 mod status;

@@ -36,7 +36,8 @@ impl Installs {
                 self.installable(visibility, id).await?;
             }
             let what = format!("revision {} of `{id}` in this library", locked.revision.short());
-            let hint = format!("import it, choose another with `--skill {id}`, or drop it with `--remove {id}`");
+            let get = if locked.source.is_some() { "let `sync` fetch it from its source" } else { "import it" };
+            let hint = format!("{get}, choose another with `--skill {id}`, or drop it with `--remove {id}`");
             return Err(Error::not_found(what, hint));
         };
         self.store.resolve_revision(visibility, &skill, Some(locked.revision.as_str())).await?;

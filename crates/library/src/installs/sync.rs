@@ -15,6 +15,7 @@ impl Installs {
         if request.check {
             return self.check_sync(place, request).await;
         }
+        let restored = self.restore_locked(place).await?;
         let machine = place.machine.clone();
         let mut ledger = blocking(move || Ledger::hold(&machine)).await?;
         // A skill that is chosen by name stays when a workflow no longer needs it.
@@ -24,7 +25,7 @@ impl Installs {
         let (lock, lock_changed) = self.next_lock(place, request).await?;
         let plan = self.plan(place, &lock, ledger).await?;
         let report = self.carry_out(place, lock_changed.then_some(&lock), plan).await?;
-        self.move_synced_originals(place, request, &lock).await.map(|()| report)
+        self.move_synced_originals(place, request, &lock).await.map(|()| SyncReport { restored, ..report })
     }
 
     /// Writes the lock file, if it has changed, and then the folders.
@@ -36,7 +37,7 @@ impl Installs {
             return Err(Error::invalid(cause, "move that away, or leave the skill out; nothing was changed"));
         }
         if let Some(lock) = changed {
-            lock.write(place)?;
+            self.with_sources(place, lock).await?.write(place)?;
         }
         for Folder { path, wanted, contents, .. } in &plan.folders {
             if let Some(wanted) = wanted {
@@ -94,5 +95,5 @@ pub(super) fn report(place: &Place, lock_changed: bool, plan: Plan) -> SyncRepor
     let folders =
         plan.folders.into_iter().filter(|folder| folder.wanted.is_some() || folder.contents != FolderContents::Empty);
     let copies = folders.map(|folder| folder.copy).chain(plan.unavailable).collect();
-    SyncReport { lock_file: place.lock_file().display().to_string(), lock_changed, copies }
+    SyncReport { lock_file: place.lock_file().display().to_string(), lock_changed, copies, restored: None }
 }

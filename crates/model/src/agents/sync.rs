@@ -66,6 +66,9 @@ pub struct SyncReport {
     /// Whether the lock file was changed or, in a check, would be.
     pub lock_changed: bool,
     pub copies: Vec<SyncedCopy>,
+    /// The import of the locked revisions that the library lacked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restored: Option<Box<crate::ImportReport>>,
 }
 
 impl SyncReport {

@@ -8,4 +8,4 @@ mod source;
 pub use grouping::ProblemGroup;
 pub use provenance::{Conflict, Provenance, Side};
 pub use report::{FileChanges, ImportJob, ImportProgress, ImportReport, JobState, Problem, ProgressStage};
-pub use source::{Scan, ScannedSkill, SourceInfo, SourceKind};
+pub use source::{OfferedSkill, Scan, ScannedSkill, SourceInfo, SourceKind};

@@ -20,6 +20,9 @@ pub struct Provenance {
     pub plugin: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plugin_version: Option<String>,
+    /// The address that it is read from, if its source only points there: a marketplace, or another installer's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<String>,
     /// The git commit at which this content was first read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
@@ -55,6 +58,7 @@ impl Provenance {
             ("Author", self.author.clone()),
             ("License", self.license.clone()),
             ("Plugin", plugin),
+            ("Upstream", self.upstream.clone()),
             ("Commit", self.commit.clone()),
             ("Copy", self.copy.clone()),
             ("Recorded", (!self.recorded.is_null()).then(|| Self::in_words(&self.recorded))),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::health::TriggerResult;
-use crate::{BundlePath, Diff, Error, RevisionId, SkillId, count_of, grouped};
+use crate::{BundlePath, Diff, Error, OfferedSkill, RevisionId, SkillId, count_of, grouped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,6 +20,12 @@ pub struct ImportReport {
     pub conflicts: Vec<SkillId>,
     /// No longer found in their source, and kept.
     pub missing: Vec<SkillId>,
+    /// New in a source of which the owner chose only some skills, and so not added.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub available: Vec<OfferedSkill>,
+    /// All that the sources have, in a preview that lets the owner choose.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub offered: Vec<OfferedSkill>,
     /// How the sources of updated and conflicting skills differ from what was current.
     pub changes: Vec<FileChanges>,
     /// The lines that those sources changed, if they were asked for.

@@ -14,16 +14,35 @@ word_enum! {
         Commands = "commands",
         Manifest = "manifest",
         Git = "git",
+        /// An archive, a `SKILL.md` or a discovery index at a web address.
+        Web = "web",
         /// An archive that was dropped on the website, and so cannot be read again.
         Upload = "upload",
     }
+}
+
+impl SourceKind {
+    /// Whether it is read from another machine.
+    pub fn is_remote(self) -> bool {
+        matches!(self, Self::Git | Self::Web)
+    }
+}
+
+/// A skill that a source has, for the owner to take or leave.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OfferedSkill {
+    pub name: SkillId,
+    pub description: String,
+    pub source: String,
+    pub is_chosen: bool,
 }
 
 /// A remembered source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SourceInfo {
-    /// A real path, or a git address without credentials.
+    /// A real path, or an address without credentials.
     pub address: String,
     pub kind: SourceKind,
     pub skills: usize,
@@ -32,6 +51,9 @@ pub struct SourceInfo {
     pub project: Option<String>,
     pub commit: Option<String>,
     pub watched: bool,
+    /// The skills that the owner chose, unless all of its skills are taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chosen: Option<Vec<SkillId>>,
     /// Whether its path no longer exists.
     pub gone: bool,
     pub added_at: Timestamp,
@@ -44,6 +66,7 @@ impl SourceInfo {
             self.commit.as_ref().map(|commit| format!("commit {commit:.7}")),
             self.scope.map(|scope| format!("scope {scope}")),
             self.project.as_ref().map(|project| format!("only in {project}")),
+            self.chosen.as_ref().map(|_| "only the chosen skills".to_owned()),
             self.watched.then(|| "watched".to_owned()),
             self.gone.then(|| "no longer there".to_owned()),
         ];
@@ -73,6 +96,9 @@ pub struct ScannedSkill {
     pub agents: Vec<String>,
     pub project: Option<String>,
     pub is_command: bool,
+    /// Where another installer got it, and so where its updates come from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<String>,
     /// Its id in the library, if it is there.
     pub imported_as: Option<SkillId>,
 }

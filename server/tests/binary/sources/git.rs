@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpListener};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -47,6 +48,16 @@ pub(super) fn commit(home: &Home) {
     git(home, &["commit", "--quiet", "--message=Change"]);
 }
 
+/// Commits a skill to `acme/garden`.
+pub(super) fn commit_skill(home: &Home, name: &str, body: &str) {
+    home.write(&format!("hub/acme/garden.git/skills/{name}/SKILL.md"), skill_text(name, body));
+    commit(home);
+}
+
+pub(super) fn skill_text(name: &str, body: &str) -> String {
+    format!("---\nname: {name}\ndescription: All about {name}\n---\n{body}\n")
+}
+
 pub(super) fn skilltree(home: &Home, arguments: &[&str]) -> Value {
     let output = with_git(home, home.command(&["--json"])).args(arguments).output().unwrap();
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
@@ -61,13 +72,18 @@ pub(super) fn problem_at(report: &Value, path: &str) -> String {
 /// Serves the repository's files at `/garden`, as a web server that knows nothing of git does.
 fn serve_plainly(home: &Home) -> SocketAddr {
     git(home, &["update-server-info"]);
-    let (listener, served) = (TcpListener::bind("127.0.0.1:0").unwrap(), home.path("hub/acme/garden.git/.git"));
+    serve_folder(home.path("hub/acme/garden.git/.git"), "/garden/")
+}
+
+/// Serves a folder's files below a path.
+pub(super) fn serve_folder(served: PathBuf, below: &'static str) -> SocketAddr {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let host = listener.local_addr().unwrap();
     std::thread::spawn(move || {
         for mut connection in listener.incoming().flatten() {
             let lines = BufReader::new(&connection).lines().map_while(Result::ok);
             let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-            let path = request.first().and_then(|line| line.split([' ', '?']).nth(1)?.strip_prefix("/garden/"));
+            let path = request.first().and_then(|line| line.split([' ', '?']).nth(1)?.strip_prefix(below));
             let body = path.and_then(|path| std::fs::read(served.join(path)).ok());
             let (status, body) = body.map_or((404, Vec::new()), |body| (200, body));
             let head = format!("HTTP/1.1 {status} Done\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len());

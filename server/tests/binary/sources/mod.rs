@@ -1,9 +1,12 @@
 //! Importing through the real binary: git, scanning, watching, being killed, and the demo's refusals.
 
+mod choosing;
 mod git;
 #[cfg(unix)]
 mod git_hosts;
 mod model;
+mod upstream;
+mod web;
 
 use std::net::TcpListener;
 use std::process::Command;

@@ -6,6 +6,12 @@ use sqlx::Row;
 
 use super::{Reader, Result, Store, now, timestamp};
 
+pub enum Confirmation {
+    Awaited,
+    /// With the skills that were chosen, if there was a choice.
+    Given(Vec<String>),
+}
+
 impl Reader {
     /// With the last time that its runner was heard of.
     pub async fn job(&self, id: &str) -> Result<Option<(ImportJob, Timestamp)>> {
@@ -20,10 +26,14 @@ impl Reader {
         Ok(Some((job, timestamp(row.try_get("seen_at")?)?)))
     }
 
-    /// None once the job is gone.
-    pub async fn is_job_confirmed(&self, runner: &str) -> Result<Option<bool>> {
-        let query = sqlx::query_scalar("SELECT is_preview FROM import_jobs WHERE runner = $1").bind(runner);
-        Ok(query.fetch_optional(&self.pool).await?.map(|is_preview: i64| is_preview == 0))
+    /// Nothing once the job is gone.
+    pub async fn job_confirmation(&self, runner: &str) -> Result<Option<Confirmation>> {
+        let query = sqlx::query_as("SELECT is_preview, chosen FROM import_jobs WHERE runner = $1").bind(runner);
+        Ok(match query.fetch_optional(&self.pool).await? {
+            None => None,
+            Some::<(i64, String)>((0, chosen)) => Some(Confirmation::Given(serde_json::from_str(&chosen)?)),
+            Some(_) => Some(Confirmation::Awaited),
+        })
     }
 }
 
@@ -73,12 +83,12 @@ impl Store {
     }
 
     /// Turns a finished preview into a running import with a new id. Of several who try at once, one succeeds.
-    pub async fn confirm_job(&self, preview: &str, id: &str, state: &JobState) -> Result<bool> {
+    pub async fn confirm_job(&self, preview: &str, id: &str, state: &JobState, chosen: &[String]) -> Result<bool> {
         let query = sqlx::query(
-            "UPDATE import_jobs SET id = $2, is_preview = 0, is_running = 1, state = $3, seen_at = $4
+            "UPDATE import_jobs SET id = $2, is_preview = 0, is_running = 1, state = $3, seen_at = $4, chosen = $5
              WHERE id = $1 AND is_preview = 1 AND is_running = 0",
         );
         let query = query.bind(preview).bind(id).bind(serde_json::to_string(state)?).bind(now().as_millisecond());
-        Ok(query.execute(&self.writer).await?.rows_affected() == 1)
+        Ok(query.bind(serde_json::to_string(chosen)?).execute(&self.writer).await?.rows_affected() == 1)
     }
 }

@@ -12,7 +12,7 @@ mod format_3;
 pub mod health;
 mod history;
 mod identity;
-mod jobs;
+pub mod jobs;
 mod link;
 mod lookup;
 mod migrate;

@@ -1,6 +1,6 @@
 //! Remembered sources, and where each skill came from.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -26,9 +26,20 @@ pub struct SourceRecord {
     pub working_folder: Option<PathBuf>,
     /// The paths in it that the owner did not choose.
     pub skipped: Vec<String>,
+    /// Absent if all of its skills are taken, also new ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choice: Option<SkillChoice>,
     pub commit: Option<String>,
     pub is_watched: bool,
     pub added_at: Timestamp,
+}
+
+/// Which of a source's skills the owner wants, by name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SkillChoice {
+    pub chosen: BTreeSet<SkillId>,
+    /// The others that the owner has been told of.
+    pub declined: BTreeSet<SkillId>,
 }
 
 /// All that a source says a skill should be.

@@ -91,6 +91,7 @@ impl<'catalog> Plan<'catalog> {
         let mut namesakes = Vec::new();
         for (copy, existing) in plan.without_twins(copies.into_iter().zip(matches).collect()) {
             match existing {
+                Some(existing) if copy.rules.is_locked => plan.add_to_history(existing, copy),
                 Some(existing) => plan.update(existing, copy),
                 None if plan.claim_name(&copy) => _ = plan.add(copy.offer.name.clone(), copy),
                 None => namesakes.push(copy),
@@ -177,7 +178,10 @@ impl<'catalog> Plan<'catalog> {
         let author = &write.caller.name;
         for (skills, note) in [
             (self.below_edit.iter().collect(), HistoryNote::import(author, "Changed in its source; held back")),
-            (self.pinned.iter().collect(), HistoryNote::import(author, "Imported, since a workflow pins it")),
+            (
+                self.pinned.iter().collect(),
+                HistoryNote::import(author, "Imported, since a workflow or a lock file pins it"),
+            ),
             (same, HistoryNote::edit(author, "Still current")),
             (kept, HistoryNote::edit(author, "Still current, until you choose between the edit and its source")),
             (imported, HistoryNote::import(author, "Imported")),

@@ -57,6 +57,13 @@ impl Plan<'_> {
         self.put_updated(old, new, is_conflict);
     }
 
+    /// A locked revision does not become the current one.
+    pub(super) fn add_to_history(&mut self, skill: &SkillRecord, copy: Found) {
+        self.continued.insert(skill.key);
+        self.report.unchanged.push(skill.summary.id.clone());
+        self.pins.push((skill.key, vec![copy.offer.revision]));
+    }
+
     /// Keeps a copy from coming back as a namesake once the skill's own source has moved on.
     fn put_aside(&mut self, skill: &SkillRecord, lineage: &Lineage, origin: String) {
         if !lineage.replaced.contains(&origin) {

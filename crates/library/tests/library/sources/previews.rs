@@ -25,7 +25,7 @@ async fn preview(it: &Fixture) -> String {
 }
 
 async fn confirm(it: &Fixture, preview: &str) -> JobState {
-    outcome(it, &it.library.as_host().imports.confirm_import(preview).await.unwrap()).await
+    outcome(it, &it.library.as_host().imports.confirm_import(preview, &[]).await.unwrap()).await
 }
 
 #[tokio::test]
