@@ -134,7 +134,7 @@ test("a skill is created from the template, with problems shown while typing", a
   await expect(page.getByText("agents do not get it")).toBeVisible();
   await fromMenu(page, "Archived skills");
   await page.getByRole("button", { name: "Unarchive" }).click();
-  await expect(page.getByText("No skill is archived.")).toBeVisible();
+  await expect(page.getByText("None of your skills is archived.")).toBeVisible();
 });
 
 test("saving keeps the bytes that were not edited", async ({ page, skilltree, site }) => {

@@ -170,6 +170,18 @@ test("the designer's keys start each search afresh, and lock no edge on the way 
   }
 });
 
+test("an untouched designer follows the library", async ({ page, site, skilltree }) => {
+  importWorkflow(skilltree, "proof", [{ id: "read" }]);
+  await open(page, `${site.url}/workflows/proof`);
+  const offer = page.getByRole("complementary", { name: "Library" }).getByRole("button", { name: "copy-edit" });
+  await expect(offer).toBeVisible();
+
+  skilltree.run("archive", "copy-edit");
+
+  await expect(problems(page)).toContainText("copy-edit is archived");
+  await expect(offer).toBeHidden();
+});
+
 test("conditions are shown whole and apart, and a wide id stays in its card", async ({ page, site, skilltree }) => {
   const ids = ["W".repeat(40), "second", "third"];
   const edges = ids.map((to) => ({

@@ -83,7 +83,8 @@ async fn reject_proposal(id: String, reply: String) -> PageResult<Done> {
 pub fn waiting_proposals() -> Signal<usize> {
     let (count, library) = (RwSignal::new(0), Live::get().library());
     Effect::new(move || {
-        library.track();
+        // A memo that is only tracked, and never read, hears nothing.
+        let _ = library.get();
         // The banner reports any trouble with the server, so none is reported here.
         spawn_local(async move { count.set(count_proposals().await.unwrap_or_default()) });
     });

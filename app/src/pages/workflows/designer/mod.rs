@@ -64,7 +64,7 @@ fn follow_library(desk: Desk) {
         workflow.nodes.iter().filter_map(Node::reference).chain(name).collect()
     });
     Effect::new(move || {
-        let (asked, ()) = (wanted.get(), library.track());
+        let (asked, _) = (wanted.get(), library.get());
         spawn_local(async move {
             // A server that does not answer is reported by the page's banner, and asked again when that goes.
             if let Ok(references) = look_up(asked.clone()).await

@@ -26,7 +26,7 @@ pub fn palette(desk: Desk) -> AnyView {
         }
     };
     Effect::new(move || {
-        let (asked, ()) = (words.get(), library.track());
+        let (asked, _) = (words.get(), library.get());
         spawn_local(async move {
             match search(asked.clone()).await {
                 _ if words.try_get_untracked().as_ref() != Some(&asked) => {}
