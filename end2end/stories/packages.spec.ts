@@ -37,8 +37,9 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   await heard;
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByRole("alert")).toContainText("Prune when dormant");
-  await expect(page.locator("del")).toHaveText("-Prune in winter.");
-  await expect(page.locator("ins")).toHaveText("+Prune in autumn.");
+  const overlap = page.getByRole("region", { name: "Overlapping lines" });
+  await expect(overlap.locator("del")).toHaveText("-Prune in winter.");
+  await expect(overlap.locator("ins")).toHaveText("+Prune in autumn.");
   await expect(text).toHaveValue(bonsai("Prune in autumn."));
   await save(page, /^Save mine over/, "bonsai");
   await expect(page.getByRole("article")).toContainText("Prune in autumn.");
