@@ -118,7 +118,9 @@ async function tree(page) {
   await answerTime(page, () => page.getByRole("link", { name: "Collapse all" }).click());
   for (const category of (await page.locator(".node.category").all()).slice(0, 6)) {
     opening.push(await answerTime(page, () => category.click()));
-    opening.push(await answerTime(page, () => page.locator(".fan:not(.folding) .node.branch:not(.folding *)").first().click()));
+    opening.push(
+      await answerTime(page, () => page.locator(".fan:not(.folding) .node.branch:not(.folding *)").first().click()),
+    );
   }
   for (const name of ["Work", "Personal", "All", "Work", "Personal", "All"]) {
     filtering.push(await answerTime(page, () => page.getByRole("link", { name, exact: true }).click()));
@@ -181,8 +183,14 @@ async function measure(browser, library) {
     await answerTime(page, () => toTab("Skills"));
     const table = await keystrokes(page);
     await answerTime(page, () => toTab("Activity"));
-    const sameProcess = await events(page, new StreamableHTTPClientTransport(new URL(mcp), { requestInit: { headers } }));
-    const otherProcess = await events(page, new StdioClientTransport({ command: binary, args: ["--stdio"], env, cwd: home }));
+    const sameProcess = await events(
+      page,
+      new StreamableHTTPClientTransport(new URL(mcp), { requestInit: { headers } }),
+    );
+    const otherProcess = await events(
+      page,
+      new StdioClientTransport({ command: binary, args: ["--stdio"], env, cwd: home }),
+    );
     const session = await page.context().storageState();
     await page.close();
 
@@ -192,7 +200,17 @@ async function measure(browser, library) {
     }
     const { all, wasm, encoding } = loads[0];
     const interactive = spread(loads.map((it) => it.interactive));
-    return { skills, page: kilobytes(all), wasm: kilobytes(wasm), encoding, interactive, ...onTree, table, sameProcess, otherProcess };
+    return {
+      skills,
+      page: kilobytes(all),
+      wasm: kilobytes(wasm),
+      encoding,
+      interactive,
+      ...onTree,
+      table,
+      sameProcess,
+      otherProcess,
+    };
   } finally {
     if (server?.kill()) {
       await once(server, "exit");

@@ -1,8 +1,14 @@
 // What was typed or chosen stays with its own record, whatever changes around it.
-import { expect, agree, node, notice, route, test, visit } from "../support/story.ts";
-import { importTwins, startForkedRun } from "../support/records.ts";
 
-test("Access: a new profile does not take the place of the chosen one", async ({ page, skilltree, site, complaints }) => {
+import { importTwins, startForkedRun } from "../support/records.ts";
+import { agree, expect, node, notice, route, test, visit } from "../support/story.ts";
+
+test("Access: a new profile does not take the place of the chosen one", async ({
+  page,
+  skilltree,
+  site,
+  complaints,
+}) => {
   for (const name of ["narrow", "passing"]) {
     skilltree.run("profile", "create", name, "--skill", "plan-trip");
   }

@@ -14,8 +14,12 @@ function requestsOf(page: Page): string[] {
 test("after the first page, only data is fetched", async ({ page, skilltree, site: _ }) => {
   skilltree.run("workflow", "import", `${process.cwd()}/../examples/workflows/ship-notes.json`);
   const types = new Set<string | undefined>();
-  page.on("response", (response) => response.url().includes("/assets/") || types.add(response.headers()["content-type"]));
-  const heading = (name: string | RegExp) => expect(page.getByRole("heading", { level: 1, name }).first()).toBeVisible();
+  page.on(
+    "response",
+    (response) => response.url().includes("/assets/") || types.add(response.headers()["content-type"]),
+  );
+  const heading = (name: string | RegExp) =>
+    expect(page.getByRole("heading", { level: 1, name }).first()).toBeVisible();
   const follow = (name: string) => page.getByRole("main").getByRole("link", { name, exact: true }).first().click();
 
   await (await route(page, "plan a trip to Lisbon")).getByRole("link", { name: "Open skill" }).click();
@@ -37,7 +41,9 @@ test("after the first page, only data is fetched", async ({ page, skilltree, sit
     await heading(name);
   }
   await page.getByRole("link", { name: "Add skills" }).click();
-  await page.getByLabel("Drop a .zip").setInputFiles({ name: "a.zip", mimeType: "application/zip", buffer: Buffer.from("a") });
+  await page
+    .getByLabel("Drop a .zip")
+    .setInputFiles({ name: "a.zip", mimeType: "application/zip", buffer: Buffer.from("a") });
   await heading(/^Nothing/);
   await page.goBack();
   await expect(page.getByText("Drop a .zip")).toBeVisible();
@@ -49,7 +55,12 @@ test("after the first page, only data is fetched", async ({ page, skilltree, sit
 test("first pages that are rendered side by side all come whole", async ({ page, skilltree, site }) => {
   test.slow();
   skilltree.run("workflow", "import", `${process.cwd()}/../examples/workflows/ship-notes.json`);
-  const titles = { "/": "Tree", "/skills/plan-trip": "plan-trip", "/workflows/ship-notes": "ship-notes", "/health": "Health" };
+  const titles = {
+    "/": "Tree",
+    "/skills/plan-trip": "plan-trip",
+    "/workflows/ship-notes": "ship-notes",
+    "/health": "Health",
+  };
   const load = async ([address, title]: [string, string]): Promise<void> => {
     for (let count = 0; count < 25; count++) {
       const html = await (await page.request.get(site.url + address)).text();
@@ -114,7 +125,11 @@ test("ending all sessions ends the news too", async ({ page, site, complaints })
   expect(complaints.splice(0).filter((complaint) => !complaint.includes("401"))).toEqual([]);
 });
 
-test("an agent's route lights up as it happens, but never replaces the reader's own", async ({ page, skilltree, site: _ }) => {
+test("an agent's route lights up as it happens, but never replaces the reader's own", async ({
+  page,
+  skilltree,
+  site: _,
+}) => {
   const agent = await skilltree.agentOnStdio("modern");
   await agent.call("route_query", { query: "plan a trip to Lisbon" });
   await expect(node(page, "plan-trip")).toHaveClass(/lit/);

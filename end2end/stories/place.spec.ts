@@ -101,7 +101,9 @@ test.describe("on a phone", { tag: "@chromium" }, () => {
 
     await page.getByRole("link", { name: "Files and details" }).tap();
 
-    await expect(page.getByRole("complementary").getByRole("link", { name: "scripts/profile_csv.py" })).toBeInViewport();
+    await expect(
+      page.getByRole("complementary").getByRole("link", { name: "scripts/profile_csv.py" }),
+    ).toBeInViewport();
   });
 
   test("a finger that rests on a skill drags it", async ({ page, context, skilltree, site }) => {

@@ -13,7 +13,14 @@ const SCREENS = {
   skills: ["/skills/profile-csv", "/skills/profile-csv?file=scripts/profile_csv.py", "/skills/plan-trip/history"],
   editing: ["/skills/plan-trip/edit", "/new", "/add", "/archived", "/proposals"],
   activity: ["/activity .timeline summary", "/settings .menu summary", "/connect"],
-  agents: ["/connect?setup=codex", "/connect?undo=codex", "/skills", "/skills?sort=size tbody input", "/skills?q=zzzzzz", "/remove?skills=plan-trip"],
+  agents: [
+    "/connect?setup=codex",
+    "/connect?undo=codex",
+    "/skills",
+    "/skills?sort=size tbody input",
+    "/skills?q=zzzzzz",
+    "/remove?skills=plan-trip",
+  ],
   access: ["/access", "/access/profile", "/access/bundle", "/access/profile?name=writer .granted summary"],
   workflows: ["/workflows", "/workflows/ship-notes", "/workflows/ship-notes/generate", "/new-workflow", "/runs/RUN"],
   health: ["", "/review", "/problems", "/overlap", "/triggers", "/use", "/why?task=prune"].map((it) => `/health${it}`),
@@ -55,7 +62,9 @@ async function faults(page: Page): Promise<string[]> {
     const axe =
       colorScheme === "dark" ? new AxeBuilder({ page }).withRules("color-contrast") : new AxeBuilder({ page });
     const { violations } = await axe.setLegacyMode().analyze();
-    found.push(...violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${colorScheme}: ${id} at ${target}`)));
+    found.push(
+      ...violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${colorScheme}: ${id} at ${target}`)),
+    );
   }
   found.push(...(await page.evaluate(rawText)));
   await page.setViewportSize({ width: 390, height: 800 });

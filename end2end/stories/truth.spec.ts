@@ -6,10 +6,19 @@ import { agree, expect, node, notice, route, test, toTab, visit } from "../suppo
 
 const TRIP = "plan a trip to Lisbon";
 
-test("clearing a task's text reaches what a filter hides, and what “Wrong?” copied", async ({ page, skilltree, site }) => {
+test("clearing a task's text reaches what a filter hides, and what “Wrong?” copied", async ({
+  page,
+  skilltree,
+  site,
+}) => {
   const agent = await skilltree.agentOnStdio("modern");
   const { id } = await agent.call<{ id: string }>("route_query", { query: TRIP, load: true });
-  await agent.call("report_skill_activity", { skillId: "plan-trip", outcome: "completed", summary: "Lisbon", agent: "A" });
+  await agent.call("report_skill_activity", {
+    skillId: "plan-trip",
+    outcome: "completed",
+    summary: "Lisbon",
+    agent: "A",
+  });
   skilltree.run("teach", "route", id, "outline-talk");
   await visit(page, `${site.url}/activity?type=route`);
 
@@ -33,7 +42,11 @@ test("“Wrong?” refuses a skill that the route could never reach", async ({ p
   expect(complaints.splice(0).filter((complaint) => !complaint.includes("400"))).toEqual([]);
 });
 
-test("History opens the entry that was chosen, though its revision appears twice", async ({ page, skilltree, site }) => {
+test("History opens the entry that was chosen, though its revision appears twice", async ({
+  page,
+  skilltree,
+  site,
+}) => {
   for (const body of ["Prune in spring.", "Prune in winter."]) {
     skilltree.writeSkill("bonsai", "Prune a bonsai tree", body);
     skilltree.run("import", "bonsai");
@@ -51,7 +64,11 @@ test("History opens the entry that was chosen, though its revision appears twice
   await expect(page.locator("del")).toHaveText("-Prune in winter.");
 });
 
-test("Settings says that Jev refuses its key, and where that key comes from", async ({ page, skilltree, complaints }) => {
+test("Settings says that Jev refuses its key, and where that key comes from", async ({
+  page,
+  skilltree,
+  complaints,
+}) => {
   const provider = createServer((_, response) => response.writeHead(401).end()).listen(0, "127.0.0.1");
   await once(provider, "listening");
   skilltree.env.TYPESAFE_API_KEY = "a-made-up-key";
@@ -71,7 +88,11 @@ test("Settings says that Jev refuses its key, and where that key comes from", as
 });
 
 test("Organize gives the names that were typed, and stays with the open branch", async ({ page, skilltree, site }) => {
-  for (const command of [["add", "Clients"], ["rename", "clients", "Old stuff"], ["remove", "clients"]]) {
+  for (const command of [
+    ["add", "Clients"],
+    ["rename", "clients", "Old stuff"],
+    ["remove", "clients"],
+  ]) {
     skilltree.run("category", ...command);
   }
   await visit(page, site.url);

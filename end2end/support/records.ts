@@ -23,7 +23,10 @@ export async function startForkedRun(
     version: 1,
     name: "fork",
     description: "Two steps after one",
-    nodes: [{ id: "first", tool: "claude" }, ...sides.map((id) => ({ id, tool }))].map((node) => ({ ...node, skill: "copy-edit" })),
+    nodes: [{ id: "first", tool: "claude" }, ...sides.map((id) => ({ id, tool }))].map((node) => ({
+      ...node,
+      skill: "copy-edit",
+    })),
     edges: sides.map((to) => ({ from: "first", to, mode: tool === "manual" ? "manual" : "ask" })),
   };
   skilltree.write("fork.json", JSON.stringify(workflow));

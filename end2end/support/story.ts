@@ -43,7 +43,10 @@ export const test = base.extend<Fixtures>({
       );
       // Only Chromium mentions a refused request by itself.
       if (browserName !== "chromium") {
-        page.on("response", (response) => response.status() >= 400 && complaints.push(`${response.status()} (${response.url()})`));
+        page.on(
+          "response",
+          (response) => response.status() >= 400 && complaints.push(`${response.status()} (${response.url()})`),
+        );
       }
       await use(complaints);
       expect(complaints).toEqual([]);
