@@ -105,6 +105,15 @@ test("eight tabs share one stream, which another takes over", async ({ page, con
   await Promise.all(tabs.map((tab) => tab.close()));
 });
 
+test("the header counts proposals as they arrive", async ({ page, skilltree, site: _ }) => {
+  const { revision } = skilltree.run<{ revision: string }>("show", "plan-trip");
+  for (const count of ["1 proposal", "2 proposals"]) {
+    skilltree.writeSkill("plan-trip", "Plan a trip", count);
+    skilltree.run("propose", "plan-trip", "--expect", revision, "-m", count);
+    await expect(page.getByRole("banner").getByRole("link", { name: count })).toBeVisible();
+  }
+});
+
 test("a frozen server is noticed, and so is its recovery", async ({ page, skilltree, site: _ }) => {
   skilltree.freeze(true);
   await expect(page.getByRole("alert")).toContainText("Skilltree is not answering", { timeout: 30_000 });

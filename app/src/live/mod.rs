@@ -60,7 +60,10 @@ impl Live {
 
     /// The same for an effect, which then runs only when the library has changed.
     pub fn library(self) -> Memo<(Pulse, u32)> {
-        Memo::new(move |_| self.mark(Follow::Library))
+        let library = Memo::new(move |_| self.mark(Follow::Library));
+        // A memo follows nothing until it has been read, and tracking it does not read it.
+        library.with_untracked(|_| ());
+        library
     }
 
     pub fn refresh(self) {
