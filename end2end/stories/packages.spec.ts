@@ -32,13 +32,14 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   skilltree.write("bonsai/SKILL.md", bonsai("Prune in winter."));
   skilltree.write("bonsai/tools.md", "Shears");
   // The header counts again once the page has learned of the change.
-  const heard = page.waitForRequest("**/api/count_proposals");
+  const heard = page.waitForResponse("**/api/count_proposals");
   skilltree.run("publish", "bonsai", "--expect", first, "-m", "Prune when dormant");
   await heard;
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByRole("alert")).toContainText("Prune when dormant");
-  await expect(page.locator("del")).toHaveText("-Prune in winter.");
-  await expect(page.locator("ins")).toHaveText("+Prune in autumn.");
+  const overlap = page.getByRole("region", { name: "Overlapping lines" });
+  await expect(overlap.locator("del")).toHaveText("-Prune in winter.");
+  await expect(overlap.locator("ins")).toHaveText("+Prune in autumn.");
   await expect(text).toHaveValue(bonsai("Prune in autumn."));
   await save(page, /^Save mine over/, "bonsai");
   await expect(page.getByRole("article")).toContainText("Prune in autumn.");
@@ -134,7 +135,7 @@ test("a skill is created from the template, with problems shown while typing", a
   await expect(page.getByText("agents do not get it")).toBeVisible();
   await fromMenu(page, "Archived skills");
   await page.getByRole("button", { name: "Unarchive" }).click();
-  await expect(page.getByText("No skill is archived.")).toBeVisible();
+  await expect(page.getByText("None of your skills is archived.")).toBeVisible();
 });
 
 test("saving keeps the bytes that were not edited", async ({ page, skilltree, site }) => {

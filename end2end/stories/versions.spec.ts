@@ -157,10 +157,8 @@ test.describe("the editor", () => {
     await other.close();
 
     await page.getByRole("button", { name: "Save" }).click();
-    await expect(page.getByRole("alert").locator(".diff")).toHaveText(/prune\.sh.*added/);
-    await page.getByRole("button", { name: "Save mine over" }).click();
 
-    await page.waitForURL("**/skills/bonsai");
+    await expect(page.getByRole("status")).toContainText("It was merged with revision");
     expect(files(skilltree)).toMatchObject([{ path: "SKILL.md" }, { path: "prune.sh", bytes: 10, executable: true }]);
   });
 

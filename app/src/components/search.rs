@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
 use super::post::encoded_fields;
+use crate::dom::after_render;
 use crate::navigation::Navigation;
 
 /// Its fields should take their `value` from the address. They return to it when something else changes the address.
@@ -29,7 +30,8 @@ pub fn Search(
     };
     let follow_address = move |query: &String, _: Option<&String>, _| {
         if sent.write_value().take().as_ref() != Some(query) {
-            form.get_untracked().inspect(|form| form.reset());
+            // Only once the fields have their new values. Otherwise Firefox takes an emptied date for a half-typed one.
+            after_render(move || _ = form.try_get_untracked().flatten().inspect(|form| form.reset()));
         }
     };
     Effect::watch(move || location.search.get(), follow_address, false);
