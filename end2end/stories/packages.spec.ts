@@ -32,7 +32,7 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   skilltree.write("bonsai/SKILL.md", bonsai("Prune in winter."));
   skilltree.write("bonsai/tools.md", "Shears");
   // The header counts again once the page has learned of the change.
-  const heard = page.waitForResponse("**/api/count_proposals");
+  const heard = page.waitForRequest("**/api/count_proposals");
   skilltree.run("publish", "bonsai", "--expect", first, "-m", "Prune when dormant");
   await heard;
   await page.getByRole("button", { name: "Save", exact: true }).click();

@@ -147,7 +147,7 @@ test.describe("the editor", () => {
     await page.getByRole("button", { name: "Rename" }).click();
   });
 
-  test("can keep a renamed file that another tab deleted", async ({ page, context, skilltree, site }) => {
+  test("keeps a renamed file that another tab deleted", async ({ page, context, skilltree, site }) => {
     const other = await context.newPage();
     await visit(other, `${site.url}/skills/bonsai/edit`);
     await other.getByRole("button", { name: "run.sh" }).click();
@@ -158,7 +158,7 @@ test.describe("the editor", () => {
 
     await page.getByRole("button", { name: "Save" }).click();
 
-    await expect(page.getByRole("status")).toContainText("It was merged with revision");
+    await expect(page.getByRole("status").filter({ hasText: "Saved as revision" })).toContainText(/merged/i);
     expect(files(skilltree)).toMatchObject([{ path: "SKILL.md" }, { path: "prune.sh", bytes: 10, executable: true }]);
   });
 
