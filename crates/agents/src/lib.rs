@@ -19,6 +19,7 @@ mod place;
 mod recipes;
 mod scan;
 mod server;
+pub mod transcripts;
 mod watching;
 
 pub use connect::{Connection, Undo, connection};

@@ -18,6 +18,7 @@ use crate::proposals::ProposalCommand;
 use crate::revisions::RevisionCommand;
 use crate::routing::RoutingCommand;
 use crate::sources::SourceCommand;
+use crate::usage::UsageArguments;
 use crate::workflows::WorkflowCommand;
 
 /// Keeps your Agent Skills, routes a task to the right one, and hands it to any agent.
@@ -199,6 +200,11 @@ pub enum LibraryCommand {
     Routing(RoutingCommand),
     #[command(flatten)]
     Activity(ActivityCommand),
+    /// Show which skills each agent used, how often and when
+    ///
+    /// Transcripts are read only after --transcripts. Skilltree keeps which skill was used when. It keeps no prompt
+    /// unless you pick it, and sends none anywhere.
+    Usage(UsageArguments),
     #[command(flatten)]
     Revisions(RevisionCommand),
     #[command(flatten)]

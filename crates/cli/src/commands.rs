@@ -6,7 +6,7 @@ use skilltree_model::{Result, count_of};
 use crate::arguments::{LibraryCommand, Switch};
 use crate::backend::Backend;
 use crate::{
-    Output, access, activity, agents, check, export, placement, proposals, render, revisions, routing, sources,
+    Output, access, activity, agents, check, export, placement, proposals, render, revisions, routing, sources, usage,
     workflows,
 };
 
@@ -32,6 +32,7 @@ pub async fn run(backend: &impl Backend, command: LibraryCommand, output: Output
         }
         LibraryCommand::Show { skill } => output.show(&backend.view_skill(&skill).await?, render::skill),
         LibraryCommand::Activity(command) => activity::run(backend, command, output).await,
+        LibraryCommand::Usage(arguments) => usage::run(backend.local()?, arguments, output).await,
         LibraryCommand::Placement(command) => placement::run(backend.local()?, command, output).await,
         LibraryCommand::Workflow(command) => workflows::run(backend, command, output).await,
         LibraryCommand::Examples { switch } => {

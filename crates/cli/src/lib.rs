@@ -26,6 +26,7 @@ mod revisions;
 mod routing;
 mod settings;
 mod sources;
+mod usage;
 mod workflows;
 
 pub use arguments::{Cli, Command, DemoArguments, LibraryCommand, ServeArguments};

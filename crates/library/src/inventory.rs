@@ -14,6 +14,7 @@ use crate::core::{Catalog, Core, LiveCatalog, Permit};
 use crate::health::Health;
 use crate::installs::AgentSkills;
 use crate::text::check_length;
+use crate::usage::NativeUse;
 
 const SUMMARY_CHARS: usize = 140;
 
@@ -37,6 +38,7 @@ pub struct Inventory {
 struct Facts {
     catalog: Arc<Catalog>,
     handoffs: HashMap<SkillKey, usize>,
+    native: NativeUse,
     bytes: Arc<HashMap<SkillKey, u64>>,
     health: HashMap<SkillKey, SkillHealth>,
     is_checking: bool,
@@ -47,8 +49,8 @@ impl Inventory {
         Self { store: core.store.clone(), catalog: core.catalog.clone(), sizes, health }
     }
 
-    pub async fn table(&self, query: &TableQuery, agents: &[AgentSkills]) -> Result<SkillTable> {
-        let facts = self.facts().await?;
+    pub async fn table(&self, query: &TableQuery, agents: &[AgentSkills], native: &NativeUse) -> Result<SkillTable> {
+        let facts = self.facts(native).await?;
         let mut skills = facts.matching(query, agents)?;
         facts.sort(&mut skills, query);
         let last_page = skills.len().saturating_sub(1) / SkillTable::PAGE * SkillTable::PAGE;
@@ -63,11 +65,11 @@ impl Inventory {
     }
 
     /// The skills on all pages of a table.
-    pub async fn matching_ids(&self, query: &TableQuery, agents: &[AgentSkills]) -> Result<Vec<SkillId>> {
-        Ok(self.facts().await?.matching(query, agents)?.iter().map(|skill| skill.summary.id.clone()).collect())
+    pub async fn matching_ids(&self, query: &TableQuery, agents: &[AgentSkills], native: &NativeUse) -> Result<Vec<SkillId>> {
+        Ok(self.facts(native).await?.matching(query, agents)?.iter().map(|skill| skill.summary.id.clone()).collect())
     }
 
-    async fn facts(&self) -> Result<Facts> {
+    async fn facts(&self, native: &NativeUse) -> Result<Facts> {
         let catalog = self.catalog.current().await?;
         let mut sizes = self.sizes.lock().await;
         if sizes.change < catalog.change {
@@ -81,7 +83,8 @@ impl Inventory {
         let handoffs = self.store.handoffs_by_skill().await?;
         Ok(Facts {
             health: survey.health_by_skill(&catalog),
-            is_checking: survey.progress.is_some(),
+            is_checking: survey.progress.is_some() || native.progress.is_some(),
+            native: native.clone(),
             catalog,
             handoffs,
             bytes,
@@ -105,7 +108,7 @@ impl Facts {
             let summary = &skill.summary;
             let passes_filter = match query.only {
                 Some(TableFilter::Problems) => self.health(skill).is_problem(),
-                Some(TableFilter::Unused) => self.handoffs(skill) == 0,
+                Some(TableFilter::Unused) => self.uses(skill) == 0,
                 Some(TableFilter::Archived) | None => true,
             };
             !summary.is_workflow
@@ -127,7 +130,7 @@ impl Facts {
         match query.sort {
             TableColumn::Name => return,
             TableColumn::Place => skills.sort_by_cached_key(|skill| self.place(skill)),
-            TableColumn::Use => skills.sort_by_cached_key(|skill| self.handoffs(skill)),
+            TableColumn::Use => skills.sort_by_cached_key(|skill| self.uses(skill)),
             TableColumn::Size => skills.sort_by_cached_key(|skill| self.bytes(skill)),
             TableColumn::Source => skills.sort_by(|a, b| a.source.cmp(&b.source)),
             TableColumn::Health => skills.sort_by_cached_key(|skill| self.health(skill)),
@@ -144,7 +147,7 @@ impl Facts {
             category: skill.summary.category.clone(),
             place: self.place(skill),
             scope: skill.summary.scope,
-            handoffs: self.handoffs(skill),
+            uses: self.uses(skill),
             bytes: self.bytes(skill),
             source: if skill.is_example() { "Examples".to_owned() } else { skill.source.clone() },
             health: self.health(skill),
@@ -160,8 +163,8 @@ impl Facts {
         }
     }
 
-    fn handoffs(&self, skill: &SkillRecord) -> usize {
-        self.handoffs.get(&skill.key).copied().unwrap_or(0)
+    fn uses(&self, skill: &SkillRecord) -> usize {
+        self.handoffs.get(&skill.key).copied().unwrap_or(0) + self.native.count(skill.key)
     }
 
     fn bytes(&self, skill: &SkillRecord) -> u64 {

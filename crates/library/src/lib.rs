@@ -32,6 +32,7 @@ mod skills;
 mod text;
 mod threads;
 mod triggers;
+mod usage;
 mod workflows;
 
 pub use skilltree_agents::{Launch, Machine, Place, http_recipes, project_around, stdio_recipes};
@@ -65,4 +66,5 @@ pub use crate::scripts::ScriptRunner;
 pub use crate::secrets::new_token;
 pub use crate::skills::*;
 pub use crate::triggers::Triggers;
+pub use crate::usage::{NativeUse, PromptSearch, Transcripts, UseFigures};
 pub use crate::workflows::*;

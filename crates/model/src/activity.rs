@@ -70,6 +70,9 @@ pub enum EventDetail {
         outcome: Outcome,
         summary: String,
         verified: bool,
+        /// The one that the agent was last handed, or else the current one. Older reports have none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        revision: Option<RevisionId>,
     },
     Import {
         sources: Vec<String>,
@@ -289,6 +292,8 @@ pub struct DayOfUse {
     pub start: Timestamp,
     pub routes: usize,
     pub handoffs: usize,
+    /// How often an agent loaded it by itself.
+    pub native: usize,
 }
 
 /// Which of the steps from the examples to a connected agent are behind the owner.

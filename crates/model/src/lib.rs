@@ -26,6 +26,7 @@ pub mod taxonomy;
 mod teaching;
 mod text;
 mod tree;
+mod usage;
 pub mod workflow;
 
 pub use access::{KeyInfo, KeyOptions, NewKey};
@@ -50,3 +51,4 @@ pub use taxonomy::Placement;
 pub use teaching::*;
 pub use text::*;
 pub use tree::*;
+pub use usage::*;

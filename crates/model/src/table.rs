@@ -85,8 +85,8 @@ pub struct SkillRow {
     /// Its category's and branch's names.
     pub place: String,
     pub scope: Scope,
-    /// How often Skilltree handed it to an agent, in the activity that is kept.
-    pub handoffs: usize,
+    /// How often Skilltree handed it to an agent, or an agent loaded it by itself.
+    pub uses: usize,
     /// Of all its files.
     pub bytes: u64,
     /// What it was imported from; empty if it was written in Skilltree.

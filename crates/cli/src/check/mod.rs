@@ -75,7 +75,8 @@ pub enum CheckCommand {
 pub async fn run(local: &Local, command: CheckCommand, output: Output) -> Result<()> {
     match command {
         CheckCommand::Check { usage: true, .. } => {
-            let mut figures = local.owner.health.library_use(skilltree_mcp::context_bytes()).await?;
+            let native = crate::usage::native_use(local).await?;
+            let mut figures = local.owner.health.library_use(skilltree_mcp::context_bytes(), &native).await?;
             if let Ok(machine) = Machine::from_environment() {
                 figures.context.add_agents(local.host.installs.agent_statuses(&machine).await?);
             }

@@ -12,7 +12,7 @@ const DAY_SECONDS: i64 = 86_400;
 const MOST_ACTORS: i64 = 200;
 
 impl ActivityLog {
-    /// A skill's use on each of the last 30 days, ending with today.
+    /// A skill's routes and handoffs on each of the last 30 days, ending with today.
     pub async fn usage(&self, id: &SkillId) -> Result<Vec<DayOfUse>> {
         let skill = self.catalog.current().await?.find(&Visibility::All, id)?.key;
         let first_day = Timestamp::now().as_second() / DAY_SECONDS + 1 - DAYS;
@@ -20,7 +20,7 @@ impl ActivityLog {
         let counts = self.store.daily_use(skill, start(0)).await?;
         let day = |day| {
             let (_, routes, handoffs) = counts.iter().find(|counts| counts.0 == day).copied().unwrap_or_default();
-            DayOfUse { start: start(day), routes: routes as usize, handoffs: handoffs as usize }
+            DayOfUse { start: start(day), routes: routes as usize, handoffs: handoffs as usize, native: 0 }
         };
         Ok((0..DAYS).map(day).collect())
     }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use skilltree_model::{
     ActivityPage, ActivityQuery, ActivitySearch, AgentReport, Error, Event, EventDetail, EventType, Level, Result,
     SkillId, limits, shorten,
@@ -22,6 +22,8 @@ use crate::text::one_line;
 
 const DEFAULT_EVENTS: usize = 30;
 const MOST_EVENTS: usize = 1000;
+/// A report is about a handoff of at most this long before.
+const REPORT_DELAY: SignedDuration = SignedDuration::from_hours(12);
 /// Other processes poll for SQLite's lock, and would never find it free between batches that follow at once.
 const PAUSE: Duration = Duration::from_millis(8);
 
@@ -111,9 +113,12 @@ impl Activity {
             return Err(Error::too_large("the summary", "4,000 characters"));
         }
         let catalog = self.catalog.current().await?;
-        let skill = catalog.find(&caller.visibility, &report.skill)?.key;
-        let detail = EventDetail::AgentReport { outcome: report.outcome, summary: report.summary, verified: false };
-        let event = self.store.record_now(&caller.named(&report.agent), Some(skill), detail).await?;
+        let skill = catalog.find(&caller.visibility, &report.skill)?;
+        let handed = self.store.revision_handed_off(skill.key, &caller.audience, Timestamp::now() - REPORT_DELAY).await?;
+        let revision = Some(handed.unwrap_or_else(|| skill.summary.revision.clone()));
+        let AgentReport { outcome, summary, agent, .. } = report;
+        let detail = EventDetail::AgentReport { outcome, summary, verified: false, revision };
+        let event = self.store.record_now(&caller.named(&agent), Some(skill.key), detail).await?;
         Ok(describe(event, &catalog))
     }
 

@@ -33,6 +33,7 @@ use crate::routing::{JevSlot, LocalRouter, Routing};
 use crate::scripts::ScriptRunner;
 use crate::skills::Skills;
 use crate::triggers::{LastRun, Triggers};
+use crate::usage::TranscriptsCache;
 use crate::workflows::Workflows;
 
 /// One open library. Clones are cheap, and any number of processes may hold the same library open.
@@ -65,6 +66,7 @@ struct Shared {
     trigger_results: Arc<Mutex<LastRun>>,
     sizes: Arc<Mutex<Sizes>>,
     agent_skills: AgentSkillsCache,
+    transcripts: Arc<TranscriptsCache>,
 }
 
 impl Library {
@@ -176,8 +178,8 @@ impl Shared {
     fn new(core: Core) -> Self {
         let meaning = Arc::new(Meaning::new(&core));
         let (router, jev) = (LocalRouter::new(&core, meaning.clone()), Arc::new(JevSlot::new(&core)));
-        let (health, trigger_results, sizes, agent_skills) = Default::default();
-        Self { core, meaning, router, jev, health, trigger_results, sizes, agent_skills }
+        let (health, trigger_results, sizes, agent_skills, transcripts) = Default::default();
+        Self { core, meaning, router, jev, health, trigger_results, sizes, agent_skills, transcripts }
     }
 
     fn embedding(&self, owner: &Permit) -> Embedding {

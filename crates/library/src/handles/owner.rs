@@ -19,6 +19,7 @@ use crate::purge::Purging;
 use crate::revisions::Review;
 use crate::routing::{Providers, Tuning};
 use crate::triggers::Triggers;
+use crate::usage::{Transcripts, UseFigures};
 use crate::workflows::Designer;
 
 /// The services that only the owner may use. [`Library::owner`] gives it to nobody else.
@@ -52,6 +53,7 @@ pub struct Owner {
     pub review: Review,
     pub triggers: Triggers,
     pub tuning: Tuning,
+    pub usage: UseFigures,
     pub(crate) permit: Permit,
     pub(super) library: Library,
 }
@@ -71,6 +73,7 @@ pub struct Host {
     pub folders: Folders,
     pub imports: Imports,
     pub installs: Installs,
+    pub transcripts: Transcripts,
 }
 
 impl Owner {
@@ -87,9 +90,9 @@ impl Owner {
             skills.clone(),
             triggers.clone(),
         );
+        let activity_log = ActivityLog::new(core, &permit, activity.clone());
         Self {
             access: Access::new(core, &permit),
-            activity_log: ActivityLog::new(core, &permit, activity.clone()),
             designer: Designer::new(core, &permit, skills.clone(), workflows.clone()),
             examples: Examples::new(core, &permit),
             inventory: Inventory::new(core, &permit, sizes.clone(), health.clone()),
@@ -98,7 +101,9 @@ impl Owner {
             purging: Purging::new(core, &permit, loading.clone(), embedding.clone()),
             review: Review::new(core, &permit, revisions.clone()),
             tuning: Tuning::new(core, &permit, meaning.clone(), router.clone(), jev.clone(), activity.clone()),
+            usage: UseFigures::new(core, &permit, activity_log.clone()),
             library: library.clone(),
+            activity_log,
             embedding,
             health,
             triggers,
@@ -108,16 +113,18 @@ impl Owner {
 
     /// Fails in the demo, where anyone may be the owner.
     pub fn host(&self) -> Result<Host> {
-        let Self { library, permit, designer, review, triggers, .. } = self;
+        let Self { library, permit, designer, review, triggers, tuning, .. } = self;
         let (core, files) = (library.core(), HostFiles::of(&library.core().config)?);
         let imports = Imports::new(core, permit, files, triggers.clone());
         let (loading, workflows) = (library.loading.clone(), library.workflows.clone());
         let agent_skills = library.shared.agent_skills.clone();
+        let (cache, router) = (library.shared.transcripts.clone(), library.shared.router.clone());
         Ok(Host {
             backups: Backups::new(core),
             exports: Exports::new(core),
             folders: Folders::new(core, permit, files, library.revisions.clone(), designer.clone()),
             installs: Installs::new(core, permit, loading, workflows, review.clone(), imports.clone(), agent_skills),
+            transcripts: Transcripts::new(core, permit, files, cache, router, tuning.clone(), triggers.clone()),
             imports,
         })
     }

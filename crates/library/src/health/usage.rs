@@ -1,4 +1,4 @@
-//! Gaps and use, from the activity that is kept.
+//! Gaps and use, from the activity that is kept and from what agents loaded by themselves.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -10,6 +10,7 @@ use super::Health;
 use crate::core::Visibility;
 use crate::core::store::SkillKey;
 use crate::threads::blocking;
+use crate::usage::NativeUse;
 
 /// An unsure route with this chance that nothing fits is guessing. Between real rivals, the chance is near zero.
 const DOUBT: f64 = 0.15;
@@ -30,7 +31,7 @@ struct Reports {
 
 impl Health {
     /// `skilltree_bytes` is what the MCP adapter tells every agent, which the library does not know.
-    pub async fn library_use(&self, skilltree_bytes: usize) -> Result<LibraryUse> {
+    pub async fn library_use(&self, skilltree_bytes: usize, native: &NativeUse) -> Result<LibraryUse> {
         let (view, handoffs, mut reports, gaps) = tokio::try_join!(
             self.catalog.browsing(&Visibility::All),
             async { Ok(self.store.handoffs_by_skill().await?) },
@@ -43,6 +44,7 @@ impl Health {
             never_used: Vec::new(),
             failing: Vec::new(),
             active_skills: 0,
+            reads_transcripts: native.reads_transcripts(),
             context: ContextCost { listing_bytes: 0, skilltree_bytes, agents: Vec::new() },
         };
         for skill in view.skills.iter().filter(|it| it.summary.state == SkillState::Active && !it.summary.is_workflow) {
@@ -52,16 +54,17 @@ impl Health {
                 usage.context.listing_bytes += skill.summary.id.as_str().len() + skill.summary.description.len();
             }
             let reports = reports.remove(&skill.key);
-            match handoffs.get(&skill.key) {
-                Some(&handoffs) => usage.most_used.push(SkillUse { id: id(), handoffs }),
-                None if reports.is_none() => usage.never_used.push(id()),
-                None => {}
+            let handoffs = handoffs.get(&skill.key).copied().unwrap_or(0);
+            match handoffs + native.count(skill.key) {
+                0 if reports.is_none() => usage.never_used.push(id()),
+                0 => {}
+                uses => usage.most_used.push(SkillUse { id: id(), uses, handoffs }),
             }
             if let Some(Reports { failed, completed, last_failure: Some(last_failure) }) = reports {
                 usage.failing.push(Failing { id: id(), failed, completed, last_failure });
             }
         }
-        usage.most_used.sort_by_key(|skill| Reverse(skill.handoffs));
+        usage.most_used.sort_by_key(|skill| Reverse(skill.uses));
         usage.most_used.truncate(MOST_USED);
         usage.failing.sort_by_key(|skill| (Reverse(skill.failed), skill.completed));
         Ok(usage)

@@ -1,14 +1,16 @@
 //! Which skills each agent has installed, and which it gets on demand.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use skilltree_agents::{Ledger, Machine, Shown};
+use jiff::Timestamp;
+use skilltree_agents::{Kind, Ledger, Machine, Shown};
 use skilltree_model::{Agent, Availability, Result};
 use tokio::sync::Mutex;
 
 use super::Installs;
+use super::lists::AgentView;
 use crate::core::View;
 use crate::core::store::SkillKey;
 
@@ -19,6 +21,7 @@ const LIFETIME: Duration = Duration::from_secs(10);
 pub struct AgentSkills {
     pub agent: Agent,
     installed: HashSet<SkillKey>,
+    movable: HashMap<SkillKey, Timestamp>,
     /// None unless the agent is connected.
     served: Option<Arc<View>>,
 }
@@ -40,6 +43,11 @@ impl AgentSkills {
         }
         self.served.as_ref()?.contains(skill.0 as u64).then_some(Availability::OnDemand)
     }
+
+    /// When a skill's installed file was last written. None if it would lose anything on demand.
+    pub(crate) fn movable_since(&self, skill: SkillKey) -> Option<Timestamp> {
+        self.movable.get(&skill).copied().filter(|_| self.served.as_ref().is_some_and(|it| it.contains(skill.0 as u64)))
+    }
 }
 
 impl Installs {
@@ -57,9 +65,21 @@ impl Installs {
             AgentSkills {
                 agent: view.list.agent,
                 installed: listed.filter_map(|(key, _)| *key).collect(),
+                movable: movable(&view),
                 served: view.served.filter(|_| view.connection.state.is_connected()),
             }
         });
         Ok(cache.insert(LastRead { version, at: Instant::now(), agents: agents.collect() }).agents.clone())
     }
+}
+
+/// An original that the owner chose to install is not among them, since nothing tells when that was.
+fn movable(view: &AgentView) -> HashMap<SkillKey, Timestamp> {
+    let skills = view.list.skills.iter().zip(&view.facts).zip(&view.keys);
+    let movable = skills.filter_map(|((skill, facts), key)| {
+        let can_move = matches!(skill.kind, Kind::Copy(_)) || (skill.can_hide() && facts.chosen.is_none());
+        let key = key.filter(|_| can_move && skill.need.is_none())?;
+        Some((key, skill.file.metadata().ok()?.modified().ok()?.try_into().ok()?))
+    });
+    movable.collect()
 }

@@ -1,5 +1,6 @@
 //! Trigger tests. They are put to the local router only, and leave no trace in the activity.
 
+mod own_tests;
 mod selection;
 
 use std::collections::HashSet;

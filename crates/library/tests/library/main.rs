@@ -27,6 +27,7 @@ mod revisions;
 mod sources;
 mod support;
 mod teaching;
+mod usage;
 mod visibility;
 mod workflows;
 mod worktrees;

@@ -9,13 +9,15 @@ use crate::{AgentStatus, SkillId};
 pub struct LibraryUse {
     /// Most frequent first.
     pub gaps: Vec<Gap>,
-    /// The active skills that were handed off most.
+    /// The active skills that were used most.
     pub most_used: Vec<SkillUse>,
-    /// The active skills with no handoff or report in the activity that is kept.
+    /// The active skills with no native use, and no handoff or report in the activity that is kept.
     pub never_used: Vec<SkillId>,
     /// Most failures first.
     pub failing: Vec<Failing>,
     pub active_skills: usize,
+    /// Without them, the only native uses that are known are those that Claude Code counts.
+    pub reads_transcripts: bool,
     pub context: ContextCost,
 }
 
@@ -39,6 +41,8 @@ pub struct Gap {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SkillUse {
     pub id: SkillId,
+    /// Handoffs and native uses together.
+    pub uses: usize,
     pub handoffs: usize,
 }
 

@@ -104,6 +104,7 @@ crate::text::word_enum! {
         Fetching = "Fetching",
         Searching = "Searching",
         Reading = "Reading",
+        ReadingTranscripts = "Read (MB)",
         Indexing = "Indexing",
         DownloadingModel = "Model (MB)",
         EmbeddingSummaries = "Summaries",

@@ -61,7 +61,7 @@ async fn use_shows_gaps_until_they_are_filled_and_what_is_unused_or_failing() {
         it.library.activity.report(&agent, report).await.unwrap();
     }
 
-    let usage = it.library.as_owner().health.library_use(7).await.unwrap();
+    let usage = it.library.as_owner().health.library_use(7, &Default::default()).await.unwrap();
     let gaps: Vec<_> = usage.gaps.iter().map(|gap| (&*gap.task, gap.count, gap.variants.len())).collect();
     assert_eq!(gaps, [("file my tax return", 3, 1)]);
     assert_eq!((names(&usage.never_used), usage.most_used[0].handoffs), (vec!["compost"], 1));
@@ -73,5 +73,5 @@ async fn use_shows_gaps_until_they_are_filled_and_what_is_unused_or_failing() {
 
     it.skill("skills/tax-return", "File a tax return", "");
     it.import("skills").await;
-    assert_eq!(it.library.as_owner().health.library_use(7).await.unwrap().gaps, []);
+    assert_eq!(it.library.as_owner().health.library_use(7, &Default::default()).await.unwrap().gaps, []);
 }

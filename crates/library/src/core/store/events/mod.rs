@@ -4,6 +4,7 @@ mod figures;
 mod forgetting;
 mod losses;
 mod recording;
+mod usage;
 
 use jiff::Timestamp;
 use skilltree_model::{EventDetail, EventType, SkillId};
@@ -11,6 +12,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 pub(super) use self::recording::{Backlog, record_in};
+pub use self::usage::Handoffs;
 use super::rows::{self, Value};
 use super::skills::SkillKey;
 use super::{Reader, Result, timestamp};
