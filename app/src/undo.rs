@@ -37,6 +37,8 @@ pub enum Undo {
     PutBack(Vec<(SkillId, Replaced)>),
     KeepBoth([SkillId; 2], bool),
     AddExampleTask(SkillId, String),
+    RemoveExampleTask(String),
+    RemoveTriggerTest(String),
     AddTriggerTest { skill: SkillId, task: String, should: bool },
 }
 
@@ -52,6 +54,8 @@ pub async fn take_back(undo: Undo) -> PageResult<Done> {
         Undo::PutBack(replaced) => visit.owner()?.organizer.put_back(replaced).await?,
         Undo::KeepBoth(pair, is_kept) => visit.owner()?.health.keep_both(&pair, is_kept).await?,
         Undo::AddExampleTask(id, task) => drop(visit.owner()?.tuning.add_example_task(&id, &task).await?),
+        Undo::RemoveExampleTask(id) => visit.owner()?.tuning.remove_example_task(&id).await?,
+        Undo::RemoveTriggerTest(id) => visit.owner()?.triggers.remove_trigger_test(&id).await?,
         Undo::AddTriggerTest { skill, task, should } => {
             visit.owner()?.triggers.add_trigger_test(&skill, &task, should).await?;
         }

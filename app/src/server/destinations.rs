@@ -7,12 +7,13 @@ use crate::components::{Destination, SubjectNames};
 use crate::error::PageResult;
 use crate::links::{self, TreeAddress};
 
-const PAGES: [(&str, &str); 13] = [
+const PAGES: [(&str, &str); 14] = [
     ("Tree", "/"),
     ("Skills: the table", "/skills"),
     ("Activity", "/activity"),
     ("Workflows", "/workflows"),
     ("Health", "/health"),
+    ("Real use: what agents loaded", "/health/real-use"),
     ("Agents: set up and connect", links::AGENTS),
     ("Settings", "/settings"),
     ("Add skills", "/add"),

@@ -8,7 +8,7 @@ mod shell;
 use std::sync::Arc;
 
 use leptos::prelude::use_context;
-use skilltree_library::{Caller, Host, Library, Owner, Version};
+use skilltree_library::{Caller, Host, Library, Machine, NativeUse, Owner, Version};
 use skilltree_model::{BundlePath, Diff, Error, FileInfo, NewKey, SkillId, SkillRef, TreeNode, TreeQuery, limits};
 
 pub use self::destinations::destinations;
@@ -76,6 +76,14 @@ impl Visit {
     /// The services that touch this machine's files. The demo refuses them.
     pub fn host(&self) -> skilltree_model::Result<Host> {
         self.owner()?.host()
+    }
+
+    /// Nothing in the demo, or for a service that has no home folder.
+    pub(crate) async fn native_use(&self) -> skilltree_model::Result<NativeUse> {
+        match (self.host(), Machine::from_environment()) {
+            (Ok(host), Ok(machine)) => host.transcripts.native_use_so_far(&machine).await,
+            _ => Ok(NativeUse::default()),
+        }
     }
 
     pub async fn pulse(&self) -> skilltree_model::Result<Pulse> {

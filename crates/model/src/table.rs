@@ -68,7 +68,7 @@ pub struct SkillTable {
     pub total: usize,
     /// The agents on this machine.
     pub agents: Vec<Agent>,
-    /// Whether the skills are still being checked, so that their health may change.
+    /// Whether the skills are still being checked, so that their health or use may change.
     pub is_checking: bool,
 }
 

@@ -6,10 +6,12 @@ mod data;
 mod overlap;
 mod overview;
 mod parts;
+mod real_use;
 mod skill;
 mod triggers;
 mod usage;
 mod why;
+mod workflows;
 
 use leptos::prelude::*;
 use leptos_meta::Title;
@@ -24,13 +26,14 @@ pub use self::skill::{similar_skills, skill_health};
 use crate::components::{Loaded, load, optional, reload_while};
 use crate::live::Follow;
 
-const SECTIONS: [(&str, &str); 7] = [
+const SECTIONS: [(&str, &str); 8] = [
     ("/health", "Overview"),
     ("/health/review", "Review"),
     ("/health/problems", "Problems"),
     ("/health/overlap", "Overlap"),
     ("/health/triggers", "Trigger tests"),
     ("/health/use", "Gaps and use"),
+    ("/health/real-use", "Real use"),
     ("/health/why", "Why not this skill?"),
 ];
 
@@ -39,7 +42,7 @@ pub fn HealthPage() -> impl IntoView {
     let (path, query) = (use_params_map(), use_query_map());
     let address = move || Address::read(path.read().get("section").unwrap_or_default(), &query.read());
     let data = load(Follow::Library, address, health_page);
-    reload_while(data, |data| data.progress.is_some());
+    reload_while(data, |data| data.progress.is_some() || matches!(&data.content, Content::RealUse(it) if it.is_at_work()));
     view! { <Loaded data view=page /> }
 }
 
@@ -57,6 +60,7 @@ fn page(data: Memo<HealthData>) -> AnyView {
             <h1>"Health"</h1>
             <nav class="health-tabs" aria-label="Health">{SECTIONS.map(tab).collect_view()}</nav>
             {move || data.read().progress.clone().map(surveying)}
+            {optional(move || Some(data.read().broken_workflows.clone()).filter(|it| !it.is_empty()), workflows::broken_workflows)}
             {sections(address, Memo::new(move |_| data.read().content.clone()))}
         </div>
     }
@@ -77,6 +81,7 @@ fn sections(address: Memo<Address>, content: Memo<Content>) -> Vec<AnyView> {
     let pair =
         move || if let Content::Comparison(pair, changes) = content.get() { Some((*pair, changes)) } else { None };
     let tests = move || if let Content::Triggers(page, failed) = content.get() { Some((page, failed)) } else { None };
+    let real_use = move || if let Content::RealUse(data) = content.get() { Some(*data) } else { None };
     let why = move || if let Content::Why(answer) = content.get() { Some(answer) } else { None };
     vec![
         charts.into_any(),
@@ -85,6 +90,7 @@ fn sections(address: Memo<Address>, content: Memo<Content>) -> Vec<AnyView> {
         optional(pairs, move |pairs| overlap::pairs(address, pairs)),
         optional(pair, overlap::comparison),
         optional(tests, move |results| triggers::all(address, results)),
+        optional(real_use, move |data| real_use::section(address, data)),
         optional(why, move |answer| why::explanation(address, answer)),
     ]
 }

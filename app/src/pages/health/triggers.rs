@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilltree_model::health::{TriggerResult, TriggerStatus};
 use skilltree_model::{SkillId, count_of, grouped, shorten};
 
-use super::actions::{AddTriggerTest, RemoveTriggerTest};
+use super::actions::{AddTriggerTest, ImportOwnTests, RemoveTriggerTest};
 use super::data::{Address, Paged};
 use super::parts::{pager, why_href};
 use crate::components::{Post, Postable, SkillField, badge, empty, hidden, keyed, message, skill_link, when};
@@ -24,6 +24,7 @@ pub fn all(address: Memo<Address>, results: Memo<(Paged<TriggerResult>, usize)>)
     view! {
         <p class="quiet">"Tasks that should, and should not, go to a skill. They rerun on every change, so an edit or import that takes another skill's task is noticed."</p>
         {form(None)}
+        {import_form(None, || "Add the tests in skills' own evals.json files and trigger sets".to_owned())}
         {move || (total() == 0).then(|| empty("There are no trigger tests yet. Start with a task that you often give an agent."))}
         {when(move || total() != 0, card)}
         {move || pager(&address.read(), &results.read().0)}
@@ -94,4 +95,10 @@ pub fn form(skill: Option<&SkillId>) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// Adds the tests in one skill's own files, or in those of all.
+pub fn import_form(skill: Option<&SkillId>, label: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
+    let (skill, label) = (skill.map(|id| hidden("id", id)), Signal::derive(label));
+    view! { <Post to=ImportOwnTests::target()>{skill} <button class="link">{label}</button></Post> }.into_any()
 }

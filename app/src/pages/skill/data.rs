@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 use skilltree_model::health::SimilarSkill;
-use skilltree_model::{Conflict, DayOfUse, Event, FileInfo, HistoryEntry, NamedSubject, Skill, SkillId, Teaching};
+use skilltree_model::{Conflict, Event, FileInfo, HistoryEntry, NamedSubject, Skill, SkillId, Teaching, UseOfSkill};
 
 use crate::components::{Changes, SubjectNames};
 use crate::error::PageResult;
@@ -36,7 +36,7 @@ pub struct SkillData {
     pub similar: Vec<SimilarSkill>,
     pub workflows: Vec<SkillId>,
     pub history: Vec<HistoryEntry>,
-    pub usage: Vec<DayOfUse>,
+    pub usage: UseOfSkill,
     pub names: SubjectNames,
     pub places: Vec<NamedSubject>,
     pub recent: Vec<Event>,

@@ -17,8 +17,11 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlSelectElement;
 
 use self::address::{PATH, href, read_query, sort_fields};
+pub use self::data::ChangeSkills;
 use self::data::{Choices, load_table, table_choices};
 use self::selection::Selection;
+#[cfg(feature = "ssr")]
+pub use self::server::agent_skills;
 use crate::components::{Choice, Loaded, Search, Select, empty, hidden_with, load, reload_while, when};
 use crate::live::Follow;
 
@@ -57,7 +60,7 @@ fn filters(query: Memo<TableQuery>, choices: Memo<Choices>) -> AnyView {
     };
     let only = vec![
         Choice::new(TableFilter::Problems, "With a problem"),
-        Choice::new(TableFilter::Unused, "Never handed over"),
+        Choice::new(TableFilter::Unused, "No known use"),
         Choice::new(TableFilter::Archived, "Archived"),
     ];
     let scopes = vec![Choice::new(ScopeFilter::Work, "Work"), Choice::new(ScopeFilter::Personal, "Personal")];
@@ -97,7 +100,7 @@ fn filters(query: Memo<TableQuery>, choices: Memo<Choices>) -> AnyView {
 fn results(table: Memo<SkillTable>, query: Memo<TableQuery>, choices: Memo<Choices>, selection: Selection) -> AnyView {
     let tally = move || {
         let SkillTable { offset, total, rows, is_checking, .. } = &*table.read();
-        let checking = if *is_checking { " Their health is being checked." } else { "" };
+        let checking = if *is_checking { " They are being checked." } else { "" };
         match *total > SkillTable::PAGE {
             true => format!(
                 "{}–{} of {} skills.{checking}",

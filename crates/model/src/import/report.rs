@@ -1,9 +1,11 @@
 //! What an import did.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::health::TriggerResult;
-use crate::{BundlePath, Error, SkillId, count_of, grouped};
+use crate::{BundlePath, Diff, Error, RevisionId, SkillId, count_of, grouped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -11,12 +13,18 @@ pub struct ImportReport {
     pub added: Vec<SkillId>,
     pub updated: Vec<SkillId>,
     pub unchanged: Vec<SkillId>,
-    /// Changed both in their source and in Skilltree. The edit stays current.
+    /// Those of the updated skills whose edit in Skilltree was merged with their source's change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub merged: Vec<SkillId>,
+    /// Changed in the same lines in their source and in Skilltree. The edit stays current.
     pub conflicts: Vec<SkillId>,
     /// No longer found in their source, and kept.
     pub missing: Vec<SkillId>,
     /// How the sources of updated and conflicting skills differ from what was current.
     pub changes: Vec<FileChanges>,
+    /// The lines that those sources changed, if they were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diffs: Vec<Diff>,
     /// Everything that was repaired, renamed or left out.
     pub problems: Vec<Problem>,
     /// Copies that were passed over for an identical one or a higher version.
@@ -34,6 +42,12 @@ pub struct ImportReport {
     pub archived_examples: Vec<SkillId>,
     /// False after a dry run, and after a strict import that met a problem.
     pub applied: bool,
+    /// Whether it was strict and met a problem, so that it imports nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
+    /// The revisions of the added and updated skills.
+    #[serde(skip)]
+    pub revisions: HashMap<SkillId, RevisionId>,
 }
 
 impl ImportReport {

@@ -1,12 +1,14 @@
 //! Asks the library for one section, and for no more of it than a page shows.
 
-use skilltree_library::{Machine, Survey};
+use skilltree_library::{Machine, NativeUse, Survey};
 use skilltree_model::health::{Explanation, LibraryUse, WhyRequest};
+use skilltree_model::workflow::Problem;
 use skilltree_model::{Error, Result, SkillCheck, SkillId};
 
-use super::{Address, Content, Counts, HealthData, Paged, Progress, Reviewed, Side};
+use super::{Address, BrokenWorkflow, Content, Counts, HealthData, Paged, Progress, Reviewed, Side};
 use crate::Visit;
 use crate::components::Changes;
+use crate::pages::health::real_use;
 
 const SKILLS_PER_PAGE: usize = 20;
 const PAIRS_PER_PAGE: usize = 10;
@@ -17,10 +19,13 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
         ("why", ..) if address.task.is_none() => Content::Why(None),
         ("why", ..) => Content::Why(Some(explain(visit, &address).await.map(Box::new).map_err(Into::into))),
         ("use", ..) => {
-            let mut usage = library_use(visit).await?;
+            let native = visit.native_use().await?;
+            let mut usage = library_use(visit, &native).await?;
             let unused = Paged::of(std::mem::take(&mut usage.never_used), address.from, LINES_PER_PAGE);
-            Content::Use(usage, unused)
+            let progress = native.progress.map(|_| Progress { stage: "Counting the uses of".into(), done: 0, total: 0 });
+            return Ok(HealthData { address, progress, broken_workflows: Vec::new(), content: Content::Use(usage, unused) });
         }
+        ("real-use", ..) => Content::RealUse(Box::new(real_use::load(visit, address.from).await?)),
         ("overlap", Some(first), Some(second)) => {
             let pair: [SkillId; 2] = [first.parse()?, second.parse()?];
             let findings = visit.owner()?.health.check(&pair[1].clone().into()).await?.findings;
@@ -31,16 +36,33 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
             let survey = visit.owner()?.health.survey().await?;
             let progress =
                 survey.progress.map(|it| Progress { stage: it.stage.to_string(), done: it.done, total: it.total });
-            return Ok(HealthData { content: surveyed(visit, &address, &survey).await?, progress, address });
+            let content = surveyed(visit, &address, &survey).await?;
+            return Ok(HealthData {
+                broken_workflows: broken_workflows(visit, &address).await?,
+                content,
+                progress,
+                address,
+            });
         }
         _ => return Err(Error::not_found("such page", "check the address")),
     };
-    Ok(HealthData { address, progress: None, content })
+    Ok(HealthData { address, progress: None, broken_workflows: Vec::new(), content })
+}
+
+async fn broken_workflows(visit: &Visit, address: &Address) -> Result<Vec<BrokenWorkflow>> {
+    if !matches!(address.section.as_str(), "" | "problems") || address.only.is_some() || address.from > 0 {
+        return Ok(Vec::new());
+    }
+    let describe = |(name, problems): (SkillId, Vec<Problem>)| {
+        let problem = problems.first().map(|first| format!("{}: {}", first.place(), first.message))?;
+        Some(BrokenWorkflow { name, problem, problem_count: problems.len() })
+    };
+    Ok(visit.owner()?.designer.broken_workflows().await?.into_iter().filter_map(describe).collect())
 }
 
 /// The demo neither reads nor describes its host, and a service may have no home folder.
-async fn library_use(visit: &Visit) -> Result<LibraryUse> {
-    let mut usage = visit.owner()?.health.library_use(skilltree_mcp::context_bytes()).await?;
+async fn library_use(visit: &Visit, native: &NativeUse) -> Result<LibraryUse> {
+    let mut usage = visit.owner()?.health.library_use(skilltree_mcp::context_bytes(), native).await?;
     if let (Ok(host), Ok(machine)) = (visit.host(), Machine::from_environment()) {
         usage.context.add_agents(host.installs.agent_statuses(&machine).await?);
     }
@@ -51,7 +73,7 @@ async fn surveyed(visit: &Visit, address: &Address, survey: &Survey) -> Result<C
     let from = address.from;
     Ok(match address.section.as_str() {
         "" => {
-            let mut usage = library_use(visit).await?;
+            let mut usage = library_use(visit, &visit.native_use().await?).await?;
             let counts = Counts {
                 held: visit.owner()?.review.held().await?.len(),
                 never_used: std::mem::take(&mut usage.never_used).len(),
@@ -134,7 +156,8 @@ pub async fn reviewed(visit: &Visit, id: &SkillId, known: Option<&SkillCheck>) -
         Some(check) => check.clone(),
         None => visit.owner()?.health.check(&skill.summary.pinned()).await?,
     };
-    Ok(Reviewed { id: id.clone(), revision: skill.summary.revision, origin: skill.origin, check })
+    let own_tests = visit.owner()?.triggers.count_own_tests_to_import(id).await?;
+    Ok(Reviewed { id: id.clone(), revision: skill.summary.revision, origin: skill.origin, check, own_tests })
 }
 
 async fn sides(visit: &Visit, [first, second]: &[SkillId; 2]) -> Result<[Side; 2]> {
@@ -167,7 +190,7 @@ async fn explain(visit: &Visit, address: &Address) -> Result<Explanation> {
 
 impl<T> Paged<T> {
     /// Past the end, which resolving the last entry of a page leads to, it is the last page.
-    fn of(all: Vec<T>, from: usize, size: usize) -> Self {
+    pub fn of(all: Vec<T>, from: usize, size: usize) -> Self {
         let total = all.len();
         let from = from.min(total.saturating_sub(1) / size * size);
         Self { entries: all.into_iter().skip(from).take(size).collect(), from, size, total }
