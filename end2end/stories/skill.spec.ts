@@ -74,5 +74,5 @@ test("a skill's use is charted as it happens", async ({ page, skilltree, site })
   await visit(page, `${site.url}/skills/plan-trip`);
   await expect(page.getByText("No task was routed here")).toBeVisible();
   await (await skilltree.agentOnStdio("modern")).call("route_query", { query: "plan a trip to Lisbon", load: true });
-  await expect(page.locator(".usage-axis")).toContainText("1 route and 1 handoff");
+  await expect(page.locator(".usage-axis")).toContainText("1 route and 1 use");
 });

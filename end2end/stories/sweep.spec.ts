@@ -15,6 +15,7 @@ const SCREENS = {
   activity: ["/activity .timeline summary", "/settings .menu summary", "/connect"],
   agents: ["/connect?setup=codex", "/connect?undo=codex", "/skills", "/skills?sort=size tbody input", "/skills?q=zzzzzz"],
   access: ["/access", "/access/profile", "/access/bundle", "/access/profile?name=writer .granted summary"],
+  usage: ["/health/real-use"],
   workflows: ["/workflows", "/workflows/ship-notes", "/workflows/ship-notes/generate", "/new-workflow", "/runs/RUN"],
   health: ["", "/review", "/problems", "/overlap", "/triggers", "/use", "/why?task=prune"].map((it) => `/health${it}`),
 };

@@ -11,7 +11,7 @@ const GROUPS: [(&str, &str); 9] = [
     ("Agents", "agents uninstall sync adopt connect"),
     ("Routing and the tree", "recommend why teach trigger eval embed tree move category"),
     ("Revisions", "history diff publish propose proposal fetch restore archive unarchive purge allow-purged"),
-    ("Health and activity", "check approve hold keep-both activity doctor"),
+    ("Health and activity", "check approve hold keep-both usage activity doctor"),
     ("Workflows and access", "workflow profile bundle key"),
     ("The library", "backup export examples completions"),
 ];

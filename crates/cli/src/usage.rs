@@ -127,7 +127,12 @@ fn render_sources(transcripts: Option<&[TranscriptsRead]>) -> String {
     let row = |read: &TranscriptsRead| {
         let since = read.since.map(|since| format!("since {}", day(Some(since))));
         let unreadable = (read.unreadable > 0).then(|| format!("{} could not be read", grouped(read.unreadable)));
-        [read.agent.label().to_owned(), count_of(read.files, "file"), since.unwrap_or_default(), unreadable.unwrap_or_default()]
+        [
+            read.agent.label().to_owned(),
+            count_of(read.files, "file"),
+            since.unwrap_or_default(),
+            unreadable.unwrap_or_default(),
+        ]
     };
     let next = "`skilltree usage --missed` lists the prompts for which an agent never loaded a fitting skill.";
     paragraphs([section("Transcripts", &table(transcripts.iter().map(row))), next.to_owned()])
@@ -154,7 +159,9 @@ fn render_missed(missed: &MissedPrompts) -> String {
     });
     let next = missed.prompts.first().map(|first| {
         let id = &first.id;
-        format!("`skilltree usage --teach {id}` saves a prompt as an example task, and `--test {id}` as a trigger test.")
+        format!(
+            "`skilltree usage --teach {id}` saves a prompt as an example task, and `--test {id}` as a trigger test."
+        )
     });
     paragraphs([missed.summary(), table(rows), next.unwrap_or_default()])
 }
@@ -165,7 +172,7 @@ fn render_skill(skill: &UseOfSkill) -> String {
     };
     let revisions = skill.revisions.iter().map(|it| {
         let name = format!("#{} {}{}", it.number, it.revision.short(), if it.is_current { " (current)" } else { "" });
-        let share = percent(it.share_completed());
+        let share = format!("{}%", it.percent_completed());
         [name, format!("{} completed", grouped(it.completed)), format!("{} failed", grouped(it.failed)), share]
     });
     paragraphs([

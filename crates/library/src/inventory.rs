@@ -65,7 +65,12 @@ impl Inventory {
     }
 
     /// The skills on all pages of a table.
-    pub async fn matching_ids(&self, query: &TableQuery, agents: &[AgentSkills], native: &NativeUse) -> Result<Vec<SkillId>> {
+    pub async fn matching_ids(
+        &self,
+        query: &TableQuery,
+        agents: &[AgentSkills],
+        native: &NativeUse,
+    ) -> Result<Vec<SkillId>> {
         Ok(self.facts(native).await?.matching(query, agents)?.iter().map(|skill| skill.summary.id.clone()).collect())
     }
 

@@ -52,7 +52,7 @@ impl AgentUse {
     }
 
     pub fn label(&self) -> &str {
-        self.agent.parse::<Agent>().map_or(&self.agent, |agent| agent.label())
+        Agent::named(&self.agent).map_or(&self.agent, |agent| agent.label())
     }
 }
 
@@ -138,8 +138,9 @@ pub struct RevisionReports {
 }
 
 impl RevisionReports {
-    pub fn share_completed(&self) -> f64 {
-        self.completed as f64 / (self.completed + self.failed).max(1) as f64
+    /// Rounded down, so that one failure keeps it below 100.
+    pub fn percent_completed(&self) -> usize {
+        100 * self.completed / (self.completed + self.failed).max(1)
     }
 }
 

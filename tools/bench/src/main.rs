@@ -9,6 +9,7 @@ mod servers;
 mod stdio;
 mod targets;
 mod tools;
+mod transcripts;
 mod trial;
 mod workflows;
 
@@ -31,8 +32,11 @@ struct Arguments {
     #[arg(long, value_name = "PATH")]
     binary: PathBuf,
     /// A folder of skill folders; they are repeated with changed words to reach each size
-    #[arg(long, value_name = "DIR")]
-    skills: PathBuf,
+    #[arg(long, value_name = "DIR", required_unless_present = "transcripts")]
+    skills: Option<PathBuf>,
+    /// Time the reading of this many megabytes of made-up transcripts; without --skills, only that
+    #[arg(long, value_name = "MB")]
+    transcripts: Option<u64>,
     /// One {"query": "…"} on each line [default: tasks cut from the skills' descriptions]
     #[arg(long, value_name = "FILE")]
     tasks: Vec<PathBuf>,
@@ -56,7 +60,11 @@ struct Arguments {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let (binary, cache) = (arguments.binary.canonicalize()?, std::path::absolute(&arguments.cache)?);
-    let corpus = Corpus::read(&arguments.skills, &arguments.tasks)?;
+    if let Some(megabytes) = arguments.transcripts {
+        transcripts::measure(&skilltree_soak::Home::new(&binary)?, megabytes)?;
+    }
+    let Some(skills) = &arguments.skills else { return Ok(()) };
+    let corpus = Corpus::read(skills, &arguments.tasks)?;
     let trial = |size, uses_model| Trial::prepare(&binary, &cache, &corpus, size, uses_model);
 
     let mut figures = Figures::new("skills");

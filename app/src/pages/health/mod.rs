@@ -42,7 +42,9 @@ pub fn HealthPage() -> impl IntoView {
     let (path, query) = (use_params_map(), use_query_map());
     let address = move || Address::read(path.read().get("section").unwrap_or_default(), &query.read());
     let data = load(Follow::Library, address, health_page);
-    reload_while(data, |data| data.progress.is_some() || matches!(&data.content, Content::RealUse(it) if it.is_at_work()));
+    reload_while(data, |data| {
+        data.progress.is_some() || matches!(&data.content, Content::RealUse(it) if it.is_at_work())
+    });
     view! { <Loaded data view=page /> }
 }
 

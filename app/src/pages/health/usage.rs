@@ -41,7 +41,9 @@ pub fn charts(address: &Address, usage: LibraryUse, unused: Paged<SkillId>) -> A
     let shares = vec![share("Used", usage.active_skills - unused.total, "good"), share("Never used", unused.total, "")];
     let unused_about = match usage.reads_transcripts {
         true => "No handoff or report in the activity that is kept, and no use in the agents' transcripts. ",
-        false => "No handoff or report in the activity that is kept, and no use that Claude Code has counted. Other agents' use of installed skills shows only in their transcripts. ",
+        false => {
+            "No handoff or report in the activity that is kept, and no use that Claude Code has counted. Other agents' use of installed skills shows only in their transcripts. "
+        }
     };
     let ids = unused.entries.iter().map(|id| view! { <li>{skill_link(id)}</li> }).collect_view();
     view! {

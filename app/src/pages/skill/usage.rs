@@ -1,7 +1,7 @@
 //! A skill's use: on each recent day, by each agent, and as agents reported it for each revision.
 
 use leptos::prelude::*;
-use skilltree_model::{AgentUse, DayOfUse, RevisionReports, SkillId, UseOfSkill, count_of, grouped, percent};
+use skilltree_model::{AgentUse, DayOfUse, RevisionReports, SkillId, UseOfSkill, count_of, grouped};
 
 use crate::clock::ago;
 use crate::links;
@@ -28,7 +28,8 @@ fn bars(days: &[DayOfUse]) -> AnyView {
     let total = in_words(days.iter().map(|day| day.routes).sum(), days.iter().map(loads).sum());
     let most = days.iter().map(|day| day.routes + loads(day)).max().unwrap_or(0);
     if most == 0 {
-        return view! { <p class="quiet">"No task was routed here, and no agent is known to have loaded it."</p> }.into_any();
+        return view! { <p class="quiet">"No task was routed here, and no agent is known to have loaded it."</p> }
+            .into_any();
     }
     let bar = |(place, day): (usize, &DayOfUse)| {
         let scaled = |count: usize| (count * (HEIGHT - 2)).div_ceil(most);
@@ -67,7 +68,7 @@ fn by_agent(agents: &[AgentUse]) -> AnyView {
 fn by_revision(id: &SkillId, revisions: &[RevisionReports]) -> AnyView {
     let row = |it: &RevisionReports| {
         let name = format!("#{}{}", it.number, if it.is_current { ", current" } else { "" });
-        let completed = format!("{} ({})", grouped(it.completed), percent(it.share_completed()));
+        let completed = format!("{} ({}%)", grouped(it.completed), it.percent_completed());
         view! {
             <tr>
                 <th scope="row"><a href=links::history(id, Some(&it.revision))>{name}</a></th>
@@ -89,5 +90,6 @@ fn by_revision(id: &SkillId, revisions: &[RevisionReports]) -> AnyView {
 
 fn table(label: &'static str, columns: &[&'static str], rows: AnyView) -> AnyView {
     let headings = columns.iter().map(|name| view! { <th scope="col">{*name}</th> }).collect_view();
-    view! { <table class="use-table" aria-label=label><thead><tr>{headings}</tr></thead> <tbody>{rows}</tbody></table> }.into_any()
+    view! { <table class="use-table" aria-label=label><thead><tr>{headings}</tr></thead> <tbody>{rows}</tbody></table> }
+        .into_any()
 }

@@ -21,13 +21,21 @@ pub struct Choices {
 #[server(endpoint = "skill_table", input = Json)]
 pub async fn load_table(query: TableQuery) -> PageResult<SkillTable> {
     let visit = crate::Visit::current()?;
-    Ok(visit.owner()?.inventory.table(&query, &super::server::agent_skills(&visit).await?, &visit.native_use().await?).await?)
+    Ok(visit
+        .owner()?
+        .inventory
+        .table(&query, &super::server::agent_skills(&visit).await?, &visit.native_use().await?)
+        .await?)
 }
 
 #[server(endpoint = "matching_skills", input = Json)]
 pub async fn matching_skills(query: TableQuery) -> PageResult<Vec<SkillId>> {
     let visit = crate::Visit::current()?;
-    Ok(visit.owner()?.inventory.matching_ids(&query, &super::server::agent_skills(&visit).await?, &visit.native_use().await?).await?)
+    Ok(visit
+        .owner()?
+        .inventory
+        .matching_ids(&query, &super::server::agent_skills(&visit).await?, &visit.native_use().await?)
+        .await?)
 }
 
 #[server(endpoint = "table_choices")]

@@ -19,7 +19,10 @@ pub(super) enum Entry {
     Failed(u64),
     /// The agent asked Skilltree for the skill with this id. The activity counts that already.
     Handoff(String),
-    Prompt { text: String, at: Option<Timestamp> },
+    Prompt {
+        text: String,
+        at: Option<Timestamp>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -69,7 +69,8 @@ fn last_prompts(transcript: &Transcript, limit: usize) -> Vec<Prompt> {
 
 /// With a command, the user has chosen already.
 fn is_task(text: &str) -> bool {
-    let is_command = text.split_whitespace().next().and_then(|it| it.strip_prefix('/')).is_some_and(|it| !it.contains('/'));
+    let is_command =
+        text.split_whitespace().next().and_then(|it| it.strip_prefix('/')).is_some_and(|it| !it.contains('/'));
     let unspaced = text.chars().filter(|c| c.is_alphabetic() && c.len_utf8() >= 3);
     text.chars().nth(PROMPT_CHARS).is_none()
         && !is_command

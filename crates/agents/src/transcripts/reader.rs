@@ -63,7 +63,9 @@ pub(super) fn read(
 
 fn ends_line(file: &mut File, offset: u64) -> bool {
     let mut last = [0];
-    offset > 0 && file.seek(SeekFrom::Start(offset - 1)).and_then(|_| file.read_exact(&mut last)).is_ok() && last == *b"\n"
+    offset > 0
+        && file.seek(SeekFrom::Start(offset - 1)).and_then(|_| file.read_exact(&mut last)).is_ok()
+        && last == *b"\n"
 }
 
 fn read_lines(

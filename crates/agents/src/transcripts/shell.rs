@@ -6,8 +6,10 @@ use skilltree_model::file_name;
 
 use super::entry::UsedSkill;
 
-const READERS: &[&str] = &["awk", "bat", "cat", "get-content", "head", "less", "more", "nl", "rg", "sed", "tail", "type"];
-const INTERPRETERS: &[&str] = &["bash", "bun", "deno", "node", "perl", "pwsh", "python", "python3", "ruby", "sh", "uv", "zsh"];
+const READERS: &[&str] =
+    &["awk", "bat", "cat", "get-content", "head", "less", "more", "nl", "rg", "sed", "tail", "type"];
+const INTERPRETERS: &[&str] =
+    &["bash", "bun", "deno", "node", "perl", "pwsh", "python", "python3", "ruby", "sh", "uv", "zsh"];
 
 /// Reading a skill's `SKILL.md` and running one of its scripts count. Writing to either does not.
 pub fn skills_used_by(line: &str, working_folder: &Path) -> Vec<UsedSkill> {

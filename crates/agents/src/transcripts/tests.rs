@@ -99,7 +99,11 @@ fn codex_says(number: usize, role: &str, text: &str) -> Value {
 }
 
 fn codex_runs(number: usize, arguments: Value) -> Value {
-    codex(number, "response_item", json!({ "type": "function_call", "name": "shell", "arguments": arguments.to_string() }))
+    codex(
+        number,
+        "response_item",
+        json!({ "type": "function_call", "name": "shell", "arguments": arguments.to_string() }),
+    )
 }
 
 fn gemini_says(number: usize, text: &str) -> Value {
@@ -114,7 +118,8 @@ fn gemini_calls(number: usize, name: &str, arguments: Value, status: &str) -> Va
 #[test]
 fn claude_code_counts_calls_and_commands_but_not_failures_mentions_or_repeats() {
     let mut home = Home::new();
-    let folder = claude(3, "user", json!([{ "type": "text", "text": "Base directory for this skill: /s/trip\n\nGo." }]));
+    let folder =
+        claude(3, "user", json!([{ "type": "text", "text": "Base directory for this skill: /s/trip\n\nGo." }]));
     let session = lines(&[
         claude(0, "user", json!("why does <command-name>/brew-tea</command-name> show up")),
         json!({ "type": "call-started", "name": "Skill", "input": { "skill": "plan-trip" } }),
@@ -210,7 +215,10 @@ fn gemini_cli_counts_each_successful_call_once_in_either_form_of_file() {
     home.append(GEMINI.trim_end_matches('l'), json!({ "sessionId": "one", "messages": messages }).to_string());
     assert_eq!(home.counts(), counts([("brew-tea", 1), ("plan-trip", 1)]));
 
-    home.append(GEMINI, lines(&[json!({ "sessionId": "one" })]) + &lines(&messages) + &lines(&[activate(5, "success")]));
+    home.append(
+        GEMINI,
+        lines(&[json!({ "sessionId": "one" })]) + &lines(&messages) + &lines(&[activate(5, "success")]),
+    );
     assert_eq!(home.counts(), counts([("brew-tea", 1), ("plan-trip", 2)]));
 }
 
@@ -249,7 +257,10 @@ fn prompts_are_what_a_person_typed_and_none_is_saved() {
         claude(6, "assistant", json!([{ "type": "tool_use", "name": "mcp__st__get_skill", "input": { "id": "tea" } }])),
     ];
     home.append(CLAUDE, lines(&session));
-    home.append(CODEX, lines(&[codex_says(7, "user", "<environment_context> a b c"), codex_says(8, "user", "计划一次里斯本之旅")]));
+    home.append(
+        CODEX,
+        lines(&[codex_says(7, "user", "<environment_context> a b c"), codex_says(8, "user", "计划一次里斯本之旅")]),
+    );
     let hooked = with(gemini_says(9, "brew some tea. Skilltree suggests it"), "displayContent", "brew some tea");
     home.append(GEMINI, lines(&[hooked, gemini_says(10, "/plan-trip to Porto now")]));
     home.append(".gemini/tmp/shop/.project_root", "/shop");
@@ -285,7 +296,8 @@ fn turn(number: usize, skill: &str, succeeds: bool) -> [String; 3] {
 }
 
 fn any_json() -> impl Strategy<Value = Value> {
-    let keys = "type|message|content|text|name|input|skill|payload|role|item|command|cmd|arguments|toolCalls|args|status";
+    let keys =
+        "type|message|content|text|name|input|skill|payload|role|item|command|cmd|arguments|toolCalls|args|status";
     let words = "user|assistant|tool_use|Skill|response_item|message|function_call|success|activate_skill|<skill>|<command-name>|cat ../SKILL.md|\\PC{0,9}";
     let leaf = prop_oneof![Just(Value::Null), any::<bool>().prop_map(Value::from), words.prop_map(Value::from)];
     leaf.prop_recursive(5, 48, 6, move |inner| {

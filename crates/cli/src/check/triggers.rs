@@ -70,7 +70,10 @@ pub async fn run(local: &Local, command: TriggerCommand, output: Output) -> Resu
             if let Some(id) = id
                 && let more @ 1.. = local.owner.triggers.count_own_tests_to_import(&id).await?
             {
-                output.remark(&format!("`skilltree trigger import {id}` adds {} from its files.", count_of(more, "test")));
+                output.remark(&format!(
+                    "`skilltree trigger import {id}` adds {} from its files.",
+                    count_of(more, "test")
+                ));
             }
             match results.iter().filter(|result| result.has_failed()).count() {
                 0 => Ok(()),

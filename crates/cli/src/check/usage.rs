@@ -16,7 +16,8 @@ pub fn render(usage: &LibraryUse) -> String {
     let used = table(usage.most_used.iter().map(|skill| [count_of(skill.uses, "use"), skill.id.to_string()]));
     let agent = |it: &AgentStatus| Some([it.agent.label().to_owned(), render_context(it.context?)]);
     let context = table(usage.context.agents.iter().filter_map(agent));
-    let unseen = if usage.reads_transcripts { "" } else { ", as far as is known without `skilltree usage --transcripts`" };
+    let unseen =
+        if usage.reads_transcripts { "" } else { ", as far as is known without `skilltree usage --transcripts`" };
     let unused = format!("Never used: {} of {}{unseen}", grouped(usage.never_used.len()), grouped(usage.active_skills));
     let sections = [
         ("Recurring tasks that nothing fits", gaps),

@@ -114,7 +114,8 @@ impl Activity {
         }
         let catalog = self.catalog.current().await?;
         let skill = catalog.find(&caller.visibility, &report.skill)?;
-        let handed = self.store.revision_handed_off(skill.key, &caller.audience, Timestamp::now() - REPORT_DELAY).await?;
+        let handed =
+            self.store.revision_handed_off(skill.key, &caller.audience, Timestamp::now() - REPORT_DELAY).await?;
         let revision = Some(handed.unwrap_or_else(|| skill.summary.revision.clone()));
         let AgentReport { outcome, summary, agent, .. } = report;
         let detail = EventDetail::AgentReport { outcome, summary, verified: false, revision };

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
-use skilltree_model::{Error, FileInfo, ImportProgress, ImportedTests, ProgressStage, Result, SkillId, SkillState, file_name};
+use skilltree_model::{
+    Error, FileInfo, ImportProgress, ImportedTests, ProgressStage, Result, SkillId, SkillState, file_name,
+};
 
 use super::{MOST_TESTS_PER_SKILL, Triggers};
 use crate::core::Visibility;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use jiff::SignedDuration;
 use skilltree_model::{
-    Agent, AgentUse, Availability, EventDetail, EventType, MissedPrompts, Outcome, Result, RevisionId, RevisionReports, SkillId,
-    SkillState, SkillUsage, Usage, UseOfSkill,
+    Agent, AgentUse, Availability, EventDetail, EventType, MissedPrompts, Outcome, Result, RevisionId, RevisionReports,
+    SkillId, SkillState, SkillUsage, Usage, UseOfSkill,
 };
 
 use super::advice::{Evidence, RECENT};
@@ -67,13 +67,15 @@ impl UseFigures {
         let mut days = self.activity_log.usage(id).await?;
         for day in &mut days {
             let span = day.start..day.start + SignedDuration::from_hours(24);
-            day.native = native.by_agent(skill.key).flat_map(|(_, it)| &it.times).filter(|at| span.contains(at)).count();
+            day.native =
+                native.by_agent(skill.key).flat_map(|(_, it)| &it.times).filter(|at| span.contains(at)).count();
         }
         Ok(UseOfSkill { usage: usage_of(&skill, native, &handoffs), days, revisions: self.revisions(&skill).await? })
     }
 
     async fn revisions(&self, skill: &SkillRecord) -> Result<Vec<RevisionReports>> {
-        let filter = EventFilter { skill: Some(skill.key), kind: Some(EventType::AgentReport), ..EventFilter::default() };
+        let filter =
+            EventFilter { skill: Some(skill.key), kind: Some(EventType::AgentReport), ..EventFilter::default() };
         let mut outcomes: HashMap<RevisionId, Vec<Outcome>> = HashMap::new();
         for event in self.store.events(&filter, REPORTS_READ).await? {
             match event.detail {

@@ -64,7 +64,8 @@ impl Transcripts {
             progress(ImportProgress { stage: ProgressStage::Routing, done, total: prompts.len() });
             let Some((id, confidence)) = self.fitting_skill(prompt).await? else { continue };
             let Some(skill) = catalog.by_id(&id).filter(|skill| !skill.summary.is_workflow) else { continue };
-            let was_in_session = prompt.loaded.iter().any(|it| *loads.entry(it).or_insert_with(|| names.find(it)) == Some(skill.key));
+            let was_in_session =
+                prompt.loaded.iter().any(|it| *loads.entry(it).or_insert_with(|| names.find(it)) == Some(skill.key));
             if was_in_session || self.was_loaded_soon(skill.key, prompt, &native).await? {
                 continue;
             }
@@ -72,7 +73,15 @@ impl Transcripts {
             match missed.iter_mut().find(|earlier| earlier.id == prompt_id) {
                 Some(earlier) => earlier.times += 1,
                 None => {
-                    missed.push(MissedPrompt { id: prompt_id, prompt: text, agent, at, times: 1, skill_id: id, confidence });
+                    missed.push(MissedPrompt {
+                        id: prompt_id,
+                        prompt: text,
+                        agent,
+                        at,
+                        times: 1,
+                        skill_id: id,
+                        confidence,
+                    });
                 }
             }
         }
@@ -159,7 +168,10 @@ impl Transcripts {
 
     fn check_consent(&self) -> Result<()> {
         let hint = "allow it with `skilltree usage --transcripts`, or under Health → Real use";
-        self.log.exists().then_some(()).ok_or_else(|| Error::invalid("Skilltree may not read agents' transcripts", hint))
+        self.log
+            .exists()
+            .then_some(())
+            .ok_or_else(|| Error::invalid("Skilltree may not read agents' transcripts", hint))
     }
 
     /// A prompt in which a key or password is found is left out, so that it is neither shown nor picked.
@@ -182,7 +194,8 @@ impl Transcripts {
     async fn fitting_skill(&self, prompt: &Prompt) -> Result<Option<(SkillId, f64)>> {
         let folder = prompt.working_folder.as_deref().map(real_path);
         let agent = folder.map_or(Visibility::GLOBAL, |folder| self.files.visibility_in(&folder.to_string_lossy()));
-        let route = RoutingTask::new(&self.router, &agent, &prompt.text, ScopeFilter::All).await?.route_locally().await?;
+        let route =
+            RoutingTask::new(&self.router, &agent, &prompt.text, ScopeFilter::All).await?.route_locally().await?;
         Ok(route.selected_skill.map(|skill| (skill, route.confidence)))
     }
 
@@ -195,7 +208,8 @@ impl Transcripts {
     /// The owner has dealt with a prompt that is an example task or a trigger test.
     async fn without_picked(&self, mut missed: MissedPrompts) -> Result<MissedPrompts> {
         let examples = self.store.example_tasks().await?.into_iter().map(|example| example.task);
-        let picked: HashSet<String> = examples.chain(self.store.trigger_tests().await?.into_iter().map(|it| it.task)).collect();
+        let picked: HashSet<String> =
+            examples.chain(self.store.trigger_tests().await?.into_iter().map(|it| it.task)).collect();
         missed.prompts.retain(|prompt| !picked.contains(&prompt.prompt));
         Ok(missed)
     }

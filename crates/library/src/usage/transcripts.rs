@@ -62,7 +62,8 @@ impl Transcripts {
         tuning: Tuning,
         triggers: Triggers,
     ) -> Self {
-        let (store, catalog, log) = (core.store.clone(), core.catalog.clone(), LogFile::in_folder(&core.config.data_dir));
+        let (store, catalog, log) =
+            (core.store.clone(), core.catalog.clone(), LogFile::in_folder(&core.config.data_dir));
         Self { owner: owner.clone(), files, store, catalog, log, cache, router, tuning, triggers }
     }
 

@@ -56,7 +56,8 @@ async fn an_install_shows_in_the_table_at_once() {
     let (machine, installs) = (Machine::at(&it.path("home")), it.library.as_host().installs);
     let states = async || {
         let agents = installs.agent_skills(&machine).await.unwrap();
-        let table = it.library.as_owner().inventory.table(&TableQuery::default(), &agents, &Default::default()).await.unwrap();
+        let table =
+            it.library.as_owner().inventory.table(&TableQuery::default(), &agents, &Default::default()).await.unwrap();
         assert_eq!(table.agents, [Agent::Codex]);
         table.rows.iter().map(|row| row.agents[0]).collect::<Vec<_>>()
     };

@@ -22,8 +22,14 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
             let native = visit.native_use().await?;
             let mut usage = library_use(visit, &native).await?;
             let unused = Paged::of(std::mem::take(&mut usage.never_used), address.from, LINES_PER_PAGE);
-            let progress = native.progress.map(|_| Progress { stage: "Counting the uses of".into(), done: 0, total: 0 });
-            return Ok(HealthData { address, progress, broken_workflows: Vec::new(), content: Content::Use(usage, unused) });
+            let progress =
+                native.progress.map(|_| Progress { stage: "Counting the uses of".into(), done: 0, total: 0 });
+            return Ok(HealthData {
+                address,
+                progress,
+                broken_workflows: Vec::new(),
+                content: Content::Use(usage, unused),
+            });
         }
         ("real-use", ..) => Content::RealUse(Box::new(real_use::load(visit, address.from).await?)),
         ("overlap", Some(first), Some(second)) => {

@@ -79,14 +79,16 @@ pub async fn search_prompts() -> PageResult<Done> {
 #[server(endpoint = "teach_prompt")]
 pub async fn teach_prompt(prompt: String, skill: SkillId) -> PageResult<Done> {
     let transcripts = crate::Visit::current()?.host()?.transcripts;
-    let example = transcripts.teach_prompt(&skilltree_library::Machine::from_environment()?, &prompt, Some(skill)).await?;
+    let example =
+        transcripts.teach_prompt(&skilltree_library::Machine::from_environment()?, &prompt, Some(skill)).await?;
     let done = Done::saying(format!("That prompt is now an example task of {}.", example.skill_id));
     Ok(done.undone_by(crate::undo::Undo::RemoveExampleTask(example.id)))
 }
 
 #[server(endpoint = "test_prompt")]
 pub async fn test_prompt(prompt: String, skill: SkillId, should: bool) -> PageResult<Done> {
-    let (transcripts, machine) = (crate::Visit::current()?.host()?.transcripts, skilltree_library::Machine::from_environment()?);
+    let (transcripts, machine) =
+        (crate::Visit::current()?.host()?.transcripts, skilltree_library::Machine::from_environment()?);
     let test = transcripts.test_prompt(&machine, &prompt, Some(skill), should).await?.test;
     let verb = if should { "should" } else { "should not" };
     let done = Done::saying(format!("Added a trigger test: that prompt {verb} go to {}.", test.skill_id));

@@ -45,13 +45,19 @@ impl Reader {
     /// Both ends are included.
     pub async fn was_handed_off(&self, skill: SkillKey, first: Timestamp, last: Timestamp) -> Result<bool> {
         // No index serves an expression, so the search walks that of the time.
-        let sql = "SELECT id FROM events WHERE at BETWEEN $2 AND $3 AND skill + 0 = $1 AND type || '' = 'handoff' LIMIT 1";
+        let sql =
+            "SELECT id FROM events WHERE at BETWEEN $2 AND $3 AND skill + 0 = $1 AND type || '' = 'handoff' LIMIT 1";
         let query = sqlx::query(sql).bind(skill.0).bind(first.as_millisecond()).bind(last.as_millisecond());
         Ok(query.fetch_optional(&self.pool).await?.is_some())
     }
 
     /// The revision that this key or working folder was last handed, if that was after `since`.
-    pub async fn revision_handed_off(&self, skill: SkillKey, audience: &str, since: Timestamp) -> Result<Option<RevisionId>> {
+    pub async fn revision_handed_off(
+        &self,
+        skill: SkillKey,
+        audience: &str,
+        since: Timestamp,
+    ) -> Result<Option<RevisionId>> {
         let query = sqlx::query_scalar::<_, String>(
             "SELECT detail FROM (
                  SELECT id, at, type, audience, detail FROM events WHERE skill = $1 ORDER BY id DESC LIMIT $2
