@@ -35,14 +35,14 @@ pub fn SkillPage() -> impl IntoView {
 
 fn page(data: Memo<SkillData>) -> AnyView {
     let is_archived = Signal::derive(move || data.read().skill.summary.state == SkillState::Archived);
-    // A skill that is held waits for a decision, which comes before its text.
-    let is_held = data.read_untracked().skill.summary.state == SkillState::Held;
+    // A decision that waits, or a serious finding, comes before the skill's text.
+    let is_urgent = data.read_untracked().health.as_ref().is_some_and(|it| it.check.held || it.check.is_serious());
     let health = optional(move || data.read().health.clone(), move |health| skill_health(health, is_archived));
-    let (above, below) = if is_held { (Some(health), None) } else { (None, Some(health)) };
+    let (above, below) = if is_urgent { (Some(health), None) } else { (None, Some(health)) };
     let conflict = keyed(
         move || data.read().conflict.clone(),
-        |(it, _)| format!("{} {}", it.edited_revision, it.source_revision),
-        |it| it.with_untracked(|(it, changes)| conflict(&it.id, it, changes.clone())),
+        |(it, ..)| format!("{} {}", it.edited_revision, it.source_revision),
+        |it| it.with_untracked(|(it, changes, overlaps)| conflict(&it.id, it, changes.clone(), overlaps.clone())),
     );
     // Each file is a new element, so that it does not start scrolled like the last.
     let file = keyed(
@@ -102,6 +102,7 @@ fn actions(data: Memo<SkillData>) -> AnyView {
             <a class="button" href=links::history(&skill.id, is_pinned.then_some(&skill.revision))>"History"</a>
             <a class="button" href=format!("/download/{reference}") download="" title="Every file, as a zip that imports back">"Download"</a>
             {(!is_pinned).then(|| view! { <ArchiveButton skill=summary workflows /> })}
+            {(!is_pinned).then(|| view! { <a class="button" href=links::remove(std::slice::from_ref(&skill.id))>"Remove…"</a> })}
             <CopyButton text=prompt label="Copy prompt" />
         </div>
     }
