@@ -54,7 +54,7 @@ impl Fixture {
     }
 
     fn backdate(&self, path: &str, at: Timestamp) {
-        File::options().write(true).open(self.path(path)).unwrap().set_modified(at.into()).unwrap();
+        File::options().write(true).open(self.path(path)).unwrap().set_modified(at.try_into().unwrap()).unwrap();
     }
 
     async fn allow(&self) {
