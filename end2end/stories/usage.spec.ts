@@ -54,7 +54,9 @@ test("with consent, every page counts native use, and forgetting takes it back",
   session(skilltree, 0, "shape this bonsai tree", "bonsai");
   await expect(async () => {
     await visit(page, `${site.url}/health/use`);
-    await expect(page.getByRole("list", { name: "Never used", exact: true })).toHaveText("shearsweeds", { timeout: 500 });
+    await expect(page.getByRole("list", { name: "Never used", exact: true })).toHaveText("shearsweeds", {
+      timeout: 500,
+    });
   }).toPass();
   await visit(page, `${site.url}/skills`);
   await expect(page.getByRole("row", { name: /compost/ }).locator("[data-label=Use]")).toHaveText("2");

@@ -81,16 +81,23 @@ for (const agent of AGENTS) {
     assert.match(await home.skilltree("usage", "--test", prompts[0]?.id ?? ""), /zebrafinch" should go to mend-socks/);
   });
 
-  test(`${agent.name}: a skill that Skilltree handed over counts once, and was not missed`, PATIENCE, async (context) => {
-    const home = await homeWith(agent);
-    context.after(() => home.remove());
-    home.write("skills/mend-socks/SKILL.md", `---\nname: mend-socks\ndescription: ${SKILLS["mend-socks"]}\n---\nDarn.\n`);
-    await home.skilltree("import", "skills");
-    await home.skilltree("connect", agent.name);
-    await ask(home, agent, MISSED, [() => ({ tool: agent.tool("get_skill"), input: { id: "mend-socks" } })]);
+  test(
+    `${agent.name}: a skill that Skilltree handed over counts once, and was not missed`,
+    PATIENCE,
+    async (context) => {
+      const home = await homeWith(agent);
+      context.after(() => home.remove());
+      home.write(
+        "skills/mend-socks/SKILL.md",
+        `---\nname: mend-socks\ndescription: ${SKILLS["mend-socks"]}\n---\nDarn.\n`,
+      );
+      await home.skilltree("import", "skills");
+      await home.skilltree("connect", agent.name);
+      await ask(home, agent, MISSED, [() => ({ tool: agent.tool("get_skill"), input: { id: "mend-socks" } })]);
 
-    const read = await usage(home, "--transcripts", "--missed");
-    assert.deepEqual(counts(read), { "mend-socks": 1 });
-    assert.deepEqual([read.skills[0]?.agents[0]?.agent, read.missed], [agent.name, { searched: 1, prompts: [] }]);
-  });
+      const read = await usage(home, "--transcripts", "--missed");
+      assert.deepEqual(counts(read), { "mend-socks": 1 });
+      assert.deepEqual([read.skills[0]?.agents[0]?.agent, read.missed], [agent.name, { searched: 1, prompts: [] }]);
+    },
+  );
 }
