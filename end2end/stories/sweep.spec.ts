@@ -22,6 +22,7 @@ const SCREENS = {
     "/remove?skills=plan-trip",
   ],
   access: ["/access", "/access/profile", "/access/bundle", "/access/profile?name=writer .granted summary"],
+  usage: ["/health/real-use"],
   workflows: ["/workflows", "/workflows/ship-notes", "/workflows/ship-notes/generate", "/new-workflow", "/runs/RUN"],
   health: ["", "/review", "/problems", "/overlap", "/triggers", "/use", "/why?task=prune"].map((it) => `/health${it}`),
 };

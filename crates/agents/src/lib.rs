@@ -21,6 +21,7 @@ mod recipes;
 mod scan;
 mod server;
 mod upstream;
+pub mod transcripts;
 mod watching;
 
 pub use connect::{Connection, Undo, connection};

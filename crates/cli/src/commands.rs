@@ -7,7 +7,7 @@ use crate::arguments::{LibraryCommand, Switch};
 use crate::backend::Backend;
 use crate::{
     Output, access, activity, agents, check, editing, export, placement, proposals, removing, render, revisions,
-    routing, sources, workflows,
+    routing, sources, usage, workflows,
 };
 
 pub async fn run(backend: &impl Backend, command: LibraryCommand, output: Output) -> Result<()> {
@@ -34,6 +34,7 @@ pub async fn run(backend: &impl Backend, command: LibraryCommand, output: Output
         LibraryCommand::Editing(command) => editing::run(backend.local()?, command, output).await,
         LibraryCommand::Remove(arguments) => removing::run(backend.local()?, arguments, output).await,
         LibraryCommand::Activity(command) => activity::run(backend, command, output).await,
+        LibraryCommand::Usage(arguments) => usage::run(backend.local()?, arguments, output).await,
         LibraryCommand::Placement(command) => placement::run(backend.local()?, command, output).await,
         LibraryCommand::Workflow(command) => workflows::run(backend, command, output).await,
         LibraryCommand::Examples { switch } => {

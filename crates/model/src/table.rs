@@ -68,7 +68,7 @@ pub struct SkillTable {
     pub total: usize,
     /// The agents on this machine.
     pub agents: Vec<Agent>,
-    /// Whether the skills are still being checked, so that their health may change.
+    /// Whether the skills are still being checked, so that their health or use may change.
     pub is_checking: bool,
 }
 
@@ -85,8 +85,8 @@ pub struct SkillRow {
     /// Its category's and branch's names.
     pub place: String,
     pub scope: Scope,
-    /// How often Skilltree handed it to an agent, in the activity that is kept.
-    pub handoffs: usize,
+    /// How often Skilltree handed it to an agent, or an agent loaded it by itself.
+    pub uses: usize,
     /// Of all its files.
     pub bytes: u64,
     /// What it was imported from; empty if it was written in Skilltree.

@@ -42,6 +42,22 @@ pub async fn add_trigger_test(id: String, task: String, should: bool) -> PageRes
     Ok(Done::saying(format!("Added a trigger test for {}.", id.trim())))
 }
 
+/// Of one skill, or of all.
+#[server(endpoint = "import_own_tests")]
+pub async fn import_own_tests(id: Option<SkillId>) -> PageResult<Done> {
+    use skilltree_model::count_of;
+
+    let imported = crate::Visit::current()?.owner()?.triggers.import_own_tests(id.as_slice(), &|_| {}).await?;
+    Ok(Done::saying(match &imported[..] {
+        [] => "No skill has an `evals.json` or a trigger set.".to_owned(),
+        [only] => only.to_string(),
+        all => {
+            let added = count_of(all.iter().map(|it| it.added).sum(), "trigger test");
+            format!("Added {added} from the files of {}.", count_of(all.len(), "skill"))
+        }
+    }))
+}
+
 /// All but `id` are what it takes to add the test again.
 #[server(endpoint = "remove_trigger_test")]
 pub async fn remove_trigger_test(id: String, skill: SkillId, task: String, should: bool) -> PageResult<Done> {

@@ -6,6 +6,7 @@ mod data;
 mod overlap;
 mod overview;
 mod parts;
+mod real_use;
 mod skill;
 mod triggers;
 mod usage;
@@ -25,13 +26,14 @@ pub use self::skill::{similar_skills, skill_health};
 use crate::components::{Loaded, load, optional, reload_while};
 use crate::live::Follow;
 
-const SECTIONS: [(&str, &str); 7] = [
+const SECTIONS: [(&str, &str); 8] = [
     ("/health", "Overview"),
     ("/health/review", "Review"),
     ("/health/problems", "Problems"),
     ("/health/overlap", "Overlap"),
     ("/health/triggers", "Trigger tests"),
     ("/health/use", "Gaps and use"),
+    ("/health/real-use", "Real use"),
     ("/health/why", "Why not this skill?"),
 ];
 
@@ -40,7 +42,9 @@ pub fn HealthPage() -> impl IntoView {
     let (path, query) = (use_params_map(), use_query_map());
     let address = move || Address::read(path.read().get("section").unwrap_or_default(), &query.read());
     let data = load(Follow::Library, address, health_page);
-    reload_while(data, |data| data.progress.is_some());
+    reload_while(data, |data| {
+        data.progress.is_some() || matches!(&data.content, Content::RealUse(it) if it.is_at_work())
+    });
     view! { <Loaded data view=page /> }
 }
 
@@ -79,6 +83,7 @@ fn sections(address: Memo<Address>, content: Memo<Content>) -> Vec<AnyView> {
     let pair =
         move || if let Content::Comparison(pair, changes) = content.get() { Some((*pair, changes)) } else { None };
     let tests = move || if let Content::Triggers(page, failed) = content.get() { Some((page, failed)) } else { None };
+    let real_use = move || if let Content::RealUse(data) = content.get() { Some(*data) } else { None };
     let why = move || if let Content::Why(answer) = content.get() { Some(answer) } else { None };
     vec![
         charts.into_any(),
@@ -87,6 +92,7 @@ fn sections(address: Memo<Address>, content: Memo<Content>) -> Vec<AnyView> {
         optional(pairs, move |pairs| overlap::pairs(address, pairs)),
         optional(pair, overlap::comparison),
         optional(tests, move |results| triggers::all(address, results)),
+        optional(real_use, move |data| real_use::section(address, data)),
         optional(why, move |answer| why::explanation(address, answer)),
     ]
 }

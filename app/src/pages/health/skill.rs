@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use skilltree_model::health::{REVIEW_AID, SimilarSkill};
-use skilltree_model::{SkillId, first_sentence, shorten};
+use skilltree_model::{SkillId, count_of, first_sentence, shorten};
 
 use super::checks::{approval, faults, findings};
 use super::data::Reviewed;
@@ -25,6 +25,10 @@ pub fn skill_health(skill: Memo<Reviewed>, is_archived: Signal<bool>) -> AnyView
     let (is_held, tests) =
         (move || skill.read().check.held, Signal::derive(move || skill.read().check.triggers.clone()));
     let id = skill.read_untracked().id.clone();
+    let own_tests = move || {
+        let label = move || format!("Add {} from its own files", count_of(skill.read().own_tests, "test"));
+        triggers::import_form(Some(&skill.read_untracked().id), label)
+    };
     view! {
         <section id="health" class="health-card skill-health" class:held=is_held>
             <header>
@@ -38,6 +42,7 @@ pub fn skill_health(skill: Memo<Reviewed>, is_archived: Signal<bool>) -> AnyView
             <h3>"Trigger tests"</h3>
             {when(move || !tests.read().is_empty(), move || triggers::list(tests, false))}
             {triggers::form(Some(&id))}
+            {when(move || skill.read().own_tests != 0, own_tests)}
         </section>
     }
     .into_any()

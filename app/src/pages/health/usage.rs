@@ -23,10 +23,10 @@ pub fn charts(address: &Address, usage: LibraryUse, unused: Paged<SkillId>) -> A
         figure: format!("{} of {}", grouped(failed), grouped(failed + completed)),
         tone: "bad",
     };
-    let used = |SkillUse { id, handoffs }| Bar {
+    let used = |SkillUse { id, uses, .. }| Bar {
         label: skill_link(&id),
-        value: handoffs as f64,
-        figure: grouped(handoffs),
+        value: uses as f64,
+        figure: grouped(uses),
         tone: "good",
     };
     let more_failing = usage.failing.len().checked_sub(FAILING_SHOWN).filter(|more| *more > 0);
@@ -39,6 +39,12 @@ pub fn charts(address: &Address, usage: LibraryUse, unused: Paged<SkillId>) -> A
         tone,
     };
     let shares = vec![share("Used", usage.active_skills - unused.total, "good"), share("Never used", unused.total, "")];
+    let unused_about = match usage.reads_transcripts {
+        true => "No handoff or report in the activity that is kept, and no use in the agents' transcripts. ",
+        false => {
+            "No handoff or report in the activity that is kept, and no use that Claude Code has counted. Other agents' use of installed skills shows only in their transcripts. "
+        }
+    };
     let ids = unused.entries.iter().map(|id| view! { <li>{skill_link(id)}</li> }).collect_view();
     view! {
         {chart(
@@ -55,13 +61,13 @@ pub fn charts(address: &Address, usage: LibraryUse, unused: Paged<SkillId>) -> A
         )}
         {chart(
             "Used most",
-            "Handoffs to agents.".to_owned(),
+            "Handoffs to agents, and what they loaded by themselves.".to_owned(),
             usage.most_used.into_iter().map(used).collect(),
             "No agent has loaded a skill yet.",
         )}
         <section>
             <h2>"Never used"</h2>
-            <p class="quiet">"No handoff or report in the activity that is kept. Skilltree cannot see an agent use a copy that was synced to its folder."</p>
+            <p class="quiet">{unused_about} <a href="/health/real-use">"See real use"</a></p>
             <div class="health-card">
                 {bars("Skills used and never used", usage.active_skills as f64, shares)}
                 {(unused.total > 0).then(|| view! { <ul class="unused" aria-label="Never used">{ids}</ul> })}

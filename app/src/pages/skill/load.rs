@@ -58,7 +58,7 @@ pub async fn skill(visit: &Visit, address: Address) -> PageResult<SkillData> {
             .into_iter()
             .take(LISTED_REVISIONS)
             .collect(),
-        usage: visit.owner()?.activity_log.usage(id).await?,
+        usage: visit.owner()?.usage.of_skill(id, &visit.native_use().await?).await?,
         names: SubjectNames::of(&visit.outline(Default::default()).await?),
         places: visit.owner()?.organizer.subjects().await?,
         recent: visit.library.activity.activity(&visit.caller, &recent).await?.events,

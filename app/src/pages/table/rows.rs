@@ -99,7 +99,7 @@ fn cells(row: &SkillRow, agents: &[Agent]) -> AnyView {
             <p class="quiet">{row.summary.clone()}</p>
         </th>
         <td class="place" data-category=row.category.clone()>{row.place.clone()}</td>
-        <td class="number" data-label="Use">{grouped(row.handoffs)}</td>
+        <td class="number" data-label="Use">{grouped(row.uses)}</td>
         <td class="number" data-label="Size">{file_size(row.bytes)}</td>
         <td class="source" data-label="Source" title=row.source.clone()>{shorten(short_source(&row.source), SOURCE_CHARS)}</td>
         <td class="state" data-label="Health">{health}</td>

@@ -1,6 +1,7 @@
 //! Trigger tests. They are put to the local router only, and leave no trace in the activity.
 
 mod forecast;
+mod own_tests;
 mod selection;
 
 use std::collections::HashSet;

@@ -1,6 +1,6 @@
 //! Asks the library for one section, and for no more of it than a page shows.
 
-use skilltree_library::{Machine, Survey};
+use skilltree_library::{Machine, NativeUse, Survey};
 use skilltree_model::health::{Explanation, LibraryUse, WhyRequest};
 use skilltree_model::workflow::Problem;
 use skilltree_model::{Error, Result, SkillCheck, SkillId};
@@ -8,6 +8,7 @@ use skilltree_model::{Error, Result, SkillCheck, SkillId};
 use super::{Address, BrokenWorkflow, Content, Counts, HealthData, Paged, Progress, Reviewed, Side};
 use crate::Visit;
 use crate::components::Changes;
+use crate::pages::health::real_use;
 
 const SKILLS_PER_PAGE: usize = 20;
 const PAIRS_PER_PAGE: usize = 10;
@@ -18,10 +19,19 @@ pub async fn page(visit: &Visit, address: Address) -> Result<HealthData> {
         ("why", ..) if address.task.is_none() => Content::Why(None),
         ("why", ..) => Content::Why(Some(explain(visit, &address).await.map(Box::new).map_err(Into::into))),
         ("use", ..) => {
-            let mut usage = library_use(visit).await?;
+            let native = visit.native_use().await?;
+            let mut usage = library_use(visit, &native).await?;
             let unused = Paged::of(std::mem::take(&mut usage.never_used), address.from, LINES_PER_PAGE);
-            Content::Use(usage, unused)
+            let progress =
+                native.progress.map(|_| Progress { stage: "Counting the uses of".into(), done: 0, total: 0 });
+            return Ok(HealthData {
+                address,
+                progress,
+                broken_workflows: Vec::new(),
+                content: Content::Use(usage, unused),
+            });
         }
+        ("real-use", ..) => Content::RealUse(Box::new(real_use::load(visit, address.from).await?)),
         ("overlap", Some(first), Some(second)) => {
             let pair: [SkillId; 2] = [first.parse()?, second.parse()?];
             let findings = visit.owner()?.health.check(&pair[1].clone().into()).await?.findings;
@@ -57,8 +67,8 @@ async fn broken_workflows(visit: &Visit, address: &Address) -> Result<Vec<Broken
 }
 
 /// The demo neither reads nor describes its host, and a service may have no home folder.
-async fn library_use(visit: &Visit) -> Result<LibraryUse> {
-    let mut usage = visit.owner()?.health.library_use(skilltree_mcp::context_bytes()).await?;
+async fn library_use(visit: &Visit, native: &NativeUse) -> Result<LibraryUse> {
+    let mut usage = visit.owner()?.health.library_use(skilltree_mcp::context_bytes(), native).await?;
     if let (Ok(host), Ok(machine)) = (visit.host(), Machine::from_environment()) {
         usage.context.add_agents(host.installs.agent_statuses(&machine).await?);
     }
@@ -69,7 +79,7 @@ async fn surveyed(visit: &Visit, address: &Address, survey: &Survey) -> Result<C
     let from = address.from;
     Ok(match address.section.as_str() {
         "" => {
-            let mut usage = library_use(visit).await?;
+            let mut usage = library_use(visit, &visit.native_use().await?).await?;
             let counts = Counts {
                 held: visit.owner()?.review.held().await?.len(),
                 never_used: std::mem::take(&mut usage.never_used).len(),
@@ -152,7 +162,8 @@ pub async fn reviewed(visit: &Visit, id: &SkillId, known: Option<&SkillCheck>) -
         Some(check) => check.clone(),
         None => visit.owner()?.health.check(&skill.summary.pinned()).await?,
     };
-    Ok(Reviewed { id: id.clone(), revision: skill.summary.revision, origin: skill.origin, check })
+    let own_tests = visit.owner()?.triggers.count_own_tests_to_import(id).await?;
+    Ok(Reviewed { id: id.clone(), revision: skill.summary.revision, origin: skill.origin, check, own_tests })
 }
 
 async fn sides(visit: &Visit, [first, second]: &[SkillId; 2]) -> Result<[Side; 2]> {
@@ -186,7 +197,7 @@ async fn explain(visit: &Visit, address: &Address) -> Result<Explanation> {
 
 impl<T> Paged<T> {
     /// Past the end, which resolving the last entry of a page leads to, it is the last page.
-    fn of(all: Vec<T>, from: usize, size: usize) -> Self {
+    pub fn of(all: Vec<T>, from: usize, size: usize) -> Self {
         let total = all.len();
         let from = from.min(total.saturating_sub(1) / size * size);
         Self { entries: all.into_iter().skip(from).take(size).collect(), from, size, total }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use skilltree_model::health::{Explanation, LibraryUse, Overlap, TriggerResult};
 use skilltree_model::{RevisionId, SkillCheck, SkillId, SkillSummary};
 
+use super::real_use::RealUse;
 use crate::components::Changes;
 use crate::error::PageResult;
 use crate::links::{self, parameter};
@@ -80,6 +81,7 @@ pub enum Content {
     Triggers(Paged<TriggerResult>, usize),
     /// The skills that were never used come apart, a page at a time.
     Use(LibraryUse, Paged<SkillId>),
+    RealUse(Box<RealUse>),
     Why(Option<PageResult<Box<Explanation>>>),
 }
 
@@ -116,6 +118,8 @@ pub struct Reviewed {
     pub revision: RevisionId,
     pub origin: Option<String>,
     pub check: SkillCheck,
+    /// How many trigger tests its own files would add.
+    pub own_tests: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
