@@ -203,8 +203,10 @@ fn lint() -> Result<()> {
 
     let python = provide::python_linters()?;
     for check in ["ruff check --no-cache", "ruff format --check --no-cache", "mypy --strict --cache-dir /dev/null"] {
-        let script = "examples/skills/profile-csv/scripts";
-        run(Command::new(&python).current_dir(workspace()).arg("-m").args(check.split(' ')).arg(script))?;
+        // Each with the settings in its own folder, if it has any.
+        for folder in ["examples/skills/profile-csv/scripts", "tools/tuning"] {
+            run(Command::new(&python).current_dir(workspace().join(folder)).arg("-m").args(check.split(' ')).arg("."))?;
+        }
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod diff;
 mod example_tasks;
 mod header;
 mod keyed;
+mod lessons;
 mod loaded;
 mod palette;
 mod post;
@@ -24,6 +25,7 @@ pub use diff::*;
 pub use example_tasks::ExampleTasks;
 pub use header::Header;
 pub use keyed::*;
+pub use lessons::Lessons;
 pub use loaded::*;
 #[cfg(feature = "ssr")]
 pub use palette::Destination;

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{ExampleTask, JevReport, JevSetup, MeaningSetup, Retention, count_of, grouped};
+use skilltree_model::{ExampleTask, JevReport, JevSetup, Lesson, MeaningSetup, Retention, count_of, grouped};
 
 use crate::components::{
-    Choice, Confirm, ExampleTasks, Loaded, Post, Postable, Select, badge, load, optional, when, with_code,
+    Choice, Confirm, ExampleTasks, Lessons, Loaded, Post, Postable, Select, badge, load, optional, when, with_code,
 };
 use crate::demo::Demo;
 use crate::error::PageResult;
@@ -18,16 +18,19 @@ pub struct SettingsData {
     meaning: MeaningSetup,
     jev: JevSetup,
     examples: Vec<ExampleTask>,
+    lessons: Vec<Lesson>,
     retention: Retention,
 }
 
 #[server(endpoint = "settings_page")]
 async fn settings_page() -> PageResult<SettingsData> {
     let visit = crate::Visit::current()?;
+    let teaching = visit.owner()?.tuning.teaching(None).await?;
     Ok(SettingsData {
         meaning: visit.owner()?.embedding.meaning_setup().await?,
         jev: visit.owner()?.providers.jev_setup().await?,
-        examples: visit.owner()?.tuning.teaching(None).await?.example_tasks,
+        examples: teaching.example_tasks,
+        lessons: teaching.lessons,
         retention: visit.owner()?.activity_log.retention().await?,
     })
 }
@@ -99,6 +102,7 @@ fn page(data: Memo<SettingsData>) -> AnyView {
                     <p>"“Wrong?” on a route adds one. The same task, and tasks like it, then go to that skill." {none_yet}</p>
                     <ExampleTasks examples name_skills=true />
                 </section>
+                <Lessons lessons=Memo::new(move |_| data.read().lessons.clone()) />
                 <ActivitySettings retention=Memo::new(move |_| data.read().retention) />
                 {sign_in}
             </div>
@@ -123,7 +127,7 @@ fn ActivitySettings(retention: Memo<Retention>) -> impl IntoView {
             <details class="danger">
                 <summary>"Clear all task text"</summary>
                 <Post to=ClearAllTaskText::target()>
-                    <p>"This erases every recorded task, agent's summary and script argument. The events and their decisions stay. Example tasks and trigger tests with the same text are removed, and so is the input of runs. Automatic backups that hold the text are replaced, and those that you made yourself keep it."</p>
+                    <p>"This erases every recorded task, agent's summary and script argument. The events and their decisions stay. Example tasks and trigger tests with the same text are removed, and so are the lessons from use and the input of runs. Automatic backups that hold the text are replaced, and those that you made yourself keep it."</p>
                     <button class="button bad">"Clear it for good"</button>
                 </Post>
             </details>

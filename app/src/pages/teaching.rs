@@ -19,7 +19,9 @@ async fn save_routing_notes(id: SkillId, version: String, #[server(default)] not
 pub async fn add_example_task(id: SkillId, task: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     visit.owner()?.tuning.add_example_task(&id, &task).await?;
-    Ok(Done::saying(format!("That task is now an example for {id}.")))
+    let changes = visit.owner()?.tuning.routes_changed_by(&id, &task).await?;
+    let others = skilltree_model::ChangedRoute::summary(&changes).map(|it| format!(" {it}")).unwrap_or_default();
+    Ok(Done::saying(format!("That task is now an example for {id}.{others}")))
 }
 
 #[component]

@@ -34,7 +34,8 @@ pub use access::{KeyInfo, KeyOptions, NewKey};
 pub use activity::*;
 pub use agents::*;
 pub use draft::{
-    Draft, DraftFile, FileContent, Intent, Proposal, ProposalEffects, ProposalStatus, Proposed, SpecProblem, skill_template,
+    Draft, DraftFile, FileContent, Intent, Proposal, ProposalEffects, ProposalStatus, Proposed, SpecProblem,
+    skill_template,
 };
 pub use error::{Error, Result, StorageFault};
 pub use evaluation::{Attempt, Band, Evaluation, LabelledTask, Scores};

@@ -39,6 +39,12 @@ pub struct Route {
     /// Whether one of the owner's example tasks lifted the best candidate.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub followed_example: bool,
+    /// Whether the best candidate was favoured because it served this caller for a similar task.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub followed_use: bool,
+    /// The language of the skills, when the task is in another and matched nothing. It should be asked again in this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ask_in: Option<String>,
     pub jev: JevReport,
     pub message: String,
     pub duration_ms: f64,
@@ -64,6 +70,7 @@ impl Route {
         let absence = if jev.status == JevStatus::Unavailable { "unavailable" } else { "not asked" };
         let remarks = [
             self.followed_example.then(|| "One of your example tasks is like this one.".to_owned()),
+            self.followed_use.then(|| "The agent used this skill with success for a similar task.".to_owned()),
             self.words_alone.as_ref().map(|reason| format!("By words alone: {reason}.")),
             jev.reason.as_ref().filter(|_| jev.is_set_up()).map(|reason| format!("Jev {absence}: {reason}.")),
             jev.model.as_ref().map(by_jev),

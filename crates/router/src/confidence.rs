@@ -1,42 +1,47 @@
-//! Turns scores into calibrated probabilities: a softmax over the best skills and "none fits".
+//! Turns what speaks for each skill into calibrated probabilities: a softmax over the best skills and "none fits".
 //!
-//! Each set of weights was fitted by maximum likelihood, on short and long tasks and on pools of 1 to 1,763 skills.
-//! They hold only for these scores: refit them when the scoring changes.
+//! The weights were fitted by maximum likelihood, on short and long tasks and on pools of 1 to 1,763 skills. They hold
+//! only for these scores and this encoder: fit them again when either changes.
 
 /// Few of the fitted tasks were longer, so length beyond this earns no more confidence.
 const MOST_STEMS: usize = 150;
+/// With this many stems, a task is half way between short and long.
+const EVEN_STEMS: f32 = 10.0;
 
-struct Weights {
-    evidence: f32,
-    /// The same score on a longer task is more evidence.
-    length_exponent: f32,
-    none_base: f32,
-    /// A longer task and a larger pool each give more chances of an accidental match.
-    none_per_log_stems: f32,
-    none_per_log_pool: f32,
+/// What speaks for a skill, or what each of those things weighs.
+#[derive(Clone, Copy, Default)]
+pub struct Evidence {
+    pub words: f32,
+    pub pairs: f32,
+    /// The part of the skill's name that the task has.
+    pub name: f32,
+    /// The task's similarity to the summary, to the two closest passages, and to the centre of all passages.
+    pub summary: f32,
+    pub closest: f32,
+    pub centre: f32,
+}
+
+/// A short task seldom hits a skill's own words, and a long one says too much for one vector.
+const SHORT: Evidence = Evidence { words: 1.28, pairs: 1.24, name: 0.88, summary: 15.93, closest: 8.66, centre: 5.69 };
+const LONG: Evidence = Evidence { words: 16.67, pairs: 9.29, name: 0.88, summary: 1.11, closest: 3.49, centre: 5.87 };
+
+/// A longer task and a larger pool each give more chances of an accidental match.
+struct NoneWeights {
+    base: f32,
+    per_log_stems: f32,
+    per_shortness: f32,
+    per_log_pool: f32,
     /// Added to the pool's size, or the skills of a tiny library would seem to fit any task.
     pool_padding: f32,
 }
 
-const BY_WORDS: Weights = Weights {
-    evidence: 13.0,
-    length_exponent: 0.25,
-    none_base: 2.0,
-    none_per_log_stems: 1.43,
-    none_per_log_pool: 0.9,
-    pool_padding: 2.0,
-};
-const WITH_MEANING: Weights = Weights {
-    evidence: 27.3,
-    length_exponent: 0.066,
-    none_base: 8.55,
-    none_per_log_stems: 0.68,
-    none_per_log_pool: 0.95,
-    pool_padding: 8.0,
-};
+const NONE_BY_WORDS: NoneWeights =
+    NoneWeights { base: 2.0, per_log_stems: 1.43, per_shortness: 0.0, per_log_pool: 0.9, pool_padding: 2.0 };
+const NONE_WITH_MEANING: NoneWeights =
+    NoneWeights { base: 19.71, per_log_stems: -4.09, per_shortness: -13.06, per_log_pool: 1.26, pool_padding: 8.0 };
 
 pub struct Calibration {
-    weights: Weights,
+    uses_meaning: bool,
     stems: f32,
     pool_size: f32,
 }
@@ -44,20 +49,34 @@ pub struct Calibration {
 impl Calibration {
     /// For a task with this many distinct stems.
     pub fn new(uses_meaning: bool, stems: usize, pool_size: usize) -> Self {
-        let weights = if uses_meaning { WITH_MEANING } else { BY_WORDS };
-        Self { weights, stems: stems.clamp(1, MOST_STEMS) as f32, pool_size: pool_size as f32 }
+        Self { uses_meaning, stems: stems.clamp(1, MOST_STEMS) as f32, pool_size: pool_size as f32 }
     }
 
-    /// The root is there because a gap between two high scores means less than one between low scores.
-    pub fn skill_logit(&self, score: f32) -> f32 {
-        self.weights.evidence * score.sqrt() * self.stems.powf(self.weights.length_exponent)
+    /// Never negative. The roots are there because a gap between two high scores means less than one between low ones.
+    pub fn skill_logit(&self, evidence: &Evidence) -> f32 {
+        let Evidence { words, pairs, name, summary, closest, centre } = *evidence;
+        if !self.uses_meaning {
+            // The same score on a longer task is more evidence.
+            return 13.0 * (words + 0.6 * pairs).sqrt() * self.stems.powf(0.25);
+        }
+        let weighed = |by: Evidence| {
+            let by_words = by.words * words + by.pairs * pairs.sqrt() + by.name * name;
+            by_words + by.summary * summary + by.closest * closest + by.centre * centre
+        };
+        (self.shortness() * weighed(SHORT) + (1.0 - self.shortness()) * weighed(LONG)).max(0.0)
     }
 
     pub fn none_logit(&self) -> f32 {
-        let Weights { none_base, none_per_log_stems, none_per_log_pool, pool_padding, .. } = self.weights;
-        none_base
-            + none_per_log_stems * (self.stems + 2.0).ln()
-            + none_per_log_pool * (self.pool_size + pool_padding).ln()
+        let weights = if self.uses_meaning { NONE_WITH_MEANING } else { NONE_BY_WORDS };
+        weights.base
+            + weights.per_log_stems * (self.stems + 2.0).ln()
+            + weights.per_shortness * self.shortness()
+            + weights.per_log_pool * (self.pool_size + weights.pool_padding).ln()
+    }
+
+    /// From 1 for the shortest task towards 0.
+    fn shortness(&self) -> f32 {
+        EVEN_STEMS / (EVEN_STEMS + self.stems)
     }
 }
 

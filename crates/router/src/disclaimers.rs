@@ -40,6 +40,20 @@ const CHINESE_OPENINGS: &[&str] = &["不适用于", "不用于", "不要用于"]
 const LEAD_INS: &[&str] = &["but", "and", "it is", "it", "this is", "this skill is", "this skill"];
 /// After a semicolon, these go back to what the skill is for.
 const RESUMPTIONS: &[&str] = &["use for", "use it", "use this", "use when", "trigger"];
+/// How the heading of a section that is all disclaimer starts.
+const HEADINGS: &[&str] = &[
+    "do not use for",
+    "do not use this",
+    "do not use when",
+    "don't use for",
+    "don't use this",
+    "don't use when",
+    "not for ",
+    "out of scope",
+    "when not to use",
+];
+/// In bytes.
+const BODY_LEAD: usize = 600;
 
 /// The text without its disclaimers, each of which runs to the end of its sentence.
 pub fn without_disclaimers(text: &str) -> Cow<'_, str> {
@@ -51,6 +65,30 @@ pub fn without_disclaimers(text: &str) -> Cow<'_, str> {
         from = end_of_disclaimer(text, &lower, start, is_aside);
     }
     if from == 0 { Cow::Borrowed(text) } else { Cow::Owned(kept + &text[from..]) }
+}
+
+/// A skill's body without the disclaimers at its start, and without sections such as "When not to use".
+///
+/// Further down, "do not use" is advice about the skill's own subject.
+pub fn body_without_disclaimers(body: &str) -> String {
+    let mut kept = String::with_capacity(body.len());
+    let (mut skipped_level, mut is_in_code) = (None, false);
+    for line in body.split_inclusive('\n') {
+        let trimmed = line.trim_start();
+        is_in_code ^= trimmed.starts_with("```") || trimmed.starts_with("~~~");
+        let title = trimmed.trim_start_matches('#');
+        let level = trimmed.len() - title.len();
+        if level > 0 && title.starts_with(' ') && !is_in_code && skipped_level.is_none_or(|skipped| level <= skipped) {
+            let title = title.trim_start_matches(|c: char| !c.is_alphabetic()).to_ascii_lowercase();
+            skipped_level = HEADINGS.iter().any(|heading| title.starts_with(heading)).then_some(level);
+        }
+        match skipped_level {
+            None if kept.len() < BODY_LEAD => kept += &without_disclaimers(line),
+            None => kept += line,
+            Some(_) => {}
+        }
+    }
+    kept
 }
 
 fn next_opening(lower: &str, from: usize) -> Option<usize> {
@@ -105,5 +143,11 @@ mod tests {
         for text in ["Finds teams that do not use linters.", "Not formatted? Fix it.", "Ties a knot for sailing."] {
             assert_eq!(without_disclaimers(text), text);
         }
+    }
+
+    #[test]
+    fn a_body_loses_the_section_on_what_it_is_not_for() {
+        let body = "Cuts video. Not for speech.\n## When NOT to use\n- Subtitles\n### Audio\nNo.\n## Steps\nCut.\n";
+        assert_eq!(body_without_disclaimers(body), "Cuts video. \n## Steps\nCut.\n");
     }
 }

@@ -2,19 +2,20 @@
 //!
 //! They stay out of the word index, so that they cannot move the scores of unrelated tasks.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
+use skilltree_model::Route;
 
 use crate::pool::{Pool, Scored};
-use crate::{Query, Task};
+use crate::rank::{self, Logits};
+use crate::{Query, Task, pairs};
 
-/// From where an example starts to count to where it decides: in similarity of meaning, and in shared stems.
-const ALIKE_IN_MEANING: Range<f32> = 0.55..0.75;
-const ALIKE_IN_WORDS: Range<f32> = 0.3..0.6;
 /// How far ahead of all else, in logits, an example puts its skill for a close paraphrase and for the same task.
 const PARAPHRASE_LEAD: f32 = 3.0;
 const SAME_TASK_LEAD: f32 = 6.0;
+/// A paraphrase may speak for the overruled skill by this many logits more than the example itself did.
+const TOLERANCE: f32 = 2.0;
+/// Each costs a ranking of its own.
+const MOST_CHECKED: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Example {
@@ -23,44 +24,70 @@ pub struct Example {
     pub task: Task,
 }
 
-/// Raises the logits of skills that have an example like the task, keeps the best first, and returns those raised.
-pub fn boost(pool: &mut Pool<'_>, query: &Query<'_>, skills: &mut Vec<Scored>, none: f32) -> Vec<u64> {
-    let (pulls, lead) = pulls(query);
-    if pulls.is_empty() {
-        return Vec::new();
-    }
-    let goal = skills.first().map_or(none, |best| best.score.max(none)) + lead;
-    for (slot, key) in pool.members() {
-        let Some(pull) = pulls.get(&key) else { continue };
-        // Skills beyond the shortlist score nothing whether listed or not, so the limit has no effect here.
-        let own = skills.iter().position(|skill| skill.key == key).map_or(0.0, |at| skills.remove(at).score);
-        skills.push(Scored { slot, key, score: own + pull * (goal - own) });
-    }
-    skills.sort_by(|a, b| b.score.total_cmp(&a.score));
-    pulls.into_keys().collect()
+/// The examples that are like a task.
+pub struct Pulls<'a> {
+    /// Strongest first, each with how much of the way to the lead it pulls its skill.
+    examples: Vec<(&'a Example, f32)>,
+    is_same_task: bool,
 }
 
-/// How much of the way to the lead each skill is pulled, and that lead.
-fn pulls(query: &Query<'_>) -> (HashMap<u64, f32>, f32) {
-    let task = query.task;
-    let admitted = query.examples.iter().filter(|example| (query.admits)(example.key));
-    if let Some(newest) = admitted.clone().rfind(|it| task.verbatim.is_some() && it.task.verbatim == task.verbatim) {
-        return (HashMap::from_iter([(newest.key, 1.0)]), SAME_TASK_LEAD);
+impl<'a> Pulls<'a> {
+    pub fn new(query: &Query<'a>) -> Self {
+        let task = query.task;
+        let admitted = query.examples.iter().filter(|example| (query.admits)(example.key));
+        if let Some(newest) = admitted.clone().rfind(|it| it.task.is_same(task)) {
+            return Self { examples: vec![(newest, 1.0)], is_same_task: true };
+        }
+        let mut examples: Vec<_> = admitted.map(|it| (it, task.likeness(&it.task))).filter(|it| it.1 > 0.0).collect();
+        examples.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Self { examples, is_same_task: false }
     }
-    let mut pulls = HashMap::default();
-    for (key, pull) in admitted.map(|it| (it.key, likeness(task, &it.task))).filter(|(_, pull)| *pull > 0.0) {
-        pulls.entry(key).and_modify(|strongest| *strongest = pull.max(*strongest)).or_insert(pull);
+
+    pub fn is_for(&self, key: u64) -> bool {
+        self.examples.iter().any(|(example, _)| example.key == key)
     }
-    (pulls, PARAPHRASE_LEAD)
+
+    /// Raises the logits of the examples' skills, keeps the best first, and returns those raised.
+    pub fn apply(mut self, pool: &mut Pool<'_>, query: &Query<'_>, logits: &mut Logits) -> Vec<u64> {
+        if self.examples.is_empty() {
+            return Vec::new();
+        }
+        let is_sure = logits.probabilities().0.first().is_some_and(|best| *best >= Route::GATE);
+        if is_sure && !self.is_same_task {
+            let (leader, mut checks) = (logits.skills[0].key, 0..MOST_CHECKED);
+            self.examples.retain(|&(example, pull)| {
+                example.key == leader
+                    || (pull >= 1.0 && checks.next().is_some() && overrules(pool, query, logits, example))
+            });
+        }
+        // The strongest comes last, and so stays.
+        let pulls: HashMap<u64, f32> = self.examples.iter().rev().map(|(it, pull)| (it.key, *pull)).collect();
+        let Logits { skills, none, .. } = logits;
+        let lead = if self.is_same_task { SAME_TASK_LEAD } else { PARAPHRASE_LEAD };
+        let goal = skills.first().map_or(*none, |best| best.score.max(*none)) + lead;
+        for (slot, key) in pool.members() {
+            let Some(pull) = pulls.get(&key) else { continue };
+            // Skills beyond the shortlist score nothing whether listed or not, so the limit has no effect here.
+            let own = skills.iter().position(|skill| skill.key == key).map_or(0.0, |at| skills.remove(at).score);
+            skills.push(Scored { slot, key, score: own + pull * (goal - own) });
+        }
+        skills.sort_by(|a, b| b.score.total_cmp(&a.score));
+        pulls.into_keys().collect()
+    }
 }
 
-/// From 0 for unrelated tasks to 1 for close paraphrases.
-fn likeness(task: &Task, example: &Task) -> f32 {
-    let (measure, Range { start, end }) = match task.vector().zip(example.vector()) {
-        Some((task, example)) => (task.similarity(example), ALIKE_IN_MEANING),
-        // One shared stem is chance, however short the tasks.
-        None if task.shared_stems(example) < 2 => return 0.0,
-        None => (task.dice(example, task.shared_stems(example)), ALIKE_IN_WORDS),
-    };
-    ((measure - start) / (end - start)).clamp(0.0, 1.0)
+/// Whether an example may take a task from the skill that it matches.
+///
+/// The owner overruled what the example's own task said for that skill. A task that says more for it is another task.
+fn overrules(pool: &mut Pool<'_>, query: &Query<'_>, logits: &Logits, example: &Example) -> bool {
+    let leader = logits.skills[0];
+    let stems = pool.leading_stems(leader.slot);
+    let [name, description, notes, _] = stems.fields();
+    let mut added = query.task.stems.iter().filter(|stem| !example.task.stems.contains(stem));
+    if added.any(|stem| [name, description, notes].iter().any(|field| field.contains(&pairs::code(stem)))) {
+        return false;
+    }
+    let lead = |logits: &Logits| logits.of(leader.key) - logits.of(example.key);
+    lead(logits)
+        <= lead(&rank::compute_logits(pool, &Query { task: &example.task, examples: &[], ..*query })) + TOLERANCE
 }

@@ -1,13 +1,8 @@
-//! Blends what a task means with the words that it uses.
+//! Compares what a task means with what each skill says.
 
+use crate::confidence::Evidence;
 use crate::pool::{Pool, Scored, Slot};
 use crate::{Query, Vector, Vectors};
-
-/// With this many stems, meaning and words count the same. A shorter task is less likely to hit a skill's own words.
-const EVEN_STEMS: f32 = 10.0;
-const LEAST_MEANING_SHARE: f32 = 0.3;
-/// The summary's part of a skill's similarity. The rest goes to its two closest passages.
-const SUMMARY_SHARE: f32 = 0.4;
 
 pub struct MeaningScorer<'a> {
     task: &'a Vector,
@@ -31,34 +26,27 @@ impl<'a> MeaningScorer<'a> {
         is_enough.then_some(Self { task, vectors, stems: stems.max(1) as f32, summaries })
     }
 
-    /// Every skill's score from its words and summary, by slot.
-    pub fn rough_scores(&self, word_scores: &[f32]) -> Vec<f32> {
-        let score = |(slot, &word_score)| self.blend(word_score, self.summary_similarity(slot, word_score));
-        word_scores.iter().enumerate().map(score).collect()
-    }
-
-    /// A skill's score with its sections read too.
-    pub fn score(&self, skill: &Scored, word_score: f32) -> f32 {
-        let summary = self.summary_similarity(skill.slot, word_score);
-        let sections = self.vectors.sections(skill.key);
-        let mut closest: Vec<f32> = sections.iter().map(|it| it.similarity(self.task)).chain([summary]).collect();
-        closest.sort_unstable_by(|a, b| b.total_cmp(a));
-        closest.truncate(2);
-        let passages = closest.iter().sum::<f32>() / closest.len() as f32;
-        self.blend(word_score, SUMMARY_SHARE * summary + (1.0 - SUMMARY_SHARE) * passages)
-    }
-
-    /// A skill that is not embedded yet gets a guess from its words, since zero would bury it.
-    fn summary_similarity(&self, slot: Slot, word_score: f32) -> f32 {
-        match self.summaries[slot] {
+    /// What a skill's summary says, standing in for all of its passages.
+    pub fn rough_evidence(&self, slot: Slot, words: f32) -> Evidence {
+        let summary = match self.summaries[slot] {
             Some(similarity) => similarity,
-            None if word_score > 0.0 => (0.15 + 0.22 * word_score * self.stems.sqrt()).min(0.55),
+            // A skill that is not embedded yet gets a guess from its words, since zero would bury it.
+            None if words > 0.0 => (0.15 + 0.16 * words * self.stems.sqrt()).min(0.5),
             None => 0.0,
-        }
+        };
+        Evidence { words, summary, closest: summary, centre: summary, ..Evidence::default() }
     }
 
-    fn blend(&self, word_score: f32, similarity: f32) -> f32 {
-        let meaning_share = (EVEN_STEMS / (EVEN_STEMS + self.stems)).max(LEAST_MEANING_SHARE);
-        ((1.0 - meaning_share) * word_score + meaning_share * similarity).max(0.0)
+    /// The same with its sections read too.
+    pub fn evidence(&self, skill: &Scored, words: f32) -> Evidence {
+        let rough = self.rough_evidence(skill.slot, words);
+        let Some(summary) = self.vectors.summary(skill.key) else { return rough };
+        let sections = self.vectors.sections(skill.key);
+        let passages = || sections.iter().chain([summary]);
+        let mut closest: Vec<f32> = passages().map(|passage| passage.similarity(self.task)).collect();
+        closest.sort_unstable_by(|a, b| b.total_cmp(a));
+        let centre = closest.iter().sum::<f32>() / Vector::length_of_sum(passages());
+        closest.truncate(2);
+        Evidence { closest: closest.iter().sum::<f32>() / closest.len() as f32, centre, ..rough }
     }
 }

@@ -3,10 +3,11 @@
 //! Postings for every pair would be most of the index. Instead each skill keeps its leading stems, the first of
 //! each field at two bytes apiece, and only the skills that single words put on the shortlist are read.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
 use crate::bm25::{self, PerField};
-use crate::pool::{Pool, Scored};
 use crate::rarity;
 
 /// Pairs further into a field did not improve the ranking.
@@ -26,17 +27,27 @@ pub fn leading_stems(fields: PerField<impl ExactSizeIterator<Item = Code>>) -> V
     leading_stems
 }
 
+/// What [`leading_stems`] encoded.
+pub struct LeadingStems<'a>(pub Cow<'a, [u8]>);
+
+impl LeadingStems<'_> {
+    pub fn fields(&self) -> PerField<&[Code]> {
+        let mut codes: &[Code] = self.0.get(size_of::<PerField<u32>>()..).unwrap_or_default().as_chunks().0;
+        self.lengths().map(|length| codes.split_off(..LEADING_STEMS.min(length as usize)).unwrap_or_default())
+    }
+
+    fn lengths(&self) -> PerField<u32> {
+        self.0.as_chunks().0.first_chunk().map(|lengths| lengths.map(u32::from_le_bytes)).unwrap_or_default()
+    }
+}
+
 /// Scores each skill on the shortlist from 0 to 1 by the pairs of a task, given as its stems in order.
-pub fn scores(pool: &Pool<'_>, task: &[Code], shortlist: &[Scored], pool_size: usize) -> Vec<f32> {
+pub fn scores(task: &[Code], shortlist: &[LeadingStems<'_>], pool_size: usize) -> Vec<f32> {
     let pairs = TaskPairs::new(task);
     if pairs.repeats.is_empty() {
         return vec![0.0; shortlist.len()];
     }
-    let counts: Vec<Vec<f32>> = shortlist
-        .iter()
-        .map(|skill| pool.leading_stems(skill.slot).and_then(|leading_stems| pairs.weighted_counts(&leading_stems)))
-        .map(|counts| counts.unwrap_or_else(|| vec![0.0; pairs.repeats.len()]))
-        .collect();
+    let counts: Vec<Vec<f32>> = shortlist.iter().map(|stems| pairs.weighted_counts(stems)).collect();
 
     let mut scores = vec![0.0; shortlist.len()];
     let mut total_weight = 0.0;
@@ -75,13 +86,10 @@ impl TaskPairs {
         pairs
     }
 
-    fn weighted_counts(&self, leading_stems: &[u8]) -> Option<Vec<f32>> {
-        let (header, codes) = leading_stems.split_at_checked(size_of::<PerField<u32>>())?;
-        let lengths = PerField::<[u8; 4]>::try_from(header.as_chunks().0).ok()?.map(u32::from_le_bytes);
-        let mut codes: &[Code] = codes.as_chunks().0;
+    fn weighted_counts(&self, stems: &LeadingStems<'_>) -> Vec<f32> {
         let mut counts = vec![0.0; self.repeats.len()];
-        for (length, weight) in lengths.into_iter().zip(bm25::occurrence_weights(lengths)) {
-            for pair in codes.split_off(..LEADING_STEMS.min(length as usize))?.array_windows::<2>() {
+        for (codes, weight) in stems.fields().into_iter().zip(bm25::occurrence_weights(stems.lengths())) {
+            for pair in codes.array_windows::<2>() {
                 let [low, high] = pair[0];
                 if self.may_begin[0][usize::from(low)] & self.may_begin[1][usize::from(high)]
                     && let Some(&number) = self.numbers.get(pair)
@@ -90,6 +98,6 @@ impl TaskPairs {
                 }
             }
         }
-        Some(counts)
+        counts
     }
 }

@@ -2,10 +2,10 @@
 //!
 //! Queries read only through this, so a refused skill cannot affect a result, even by making a word less rare.
 
-use std::borrow::Cow;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::pairs::LeadingStems;
 use crate::segment::Segment;
 
 /// A skill's number for the length of one query.
@@ -24,6 +24,7 @@ impl TermMatch {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Scored {
     pub slot: Slot,
     pub key: u64,
@@ -128,9 +129,11 @@ impl<'a> Pool<'a> {
         best
     }
 
-    pub fn leading_stems(&self, slot: Slot) -> Option<Cow<'a, [u8]>> {
-        let (first, segment) = self.segments.iter().rfind(|(first, _)| *first <= slot)?;
-        self.note_damage(segment.leading_stems(slot - first))
+    /// Empty if the index is damaged.
+    pub fn leading_stems(&self, slot: Slot) -> LeadingStems<'a> {
+        let segment = self.segments.iter().rfind(|(first, _)| *first <= slot);
+        let stems = segment.and_then(|(first, segment)| self.note_damage(segment.leading_stems(slot - first)));
+        LeadingStems(stems.unwrap_or_default())
     }
 
     fn collect(&mut self, source: usize, term: usize, matches: &mut Vec<TermMatch>) {

@@ -1,5 +1,8 @@
 //! A task, prepared for ranking.
 
+use std::ops::Range;
+
+use crate::language::{self, Language};
 use crate::words::for_each_word;
 use crate::{Model, Vector, terms};
 
@@ -23,6 +26,9 @@ const STEP_SEPARATORS: &[&str] = &[
 const MOST_PARTS: usize = 4;
 /// A lone word after "and" is the end of a list, not a step.
 const LEAST_STEMS_IN_PART: usize = 2;
+/// From where two tasks start to be alike to where they are close paraphrases: in meaning, and in shared stems.
+const ALIKE_IN_MEANING: Range<f32> = 0.55..0.75;
+const ALIKE_IN_WORDS: Range<f32> = 0.3..0.6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
@@ -32,20 +38,56 @@ pub struct Task {
     pub(crate) verbatim: Option<String>,
     /// Sorted and distinct.
     pub(crate) stems: Vec<String>,
+    language: Option<Language>,
 }
 
 impl Task {
-    /// Embeds the text, which takes milliseconds, if there is a model and it can read the script.
+    /// Embeds the text, which takes milliseconds, if there is a model and it can read the language.
     ///
     /// A task without a vector, for whatever reason, is ranked by its words.
     pub fn new(text: &str, model: Option<&Model>) -> Self {
-        let vector = model.filter(|_| is_readable_by_model(text)).and_then(|model| model.embed_task(text).ok());
-        Self::with_vector(text, vector)
+        let task = Self::with_stored_vector(text, &[]);
+        let model = model.filter(|_| language::is_readable(task.language));
+        Self { vector: model.and_then(|model| model.embed_task(text).ok()), ..task }
     }
 
-    /// A task whose vector was kept from before.
-    pub fn with_vector(text: &str, vector: Option<Vector>) -> Self {
-        Self { text: text.to_owned(), vector, verbatim: terms::verbatim(text), stems: stems(text) }
+    /// A task whose [`Self::stored_vector`] was kept. That of another encoder counts as none.
+    pub fn with_stored_vector(text: &str, stored: &[u8]) -> Self {
+        let (vector, language) =
+            (stored.strip_prefix(&[Vector::ENCODER]).and_then(Vector::from_bytes), Language::of(text));
+        Self { text: text.to_owned(), vector, verbatim: terms::verbatim(text), stems: stems(text, language), language }
+    }
+
+    /// The encoder's number, then the vector if the model could read the task.
+    pub fn stored_vector(&self) -> Vec<u8> {
+        [Vector::ENCODER].into_iter().chain(self.vector.iter().flat_map(Vector::to_bytes)).collect()
+    }
+
+    /// Whether a stored vector is this encoder's. If not, the task must be embedded again.
+    pub fn is_current(stored: &[u8]) -> bool {
+        stored.strip_prefix(&[Vector::ENCODER]).is_some_and(|vector| matches!(vector.len(), 0 | Vector::BYTES))
+    }
+
+    /// None if nothing tells, as with a few keywords.
+    pub fn language(&self) -> Option<Language> {
+        self.language
+    }
+
+    /// Whether the two differ at most in case, accents and punctuation.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.verbatim.is_some() && self.verbatim == other.verbatim
+    }
+
+    /// From 0 for unrelated tasks to 1 for close paraphrases.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let (measure, Range { start, end }) = match self.vector().zip(other.vector()) {
+            _ if self.is_same(other) => return 1.0,
+            Some((own, other)) => (own.similarity(other), ALIKE_IN_MEANING),
+            // One shared stem is chance, however short the tasks.
+            None if self.shared_stems(other) < 2 => return 0.0,
+            None => (self.dice(other, self.shared_stems(other)), ALIKE_IN_WORDS),
+        };
+        ((measure - start) / (end - start)).clamp(0.0, 1.0)
     }
 
     pub fn vector(&self) -> Option<&Vector> {
@@ -67,7 +109,7 @@ impl Task {
         for separator in STEP_SEPARATORS {
             parts = parts.into_iter().flat_map(|part| part.split(separator)).collect();
         }
-        parts.retain(|part| stems(part).len() >= LEAST_STEMS_IN_PART);
+        parts.retain(|part| stems(part, self.language).len() >= LEAST_STEMS_IN_PART);
         if !(2..=MOST_PARTS).contains(&parts.len()) {
             return Vec::new();
         }
@@ -75,16 +117,16 @@ impl Task {
     }
 }
 
-/// Whether most words are in the Latin alphabet. To the model, all texts in another script look alike.
-pub fn is_readable_by_model(text: &str) -> bool {
-    let (mut latin, mut other) = (0, 0);
-    for_each_word(text, |word, _| if word.is_ascii() { latin += 1 } else { other += 1 });
-    latin > other
+/// Whether a word says nothing about the subject of a text in this language.
+pub fn is_stop_word(word: &str, language: Option<Language>) -> bool {
+    terms::is_stop_word(word) || language.is_some_and(|language| language.is_stop_word(word))
 }
 
-fn stems(text: &str) -> Vec<String> {
+fn stems(text: &str, language: Option<Language>) -> Vec<String> {
     let mut stems = Vec::new();
-    for_each_word(text, |word, _| stems.extend((!terms::is_stop_word(word)).then(|| terms::stem(word).into_owned())));
+    for_each_word(text, |word, _| {
+        stems.extend((!is_stop_word(word, language)).then(|| terms::stem(word).into_owned()))
+    });
     stems.sort_unstable();
     stems.dedup();
     stems

@@ -2,10 +2,11 @@
 
 use foldhash::HashMap;
 
-use crate::pool::{Pool, Scored, Slot, TermMatch};
+use crate::pairs::LeadingStems;
+use crate::pool::{Pool, Slot, TermMatch};
 use crate::terms::{self, Kind};
 use crate::words::for_each_word;
-use crate::{bm25, pairs, rarity, typos};
+use crate::{Task, bm25, endings, language, pairs, rarity, task, typos};
 
 const DECIDING_WORDS: usize = 5;
 /// What a corrected word counts for. The word may have been right, and merely new to the library.
@@ -13,17 +14,8 @@ const CORRECTION_TRUST: f32 = 0.6;
 /// Bounds the work on a long task, in which single words hardly matter.
 const MOST_CORRECTIONS: usize = 16;
 
-/// How words are scored.
-pub struct WordWeights {
-    saturation: f32,
-    pair_weight: f32,
-}
-
-impl WordWeights {
-    pub const ALONE: Self = Self { saturation: bm25::WORD_SATURATION, pair_weight: 0.6 };
-    /// Meaning already tells what a skill is mainly about, which leaves words to tell whether it has the task's terms.
-    pub const BESIDE_MEANING: Self = Self { saturation: 3.0, pair_weight: 1.2 };
-}
+/// Meaning already tells what a skill is mainly about, which leaves words to tell whether it has the task's terms at all.
+const SATURATION_BESIDE_MEANING: f32 = 0.7;
 
 /// A task's words, looked up.
 pub struct WordScorer {
@@ -43,20 +35,26 @@ struct Term {
 }
 
 impl WordScorer {
-    pub fn read(pool: &mut Pool<'_>, text: &str, pool_size: usize) -> Self {
+    pub fn read(pool: &mut Pool<'_>, asked: &Task, pool_size: usize) -> Self {
         let mut task = Self { terms: Vec::new(), codes: Vec::new(), pool_size };
         let mut numbers: HashMap<String, usize> = HashMap::default();
         let mut corrections_left = MOST_CORRECTIONS;
-        for_each_word(text, |word, typed| {
-            if terms::is_stop_word(word) {
+        let language = asked.language();
+        for_each_word(&asked.text, |word, typed| {
+            if task::is_stop_word(word, language) {
                 return;
             }
             let number = *numbers.entry(terms::stem(word).into_owned()).or_insert_with_key(|stem| {
                 let mut term = Term::look_up(pool, stem, typed);
-                if term.matches.is_empty() && corrections_left > 0 {
+                if !language::is_readable(language) {
+                    term.add_other_forms(pool, word);
+                } else if term.matches.is_empty() && corrections_left > 0 {
                     corrections_left -= 1;
                     if let Some(correction) = typos::correct(pool, word) {
                         term = Term { trust: CORRECTION_TRUST, ..Term::look_up(pool, &terms::stem(correction), typed) };
+                    } else if language.is_none() {
+                        term.trust = CORRECTION_TRUST;
+                        term.add_other_forms(pool, word);
                     }
                 }
                 task.terms.push(term);
@@ -74,24 +72,28 @@ impl WordScorer {
     }
 
     /// Every skill's score for single words, by slot.
-    pub fn scores(&self, pool: &Pool<'_>, weights: &WordWeights) -> Vec<f32> {
+    pub fn scores(&self, pool: &Pool<'_>, is_beside_meaning: bool) -> Vec<f32> {
+        let saturation = if is_beside_meaning { SATURATION_BESIDE_MEANING } else { bm25::WORD_SATURATION };
         let total_weight: f32 = self.terms.iter().map(|term| term.weight(self.pool_size)).sum();
         let mut scores = vec![0.0; pool.slots()];
         for term in &self.terms {
             let share = term.trust * term.weight(self.pool_size) / total_weight;
             for found in &term.matches {
-                scores[found.slot()] += share * bm25::resaturate(found.impact, weights.saturation);
+                scores[found.slot()] += share * bm25::resaturate(found.impact, saturation);
             }
         }
         scores
     }
 
-    /// What word pairs add for each skill on a shortlist.
-    pub fn pair_scores(&self, pool: &Pool<'_>, shortlist: &[Scored], weights: &WordWeights) -> Vec<f32> {
-        pairs::scores(pool, &self.codes, shortlist, self.pool_size)
-            .into_iter()
-            .map(|score| weights.pair_weight * score)
-            .collect()
+    /// The score for word pairs of each skill on a shortlist.
+    pub fn pair_scores(&self, shortlist: &[LeadingStems<'_>]) -> Vec<f32> {
+        pairs::scores(&self.codes, shortlist, self.pool_size)
+    }
+
+    /// The part of a skill's name that the task has.
+    pub fn share_of_name(&self, skill: &LeadingStems<'_>) -> f32 {
+        let [name, ..] = skill.fields();
+        name.iter().filter(|stem| self.codes.contains(stem)).count() as f32 / name.len().max(1) as f32
     }
 
     pub fn deciding_words(&self, slot: Slot) -> Vec<String> {
@@ -109,6 +111,16 @@ impl Term {
     fn look_up(pool: &mut Pool<'_>, stem: &str, typed: &str) -> Self {
         let matches = pool.matches(&Kind::Stem.term(stem));
         Self { typed: typed.to_owned(), stem: stem.to_owned(), repeats: 0, trust: 1.0, matches }
+    }
+
+    fn add_other_forms(&mut self, pool: &mut Pool<'_>, word: &str) {
+        let (matches, form) = endings::other_forms(pool, word);
+        if let Some(form) = form.filter(|_| self.matches.is_empty()) {
+            self.stem = terms::stem(form).into_owned();
+        }
+        self.matches.extend(matches);
+        self.matches.sort_by(|a, b| a.slot().cmp(&b.slot()).then(b.impact.total_cmp(&a.impact)));
+        self.matches.dedup_by_key(|found| found.slot());
     }
 
     fn weight(&self, pool_size: usize) -> f32 {

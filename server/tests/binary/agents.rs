@@ -137,6 +137,18 @@ fn the_hook_prints_one_line_for_a_match_in_the_prompts_folder() {
 }
 
 #[test]
+fn the_hook_names_a_skill_once_in_each_conversation() {
+    let home = Home::new();
+    home.skill("bonsai", "Prune and wire a bonsai tree");
+    home.skill("sourdough", "Bake bread from a sourdough starter");
+    home.succeed(&["import", "skills"]);
+    let speaks = |prompt, id| !hook(&home, &json!({ "prompt": prompt, "session_id": id }).to_string()).is_empty();
+    assert!(speaks("prune my bonsai tree", "one") && !speaks("now wire the bonsai tree", "one"));
+    assert!(speaks("bake sourdough bread", "one") && speaks("prune my bonsai tree", "../two"));
+    assert_eq!(fs::read_dir(home.path("data/conversations")).unwrap().count(), 2);
+}
+
+#[test]
 fn the_hook_is_silent_when_the_library_or_its_settings_are_broken() {
     for broken in ["data", "data/.env"] {
         let home = Home::new();

@@ -11,8 +11,10 @@ use crate::undo::Done;
 #[server(endpoint = "correct_route")]
 async fn correct_route(route: String, skill: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let (_, request) = visit.owner()?.tuning.correct_route(&route, &skill.trim().parse()?).await?;
-    super::data::route_task(request.query, request.scope).await
+    let (example, request) = visit.owner()?.tuning.correct_route(&route, &skill.trim().parse()?).await?;
+    let changes = visit.owner()?.tuning.routes_changed_by(&example.skill_id, &example.task).await?;
+    let done = super::data::route_task(request.query, request.scope).await?;
+    Ok(Done { message: skilltree_model::ChangedRoute::summary(&changes), ..done })
 }
 
 pub fn correction(route: &Route) -> AnyView {

@@ -1,7 +1,7 @@
 //! The agents' prompt hook. What it prints joins the prompt, and the user waits for it, so it fails in silence.
 
 use std::io::{Read, stdin};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use skilltree_mcp::path_for_agent;
 use skilltree_model::{Agent, Candidate, Name, first_sentence, shorten};
 
 use super::connect::parse_agent;
+use super::conversation::Conversation;
 use crate::{Output, Settings};
 
 const DEADLINE: Duration = Duration::from_secs(2);
@@ -37,6 +38,7 @@ struct Input {
     prompt: String,
     cwd: Option<PathBuf>,
     hook_event_name: Option<String>,
+    session_id: Option<String>,
 }
 
 /// Opens the library on a thread of its own, so that no bad setting, lock, stall or panic holds the prompt up.
@@ -48,16 +50,17 @@ pub fn answer_prompt_hook(data_dir: Option<PathBuf>, arguments: HookArguments) {
         config.data_dir.is_dir().then_some(())?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
         runtime.block_on(async {
-            suggest(&Library::open(&config).await.ok()?, &arguments).await?;
+            suggest(&Library::open(&config).await.ok()?, &config.data_dir, &arguments).await?;
             working.send(()).ok()
         })
     }));
     let _ = finished.recv_timeout(DEADLINE);
 }
 
-/// Prints one line if any skill may fit.
-pub async fn suggest(library: &Library, arguments: &HookArguments) -> Option<()> {
-    let Input { prompt, cwd, hook_event_name } = serde_json::from_reader(stdin().lock().take(INPUT_BYTES)).ok()?;
+/// Prints one line if the prompt is a task, and a skill may fit that this conversation has not been told of.
+pub async fn suggest(library: &Library, data_dir: &Path, arguments: &HookArguments) -> Option<()> {
+    let Input { prompt, cwd, hook_event_name, session_id } =
+        serde_json::from_reader(stdin().lock().take(INPUT_BYTES)).ok()?;
     // With a slash command, the user has chosen already.
     if prompt.split_whitespace().next()?.strip_prefix('/').is_some_and(|name| !name.contains('/')) {
         return None;
@@ -66,7 +69,10 @@ pub async fn suggest(library: &Library, arguments: &HookArguments) -> Option<()>
     if let Some(profile) = &arguments.profile {
         caller = library.authentication.restrict(&caller, profile).await.ok()?;
     }
-    let skills = library.routing.suggestions(&caller, &prompt).await.ok().filter(|skills| !skills.is_empty())?;
+    let mut skills = library.routing.suggestions(&caller, &prompt).await.ok()?;
+    let conversation = session_id.and_then(|id| Conversation::new(data_dir, &id));
+    conversation.iter().for_each(|conversation| conversation.keep_new(&mut skills));
+    skills.first()?;
     let agent = arguments.agent.or((hook_event_name.as_deref() == Some("BeforeAgent")).then_some(Agent::Gemini));
     let mut named = Vec::new();
     for skill in &skills {
@@ -78,7 +84,8 @@ pub async fn suggest(library: &Library, arguments: &HookArguments) -> Option<()>
     // Gemini CLI shows plain text to the user, and never sends it.
     let answer = hook_event_name
         .map(|event| json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": line } }));
-    Output { json: false }.show(&answer.map_or(line, |answer| answer.to_string()), String::clone).ok()
+    Output { json: false }.show(&answer.map_or(line, |answer| answer.to_string()), String::clone).ok()?;
+    conversation.map_or(Ok(()), |conversation| conversation.remember(&skills)).ok()
 }
 
 fn how_to_load(agent: Option<Agent>) -> &'static str {

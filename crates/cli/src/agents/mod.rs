@@ -1,6 +1,7 @@
 //! The commands that set agents up and install skills in their folders.
 
 mod connect;
+mod conversation;
 mod directory;
 mod hook;
 mod install;
@@ -47,7 +48,7 @@ pub async fn run(local: &Local, command: AgentCommand, output: Output) -> Result
         AgentCommand::Sync(arguments) => sync::run(local, arguments, output).await,
         AgentCommand::Agents(arguments) => directory::run(arguments, output),
         AgentCommand::PromptHook(arguments) => {
-            hook::suggest(&local.library, &arguments).await;
+            hook::suggest(&local.library, &local.data_dir, &arguments).await;
             Ok(())
         }
     }

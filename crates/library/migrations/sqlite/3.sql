@@ -34,3 +34,14 @@ CREATE TABLE removed_origins (
     origin TEXT PRIMARY KEY
 );
 CREATE INDEX removals ON changes (skill) WHERE kind = 'removal';
+
+-- An unsure route after which the agent used `skill` with success. It counts for that `audience` alone, and goes when
+-- the route's event expires or its text is cleared.
+CREATE TABLE lessons (
+    route BIGINT PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+    audience TEXT NOT NULL,
+    skill BIGINT NOT NULL REFERENCES skills (key),
+    task TEXT NOT NULL,
+    vector BLOB NOT NULL
+);
+CREATE INDEX lessons_by_audience ON lessons (audience, skill, route);

@@ -3,6 +3,7 @@
 mod clearing;
 mod expiry;
 mod figures;
+mod learning;
 mod threads;
 
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ use skilltree_model::{
 pub use self::clearing::{Cleared, Clearing};
 use crate::core::store::{EventFilter, SkillRecord, Store, StoredEvent};
 use crate::core::{Caller, Catalog, Core, LiveCatalog, Permit};
+use crate::meaning::Meaning;
 use crate::text::one_line;
 
 const DEFAULT_EVENTS: usize = 30;
@@ -30,11 +32,12 @@ const PAUSE: Duration = Duration::from_millis(8);
 pub struct Activity {
     store: Arc<Store>,
     catalog: LiveCatalog,
+    meaning: Arc<Meaning>,
 }
 
 impl Activity {
-    pub(crate) fn new(core: &Core) -> Self {
-        Self { store: core.store.clone(), catalog: core.catalog.clone() }
+    pub(crate) fn new(core: &Core, meaning: Arc<Meaning>) -> Self {
+        Self { store: core.store.clone(), catalog: core.catalog.clone(), meaning }
     }
 
     /// Events, newest first. The owner sees all of them, and an agent its own.
@@ -114,6 +117,9 @@ impl Activity {
         let skill = catalog.find(&caller.visibility, &report.skill)?.key;
         let detail = EventDetail::AgentReport { outcome: report.outcome, summary: report.summary, verified: false };
         let event = self.store.record_now(&caller.named(&report.agent), Some(skill), detail).await?;
+        if let Err(error) = self.learn_from(&event, &catalog).await {
+            tracing::warn!("nothing was learned from a report: {}", error.with_hint());
+        }
         Ok(describe(event, &catalog))
     }
 

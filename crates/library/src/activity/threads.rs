@@ -55,7 +55,7 @@ impl Activity {
 }
 
 /// `events` are newest first. The thread with the newest event comes last.
-fn into_threads(events: Vec<StoredEvent>, catalog: &Catalog) -> Vec<Vec<StoredEvent>> {
+pub(super) fn into_threads(events: Vec<StoredEvent>, catalog: &Catalog) -> Vec<Vec<StoredEvent>> {
     let mut threads: Vec<Vec<StoredEvent>> = Vec::new();
     for event in events.into_iter().rev() {
         let can_join = matches!(event.detail.kind(), EventType::Handoff | EventType::AgentReport | EventType::Script);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use skilltree_model::{Placement, Result, ScopeFilter, SkillId, SkillState, taxonomy};
+use skilltree_router::Language;
 use tokio::sync::RwLock;
 
 use super::store::{SkillKey, SkillRecord, Store, no_skill};
@@ -43,6 +44,7 @@ pub struct View {
     /// Each skill's place in `skills`, by key.
     places: Vec<Option<u32>>,
     branches: OnceLock<BTreeMap<Placement, Vec<Arc<SkillRecord>>>>,
+    language: OnceLock<Option<Language>>,
 }
 
 impl LiveCatalog {
@@ -106,7 +108,7 @@ impl Catalog {
             for (place, skill) in (0..).zip(&skills) {
                 places[skill.key.0 as usize] = Some(place);
             }
-            Arc::new(View { skills, places, branches: OnceLock::new() })
+            Arc::new(View { skills, places, branches: OnceLock::new(), language: OnceLock::new() })
         });
         view.clone()
     }
@@ -186,6 +188,13 @@ impl View {
 
     pub fn get(&self, key: u64) -> Option<&Arc<SkillRecord>> {
         self.skills.get((*self.places.get(key as usize)?)? as usize)
+    }
+
+    /// That of most descriptions, going by a sample.
+    pub fn language(&self) -> Option<Language> {
+        const SAMPLE: usize = 32;
+        let sample = self.skills.iter().step_by(self.skills.len().div_ceil(SAMPLE).max(1));
+        *self.language.get_or_init(|| Language::of_most(sample.map(|skill| skill.summary.description.as_str())))
     }
 
     pub fn branches(&self) -> &BTreeMap<Placement, Vec<Arc<SkillRecord>>> {

@@ -93,7 +93,7 @@ impl Library {
             routing: Routing::new(core, shared.router.clone(), shared.jev.clone()),
             revisions: Revisions::new(core, shared.triggers(background)),
             workflows: Workflows::new(core, skills.clone()),
-            activity: Activity::new(core),
+            activity: Activity::new(core, shared.meaning.clone()),
             scripts: ScriptRunner::new(core),
             is_closing: watch::Sender::default(),
             skills,

@@ -119,5 +119,6 @@ impl Health {
 }
 
 pub(super) fn is_gap(route: &Route) -> bool {
-    route.status == RouteStatus::NoMatch || (route.status != RouteStatus::Matched && route.none_fits >= DOUBT)
+    let is_doubtful = route.status != RouteStatus::Matched && route.none_fits >= DOUBT;
+    route.ask_in.is_none() && (route.status == RouteStatus::NoMatch || is_doubtful)
 }

@@ -212,7 +212,7 @@ impl Job<'_> {
         Ok(true)
     }
 
-    /// Those that were recorded while there was no model.
+    /// Those that were recorded while there was no model, or with another encoder.
     async fn embed_example_tasks(&self) -> Result<()> {
         let store = &self.embedding.store;
         for example in store.example_tasks().await?.into_iter().filter(|example| example.vector.is_none()) {
@@ -229,10 +229,7 @@ impl Job<'_> {
     }
 }
 
-/// A task's vector as it is stored: empty if the model cannot read the task's script.
+/// A task's vector as it is stored.
 pub async fn task_vector(task: String, model: Arc<Model>) -> Vec<u8> {
-    blocking(move || {
-        Task::new(&task, Some(&model)).vector().map(|vector| vector.to_bytes().to_vec()).unwrap_or_default()
-    })
-    .await
+    blocking(move || Task::new(&task, Some(&model)).stored_vector()).await
 }

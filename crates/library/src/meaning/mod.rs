@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use skilltree_model::Result;
-use skilltree_router::{Example, Filer, Task, Vector, Vectors};
+use skilltree_router::{Example, Filer, Task, Vectors};
 use tokio::sync::{OnceCell, RwLock, RwLockMappedWriteGuard, RwLockReadGuard, RwLockWriteGuard};
 
 pub use self::embedding::Embedding;
@@ -77,7 +77,7 @@ impl Meaning {
             }
             let example = |stored: StoredExample| Example {
                 key: stored.skill.0 as u64,
-                task: Task::with_vector(&stored.task, stored.vector.and_then(|bytes| Vector::from_bytes(&bytes))),
+                task: Task::with_stored_vector(&stored.task, &stored.vector.unwrap_or_default()),
             };
             embeddings.examples = self.store.example_tasks().await?.into_iter().map(example).collect();
             embeddings.change = change;

@@ -153,6 +153,7 @@ pub fn route_of(answer: JevRoute, local: Route) -> Route {
         words: Vec::new(),
         words_alone: None,
         followed_example: false,
+        ask_in: None,
         jev: JevReport {
             status: JevStatus::Ok,
             reason: None,

@@ -1,10 +1,12 @@
 //! One task put to the local router.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use skilltree_model::{Result, ScopeFilter, SkillState};
-use skilltree_router::{Model, Query, Ranking, Selection, Stage, Task, WordIndex};
+use skilltree_router::{Example, Language, Model, Precedence, Query, Ranking, Selection, Stage, Task, WordIndex};
 
+use super::CONTENDERS;
 use super::named::names_asked_for;
 use crate::core::store::{SkillKey, SkillRecord};
 use crate::core::{Catalog, Core, Index, LiveCatalog, Purpose, View, Visibility};
@@ -57,7 +59,7 @@ pub struct RoutingTask<'a> {
     pub catalog: Arc<Catalog>,
     pub view: Arc<View>,
     scope: ScopeFilter,
-    task: Task,
+    pub(super) task: Task,
     model: Result<Arc<Model>, &'static str>,
 }
 
@@ -110,13 +112,24 @@ impl<'a> RoutingTask<'a> {
         .await
     }
 
-    /// Ranks as if one skill were not there.
+    /// Ranks as if there were no example of that one's very task, and then as if it were the newest.
+    pub async fn rank_without_and_with(&self, example: &Example) -> Result<[Ranking; 2]> {
+        self.ask(CONTENDERS, |index, query| {
+            let mut examples: Vec<_> =
+                query.examples.iter().filter(|it| !it.task.is_same(&example.task)).cloned().collect();
+            examples.push(example.clone());
+            [&examples[..examples.len() - 1], &examples].map(|examples| index.rank(&Query { examples, ..*query }))
+        })
+        .await
+    }
+
+    /// Ranks as if one skill were not there, with every copy listed.
     pub async fn rank_without(&self, skill: SkillKey, limit: usize) -> Result<Ranking> {
         let absent = skill.0 as u64;
         self.ask(limit, |index, query| {
             let admits = |key| key != absent && (query.admits)(key);
             let pool = query.pool - usize::from((query.admits)(absent));
-            index.rank(&Query { admits: &admits, pool, ..*query })
+            index.rank(&Query { admits: &admits, pool, precedence: None, ..*query })
         })
         .await
     }
@@ -146,9 +159,23 @@ impl<'a> RoutingTask<'a> {
     pub fn why_words_alone(&self) -> &'static str {
         match (&self.model, self.task.vector()) {
             (Err(reason), _) => reason,
-            (Ok(_), None) => "the embedding model does not read this script",
+            (Ok(_), None) => "the embedding model reads only English",
             (Ok(_), Some(_)) => "the skills are not embedded yet",
         }
+    }
+
+    /// The language of the skills, if the task is plainly in another.
+    pub fn language_to_ask_in(&self) -> Option<Language> {
+        let own = self.task.language()?;
+        self.view.language().filter(|theirs| *theirs != own)
+    }
+
+    fn precedence(&self, key: u64) -> Precedence {
+        self.skill(key).map_or_else(Precedence::default, |skill| Precedence {
+            project_depth: skill.summary.project.as_ref().map_or(0, |folder| Path::new(folder).components().count()),
+            is_taught: !skill.routing_notes.is_empty(),
+            revised_at: skill.updated_at.as_millisecond(),
+        })
     }
 
     async fn ask<T>(&self, limit: usize, question: impl Fn(&WordIndex, &Query<'_>) -> T) -> Result<T> {
@@ -157,10 +184,8 @@ impl<'a> RoutingTask<'a> {
         let ask = |index: &WordIndex| {
             let admits = |key| self.view.contains(key);
             let query = Query::new(&self.task, &admits, self.view.skills.len());
-            question(
-                index,
-                &Query { vectors: Some(&embeddings.vectors), examples: &embeddings.examples, limit, ..query },
-            )
+            let (vectors, examples) = (Some(&embeddings.vectors), &embeddings.examples);
+            question(index, &Query { vectors, examples, precedence: Some(&|key| self.precedence(key)), limit, ..query })
         };
         router.index.ask(&self.catalog, ask).await
     }

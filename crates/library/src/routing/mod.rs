@@ -1,5 +1,6 @@
 //! Routing a task: the local router ranks, and Jev decides where the owner has set it up.
 
+mod consequences;
 mod evaluation;
 mod jev;
 mod local;
@@ -15,13 +16,13 @@ use std::time::Instant;
 
 use skilltree_model::{Candidate, EventDetail, JevReport, Provider, Result, Route, RouteRequest, RouteStatus, shorten};
 use skilltree_router::jev::{Jev, Unavailable};
-use skilltree_router::{Ranking, round};
+use skilltree_router::{Example, Language, Ranking, Task, round};
 
 pub(crate) use self::jev::JevSlot;
 pub(crate) use self::local::{LocalRouter, RIVAL_SHARE, RoutingTask, RoutingVersion};
 pub use self::provider_keys::Providers;
 pub use self::tuning::Tuning;
-use crate::core::store::Store;
+use crate::core::store::{SkillKey, Store};
 use crate::core::{Caller, Core};
 
 /// Enough to choose by; the whole description comes with the skill.
@@ -52,7 +53,10 @@ impl Routing {
         let routing_task = RoutingTask::new(&self.router, &caller.visibility, &request.query, request.scope).await?;
         let mut route = match self.jev.client(routing_task.catalog.change).await? {
             Ok(jev) => routing_task.route_with(&jev, caller).await?.0,
-            Err(reason) => Route { jev: JevReport::unavailable(reason), ..routing_task.route_locally().await? },
+            Err(reason) => {
+                let route = self.informed_route(caller, &routing_task).await?;
+                Route { jev: JevReport::unavailable(reason), ..route }
+            }
         };
         route.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
 
@@ -75,6 +79,21 @@ impl Routing {
             false => self.store.record(caller, selected, detail).await?,
         };
         Ok(Route { id: if event.id > 0 { event.id.to_string() } else { String::new() }, ..route })
+    }
+
+    /// The local route, with what this caller's own use has taught.
+    async fn informed_route(&self, caller: &Caller, routing_task: &RoutingTask<'_>) -> Result<Route> {
+        let mut ranking = routing_task.rank(CONTENDERS).await?;
+        let mut followed_use = false;
+        if ranking.is_unsure() && routing_task.asked_for().is_none() {
+            let contenders: Vec<SkillKey> = ranking.skills.iter().map(|(key, _)| SkillKey(*key as i64)).collect();
+            let lessons = self.store.lessons_about(&caller.audience, &contenders).await?.into_iter();
+            let lessons: Vec<Example> = lessons
+                .map(|it| Example { key: it.skill.0 as u64, task: Task::with_stored_vector(&it.task, &it.vector) })
+                .collect();
+            followed_use = ranking.learn_from(&lessons, &routing_task.task);
+        }
+        Ok(Route { followed_use, ..routing_task.local_route(&ranking) })
     }
 }
 
@@ -123,7 +142,11 @@ impl RoutingTask<'_> {
             (ranked, none_fits) = ([(named, 1.0)].into_iter().chain(others).collect(), 0.0);
         }
         let mut candidates: Vec<Candidate> = ranked.iter().filter_map(candidate).collect();
-        let decision = skilltree_router::decide(&candidates, none_fits);
+        let mut decision = skilltree_router::decide(&candidates, none_fits);
+        let ask_in = self.language_to_ask_in().filter(|_| decision.status != RouteStatus::Matched);
+        if let Some(language) = ask_in {
+            (decision.status, decision.message) = (RouteStatus::NeedsClarification, request_for(language));
+        }
         candidates.truncate(Route::CANDIDATES);
         Route {
             id: String::new(),
@@ -137,9 +160,18 @@ impl RoutingTask<'_> {
             words: ranking.words.clone(),
             words_alone: (!ranking.used_meaning).then(|| self.why_words_alone().to_owned()),
             followed_example: ranking.followed_example,
+            followed_use: false,
+            ask_in: ask_in.map(|language| language.name().to_owned()),
             jev: JevReport::skipped("it was not asked"),
             message: decision.message,
             duration_ms: 0.0,
         }
     }
+}
+
+fn request_for(language: Language) -> String {
+    let language = language.name();
+    format!(
+        "Can you put the task in {language}, as the skills are? The router does not translate: ask it again in {language}."
+    )
 }

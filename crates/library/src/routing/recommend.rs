@@ -8,7 +8,7 @@ use skilltree_router::jev::JevScores;
 
 use super::jev::shortening_note;
 use super::local::RoutingTask;
-use super::{DESCRIPTION_CHARS, JEV_SHORTLIST, Routing};
+use super::{DESCRIPTION_CHARS, JEV_SHORTLIST, Routing, request_for};
 use crate::core::Caller;
 
 const DEFAULT_SKILLS: usize = 5;
@@ -66,7 +66,8 @@ async fn ranked(routing_task: &RoutingTask<'_>, reason: String, limit: usize) ->
         true => "words and meaning".to_owned(),
         false => format!("words alone ({})", routing_task.why_words_alone()),
     };
-    let message = format!("Ranked locally by {how}. {}", next_step(&skills));
+    let request = routing_task.language_to_ask_in().filter(|_| skills.is_empty()).map(request_for);
+    let message = format!("Ranked locally by {how}. {}", request.unwrap_or_else(|| next_step(&skills)));
     Ok(Recommendations {
         skills,
         method: Provider::Local,

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use skilltree_model::{
-    Error, EventDetail, ExampleTask, Result, RouteRequest, RoutingNotes, ScopeFilter, SkillId, SkillState, Teaching,
-    shorten,
+    Error, EventDetail, ExampleTask, Lesson, Result, RouteRequest, RoutingNotes, ScopeFilter, SkillId, SkillState,
+    Teaching, count_of, shorten,
 };
 
 use super::jev::JevSlot;
@@ -53,7 +53,7 @@ impl Tuning {
         }
     }
 
-    /// The notes and example tasks of one skill, or of all.
+    /// The notes, example tasks and lessons of one skill, or of all.
     pub async fn teaching(&self, skill: Option<&SkillId>) -> Result<Teaching> {
         let catalog = self.catalog.current().await?;
         let skills = match skill {
@@ -64,7 +64,19 @@ impl Tuning {
         let notes =
             noted.map(|it| RoutingNotes { skill_id: it.summary.id.clone(), text: it.routing_notes.clone() }).collect();
         let examples = self.store.example_tasks().await?.into_iter().filter_map(|example| describe(example, &catalog));
-        Ok(Teaching { notes, example_tasks: examples.filter(|it| skill.is_none_or(|id| *id == it.skill_id)).collect() })
+        let is_asked_for = |id: &SkillId| skill.is_none_or(|skill| skill == id);
+        let lessons = self.store.lessons().await?.into_iter().filter_map(|(lesson, agent, at)| {
+            let skill_id = catalog.by_key(lesson.skill)?.summary.id.clone();
+            is_asked_for(&skill_id).then(|| Lesson {
+                id: lesson.route.to_string(),
+                skill_id,
+                task: lesson.task,
+                agent,
+                at,
+            })
+        });
+        let example_tasks = examples.filter(|it| is_asked_for(&it.skill_id)).collect();
+        Ok(Teaching { notes, example_tasks, lessons: lessons.collect() })
     }
 
     /// Replaces a skill's routing notes, which count like its description. Blank ones remove them.
@@ -105,6 +117,12 @@ impl Tuning {
 
     /// "Wrong?": records a route's task as an example of the right skill. Also returns what had been asked.
     pub async fn correct_route(&self, route: &str, right: &SkillId) -> Result<(ExampleTask, RouteRequest)> {
+        let request = self.request_to_correct(route, right).await?;
+        Ok((self.add_example_task(right, &request.query).await?, request))
+    }
+
+    /// What a route had been asked, if the right skill is one that it could reach.
+    pub async fn request_to_correct(&self, route: &str, right: &SkillId) -> Result<RouteRequest> {
         let id = self.activity.event(&self.owner, route).await?.id.parse().ok();
         let event = self.store.events(&EventFilter { id, ..EventFilter::default() }, 1).await?.pop();
         let Some(StoredEvent { audience, detail: EventDetail::Route { query, scope, .. }, .. }) = event else {
@@ -112,7 +130,22 @@ impl Tuning {
         };
         let catalog = self.catalog.current().await?;
         check_reach(catalog.find(&Visibility::All, right)?, scope, &self.store.visibility_of(&audience).await?)?;
-        Ok((self.add_example_task(right, &query).await?, RouteRequest { query, scope }))
+        Ok(RouteRequest { query, scope })
+    }
+
+    /// Forgets one lesson from agents' use, or all of them, and says how many.
+    pub async fn forget_lessons(&self, id: Option<&str>) -> Result<usize> {
+        let unknown =
+            |id| Error::not_found(format!("lesson {}", shorten(id, 40)), "`skilltree teach list` shows the ids");
+        let route = id.map(|id| id.parse().map_err(|_| unknown(id))).transpose()?;
+        let write = self.store.write(&self.owner).await?;
+        let count = write.remove_lessons(route).await?;
+        if count == 0 {
+            return id.map_or(Ok(0), |id| Err(unknown(id)));
+        }
+        write.record(None, change("Made the router forget", count_of(count, "lesson"))).await?;
+        write.commit().await?;
+        Ok(count)
     }
 
     pub async fn remove_example_task(&self, id: &str) -> Result<()> {

@@ -8,7 +8,7 @@ use skilltree_router::{Ranking, Task, round};
 use super::local::RoutingTask;
 use super::tuning::Tuning;
 use crate::core::Visibility;
-use crate::core::store::SkillRecord;
+use crate::core::store::{SkillKey, SkillRecord};
 use crate::threads::blocking;
 
 impl Tuning {
@@ -71,6 +71,17 @@ impl Tuning {
             words_missing: words_in(None),
             reasons: exclusions(skill, request, asker),
         };
+        let chosen_copy = ranking.copies.iter().find(|(copy, _)| place.is_none() && *copy == skill.key.0 as u64);
+        if let Some((_, chosen)) = chosen_copy {
+            let catalog = self.catalog.current().await?;
+            standing.reasons.extend(catalog.by_key(SkillKey(*chosen as i64)).map(|chosen| {
+                format!(
+                    "It is a near-copy of {}, which stands for both. A project's copy comes first, then one with \
+                     routing notes or an example task, then the newer.",
+                    chosen.summary.id
+                )
+            }));
+        }
         if standing.reasons.is_empty() {
             standing.reasons = outcome(&standing, route);
             let limit = summary.project.as_ref().filter(|_| asker.is_all());
@@ -124,6 +135,12 @@ fn outcome(standing: &Standing, route: &Route) -> Vec<String> {
         (Some(_), Some(leader)) => format!("It has {share}, and {} has {}.", leader.id, percent(leader.probability)),
         _ => "Nothing in it speaks for this task.".to_owned(),
     }];
+    reasons.extend(
+        route
+            .ask_in
+            .as_ref()
+            .map(|it| format!("The skills are in {it} and the task is not, so the agent is asked for it in {it}.")),
+    );
     if route.followed_example && standing.rank != Some(1) {
         reasons.push("One of your example tasks lifts the leader.".to_owned());
     }

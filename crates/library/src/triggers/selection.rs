@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use skilltree_model::{Error, Result, SkillId};
-use skilltree_router::{Query, Task, Vector, WordIndex};
+use skilltree_router::{Query, Task, WordIndex};
 
 use super::Triggers;
 use crate::core::document;
@@ -73,7 +73,7 @@ impl Triggers {
             vectors.extend(fresh);
         }
         let with_task = |test: StoredTest| {
-            let task = Task::with_vector(&test.task, vectors.get(&test.id).and_then(|bytes| Vector::from_bytes(bytes)));
+            let task = Task::with_stored_vector(&test.task, vectors.get(&test.id).map_or(&[], Vec::as_slice));
             (test, task)
         };
         Ok(run_in_place(|| tests.into_par_iter().map(with_task).collect()))

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod accuracy;
 mod activity;
 mod agents;
 mod backup;
@@ -15,6 +16,7 @@ mod identity;
 mod import;
 mod inventory;
 mod jev;
+mod learning;
 mod meaning;
 mod native;
 mod operations;
@@ -24,6 +26,7 @@ mod proposals;
 mod purge;
 mod reading;
 mod revisions;
+mod routing;
 mod sources;
 mod support;
 mod teaching;

@@ -53,6 +53,14 @@ impl Home {
         self.write(&format!("{folder}/SKILL.md"), text);
     }
 
+    /// Two skills with one description. Their instructions differ, so they are not copies.
+    pub fn rivals(&self) {
+        for (name, body) in [("updates-one", "Lead with revenue."), ("updates-two", "Open on hiring.")] {
+            let text = format!("---\nname: {name}\ndescription: Draft a quarterly update\n---\n\n{body}\n");
+            self.write(&format!("in/{name}/SKILL.md"), text);
+        }
+    }
+
     pub fn data_folder_contains(&self, text: &str) -> bool {
         let mut files = fs::read_dir(&self.config.data_dir).unwrap().flat_map(|file| fs::read(file.unwrap().path()));
         files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))

@@ -9,8 +9,7 @@ const TASK: &str = "draft the quarterly update for investors";
 
 async fn with_twins() -> Fixture {
     let it = Fixture::new().await;
-    it.skill("in/updates-one", "Draft a quarterly update", "");
-    it.skill("in/updates-two", "Draft a quarterly update", "");
+    it.rivals();
     it.import("in").await;
     assert_eq!(route(&it.library, &Caller::owner(), TASK).await.status, RouteStatus::NeedsClarification);
     it

@@ -132,7 +132,7 @@ async fn load_skill(
 }
 
 fn brief_route(route: &Route) -> Value {
-    let must_choose = route.status == RouteStatus::NeedsClarification;
+    let must_choose = route.status == RouteStatus::NeedsClarification && route.ask_in.is_none();
     let rounded = |probability: f64| (probability * 100.0).round() / 100.0;
     let candidate = |Candidate { id, description, probability, .. }: &Candidate| {
         let mut brief = json!({ "id": id, "probability": rounded(*probability) });

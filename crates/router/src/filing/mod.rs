@@ -5,7 +5,7 @@ mod topics;
 
 use skilltree_model::Placement;
 
-use crate::task::is_readable_by_model;
+use crate::language::{self, Language};
 use crate::{Document, Model, ModelError, Pace, Vector, Vectors};
 use topics::{TOPICS, Topic};
 
@@ -54,10 +54,10 @@ impl Filer {
 
     /// The best place for a skill whose summary is embedded. `within` restricts it to a built-in category.
     ///
-    /// A skill in a script that the model cannot read is placed by its keywords, or not at all.
+    /// A skill in a language that the model cannot read is placed by its keywords, or not at all.
     pub fn file(&self, skill: &Document<'_>, vectors: &Vectors, within: Option<&str>) -> Option<Placement> {
         let summary = vectors.summary(skill.key)?;
-        if !is_readable_by_model(&[skill.name, skill.description].join(" ")) {
+        if !language::is_readable(Language::of(&[skill.name, skill.description].join(" "))) {
             return file_by_words(skill, within);
         }
         let scores = self.topics.iter().zip(keywords::scores(skill)).map(|(topic, keywords)| {

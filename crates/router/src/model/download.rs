@@ -54,7 +54,7 @@ impl Model {
         let _lock = lock(&folder).await.map_err(|cause| ModelError::file(&folder, cause))?;
         let mut done = 0;
         for file in &FILES {
-            if file.verified(&folder).is_err() {
+            if file.read(&folder).is_err() {
                 fetch(hub, file, &folder.join(file.name), &|received| progress(done + received)).await?;
             }
             done += file.bytes;

@@ -1,7 +1,7 @@
 //! The model's two files: where they are, and whether they are the right ones.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -37,22 +37,20 @@ impl ModelFile {
         [self.name, self.published_as].into_iter().map(|name| folder.join(name)).find(|path| path.is_file())
     }
 
-    /// The file's path, once its content has been checked.
-    pub fn verified(&self, folder: &Path) -> Result<PathBuf, ModelError> {
+    /// The file's path and its content, once that has been checked.
+    pub fn read(&self, folder: &Path) -> Result<(PathBuf, Vec<u8>), ModelError> {
         let path = self.find(folder).ok_or_else(|| ModelError::Missing { path: folder.join(self.name) })?;
-        let hasher = hash(&path).map_err(|cause| ModelError::file(&path, cause))?;
-        if self.matches(hasher) { Ok(path) } else { Err(ModelError::Damaged { path }) }
+        let mut bytes = Vec::with_capacity(self.bytes as usize + 1);
+        let read = File::open(&path).and_then(|file| file.take(self.bytes + 1).read_to_end(&mut bytes));
+        read.map_err(|cause| ModelError::file(&path, cause))?;
+        if self.matches(Sha256::new_with_prefix(&bytes)) {
+            Ok((path, bytes))
+        } else {
+            Err(ModelError::Damaged { path })
+        }
     }
 
     pub fn matches(&self, hasher: Sha256) -> bool {
         hex::encode(hasher.finalize()) == self.sha256
     }
-}
-
-fn hash(path: &Path) -> io::Result<Sha256> {
-    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 64 * 1024]);
-    while let count @ 1.. = file.read(&mut buffer)? {
-        hasher.update(&buffer[..count]);
-    }
-    Ok(hasher)
 }

@@ -1,12 +1,13 @@
 //! The embedding model, which turns text into a [`Vector`] of its meaning.
 
+mod adapter;
 mod download;
 mod error;
 mod files;
+mod onnx;
 mod passages;
 mod tokenizer;
 
-use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -48,27 +49,29 @@ impl Model {
     pub const NAME: &str = "Xenova/all-MiniLM-L6-v2";
 
     /// Loads `tokenizer.json` and `model_quantized.onnx`, which may be in `onnx/`, after checking their SHA-256.
+    ///
+    /// The adapter is merged in memory, so the files stay as they were published.
     pub fn load(folder: &Path) -> Result<Self, ModelError> {
         let (tokenizer, network) = rayon::join(|| Self::load_tokenizer(folder), || Self::load_network(folder));
         Ok(Self { tokenizer: tokenizer?, network: network?, idle_pools: Mutex::default() })
     }
 
     fn load_tokenizer(folder: &Path) -> Result<Tokenizer, ModelError> {
-        let vocabulary = files::TOKENIZER.verified(folder)?;
-        let tokenizer = fs::read(&vocabulary).and_then(|json| Ok(Tokenizer::parse(&json)?));
-        tokenizer.map_err(|cause| ModelError::file(&vocabulary, cause))
+        let (path, json) = files::TOKENIZER.read(folder)?;
+        Tokenizer::parse(&json).map_err(|cause| ModelError::file(&path, cause))
     }
 
     fn load_network(folder: &Path) -> Result<rten::Model, ModelError> {
-        let weights = files::WEIGHTS.verified(folder)?;
+        let (path, mut weights) = files::WEIGHTS.read(folder)?;
+        adapter::merge(&mut weights).ok_or_else(|| ModelError::run("the adapter does not fit it"))?;
         // Naming the operators keeps all the others out of the binary.
         #[rustfmt::skip]
         let operators = op_registry!(
             Add, Cast, Concat, DequantizeLinear, Div, DynamicQuantizeLinear, Erf, Gather, MatMul, MatMulInteger, Mul,
             Pow, ReduceMean, Reshape, Shape, Slice, Softmax, Sqrt, Sub, Transpose, Unsqueeze
         );
-        let network = ModelOptions::with_ops(operators).prepack_weights(true).load_file(&weights);
-        network.map_err(|cause| ModelError::file(&weights, cause))
+        let network = ModelOptions::with_ops(operators).prepack_weights(true).load(weights);
+        network.map_err(|cause| ModelError::file(&path, cause))
     }
 
     /// Embeds one stage of some skills, each given with the digest of its name, description and body.

@@ -1,7 +1,7 @@
 //! The parts of a skill that are embedded. A change here needs a new format for the vectors' files.
 
 use crate::Document;
-use crate::disclaimers::without_disclaimers;
+use crate::disclaimers::{body_without_disclaimers, without_disclaimers};
 use crate::vectors::MOST_SECTIONS;
 
 /// In bytes. A section with less prose says too little.
@@ -15,9 +15,9 @@ pub fn summary(skill: &Document<'_>) -> String {
 
 /// The openings of the body's first sections, without code. Each names the skill, since it is read alone.
 pub fn sections(skill: &Document<'_>) -> Vec<String> {
-    let name = spoken_name(skill);
+    let (name, body) = (spoken_name(skill), body_without_disclaimers(skill.body));
     let mut is_in_code = false;
-    let mut lines = skill.body.lines().map(str::trim).filter(|line| {
+    let mut lines = body.lines().map(str::trim).filter(|line| {
         let is_fence = line.starts_with("```") || line.starts_with("~~~");
         is_in_code ^= is_fence;
         !is_fence && !is_in_code

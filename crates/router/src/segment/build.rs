@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::records::RecordWriter;
 use super::{Posting, Segment};
 use crate::bm25::{self, PerField};
-use crate::disclaimers::without_disclaimers;
+use crate::disclaimers::{body_without_disclaimers, without_disclaimers};
 use crate::terms::{self, Kind};
 use crate::words::for_each_word;
 use crate::{Document, pairs};
@@ -51,6 +51,7 @@ impl Builder {
     fn add(&mut self, ordinal: usize, document: &Document<'_>) -> Vec<u8> {
         let Document { name, description, notes, body, .. } = *document;
         let (description, notes) = (&*without_disclaimers(description), &*without_disclaimers(notes));
+        let body = &*body_without_disclaimers(body);
         let fields: PerField<Vec<Stem>> = [name, description, notes, body].map(|text| self.stems_of(text));
         let weights = bm25::occurrence_weights(fields.each_ref().map(|stems| stems.len() as u32));
         for (stems, weight) in fields.iter().zip(weights) {

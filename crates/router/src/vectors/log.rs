@@ -8,12 +8,13 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use super::Vector;
 use crate::disk::{CHECKSUM_BYTES, Replacement, checked, checksum, read_exact_at};
 
-/// Raise the number when the layout, the model or the embedded passages change.
-const FORMAT: &[u8] = b"skilltree vectors 2";
-/// [`FORMAT`], then a random number by which readers notice that the file was replaced.
-type Header = [u8; FORMAT.len() + size_of::<u64>()];
+/// Raise the number when the layout or the embedded passages change.
+const FORMAT: &[u8] = b"skilltree vectors 3";
+/// [`FORMAT`], the encoder, then a random number by which readers notice that the file was replaced.
+type Header = [u8; FORMAT.len() + 1 + size_of::<u64>()];
 const RECORDS_PER_READ: usize = 64;
 
 pub struct Log {
@@ -105,7 +106,7 @@ impl Log {
 
     pub fn replace(&self, contents: impl Iterator<Item = Vec<u8>>) -> io::Result<()> {
         let (replacement, mut file) = Replacement::begin(&self.path)?;
-        file.write_all(&[FORMAT, &fastrand::u64(..).to_le_bytes()].concat())?;
+        file.write_all(&[FORMAT, &[Vector::ENCODER], &fastrand::u64(..).to_le_bytes()].concat())?;
         self.write(&file, contents)?;
         replacement.commit()
     }
@@ -129,7 +130,8 @@ impl Log {
         let file = File::options().read(true).write(is_for_writing).open(&self.path)?;
         let mut header = Header::default();
         read_exact_at(&file, &mut header, 0)?;
-        if header.starts_with(FORMAT) { Ok((file, header)) } else { Err(io::ErrorKind::InvalidData.into()) }
+        let is_ours = header.starts_with(FORMAT) && header[FORMAT.len()] == Vector::ENCODER;
+        if is_ours { Ok((file, header)) } else { Err(io::ErrorKind::InvalidData.into()) }
     }
 
     fn read_into(&self, buffer: &mut [u8], first: usize) -> Option<()> {

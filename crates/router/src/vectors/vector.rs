@@ -12,7 +12,9 @@ pub struct Vector {
 }
 
 impl Vector {
-    pub const BYTES: usize = DIMENSIONS + size_of::<f32>();
+    /// Raised with every change to the model or its adapter. Vectors of two encoders must never be compared.
+    pub(crate) const ENCODER: u8 = 2;
+    pub(crate) const BYTES: usize = DIMENSIONS + size_of::<f32>();
     pub(super) const NOWHERE: Self = Self { values: [0; DIMENSIONS], scale: 0.0 };
 
     /// The cosine: 1 for the same meaning, and about 0 for unrelated texts.
@@ -26,14 +28,14 @@ impl Vector {
         Similarities(self, others).dispatch()
     }
 
-    pub fn to_bytes(&self) -> [u8; Self::BYTES] {
+    pub(crate) fn to_bytes(&self) -> [u8; Self::BYTES] {
         let mut bytes = [0; Self::BYTES];
         bytes[..DIMENSIONS].copy_from_slice(&self.values.map(i8::cast_unsigned));
         bytes[DIMENSIONS..].copy_from_slice(&self.scale.to_le_bytes());
         bytes
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (values, scale) = bytes.split_first_chunk::<DIMENSIONS>()?;
         Some(Self { values: values.map(u8::cast_signed), scale: f32::from_le_bytes(scale.try_into().ok()?) })
     }
@@ -45,6 +47,18 @@ impl Vector {
         let greatest = sum.iter().fold(f32::MIN_POSITIVE, |greatest, value| value.abs().max(greatest));
         let values = sum.map(|value| (value / greatest * 127.0).round() as i8);
         Self { values, scale: (dot(&values, &values).max(1) as f32).sqrt().recip() }
+    }
+
+    pub(crate) fn along(&self, direction: &[f32]) -> f32 {
+        self.values.iter().zip(direction).map(|(value, weight)| f32::from(*value) * weight).sum::<f32>() * self.scale
+    }
+
+    pub(crate) fn length_of_sum<'a>(vectors: impl Iterator<Item = &'a Self>) -> f32 {
+        let mut sum = [0.0; DIMENSIONS];
+        for vector in vectors {
+            sum.iter_mut().zip(&vector.values).for_each(|(sum, value)| *sum += f32::from(*value) * vector.scale);
+        }
+        sum.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE)
     }
 
     pub(crate) fn centre<'a>(vectors: impl IntoIterator<Item = &'a Self>) -> Self {

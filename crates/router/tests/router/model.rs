@@ -1,6 +1,6 @@
 use std::fs;
 
-use skilltree_router::{Model, ModelError, Pace, Stage, Task, Vector};
+use skilltree_router::{Model, ModelError, Pace, Stage, Task};
 
 use crate::documents;
 use crate::embedding::{LIBRARY, Library, MODEL, MODEL_FOLDER, digest};
@@ -29,8 +29,14 @@ fn a_vector_survives_being_stored() {
     let task = Task::new("plan a trip", Some(&MODEL));
     let vector = task.vector().unwrap();
     assert!((vector.similarity(vector) - 1.0).abs() < 1e-5);
-    assert_eq!(Task::with_vector("plan a trip", Vector::from_bytes(&vector.to_bytes())), task);
-    assert_eq!(Vector::from_bytes(&vector.to_bytes()[1..]), None);
+    let stored = task.stored_vector();
+    assert!(Task::is_current(&stored));
+    assert_eq!(Task::with_stored_vector("plan a trip", &stored), task);
+
+    // 0.2.0 stored the vector alone, and its first byte may be anything.
+    for other in [&stored[1..], &stored[..stored.len() - 1], &[&[stored[0] + 1], &stored[1..]].concat()] {
+        assert!(!Task::is_current(other) && Task::with_stored_vector("plan a trip", other).vector().is_none());
+    }
 }
 
 #[test]

@@ -32,8 +32,14 @@ fn a_name_or_description_matches_its_skill_among_many_or_alone() {
 
 #[test]
 fn nothing_fits_an_unrelated_or_empty_task() {
-    let nothing =
-        Ranking { skills: Vec::new(), none_fits: 1.0, words: Vec::new(), used_meaning: false, followed_example: false };
+    let nothing = Ranking {
+        skills: Vec::new(),
+        none_fits: 1.0,
+        words: Vec::new(),
+        used_meaning: false,
+        followed_example: false,
+        copies: Vec::new(),
+    };
     for task in ["what is the capital of Peru", "", "?!", "is it"] {
         assert_eq!(rank(task), nothing, "{task}");
     }

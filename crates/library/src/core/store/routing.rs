@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use skilltree_model::SkillState;
-use skilltree_router::ContentDigest;
+use skilltree_router::{ContentDigest, Task};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
@@ -15,7 +15,7 @@ pub struct StoredExample {
     pub id: String,
     pub skill: SkillKey,
     pub task: String,
-    /// None until the model has seen the task; empty if it could not read it.
+    /// None until this encoder has seen the task.
     pub vector: Option<Vec<u8>>,
     pub created_at: Timestamp,
 }
@@ -56,7 +56,7 @@ impl Reader {
                 id: row.try_get("id")?,
                 skill: SkillKey(row.try_get("skill")?),
                 task: row.try_get("task")?,
-                vector: row.try_get("vector")?,
+                vector: row.try_get::<Option<Vec<u8>>, _>("vector")?.filter(|stored| Task::is_current(stored)),
                 created_at: timestamp(row.try_get("created_at")?)?,
             })
         };

@@ -33,6 +33,8 @@ impl Store {
         let mut transaction = self.begin(&self.writer).await?;
         let sql = format!("SELECT id, detail FROM events WHERE id IN {}", rows::placeholders(0, ids.len()));
         let events = rows::bound(sql, ids.iter().copied().map(Value::integer)).fetch_all(&mut *transaction).await?;
+        let sql = format!("DELETE FROM lessons WHERE route IN {}", rows::placeholders(0, ids.len()));
+        rows::bound(sql, ids.iter().copied().map(Value::integer)).execute(&mut *transaction).await?;
         let mut cleared = Vec::new();
         for event in &events {
             let mut detail: EventDetail = serde_json::from_str(event.try_get("detail")?)?;
@@ -54,7 +56,7 @@ impl Store {
 
     /// Rewrites the files that hold tasks.
     pub async fn rewrite_activity(&self) -> Result<()> {
-        if self.rewrite_files("events, example_tasks, trigger_tests, runs, run_events").await? {
+        if self.rewrite_files("events, example_tasks, lessons, trigger_tests, runs, run_events").await? {
             return Ok(());
         }
         let cause =

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use skilltree_router::Task;
 use sqlx::Row;
 
 use crate::core::store::changes::Write;
@@ -26,10 +27,11 @@ impl Reader {
         Ok(rows.into_iter().map(test).collect())
     }
 
-    /// The vectors of the tests' tasks, by id. One is empty if the model cannot read the task.
+    /// The vectors of the tests' tasks, by id, without those of another encoder.
     pub async fn trigger_vectors(&self) -> Result<HashMap<String, Vec<u8>>> {
         let query = sqlx::query_as("SELECT id, vector FROM trigger_tests WHERE vector IS NOT NULL");
-        Ok(query.fetch_all(&self.pool).await?.into_iter().collect())
+        let vectors: Vec<(String, Vec<u8>)> = query.fetch_all(&self.pool).await?;
+        Ok(vectors.into_iter().filter(|(_, stored)| Task::is_current(stored)).collect())
     }
 }
 

@@ -1,0 +1,92 @@
+//! Near-copies of a skill share one probability, so that they are not each other's rivals.
+
+use crate::pairs::{Code, LeadingStems};
+use crate::pool::Scored;
+
+/// A task that puts two skills further apart than this, in logits, has told them apart.
+const GREATEST_GAP: f32 = 4.0;
+/// Of the shorter description's stems, and of the shorter body's word pairs, a copy has this part.
+const SHARED: f32 = 0.7;
+/// The same for the longer body.
+const SHARED_OF_LONGER: f32 = 0.4;
+
+/// Which of several copies is chosen: the greatest, by these fields in order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Precedence {
+    /// How deep its project's folder lies; 0 for a global skill.
+    pub project_depth: usize,
+    /// Whether the owner has given it routing notes or an example task.
+    pub is_taught: bool,
+    /// When it was last revised, in any unit.
+    pub revised_at: i64,
+}
+
+/// Leaves the chosen one of each set of copies, with the best score among them. The skills come best first.
+///
+/// Also returns each copy that was set aside, with the key that stands for it.
+pub fn merge<P: Ord>(
+    shortlist: Vec<(Scored, LeadingStems<'_>)>,
+    precedence: impl Fn(u64) -> P,
+) -> (Vec<Scored>, Vec<(u64, u64)>) {
+    let mut sets: Vec<(Text<'_>, Vec<Scored>)> = Vec::new();
+    for (skill, stems) in &shortlist {
+        let text = Text::new(stems);
+        match sets.iter_mut().find(|(first, set)| set[0].score - skill.score <= GREATEST_GAP && first.copies(&text)) {
+            Some((_, set)) => set.push(*skill),
+            None => sets.push((text, vec![*skill])),
+        }
+    }
+    let (mut skills, mut set_aside) = (Vec::new(), Vec::new());
+    for (_, mut set) in sets {
+        let score = set[0].score;
+        set.sort_by_cached_key(|skill| std::cmp::Reverse(precedence(skill.key)));
+        skills.push(Scored { score, ..set[0] });
+        set_aside.extend(set[1..].iter().map(|copy| (copy.key, set[0].key)));
+    }
+    (skills, set_aside)
+}
+
+struct Text<'a> {
+    name: &'a [Code],
+    /// Sorted and distinct.
+    description: Vec<Code>,
+    body: &'a [Code],
+}
+
+impl<'a> Text<'a> {
+    fn new(stems: &'a LeadingStems<'_>) -> Self {
+        let [name, description, _, body] = stems.fields();
+        Self { name, description: distinct(description.iter().copied()), body }
+    }
+
+    fn copies(&self, other: &Self) -> bool {
+        let word_pairs = |text: &Self| distinct(text.body.array_windows::<2>().copied());
+        let has_same_body = || {
+            let [of_shorter, of_longer] = shared(&word_pairs(self), &word_pairs(other));
+            of_shorter >= SHARED && of_longer >= SHARED_OF_LONGER
+        };
+        !self.description.is_empty()
+            && shared(&self.description, &other.description)[0] >= SHARED
+            && !(self.names_own_subject(other) && other.names_own_subject(self))
+            && has_same_body()
+    }
+
+    /// Skills from one template, such as one for each payment provider, differ in little but the word in their names.
+    fn names_own_subject(&self, other: &Self) -> bool {
+        let is_own = |stem| self.description.contains(stem) && !other.description.contains(stem);
+        self.name.iter().any(|stem| is_own(stem) && !other.name.contains(stem))
+    }
+}
+
+fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
+/// The part of the shorter and of the longer that both have. All of nothing is shared.
+fn shared<T: Ord>(a: &[T], b: &[T]) -> [f32; 2] {
+    let count = a.iter().filter(|item| b.binary_search(item).is_ok()).count() as f32;
+    [a.len().min(b.len()), a.len().max(b.len())].map(|length| if length == 0 { 1.0 } else { count / length as f32 })
+}
