@@ -25,6 +25,7 @@ mod processes;
 mod proposals;
 mod purge;
 mod reading;
+mod removing;
 mod revisions;
 mod routing;
 mod sources;

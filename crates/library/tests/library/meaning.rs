@@ -184,3 +184,36 @@ async fn a_correction_carries_over_to_a_paraphrase() {
     );
     assert!(!route(&it.library, &owner, "bake some bread").await.followed_example);
 }
+
+#[tokio::test]
+async fn vectors_of_an_earlier_encoder_are_never_used_and_are_made_again_without_moving_a_skill() {
+    let it = with_skills().await;
+    embed(&it).await;
+    let (owner, paraphrase) = (it.library.as_owner(), "organise my shoe box full of bills");
+    owner.tuning.add_example_task(&id("tax-return"), "sort out the shoebox of receipts").await.unwrap();
+    owner.triggers.add_trigger_test(&id("obedience"), BY_MEANING, true).await.unwrap();
+    let stored = async || -> Vec<Vec<u8>> {
+        let query = sqlx::query_scalar("SELECT vector FROM example_tasks UNION ALL SELECT vector FROM trigger_tests");
+        query.fetch_all(&mut it.connect().await).await.unwrap()
+    };
+    let current = stored().await;
+
+    // As 0.2.0 left them, with a placement that today's encoder would not make.
+    for table in ["example_tasks", "trigger_tests"] {
+        it.execute(&format!("UPDATE {table} SET vector = SUBSTR(vector, 2)")).await;
+    }
+    it.execute("UPDATE skills SET category = 'build', branch = 'apis' WHERE id = 'sourdough'").await;
+    for file in ["summaries.vectors", "sections.vectors"].map(|name| it.config.data_dir.join(name)) {
+        let records = std::fs::read(&file).unwrap().split_off(b"skilltree vectors 3".len() + 1);
+        std::fs::write(file, [&b"skilltree vectors 2"[..], &records].concat()).unwrap();
+    }
+    let before = route(&it.open().await, &Caller::owner(), paraphrase).await;
+    assert!(before.words_alone.is_some() && !before.followed_example);
+
+    assert_eq!(embed(&it).await, ["Summaries", "Sections"]);
+    let library = it.open().await;
+    assert!(route(&library, &Caller::owner(), paraphrase).await.followed_example);
+    library.as_owner().triggers.trigger_results(None).await.unwrap();
+    assert_eq!(stored().await, current);
+    assert_eq!(library.skills.show(&Caller::owner(), &id("sourdough").into()).await.unwrap().summary.branch, "apis");
+}
