@@ -22,8 +22,11 @@ pub struct Evidence {
 }
 
 /// A short task seldom hits a skill's own words, and a long one says too much for one vector.
-const SHORT: Evidence = Evidence { words: 1.28, pairs: 1.24, name: 0.88, summary: 15.93, closest: 8.66, centre: 5.69 };
-const LONG: Evidence = Evidence { words: 16.67, pairs: 9.29, name: 0.88, summary: 1.11, closest: 3.49, centre: 5.87 };
+const SHORT: Evidence = Evidence { words: 1.82, pairs: 1.87, name: 0.0, summary: 15.53, closest: 8.8, centre: 6.74 };
+const LONG: Evidence = Evidence { words: 19.64, pairs: 7.99, name: 1.87, summary: 0.9, closest: 4.38, centre: 4.9 };
+/// How much further apart the shortest task's logits are set. With the fitted weights alone, short tasks were right
+/// more often than the router said.
+const SHARPENING: f32 = 0.4;
 
 /// A longer task and a larger pool each give more chances of an accidental match.
 struct NoneWeights {
@@ -38,7 +41,7 @@ struct NoneWeights {
 const NONE_BY_WORDS: NoneWeights =
     NoneWeights { base: 2.0, per_log_stems: 1.43, per_shortness: 0.0, per_log_pool: 0.9, pool_padding: 2.0 };
 const NONE_WITH_MEANING: NoneWeights =
-    NoneWeights { base: 19.71, per_log_stems: -4.09, per_shortness: -13.06, per_log_pool: 1.26, pool_padding: 8.0 };
+    NoneWeights { base: 18.9, per_log_stems: -4.05, per_shortness: -12.22, per_log_pool: 1.3, pool_padding: 8.0 };
 
 pub struct Calibration {
     uses_meaning: bool,
@@ -63,15 +66,20 @@ impl Calibration {
             let by_words = by.words * words + by.pairs * pairs.sqrt() + by.name * name;
             by_words + by.summary * summary + by.closest * closest + by.centre * centre
         };
-        (self.shortness() * weighed(SHORT) + (1.0 - self.shortness()) * weighed(LONG)).max(0.0)
+        self.sharpness() * (self.shortness() * weighed(SHORT) + (1.0 - self.shortness()) * weighed(LONG)).max(0.0)
     }
 
     pub fn none_logit(&self) -> f32 {
         let weights = if self.uses_meaning { NONE_WITH_MEANING } else { NONE_BY_WORDS };
-        weights.base
+        let fitted = weights.base
             + weights.per_log_stems * (self.stems + 2.0).ln()
             + weights.per_shortness * self.shortness()
-            + weights.per_log_pool * (self.pool_size + weights.pool_padding).ln()
+            + weights.per_log_pool * (self.pool_size + weights.pool_padding).ln();
+        self.sharpness() * fitted
+    }
+
+    fn sharpness(&self) -> f32 {
+        if self.uses_meaning { 1.0 + SHARPENING * self.shortness().powi(3) } else { 1.0 }
     }
 
     /// From 1 for the shortest task towards 0.

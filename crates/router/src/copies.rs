@@ -9,6 +9,8 @@ const GREATEST_GAP: f32 = 4.0;
 const SHARED: f32 = 0.7;
 /// The same for the longer body.
 const SHARED_OF_LONGER: f32 = 0.4;
+/// A word of its name that a skill uses this often is its subject, and no label such as "team" or "v2".
+const SUBJECT_MENTIONS: usize = 5;
 
 /// Which of several copies is chosen: the greatest, by these fields in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,14 +69,22 @@ impl<'a> Text<'a> {
         };
         !self.description.is_empty()
             && shared(&self.description, &other.description)[0] >= SHARED
-            && !(self.names_own_subject(other) && other.names_own_subject(self))
+            && self.has_same_subject(other)
             && has_same_body()
     }
 
     /// Skills from one template, such as one for each payment provider, differ in little but the word in their names.
-    fn names_own_subject(&self, other: &Self) -> bool {
-        let is_own = |stem| self.description.contains(stem) && !other.description.contains(stem);
-        self.name.iter().any(|stem| is_own(stem) && !other.name.contains(stem))
+    fn has_same_subject(&self, other: &Self) -> bool {
+        let mentions = [self.mentions_of_own_word(other), other.mentions_of_own_word(self)];
+        mentions.contains(&0) && mentions.iter().all(|count| *count < SUBJECT_MENTIONS)
+    }
+
+    /// How often it uses a word of its name and description that the other hardly has.
+    fn mentions_of_own_word(&self, other: &Self) -> usize {
+        let count =
+            |text: &Self, stem: &Code| text.description.iter().chain(text.body).filter(|it| *it == stem).count();
+        let own = self.name.iter().filter(|stem| self.description.contains(stem) && !other.name.contains(stem));
+        own.filter(|stem| count(self, stem) > 2 * count(other, stem)).map(|stem| count(self, stem)).max().unwrap_or(0)
     }
 }
 

@@ -31,7 +31,7 @@ impl<'a> MeaningScorer<'a> {
         let summary = match self.summaries[slot] {
             Some(similarity) => similarity,
             // A skill that is not embedded yet gets a guess from its words, since zero would bury it.
-            None if words > 0.0 => (0.15 + 0.16 * words * self.stems.sqrt()).min(0.5),
+            None if words > 0.0 => (0.15 + 0.18 * words * self.stems.sqrt()).min(0.5),
             None => 0.0,
         };
         Evidence { words, summary, closest: summary, centre: summary, ..Evidence::default() }

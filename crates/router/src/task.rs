@@ -27,7 +27,7 @@ const MOST_PARTS: usize = 4;
 /// A lone word after "and" is the end of a list, not a step.
 const LEAST_STEMS_IN_PART: usize = 2;
 /// From where two tasks start to be alike to where they are close paraphrases: in meaning, and in shared stems.
-const ALIKE_IN_MEANING: Range<f32> = 0.55..0.75;
+const ALIKE_IN_MEANING: Range<f32> = 0.54..0.72;
 const ALIKE_IN_WORDS: Range<f32> = 0.3..0.6;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -80,9 +80,14 @@ impl Task {
 
     /// From 0 for unrelated tasks to 1 for close paraphrases.
     pub fn likeness(&self, other: &Self) -> f32 {
+        self.likeness_within(ALIKE_IN_MEANING, other)
+    }
+
+    /// The same, from 0 to 1 over this range of cosines.
+    pub(crate) fn likeness_within(&self, cosines: Range<f32>, other: &Self) -> f32 {
         let (measure, Range { start, end }) = match self.vector().zip(other.vector()) {
             _ if self.is_same(other) => return 1.0,
-            Some((own, other)) => (own.similarity(other), ALIKE_IN_MEANING),
+            Some((own, other)) => (own.similarity(other), cosines),
             // One shared stem is chance, however short the tasks.
             None if self.shared_stems(other) < 2 => return 0.0,
             None => (self.dice(other, self.shared_stems(other)), ALIKE_IN_WORDS),

@@ -15,7 +15,7 @@ const CORRECTION_TRUST: f32 = 0.6;
 const MOST_CORRECTIONS: usize = 16;
 
 /// Meaning already tells what a skill is mainly about, which leaves words to tell whether it has the task's terms at all.
-const SATURATION_BESIDE_MEANING: f32 = 0.7;
+const SATURATION_BESIDE_MEANING: f32 = 1.4;
 
 /// A task's words, looked up.
 pub struct WordScorer {

@@ -27,7 +27,7 @@ const TASKS_SHOWN: usize = 3;
 const OPENING_CHARS: usize = 400;
 const MOST_SIMILAR: usize = 5;
 /// A close skill is similar from this cosine or, without the model, from this share of the route.
-const SIMILAR_MEANING: f32 = 0.45;
+const SIMILAR_MEANING: f32 = 0.42;
 const SIMILAR_SHARE: f64 = 0.02;
 
 struct Neighbour {

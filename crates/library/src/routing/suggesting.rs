@@ -11,7 +11,7 @@ const MOST_SUGGESTED: usize = 3;
 const LEAST_PROBABILITY: f64 = 0.02;
 /// A prompt gets a suggestion if it is this likely to be a task, and this likely to be a task that some skill fits.
 const LEAST_CHANCE_OF_TASK: f64 = 0.5;
-const LEAST_CHANCE_OF_FIT: f64 = 0.3;
+const LEAST_CHANCE_OF_FIT: f64 = 0.35;
 /// Words alone cannot tell a task from a remark. Without a match, the chance that nothing fits must be below this.
 const MOST_DOUBT_BY_WORDS: f64 = 0.2;
 

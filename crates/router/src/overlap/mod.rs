@@ -11,7 +11,7 @@ use crate::Vector;
 
 const NEIGHBOURS: usize = 4;
 /// From where two descriptions claim the same tasks: by words and meaning, and by words alone.
-const ALIKE: f32 = 0.52;
+const ALIKE: f32 = 0.5;
 const ALIKE_IN_WORDS: f32 = 0.4;
 
 /// What is compared of a skill.
