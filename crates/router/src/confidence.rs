@@ -41,7 +41,7 @@ struct NoneWeights {
 const NONE_BY_WORDS: NoneWeights =
     NoneWeights { base: 2.0, per_log_stems: 1.43, per_shortness: 0.0, per_log_pool: 0.9, pool_padding: 2.0 };
 const NONE_WITH_MEANING: NoneWeights =
-    NoneWeights { base: 18.9, per_log_stems: -4.05, per_shortness: -12.22, per_log_pool: 1.3, pool_padding: 8.0 };
+    NoneWeights { base: 19.15, per_log_stems: -4.05, per_shortness: -12.22, per_log_pool: 1.3, pool_padding: 8.0 };
 
 pub struct Calibration {
     uses_meaning: bool,

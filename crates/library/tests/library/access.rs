@@ -1,6 +1,6 @@
 //! Keys, the token, and signing in.
 
-use skilltree_library::READER_PROFILE;
+use skilltree_library::{Caller, READER_PROFILE};
 use skilltree_model::Error;
 
 use crate::support::{AsOwner, Fixture, Home};

@@ -2,7 +2,6 @@
 //!
 //! Nothing is fitted on these tasks. Each floor is a few tasks below today's count, since processors round differently.
 
-use skilltree_library::Caller;
 use skilltree_model::{LabelledTask, Route, RouteStatus};
 
 use crate::support::{AsOwner, Fixture, model_cache, route};

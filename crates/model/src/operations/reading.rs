@@ -9,7 +9,7 @@ use crate::{Detail, FileInfo, ScopeFilter, SkillId, SkillRef};
 /// Find the skill for a task. `status` is matched, needs_clarification (choose among `candidates`) or no_match.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RouteQuery {
-    /// The task, translated if the skills are in another language (usually English)
+    /// The task, in the skills' language (usually English)
     pub query: String,
     #[serde(default)]
     pub scope: ScopeFilter,

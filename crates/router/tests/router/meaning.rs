@@ -24,7 +24,7 @@ fn names_descriptions_and_other_scripts_still_match() {
         assert_eq!([name, description].map(|task| matched(&LIBRARY.rank(task))), [Some(key); 2], "{name}");
     }
     for (task, key, used_meaning) in
-        [("帮我撰写周报", 5, false), ("議事録をまとめて", 5, false), ("améliorer mon résumé", 4, true)]
+        [("帮我撰写周报", 5, false), ("議事録をまとめて", 5, false), ("améliorer mon résumé", 4, false)]
     {
         let ranking = LIBRARY.rank(task);
         assert_eq!((matched(&ranking), ranking.used_meaning), (Some(key), used_meaning), "{task}");
