@@ -26,7 +26,7 @@ async function open(page: Page, url: string, javaScriptEnabled = true): Promise<
 }
 
 async function preview(page: Page, source: string): Promise<void> {
-  await page.getByLabel("Path or git address").fill(source);
+  await page.getByLabel("Path or address").fill(source);
   await page.getByRole("button", { name: "Preview", exact: true }).click();
 }
 
@@ -66,6 +66,29 @@ for (const javaScriptEnabled of [true, false]) {
         await agree(page, "Forget");
       }
       await expect(page.getByRole("region", { name: "Remembered sources" })).toHaveCount(0);
+    });
+
+    test("only the ticked skills are imported, and an update offers a new one", async ({ page, skilltree, site }) => {
+      skilltree.write("skills/bonsai/SKILL.md", skill("Prune a bonsai"));
+      skilltree.write("skills/weeds/SKILL.md", skill("Pull weeds"));
+      const importTicked = async (): Promise<void> => {
+        await page.getByRole("button", { name: "Import ticked skills" }).click();
+        await expect(page.getByRole("heading", { name: "Imported" })).toBeVisible();
+      };
+      await open(page, `${site.url}/add`, javaScriptEnabled);
+      await preview(page, "~/skills");
+      await page.getByRole("checkbox", { name: "weeds" }).uncheck();
+      await importTicked();
+
+      skilltree.write("skills/roses/SKILL.md", skill("Cut roses"));
+      await page.getByRole("link", { name: "Add more" }).click();
+      await page.getByRole("button", { name: "Update", exact: true }).click();
+      await expect(page.getByRole("main")).toContainText("1 new skill that you have not chosen: roses.");
+      await page.getByRole("button", { name: "Choose skills" }).click();
+      await expect(page.getByRole("checkbox", { name: "weeds" })).not.toBeChecked();
+      await page.getByRole("checkbox", { name: "roses" }).check();
+      await importTicked();
+      expect(skilltree.run("sources")).toMatchObject([{ chosen: ["bonsai", "roses"], skills: 2 }]);
     });
 
     test("the owner ticks what other agents have", async ({ page, skilltree, site }) => {

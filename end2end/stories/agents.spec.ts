@@ -60,11 +60,7 @@ test("an agent's work shows in the activity, and survives a restart", async ({ p
   await expect(events).toHaveCount(1);
 });
 
-test("the Agents page's configuration works as shown, and its key is shown once", async ({
-  page,
-  skilltree,
-  site,
-}) => {
+test("the Agents page's configuration works as shown, and its key is shown once", async ({ page, skilltree, site }) => {
   await page.goto(`${site.url}/connect`);
   await page.getByRole("button", { name: "Create a read-only key" }).click();
   await expect(page.getByRole("status")).toContainText("skt_");

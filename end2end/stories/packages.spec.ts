@@ -95,6 +95,7 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   await expect(page.getByRole("main")).toContainText("This proposal is stale");
   await expect(page.getByRole("button", { name: "Accept" })).toBeHidden();
   await page.getByRole("button", { name: "Reject" }).click();
+  await agree(page, "Reject");
   await expect(page.getByText("rejected")).toBeVisible();
   await page.getByText("Did this revision leak a secret?").click();
   await page.getByRole("button", { name: /^Purge/ }).click();

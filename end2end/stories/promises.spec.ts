@@ -74,8 +74,8 @@ test.describe("Generate", () => {
 test.describe("an import's preview", () => {
   async function preview(page: Page, url: string, option?: string): Promise<void> {
     await visit(page, `${url}/add`);
-    const form = page.getByRole("form", { name: "From a path or git" });
-    await form.getByLabel("Path or git address").fill("~/skills");
+    const form = page.getByRole("form", { name: "From a path or an address" });
+    await form.getByLabel("Path or address").fill("~/skills");
     if (option) {
       await form.getByText("Options").click();
       await form.getByLabel(option).check();

@@ -56,7 +56,7 @@ const DECISIONS: Record<string, Decision> = {
     async reach(page, skilltree, url) {
       skilltree.write("skills/bonsai/SKILL.md", bonsai(RISKY));
       await visit(page, `${url}/add`);
-      await page.getByLabel("Path or git address").fill("~/skills");
+      await page.getByLabel("Path or address").fill("~/skills");
       await page.getByRole("button", { name: "Preview", exact: true }).click();
     },
     button: "Import 1 skill",

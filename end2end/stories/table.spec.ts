@@ -13,7 +13,11 @@ interface Listed {
 function importChores(skilltree: Installation, count: number): void {
   for (let number = 0; number < count; number++) {
     const name = `chore-${String(number).padStart(2, "0")}`;
-    skilltree.writeSkill(`skills/${name}`, number % 2 ? "Sweeps the floor" : "Waters the plants", "x".repeat(number * 10));
+    skilltree.writeSkill(
+      `skills/${name}`,
+      number % 2 ? "Sweeps the floor" : "Waters the plants",
+      "x".repeat(number * 10),
+    );
   }
   skilltree.run("import", "skills");
 }

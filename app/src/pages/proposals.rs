@@ -158,7 +158,7 @@ fn review(review: Memo<Review>) -> AnyView {
     };
     let rejecting = move || {
         view! {
-            <Post to=RejectProposal::target() class="reject">
+            <Post to=RejectProposal::target() class="reject" confirm="Reject this proposal? This cannot be undone.".to_owned()>
                 {hidden("id", id.get_value())}
                 <input name="reply" aria-label="Reason" placeholder="Reason, for the agent (optional)" />
                 <button class="button">"Reject"</button>

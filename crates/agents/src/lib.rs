@@ -20,8 +20,8 @@ mod place;
 mod recipes;
 mod scan;
 mod server;
-mod upstream;
 pub mod transcripts;
+mod upstream;
 mod watching;
 
 pub use connect::{Connection, Undo, connection};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Conflict, Error, ImportJob, Scan, Side, SkillId, SourceInfo};
+use skilltree_model::{Conflict, Error, ImportJob, RevisionId, Scan, Side, SkillId, SourceInfo};
 #[cfg(feature = "ssr")]
 use {
     crate::Visit,
@@ -116,9 +116,10 @@ pub async fn watch_source(address: String, is_watched: bool) -> PageResult<Done>
 }
 
 #[server(endpoint = "settle_conflict")]
-pub async fn settle_conflict(id: SkillId, keep: Side) -> PageResult<Done> {
+pub async fn settle_conflict(id: SkillId, keep: Side, edited: RevisionId, source: RevisionId) -> PageResult<Done> {
     let visit = Visit::current()?;
-    visit.host()?.imports.settle_conflict(&id, keep).await?;
+    let shown = Conflict { id: id.clone(), edited_revision: edited, source_revision: source };
+    visit.host()?.imports.settle_conflict(&id, keep, Some(&shown)).await?;
     Ok(Done::saying(match keep {
         Side::Edit => format!("Kept your edit of {id}."),
         Side::Source => format!("Took the source's version of {id}."),

@@ -19,14 +19,14 @@ const UPLOAD_PATH: &str = "/add/upload";
 #[component]
 pub fn SourceForm() -> impl IntoView {
     view! {
-        <Post to=PreviewSource::target() class="way" label="From a path or git">
-            <h2>"From a path or git"</h2>
+        <Post to=PreviewSource::target() class="way" label="From a path or an address">
+            <h2>"From a path or an address"</h2>
             <p class="quiet">
                 "A folder, " <code>"SKILL.md"</code> ", archive or " <code>"sources.json"</code> " on this machine, or "
-                <code>"owner/repo"</code> ", a git URL or a GitHub link."
+                <code>"owner/repo"</code> ", a git URL, or a link to a folder, an archive or a site."
             </p>
             <div class="field-row">
-                <input name="source" aria-label="Path or git address" placeholder="~/skills or owner/repo" autocomplete="off" spellcheck="false" required />
+                <input name="source" aria-label="Path or address" placeholder="~/skills or owner/repo" autocomplete="off" spellcheck="false" required />
                 <button class="button primary">"Preview"</button>
             </div>
             <Options can_watch=true />

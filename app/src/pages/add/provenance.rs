@@ -23,7 +23,8 @@ pub fn provenance(provenance: &Provenance) -> Option<AnyView> {
 /// `changes` lead from the owner's edit to the source's version.
 pub fn conflict(id: &SkillId, conflict: &Conflict, changes: Changes, overlaps: Option<Changes>) -> AnyView {
     let choice = |keep: Side, label: &'static str| {
-        let fields = (hidden("id", id), hidden("keep", keep.as_str()));
+        let shown = (hidden("edited", &conflict.edited_revision), hidden("source", &conflict.source_revision));
+        let fields = (hidden("id", id), hidden("keep", keep.as_str()), shown);
         view! { <Post to=SettleConflict::target()>{fields} <button class="button">{label}</button></Post> }
     };
     let [edited, source] = [&conflict.edited_revision, &conflict.source_revision].map(|id| id.short().to_owned());

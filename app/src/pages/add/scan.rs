@@ -3,13 +3,11 @@
 use leptos::html::Ul;
 use leptos::prelude::*;
 use skilltree_model::{Error, Scan, ScannedSkill, count_of, first_sentence};
-use wasm_bindgen::JsCast;
 
 use super::data::PreviewScanned;
 use super::report::Problems;
 use super::ticks::tick_all;
 use crate::components::{Post, Postable, Search, keyed, optional, refusal};
-use crate::dom::descendants;
 use crate::links;
 
 pub fn scan_section(scan: Memo<Result<Scan, Error>>, project: Memo<Option<String>>) -> AnyView {

@@ -1,7 +1,7 @@
 //! The remembered sources, and the skills that are in conflict with theirs.
 
 use leptos::prelude::*;
-use skilltree_model::{Conflict, SourceInfo, SourceKind, count_of};
+use skilltree_model::{Conflict, SourceInfo, count_of};
 
 use super::data::{ForgetSource, UpdateSources, WatchSource};
 use crate::components::{Post, Postable, hidden, hidden_with, keyed, skill_link};

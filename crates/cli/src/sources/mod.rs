@@ -108,7 +108,7 @@ pub async fn run(local: &Local, command: SourceCommand, output: Output) -> Resul
         SourceCommand::Sources { change } => remembered::run(local, change, output).await,
         SourceCommand::Conflicts => remembered::conflicts(local, output).await,
         SourceCommand::Settle { ids, keep } => {
-            let settle = async |id, _| local.host.imports.settle_conflict(&id, keep).await;
+            let settle = async |id, _| local.host.imports.settle_conflict(&id, keep, None).await;
             let render =
                 |it: &SkillSummary| format!("Kept the {keep}: {} is at revision {}.", it.id, it.revision.short());
             SomeSkills::at_any_revision(ids).change_each(output, settle, render).await

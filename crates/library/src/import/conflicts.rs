@@ -19,7 +19,9 @@ impl Imports {
     }
 
     /// Makes one side current. The other stays in the skill's history.
-    pub async fn settle_conflict(&self, id: &SkillId, keep: Side) -> Result<SkillSummary> {
+    ///
+    /// It is refused if the conflict is no longer the one that was `shown`.
+    pub async fn settle_conflict(&self, id: &SkillId, keep: Side, shown: Option<&Conflict>) -> Result<SkillSummary> {
         let write = self.store.write(&self.owner).await?;
         let catalog = self.catalog.current().await?;
         let skill = catalog.find(&Visibility::All, id)?;
@@ -31,6 +33,12 @@ impl Imports {
                 "`skilltree conflicts` lists those that are open",
             ));
         };
+        if shown.is_some_and(|shown| lineage.conflict(skill).as_ref() != Some(shown)) {
+            return Err(Error::invalid(
+                format!("`{id}` or its source has changed again"),
+                "read it, then choose again",
+            ));
+        }
         if keep == Side::Source && !write.is_stored(&offer.revision).await? {
             return Err(Error::invalid(
                 "the source's revision was purged",

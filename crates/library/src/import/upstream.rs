@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use skilltree_agents::{Machine, Upstream, Upstreams};
 use skilltree_bundle::{Discovery, Location, Network, Source, fetch_each};
@@ -26,11 +27,13 @@ impl SourceReader<'_> {
         let project = record.project.as_deref().map(Path::new);
         let mut upstreams = Upstreams::read(&machine, Path::new(&record.address), project);
         discovery.problems.append(&mut upstreams.problems);
+        // The time was cut down to a whole millisecond.
+        let first_read = UNIX_EPOCH + Duration::from_millis(record.added_at.as_millisecond().unsigned_abs() + 1);
         let mut wanted: BTreeMap<String, (Source, Vec<(Location, Upstream)>)> = BTreeMap::new();
         for skill in std::mem::take(&mut discovery.skills) {
             let origin = skill.origin();
             match self.upstream_to_follow(&upstreams, &origin, is_update).await? {
-                Some((address, _)) if Upstreams::is_edited(Path::new(&origin), record.added_at.into()) => {
+                Some((address, _)) if Upstreams::is_edited(Path::new(&origin), first_read) => {
                     let message =
                         format!("not updated from {address}, since this copy was edited after it was installed");
                     discovery.excluded.push(Problem { path: origin, message });

@@ -123,7 +123,7 @@ async fn a_lock_cannot_name_a_path() {
     for (from, to, cause) in [
         ("\"bonsai\"", "\"../bonsai\"", "not a skill id"),
         ("\"agents\"", "\"path\": \"..\", \"agents\"", "unknown field"),
-        ("\"version\": 1", "\"version\": 2", "has version 2"),
+        ("\"version\": 1", "\"version\": 3", "has version 3"),
     ] {
         fixture.write(LOCK, lock.replace(from, to));
         let error = sync(&fixture, &project(&fixture), SyncRequest::default()).await.unwrap_err();

@@ -24,7 +24,7 @@ async fn a_strangers_namesake_is_kept_beside_the_owners() {
 
     let report = it.import("acme").await;
     assert_eq!(names(&report.added), ["code-review-acme"]);
-    assert!(report.problems[0].message.contains("--replace"), "{:?}", report.problems);
+    assert!(report.problems[0].message.contains("option to replace"), "{:?}", report.problems);
     assert_eq!(it.show("code-review").await.summary.description, "Mine");
     assert_eq!(names(&it.import("acme").await.unchanged), ["code-review-acme"]);
 }

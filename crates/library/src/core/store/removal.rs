@@ -10,7 +10,7 @@ use super::skills::SkillKey;
 use super::{Reader, Result};
 
 /// What refers to a skill, in an order that no foreign key objects to.
-const DELETIONS: [&str; 16] = [
+const DELETIONS: [&str; 17] = [
     "DELETE FROM run_events WHERE run IN (SELECT id FROM runs WHERE workflow = $1)",
     "DELETE FROM runs WHERE workflow = $1",
     "DELETE FROM workflow_layouts WHERE workflow = $1",
@@ -21,6 +21,7 @@ const DELETIONS: [&str; 16] = [
     "DELETE FROM lineages WHERE skill = $1",
     "DELETE FROM example_tasks WHERE skill = $1",
     "DELETE FROM trigger_tests WHERE skill = $1",
+    "DELETE FROM lessons WHERE skill = $1",
     "DELETE FROM kept_pairs WHERE first_skill = $1 OR second_skill = $1",
     "DELETE FROM withheld_revisions WHERE skill = $1",
     "DELETE FROM inspections WHERE skill = $1",

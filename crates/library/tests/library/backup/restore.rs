@@ -54,7 +54,9 @@ async fn a_backup_is_of_one_moment_while_others_write() {
         for number in 0..6 {
             let backup = verify_backup(&it.back_up(&number.to_string()).await).unwrap();
             let skills = backup.skill_count();
-            assert_eq!((backup.revision_count(), backup.event_count()), (skills, skills - 24));
+            assert_eq!(backup.event_count(), skills - 24);
+            // The files of the skill that is being published may be stored already.
+            assert!((skills..=skills + 1).contains(&backup.revision_count()));
         }
     };
     tokio::join!(publishing, backing_up);

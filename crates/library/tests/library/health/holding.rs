@@ -98,7 +98,7 @@ async fn neither_a_conflict_nor_the_archive_smuggles_a_revision_in() {
     let offered = it.library.as_host().imports.conflicts().await.unwrap().remove(0).source_revision;
     assert!(it.standing().await.0 == SkillState::Active && !it.agent_gets(&offered).await);
     assert_eq!(
-        it.library.as_host().imports.settle_conflict(bonsai, Side::Source).await.unwrap().state,
+        it.library.as_host().imports.settle_conflict(bonsai, Side::Source, None).await.unwrap().state,
         SkillState::Held
     );
 

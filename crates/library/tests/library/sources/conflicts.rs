@@ -53,9 +53,9 @@ async fn both_sides_are_kept_and_shown_until_the_owner_chooses() {
 #[tokio::test]
 async fn keeping_the_edit_lasts_until_the_source_changes_again() {
     let it = in_conflict().await;
-    it.library.as_host().imports.settle_conflict(&id("notes"), Side::Edit).await.unwrap();
+    it.library.as_host().imports.settle_conflict(&id("notes"), Side::Edit, None).await.unwrap();
     assert_eq!(names(&update(&it).await.unchanged), ["notes"]);
-    assert!(it.library.as_host().imports.settle_conflict(&id("notes"), Side::Source).await.is_err());
+    assert!(it.library.as_host().imports.settle_conflict(&id("notes"), Side::Source, None).await.is_err());
 
     it.skill("in/notes", "Changed again", "");
     assert_eq!(names(&update(&it).await.conflicts), ["notes"]);
@@ -63,9 +63,20 @@ async fn keeping_the_edit_lasts_until_the_source_changes_again() {
 }
 
 #[tokio::test]
+async fn a_source_that_changed_after_it_was_shown_is_not_taken() {
+    let it = in_conflict().await;
+    let imports = it.library.as_host().imports;
+    let shown = imports.conflicts().await.unwrap().remove(0);
+    it.skill("in/notes", "Changed again", "");
+    update(&it).await;
+    assert!(imports.settle_conflict(&shown.id, Side::Source, Some(&shown)).await.is_err());
+    assert_eq!(description(&it, "notes").await, "Edited");
+}
+
+#[tokio::test]
 async fn taking_the_source_follows_it_again() {
     let it = in_conflict().await;
-    let skill = it.library.as_host().imports.settle_conflict(&id("notes"), Side::Source).await.unwrap();
+    let skill = it.library.as_host().imports.settle_conflict(&id("notes"), Side::Source, None).await.unwrap();
     assert_eq!((&*skill.description, &*skill.branch), ("Changed upstream", "food"));
 
     it.skill("in/notes", "Changed again", "");

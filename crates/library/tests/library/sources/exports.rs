@@ -81,7 +81,7 @@ async fn an_update_follows_a_workflow_and_keeps_an_edit_of_it() {
     it.export_anew().await;
     assert_eq!(names(&update(&other).await.conflicts), ["tend"]);
     assert_eq!(other.users_of("plan-trip").await, 1);
-    other.library.as_host().imports.settle_conflict(&id("tend"), Side::Source).await.unwrap();
+    other.library.as_host().imports.settle_conflict(&id("tend"), Side::Source, None).await.unwrap();
     assert_eq!(other.users_of("bonsai").await, 1);
 
     it.library.revisions.archive(owner, &id("tend"), None).await.unwrap();
