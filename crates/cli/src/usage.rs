@@ -112,7 +112,7 @@ fn render(usage: &Usage) -> String {
     paragraphs([
         used,
         section(&format!("No known use: {}", count_of(unused.len(), "skill")), &some_of(&unused)),
-        section("Used, but not in the library; `skilltree scan` finds them", &first_of(&unknown, NAMES_SHOWN)),
+        section("Used, but not in the library; `skilltree scan` looks for them", &first_of(&unknown, NAMES_SHOWN)),
         advice,
         render_sources(usage.transcripts.as_deref()),
     ])

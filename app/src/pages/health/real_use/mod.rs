@@ -157,7 +157,7 @@ fn sources(transcripts: Memo<Vec<TranscriptsRead>>) -> AnyView {
             <h2>"Transcripts"</h2>
             <p class="quiet">{TRANSCRIPT_TERMS}</p>
             <div class="health-card">
-                <dl class="facts">{move || transcripts.get().into_iter().map(source).collect_view()}</dl>
+                <dl class="facts transcripts">{move || transcripts.get().into_iter().map(source).collect_view()}</dl>
                 <Post to=ForgetTranscripts::target() confirm=FORGETTING.to_owned()>
                     <button class="button">"Stop reading and forget"</button>
                 </Post>
