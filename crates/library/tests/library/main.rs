@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod accuracy;
 mod activity;
 mod agents;
 mod backup;
@@ -15,6 +16,7 @@ mod identity;
 mod import;
 mod inventory;
 mod jev;
+mod learning;
 mod meaning;
 mod native;
 mod operations;
@@ -25,6 +27,7 @@ mod purge;
 mod reading;
 mod removing;
 mod revisions;
+mod routing;
 mod sources;
 mod support;
 mod teaching;
