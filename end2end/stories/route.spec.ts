@@ -13,9 +13,9 @@ test("a task lights its path and names who decided", async ({ page, site: _ }) =
 });
 
 test("an unsure route stops at its fork and asks", async ({ page, skilltree, site: _ }) => {
-  for (const name of ["prune-one", "prune-two"]) {
+  for (const [name, body] of Object.entries({ "prune-one": "Cut in spring.", "prune-two": "Wait for winter." })) {
     const frontmatter = `name: ${name}\ndescription: Prune a bonsai tree\ncategory: life\nbranch: garden`;
-    skilltree.write(`skills/${name}/SKILL.md`, `---\n${frontmatter}\n---\n`);
+    skilltree.write(`skills/${name}/SKILL.md`, `---\n${frontmatter}\n---\n${body}\n`);
   }
   skilltree.run("import", "skills");
   const panel = await route(page, "prune a bonsai tree");

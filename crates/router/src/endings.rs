@@ -28,7 +28,7 @@ pub fn other_forms<'a>(pool: &mut Pool<'a>, word: &str) -> (Vec<TermMatch>, Opti
 fn differ_in_ending(a: &str, b: &str) -> bool {
     let base = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
     let [a, b] = [a, b].map(|word| word.chars().count() - base);
-    base >= SHORTEST_BASE && a.max(b) <= LONGEST_ENDING && a + b <= base
+    base >= SHORTEST_BASE && a.max(b) <= LONGEST_ENDING && a + b < base
 }
 
 #[cfg(test)]

@@ -47,7 +47,8 @@ impl Task {
     /// A task without a vector, for whatever reason, is ranked by its words.
     pub fn new(text: &str, model: Option<&Model>) -> Self {
         let task = Self::with_stored_vector(text, &[]);
-        let model = model.filter(|_| language::is_readable(task.language));
+        // A text without a word lies a little near everything.
+        let model = model.filter(|_| task.verbatim.is_some() && language::is_readable(task.language));
         Self { vector: model.and_then(|model| model.embed_task(text).ok()), ..task }
     }
 
