@@ -24,18 +24,19 @@ const SPACED: &[[&str; 4]] = &[
          eine einem einen einer eines es fur gibt habe hilf ich ist kann kannst kein keine mein meine meinem meinen \
          meiner mich mir mit mochte muss nach nicht noch oder sich sie sind soll uber und uns unser unsere unseren \
          unter vom von vor warum welche wenn werden wie wir wird zu zum zur",
-        "beheben erklare erstelle erstellen finde finden mach mache machen planen prufe prufen schreib schreibe \
-         schreiben ubersetze ubersetzen zusammenfassen",
-        "ieren keit lich ung ungen",
+        "andern aufraumen auswerten bauen bearbeiten beheben berechnen einrichten entwerfen erklare erklaren erstelle \
+         erstellen finde finden kurzen lernen loschen mach mache machen planen prufe prufen schreib schreibe schreiben \
+         suchen testen ubersetze ubersetzen umwandeln verbessern verfassen vergleichen vorbereiten zusammenfassen",
+        "fugen ieren nigen keit lich ung ungen",
     ],
     [
         "Spanish",
         "al ayuda ayudame como con cual cuando de del desde donde el en entre es esta estas este esto estos favor hay \
          la las lo los mi mis muy necesito nuestra nuestro para pero por puedes que quiero se sin sobre su sus un una \
          unas unos y",
-        "arregla arreglar crea crear escribe escribir hacer haz planifica planificar preparar redacta revisa revisar \
-         traducir",
-        "cion ciones idad miento",
+        "analiza arregla arreglar buscar convertir corregir crea crear depurar disenar escribe escribir generar hacer \
+         haz mejorar planifica planificar preparar redacta redactar resumir revisa revisar traducir",
+        "cion ciones idad izar miento",
     ],
     [
         "French",

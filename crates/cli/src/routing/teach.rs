@@ -65,6 +65,7 @@ struct Taught {
     /// None in a dry run.
     #[serde(flatten)]
     example: Option<ExampleTask>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     changed_routes: Vec<ChangedRoute>,
 }
 
