@@ -15,7 +15,9 @@ const SAME_TASK_LEAD: f32 = 6.0;
 /// A paraphrase may speak for the overruled skill by this many logits more than the example itself did.
 const TOLERANCE: f32 = 2.0;
 /// Each costs a ranking of its own.
-const MOST_CHECKED: usize = 3;
+const MOST_CHECKED: usize = 4;
+/// A skill with this probability has evidence of its own, which an example may not simply override.
+const LIKELY: f64 = 0.3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Example {
@@ -52,12 +54,16 @@ impl<'a> Pulls<'a> {
         if self.examples.is_empty() {
             return Vec::new();
         }
-        let is_sure = logits.probabilities().0.first().is_some_and(|best| *best >= Route::GATE);
-        if is_sure && !self.is_same_task {
-            let (leader, mut checks) = (logits.skills[0].key, 0..MOST_CHECKED);
+        if !self.is_same_task {
+            let likely: Vec<(Scored, f64)> =
+                logits.skills.iter().copied().zip(logits.probabilities().0).filter(|it| it.1 >= LIKELY).collect();
+            let mut checks = 0..MOST_CHECKED;
             self.examples.retain(|&(example, pull)| {
-                example.key == leader
-                    || (pull >= 1.0 && checks.next().is_some() && overrules(pool, query, logits, example))
+                likely.iter().filter(|(rival, _)| rival.key != example.key).all(|&(rival, probability)| {
+                    (pull >= 1.0 || probability < Route::GATE)
+                        && checks.next().is_some()
+                        && overrules(pool, query, logits, example, rival)
+                })
             });
         }
         // The strongest comes last, and so stays.
@@ -76,18 +82,17 @@ impl<'a> Pulls<'a> {
     }
 }
 
-/// Whether an example may take a task from the skill that it matches.
+/// Whether an example may take a task from a skill that is likely for it.
 ///
 /// The owner overruled what the example's own task said for that skill. A task that says more for it is another task.
-fn overrules(pool: &mut Pool<'_>, query: &Query<'_>, logits: &Logits, example: &Example) -> bool {
-    let leader = logits.skills[0];
-    let stems = pool.leading_stems(leader.slot);
+fn overrules(pool: &mut Pool<'_>, query: &Query<'_>, logits: &Logits, example: &Example, rival: Scored) -> bool {
+    let stems = pool.leading_stems(rival.slot);
     let [name, description, notes, _] = stems.fields();
     let mut added = query.task.stems.iter().filter(|stem| !example.task.stems.contains(stem));
     if added.any(|stem| [name, description, notes].iter().any(|field| field.contains(&pairs::code(stem)))) {
         return false;
     }
-    let lead = |logits: &Logits| logits.of(leader.key) - logits.of(example.key);
+    let lead = |logits: &Logits| logits.of(rival.key) - logits.of(example.key);
     lead(logits)
         <= lead(&rank::compute_logits(pool, &Query { task: &example.task, examples: &[], ..*query })) + TOLERANCE
 }

@@ -16,7 +16,9 @@ pub(super) fn names_asked_for(task: &str) -> Vec<SkillId> {
     let mut names = Vec::new();
     for (place, word) in words.iter().enumerate() {
         // Codex calls a skill with `$name`, and other agents with `/name` at the start of a prompt.
-        if written[place].starts_with('$') || (place == 0 && written[0].starts_with('/')) {
+        // A prompt that is only a name asks for it too, unless that may be an ordinary word.
+        let is_only_a_name = words.len() == 1 && word.contains('-');
+        if is_only_a_name || written[place].starts_with('$') || (place == 0 && written[0].starts_with('/')) {
             names.extend(word.parse::<SkillId>().ok().filter(|_| word.contains(char::is_alphabetic)));
         }
         if !VERBS.contains(word) || place.checked_sub(1).is_some_and(|before| REFUSALS.contains(&words[before])) {
@@ -48,6 +50,8 @@ mod tests {
             ("with the tools:ship-release skill", Some("ship-release")),
             ("tag it, then $ship-release.", Some("ship-release")),
             ("/ship-release 2.0", Some("ship-release")),
+            ("ship-release", Some("ship-release")),
+            ("release", None),
             ("don't use the ship-release skill", None),
             ("fix a typo in the ship-release skill", None),
             ("it costs $20, see /docs", None),
