@@ -95,7 +95,14 @@ pub struct JevChoices<'a> {
 
 impl RoutingTask<'_> {
     pub(super) fn offer(&self, ranking: &Ranking) -> JevChoices<'_> {
-        let mut records: Vec<&SkillRecord> = ranking.skills.iter().filter_map(|(key, _)| self.skill(*key)).collect();
+        let mut keys: Vec<u64> = ranking.skills.iter().map(|(key, _)| *key).collect();
+        // Jev tells copies apart for itself.
+        for (copy, _) in &ranking.copies {
+            if !keys.contains(copy) {
+                keys.push(*copy);
+            }
+        }
+        let mut records: Vec<&SkillRecord> = keys.into_iter().filter_map(|key| self.skill(key)).collect();
         let ranked: HashSet<_> = records.iter().map(|skill| skill.key).collect();
         records.extend(self.view.skills.iter().map(|skill| &**skill).filter(|skill| !ranked.contains(&skill.key)));
         let name = |id: &str| self.catalog.subject_name(id);
