@@ -59,7 +59,7 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
                 skipped.push(path);
             } else if let Some(&position) = positions.get(&path) {
                 let agents = &mut scan.skills[position].agents;
-                if !agents.iter().any(|agent| *agent == folder.agent) {
+                if !agents.contains(&folder.agent) {
                     agents.push(folder.agent.clone());
                 }
                 skipped.push(path);

@@ -92,7 +92,8 @@ impl Upstreams {
 
     fn parse(&mut self, path: &Path, parse: impl Fn(&str) -> Result<Map<String, Value>, String>) -> Map<String, Value> {
         let Ok(bytes) = fs::read(path) else { return Map::new() };
-        let parsed = decode(&bytes).map_err(|cause| cause.to_string()).and_then(|text| parse(&text));
+        let parsed =
+            decode(&bytes).map_err(|cause| cause.to_string()).and_then(|it| parse(it.trim_start_matches('\u{feff}')));
         parsed.unwrap_or_else(|cause| {
             self.problems.push(Problem::new(path, format!("not read, so its skills have no upstream: {cause}")));
             Map::new()

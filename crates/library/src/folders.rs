@@ -17,8 +17,6 @@ use crate::revisions::{Edit, Review, Revisions};
 use crate::threads::blocking;
 use crate::workflows::{Designer, SavedFrom, read_workflow, workflow_document};
 
-/// Begins the history's message for a revision that came from a file or an export.
-
 /// Publishes, proposes and checks what lies at a path.
 #[derive(Clone)]
 pub struct Folders {

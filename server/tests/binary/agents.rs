@@ -178,16 +178,22 @@ fn the_command_that_a_check_prints_publishes_the_edit() {
     home.write(copy, home.read(copy) + "Water it too.\n");
     assert!(home.run(&sync(&["--check"])).starts_with("exit 1\nedited"));
 
-    // First `publish`, then the `sync` that locks the new revision.
-    for _ in 0..2 {
-        let report = home.json(&sync(&["--check"]));
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", report["copies"][0]["command"].as_str().unwrap()]).env_clear().env("HOME", home.path(""));
-        let programs = std::path::Path::new(env!("CARGO_BIN_EXE_skilltree")).parent().unwrap();
-        assert!(shell.env("PATH", programs).env("SKILL_TREE_MODEL", "off").output().unwrap().status.success());
-    }
+    let report = home.json(&sync(&["--check"]));
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", report["copies"][0]["command"].as_str().unwrap()]).env_clear().env("HOME", home.path(""));
+    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_skilltree")).parent().unwrap();
+    assert!(shell.env("PATH", programs).env("SKILL_TREE_MODEL", "off").output().unwrap().status.success());
     assert_eq!(home.json(&["show", "bonsai"])["instructions"], home.read(copy));
     home.succeed(&sync(&["--check"]));
+}
+
+#[test]
+fn the_skill_that_points_an_agent_here_is_never_imported() {
+    let home = Home::new();
+    home.write(".claude/skills/mine/SKILL.md", "---\nname: mine\ndescription: My own\n---\n");
+    home.succeed(&["connect", "claude-code"]);
+    assert!(home.path(".claude/skills/skilltree").exists());
+    assert_eq!(home.json(&["import", ".claude/skills"])["added"], serde_json::json!(["mine"]));
 }
 
 #[test]

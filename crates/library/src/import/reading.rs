@@ -132,10 +132,18 @@ impl<'a> SourceReader<'a> {
     }
 
     /// A remembered folder may be one that `sync` has written to since. Those copies are not new skills.
-    fn take_installed_copies(&self, discovery: &mut Discovery) -> Result<Vec<Problem>> {
+    ///
+    /// Whoever names the folder may want them back, but never the skill that only points an agent to Skilltree.
+    fn take_installed_copies(&self, discovery: &mut Discovery, is_update: bool) -> Result<Vec<Problem>> {
         let Ok(machine) = Machine::from_environment() else { return Ok(Vec::new()) };
-        let ledger = Ledger::read(&machine)?;
-        let is_installed = |origin: &str| ledger.wrote(Path::new(origin)) && !self.by_origin.contains_key(origin);
+        let ledger = match Ledger::read(&machine) {
+            Err(_) if !is_update => return Ok(Vec::new()),
+            ledger => ledger?,
+        };
+        let is_installed = |origin: &str| match is_update {
+            true => ledger.wrote(Path::new(origin)) && !self.by_origin.contains_key(origin),
+            false => ledger.copies.get(Path::new(origin)).is_some_and(|copy| copy.skill.is_none()),
+        };
         let copies = discovery.skills.extract_if(.., |skill| is_installed(&skill.origin()));
         Ok(copies
             .map(|copy| Problem { path: copy.origin(), message: "Skilltree installed this copy".to_owned() })
@@ -188,9 +196,7 @@ impl<'a> SourceReader<'a> {
                 removed.map(|skill| Problem { path: skill.origin(), message: message.to_owned() }).collect();
             staged.excluded.extend(removed.into_iter().filter(|_| !is_update));
         }
-        if is_update {
-            staged.excluded.extend(self.take_installed_copies(&mut discovery)?);
-        }
+        staged.excluded.extend(self.take_installed_copies(&mut discovery, is_update)?);
         self.choose(&mut discovery, &mut record, &reason, staged).await?;
         self.follow_upstreams(&mut discovery, &record, is_update, staged).await?;
         let is_curated = record.kind == SourceKind::Manifest;

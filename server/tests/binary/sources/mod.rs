@@ -93,8 +93,8 @@ fn the_demo_refuses_every_way_to_the_hosts_files() {
     let demo = crate::support::Server::ready(Process::start(&mut home.server_command("demo")));
     let post = |path: &str, kind: &str, body: &'static str| demo.post(path).header("content-type", kind).body(body);
     let form = |path, body| post(path, "application/x-www-form-urlencoded", body);
+    assert_eq!(post("/api/scan", "application/json", "{}").send().unwrap().text().unwrap(), "null");
     for request in [
-        post("/api/scan", "application/json", "{}"),
         form("/api/preview_source", "source=.claude"),
         form("/api/preview_scanned", "ticked[k]=on"),
         form("/api/update_sources", "address=.claude"),
