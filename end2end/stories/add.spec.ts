@@ -164,7 +164,7 @@ test("the owner settles a conflict on the skill's page", async ({ page, skilltre
   await page.getByRole("link", { name: "Add skills" }).click();
   await page.getByRole("status").getByRole("link", { name: "bonsai" }).click();
   await expect(page.getByRole("main")).toContainText("My edit");
-  await expect(page.getByRole("region", { name: "Conflict" }).locator("ins")).toHaveText(
+  await expect(page.getByRole("region", { name: "Overlapping lines" }).locator("ins")).toHaveText(
     "+description: Changed upstream",
   );
   await page.getByRole("button", { name: "Take the source's" }).click();

@@ -42,7 +42,7 @@ test("the Agents page shows each agent's set-up, its synced skills and when it w
   await hydrated(page);
   await expect(codex.getByText("connected", { exact: true })).toBeVisible();
   await expect(codex).toContainText("2 skills synced globally: 1 out of sync.");
-  await expect(codex).toContainText(/skilltree publish \S+plan-trip --id plan-trip --expect/);
+  await expect(codex).toContainText("adopt plan-trip");
   await expect(page.getByRole("list", { name: "Clients" })).toContainText(/story-agent\s*stdio · last seen just now/);
 });
 

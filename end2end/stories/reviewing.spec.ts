@@ -87,7 +87,7 @@ for (const [name, { reach, button, hasDiff }] of Object.entries(DECISIONS)) {
     await expect(page.getByRole("main").getByText("Serious").first()).toBeVisible();
     await expect(page.getByRole("main").getByText("SKILL.md:5").first()).toBeVisible();
     if (hasDiff) {
-      await expect(page.locator("ins")).toContainText("Prune in wi<U+200B>nter.");
+      await expect(page.locator("ins").last()).toContainText("Prune in wi<U+200B>nter.");
     }
     expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
   });
