@@ -4,15 +4,17 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Home } from "./home.ts";
 
-const FOLDER = "hosted/skills.git";
+const HOST = "https://git.example.invalid/";
+const FOLDER = "hosted/acme/skills.git";
 
 export class Repository {
-  readonly address: string;
+  /** Git leads it to the folder. `skills` records no source for a `file:` address. */
+  readonly address = `${HOST}acme/skills.git`;
   private readonly home: Home;
 
   constructor(home: Home) {
     this.home = home;
-    this.address = pathToFileURL(join(home.folder, FOLDER)).href;
+    home.write(".gitconfig", `[url "${pathToFileURL(join(home.folder, "hosted")).href}/"]\ninsteadOf = ${HOST}\n`);
   }
 
   /** Writes these skills, each with this body, and commits them. */

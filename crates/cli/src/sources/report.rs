@@ -108,12 +108,12 @@ fn render(report: &ImportReport, is_update: bool, listing: &mut ListShortener) -
         let names: Vec<_> = offers.iter().map(|offer| offer.name.clone()).collect();
         lines.push(format!("  in {}, and not added: {}", offers[0].source, listing.names(&names)));
     }
-    if !report.available.is_empty() {
-        lines.push("`skilltree import SOURCE --skill NAME` adds one, and `--skill '*'` adds all.".to_owned());
-    }
     let changes = report.changes.iter().map(|changes| format!("{}: {}", changes.id, changes.in_words())).collect();
     let details = [listing.lines(changes, "changed skill"), listing.problems("serious", &report.findings)];
     lines.extend(details.iter().flatten().map(|line| format!("  {line}")));
+    if !report.available.is_empty() {
+        lines.push("`skilltree import SOURCE --skill NAME` adds a skill, and `--skill '*'` adds all.".to_owned());
+    }
     if !report.findings.is_empty() && report.held.is_empty() {
         lines.push(
             "`skilltree check ID` shows a finding, and `skilltree hold ID` keeps its skill from agents.".to_owned(),
