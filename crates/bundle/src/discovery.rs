@@ -15,7 +15,7 @@ use crate::member::Member;
 use crate::paths::has_extension;
 use crate::problem::{problem, refusal};
 use crate::reading::{Location, LocationKind};
-use crate::search::remote_plugins::RemotePlugin;
+use crate::remote_plugin::RemotePlugin;
 use crate::shared::hash_shareable;
 
 pub(crate) const NO_SKILL: &str = "no skill found";

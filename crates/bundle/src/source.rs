@@ -9,9 +9,10 @@ use tempfile::TempPath;
 use crate::discovery::Discovery;
 use crate::git::{self, GitAddress};
 use crate::manifest;
+use crate::marketplace::fetch_remote_plugins;
 use crate::network::Network;
 use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, expand_home, has_extension, is_instructions};
-use crate::search::{discover_in_git, discover_on_disk, discover_upload, remote_plugins};
+use crate::search::{discover_in_git, discover_on_disk, discover_upload};
 use crate::web::{self, WebAddress};
 
 #[derive(Clone, Debug)]
@@ -122,7 +123,7 @@ impl Source {
             Self::Web(address) => web::discover(address, network),
             Self::Upload { name, file } => discover_upload(name, file),
         }?;
-        remote_plugins::fetch(&mut found, network);
+        fetch_remote_plugins(&mut found, network);
         Ok(found)
     }
 }

@@ -46,8 +46,7 @@ fn a_route_is_corrected_by_its_id() {
     let home = with_skills();
     home.json(&["import", "skills"]);
     let wrong = home.json(&["route", "feed the jar on the counter"]);
-    let mut example = home.json(&["teach", "route", wrong["id"].as_str().unwrap(), "sourdough"]);
-    assert_eq!(example.as_object_mut().unwrap().remove("changedRoutes"), Some(json!([])));
+    let example = home.json(&["teach", "route", wrong["id"].as_str().unwrap(), "sourdough"]);
     assert_eq!(home.json(&["route", "feed the jar on the counter"])["selectedSkill"], "sourdough");
     assert_eq!(home.json(&["teach", "list"])["exampleTasks"], json!([example]));
 }

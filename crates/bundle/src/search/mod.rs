@@ -7,7 +7,6 @@ mod folder;
 mod git;
 mod plugin;
 mod plugin_cache;
-pub(crate) mod remote_plugins;
 
 use std::collections::HashSet;
 use std::fs::{self, File};

@@ -6,7 +6,6 @@ use std::path::Path;
 use serde_json::Value;
 use skilltree_model::{BundlePath, limits};
 
-use super::remote_plugins::{RemotePlugin, source_of};
 use crate::archive::ArchiveContents;
 use crate::discovery::Discovery;
 use crate::folder::{SkillFolder, lone_file};
@@ -15,7 +14,7 @@ use crate::json::parse_json;
 use crate::member::Member;
 use crate::paths::{COMMANDS_FOLDER, PLUGIN_FOLDER, join, normalize};
 use crate::problem::problem;
-use crate::source::Source;
+use crate::remote_plugin::{PluginPlace, RemotePlugin};
 
 const OTHER_PARTS: &[(&str, &str)] = &[("agents", "subagents"), ("hooks", "hooks"), (".mcp.json", "MCP servers")];
 
@@ -73,8 +72,8 @@ impl Reader<'_> {
     }
 
     fn remote_entry(&mut self, folder: &str, name: String, source: &Value) {
-        let source = source_of(source);
-        let advice = match source.as_ref().and_then(Source::address) {
+        let place = PluginPlace::of(source);
+        let advice = match place.as_ref().map(PluginPlace::address) {
             Some(address) => format!("import {address} to get it"),
             None => "install it in Claude, then run `skilltree scan`".to_owned(),
         };
@@ -84,7 +83,7 @@ impl Reader<'_> {
         );
         self.found.problems.push(problem.clone());
         let marketplace = self.tree.origin(folder);
-        self.found.remote_plugins.extend(source.map(|source| RemotePlugin { name, marketplace, source, problem }));
+        self.found.remote_plugins.extend(place.map(|place| RemotePlugin { name, marketplace, place, problem }));
     }
 
     fn plugin(&mut self, folder: &str, manifest: &Value) {

@@ -64,8 +64,9 @@ async fn a_large_tree_gives_counts_and_a_long_branch_gives_pages() {
 #[tokio::test]
 async fn a_scope_admits_its_own_skills_and_those_of_both() {
     let it = Fixture::new().await;
-    for scope in ["work", "personal", "both"] {
-        it.skill(&format!("in/{scope}"), "Sharpen the chisels", &format!("scope: {scope}"));
+    // They must differ, since copies count as one in a route.
+    for (scope, how) in [("work", "grinding wheel"), ("personal", "leather strop"), ("both", "wet stone")] {
+        it.skill(&format!("in/{scope}"), &format!("Sharpen chisels on a {how}"), &format!("scope: {scope}"));
     }
     it.import("in").await;
     let owner = Caller::owner();

@@ -104,7 +104,7 @@ fn the_demo_refuses_every_way_to_the_hosts_files() {
     ] {
         let response = request.send().unwrap();
         let (status, text) = (response.status(), response.text().unwrap());
-        assert!(status == 400 && text.contains("the demo imports nothing"), "{status} {text}");
+        assert!(status == 400 && text.contains("never reads or writes this machine's files"), "{status} {text}");
     }
     let page = demo.get("/add").send().unwrap().text().unwrap();
     assert!(page.contains("the demo imports nothing") && !page.contains("private"));
