@@ -138,7 +138,7 @@ fn a_preview_made_on_one_is_followed_and_confirmed_on_the_other() -> Result<()> 
             let headers = [("cookie", cookie.as_str()), ("content-type", "application/json")];
             let job: Value =
                 serde_json::from_slice(&second.http()?.post("/api/import_job", &headers, body.as_bytes())?.body)?;
-            job["state"].get("Done").cloned().with_context(|| job.to_string())
+            job[0]["state"].get("Done").cloned().with_context(|| job.to_string())
         })
     };
     let preview = job(post(first, "/api/preview_source", &cookie, FORM, "source=skills")?).unwrap();
