@@ -67,7 +67,7 @@ pub fn ChangesView(changes: Changes) -> impl IntoView {
 /// Why two changes were not merged.
 pub fn overlapping_lines(overlaps: Option<Changes>) -> Option<AnyView> {
     let changes = overlaps?;
-    Some(view! { <section class="overlaps" aria-label="Overlapping lines"><h3>"Changed on both sides"</h3> <ChangesView changes /></section> }.into_any())
+    Some(view! { <section class="overlaps" aria-label="Overlapping lines"><h2>"Changed on both sides"</h2> <ChangesView changes /></section> }.into_any())
 }
 
 /// Above a diff, where a long line is easy to miss.

@@ -39,7 +39,7 @@ pub fn conflict(id: &SkillId, conflict: &Conflict, changes: Changes, overlaps: O
                 <p>"Below, red is what only your edit has, and green is the source's."</p>
             </div>
             {overlapping_lines(overlaps)}
-            <h3>"All that differs"</h3>
+            <h2>"All that differs"</h2>
             <ChangesView changes />
             <div class="actions">{choice(Side::Edit, "Keep my edit")} {choice(Side::Source, "Take the source's")}</div>
         </section>
