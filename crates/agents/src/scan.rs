@@ -44,7 +44,9 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
         };
         // That an agent has no skills is no problem.
         scan.problems.extend(found.problems.into_iter().filter(|problem| problem.path != found.root));
-        let mut upstreams = Upstreams::read(machine, Path::new(&found.root), project);
+        // One agent's whole folder may be a link to another's.
+        let is_new = !folders.iter().any(|earlier: &ScannedFolder| earlier.root == found.root);
+        let mut upstreams = if is_new { Upstreams::in_agent_folder(machine, &folder) } else { Upstreams::default() };
         scan.problems.append(&mut upstreams.problems);
         let built_in = Path::new(&found.root).join(BUILT_IN);
         let mut skipped = vec![built_in.display().to_string()];
@@ -82,8 +84,7 @@ pub fn scan(machine: &Machine, project: Option<&Path>) -> (Scan, Vec<ScannedFold
                 });
             }
         }
-        // One agent's whole folder may be a link to another's.
-        if !folders.iter().any(|earlier: &ScannedFolder| earlier.root == found.root) {
+        if is_new {
             folders.push(ScannedFolder { folder, root: found.root, skipped });
         }
     }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use skilltree_bundle::{GitAddress, Source, WebAddress, decode, frontmatter_json, is_clutter_path, yaml_json};
 use skilltree_model::{Problem, SkillId};
 
+use crate::folders::AgentFolder;
 use crate::machine::Machine;
 
 const SHARED_FOLDER: &str = ".agents/skills";
@@ -37,12 +38,14 @@ impl Upstreams {
     /// Knows nothing unless the folder, given by its real path, is one that an agent reads.
     pub fn read(machine: &Machine, folder: &Path, project: Option<&Path>) -> Self {
         let is_this = |path: &Path| dunce::canonicalize(path).is_ok_and(|real| real == folder);
-        let Some(found) = machine.folders(project).into_iter().find(|it| is_this(&it.path)) else {
-            return Self::default();
-        };
-        let root = found.project.clone().unwrap_or_else(|| machine.home.clone());
+        let found = machine.folders(project).into_iter().find(|it| is_this(&it.path));
+        found.map_or_else(Self::default, |found| Self::in_agent_folder(machine, &found))
+    }
+
+    pub(crate) fn in_agent_folder(machine: &Machine, folder: &AgentFolder) -> Self {
+        let root = folder.project.clone().unwrap_or_else(|| machine.home.clone());
         let mut upstreams = Self { root: root.clone(), is_agent_folder: true, ..Self::default() };
-        let (locks, apm_lock) = match found.project {
+        let (locks, apm_lock) = match folder.project {
             Some(_) => (vec![root.join("skills-lock.json")], root.join("apm.lock.yaml")),
             None => {
                 let locks = ["~/.agents/.skill-lock.json", "$XDG_STATE_HOME/skills/.skill-lock.json"];
@@ -57,9 +60,10 @@ impl Upstreams {
         }
         let lock = upstreams.parse(&apm_lock, yaml_json);
         for package in lock.get("dependencies").and_then(Value::as_array).into_iter().flatten() {
+            let Some(upstream) = of_package(package) else { continue };
             let written = package["deployed_files"].as_array().into_iter().flatten().filter_map(Value::as_str);
             let real = written.filter_map(|path| dunce::canonicalize(root.join(path)).ok());
-            upstreams.by_written_path.extend(real.filter_map(|path| Some((path, of_package(package)?))));
+            upstreams.by_written_path.extend(real.map(|path| (path, upstream.clone())));
         }
         upstreams
     }

@@ -19,3 +19,13 @@ pub fn exposes_secrets(url: &Url) -> bool {
     };
     url.scheme() == "http" && !is_loopback
 }
+
+/// The outer errors only say that a request failed, and the address may hold a password.
+pub fn root_cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let mut cause: &dyn std::error::Error = &error;
+    while let Some(deeper) = cause.source() {
+        cause = deeper;
+    }
+    cause.to_string()
+}

@@ -8,6 +8,7 @@ use reqwest::redirect::Policy;
 use reqwest::{Response, StatusCode, Url};
 use skilltree_bundle::{Download, may_lead_to};
 use skilltree_model::{Error, Result};
+use skilltree_router::http::{client_builder, root_cause};
 use tokio::runtime::Handle;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -24,7 +25,7 @@ pub(super) fn downloader() -> Download {
         };
         let client = client.get_or_init(new_client).as_ref().map_err(|cause| failed(cause))?;
         let response = runtime.block_on(async { client.get(url.clone()).send().await });
-        let response = response.map_err(|cause| failed(&deepest_cause(&cause.without_url())))?;
+        let response = response.map_err(|cause| failed(&root_cause(cause)))?;
         match response.status() {
             StatusCode::NOT_FOUND | StatusCode::GONE => Ok(None),
             status if status.is_success() => {
@@ -41,12 +42,8 @@ fn new_client() -> Result<reqwest::Client, reqwest::Error> {
         previous if may_lead_to(previous.last(), attempt.url()) => attempt.follow(),
         _ => attempt.error("it redirects to another site without https"),
     });
-    let client = skilltree_router::http::client_builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT);
+    let client = client_builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT);
     client.user_agent(concat!("skilltree/", env!("CARGO_PKG_VERSION"))).referer(false).redirect(redirects).build()
-}
-
-fn deepest_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), deepest_cause)
 }
 
 struct Body {

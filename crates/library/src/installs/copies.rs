@@ -114,7 +114,7 @@ impl Installs {
                 }
             }
         }
-        match ids.iter().find(|id| adopted.iter().all(|it| it.id != **id)).filter(|_| adopted.is_empty()) {
+        match ids.first().filter(|_| adopted.is_empty()) {
             Some(id) => {
                 Err(Error::not_found(format!("edited copy of `{id}`"), "`skilltree sync --check` lists the copies"))
             }

@@ -1,6 +1,6 @@
 //! Keys, the token, and signing in.
 
-use skilltree_library::{Caller, READER_PROFILE};
+use skilltree_library::Caller;
 use skilltree_model::Error;
 
 use crate::support::{AsOwner, Fixture, Home};
@@ -8,8 +8,7 @@ use crate::support::{AsOwner, Fixture, Home};
 #[tokio::test]
 async fn a_key_works_until_any_process_revokes_it() {
     let it = Fixture::new().await;
-    let key =
-        it.library.as_owner().access.create_key(&READER_PROFILE.parse().unwrap(), &Default::default()).await.unwrap();
+    let key = it.library.reader_key().await;
     assert!(it.library.authentication.authenticate(&key.key).await.unwrap().is_some());
     assert!(it.library.authentication.authenticate(&key.id).await.unwrap().is_none());
 
@@ -22,17 +21,7 @@ async fn no_secret_is_written_to_the_data_folder() {
     let it = Fixture::new().await;
     let link = it.library.as_owner().access.create_sign_in().await.unwrap();
     let session = it.library.authentication.sign_in(&link).await.unwrap();
-    let secrets = [
-        it.library
-            .as_owner()
-            .access
-            .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
-            .await
-            .unwrap()
-            .key,
-        link,
-        session,
-    ];
+    let secrets = [it.library.reader_key().await.key, link, session];
     it.library.close().await;
     assert!(!secrets.iter().any(|secret| it.data_folder_contains(secret)));
 }

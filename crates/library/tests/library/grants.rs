@@ -108,14 +108,7 @@ async fn a_skill_outside_the_grant_looks_exactly_like_one_that_does_not_exist() 
     import_ledger(&it, "Reconcile the ledger monthly").await;
     it.library.as_owner().access.save_bundle(bundle("money", "ledger"), Saving::New).await.unwrap();
     let mut insiders = agents(grants("ledger", "money", "accounts", "books", ScopeFilter::Personal)).await;
-    let reader = it
-        .library
-        .as_owner()
-        .access
-        .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
-        .await
-        .unwrap()
-        .key;
+    let reader = it.library.reader_key().await.key;
     insiders.extend([it.library.authentication.authenticate(&reader).await.unwrap().unwrap(), it.agent_in("work")]);
     insiders.extend([owner.agent_in_browser(), owner.clone()]);
     for insider in &insiders {

@@ -177,14 +177,7 @@ async fn an_import_and_a_route_go_on_while_another_process_holds_the_data_folder
 #[tokio::test]
 async fn an_agent_is_served_while_another_process_writes_and_its_events_follow() {
     let it = Fixture::new().await;
-    let key = it
-        .library
-        .as_owner()
-        .access
-        .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
-        .await
-        .unwrap()
-        .key;
+    let key = it.library.reader_key().await.key;
     let mut writer = it.connect().await;
     let lock = match it.config.database_url {
         Some(_) => "BEGIN; LOCK events, keys, library IN EXCLUSIVE MODE",

@@ -5,8 +5,8 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use secrecy::ExposeSecret;
-use skilltree_library::{Caller, Config, Host, ImportOptions, Library, ModelSource, Owner};
-use skilltree_model::{ImportReport, Route, RouteRequest, Skill, SkillId, SkillQuery};
+use skilltree_library::{Caller, Config, Host, ImportOptions, Library, ModelSource, Owner, READER_PROFILE};
+use skilltree_model::{ImportReport, NewKey, Route, RouteRequest, Skill, SkillId, SkillQuery};
 use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
 
@@ -102,6 +102,10 @@ pub trait AsOwner {
 
     fn as_host(&self) -> Host {
         self.as_owner().host().unwrap()
+    }
+
+    async fn reader_key(&self) -> NewKey {
+        self.as_owner().access.create_key(&READER_PROFILE.parse().unwrap(), &Default::default()).await.unwrap()
     }
 }
 

@@ -1,6 +1,6 @@
 //! A skill that a caller may not see looks exactly like one that does not exist.
 
-use skilltree_library::{Caller, ImportOptions, Library, READER_PROFILE};
+use skilltree_library::{Caller, ImportOptions, Library};
 use skilltree_model::{AgentReport, Error, Outcome, SkillQuery, TreeQuery};
 
 use crate::support::{AsOwner, Fixture, id, route};
@@ -30,8 +30,7 @@ async fn a_projects_skill_exists_only_in_that_project() {
     let it = Fixture::new().await;
     it.skill("global/notes", "Reconcile meeting notes", "category: content\nbranch: writing");
     it.import("global").await;
-    let key =
-        it.library.as_owner().access.create_key(&READER_PROFILE.parse().unwrap(), &Default::default()).await.unwrap();
+    let key = it.library.reader_key().await;
     let over_http = it.library.authentication.authenticate(&key.key).await.unwrap().unwrap();
     let outsiders = [it.agent_in("elsewhere"), it.agent_in("shop-2"), it.agent_in(""), over_http];
     let insiders = [it.agent_in("shop"), it.agent_in("shop/src/deep"), Caller::owner()];

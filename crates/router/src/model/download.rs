@@ -1,6 +1,5 @@
 //! Fetches the model into a cache that every process shares.
 
-use std::error::Error;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use url::Url;
 use super::files::{FILES, ModelFile, TOKENIZER, WEIGHTS};
 use super::{Model, ModelError};
 use crate::disk::Replacement;
-use crate::http;
+use crate::http::{self, root_cause};
 
 const HUB: &str = "https://huggingface.co";
 /// The commit that has the files whose hashes we know.
@@ -124,14 +123,4 @@ async fn fetch(hub: &str, file: &ModelFile, path: &Path, progress: Progress<'_>)
         return Err(failed("what arrived has the wrong SHA-256".to_owned()));
     }
     replacement.commit().map_err(unwritable)
-}
-
-/// The outer errors only say that a request failed, and the address may hold a mirror's password.
-fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let mut cause: &dyn Error = &error;
-    while let Some(deeper) = cause.source() {
-        cause = deeper;
-    }
-    cause.to_string()
 }

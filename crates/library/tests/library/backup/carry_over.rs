@@ -106,8 +106,7 @@ async fn a_hold_and_cleared_or_expired_text_stay_too() {
 async fn a_damaged_library_gives_what_can_still_be_read() {
     let home = Home::on_sqlite();
     let it = Fixture { library: home.open().await, home };
-    let key =
-        it.library.as_owner().access.create_key(&READER_PROFILE.parse().unwrap(), &Default::default()).await.unwrap();
+    let key = it.library.reader_key().await;
     let leaked = it.publish(draft("deploy", None, SECRET)).await.revision;
     let file = it.back_up("backup").await;
     it.library.as_owner().access.revoke_key(&key.id).await.unwrap();

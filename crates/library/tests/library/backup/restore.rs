@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use skilltree_library::{Caller, READER_PROFILE, restore_backup, verify_backup};
+use skilltree_library::{Caller, restore_backup, verify_backup};
 
 use super::{complaints, lived_in, tables};
 use crate::support::{AsOwner, Fixture, Home, id, listed, route};
@@ -12,14 +12,7 @@ use crate::writing::draft;
 #[tokio::test]
 async fn every_row_of_every_table_comes_back_in_either_database() {
     let (it, owner) = (lived_in().await, &Caller::owner());
-    let key = it
-        .library
-        .as_owner()
-        .access
-        .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
-        .await
-        .unwrap()
-        .key;
+    let key = it.library.reader_key().await.key;
     let session =
         it.library.authentication.sign_in(&it.library.as_owner().access.create_sign_in().await.unwrap()).await.unwrap();
     let (mut file, before) = (it.back_up("first").await, tables(&it).await);
@@ -75,13 +68,7 @@ async fn content_is_replaced_only_when_asked_and_is_then_kept() {
     let (own_skill, moved_example, only_a_key) = (Fixture::new().await, Fixture::new().await, Fixture::new().await);
     own_skill.publish(draft("mine", None, "Steps")).await;
     moved_example.library.as_owner().organizer.move_skill(&id("plan-trip"), "build", None).await.unwrap();
-    only_a_key
-        .library
-        .as_owner()
-        .access
-        .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
-        .await
-        .unwrap();
+    only_a_key.library.reader_key().await;
     for it in [own_skill, moved_example, only_a_key] {
         it.library.close().await;
         let before = tables(&it).await;

@@ -23,7 +23,7 @@ use std::path::Path;
 
 use futures_util::future::LocalBoxFuture;
 use serde_json::json;
-use skilltree_library::{Caller, ImportOptions, READER_PROFILE, Scripts};
+use skilltree_library::{Caller, ImportOptions, Scripts};
 use skilltree_model::health::WhyRequest;
 use skilltree_model::workflow::{RunId, Save, Whereabouts, Workflow};
 use skilltree_model::{Error, Permission, Profile, Result, RevisionId, ScopeFilter, Skill};
@@ -97,13 +97,7 @@ impl Scene {
     /// Every kind of agent, each with the skills that it lacks.
     async fn agents(&self) -> Vec<(Caller, Vec<[&'static str; 2]>)> {
         let (library, owner, stdio) = (&self.library, &Caller::owner(), self.agent_in("work"));
-        let reader = library
-            .as_owner()
-            .access
-            .create_key(&READER_PROFILE.parse().unwrap(), &Default::default())
-            .await
-            .unwrap()
-            .key;
+        let reader = library.reader_key().await.key;
         let token = library.authentication.authenticate("token").await.unwrap().unwrap();
         let without_profile = [
             library.authentication.authenticate(&reader).await.unwrap().unwrap(),
