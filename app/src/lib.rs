@@ -15,6 +15,7 @@ mod pages;
 #[cfg(feature = "ssr")]
 mod server;
 mod undo;
+mod visitor;
 mod webmcp;
 
 use std::rc::Rc;
@@ -39,6 +40,8 @@ pub use crate::server::{
     FirstPage, Installation, MISSING_CLIENT, SignedOut, Visit, content_security_policy, picture_type, shell,
     signed_out_page,
 };
+pub use crate::visitor::is_open_to_teammates;
+use crate::visitor::{Visitor, owners};
 pub use crate::webmcp::{call_page_tool, page_tools};
 
 /// Where the server streams its news. Each event is the library's pulse, or why there is none, as a JSON `Result`.
@@ -54,6 +57,7 @@ pub fn App(#[prop(optional)] on_hydrated: Option<fn(Navigate)>) -> impl IntoView
     Live::provide();
     Clock::provide();
     Demo::provide();
+    Visitor::provide();
     Navigation::provide();
     FreshKey::provide();
     view! {
@@ -81,28 +85,33 @@ fn routes() -> AnyView {
     view! {
         <Routes fallback=|| view! { <Failure error=Error::not_found("such page", "check the address").into() /> }>
             <Route path=path!("/") view=pages::TreePage />
-            <Route path=path!("/skills") view=pages::TablePage />
+            <Route path=path!("/skills") view=owners(pages::TablePage) />
             <Route path=path!("/skills/:id") view=pages::SkillPage />
             <Route path=path!("/skills/:id/history") view=pages::HistoryPage />
             <Route path=path!("/skills/:id/edit") view=pages::EditorPage />
             <Route path=path!("/new") view=pages::EditorPage />
-            <Route path=path!("/remove") view=pages::RemovePage />
-            <Route path=path!("/archived") view=pages::ArchivePage />
+            <Route path=path!("/remove") view=owners(pages::RemovePage) />
+            <Route path=path!("/archived") view=owners(pages::ArchivePage) />
             <Route path=path!("/proposals") view=pages::ProposalsPage />
-            <Route path=path!("/access") view=pages::AccessPage />
-            <Route path=path!("/access/profile") view=pages::ProfilePage />
-            <Route path=path!("/access/bundle") view=pages::BundlePage />
+            <Route path=path!("/access") view=owners(pages::AccessPage) />
+            <Route path=path!("/access/profile") view=owners(pages::ProfilePage) />
+            <Route path=path!("/access/bundle") view=owners(pages::BundlePage) />
             <Route path=path!("/activity") view=pages::ActivityPage />
             <Route path=path!("/workflows") view=workflows::WorkflowsPage />
-            <Route path=path!("/new-workflow") view=workflows::DesignerPage />
-            <Route path=path!("/workflows/:name") view=workflows::DesignerPage />
-            <Route path=path!("/workflows/:name/generate") view=workflows::GeneratePage />
+            <Route path=path!("/new-workflow") view=owners(workflows::DesignerPage) />
+            <Route path=path!("/workflows/:name") view=workflow_page />
+            <Route path=path!("/workflows/:name/generate") view=owners(workflows::GeneratePage) />
             <Route path=path!("/runs/:id") view=workflows::RunPage />
-            <Route path=path!("/health/:section?") view=pages::HealthPage />
-            <Route path=path!("/add") view=pages::AddPage />
-            <Route path=path!("/connect") view=pages::AgentsPage />
-            <Route path=path!("/settings") view=pages::SettingsPage />
+            <Route path=path!("/health/:section?") view=owners(pages::HealthPage) />
+            <Route path=path!("/add") view=owners(pages::AddPage) />
+            <Route path=path!("/connect") view=owners(pages::AgentsPage) />
+            <Route path=path!("/settings") view=owners(pages::SettingsPage) />
         </Routes>
     }
     .into_any()
+}
+
+/// Only the owner designs a workflow. A teammate gets its runs.
+fn workflow_page() -> AnyView {
+    if Visitor::get().is_owner() { workflows::DesignerPage().into_any() } else { workflows::WorkflowsPage().into_any() }
 }

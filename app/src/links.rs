@@ -93,6 +93,10 @@ pub fn remove(ids: &[SkillId]) -> String {
     address("/remove", &[("skills", Some(&ids.iter().map(SkillId::as_str).collect::<Vec<_>>().join(" ")))])
 }
 
+pub fn proposal(id: &str) -> String {
+    address("/proposals", &[("id", Some(id))])
+}
+
 pub fn editor(id: &SkillId) -> String {
     format!("/skills/{id}/edit")
 }

@@ -55,26 +55,37 @@ async fn run(cli: Cli) -> Result<()> {
         Result::<_>::Ok(settings)
     };
     if let Some(address) = &cli.server {
-        let remote = Remote::new(address, &settings()?)?;
+        if cli.command.as_ref().is_some_and(Command::connects_agents) {
+            skilltree_cli::log_in_if_needed(address, &settings()?.library, output).await?;
+        }
+        let remote = || Remote::new(address, &settings()?.library);
         return match cli.command {
-            Some(Command::Library(command)) => skilltree_cli::run(&remote, command, output).await,
-            _ => skilltree_cli::bridge(remote).await,
+            Some(Command::Setup(arguments)) => arguments.run(settings(), Some(address), output).await,
+            Some(Command::Library(command)) => {
+                let remote = remote()?;
+                let result = skilltree_cli::run(&remote, command, output).await;
+                remote.close().await;
+                result
+            }
+            _ => match remote()? {
+                team if team.is_logged_in() => stdio::serve(&for_serving(cli.scripts)?, None, None, Some(team)).await,
+                remote => skilltree_cli::bridge(remote).await,
+            },
         };
     }
     match cli.command {
-        None if cli.stdio => {
-            let settings = for_serving(cli.scripts)?;
-            stdio::serve(&settings, cli.project, cli.profile).await?;
-            skilltree_cli::daily_backup_on_exit(&settings.library).await;
-            Ok(())
-        }
+        None if cli.stdio => stdio::serve(&for_serving(cli.scripts)?, cli.project, cli.profile, None).await,
         None => serve::library(for_serving(cli.scripts)?, cli.serve, output).await,
         Some(Command::Serve { serve, scripts }) => serve::library(for_serving(scripts)?, serve, output).await,
         Some(Command::Folder(arguments)) => folder::run(arguments, output).await,
         Some(Command::Demo(arguments)) => serve::demo(arguments, output).await,
         Some(Command::Open { no_open }) => serve::open(&settings()?, no_open, output).await,
         Some(Command::Backup(command)) => command.run(&settings()?.library, output).await,
-        Some(Command::Setup(arguments)) => arguments.run(settings(), output).await,
+        Some(Command::Setup(arguments)) => arguments.run(settings(), None, output).await,
+        Some(Command::Login { address }) => skilltree_cli::log_in(&address, &settings()?.library, output).await,
+        Some(Command::Logout { address }) => {
+            skilltree_cli::log_out(address.as_deref(), &settings()?.library, output).await
+        }
         Some(Command::Doctor) => skilltree_cli::doctor(settings(), http::assets::has_client(), output).await,
         Some(Command::Completions { shell }) => output.show(&Cli::completions(shell), String::clone),
         Some(Command::Library(command)) => {

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
-use rmcp::{ServerHandler, ServiceExt};
-use skilltree_cli::Settings;
+use rmcp::{RoleServer, Service, ServiceExt};
+use skilltree_cli::{JointServer, Remote, Settings};
 use skilltree_library::{Caller, Library, Machine};
 use skilltree_mcp::McpServer;
 use skilltree_model::{Error, Name, Result};
@@ -18,7 +18,13 @@ use crate::json_count::JsonCount;
 
 const HANDSHAKE: Duration = Duration::from_millis(200);
 
-pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Option<Name>) -> Result<()> {
+/// Serves this machine's library, together with a team's if one is given.
+pub async fn serve(
+    settings: &Settings,
+    project: Option<PathBuf>,
+    profile: Option<Name>,
+    team: Option<Remote>,
+) -> Result<()> {
     let caller = Caller::stdio(project.as_deref().unwrap_or(Path::new(".")))?;
     let library = Library::open(&settings.library).await?;
     let caller = match profile {
@@ -30,8 +36,14 @@ pub async fn serve(settings: &Settings, project: Option<PathBuf>, profile: Optio
         let caller = caller.clone();
         move |library| serve_own_agent(library, caller.clone())
     });
-    let server = McpServer::for_caller(library, caller);
-    speak(if project.is_some() { server } else { server.following_roots() }).await
+    let server = McpServer::for_caller(library.clone(), caller);
+    let server = if project.is_some() { server } else { server.following_roots() };
+    match team {
+        Some(team) => speak(JointServer::new(server, library, team)).await?,
+        None => speak(server).await?,
+    }
+    skilltree_cli::daily_backup_on_exit(&settings.library).await;
+    Ok(())
 }
 
 /// What is done between requests for the agent that started us.
@@ -47,7 +59,7 @@ async fn serve_own_agent(library: Library, caller: Caller) {
 }
 
 /// Serves one client until it closes standard input.
-pub async fn speak(server: impl ServerHandler) -> Result<()> {
+pub async fn speak(server: impl Service<RoleServer>) -> Result<()> {
     let (input, output) = rmcp::transport::io::stdio_pipes();
     match server.serve((LimitedInput { input, line: JsonCount::default(), padding: 0 }, output)).await {
         Ok(running) => running.waiting().await.map(drop).map_err(failure),

@@ -169,7 +169,7 @@ fn test() -> Result<()> {
     run(with_tools("test").args(on_both).env("SKILL_TREE_TEST_POSTGRES", postgres.url()))?;
     drop(postgres);
     run(with_tools("test")
-        .args(["--test", "binary", "--", "--ignored", "replicas::"])
+        .args(["--test", "binary", "--", "--ignored", "replicas::", "on_postgres"])
         .env(POSTGRES_PROGRAMS, provide::postgres()?)
         .env("SKILL_TREE_TEST_PGBOUNCER", provide::pgbouncer()?))?;
     run(node

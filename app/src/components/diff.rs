@@ -22,7 +22,7 @@ impl Changes {
     /// Spells out each invisible character, as in `<U+200B>`.
     pub fn new(mut files: Vec<FileDiff>, mut findings: Vec<Finding>) -> Self {
         for file in &mut files {
-            file.patch = with_invisible_shown(&file.patch);
+            file.patch = skilltree_review::with_invisible_shown(&file.patch);
         }
         findings.retain(Finding::is_serious);
         Self { files, findings }
@@ -40,19 +40,6 @@ impl Changes {
         };
         (!conflicts.is_empty()).then(|| Self::new(conflicts.into_iter().map(file).collect(), Vec::new()))
     }
-}
-
-#[cfg(feature = "ssr")]
-fn with_invisible_shown(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        // Emoji are full of U+FE0F.
-        match skilltree_review::is_invisible(character) && character != '\u{fe0f}' {
-            true => shown += &format!("<U+{:04X}>", u32::from(character)),
-            false => shown.push(character),
-        }
-    }
-    shown
 }
 
 #[component]

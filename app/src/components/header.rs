@@ -9,15 +9,25 @@ use super::{Menu, sentence, with_code};
 use crate::demo::Demo;
 use crate::links;
 use crate::live::Live;
+use crate::visitor::Visitor;
 
-/// `proposals` is how many wait for the owner.
+const MORE: [(&str, &str, Option<&str>); 5] = [
+    (links::NEW_SKILL, "New skill", None),
+    ("/proposals", "Proposals", None),
+    ("/access", "Access", None),
+    ("/archived", "Archived skills", None),
+    ("/settings", "Settings", Some("on-phone")),
+];
+
+/// `proposals` is how many wait for the visitor.
 #[component]
 pub fn Header(proposals: Signal<usize>) -> impl IntoView {
-    let path = use_location().pathname;
+    let (path, visitor) = (use_location().pathname, Visitor::get());
     // `below` is where the other pages of the same subject are.
     let tab = move |href: &'static str, name: &'static str, below: &'static [&'static str]| {
         let is_current = move || path.with(|path| path == href || below.iter().any(|start| path.starts_with(start)));
-        view! { <a href=href aria-current=move || is_current().then_some("page")>{name}</a> }.into_any()
+        let link = || view! { <a href=href aria-current=move || is_current().then_some("page")>{name}</a> }.into_any();
+        visitor.may_open(href).then(link)
     };
     let tabs = vec![
         tab("/", "Tree", &["/skills/"]),
@@ -28,6 +38,9 @@ pub fn Header(proposals: Signal<usize>) -> impl IntoView {
         tab(links::AGENTS, "Agents", &[]),
         tab("/settings", "Settings", &[]),
     ];
+    let more = MORE.iter().filter(|(href, ..)| visitor.may_open(href));
+    let more: Vec<_> = more.map(|&(href, name, class)| view! { <a href=href class=class>{name}</a> }).collect();
+    let menu = (!more.is_empty()).then(|| view! { <Menu label="More" class="button"><div>{more}</div></Menu> });
     let waiting = move || {
         let count = Some(proposals.get()).filter(|count| *count > 0)?;
         Some(view! { <a class="badge good" href="/proposals">{count_of(count, "proposal")}</a> })
@@ -50,16 +63,8 @@ pub fn Header(proposals: Signal<usize>) -> impl IntoView {
             <div class="tools">
                 {waiting}
                 <Palette />
-                {(!Demo::is_on()).then(|| view! { <a class="button" href="/add">"Add skills"</a> })}
-                <Menu label="More" class="button">
-                    <div>
-                        <a href=links::NEW_SKILL>"New skill"</a>
-                        <a href="/proposals">"Proposals"</a>
-                        <a href="/access">"Access"</a>
-                        <a href="/archived">"Archived skills"</a>
-                        <a href="/settings" class="on-phone">"Settings"</a>
-                    </div>
-                </Menu>
+                {(visitor.is_owner() && !Demo::is_on()).then(|| view! { <a class="button" href="/add">"Add skills"</a> })}
+                {menu}
             </div>
         </header>
         {banner}

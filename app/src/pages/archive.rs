@@ -10,6 +10,7 @@ use crate::error::PageResult;
 use crate::links;
 use crate::live::Follow;
 use crate::undo::Done;
+use crate::visitor::Visitor;
 
 /// More archived examples than this start folded.
 const EXAMPLES_UNFOLDED: usize = 5;
@@ -41,6 +42,11 @@ pub async fn set_archived(id: SkillId, base: Base, archived: bool) -> PageResult
         visit.library.workflows.workflows_using(&visit.caller, &id).await?.into_iter().map(|it| it.id).collect();
     visit.library.revisions.archive(&visit.caller, &id, Some(base.clone())).await?;
     let message = format!("Archived {id}. {}", broken_workflows(&workflows).unwrap_or_default());
+    if !visit.caller.is_owner() {
+        // The skill's page is gone for them, and only the owner can bring it back.
+        leptos_axum::redirect("/", false);
+        return Ok(Done::saying(message.trim_end()));
+    }
     Ok(Done::saying(message.trim_end()).undone_by(Undo::Unarchive(id, base)))
 }
 
@@ -57,8 +63,10 @@ pub fn ArchiveButton(
 ) -> impl IntoView {
     let (id, is_archived) = (skill.read_untracked().id.clone(), move || skill.read().state == SkillState::Archived);
     let field = hidden("id", &id);
+    let is_final = (!Visitor::get().is_owner()).then_some("Only the owner can bring it back.");
     let question = move |archiving: &str| {
-        let broken = broken_workflows(&workflows.read_untracked()).filter(|_| archiving == "true")?;
+        let broken = broken_workflows(&workflows.read_untracked()).or(is_final.map(str::to_owned));
+        let broken = broken.filter(|_| archiving == "true")?;
         Some(format!("Archive `{id}`? {broken}"))
     };
     view! {

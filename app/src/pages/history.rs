@@ -5,7 +5,7 @@ use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_params_map, use_query_map};
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Base, History, HistoryEntry, RevisionId, SkillId};
+use skilltree_model::{Base, History, HistoryEntry, Permission, RevisionId, SkillId};
 
 use crate::clock::ago;
 use crate::components::{
@@ -17,6 +17,7 @@ use crate::links::{self, parameter};
 use crate::live::Follow;
 use crate::pages::purge::PurgeForm;
 use crate::undo::Done;
+use crate::visitor::Visitor;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Address {
@@ -49,7 +50,9 @@ async fn history_page(address: Address) -> PageResult<HistoryData> {
     let [from, to] = [address.from, address.to].map(|digits| digits.filter(|digits| !is_gone(digits)));
     let named = history.entries.iter().position(|entry| Some(entry.number) == address.entry && to.is_some());
     let diff = match (named, from) {
-        (Some(place), None) => visit.owner()?.review.diff_entry(&history.id, history.entries[place].number).await?,
+        (Some(place), None) => {
+            visit.library.revisions.diff_entry(&visit.caller, &history.id, history.entries[place].number).await?
+        }
         (_, from) => visit.library.revisions.diff(&visit.caller, &history.id, from.as_deref(), to.as_deref()).await?,
     };
     let place = named.or_else(|| history.entries.iter().position(|entry| entry.revision == diff.to));
@@ -132,16 +135,19 @@ fn compare(id: &SkillId, data: Memo<HistoryData>) -> AnyView {
 fn remedies(data: Memo<HistoryData>, revision: RevisionId) -> AnyView {
     let id = data.read_untracked().history.id.clone();
     let (fields, label) = ((hidden("id", &id), hidden("revision", &revision)), format!("Restore {}", revision.short()));
+    let restoring = view! {
+        <Post to=RestoreRevision::target()>
+            {fields}
+            {hidden_with("base", move || data.read().history.revision.to_string())}
+            <button class="button primary">{label}</button>
+        </Post>
+    };
     view! {
         <div class="actions">
-            <Post to=RestoreRevision::target()>
-                {fields}
-                {hidden_with("base", move || data.read().history.revision.to_string())}
-                <button class="button primary">{label}</button>
-            </Post>
+            {Visitor::get().may(Permission::Update).then_some(restoring)}
             <a class="button" href=links::skill(&format!("{id}@{}", revision.short()))>"Browse its files"</a>
         </div>
-        <PurgeForm id revision />
+        {Visitor::get().is_owner().then(|| view! { <PurgeForm id revision /> })}
     }
     .into_any()
 }

@@ -1,4 +1,4 @@
-//! The inbox of changes that agents propose.
+//! The inbox of changes that teammates and agents propose.
 
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -6,18 +6,19 @@ use leptos::task::spawn_local;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
-use skilltree_model::{Proposal, ProposalStatus, count_of};
+use skilltree_model::{Permission, Proposal, ProposalStatus, count_of};
 
 use crate::clock::ago;
 use crate::components::{
     Changes, ChangesView, Loaded, Post, Postable, badge, hidden, keyed, load, message, overlapping_lines, skill_link,
-    when,
+    when, with_code,
 };
 use crate::error::PageResult;
 use crate::links::{self, parameter};
 use crate::live::{Follow, Live};
 use crate::pages::purge::PurgeForm;
 use crate::undo::Done;
+use crate::visitor::Visitor;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inbox {
@@ -38,17 +39,15 @@ pub struct Review {
 #[server(endpoint = "proposals_page", input = Json)]
 async fn proposals_page(id: Option<String>) -> PageResult<Inbox> {
     let visit = crate::Visit::current()?;
-    let proposals = visit.library.revisions.proposals(&visit.caller).await?;
+    let proposals = visit.library.proposals.proposals(&visit.caller).await?;
     // The address may still name one that was just purged, which leaves the list.
     let open = match id.filter(|id| proposals.iter().any(|proposal| proposal.id == *id)) {
         Some(id) => {
-            let (proposal, diff) = visit.owner()?.review.review_proposal(&id).await?;
-            let mut effects = Vec::new();
-            let overlaps = Changes::of_conflicts(visit.owner()?.review.proposal_conflicts(&id).await?);
-            if !proposal.status.is_decided() && overlaps.is_none() {
-                let names = crate::components::SubjectNames::of(&visit.outline(Default::default()).await?);
-                effects = visit.owner()?.review.proposal_effects(&id).await?.in_words(|place| names.path(place));
-            }
+            let skilltree_model::ProposalReview { proposal, diff, effects } =
+                visit.library.proposals.review_proposal(&visit.caller, &id).await?;
+            let names = crate::components::SubjectNames::of(&visit.outline(Default::default()).await?);
+            let effects = effects.map(|effects| effects.in_words(|place| names.path(place))).unwrap_or_default();
+            let overlaps = Changes::of_conflicts(proposal.conflicts.clone());
             let changes = Changes::new(diff.files, proposal.findings.clone());
             Some(Review { proposal, changes, effects, overlaps })
         }
@@ -60,13 +59,13 @@ async fn proposals_page(id: Option<String>) -> PageResult<Inbox> {
 #[server(endpoint = "count_proposals")]
 async fn count_proposals() -> PageResult<usize> {
     let visit = crate::Visit::current()?;
-    Ok(visit.owner()?.review.count_undecided_proposals().await?)
+    Ok(visit.library.proposals.count_waiting(&visit.caller).await?)
 }
 
 #[server(endpoint = "accept_proposal")]
 async fn accept_proposal(id: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let published = visit.owner()?.review.accept_proposal(&id).await?;
+    let published = visit.library.proposals.accept_proposal(&visit.caller, &id).await?;
     let accepted = format!("Accepted: {} is now at revision {}.", published.id, published.revision.short());
     let notes = published.notes.iter().map(|note| crate::components::sentence(note));
     Ok(Done::saying(std::iter::once(accepted).chain(notes).collect::<Vec<_>>().join("\n")))
@@ -75,8 +74,15 @@ async fn accept_proposal(id: String) -> PageResult<Done> {
 #[server(endpoint = "reject_proposal")]
 async fn reject_proposal(id: String, reply: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
-    let proposal = visit.owner()?.review.reject_proposal(&id, &reply).await?;
+    let proposal = visit.library.proposals.reject_proposal(&visit.caller, &id, &reply).await?;
     Ok(Done::saying(format!("Turned down the proposal for {}.", proposal.skill_id)))
+}
+
+#[server(endpoint = "withdraw_proposal")]
+async fn withdraw_proposal(id: String) -> PageResult<Done> {
+    let visit = crate::Visit::current()?;
+    let proposal = visit.library.proposals.withdraw_proposal(&visit.caller, &id).await?;
+    Ok(Done::saying(format!("Withdrew your proposal for {}.", proposal.skill_id)))
 }
 
 /// How many proposals wait, kept current in the browser.
@@ -117,14 +123,15 @@ fn list(inbox: Memo<Inbox>) -> AnyView {
         };
         when(move || !proposals(are_decided).is_empty(), section)
     };
-    let nothing = || {
-        view! { <p class="empty">"Nothing is waiting. An agent can propose changes once its " <a href="/access">"profile"</a> " allows it."</p> }
-            .into_any()
+    let is_owner = Visitor::get().is_owner();
+    let nothing = move || {
+        let advice = || view! { " A teammate or an agent can propose changes once their " <a href="/access">"profile"</a> " allows it." };
+        view! { <p class="empty">"Nothing is waiting." {is_owner.then(advice)}</p> }.into_any()
     };
     view! {
         <div class="page proposals">
             <h1>"Proposals"</h1>
-            <p class="quiet">"Changes that agents suggest. None takes effect until you accept it."</p>
+            <p class="quiet">"Changes and new skills that teammates and agents suggest. None takes effect until a reviewer accepts it."</p>
             {when(move || proposals(false).is_empty(), nothing)}
             {section("Waiting", false)}
             {section("Decided", true)}
@@ -138,11 +145,11 @@ fn row(proposal: Memo<Proposal>) -> AnyView {
     view! {
         <li>
             <div>
-                <a href=links::address("/proposals", &[("id", Some(&id))])><strong>{text}</strong></a>
+                <a href=links::proposal(&id)><strong>{text}</strong></a>
                 <p class="quiet">{format!("{skill_id} · {author} · ")} {ago(created_at)}</p>
             </div>
             {(!findings.is_empty()).then(|| badge("bad", count_of(findings.len(), "serious finding")))}
-            {move || status_badge(proposal.read().status)}
+            {move || proposal.with(status_badge)}
         </li>
     }
     .into_any()
@@ -150,8 +157,22 @@ fn row(proposal: Memo<Proposal>) -> AnyView {
 
 fn review(review: Memo<Review>) -> AnyView {
     let Review { proposal, changes, .. } = review.get_untracked();
-    let Proposal { id, skill_id, revision, author, message: text, created_at, .. } = proposal;
-    let (status, id, skill) = (move || review.read().proposal.status, StoredValue::new(id), skill_link(&skill_id));
+    let Proposal { id, skill_id, revision, author, message: text, created_at, is_own, .. } = proposal;
+    let (status, id, visitor) = (move || review.read().proposal.status, StoredValue::new(id), Visitor::get());
+    let is_stored = move || review.read().proposal.current_revision.is_some();
+    let subject = move || match review.read().proposal.skill_id.clone() {
+        id if is_stored() => (" For ", skill_link(&id)).into_any(),
+        id => format!(" For the new skill {id}").into_any(),
+    };
+    let reviews = visitor.may(Permission::Review) && (visitor.is_owner() || !is_own);
+    let withdrawing = move || {
+        view! {
+            <Post to=WithdrawProposal::target() confirm="Withdraw this proposal? This cannot be undone.".to_owned()>
+                {hidden("id", id.get_value())} <button class="button">"Withdraw"</button>
+            </Post>
+        }
+        .into_any()
+    };
     let accepting = move || {
         view! { <Post to=AcceptProposal::target()>{hidden("id", id.get_value())} <button class="button primary">"Accept"</button></Post> }
             .into_any()
@@ -160,7 +181,7 @@ fn review(review: Memo<Review>) -> AnyView {
         view! {
             <Post to=RejectProposal::target() class="reject" confirm="Reject this proposal? This cannot be undone.".to_owned()>
                 {hidden("id", id.get_value())}
-                <input name="reply" aria-label="Reason" placeholder="Reason, for the agent (optional)" />
+                <input name="reply" aria-label="Reason" placeholder="Reason, for its author (optional)" />
                 <button class="button">"Reject"</button>
             </Post>
         }
@@ -171,14 +192,15 @@ fn review(review: Memo<Review>) -> AnyView {
         <div class="page">
             <p class="quiet"><a href="/proposals">"Proposals"</a></p>
             <h1>{text}</h1>
-            <p class="quiet">{move || status_badge(status())} " For " {skill} {format!(" · {author} · ")} {ago(created_at)}</p>
+            <p class="quiet">{move || status_badge(&review.read().proposal)} {subject} {format!(" · {author} · ")} {ago(created_at)}</p>
             {move || review.with(remarks)}
             <ChangesView changes />
             <div class="actions">
-                {when(move || !status().is_decided() && review.read().overlaps.is_none(), accepting)}
-                {when(move || !status().is_decided(), rejecting)}
+                {when(move || reviews && review.read().proposal.waits_for_review(), accepting)}
+                {when(move || reviews && !status().is_decided(), rejecting)}
+                {when(move || is_own && !status().is_decided(), withdrawing)}
             </div>
-            {when(move || status() != ProposalStatus::Accepted, purging)}
+            {when(move || visitor.is_owner() && status() != ProposalStatus::Accepted, purging)}
         </div>
     }
     .into_any()
@@ -186,14 +208,20 @@ fn review(review: Memo<Review>) -> AnyView {
 
 fn remarks(Review { proposal, effects, overlaps, .. }: &Review) -> AnyView {
     let stale = (proposal.status == ProposalStatus::Stale).then(|| {
+        let Proposal { id, skill_id, base, current_revision, author, .. } = proposal;
+        let start = base.as_ref().map_or("nothing", |base| base.short());
+        let current = current_revision.as_ref().map(|current| current.short().to_owned());
+        let outcome = match overlaps {
+            None => "The two changes do not overlap, so accepting merges them.".to_owned(),
+            Some(_) if proposal.is_own => {
+                format!("Both changed the same lines. To fix that, run `skilltree edit {skill_id} --proposal {id}` with your `--server`.")
+            }
+            Some(_) => format!("Both changed the same lines, so it is back with {author}."),
+        };
         view! {
             <p class="callout unsure">
-                {format!("This proposal is stale: it started from {}, and the skill is now at ", proposal.base.short())}
-                <a href=links::history(&proposal.skill_id, None)>{proposal.current_revision.short().to_owned()}</a>
-                {match overlaps {
-                    Some(_) => ". Both changed the same lines, so ask for a new one.",
-                    None => ". The two changes do not overlap, so accepting merges them.",
-                }}
+                {format!("This proposal is stale: it started from {start}, and the skill is now at ")}
+                <a href=links::history(skill_id, None)>{current}</a> ". " {with_code(&outcome)}
             </p>
         }
     });
@@ -205,15 +233,20 @@ fn remarks(Review { proposal, effects, overlaps, .. }: &Review) -> AnyView {
             </section>
         }
     });
-    let reply = (!proposal.reply.is_empty()).then(|| view! { <p>{format!("You replied: {}", proposal.reply)}</p> });
+    let reply = if proposal.reply.is_empty() { ".".to_owned() } else { format!(": {}", proposal.reply) };
+    let decider = if proposal.decided_by.is_empty() { "the owner" } else { &proposal.decided_by };
+    let reply = proposal
+        .status
+        .is_decided()
+        .then(|| view! { <p>{format!("It was {} by {decider}{reply}", proposal.status)}</p> });
     (stale, overlapping_lines(overlaps.clone()), effects, reply).into_any()
 }
 
-fn status_badge(status: ProposalStatus) -> AnyView {
-    let tone = match status {
+fn status_badge(proposal: &Proposal) -> AnyView {
+    let tone = match proposal.status {
         ProposalStatus::Open => "good",
         ProposalStatus::Stale => "unsure",
-        ProposalStatus::Accepted | ProposalStatus::Rejected => "",
+        ProposalStatus::Accepted | ProposalStatus::Rejected | ProposalStatus::Withdrawn => "",
     };
-    badge(tone, status.as_str())
+    badge(tone, proposal.status_in_words())
 }

@@ -6,6 +6,7 @@ use super::Visit;
 use crate::components::{Destination, SubjectNames};
 use crate::error::PageResult;
 use crate::links::{self, TreeAddress};
+use crate::visitor::may_open;
 
 const PAGES: [(&str, &str); 14] = [
     ("Tree", "/"),
@@ -29,6 +30,8 @@ const MOST_OTHERS: usize = 2;
 pub async fn destinations(visit: &Visit, words: &str) -> PageResult<Vec<Destination>> {
     let page = |(name, address): &(&str, &str)| link(name, "Page", (*address).to_owned());
     let pages = PAGES.iter().filter(|(_, address)| *address != "/add" || !visit.installation.is_demo);
+    let identity = visit.caller.identity();
+    let pages = pages.filter(|(_, address)| may_open(&identity, address));
     if words.is_empty() {
         return Ok(pages.map(page).collect());
     }

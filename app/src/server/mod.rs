@@ -42,7 +42,11 @@ pub struct Installation {
 
 impl Installation {
     pub(crate) fn mcp_url(&self) -> String {
-        format!("{}/mcp", self.public_origin.as_ref().unwrap_or(&self.origin))
+        format!("{}/mcp", self.address())
+    }
+
+    pub(crate) fn address(&self) -> &str {
+        self.public_origin.as_ref().unwrap_or(&self.origin)
     }
 }
 
@@ -105,7 +109,8 @@ impl Visit {
     /// A diff between stored revisions of a skill, with the findings of the newer one.
     pub(crate) async fn changes(&self, diff: Diff) -> PageResult<Changes> {
         let newer = SkillRef { id: diff.id, revision: Some(diff.to.to_string()) };
-        Ok(Changes::new(diff.files, self.owner()?.health.check(&newer).await?.findings))
+        let checks = self.library.checks.check_skills(&self.caller, Some(&newer)).await?;
+        Ok(Changes::new(diff.files, checks.into_iter().flat_map(|check| check.findings).collect()))
     }
 
     /// Moves a skill in the tree, and says where it went and how to move it back.

@@ -5,6 +5,7 @@ use leptos::nonce::use_nonce;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
+use skilltree_model::Identity;
 
 use super::{Installation, Visit};
 use crate::App;
@@ -22,7 +23,7 @@ pub fn content_security_policy(nonce: Option<&str>) -> String {
 }
 
 pub fn shell() -> impl IntoView {
-    let installation = expect_context::<Visit>().installation;
+    let Visit { installation, caller, .. } = expect_context();
     let nonce = use_nonce();
     if let Ok(policy) = HeaderValue::from_str(&content_security_policy(nonce.as_deref())) {
         expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);
@@ -43,7 +44,7 @@ pub fn shell() -> impl IntoView {
             <head>{head(&installation)} {client} <MetaTags /></head>
             <body>
                 <App />
-                {footer(&installation)}
+                {footer(&installation, &caller.identity())}
             </body>
         </html>
     }
@@ -59,7 +60,7 @@ fn head(installation: &Installation) -> impl IntoView + use<> {
     }
 }
 
-fn footer(installation: &Installation) -> impl IntoView + use<> {
+fn footer(installation: &Installation, visitor: &Identity) -> impl IntoView + use<> {
     let sign_out = || {
         view! {
             <form method="post" action="/sign-out">
@@ -73,6 +74,7 @@ fn footer(installation: &Installation) -> impl IntoView + use<> {
             <span>{concat!("Skilltree ", env!("CARGO_PKG_VERSION"))}</span>
             {installation.is_demo.then(demo)}
             {(!installation.has_client).then(|| view! { <span class="warning">{MISSING_CLIENT}</span> })}
+            {(!visitor.is_owner).then(|| view! { <span>{format!("Signed in as {}", visitor.in_words().replace('`', ""))}</span> })}
             {(!installation.is_demo).then(sign_out)}
         </footer>
     }
@@ -82,6 +84,7 @@ fn footer(installation: &Installation) -> impl IntoView + use<> {
 pub enum SignedOut {
     NoSession,
     SpentLink,
+    RefusedKey,
 }
 
 /// Only a visitor on this machine is told where the library is.
@@ -93,6 +96,7 @@ pub fn signed_out_page(installation: &Installation, reason: SignedOut, is_on_thi
     let heading = match reason {
         SignedOut::NoSession => "You are signed out",
         SignedOut::SpentLink => "This link was used, or has expired",
+        SignedOut::RefusedKey => "This key is unknown, revoked or expired",
     };
     view! {
         <!DOCTYPE html>
@@ -102,10 +106,15 @@ pub fn signed_out_page(installation: &Installation, reason: SignedOut, is_on_thi
                 <main class="message">
                     <p class="brand">"Skilltree"</p>
                     <h1>{heading}</h1>
-                    <p>"To sign in, run this in a terminal on the machine where Skilltree runs:"</p>
+                    <p>"If this is your library, run this in a terminal on the machine where Skilltree runs:"</p>
                     <pre><code>{command.unwrap_or_else(|| "skilltree open".to_owned())}</code></pre>
                     {advice}
                     <p class="quiet">"It opens a link that works once, for ten minutes."</p>
+                    <form method="post" action="/sign-in" class="key-sign-in">
+                        <label for="key">"If it is your team's, sign in with your key:"</label>
+                        <input id="key" type="password" name="key" autocomplete="current-password" required />
+                        <button class="button primary">"Sign in"</button>
+                    </form>
                 </main>
             </body>
         </html>

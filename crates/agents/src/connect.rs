@@ -19,6 +19,8 @@ pub struct Connection {
     pub profile: Option<Name>,
     /// The server that its entry names, if it names one and does not start a library itself.
     pub url: Option<String>,
+    /// The team's server whose skills it gets too.
+    pub server: Option<String>,
     pub is_permitted: bool,
     pub hook_awaits_review: bool,
 }
@@ -78,9 +80,10 @@ impl Ledger {
         };
         let server = server::setting(machine, agent);
         let leaves = goes(self, &server, SetupPart::Server);
-        let permissions = permission::wanted(machine, agent, Path::new("")).into_iter().map(|(setting, _)| setting);
+        let permissions = permission::wanted(machine, agent, &[]).into_iter().map(|(setting, _)| setting);
         // Skills come back first, so that none is out of reach if a later file cannot be written.
         let hidden = hiding::settings(machine, agent).map(|setting| (setting, SetupPart::OnDemand));
+        let hidden = hidden.chain(hook::start_setting(machine, agent).map(|setting| (setting, SetupPart::StartHook)));
         let plain: Vec<_> = hidden.chain(permissions.map(|setting| (setting, SetupPart::Permission))).collect();
         let mut steps = self.edit(agent, false, |edits| {
             let ledger = edits.ledger;
@@ -107,7 +110,12 @@ impl Ledger {
     async fn join(&mut self, machine: &Machine, launch: &Launch, agent: Agent) -> Result<Vec<SetupStep>> {
         if self.is_locked() {
             // Gemini CLI passes over a permitted folder that does not exist when it starts.
-            launch.loaded_folders(connection(machine, launch, agent).profile.as_ref()).create()?;
+            let Connection { profile, server, .. } = connection(machine, launch, agent);
+            launch
+                .keeping_server(server.as_deref())
+                .loaded_folders(profile.as_ref())
+                .iter()
+                .try_for_each(|it| it.create())?;
         }
         self.place_bootstrap(machine, agent, true).await
     }
@@ -121,10 +129,15 @@ fn add_parts(
     hook: bool,
 ) -> Result<()> {
     let agent = edits.agent;
-    let profile = server::connect(edits, &server::setting(machine, agent), launch, choice)?;
-    for (setting, wanted) in permission::wanted(machine, agent, launch.loaded_folders(profile.as_ref()).root()) {
+    let servers = server::setting(machine, agent);
+    let launch = &launch.keeping_server(server::server_in(&edits.get(&servers)?[server::NAME]));
+    let profile = server::connect(edits, &servers, launch, choice)?;
+    let loaded = launch.loaded_folders(profile.as_ref());
+    for (setting, wanted) in permission::wanted(machine, agent, &loaded.iter().map(|it| it.root()).collect::<Vec<_>>())
+    {
         edits.set(&setting, SetupPart::Permission, &wanted)?;
     }
+    hook::set_start_hook(edits, machine, launch)?;
     // A hook from before must follow the server to a new program, library or profile.
     let has_hook = |(file, _): &Setting| {
         edits.ledger.written(file, agent, SetupPart::Hook).is_some() && hook::program(machine, agent).is_some()
@@ -137,7 +150,8 @@ fn add_parts(
 
 pub fn connection(machine: &Machine, launch: &Launch, agent: Agent) -> Connection {
     let entry = read_setting(&server::setting(machine, agent)).map(|servers| servers[server::NAME].clone());
-    let hook = hook::program(machine, agent);
+    let (hook, launch) =
+        (hook::program(machine, agent), &launch.keeping_server(entry.as_ref().ok().and_then(server::server_in)));
     let is_gone = |program: &&str| Path::new(program).is_absolute() && !Path::new(program).is_file();
     let state = match &entry {
         Err(error) => SetupState::Unreadable { reason: error.to_string() },
@@ -153,6 +167,7 @@ pub fn connection(machine: &Machine, launch: &Launch, agent: Agent) -> Connectio
     };
     let entry = entry.unwrap_or_default();
     Connection {
+        server: launch.server.clone().filter(|_| state.is_connected()),
         state,
         profile: server::profile_in(&entry),
         url: server::url_in(&entry).map(str::to_owned),

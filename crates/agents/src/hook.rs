@@ -28,6 +28,23 @@ pub(crate) fn add(edits: &mut Edits<'_>, setting: &Setting, launch: &Launch, pro
     set(edits, setting, &json!([{ "hooks": [handler(edits.agent, &command, cfg!(windows))] }]))
 }
 
+/// Claude Code reads its skills whole when it starts, so a team's changes must arrive before that. The other agents
+/// read a skill when they use it, by which time the bridge has updated it.
+pub(crate) fn start_setting(machine: &Machine, agent: Agent) -> Option<Setting> {
+    (agent == Agent::ClaudeCode).then(|| (machine.settings_file(agent), &["hooks", "SessionStart"] as &[_]))
+}
+
+/// Adds it for an agent that has a team, and removes it from one that no longer has.
+pub(crate) fn set_start_hook(edits: &mut Edits<'_>, machine: &Machine, launch: &Launch) -> Result<()> {
+    let Some(setting) = start_setting(machine, edits.agent) else { return Ok(()) };
+    let handler = handler(edits.agent, &launch.for_agent(COMMAND, None), cfg!(windows));
+    match launch.server {
+        Some(_) => edits.set(&setting, SetupPart::StartHook, &json!([{ "hooks": [handler] }])),
+        None if edits.ledger.written(&setting.0, edits.agent, SetupPart::StartHook).is_none() => Ok(()),
+        None => edits.set(&setting, SetupPart::StartHook, &Value::Null),
+    }
+}
+
 pub(crate) fn remove(edits: &mut Edits<'_>, setting: &Setting) -> Result<()> {
     set(edits, setting, &Value::Null)
 }

@@ -7,6 +7,7 @@ use skilltree_bundle::package::LoadedFolders;
 use skilltree_model::{Error, Name, Result};
 
 use crate::files::real_path;
+use crate::logins::Logins;
 
 /// Settings that are no secret. An agent that is started from a desktop would otherwise never see them.
 const PLAIN_VARIABLES: [&str; 5] =
@@ -33,6 +34,8 @@ pub struct Launch {
     /// Those of the plain variables that are set.
     pub(crate) settings: Vec<(&'static str, String)>,
     pub(crate) secrets: Vec<&'static str>,
+    /// The team's server whose skills an agent gets beside the library's.
+    pub(crate) server: Option<String>,
 }
 
 impl Launch {
@@ -41,7 +44,13 @@ impl Launch {
         let program = lasting_program().map_err(|cause| Error::file(Path::new("skilltree"), cause))?;
         let text = |path: &Path| path.to_str().map(str::to_owned).ok_or_else(|| Error::file(path, "it is not UTF-8"));
         let settings = PLAIN_VARIABLES.into_iter().filter_map(|name| Some((name, plain_setting(name)?))).collect();
-        Ok(Self { program: text(&program)?, data_dir: text(data_dir)?, settings, secrets: SECRET_VARIABLES.to_vec() })
+        Ok(Self {
+            program: text(&program)?,
+            data_dir: text(data_dir)?,
+            settings,
+            secrets: SECRET_VARIABLES.to_vec(),
+            server: None,
+        })
     }
 
     /// Names further variables that an agent should pass on.
@@ -49,6 +58,19 @@ impl Launch {
     pub fn with_secrets(mut self, names: &[&'static str]) -> Self {
         self.secrets.extend(names);
         self
+    }
+
+    #[must_use]
+    pub fn with_server(self, server: Option<String>) -> Self {
+        Self { server, ..self }
+    }
+
+    /// The same, for an agent whose entry names `server`. It stays with that team for as long as the user is logged in.
+    pub(crate) fn keeping_server(&self, server: Option<&str>) -> Self {
+        let is_logged_in = |server: &&str| {
+            Logins::read(Path::new(&self.data_dir)).is_ok_and(|logins| logins.keys.contains_key(*server))
+        };
+        self.clone().with_server(self.server.clone().or_else(|| server.filter(is_logged_in).map(str::to_owned)))
     }
 
     /// The secrets that this process has from its environment, and that an agent may lack.
@@ -60,17 +82,23 @@ impl Launch {
     pub fn typed(&self, arguments: &[&str]) -> String {
         let is_default = default_data_dir().is_ok_and(|default| default == Path::new(&self.data_dir));
         let library = (!is_default).then_some(["--data-dir", &self.data_dir]);
-        shell_words::join(["skilltree"].iter().chain(arguments).chain(library.iter().flatten()))
+        let server = self.server.as_deref().map(|server| ["--server", server]);
+        shell_words::join(
+            ["skilltree"].iter().chain(server.iter().flatten()).chain(arguments).chain(library.iter().flatten()),
+        )
     }
 
     /// The program and its arguments. An agent has neither the user's `PATH` nor their variables.
     pub fn for_agent(&self, mode: &str, profile: Option<&Name>) -> Vec<String> {
         let profile = profile.into_iter().flat_map(|profile| ["--profile", profile.as_str()]);
-        [self.program.as_str(), mode, "--data-dir", &self.data_dir].into_iter().chain(profile).map(Into::into).collect()
+        let options = profile.chain(self.server.iter().flat_map(|server| ["--server", server.as_str()]));
+        [self.program.as_str(), mode, "--data-dir", &self.data_dir].into_iter().chain(options).map(Into::into).collect()
     }
 
-    pub(crate) fn loaded_folders(&self, profile: Option<&Name>) -> LoadedFolders {
-        LoadedFolders::for_profile(Path::new(&self.data_dir), profile)
+    pub(crate) fn loaded_folders(&self, profile: Option<&Name>) -> Vec<LoadedFolders> {
+        let data_dir = Path::new(&self.data_dir);
+        let teams = self.server.iter().map(|server| LoadedFolders::for_team(data_dir, server));
+        [LoadedFolders::for_profile(data_dir, profile)].into_iter().chain(teams).collect()
     }
 }
 

@@ -30,6 +30,12 @@ pub struct Locked {
     pub profile: Option<Name>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<LockedSource>,
+    /// The address of the team's server that has the skill. It only chooses among the servers that the user has a key for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// Whether a team's skill was chosen at this very revision, and so does not follow the server by itself.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
 }
 
 /// Where a library that lacks a locked revision can get it.
@@ -43,11 +49,14 @@ pub struct LockedSource {
 
 impl Locked {
     pub fn new(revision: RevisionId, agents: BTreeSet<Agent>) -> Self {
-        Self { revision, agents, profile: None, source: None }
+        Self { revision, agents, profile: None, source: None, server: None, pinned: false }
     }
 
     fn fits_version_1(&self) -> bool {
-        self.source.is_none() && self.agents.iter().all(|agent| agent.can_be_set_up())
+        self.source.is_none()
+            && self.server.is_none()
+            && !self.pinned
+            && self.agents.iter().all(|agent| agent.can_be_set_up())
     }
 }
 

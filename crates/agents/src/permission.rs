@@ -13,11 +13,11 @@ use crate::server::NAME;
 pub(crate) const GEMINI_PRIORITY: u32 = 1;
 
 /// Each with what it needs. Codex asks for neither, and the other agents ask in their own windows.
-pub(crate) fn wanted(machine: &Machine, agent: Agent, loaded: &Path) -> Vec<(Setting, Value)> {
+pub(crate) fn wanted(machine: &Machine, agent: Agent, loaded: &[&Path]) -> Vec<(Setting, Value)> {
     match agent {
         Agent::ClaudeCode => {
             let tools = READING_TOOLS.iter().map(|tool| format!("mcp__{NAME}__{tool}"));
-            let rules = tools.chain([claude_rule(&loaded.to_string_lossy())]).collect();
+            let rules = tools.chain(loaded.iter().map(|folder| claude_rule(&folder.to_string_lossy()))).collect();
             vec![((machine.settings_file(agent), &["permissions", "allow"]), rules)]
         }
         Agent::Gemini => {
@@ -25,7 +25,7 @@ pub(crate) fn wanted(machine: &Machine, agent: Agent, loaded: &Path) -> Vec<(Set
                 json!({ "mcpName": NAME, "toolName": READING_TOOLS, "decision": "allow", "priority": GEMINI_PRIORITY });
             vec![
                 (gemini_policy(machine), json!([rule])),
-                ((machine.settings_file(agent), &["context", "includeDirectories"]), json!([loaded])),
+                ((machine.settings_file(agent), &["context", "includeDirectories"]), json!(loaded)),
             ]
         }
         _ => Vec::new(),
@@ -38,7 +38,7 @@ pub(crate) fn gemini_policy(machine: &Machine) -> Setting {
 
 /// Whether the agent may call the tools without a terminal, by our setting or by a wider one of the user's.
 pub(crate) fn is_given(machine: &Machine, agent: Agent, entry: &Value) -> bool {
-    let Some((setting, wanted)) = wanted(machine, agent, Path::new("")).into_iter().next() else { return true };
+    let Some((setting, wanted)) = wanted(machine, agent, &[]).into_iter().next() else { return true };
     let whole_server = [json!(format!("mcp__{NAME}")), json!(format!("mcp__{NAME}__*"))];
     let suffices = |rule: &Value| {
         *rule == wanted[0] || whole_server.contains(rule) || (rule["mcpName"] == NAME && rule["decision"] == "allow")

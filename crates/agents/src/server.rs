@@ -43,6 +43,13 @@ pub(crate) fn connect(
 ) -> Result<Option<Name>> {
     let (there, ours) = (edits.get(setting)?[NAME].clone(), edits.ours(setting, PART)?[NAME].clone());
     let profile = choice.applied_to(profile_in(&there));
+    if let Some(profile) = profile.as_ref().filter(|_| launch.server.is_some()) {
+        let cause = format!(
+            "{} would keep to the profile `{profile}`, but a team's key decides what it gets",
+            edits.agent.label()
+        );
+        return Err(Error::invalid(cause, "give `--no-profile`; nothing was changed"));
+    }
     let fresh = fresh_entry(edits.agent, launch, profile.as_ref());
     if there.is_null() {
         edits.set(setting, PART, &json!({ NAME: fresh }))?;
@@ -74,12 +81,16 @@ pub(crate) fn starts_library(entry: &Value, launch: &Launch) -> bool {
     let named = option(&arguments, "--data-dir").or(entry["env"]["SKILL_TREE_DATA_DIR"].as_str());
     let data_dir = named.map(Into::into).or_else(|| default_data_dir().ok());
     arguments.contains(&"--stdio")
-        && option(&arguments, "--server").is_none()
+        && option(&arguments, "--server") == launch.server.as_deref()
         && data_dir.is_some_and(|folder| real_path(&folder) == real_path(Path::new(&launch.data_dir)))
 }
 
 pub(crate) fn url_in(entry: &Value) -> Option<&str> {
     entry["url"].as_str().or(entry["httpUrl"].as_str()).or_else(|| option(&arguments(entry), "--server"))
+}
+
+pub(crate) fn server_in(entry: &Value) -> Option<&str> {
+    option(&arguments(entry), "--server")
 }
 
 pub(crate) fn profile_in(entry: &Value) -> Option<Name> {
@@ -127,9 +138,9 @@ fn refreshed(entry: &Value, ours: &Value, fresh: &Value) -> Value {
     result
 }
 
-/// The arguments with the library and the profile of `fresh`. Any others are the user's.
+/// The arguments with the library, the profile and the server of `fresh`. Any others are the user's.
 fn with_options<'a>(mut arguments: Vec<&'a str>, fresh: &[&'a str]) -> Value {
-    for name in ["--data-dir", "--profile"] {
+    for name in ["--data-dir", "--profile", "--server"] {
         let wanted = option(fresh, name);
         if option(&arguments, name) != wanted {
             let place = arguments.iter().position(|argument| argument.split('=').next() == Some(name));

@@ -5,11 +5,12 @@ use serde_json::json;
 use skilltree_library::READER_PROFILE;
 use skilltree_model::{
     Error, KeyInfo, KeyOptions, Name, Permission, Profile, Result, Saving, ScopeFilter, SkillBundle, SkillId, count_of,
+    joining_commands,
 };
 
 use crate::Output;
-use crate::backend::Local;
-use crate::render::table;
+use crate::backend::{Backend, Local};
+use crate::render::{indented, table};
 
 #[derive(Debug, Subcommand)]
 pub enum ProfileCommand {
@@ -49,7 +50,7 @@ pub struct ProfileArguments {
     /// Every skill of a scope: all, work or personal
     #[arg(long)]
     scope: Option<ScopeFilter>,
-    /// Beyond reading: create, update, archive, propose, run, scripts
+    /// Beyond reading: create, update, archive, propose, review, run, scripts
     #[arg(long = "allow", value_name = "PERMISSIONS", value_delimiter = ',')]
     permissions: Vec<Permission>,
 }
@@ -95,7 +96,7 @@ pub enum KeyCommand {
         /// What the key may do; a reader may read every skill, route and report
         #[arg(default_value = READER_PROFILE)]
         profile: Name,
-        /// Whose key it is
+        /// Whose key it is; history, proposals and activity show this name
         #[arg(long)]
         label: Option<String>,
         /// A span such as 12h or 30d, or a date as YYYY-MM-DD [default: never]
@@ -212,7 +213,9 @@ pub async fn key(local: &Local, command: KeyCommand, output: Output) -> Result<(
             let options = KeyOptions { label: label.unwrap_or_default(), expires };
             let key = local.owner.access.create_key(&profile, &options).await?;
             output.remark(&format!("Created key {}. It is not shown again.", key.id));
-            output.show(&key, |key| key.key.clone())
+            output.show(&key, |key| key.key.clone())?;
+            output.remark(&how_to_join(local.config().teams.own_address.as_deref()));
+            Ok(())
         }
         KeyCommand::List => output.show(&local.owner.access.keys().await?, |keys| table(keys.iter().map(key_row))),
         KeyCommand::Revoke { id } => {
@@ -220,6 +223,15 @@ pub async fn key(local: &Local, command: KeyCommand, output: Output) -> Result<(
             output.show(&json!({ "id": id }), |_| format!("Revoked key {id}. Files that it fetched are not recalled."))
         }
     }
+}
+
+fn how_to_join(address: Option<&str>) -> String {
+    let commands = indented(&joining_commands(address.unwrap_or("URL")).join("\n"));
+    let unknown = "\nURL is this server's address. Set SKILL_TREE_PUBLIC_ORIGIN, and it is filled in here.";
+    format!(
+        "A teammate joins with these two commands. The first asks for the key.\n{commands}{}",
+        address.map_or(unknown, |_| "")
+    )
 }
 
 fn key_row(key: &KeyInfo) -> [String; 5] {

@@ -12,6 +12,7 @@ use crate::agents::{AgentCommand, SetupArguments, answer_prompt_hook};
 use crate::backup::BackupCommand;
 use crate::check::CheckCommand;
 use crate::editing::EditCommand;
+use crate::export::ExportArguments;
 use crate::flags::{ScopeArgument, ScriptArguments};
 use crate::folder::FolderArguments;
 use crate::help::with_grouped_commands;
@@ -55,7 +56,7 @@ pub struct Cli {
     #[arg(long, value_name = "DIR", global = true, help_heading = "Global options")]
     pub data_dir: Option<PathBuf>,
 
-    /// Use the Skilltree at this address, with the key in SKILL_TREE_TOKEN
+    /// Use the Skilltree at this address, with the key from `login` or else SKILL_TREE_TOKEN
     #[arg(long, value_name = "URL", global = true, help_heading = "Global options")]
     pub server: Option<String>,
 
@@ -77,7 +78,7 @@ impl Cli {
             let message = "--allow-scripts goes after `serve` or `folder`, or with --stdio on this machine's library";
             Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
-        let uses_library = cli.stdio || matches!(cli.command, Some(Command::Library(_)));
+        let uses_library = cli.stdio || matches!(cli.command, Some(Command::Library(_) | Command::Setup(_)));
         if cli.server.is_some() && (!uses_library || cli.profile.is_some() || cli.project.is_some()) {
             let message =
                 "--server goes with a command such as `list`, or with --stdio alone; the key decides the profile";
@@ -91,7 +92,7 @@ impl Cli {
         let Some(Command::Library(LibraryCommand::Agents(AgentCommand::PromptHook(arguments)))) = &self.command else {
             return false;
         };
-        answer_prompt_hook(self.data_dir.clone(), arguments.clone());
+        answer_prompt_hook(self.data_dir.clone(), self.server.clone(), arguments.clone());
         true
     }
 
@@ -102,12 +103,38 @@ impl Cli {
     }
 }
 
+impl Command {
+    /// Whether it makes an agent start Skilltree, which then has no key but the one that `login` keeps.
+    pub fn connects_agents(&self) -> bool {
+        match self {
+            Self::Setup(arguments) => arguments.connects(),
+            Self::Library(LibraryCommand::Agents(AgentCommand::Connect(arguments))) => arguments.connects(),
+            _ => false,
+        }
+    }
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Import your agents' skills, connect the agents, and put the skills on demand
     ///
     /// It shows its plan first, and never moves or edits a skill. `--undo` takes it back, even if the library is gone.
     Setup(SetupArguments),
+    /// Keep your key for a team's server
+    ///
+    /// It asks for the key, or takes it from SKILL_TREE_TOKEN or standard input. The key is kept in a file that only
+    /// you can read, and is sent to this address alone.
+    Login {
+        /// The server's address, such as https://skills.example.com
+        #[arg(value_name = "URL")]
+        address: String,
+    },
+    /// Forget your key for a team's server, and disconnect your agents from it
+    Logout {
+        /// The server's address [default: the only one that you are logged in to]
+        #[arg(value_name = "URL")]
+        address: Option<String>,
+    },
     /// Serve the website, /mcp and /healthz
     Serve {
         #[command(flatten)]
@@ -240,18 +267,14 @@ pub enum LibraryCommand {
     /// Manage named groups of skills, for profiles to grant
     #[command(subcommand)]
     Bundle(BundleCommand),
-    /// Review the changes that agents propose
+    /// Review or withdraw proposed changes
     #[command(subcommand)]
     Proposal(ProposalCommand),
-    /// Manage the keys that agents use over HTTP
+    /// Manage the keys of teammates, and of agents that connect over HTTP
     #[command(subcommand)]
     Key(KeyCommand),
-    /// Write the skills as plain folders, with a sources.json that imports back to the same tree
-    Export {
-        /// A new or empty folder
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
+    /// Write the skills as plain folders that import back to the same tree, or as a plugin marketplace
+    Export(ExportArguments),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

@@ -1,26 +1,57 @@
 //! `skilltree export`.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use skilltree_library::Exported;
-use skilltree_model::{Error, Result, count_of};
+use clap::Args;
+use skilltree_library::{Exported, ExportedMarketplace};
+use skilltree_model::{Error, Name, Problem, Result, count_of};
 
 use crate::Output;
 use crate::backend::Local;
 use crate::progress::Progress;
+use crate::render::{indented, some_of, table};
 
-pub async fn run(local: &Local, folder: &Path, output: Output) -> Result<()> {
+#[derive(Debug, Args)]
+pub struct ExportArguments {
+    /// A new or empty folder. A marketplace is also updated in place
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Write a plugin marketplace for Claude Code and Codex, with a plugin for each bundle or category
+    #[arg(long)]
+    marketplace: bool,
+    /// With --marketplace: only this profile's skills
+    #[arg(long, value_name = "NAME", requires = "marketplace")]
+    profile: Option<Name>,
+}
+
+pub async fn run(local: &Local, arguments: ExportArguments, output: Output) -> Result<()> {
+    let ExportArguments { folder, marketplace, profile } = arguments;
+    if marketplace {
+        let exported = local.host.installs.export_marketplace(&folder, profile.as_ref()).await?;
+        output.show(&exported, render_marketplace)?;
+        return failure(&exported.problems, "the rest was written; move or delete what is listed, and export again");
+    }
     let progress = Progress::new();
-    let exported = local.host.exports.export(folder, &|step| progress.update(step)).await?;
+    let exported = local.host.exports.export(&folder, &|step| progress.update(step)).await?;
     drop(progress);
     output.show(&exported, render)?;
-    match exported.problems.len() {
+    failure(&exported.problems, "the rest was written; `skilltree doctor` checks the library")
+}
+
+fn failure(problems: &[Problem], hint: &str) -> Result<()> {
+    match problems.len() {
         0 => Ok(()),
-        count => Err(Error::invalid(
-            format!("the export has {}", count_of(count, "problem")),
-            "the rest was written; `skilltree doctor` checks the library",
-        )),
+        count => Err(Error::invalid(format!("the export has {}", count_of(count, "problem")), hint)),
     }
+}
+
+fn render_marketplace(ExportedMarketplace { folder, name, plugins, held, problems }: &ExportedMarketplace) -> String {
+    let rows = plugins.iter().map(|(plugin, skills)| [format!("{plugin}@{name}"), count_of(skills.len(), "skill")]);
+    let mut lines = vec![format!("The marketplace in {folder} has {}.", count_of(plugins.len(), "plugin"))];
+    lines.extend((!plugins.is_empty()).then(|| indented(&table(rows))));
+    lines.extend((!held.is_empty()).then(|| format!("Left out, since they are held for review: {}.", some_of(held))));
+    lines.extend(problems.iter().map(|problem| format!("problem: {problem}")));
+    lines.join("\n")
 }
 
 fn render(exported: &Exported) -> String {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use clap::Command;
 
-const GROUPS: [(&str, &str); 9] = [
+const GROUPS: [(&str, &str); 10] = [
     ("Everyday commands", "setup status install list show route new edit update remove"),
     ("The website and servers", "serve open demo folder"),
     ("Sources", "import scan sources conflicts settle"),
@@ -12,7 +12,8 @@ const GROUPS: [(&str, &str); 9] = [
     ("Routing and the tree", "recommend why teach trigger eval embed tree move category"),
     ("Revisions", "history diff publish propose proposal fetch restore archive unarchive purge allow-purged"),
     ("Health and activity", "check approve hold keep-both usage activity doctor"),
-    ("Workflows and access", "workflow profile bundle key"),
+    ("Workflows", "workflow"),
+    ("A team, and access", "login logout profile bundle key"),
     ("The library", "backup export examples completions"),
 ];
 

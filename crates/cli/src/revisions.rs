@@ -20,7 +20,7 @@ use crate::render::{finding, table};
 pub enum RevisionCommand {
     /// Make a folder the next revision of a skill, or a new skill
     Publish(PublishArguments),
-    /// Offer a folder as the next revision, for the owner to review
+    /// Offer a folder for review, as the next revision of a skill or as a new one
     Propose(PublishArguments),
     /// Write a skill to a folder, checking every file
     Fetch {
@@ -166,11 +166,11 @@ pub fn show_published(output: Output, published: &Published) -> Result<()> {
     })
 }
 
-fn show_proposed(output: Output, proposed: &Proposed) -> Result<()> {
+pub fn show_proposed(output: Output, proposed: &Proposed) -> Result<()> {
     show_notes(output, &proposed.notes);
     proposed.proposal.findings.iter().for_each(|it| output.remark(&finding(it)));
     output.show(proposed, |Proposed { proposal, .. }| {
-        format!("Proposal {} for {} waits for the owner.", proposal.id, proposal.skill_id)
+        format!("Proposal {} for {} waits for review.", proposal.id, proposal.skill_id)
     })
 }
 

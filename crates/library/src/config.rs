@@ -7,6 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 use skilltree_model::ContentHash;
 
 use crate::secrets::hash;
+use crate::team::Teams;
 
 /// Where a library lives and how it is reached.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,7 @@ pub struct Config {
     /// Encrypts providers' keys, in place of a file in `data_dir`.
     pub secret_key: Option<SecretString>,
     pub scripts: Scripts,
+    pub teams: Teams,
     /// The folder that this library mirrors, if [`Config::mirroring`] made it.
     pub mirrored: Option<PathBuf>,
     /// Anyone may be the owner of a demo, so it gets no way to reach this machine's files.

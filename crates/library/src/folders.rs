@@ -6,14 +6,13 @@ use std::sync::Arc;
 use skilltree_bundle::package::Package;
 use skilltree_model::workflow::{FILE_NAME, Save, Whereabouts, Workflow};
 use skilltree_model::{
-    Base, BundlePath, Error, Intent, MergeOutcome, Proposed, Published, Result, RevisionId, SkillCheck, SkillId,
-    shorten,
+    Base, Draft, Error, FileInfo, Intent, MergeOutcome, Proposed, Published, Result, RevisionId, SkillCheck, shorten,
 };
 
 use crate::core::store::Store;
 use crate::core::{Core, HostFiles, Permit};
 use crate::health::check_folder;
-use crate::revisions::{Edit, Review, Revisions};
+use crate::revisions::{Edit, Revisions};
 use crate::threads::blocking;
 use crate::workflows::{Designer, SavedFrom, read_workflow, workflow_document};
 
@@ -24,20 +23,12 @@ pub struct Folders {
     host: HostFiles,
     store: Arc<Store>,
     revisions: Revisions,
-    review: Review,
     designer: Designer,
 }
 
 impl Folders {
-    pub(crate) fn new(
-        core: &Core,
-        owner: &Permit,
-        host: HostFiles,
-        revisions: Revisions,
-        review: Review,
-        designer: Designer,
-    ) -> Self {
-        Self { owner: owner.clone(), host, store: core.store.clone(), revisions, review, designer }
+    pub(crate) fn new(core: &Core, owner: &Permit, host: HostFiles, revisions: Revisions, designer: Designer) -> Self {
+        Self { owner: owner.clone(), host, store: core.store.clone(), revisions, designer }
     }
 
     /// Checks the skills in a folder or an archive, without importing them.
@@ -47,7 +38,7 @@ impl Folders {
     }
 
     pub async fn propose_folder(&self, intent: Intent, folder: &Path) -> Result<Proposed> {
-        self.revisions.propose_package(&self.owner, intent, self.read_package(folder).await?).await
+        self.revisions.propose_whole(&self.owner, intent, self.read_package(folder).await?).await
     }
 
     /// Makes a folder on this machine the whole of a skill.
@@ -57,20 +48,20 @@ impl Folders {
 
     /// The same, but if the skill has moved on from the intent's base, the two changes are merged unless they overlap.
     pub async fn publish_folder_merging(&self, intent: Intent, folder: &Path) -> Result<MergeOutcome> {
-        self.review.publish_package_merging(intent, self.read_package(folder).await?).await
+        self.revisions.save_package(&self.owner, intent, self.read_package(folder).await?).await
     }
 
-    /// The files that a folder must get, or lose, to be an edit of `current` and no longer one of `base`.
+    /// The files that a folder must get, or lose, to be an edit of `current` and no longer one of `before`.
     pub async fn merge_folder(
         &self,
-        id: &SkillId,
-        base: &RevisionId,
+        intent: Intent,
+        before: &[FileInfo],
         current: &RevisionId,
         folder: &Path,
-    ) -> Result<Vec<(BundlePath, Option<Vec<u8>>)>> {
-        let before = self.review.files_at(id, base.as_str()).await?;
-        let edit = Edit::leading_to(&self.read_package(folder).await?, before)?;
-        edit.catch_up(&self.store, &self.review.files_at(id, current.as_str()).await?).await
+    ) -> Result<Draft> {
+        let package = self.read_package(folder).await?;
+        let (id, edit) = (intent.id.unwrap_or(package.bundle.id.clone()), Edit::leading_to(&package, before.to_vec())?);
+        self.revisions.catch_up_package(&self.owner, &id, &edit, current).await
     }
 
     /// Saves a file of this machine, or of a folder its `workflow.json`.

@@ -19,16 +19,18 @@ use rmcp::model::*;
 use rmcp::service::{NotificationContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skilltree_library::{Caller, Library};
+use tokio::sync::watch;
 
-pub use crate::client::CLIENT_FIELD;
+pub use crate::client::{CLIENT_FIELD, HALF_PAGE_FIELD};
 pub use crate::handoff::{LAYOUT_FIELD, TOP_FOLDER, path_for_agent};
 use crate::notices::{Listener, NoticeTask, Recipient, Subscriptions};
-pub use crate::replies::refuse_unread;
-use crate::replies::{Answer, protocol_error, tool_failure, tool_success};
+use crate::replies::tool_success;
+pub use crate::replies::{Answer, protocol_error, refuse_unread, tool_failure};
+pub use crate::resources::{CATALOG as CATALOG_URI, id_in as skill_in_uri};
 use crate::roots::Roots;
 pub use crate::session::SiteOrigin;
 use crate::session::{Context, FileDelivery, PageRequest, Session};
-pub use crate::tools::Handler;
+pub use crate::tools::{Handler, route_reply};
 
 /// Like `tools/call`, for Skilltree's own `--server`: arguments are exact, and replies and errors come whole.
 pub const COMMAND_METHOD: &str = "skilltree/call";
@@ -54,6 +56,7 @@ pub struct McpServer {
     subscriptions: Subscriptions,
     roots: Roots,
     notices: NoticeTask,
+    other_changes: Option<watch::Receiver<()>>,
 }
 
 impl McpServer {
@@ -70,6 +73,7 @@ impl McpServer {
             subscriptions: Subscriptions::default(),
             roots: Roots::default(),
             notices: NoticeTask::default(),
+            other_changes: None,
         }
     }
 
@@ -77,6 +81,17 @@ impl McpServer {
     #[must_use]
     pub fn following_roots(self) -> Self {
         Self { roots: Roots::followed(), ..self }
+    }
+
+    /// Also tells its client that every list has changed whenever `changes` says so.
+    #[must_use]
+    pub fn also_announcing(self, changes: watch::Receiver<()>) -> Self {
+        Self { other_changes: Some(changes), ..self }
+    }
+
+    /// The library, and the caller that a request is answered for.
+    pub async fn library_for(&self, context: &Context) -> Answer<(Library, Caller)> {
+        self.session(context).await.map(|session| (session.library, session.caller))
     }
 
     async fn session(&self, context: &Context) -> Answer<Session> {
@@ -151,11 +166,13 @@ impl ServerHandler for McpServer {
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let Self { library, caller: Some(caller), subscriptions, roots, .. } = self.clone() else { return };
+        let Self { library, caller: Some(caller), subscriptions, roots, other_changes, .. } = self.clone() else {
+            return;
+        };
         self.notices.start(async move {
             let started = async {
                 let caller = roots.move_to_root(library.authentication.renew(&caller).await?, &context.peer).await;
-                Listener::start(Session::new(library, caller)).await
+                Listener::start(Session::new(library, caller), other_changes).await
             };
             match started.await {
                 Ok(listener) => drop(listener.serve(Recipient::Peer(&context.peer), &subscriptions).await),
@@ -174,7 +191,8 @@ impl ServerHandler for McpServer {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Answer<()> {
-        let listener = Listener::start(self.session(context.request_context()).await?).await.map_err(protocol_error)?;
+        let session = self.session(context.request_context()).await?;
+        let listener = Listener::start(session, self.other_changes.clone()).await.map_err(protocol_error)?;
         let subscriptions = Subscriptions::default();
         subscriptions.uris().extend(context.accepted().resource_subscriptions.iter().flatten().cloned());
         tokio::select! {
@@ -288,5 +306,5 @@ fn is_http(context: &Context) -> bool {
 /// Before 2026-07-28 a client names itself only in `initialize`, which stateless HTTP does not remember.
 fn client_name(context: &Context) -> Option<String> {
     let client = if is_http(context) { context.meta.client_info() } else { context.client_info() };
-    client.map(|client| client.name)
+    client.map(|client| client.name).or_else(|| Some(context.meta.get(CLIENT_FIELD)?.as_str()?.to_owned()))
 }

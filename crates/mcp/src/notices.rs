@@ -8,6 +8,7 @@ use rmcp::service::SubscriptionContext;
 use rmcp::{Peer, RoleServer};
 use skilltree_library::Watch;
 use skilltree_model::Result;
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use crate::session::Session;
@@ -83,15 +84,16 @@ impl Subscriptions {
 pub struct Listener {
     session: Session,
     watch: Watch,
+    other_changes: Option<watch::Receiver<()>>,
     listed_tools: Vec<Tool>,
     listed_prompts: Vec<Prompt>,
 }
 
 impl Listener {
-    pub async fn start(session: Session) -> Result<Self> {
+    pub async fn start(session: Session, other_changes: Option<watch::Receiver<()>>) -> Result<Self> {
         let watch = session.library.skills.watch(&session.caller).await?;
         let (listed_tools, listed_prompts) = (tools::list(&session).await?, prompts::list(&session).await?);
-        Ok(Self { session, watch, listed_tools, listed_prompts })
+        Ok(Self { session, watch, other_changes, listed_tools, listed_prompts })
     }
 
     /// Runs until the client leaves. A stream also ends once its key or profile is gone.
@@ -111,9 +113,14 @@ impl Listener {
     }
 
     async fn next_notices(&mut self, subscriptions: &Subscriptions) -> Result<Vec<Notice>> {
-        let changes = self.watch.look_soon().await?;
+        let elsewhere = async { self.other_changes.as_mut()?.changed().await.ok() };
+        let (changes, is_elsewhere) = tokio::select! {
+            changes = self.watch.look_soon() => (changes?, false),
+            Some(()) = elsewhere => (self.watch.look().await?, true),
+        };
         self.session.caller = self.watch.caller().clone();
-        let mut notices = Vec::new();
+        let mut notices =
+            if is_elsewhere { vec![Notice::Tools, Notice::Prompts, Notice::Resources] } else { Vec::new() };
         // The run tools come and go with the caller's workflows.
         let may_differ = changes.permissions || !changes.skills.is_empty();
         if may_differ && replace(&mut self.listed_tools, tools::list(&self.session).await?) {

@@ -2,13 +2,13 @@
 
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use skilltree_model::operations::{Cursor, ListSkills};
-use skilltree_model::{Changes, Error, Result, SkillRef, shorten};
+use skilltree_model::{Changes, Error, Result, SkillId, SkillRef, shorten};
 
 use crate::session::Session;
 use crate::skills;
 use crate::tools::Handler;
 
-const CATALOG: &str = "skill-tree://catalog";
+pub const CATALOG: &str = "skill-tree://catalog";
 const SKILLS: &str = "skill-tree://skills/";
 const JSON: &str = "application/json";
 const MARKDOWN: &str = "text/markdown";
@@ -24,10 +24,14 @@ pub fn templates() -> Vec<ResourceTemplate> {
     vec![skill.with_description("A skill's whole SKILL.md.").with_mime_type(MARKDOWN)]
 }
 
+/// The skill that a URI of either scheme is about.
+pub fn id_in(uri: &str) -> Option<SkillId> {
+    skills::id_in(uri).or_else(|| Some(uri.strip_prefix(SKILLS)?.parse::<SkillRef>().ok()?.id))
+}
+
 /// Whether reading this URI may give something else after these changes.
 pub fn is_changed(uri: &str, changes: &Changes) -> bool {
-    let by_template = || Some(uri.strip_prefix(SKILLS)?.parse::<SkillRef>().ok()?.id);
-    match skills::id_in(uri).or_else(by_template) {
+    match id_in(uri) {
         Some(id) => changes.skills.contains(&id),
         None => changes.catalog && uri.starts_with(CATALOG),
     }

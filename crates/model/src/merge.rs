@@ -2,17 +2,31 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BundlePath, Published, RevisionId};
+use crate::{BundlePath, Proposed, Published, RevisionId, SkillId};
 
 /// What became of an edit that may have started from an earlier revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MergeOutcome {
     Published(Published),
+    /// The caller may only propose.
+    Proposed(Box<Proposed>),
     /// Nothing was changed. `current` is the revision that the edit overlaps with.
     Conflicts {
+        skill: SkillId,
         current: RevisionId,
         files: Vec<FileConflict>,
     },
+}
+
+impl MergeOutcome {
+    /// What was repaired or left out, if the edit was saved.
+    pub fn notes_mut(&mut self) -> Option<&mut Vec<String>> {
+        match self {
+            Self::Published(published) => Some(&mut published.notes),
+            Self::Proposed(proposed) => Some(&mut proposed.notes),
+            Self::Conflicts { .. } => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

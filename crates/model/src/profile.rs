@@ -39,6 +39,7 @@ word_enum! {
         Update = "update",
         Archive = "archive",
         Propose = "propose",
+        Review = "review",
         Run = "run",
         Scripts = "scripts",
     }
@@ -52,6 +53,7 @@ impl Permission {
             Self::Update => "update skills",
             Self::Archive => "archive skills",
             Self::Propose => "propose changes",
+            Self::Review => "accept or reject proposals",
             Self::Run => "run workflows",
             Self::Scripts => "run scripts",
         }

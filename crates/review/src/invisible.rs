@@ -27,6 +27,19 @@ static SUBVERSION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// Spells out each invisible character, as in `<U+200B>`.
+pub fn with_invisible_shown(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        // Emoji are full of U+FE0F.
+        match is_invisible(character) && character != '\u{fe0f}' {
+            true => shown += &format!("<U+{:04X}>", u32::from(character)),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
 pub fn is_invisible(c: char) -> bool {
     is_tag(c)
         || is_direction(c)

@@ -20,7 +20,7 @@ use skilltree_model::BundlePath;
 use skilltree_model::health::{Finding, FindingKind, Severity};
 
 use crate::excerpt::Masked;
-pub use crate::invisible::is_invisible;
+pub use crate::invisible::{is_invisible, with_invisible_shown};
 use crate::markdown::Code;
 pub use crate::secrets::{Secret, secret_values, secrets};
 use crate::text::Lines;

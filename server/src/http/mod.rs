@@ -49,7 +49,7 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
     any_spawner::Executor::init_tokio().ok();
     let guard = guard::Guard::new(host, installation.public_origin.as_deref());
     let site = Site { library, installation: Arc::new(installation) };
-    let owners_only = Router::new()
+    let signed_in = Router::new()
         .route("/api/{function}", post(pages::server_function))
         .route(skilltree_app::NEWS_PATH, get(news::stream))
         .route("/raw/{id}/{*path}", get(files::raw))
@@ -61,14 +61,14 @@ pub fn router(library: Library, installation: Installation, host: &str) -> Route
         .layer(RequestBodyLimitLayer::new(FORM_BYTES))
         .route("/api/editor/{function}", post(pages::server_function).layer(DefaultBodyLimit::max(DRAFT_BYTES)))
         .merge(upload::routes())
-        .layer(from_fn_with_state(site.clone(), session::require_owner));
+        .layer(from_fn_with_state(site.clone(), session::require_visitor));
     let routes = Router::new()
         .route("/healthz", get(health))
         // Programs that preview a link must not use it up.
-        .route("/sign-in", get(session::sign_in).head(StatusCode::NO_CONTENT))
+        .route("/sign-in", get(session::sign_in).head(StatusCode::NO_CONTENT).post(session::sign_in_with_key))
         .route("/archive/{skill}", get(files::archive))
         .route_service("/mcp", mcp::service(&site))
-        .merge(owners_only)
+        .merge(signed_in)
         .layer(from_fn_with_state(site.library.clone(), outage::answer))
         .route("/favicon.ico", get(Redirect::temporary(&format!("{}/icon.svg", assets::ROOT))))
         .route("/assets/{version}/{*name}", get(assets::serve))

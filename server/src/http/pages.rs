@@ -3,15 +3,16 @@
 use std::future::poll_fn;
 use std::sync::{Arc, OnceLock};
 
-use axum::Extension;
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use leptos::prelude::{Owner, provide_context};
-use skilltree_app::{FirstPage, Visit};
+use skilltree_app::{FirstPage, PageError, Visit};
 use skilltree_library::Caller;
-use skilltree_model::NewKey;
+use skilltree_model::{Error, NewKey};
 
 use super::{Failure, Site};
 
@@ -40,6 +41,10 @@ pub async fn server_function(
     Extension(caller): Extension<Caller>,
     request: Request,
 ) -> Response {
+    if !caller.is_owner() && !skilltree_app::is_open_to_teammates(request.uri().path()) {
+        let refusal = PageError(Error::OwnerOnly { action: "do this".into() });
+        return (StatusCode::FORBIDDEN, Json(refusal)).into_response();
+    }
     let visit = site.visit(caller);
     leptos_axum::handle_server_fns_with_context(move || provide_context(visit.clone()), request).await.into_response()
 }

@@ -1,12 +1,12 @@
-//! The owner's sign-in: a one-time link, traded for a cookie.
+//! Signing in: the owner's one-time link, or a teammate's key, is traded for a cookie.
 
 use std::net::SocketAddr;
 
-use axum::Extension;
 use axum::extract::{ConnectInfo, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::{Extension, Form};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 use serde::Deserialize;
@@ -37,6 +37,23 @@ pub async fn sign_in(
     }
 }
 
+#[derive(Deserialize)]
+pub struct KeyForm {
+    key: String,
+}
+
+pub async fn sign_in_with_key(
+    State(site): State<Site>,
+    headers: HeaderMap,
+    Form(form): Form<KeyForm>,
+) -> Result<Response, Failure> {
+    match site.library.authentication.sign_in_with_key(form.key.trim()).await {
+        Ok(secret) => Ok(go_home_with_cookie(&site, &headers, secret, Duration::seconds(SESSION_LIFETIME.as_secs()))),
+        Err(Error::KeyRefused) => Ok(signed_out_page(&site, SignedOut::RefusedKey, false)),
+        Err(error) => Err(error.into()),
+    }
+}
+
 pub async fn sign_out(State(site): State<Site>, headers: HeaderMap) -> Result<Response, Failure> {
     if let Some(secret) = secret(&site, &headers) {
         site.library.authentication.sign_out(&secret).await?;
@@ -52,7 +69,7 @@ pub async fn sign_out_everywhere(
     Ok(Redirect::to("/"))
 }
 
-pub async fn require_owner(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Failure> {
+pub async fn require_visitor(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Failure> {
     let (signed_in, caller) = match tailscale::is_owner(&site.installation, &request) {
         true => (SignedIn::ByTailscale, Some(Caller::owner_in_browser())),
         false => (SignedIn::BySession, visitor(&site, request.headers()).await?),
@@ -70,7 +87,7 @@ pub async fn require_owner(State(site): State<Site>, mut request: Request, next:
     Ok(next.run(request).await)
 }
 
-/// How a request came to count as the owner's.
+/// How a request came to count as signed in.
 #[derive(Clone, Copy)]
 pub enum SignedIn {
     ByTailscale,

@@ -21,7 +21,7 @@ fn instructions(home: &Home, id: &str) -> String {
 
 /// Runs a command with an editor that is this shell script. `$1` is the file, and `$SKILLTREE` the program.
 #[cfg(unix)]
-fn with_editor(home: &Home, script: &str, arguments: &[&str]) -> (bool, String) {
+pub fn with_editor(home: &Home, script: &str, arguments: &[&str]) -> (bool, String) {
     home.write("my editor.sh", script);
     let mut command = home.command(arguments);
     command.env("EDITOR", format!("sh '{}'", home.path("my editor.sh").display()));
@@ -31,7 +31,7 @@ fn with_editor(home: &Home, script: &str, arguments: &[&str]) -> (bool, String) 
 }
 
 #[cfg(unix)]
-fn replacing(old: &str, new: &str) -> String {
+pub fn replacing(old: &str, new: &str) -> String {
     format!("sed 's/{old}/{new}/' \"$1\" > \"$1~\" && mv \"$1~\" \"$1\"\n")
 }
 

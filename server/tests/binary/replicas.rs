@@ -49,7 +49,7 @@ impl Pair {
     }
 }
 
-fn start_postgres() -> Result<Postgres> {
+pub fn start_postgres() -> Result<Postgres> {
     let programs = std::env::var_os(PROGRAMS).with_context(|| format!("set {PROGRAMS} to the folder of initdb"))?;
     Postgres::create(programs.as_ref())
 }

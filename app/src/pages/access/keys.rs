@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use skilltree_model::{KeyInfo, Name, NewKey, Recipe};
 
 use crate::clock::{Clock, ago};
-use crate::components::{Choice, Loaded, Post, Postable, Select, Target, badge, hidden, keyed, load, when};
+use crate::components::{Choice, Loaded, Post, Postable, Select, Snippet, Target, badge, hidden, keyed, load, when};
 use crate::error::PageResult;
 use crate::live::Follow;
 use crate::navigation::Navigation;
@@ -23,6 +23,8 @@ const LIFETIMES: [(&str, &str); 5] =
 pub struct IssuedKey {
     pub key: NewKey,
     pub recipes: Vec<Recipe>,
+    /// What a teammate runs with it.
+    pub joining: [String; 2],
 }
 
 /// The key that this tab created last. The server cannot show it again, so it outlasts every page, until a reload.
@@ -60,7 +62,12 @@ fn key_of_request() -> Option<IssuedKey> {
 
 #[cfg(feature = "ssr")]
 fn with_recipes(visit: &crate::Visit, key: NewKey) -> IssuedKey {
-    IssuedKey { recipes: skilltree_library::http_recipes(&visit.installation.mcp_url(), Some(key.key.as_str())), key }
+    let joining = skilltree_model::joining_commands(visit.installation.address());
+    IssuedKey {
+        joining,
+        recipes: skilltree_library::http_recipes(&visit.installation.mcp_url(), Some(key.key.as_str())),
+        key,
+    }
 }
 
 /// Takes a form's fields as they are. Without a profile, the key may only read.
@@ -114,6 +121,14 @@ pub fn NewKeyForm(#[prop(into)] profiles: Signal<Vec<Name>>) -> impl IntoView {
                 <button class="button primary">"Create key"</button>
             </Post>
         </section>
+    }
+    .into_any()
+}
+
+pub fn how_to_join(commands: [String; 2]) -> AnyView {
+    view! {
+        <p>"A teammate joins with a key of their own and these two commands. The first asks for the key, which also signs them in to this website."</p>
+        <Snippet text=commands.join("\n") />
     }
     .into_any()
 }

@@ -15,7 +15,7 @@ pub use self::bundle::BundlePage;
 use self::keys::NewKeyForm;
 #[cfg(feature = "ssr")]
 pub use self::keys::issue_key;
-pub use self::keys::{FreshKey, IssuedKey, Keys};
+pub use self::keys::{FreshKey, IssuedKey, Keys, how_to_join};
 pub use self::profile::ProfilePage;
 use crate::components::{Loaded, empty, keyed, load, when};
 use crate::error::PageResult;
@@ -29,6 +29,8 @@ pub struct AccessData {
     /// Each with the number of skills that it grants at present.
     profiles: Vec<(Profile, usize)>,
     bundles: Vec<SkillBundle>,
+    /// What a teammate runs.
+    joining: [String; 2],
 }
 
 #[server(endpoint = "access_page")]
@@ -39,7 +41,8 @@ async fn access_page() -> PageResult<AccessData> {
         let granted = visit.owner()?.access.count_granted(&profile.name).await?;
         profiles.push((profile, granted));
     }
-    Ok(AccessData { profiles, bundles: visit.owner()?.access.bundles().await? })
+    let joining = skilltree_model::joining_commands(visit.installation.address());
+    Ok(AccessData { profiles, joining, bundles: visit.owner()?.access.bundles().await? })
 }
 
 #[component]
@@ -83,6 +86,7 @@ fn sections(data: Memo<AccessData>) -> AnyView {
             <ul class="entries">{bundles}</ul>
         </section>
         <NewKeyForm profiles=names />
+        <section><h2>"For a teammate"</h2> {how_to_join(data.read_untracked().joining.clone())}</section>
     }
     .into_any()
 }

@@ -19,6 +19,7 @@ use crate::components::{
 use crate::error::PageResult;
 use crate::links::{self, parameter};
 use crate::live::Follow;
+use crate::visitor::Visitor;
 
 const FILTERS: [&str; 5] = ["type", "agent", "skill", "since", "until"];
 const TYPES: [(Option<EventType>, &str); 8] = [
@@ -59,7 +60,8 @@ async fn activity_page(filters: Filters) -> PageResult<ActivityData> {
         Err(error) => return Err(error.into()),
     };
     let names = SubjectNames::of(&visit.outline(Default::default()).await?);
-    Ok(ActivityData { actors: visit.owner()?.activity_log.actors().await?, names, found })
+    let actors = if let Ok(owner) = visit.owner() { owner.activity_log.actors().await? } else { Vec::new() };
+    Ok(ActivityData { actors, names, found })
 }
 
 impl Filters {
@@ -126,7 +128,10 @@ pub fn ActivityPage() -> impl IntoView {
                 <h1>{heading}</h1>
                 <p class="quiet">
                     "What was routed and handed to agents, and what they said became of it. "
-                    <a href="/settings#activity">"Expiry and clearing"</a>
+                    {match Visitor::get().is_owner() {
+                        true => view! { <a href="/settings#activity">"Expiry and clearing"</a> }.into_any(),
+                        false => "You see only what was done with your key.".into_any(),
+                    }}
                 </p>
                 {filters(address, data)}
                 {move || nothing(address, &data.read().found)}
@@ -176,7 +181,7 @@ fn nothing(address: Address, found: &Result<Threads, Error>) -> AnyView {
         }
         Ok(_) => view! {
             <p class="empty">
-                "Nothing has happened yet. " <a href="/">"Route a task"</a> " or " <a href="/connect">"connect an agent"</a>
+                "Nothing has happened yet. " <a href="/">"Route a task"</a> " or ask an agent"
                 ", and it appears here at once."
             </p>
         }

@@ -9,6 +9,7 @@ use crate::components::{DecisionDetail, Menu, Post, Postable, SubjectNames, Verd
 use crate::error::PageResult;
 use crate::links::{self, TreeAddress};
 use crate::undo::Done;
+use crate::visitor::Visitor;
 
 const CLEARING: &str = "Erase this task's text wherever it is kept? That includes other events, example tasks and trigger \
                         tests with the same text. This cannot be undone.";
@@ -23,13 +24,14 @@ async fn clear_task_text(events: String) -> PageResult<Done> {
 }
 
 pub fn thread(events: Memo<Vec<Event>>, names: Memo<SubjectNames>) -> AnyView {
+    let is_owner = Visitor::get().is_owner();
     let entry = move |event: Memo<Event>| {
-        timeline_entry(event, (move || more_about(&event.read().detail, &names.read())).into_any())
+        timeline_entry(event, (move || more_about(&event.read().detail, &names.read(), is_owner)).into_any())
     };
     let with_text = move || {
         let has_text = |event: &&Event| event.detail.task_text().is_some_and(|text| !text.is_empty());
         let ids = events.read().iter().filter(has_text).map(|event| event.id.as_str()).collect::<Vec<_>>().join(" ");
-        Some(ids).filter(|ids| !ids.is_empty())
+        Some(ids).filter(|ids| is_owner && !ids.is_empty())
     };
     let clearing = |ids: Memo<String>| {
         view! {
@@ -45,14 +47,16 @@ pub fn thread(events: Memo<Vec<Event>>, names: Memo<SubjectNames>) -> AnyView {
     view! { <li><ol class="timeline">{entries}</ol> {optional(with_text, clearing)}</li> }.into_any()
 }
 
-fn more_about(detail: &EventDetail, names: &SubjectNames) -> AnyView {
+fn more_about(detail: &EventDetail, names: &SubjectNames, is_owner: bool) -> AnyView {
     let quote = match detail.task_text() {
         None => ().into_any(),
         Some("") => view! { <p class="cleared quiet">"The text was cleared."</p> }.into_any(),
         Some(text) => view! { <blockquote>{shorten(text, 600)}</blockquote> }.into_any(),
     };
     match detail {
-        EventDetail::Route { query, scope, route } => (quote, decision(query, *scope, route, names)).into_any(),
+        EventDetail::Route { query, scope, route } => {
+            (quote, decision(query, *scope, route, names, is_owner)).into_any()
+        }
         EventDetail::Recommendation { method, .. } => {
             view! { {quote} <p class="quiet">{format!("Chosen by {}", method.name())}</p> }.into_any()
         }
@@ -69,7 +73,7 @@ fn more_about(detail: &EventDetail, names: &SubjectNames) -> AnyView {
     }
 }
 
-fn decision(task: &str, scope: ScopeFilter, route: &Route, names: &SubjectNames) -> AnyView {
+fn decision(task: &str, scope: ScopeFilter, route: &Route, names: &SubjectNames, is_owner: bool) -> AnyView {
     let step = |step: &TraceStep| {
         let name = if step.level == Level::Skill { step.id.clone() } else { names.name(&step.id) };
         format!("{name} {}", percent(step.confidence))
@@ -79,8 +83,8 @@ fn decision(task: &str, scope: ScopeFilter, route: &Route, names: &SubjectNames)
         _ => route.trace.iter().map(step).collect::<Vec<_>>().join(" → "),
     };
     let on_tree = TreeAddress { scope, route: Some(route.id.clone()), ..TreeAddress::default() }.href();
-    let why =
-        (!task.is_empty()).then(|| view! { " · " <a href=links::why_not(task, scope)>"Why not another skill?"</a> });
+    let why = (is_owner && !task.is_empty())
+        .then(|| view! { " · " <a href=links::why_not(task, scope)>"Why not another skill?"</a> });
     let duration = format!("Decided in {:.1} ms · ", route.duration_ms);
     let (decided, route, names) = (route.clone(), route.clone(), names.clone());
     view! {

@@ -17,7 +17,7 @@ use self::plan::{Wish, plan};
 use crate::components::{Loaded, Post, Snippet, hidden, keyed, load, when};
 use crate::error::PageResult;
 use crate::live::Follow;
-use crate::pages::access::{FreshKey, IssuedKey, Keys};
+use crate::pages::access::{FreshKey, IssuedKey, Keys, how_to_join};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Connection {
@@ -88,11 +88,12 @@ fn ByHand(setup: Connection) -> impl IntoView {
 fn OverHttp(setup: Connection) -> impl IntoView {
     let (fresh, Connection { http, url, has_token, is_demo, .. }) = (FreshKey::get(), setup);
     let issued = move |issued: Memo<IssuedKey>| {
-        let NewKey { id, key, profile } = issued.get_untracked().key;
+        let IssuedKey { key: NewKey { id, key, profile }, joining, .. } = issued.get_untracked();
         view! {
             <div class="new-key" role="status">
                 <p><strong>{format!("Key {id}, for the profile {profile}, is shown only this once.")}</strong> " It is filled in below. Skilltree keeps only its hash."</p>
                 <Snippet text=key />
+                {(!is_demo).then(|| how_to_join(joining))}
                 <p><button class="link needs-script" on:click=move |_| fresh.0.set(None)>"I have copied it"</button></p>
             </div>
         }

@@ -5,9 +5,9 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 use skilltree_model::health::Finding;
 #[cfg(feature = "ssr")]
-use skilltree_model::{Base, MergeOutcome, SyncedCopy};
+use skilltree_model::{Base, MergeOutcome, Permission, SyncedCopy};
 use skilltree_model::{
-    BundlePath, Draft, FileInfo, Published, RevisionId, SkillId, SkillRef, SkillSummary, SpecProblem,
+    BundlePath, Draft, FileInfo, Proposed, Published, RevisionId, SkillId, SkillRef, SkillSummary, SpecProblem,
 };
 
 use crate::components::Changes;
@@ -25,6 +25,7 @@ pub struct Start {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Saved {
     Published(Published),
+    Proposed(Box<Proposed>),
     /// Someone else saved first.
     Conflict(Conflict),
 }
@@ -40,6 +41,10 @@ pub struct Conflict {
 #[server(endpoint = "editor_page", input = Json)]
 pub async fn editor_page(id: Option<String>) -> PageResult<Start> {
     let visit = crate::Visit::current()?;
+    let publishing = if id.is_some() { Permission::Update } else { Permission::Create };
+    if !visit.caller.may(Permission::Propose) {
+        visit.caller.require(publishing)?;
+    }
     let Some(id) = id else {
         let template = skilltree_model::skill_template("my-skill");
         return Ok(Start { skill: None, files: Vec::new(), instructions: template });
@@ -74,26 +79,28 @@ pub async fn preview(text: String, path: BundlePath, skill: String, files: Vec<F
     Ok(crate::server::render_markdown(skilltree_library::split_frontmatter(&text).1, &skill, &path, &files))
 }
 
-/// `over` is a revision newer than the draft's base, which the owner has seen and chosen to replace.
+/// `over` is a revision newer than the draft's base, which the visitor has seen and chosen to replace.
 #[server(endpoint = "editor/save", input = Json)]
 pub async fn save_draft(draft: Draft, over: Option<RevisionId>) -> PageResult<Saved> {
     let visit = crate::Visit::current()?;
-    let (review, revisions) = (visit.owner()?.review, &visit.library.revisions);
+    let revisions = &visit.library.revisions;
     let to_save = match draft.intent.id.as_ref().zip(over) {
-        Some((id, over)) => review.rebase_draft(id, draft.clone(), &over).await?,
+        Some((id, over)) => revisions.rebase_draft(&visit.caller, id, draft.clone(), &over).await?,
         None => draft.clone(),
     };
     let base = to_save.intent.base.clone();
-    let overlaps = match review.publish_merging(to_save).await? {
+    let overlaps = match revisions.save_edit(&visit.caller, to_save).await? {
         MergeOutcome::Published(published) => {
             return Ok(Saved::Published(with_copies_refreshed(&visit, published, &base).await?));
         }
+        MergeOutcome::Proposed(proposed) => return Ok(Saved::Proposed(proposed)),
         MergeOutcome::Conflicts { files, .. } => Changes::of_conflicts(files),
     };
     let id = draft.intent.id.clone().ok_or_else(|| skilltree_model::Error::missing_argument("id"))?;
     let newest = revisions.history(&visit.caller, &id).await?.entries.swap_remove(0);
-    let diff =
-        revisions.diff_draft(&visit.caller, &id, review.rebase_draft(&id, draft, &newest.revision).await?).await?;
+    let diff = revisions
+        .diff_draft(&visit.caller, &id, revisions.rebase_draft(&visit.caller, &id, draft, &newest.revision).await?)
+        .await?;
     // The editor shows the draft's findings all along.
     Ok(Saved::Conflict(Conflict { newest, changes: Changes::new(diff.files, Vec::new()), overlaps }))
 }

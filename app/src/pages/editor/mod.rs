@@ -9,7 +9,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
-use skilltree_model::{Base, Draft, Intent, Published};
+use skilltree_model::{Base, Draft, Intent, Permission, Published};
 
 use self::data::{Conflict, SaveDraft, Saved, Start, editor_page};
 use self::files::FileList;
@@ -19,6 +19,7 @@ use crate::components::{ChangesView, Loaded, keyed, load, message, overlapping_l
 use crate::links;
 use crate::live::Follow;
 use crate::navigation::Navigation;
+use crate::visitor::Visitor;
 
 #[component]
 pub fn EditorPage() -> impl IntoView {
@@ -39,23 +40,27 @@ fn Editor(start: Start) -> impl IntoView {
     let intent = StoredValue::new(Intent { id: id.clone(), base, message: String::new() });
     let draft =
         move || work.read_untracked().to_draft(Intent { message: summary.get_untracked(), ..intent.get_value() });
-    let published = Memo::new(move |_| match save.value().get()? {
-        Ok(Saved::Published(published)) => Some(published),
+    // Where to go once it is saved, unless there are notes to read first.
+    let saved = Memo::new(move |_| match save.value().get()? {
+        Ok(Saved::Published(it)) => Some(it.notes.is_empty().then(|| links::skill(it.id.as_str()))),
+        Ok(Saved::Proposed(it)) => Some(it.notes.is_empty().then(|| links::proposal(&it.proposal.id))),
         _ => None,
     });
 
     let navigation = Navigation::get();
-    navigation.protect(Signal::derive(move || published.read().is_none() && work.read().has_unsaved_changes()));
-    Effect::new(move || {
-        if let Some(published) = published.get().filter(|published| published.notes.is_empty()) {
-            navigation.go(&links::skill(published.id.as_str()));
-        }
-    });
+    navigation.protect(Signal::derive(move || saved.read().is_none() && work.read().has_unsaved_changes()));
+    Effect::new(move || _ = saved.get().flatten().map(|address| navigation.go(&address)));
 
     let outcome = move || match save.value().get()? {
         Ok(Saved::Conflict(conflict)) => Some(view! { <ConflictView conflict draft save /> }.into_any()),
-        Ok(Saved::Published(published)) => {
-            (!published.notes.is_empty()).then(|| view! { <Notes published /> }.into_any())
+        Ok(Saved::Published(Published { id, revision, notes, .. })) => with_notes(
+            format!("Saved as revision {}.", revision.short()),
+            notes,
+            links::skill(id.as_str()),
+            "Go to the skill",
+        ),
+        Ok(Saved::Proposed(it)) => {
+            with_notes("Sent for review.".to_owned(), it.notes, links::proposal(&it.proposal.id), "Go to the proposal")
         }
         Err(error) => Some(refusal(error)),
     };
@@ -67,9 +72,11 @@ fn Editor(start: Start) -> impl IntoView {
     };
     let heading = id.as_ref().map_or("New skill".to_owned(), |id| format!("Edit {id}"));
     let back = id.as_ref().map_or("/".to_owned(), |id| links::skill(id.as_str()));
-    let save_label = if id.is_some() { "Save" } else { "Create skill" };
+    let (publishing, save_label) =
+        if id.is_some() { (Permission::Update, "Save") } else { (Permission::Create, "Create skill") };
+    let save_label = if Visitor::get().only_proposes(publishing) { "Send for review" } else { save_label };
     // What is typed while a save is under way, or after it, would be in no revision.
-    let is_saved = move || published.read().is_some();
+    let is_saved = move || saved.read().is_some();
     view! {
         <Title text=heading.clone() />
         <div class="skill-page editor">
@@ -127,13 +134,12 @@ fn ConflictView(
     }
 }
 
-#[component]
-fn Notes(published: Published) -> impl IntoView {
-    view! {
-        <div class="callout" role="status">
-            <p><strong>{format!("Saved as revision {}.", published.revision.short())}</strong></p>
-            {published.notes.into_iter().map(|note| view! { <p>{message(&note)}</p> }).collect_view()}
-        </div>
-        <p class="actions"><a class="button primary" href=links::skill(published.id.as_str())>"Go to the skill"</a></p>
-    }
+fn with_notes(outcome: String, notes: Vec<String>, onward: String, label: &'static str) -> Option<AnyView> {
+    let lines =
+        (!notes.is_empty()).then(|| notes.iter().map(|note| view! { <p>{message(note)}</p> }).collect_view())?;
+    let view = view! {
+        <div class="callout" role="status"><p><strong>{outcome}</strong></p> {lines}</div>
+        <p class="actions"><a class="button primary" href=onward>{label}</a></p>
+    };
+    Some(view.into_any())
 }

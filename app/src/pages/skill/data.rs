@@ -28,19 +28,26 @@ pub struct SkillData {
     pub reference: String,
     pub file: FileInfo,
     pub content: Content,
-    /// None for a pinned revision.
+    /// None for a pinned revision, and for a teammate.
     pub health: Option<Reviewed>,
     /// With what leads from the owner's edit to the source's version.
     /// With all that differs, and the lines that overlap.
     pub conflict: Option<(Conflict, Changes, Option<Changes>)>,
-    pub teaching: Teaching,
-    pub similar: Vec<SimilarSkill>,
+    /// None for a teammate.
+    pub owners: Option<OwnersPart>,
     pub workflows: Vec<SkillId>,
     pub history: Vec<HistoryEntry>,
-    pub usage: UseOfSkill,
     pub names: SubjectNames,
-    pub places: Vec<NamedSubject>,
     pub recent: Vec<Event>,
+}
+
+/// What may name any skill or anyone's tasks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnersPart {
+    pub teaching: Teaching,
+    pub similar: Vec<SimilarSkill>,
+    pub usage: UseOfSkill,
+    pub places: Vec<NamedSubject>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,8 @@
 //! Asks the library for all that a skill's page shows.
 
-use skilltree_model::{ActivityQuery, BundlePath, Conflict, FileInfo, Skill, SkillRef};
+use skilltree_model::{ActivityQuery, BundlePath, Conflict, FileInfo, Skill, SkillId, SkillRef};
 
-use super::data::{Address, Content, SkillData};
+use super::data::{Address, Content, OwnersPart, SkillData};
 use crate::Visit;
 use crate::components::{Changes, SubjectNames};
 use crate::error::PageResult;
@@ -23,7 +23,9 @@ pub async fn skill(visit: &Visit, address: Address) -> PageResult<SkillData> {
     };
     skill.files = skill.files.into_iter().enumerate().filter(is_listed).map(|(_, file)| file).collect();
     skill.instructions.clear();
-    let conflict = match skill.provenance.as_ref().and_then(|it| it.conflict.clone()).filter(|_| is_current) {
+    let is_owner = visit.caller.is_owner();
+    let conflict = match skill.provenance.as_ref().and_then(|it| it.conflict.clone()).filter(|_| is_current && is_owner)
+    {
         Some(conflict) => {
             let overlaps = Changes::of_conflicts(visit.host()?.imports.conflict_lines(&conflict.id).await?);
             Some((conflict.clone(), changes_in_source(visit, &conflict).await?, overlaps))
@@ -37,10 +39,9 @@ pub async fn skill(visit: &Visit, address: Address) -> PageResult<SkillData> {
         reference: address.reference,
         file,
         content,
-        health: if is_current { Some(reviewed(visit, id, None).await?) } else { None },
+        health: if is_current && is_owner { Some(reviewed(visit, id, None).await?) } else { None },
         conflict,
-        teaching: visit.owner()?.tuning.teaching(Some(id)).await?,
-        similar: visit.owner()?.health.similar_skills(id).await?,
+        owners: if is_owner { Some(owners_part(visit, id).await?) } else { None },
         workflows: visit
             .library
             .workflows
@@ -58,10 +59,18 @@ pub async fn skill(visit: &Visit, address: Address) -> PageResult<SkillData> {
             .into_iter()
             .take(LISTED_REVISIONS)
             .collect(),
-        usage: visit.owner()?.usage.of_skill(id, &visit.native_use().await?).await?,
         names: SubjectNames::of(&visit.outline(Default::default()).await?),
-        places: visit.owner()?.organizer.subjects().await?,
         recent: visit.library.activity.activity(&visit.caller, &recent).await?.events,
+    })
+}
+
+async fn owners_part(visit: &Visit, id: &SkillId) -> PageResult<OwnersPart> {
+    let owner = visit.owner()?;
+    Ok(OwnersPart {
+        teaching: owner.tuning.teaching(Some(id)).await?,
+        similar: owner.health.similar_skills(id).await?,
+        usage: owner.usage.of_skill(id, &visit.native_use().await?).await?,
+        places: owner.organizer.subjects().await?,
     })
 }
 

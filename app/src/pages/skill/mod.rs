@@ -10,7 +10,7 @@ mod usage;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_params_map, use_query_map};
-use skilltree_model::SkillState;
+use skilltree_model::{Permission, SkillState};
 
 use self::data::{Address, SkillData, skill_page};
 use crate::components::{CopyButton, Loaded, keyed, load, optional};
@@ -19,6 +19,7 @@ use crate::live::Follow;
 use crate::pages::add::conflict;
 use crate::pages::archive::ArchiveButton;
 use crate::pages::health::skill_health;
+use crate::visitor::Visitor;
 
 #[component]
 pub fn SkillPage() -> impl IntoView {
@@ -89,10 +90,13 @@ fn actions(data: Memo<SkillData>) -> AnyView {
         (Memo::new(move |_| data.read().skill.summary.clone()), data.read_untracked().reference.clone());
     let skill = summary.get_untracked();
     let is_pinned = reference != skill.id.as_str();
-    let edit = (!is_pinned).then(|| match skill.is_workflow {
-        true => (links::leaf(skill.id.as_str(), true), "Open the workflow"),
-        false => (links::editor(&skill.id), "Edit"),
-    });
+    let visitor = Visitor::get();
+    let edit = match skill.is_workflow {
+        _ if is_pinned => None,
+        true => Some((links::leaf(skill.id.as_str(), true), "Open the workflow")),
+        false if visitor.only_proposes(Permission::Update) => Some((links::editor(&skill.id), "Propose a change")),
+        false => visitor.may(Permission::Update).then(|| (links::editor(&skill.id), "Edit")),
+    };
     let workflows = Signal::derive(move || data.read().workflows.clone());
     let prompt = format!("Load the skill `{}` from Skilltree with get_skill, and follow it.", skill.id);
     view! {
@@ -101,8 +105,8 @@ fn actions(data: Memo<SkillData>) -> AnyView {
             <a class="button to-files" href="#files">"Files and details"</a>
             <a class="button" href=links::history(&skill.id, is_pinned.then_some(&skill.revision))>"History"</a>
             <a class="button" href=format!("/download/{reference}") download="" title="Every file, as a zip that imports back">"Download"</a>
-            {(!is_pinned).then(|| view! { <ArchiveButton skill=summary workflows /> })}
-            {(!is_pinned).then(|| view! { <a class="button" href=links::remove(std::slice::from_ref(&skill.id))>"Remove…"</a> })}
+            {(!is_pinned && visitor.may(Permission::Archive)).then(|| view! { <ArchiveButton skill=summary workflows /> })}
+            {(!is_pinned && visitor.is_owner()).then(|| view! { <a class="button" href=links::remove(std::slice::from_ref(&skill.id))>"Remove…"</a> })}
             <CopyButton text=prompt label="Copy prompt" />
         </div>
     }

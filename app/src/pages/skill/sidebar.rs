@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use skilltree_model::{HistoryEntry, SkillId};
 
-use super::data::{MoveSkill, SkillData};
+use super::data::{MoveSkill, OwnersPart, SkillData};
 use super::{files, usage};
 use crate::clock::ago;
-use crate::components::{ExampleTasks, Post, Postable, Timeline, hidden};
+use crate::components::{ExampleTasks, Post, Postable, Timeline, hidden, optional};
 use crate::links;
 use crate::pages::add::provenance;
 use crate::pages::health::similar_skills;
@@ -14,6 +14,11 @@ use crate::pages::teaching::{ExampleForm, NotesForm};
 
 pub fn sidebar(data: Memo<SkillData>) -> AnyView {
     let id = data.read_untracked().skill.summary.id.clone();
+    let (owners, stored_id) = (move || data.read().owners.clone(), StoredValue::new(id.clone()));
+    let tuning = move |owners: Memo<OwnersPart>| {
+        let similar = move || similar_skills(&stored_id.read_value(), &owners.read().similar);
+        (move || usage::chart(&owners.read().usage), routing(stored_id.get_value(), owners), similar).into_any()
+    };
     view! {
         <aside class="panel" aria-label="About this skill">
             <h2 class="visually-hidden">"About this skill"</h2>
@@ -21,12 +26,11 @@ pub fn sidebar(data: Memo<SkillData>) -> AnyView {
             <section>
                 <h3>"Details"</h3>
                 {move || data.with(facts)}
-                {move_form(&id, data)}
+                {optional(owners, move |owners| move_form(&stored_id.read_value(), data, owners))}
             </section>
             {move || data.read().skill.provenance.as_ref().and_then(provenance)}
-            {move || usage::chart(&data.read().usage)}
-            {routing(id.clone(), data)}
-            {move || data.with(|data| (similar_skills(&data.skill.summary.id, &data.similar), workflows(&data.workflows), revisions(data)))}
+            {optional(owners, tuning)}
+            {move || data.with(|data| (workflows(&data.workflows), revisions(data)))}
             <section>
                 <h3><a href=links::address("/activity", &[("skill", Some(id.as_str()))])>"Activity"</a></h3>
                 <Timeline events=Signal::derive(move || data.read().recent.clone()) />
@@ -36,7 +40,7 @@ pub fn sidebar(data: Memo<SkillData>) -> AnyView {
     .into_any()
 }
 
-fn facts(SkillData { skill, .. }: &SkillData) -> AnyView {
+fn facts(SkillData { skill, owners, .. }: &SkillData) -> AnyView {
     let (summary, text) = (&skill.summary, |text: &str| text.to_owned().into_any());
     let facts = [
         ("Id", Some(text(summary.id.as_str()))),
@@ -45,15 +49,15 @@ fn facts(SkillData { skill, .. }: &SkillData) -> AnyView {
         ("Version", summary.version.as_deref().map(text)),
         ("Revision", Some(text(summary.revision.short()))),
         ("Updated", Some(ago(skill.updated_at))),
-        ("From", Some(text(skill.origin.as_deref().unwrap_or("The built-in examples")))),
+        ("From", owners.as_ref().map(|_| text(skill.origin.as_deref().unwrap_or("The built-in examples")))),
         ("Filed", Some(text(summary.filing.label()))),
     ];
     let fact = |(name, value): (&'static str, Option<AnyView>)| Some(view! { <dt>{name}</dt> <dd>{value?}</dd> });
     view! { <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl> }.into_any()
 }
 
-fn move_form(id: &SkillId, data: Memo<SkillData>) -> AnyView {
-    let places = Memo::new(move |_| data.read().places.clone());
+fn move_form(id: &SkillId, data: Memo<SkillData>, owners: Memo<OwnersPart>) -> AnyView {
+    let places = Memo::new(move |_| owners.read().places.clone());
     let options = move |are_branches: bool| {
         let places = places.get().into_iter().filter(|place| place.id.contains('/') == are_branches);
         let names: std::collections::BTreeSet<String> = places.map(|place| place.name).collect();
@@ -80,7 +84,7 @@ fn move_form(id: &SkillId, data: Memo<SkillData>) -> AnyView {
 }
 
 /// What the owner has told the router about the skill.
-fn routing(id: SkillId, data: Memo<SkillData>) -> AnyView {
+fn routing(id: SkillId, data: Memo<OwnersPart>) -> AnyView {
     let notes = Memo::new(move |_| data.read().teaching.notes.first().map(|it| it.text.clone()).unwrap_or_default());
     view! {
         <section class="teaching">

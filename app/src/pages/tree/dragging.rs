@@ -12,6 +12,7 @@ use web_sys::HtmlElement;
 use super::organize::RefileSkill;
 use crate::components::{Actions, request};
 use crate::dom::{closest, on_window};
+use crate::visitor::Visitor;
 
 /// How far a pointer may move, in pixels, while it still only presses.
 const SLACK: i32 = 8;
@@ -35,6 +36,7 @@ struct Press {
 #[derive(Clone, Copy)]
 pub struct Drag {
     actions: Actions,
+    visitor: Visitor,
     frame: NodeRef<Div>,
     label: NodeRef<Div>,
     press: StoredValue<Option<Press>>,
@@ -48,7 +50,7 @@ pub struct Drag {
 impl Drag {
     pub fn new(frame: NodeRef<Div>) -> Self {
         let (label, press, carried, over, timer) = Default::default();
-        let drag = Self { actions: Actions::get(), frame, label, press, carried, over, timer };
+        let drag = Self { actions: Actions::get(), visitor: Visitor::get(), frame, label, press, carried, over, timer };
         on_window(ev::keydown, move |event| {
             if event.key() == "Escape" {
                 drag.cancel();
@@ -80,7 +82,8 @@ impl Drag {
 
     pub fn press(self, event: &PointerEvent) {
         self.cancel();
-        let Some(node) = closest(event, "[data-skill]").filter(|_| event.button() == 0 && event.is_primary()) else {
+        let may_carry = self.visitor.is_owner() && event.button() == 0 && event.is_primary();
+        let Some(node) = closest(event, "[data-skill]").filter(|_| may_carry) else {
             return;
         };
         let Some(skill) = node.get_attribute("data-skill").and_then(|id| id.parse().ok()) else { return };

@@ -14,6 +14,7 @@ use crate::error::PageResult;
 use crate::links::TreeAddress;
 
 pub async fn tree(visit: &Visit, mut address: TreeAddress) -> PageResult<TreeData> {
+    address.organize.take_if(|_| !visit.caller.is_owner());
     let (scope, words) = (address.scope, address.words.clone());
     let route = match &address.route {
         Some(id) => Some(shown_route(visit, id).await?),
@@ -128,6 +129,9 @@ fn opened_by_default(outline: &TreeNode, route: Option<&Route>) -> String {
 
 /// An agent counts from its set-up on, although it calls only once it has been restarted.
 async fn first_steps(visit: &Visit) -> PageResult<FirstSteps> {
+    if !visit.caller.is_owner() {
+        return Ok(FirstSteps { has_routed: true, has_own_skills: true, has_agent: true });
+    }
     let steps = visit.owner()?.activity_log.first_steps().await?;
     let is_set_up = || Some(visit.host().ok()?.installs.has_set_up_an_agent(&Machine::from_environment().ok()?));
     Ok(FirstSteps { has_agent: steps.has_agent || is_set_up() == Some(true), ..steps })

@@ -17,6 +17,7 @@ use super::pager::pager;
 use crate::components::{keyed, optional};
 use crate::dom::{after_render, on_window};
 use crate::links::TreeAddress;
+use crate::visitor::Visitor;
 
 /// How long a column takes to fold, as in `style/32-map.css`.
 const FOLDING: Duration = Duration::from_millis(160);
@@ -84,7 +85,7 @@ fn tools(data: Memo<TreeData>, canvas: Canvas) -> AnyView {
         <div class="map-tools">
             <div class="segments">
                 <a href=move || data.read().address.opening(TreeNode::ROOT).href() data-noscroll="">"Collapse all"</a>
-                <a href=organize aria-current=move || is_organizing().then_some("true")>"Organize"</a>
+                {Visitor::get().is_owner().then(|| view! { <a href=organize aria-current=move || is_organizing().then_some("true")>"Organize"</a> })}
             </div>
             <div class="segments zoom needs-script" role="group" aria-label="Zoom">{zooms}</div>
         </div>

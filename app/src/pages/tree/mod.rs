@@ -29,6 +29,7 @@ use crate::components::{Loaded, Post, Postable, Search, Segment, Segments, load,
 use crate::dom::{closest, on_window};
 use crate::links::{TreeAddress, parameter};
 use crate::live::Follow;
+use crate::visitor::Visitor;
 
 const SCOPES: [(ScopeFilter, &str); 3] =
     [(ScopeFilter::All, "All"), (ScopeFilter::Work, "Work"), (ScopeFilter::Personal, "Personal")];
@@ -45,6 +46,7 @@ pub fn TreePage() -> impl IntoView {
 /// `address` is ahead of the data's own while the next answer is on its way.
 fn page(data: Memo<TreeData>, address: Memo<TreeAddress>, offered: Memo<Option<String>>) -> AnyView {
     following::follow_agents(data);
+    let is_owner = Visitor::get().is_owner();
     let (is_empty, is_list) = (move || data.read().outline.children().is_empty(), move || data.read().list.is_some());
     view! {
         <Title text="Tree" />
@@ -53,7 +55,7 @@ fn page(data: Memo<TreeData>, address: Memo<TreeAddress>, offered: Memo<Option<S
                 <h1 class="visually-hidden">"Skill tree"</h1>
                 {route_box(data, address, offered)}
                 {toolbar(data, address)}
-                {move || is_empty().then(|| nothing(&data.read().address))}
+                {move || is_empty().then(|| nothing(&data.read().address, is_owner))}
                 {when(move || !is_empty() && is_list(), move || list::list(data))}
                 {when(move || !is_empty() && !is_list(), move || map::map(data))}
             </div>
@@ -120,13 +122,19 @@ fn toolbar(data: Memo<TreeData>, address: Memo<TreeAddress>) -> AnyView {
     .into_any()
 }
 
-fn nothing(address: &TreeAddress) -> AnyView {
+fn nothing(address: &TreeAddress, is_owner: bool) -> AnyView {
     let (heading, text, href, action) = match (&address.words, address.scope) {
         (Some(words), _) => (
             format!("No skill has “{}”", shorten(words.trim(), 60)),
             "Search looks for words. To find a skill by what it is for, describe the task in the box above.",
             TreeAddress { words: None, ..address.clone() }.href(),
             "Clear the search",
+        ),
+        (None, ScopeFilter::All) if !is_owner => (
+            "No skills yet".to_owned(),
+            "Your profile grants no skill. The library's owner can change that.",
+            "/".to_owned(),
+            "Look again",
         ),
         (None, ScopeFilter::All) => (
             "No skills yet".to_owned(),

@@ -10,6 +10,7 @@ use super::welcome::welcome;
 use crate::clock::ago;
 use crate::components::{CopyButton, DecisionDetail, SubjectNames, Timeline, Verdict, keyed, when};
 use crate::links;
+use crate::visitor::Visitor;
 
 pub fn panel(data: Memo<TreeData>) -> AnyView {
     let is_organizing = move || data.read().address.organize.is_some();
@@ -34,8 +35,9 @@ pub fn panel(data: Memo<TreeData>) -> AnyView {
 fn decision(shown: Memo<ShownRoute>, data: Memo<TreeData>) -> AnyView {
     let (route, task) = (move || shown.read().route.clone(), Memo::new(move |_| shown.read().task.clone()));
     let names = Memo::new(move |_| SubjectNames::of(&data.read().outline));
-    // A task that was cleared can be neither taught nor explained.
-    let has_task = move || !task.read().is_empty();
+    // Only the owner can have a task taught or explained, and only until it is cleared.
+    let is_owner = Visitor::get().is_owner();
+    let has_task = move || is_owner && !task.read().is_empty();
     let why = move || {
         has_task().then(
             || view! { <a href=links::why_not(&task.read(), data.read().address.scope)>"Why not another skill?"</a> },

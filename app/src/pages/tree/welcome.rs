@@ -7,6 +7,7 @@ use super::data::RouteTask;
 use crate::components::{Post, Postable};
 use crate::demo::Demo;
 use crate::links;
+use crate::visitor::Visitor;
 
 /// Tasks that the examples answer.
 const SAMPLE_TASKS: [&str; 2] =
@@ -22,11 +23,13 @@ const KEYS: [(&str, &str); 6] = [
 
 pub fn welcome(FirstSteps { has_routed, has_own_skills, has_agent }: FirstSteps) -> AnyView {
     let key = |(key, does): (&'static str, &'static str)| view! { <dt><kbd>{key}</kbd></dt> <dd>{does}</dd> };
+    let is_owner = Visitor::get().is_owner();
+    let is_theirs = |(key, _): &(&str, &str)| is_owner || !matches!(*key, "F2" | "Drag");
     if has_own_skills && has_agent {
         return view! {
             <h2>"The right skill for each task"</h2>
             <p class="quiet">"Describe a task to see where your agents would be sent, and how sure the router is."</p>
-            <dl class="keys needs-script">{KEYS.map(key)}</dl>
+            <dl class="keys needs-script">{KEYS.into_iter().filter(is_theirs).map(key).collect_view()}</dl>
         }
         .into_any();
     }

@@ -19,7 +19,7 @@ pub struct PackageFile {
     pub executable: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Package {
     pub bundle: Bundle,
     /// What was repaired or left out.

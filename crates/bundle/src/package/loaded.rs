@@ -54,6 +54,11 @@ impl LoadedFolders {
         Self::named(data_dir, &format!("{SERVER}{:.NAME_DIGITS$}", hash_bytes(format!("{address} {key}").as_bytes())))
     }
 
+    /// For the server that the user has logged in to. Agents' settings name it, so it outlasts a new key.
+    pub fn for_team(data_dir: &Path, address: &str) -> Self {
+        Self::for_server(data_dir, address, "")
+    }
+
     /// Those that hold the skills of the library in this data folder, under any grant.
     pub fn of_library(data_dir: &Path) -> Vec<Self> {
         let entries = fs::read_dir(data_dir.join(FOLDER)).into_iter().flatten().flatten();

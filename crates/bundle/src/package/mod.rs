@@ -2,6 +2,7 @@
 
 mod adapt;
 mod assemble;
+mod changes;
 mod contents;
 mod loaded;
 mod references;

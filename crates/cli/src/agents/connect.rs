@@ -26,6 +26,12 @@ pub struct ConnectArguments {
     dry_run: bool,
 }
 
+impl ConnectArguments {
+    pub fn connects(&self) -> bool {
+        !self.undo && !self.dry_run
+    }
+}
+
 #[derive(Debug, Args)]
 pub struct ProfileFlags {
     /// The agent gets this profile's skills and permissions [default: the one that it has, else every skill]

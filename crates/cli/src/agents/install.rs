@@ -3,19 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use skilltree_library::{Caller, ImportOptions, Machine, Place};
+use skilltree_library::{ImportOptions, Machine, Place};
+use skilltree_model::operations::ListSkills;
 use skilltree_model::{
-    Agent, Availability, CopyState, Error, InstallReport, InstallRequest, MovedOriginal, Result, SkillQuery, SkillRef,
-    SkillState, count_of,
+    Agent, Availability, CopyState, Error, InstallReport, InstallRequest, MovedOriginal, Result, SkillRef, SkillState,
+    count_of,
 };
 
 use super::connect::parse_any_agent;
 use super::sync::render_copies;
 use crate::Output;
-use crate::backend::Local;
+use crate::backend::Backend;
 use crate::progress::Progress;
 use crate::question::{can_ask, confirm};
 use crate::render::{some_of, table};
+use crate::revisions::history;
 use crate::sources::SkillChoice;
 
 #[derive(Debug, Args)]
@@ -45,10 +47,10 @@ pub struct InstallArguments {
     dry_run: bool,
 }
 
-pub async fn run(local: &Local, arguments: InstallArguments, to: Availability, output: Output) -> Result<()> {
-    let machine = Machine::from_environment()?;
+pub async fn run(backend: &impl Backend, arguments: InstallArguments, to: Availability, output: Output) -> Result<()> {
+    let (local, machine) = (backend.own().await?, Machine::from_environment()?);
     let place = arguments.project.as_ref().map_or(Ok(Place::global(&machine)), |it| Place::project(&machine, it))?;
-    let skills = chosen(local, &arguments, &place, to, output).await?;
+    let skills = chosen(backend, &arguments, &place, to, output).await?;
     let mut request = InstallRequest { skills, agents: arguments.agents, dry_run: true };
     if arguments.dry_run || (!arguments.yes && can_ask(output)) {
         let plan = local.host.installs.move_skills(&place, &request, to).await?;
@@ -84,19 +86,17 @@ pub async fn run(local: &Local, arguments: InstallArguments, to: Availability, o
 
 /// Whatever is no skill's id is taken for a source, and imported.
 async fn chosen(
-    local: &Local,
+    backend: &impl Backend,
     arguments: &InstallArguments,
     place: &Place,
     to: Availability,
     output: Output,
 ) -> Result<Vec<SkillRef>> {
-    let (owner, mut skills, mut sources) = (&Caller::owner(), Vec::new(), Vec::new());
+    let (local, mut skills, mut sources) = (backend.own().await?, Vec::new(), Vec::new());
     for typed in &arguments.skills {
         match typed.parse::<SkillRef>() {
             named if to == Availability::OnDemand => skills.push(named?),
-            Ok(skill)
-                if !Path::new(typed).exists() || local.library.revisions.history(owner, &skill.id).await.is_ok() =>
-            {
+            Ok(skill) if !Path::new(typed).exists() || history(backend, skill.id.clone()).await.is_ok() => {
                 skills.push(skill)
             }
             _ => sources.push(PathBuf::from(typed)),
@@ -106,6 +106,7 @@ async fn chosen(
         return Err(Error::invalid("`--skill` chooses among the skills of a source", "give a skill's id without it"));
     }
     if !sources.is_empty() {
+        backend.local()?;
         let options = ImportOptions { dry_run: arguments.dry_run, ..ImportOptions::default() };
         let (options, bar) = (arguments.choice.apply(options, !arguments.yes, output), Progress::new());
         let report = local.host.imports.import(&sources, &options, &|progress| bar.update(progress)).await?;
@@ -116,7 +117,7 @@ async fn chosen(
             .chain(&report.findings)
             .for_each(|problem| output.remark(&format!("problem: {problem}")));
         if report.skill_count() == 0 {
-            return Err(Error::invalid("nothing could be imported", "mend what is listed, and try again"));
+            return Err(Error::invalid("nothing could be imported", "fix what is listed, and try again"));
         }
         output.remark(&format!(
             "{} {}.",
@@ -132,9 +133,10 @@ async fn chosen(
         skills.extend(free.into_iter().map(SkillRef::from));
     }
     if arguments.all || arguments.category.is_some() {
-        let query = SkillQuery { category: arguments.category.clone(), ..SkillQuery::default() };
+        let query = ListSkills { category: arguments.category.clone(), ..Default::default() };
         let belongs = |project: &String| place.project.as_ref().is_some_and(|here| here.starts_with(project));
-        let listed = local.library.skills.list(owner, &query).await?.skills.into_iter();
+        let listed = backend.call(query).await?.skills.into_iter();
+        let listed = listed.filter(|skill| backend.server().is_none() || !skill.is_workflow);
         let usable = listed.filter(|it| it.state == SkillState::Active && it.project.as_ref().is_none_or(belongs));
         skills.extend(usable.map(|skill| SkillRef::from(skill.id)));
     }

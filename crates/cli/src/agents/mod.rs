@@ -8,6 +8,7 @@ mod install;
 mod setup;
 mod status;
 mod sync;
+mod team_status;
 
 use clap::Subcommand;
 use skilltree_model::{Availability, Result};
@@ -17,7 +18,7 @@ pub use self::setup::SetupArguments;
 pub use self::status::render_context;
 pub use self::sync::{render as render_sync, render_copies};
 use crate::Output;
-use crate::backend::Local;
+use crate::backend::Backend;
 
 #[derive(Debug, Subcommand)]
 pub enum AgentCommand {
@@ -39,17 +40,14 @@ pub enum AgentCommand {
     PromptHook(hook::HookArguments),
 }
 
-pub async fn run(local: &Local, command: AgentCommand, output: Output) -> Result<()> {
+pub async fn run(backend: &impl Backend, command: AgentCommand, output: Output) -> Result<()> {
     match command {
-        AgentCommand::Status => status::run(local, output).await,
-        AgentCommand::Install(arguments) => install::run(local, arguments, Availability::Installed, output).await,
-        AgentCommand::Uninstall(arguments) => install::run(local, arguments, Availability::OnDemand, output).await,
-        AgentCommand::Connect(arguments) => connect::run(local, arguments, output).await,
-        AgentCommand::Sync(arguments) => sync::run(local, arguments, output).await,
+        AgentCommand::Status => status::run(backend, output).await,
+        AgentCommand::Install(arguments) => install::run(backend, arguments, Availability::Installed, output).await,
+        AgentCommand::Uninstall(arguments) => install::run(backend, arguments, Availability::OnDemand, output).await,
+        AgentCommand::Connect(arguments) => connect::run(backend.own().await?, arguments, output).await,
+        AgentCommand::Sync(arguments) => sync::run(backend.own().await?, arguments, output).await,
         AgentCommand::Agents(arguments) => directory::run(arguments, output),
-        AgentCommand::PromptHook(arguments) => {
-            hook::suggest(&local.library, &local.data_dir, &arguments).await;
-            Ok(())
-        }
+        AgentCommand::PromptHook(_) => unreachable!("the hook is answered before any library is opened"),
     }
 }

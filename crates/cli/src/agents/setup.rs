@@ -7,10 +7,11 @@ use skilltree_model::{
 };
 
 use super::connect::{ProfileFlags, parse_agent, render_steps};
-use crate::backend::Local;
+use crate::backend::{Backend, Local};
 use crate::embedding::embed_or_warn;
 use crate::progress::Progress;
 use crate::question::Consent;
+use crate::remote::Remote;
 use crate::render::{first_of, indented};
 use crate::{Output, Settings};
 
@@ -31,16 +32,25 @@ pub struct SetupArguments {
 }
 
 impl SetupArguments {
+    pub fn connects(&self) -> bool {
+        !self.undo && !self.consent.dry_run
+    }
+
     /// An undo works even if the settings or the library cannot be read.
-    pub async fn run(self, settings: Result<Settings>, output: Output) -> Result<()> {
+    pub async fn run(self, settings: Result<Settings>, server: Option<&str>, output: Output) -> Result<()> {
         let (machine, consent) = (Machine::from_environment()?, self.consent);
         if self.undo {
             return undo(settings.ok(), &machine, &self.agents, consent, output).await;
         }
-        let config = settings?.library;
+        let mut config = settings?.library;
+        if let Some(address) = server {
+            config = Remote::new(address, &config)?.config().clone();
+        }
+        let server = config.teams.chosen.as_ref().map(|team| team.address().to_owned());
+        let launch = Launch::new(&config.data_dir)?.with_server(server);
         let local = Local::open(&config).await?;
         let request = SetupRequest { agents: self.agents, profile: self.profile.into(), dry_run: true };
-        let result = set_up(&local, &Launch::new(&config.data_dir)?, &machine, request, consent, output).await;
+        let result = set_up(&local, &launch, &machine, request, consent, output).await;
         local.close().await;
         crate::daily_backup_on_exit(&config).await;
         result

@@ -59,7 +59,7 @@ pub async fn run(local: &Local, arguments: SyncArguments, output: Output) -> Res
     let behind: BTreeSet<_> = report.copies.iter().filter(|copy| copy.newer.is_some()).map(|copy| &copy.id).collect();
     if !behind.is_empty() {
         output.remark(&format!(
-            "The library has moved on for {}; `--update` follows it.",
+            "There is a newer revision of {}. Add `--update` to get it.",
             count_of(behind.len(), "skill")
         ));
     }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use rmcp::model::{ContentBlock, MetaObject};
-use serde_json::{Value, json};
+use rmcp::model::{ContentBlock, MetaObject, ServerResult};
+use serde_json::json;
 use skilltree_mcp::{LAYOUT_FIELD, TOP_FOLDER, path_for_agent};
 use skilltree_model::operations::FindUnserved;
 use skilltree_model::{Error, FileInfo, Layout, PlacedSkill, Result};
@@ -15,15 +15,32 @@ use crate::remote::Remote;
 /// No folder is old sooner than this.
 const HOUR: Duration = Duration::from_secs(3600);
 
-/// If a reply loads a skill, writes the skill's folder here and names it in the reply's `blocks`.
-pub async fn deliver(
+/// If a reply loads a skill, writes the skill's folder here and names it in the reply.
+pub async fn deliver(remote: &Remote, result: &mut ServerResult) {
+    match result {
+        ServerResult::CallToolResult(result) => {
+            deliver_in(remote, &mut result.meta, result.content.iter_mut().collect(), true).await;
+        }
+        ServerResult::GetPromptResult(result) => {
+            let blocks = result.messages.iter_mut().map(|message| &mut message.content).collect();
+            deliver_in(remote, &mut result.meta, blocks, false).await;
+        }
+        _ => {}
+    }
+}
+
+async fn deliver_in(
     remote: &Remote,
     meta: &mut Option<MetaObject>,
     blocks: Vec<&mut ContentBlock>,
     starts_with_json: bool,
 ) {
     let Some(layout) = meta.as_mut().and_then(|meta| meta.remove(LAYOUT_FIELD)) else { return };
-    let (top, _) = tokio::join!(write_folder(remote.clone(), layout), erase_unserved(remote));
+    let written = async {
+        let layout = serde_json::from_value(layout).map_err(|cause| remote.connection.unexpected(cause))?;
+        write_folder(remote.clone(), layout).await
+    };
+    let (top, _) = tokio::join!(written, erase_unserved(remote));
     // A step of a run is taken only once, so the request is not repeated. The agent still has get_skill_file.
     let top =
         top.inspect_err(report_error).unwrap_or_else(|_| "(no folder could be written; use get_skill_file)".to_owned());
@@ -36,8 +53,8 @@ pub async fn deliver(
     }
 }
 
-async fn write_folder(remote: Remote, layout: Value) -> Result<String> {
-    let layout: Layout = serde_json::from_value(layout).map_err(|cause| remote.unexpected(cause))?;
+/// Returns the folder that holds the skill's own, as an agent should be told it.
+pub async fn write_folder(remote: Remote, layout: Layout) -> Result<String> {
     // The writer blocks on files, and its future cannot move between threads.
     let (root, runtime) = (remote.folders.root().to_owned(), tokio::runtime::Handle::current());
     let writing = tokio::task::spawn_blocking(move || {

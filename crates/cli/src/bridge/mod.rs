@@ -19,6 +19,8 @@ use skilltree_model::{Error, Result};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::task::{AbortHandle, JoinSet};
 
+pub(crate) use self::folders::{clear_old_hourly, deliver, write_folder};
+pub(crate) use self::notices::follow_server;
 use crate::output::{print_message, report_error};
 use crate::remote::Remote;
 
@@ -30,8 +32,16 @@ pub async fn bridge(remote: Remote) -> Result<()> {
     let (mut pending, mut streams) = (JoinSet::new(), JoinSet::new());
     let mut listening: HashMap<RequestId, AbortHandle> = HashMap::new();
     let (mut client_name, is_legacy) = (None, Arc::new(AtomicBool::new(false)));
-    streams.spawn(notices::follow_server(remote.clone(), is_legacy.clone()));
-    streams.spawn(folders::clear_old_hourly(remote.clone()));
+    // A client from before 2026-07-28 expects notices unasked.
+    streams.spawn(follow_server(remote.clone(), {
+        let is_legacy = is_legacy.clone();
+        move |list| {
+            if is_legacy.load(Ordering::Relaxed) {
+                print_message(&ServerJsonRpcMessage::notification(list.clone()));
+            }
+        }
+    }));
+    streams.spawn(clear_old_hourly(remote.clone()));
     while let Some(line) =
         input.next_segment().await.map_err(|cause| Error::file(Path::new("standard input"), cause))?
     {
@@ -86,7 +96,7 @@ fn parse(line: &[u8]) -> Option<ClientJsonRpcMessage> {
 async fn relay(remote: Remote, message: ClientJsonRpcMessage) {
     let id = if let JsonRpcMessage::Request(sent) = &message { Some(sent.id.clone()) } else { None };
     let relayed = async {
-        let mut replies = remote.send(message).await?;
+        let mut replies = remote.connection.send(message).await?;
         while let Some(mut reply) = replies.next().await.transpose()? {
             match &mut reply {
                 JsonRpcMessage::Response(answer) => adapt(&remote, &mut answer.result).await,
@@ -112,14 +122,7 @@ async fn relay(remote: Remote, message: ClientJsonRpcMessage) {
 async fn adapt(remote: &Remote, result: &mut ServerResult) {
     match result {
         ServerResult::InitializeResult(result) => notices::promise_notices(&mut result.capabilities),
-        ServerResult::CallToolResult(result) => {
-            folders::deliver(remote, &mut result.meta, result.content.iter_mut().collect(), true).await;
-        }
-        ServerResult::GetPromptResult(result) => {
-            let blocks = result.messages.iter_mut().map(|message| &mut message.content).collect();
-            folders::deliver(remote, &mut result.meta, blocks, false).await;
-        }
-        _ => {}
+        result => deliver(remote, result).await,
     }
 }
 

@@ -1,27 +1,25 @@
 //! The bridge's own stream of the server's changes.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use rmcp::model::{
-    JsonRpcMessage, ServerCapabilities, ServerJsonRpcMessage, ServerNotification, SubscriptionFilter,
-    SubscriptionsListenRequest, SubscriptionsListenRequestParams,
+    JsonRpcMessage, ServerCapabilities, ServerNotification, SubscriptionFilter, SubscriptionsListenRequest,
+    SubscriptionsListenRequestParams,
 };
 use skilltree_model::{Error, Result};
 
 use super::folders::erase_unserved;
-use crate::output::{print_message, report_error};
+use crate::output::report_error;
 use crate::remote::Remote;
 
 const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
-/// Erases folders whose skills are gone, and tells a client from before 2026-07-28, which expects notices unasked.
-pub async fn follow_server(remote: Remote, is_legacy: Arc<AtomicBool>) {
+/// Erases folders whose skills are gone, and announces each list that has changed. It reconnects by itself.
+pub async fn follow_server(remote: Remote, announce: impl Fn(&ServerNotification) + Sync) {
     let mut was_away = false;
     loop {
-        if let Err(error @ Error::KeyRefused) = listen(&remote, &is_legacy, was_away).await {
+        if let Err(error @ Error::KeyRefused) = listen(&remote, &announce, was_away).await {
             erase_unserved(&remote).await.ok();
             return report_error(&error);
         }
@@ -30,10 +28,10 @@ pub async fn follow_server(remote: Remote, is_legacy: Arc<AtomicBool>) {
     }
 }
 
-async fn listen(remote: &Remote, is_legacy: &AtomicBool, was_away: bool) -> Result<()> {
+async fn listen(remote: &Remote, announce: &(impl Fn(&ServerNotification) + Sync), was_away: bool) -> Result<()> {
     let filter = SubscriptionFilter::builder().tools_list_changed().prompts_list_changed().resources_list_changed();
     let request = SubscriptionsListenRequest::new(SubscriptionsListenRequestParams::new(filter.build()));
-    let mut messages = remote.send_own(request.into()).await?;
+    let mut messages = remote.connection.send_own(request.into()).await?;
     // Made anew, since the server's own notices name this stream, of which the client knows nothing.
     let lists = [
         ServerNotification::ToolListChangedNotification(Default::default()),
@@ -44,9 +42,7 @@ async fn listen(remote: &Remote, is_legacy: &AtomicBool, was_away: bool) -> Resu
         let is_start = matches!(notice, ServerNotification::SubscriptionsAcknowledgedNotification(_));
         // Anything may have changed while the server was away.
         let changed = lists.iter().filter(|list| (is_start && was_away) || list.method() == notice.method());
-        for list in changed.filter(|_| is_legacy.load(Ordering::Relaxed)) {
-            print_message(&ServerJsonRpcMessage::notification(list.clone()));
-        }
+        changed.for_each(announce);
         if is_start || matches!(notice, ServerNotification::ResourceListChangedNotification(_)) {
             erase_unserved(remote).await.inspect_err(report_error).ok();
         }

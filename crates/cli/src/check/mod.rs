@@ -11,12 +11,13 @@ use clap::Subcommand;
 use serde_json::json;
 use skilltree_library::Machine;
 use skilltree_model::health::REVIEW_AID;
+use skilltree_model::operations::CheckSkills;
 use skilltree_model::{Error, Result, SkillCheck, SkillId, SkillRef, SkillSummary, count_of};
 
 use self::triggers::TriggerCommand;
 use self::why::WhyArguments;
 use crate::Output;
-use crate::backend::Local;
+use crate::backend::{Backend, Local};
 use crate::flags::SomeSkills;
 use crate::output::warn_of_test;
 use crate::progress::Progress;
@@ -62,9 +63,16 @@ pub enum CheckCommand {
     Why(WhyArguments),
 }
 
-pub async fn run(local: &Local, command: CheckCommand, output: Output) -> Result<()> {
+pub async fn run(backend: &impl Backend, command: CheckCommand, output: Output) -> Result<()> {
     match command {
-        CheckCommand::Check { usage: true, .. } => {
+        CheckCommand::Check { usage: false, targets } => check(backend, &targets, output).await,
+        command => run_as_owner(backend.local()?, command, output).await,
+    }
+}
+
+async fn run_as_owner(local: &Local, command: CheckCommand, output: Output) -> Result<()> {
+    match command {
+        CheckCommand::Check { .. } => {
             let native = crate::usage::native_use(local).await?;
             let mut figures = local.owner.health.library_use(skilltree_mcp::context_bytes(), &native).await?;
             if let Ok(machine) = Machine::from_environment() {
@@ -72,7 +80,6 @@ pub async fn run(local: &Local, command: CheckCommand, output: Output) -> Result
             }
             output.show(&figures, usage::render)
         }
-        CheckCommand::Check { targets, .. } => check(local, &targets, output).await,
         CheckCommand::Approve(skills) => {
             let ids = skills.ids.clone();
             let render = |it: &SkillSummary| format!("Approved {}@{}: agents get it now.", it.id, it.revision.short());
@@ -104,26 +111,29 @@ pub async fn run(local: &Local, command: CheckCommand, output: Output) -> Result
     }
 }
 
-async fn check(local: &Local, targets: &[PathBuf], output: Output) -> Result<()> {
-    let mut checks = Vec::new();
-    if targets.is_empty() {
-        local.owner.embedding.embed_if_quick().await?;
+/// One skill, or all. Only the owner hears of overlaps, which may be with any skill.
+async fn check_stored(backend: &impl Backend, skill: Option<SkillRef>) -> Result<Vec<SkillCheck>> {
+    let Ok(local) = backend.local() else { return backend.call(CheckSkills { skill }).await };
+    local.owner.embedding.embed_if_quick().await?;
+    let Some(skill) = skill else {
         let bar = Progress::new();
         local.owner.health.whole_survey(&|progress| bar.update(progress)).await?;
-        checks = local.owner.health.check_all().await?;
+        return local.owner.health.check_all().await;
+    };
+    let mut check = local.owner.health.check(&skill).await?;
+    if skill.revision.is_none() {
+        check.overlaps = local.owner.health.overlaps_of(&skill.id).await?;
     }
+    Ok(vec![check])
+}
+
+async fn check(backend: &impl Backend, targets: &[PathBuf], output: Output) -> Result<()> {
+    let mut checks = if targets.is_empty() { check_stored(backend, None).await? } else { Vec::new() };
     for target in targets {
-        match target.to_string_lossy().parse::<SkillRef>() {
-            Ok(skill) if !target.is_dir() => {
-                local.owner.embedding.embed_if_quick().await?;
-                let mut check = local.owner.health.check(&skill).await?;
-                if skill.revision.is_none() {
-                    check.overlaps = local.owner.health.overlaps_of(&skill.id).await?;
-                }
-                checks.push(check);
-            }
-            _ => checks.extend(local.host.folders.check_path(target).await?),
-        }
+        checks.extend(match target.to_string_lossy().parse::<SkillRef>() {
+            Ok(skill) if !target.is_dir() => check_stored(backend, Some(skill)).await?,
+            _ => backend.own().await?.host.folders.check_path(target).await?,
+        });
     }
     output.show(&checks, |checks| report::render(checks))?;
     if checks.iter().any(|check| !check.findings.is_empty()) {

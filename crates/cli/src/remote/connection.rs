@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::future::ready;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use base64::Engine;
@@ -22,51 +22,71 @@ use rmcp::transport::streamable_http_client::{
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use skilltree_bundle::package::LoadedFolders;
 use skilltree_mcp::{COMMAND_METHOD, COMMAND_RESULT_FIELD};
-use skilltree_model::operations::Operation;
-use skilltree_model::{Error, Result, shorten};
+use skilltree_model::operations::{GetSkillFile, Operation};
+use skilltree_model::{Error, FileContent, FileInfo, Result, SkillRef, shorten};
 use skilltree_router::http::{client_builder, exposes_secrets};
 use url::Url;
 
-use crate::settings::Settings;
+use crate::backend::FETCHED_BYTES;
 
 /// Far more than the list of the largest library, or a page of a file.
 const REPLY_BYTES: usize = 256 << 20;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// What the server sends back for one message: nothing for a notification, else notices and then the answer.
 type Messages<'a> = BoxStream<'a, Result<ServerJsonRpcMessage>>;
 
-#[derive(Clone)]
-pub struct Remote {
-    client: Client,
+#[derive(Clone, Debug)]
+pub struct Connection {
+    /// Built on first use, since reading the system's certificates takes longer than most commands do.
+    client: Arc<OnceLock<Result<Client>>>,
+    address: String,
     endpoint: Url,
     key: SecretString,
-    /// Where the bridge writes the skills that its agent loads.
-    pub(crate) folders: LoadedFolders,
+    /// What the server's activity calls this program.
+    client_name: String,
 }
 
-impl Remote {
-    /// Checks the address and the key. Nothing is sent yet.
-    pub fn new(address: &str, settings: &Settings) -> Result<Self> {
+impl Connection {
+    /// Checks the address. Nothing is sent yet.
+    pub fn new(address: &str, key: SecretString) -> Result<Self> {
         let endpoint = endpoint(address)?;
-        let key = settings.library.token.clone().ok_or_else(|| {
-            Error::invalid(
-                "`--server` needs a key",
-                "set SKILL_TREE_TOKEN to one that `skilltree key create` made there",
-            )
-        })?;
-        // A redirect could lead the key elsewhere, and a proxy would see plain HTTP.
-        let client = client_builder().redirect(reqwest::redirect::Policy::none());
-        let client = if endpoint.scheme() == "http" { client.no_proxy().tls_certs_only([]) } else { client };
-        let client = client.connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT).build();
-        let folders = LoadedFolders::for_server(&settings.library.data_dir, endpoint.as_str(), key.expose_secret());
-        Ok(Self { client: client.map_err(unreachable)?, endpoint, key, folders })
+        Ok(Self { client: Arc::default(), address: site_of(&endpoint), endpoint, key, client_name: "skilltree".into() })
     }
 
-    pub(super) async fn request<Request: Operation<Reply: DeserializeOwned>>(
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    pub(super) fn endpoint(&self) -> &str {
+        self.endpoint.as_str()
+    }
+
+    #[must_use]
+    pub fn on_behalf_of(self, client_name: String) -> Self {
+        Self { client_name, ..self }
+    }
+
+    fn client(&self) -> Result<&Client> {
+        let build = || {
+            // A redirect could lead the key elsewhere, and a proxy would see plain HTTP.
+            let client = client_builder().redirect(reqwest::redirect::Policy::none());
+            let client = if self.endpoint.scheme() == "http" { client.no_proxy().tls_certs_only([]) } else { client };
+            client.connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT).build().map_err(unreachable)
+        };
+        self.client.get_or_init(build).as_ref().map_err(Error::clone)
+    }
+
+    /// The next bytes of a file from an offset.
+    pub async fn file_bytes(&self, skill: &SkillRef, file: &FileInfo, offset: u64) -> Result<Vec<u8>> {
+        let (id, path) = (skill.to_string(), file.path.to_string());
+        let page = self.request(GetSkillFile { id, path, revision: None, offset, page_bytes: FETCHED_BYTES }).await?;
+        FileContent::encoded(page.content, &page.encoding)?.into_bytes(&file.path)
+    }
+
+    pub async fn request<Request: Operation<Reply: DeserializeOwned>>(
         &self,
         request: Request,
     ) -> Result<Request::Reply> {
@@ -86,9 +106,9 @@ impl Remote {
         }
     }
 
-    /// Sends a request in Skilltree's own name.
+    /// Sends a request of Skilltree's own, and not one that it passes on.
     pub(crate) async fn send_own(&self, mut request: ClientRequest) -> Result<Messages<'_>> {
-        let client = Implementation::new("skilltree", env!("CARGO_PKG_VERSION"));
+        let client = Implementation::new(&self.client_name, env!("CARGO_PKG_VERSION"));
         *request.get_meta_mut() =
             RequestMetaObject::with_client_context(ProtocolVersion::V_2026_07_28, client, Default::default());
         self.send(JsonRpcMessage::request(request, RequestId::Number(1))).await
@@ -98,7 +118,7 @@ impl Remote {
         let (address, key) = (Arc::from(self.endpoint.as_str()), Some(self.key.expose_secret().to_owned()));
         let (headers, mut limits) = (headers_for(&message), StreamableHttpResponseLimits::default());
         limits.max_json_response_size = REPLY_BYTES;
-        match self.client.post_message_with_response_limits(address, message, None, key, headers, limits).await {
+        match self.client()?.post_message_with_response_limits(address, message, None, key, headers, limits).await {
             Ok(StreamableHttpPostResponse::Json(message, _)) => Ok(stream::iter([Ok(message)]).boxed()),
             Ok(StreamableHttpPostResponse::Sse(events, _)) => {
                 let data =
@@ -144,13 +164,22 @@ fn headers_for(message: &ClientJsonRpcMessage) -> HashMap<HeaderName, HeaderValu
     headers.into_iter().filter_map(header).collect()
 }
 
+/// A server's address in the one form that logins, lock files and agents' settings have.
+pub fn canonical_address(address: &str) -> Result<String> {
+    Ok(site_of(&endpoint(address)?))
+}
+
+fn site_of(endpoint: &Url) -> String {
+    format!("{}{}", endpoint.origin().ascii_serialization(), endpoint.path().trim_end_matches("/mcp"))
+}
+
 /// The MCP endpoint of a site's address, unless the key would travel there unencrypted.
 fn endpoint(address: &str) -> Result<Url> {
     let is_usable =
         |url: &Url| matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none();
     let mut url = Url::parse(address).ok().filter(is_usable).ok_or_else(|| {
         Error::invalid(
-            "`--server` is not a web address without a password",
+            "the server's address is not a web address without a password",
             "give one such as https://skills.example.com",
         )
     })?;

@@ -6,14 +6,19 @@ mod teach;
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use serde_json::json;
 use skilltree_model::operations::RouteQuery;
-use skilltree_model::{RecommendRequest, Recommendations, Result, Route, RouteStatus, count_of, grouped, percent};
+use skilltree_model::{
+    RecommendRequest, Recommendations, Result, Route, RouteStatus, SkillId, count_of, grouped, percent,
+};
 
 use self::teach::TeachCommand;
 use crate::Output;
 use crate::backend::Backend;
 use crate::embedding::embed;
 use crate::flags::ScopeArgument;
+use crate::joint::JointRoute;
+use crate::remote::Remote;
 use crate::render::{paragraphs, summary, table};
 
 #[derive(Debug, Subcommand)]
@@ -59,7 +64,7 @@ pub async fn run(backend: &impl Backend, command: RoutingCommand, output: Output
         RoutingCommand::Route { task, filter } => {
             prepare(backend).await?;
             let request = RouteQuery { query: task.join(" "), scope: filter.scope, ..Default::default() };
-            output.show(&backend.call(request).await?, render_route)
+            route(backend, request, output).await
         }
         RoutingCommand::Recommend { task, filter, limit } => {
             prepare(backend).await?;
@@ -81,6 +86,29 @@ pub async fn run(backend: &impl Backend, command: RoutingCommand, output: Output
     }
 }
 
+/// Among the user's own skills and the team's, if they have logged in to one team or name it.
+async fn route(backend: &impl Backend, request: RouteQuery, output: Output) -> Result<()> {
+    let mut teams = Remote::logins(backend.config())?;
+    teams.retain(|team| backend.server().is_none_or(|server| team.server() == Some(server)));
+    let [team] = teams.as_slice() else { return output.show(&backend.call(request).await?, render_route) };
+    let own = async {
+        let own = backend.own().await?;
+        own.owner.embedding.embed_if_quick().await?;
+        own.call(request.clone()).await
+    };
+    let (theirs, own) = tokio::join!(team.call(request.clone()), own);
+    // Whoever names the server wants to know if it fails.
+    let theirs = if backend.server().is_some() { Ok(theirs?) } else { theirs };
+    let joint = JointRoute::new(own?, theirs);
+    let mut result = json!(joint.route);
+    joint.label(&mut result, &[]);
+    if let Some(error) = &joint.team_error {
+        output.remark(&format!("The team's skills were left out: {}.", error.with_hint()));
+    }
+    let whose = |id: &SkillId| if joint.from_team.contains(id) { " [team]" } else { " [yours]" };
+    output.show(&result, |_| render_labelled(&joint.route, whose))
+}
+
 /// A server embeds new skills in the background. A command on this machine has to do it first.
 async fn prepare(backend: &impl Backend) -> Result<()> {
     let Ok(local) = backend.local() else { return Ok(()) };
@@ -88,8 +116,12 @@ async fn prepare(backend: &impl Backend) -> Result<()> {
 }
 
 pub fn render_route(route: &Route) -> String {
+    render_labelled(route, |_| "")
+}
+
+fn render_labelled(route: &Route, whose: impl Fn(&SkillId) -> &'static str) -> String {
     let verdict = match (&route.selected_skill, route.status) {
-        (Some(id), _) => format!("{id} ({})", percent(route.confidence)),
+        (Some(id), _) => format!("{id} ({}){}", percent(route.confidence), whose(id)),
         (None, RouteStatus::NoMatch) => "No skill fits.".to_owned(),
         (None, _) => route.question().to_owned(),
     };
@@ -106,7 +138,11 @@ pub fn render_route(route: &Route) -> String {
         .chain([("route", route.id.clone())]);
     let facts = table(facts.filter(|(_, value)| !value.is_empty()).map(|(name, value)| [name.to_owned(), value]));
     let candidates = table(route.candidates.iter().map(|candidate| {
-        [format!("{:>4}", percent(candidate.probability)), candidate.id.to_string(), summary(&candidate.description)]
+        [
+            format!("{:>4}", percent(candidate.probability)),
+            format!("{}{}", candidate.id, whose(&candidate.id)),
+            summary(&candidate.description),
+        ]
     }));
     paragraphs([verdict, candidates, facts])
 }

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use secrecy::SecretString;
-use skilltree_library::{Config, JEV_VARIABLES, ModelSource};
+use skilltree_library::{Config, JEV_VARIABLES, ModelSource, Teams};
 use skilltree_model::{Error, Result};
 use url::Url;
 
+use crate::remote::find_logins;
 use crate::{FolderArguments, FolderTools, ScriptArguments};
 
 pub struct Settings {
@@ -44,6 +45,7 @@ impl Settings {
             model: model_source(&get, &data_dir),
             jev: Some(JEV_VARIABLES.iter().filter_map(|name| Some((name.to_string(), secret(name)?))).collect()),
             secret_key: secret("SKILL_TREE_SECRET_KEY"),
+            teams: Teams { chosen: None, find_logins: Some(find_logins), own_address: public_origin.clone() },
             ..Config::in_folder(data_dir)
         };
         Ok(Self { library, public_origin, tailscale_login })

@@ -112,7 +112,7 @@ pub async fn run(backend: &impl Backend, command: RunCommand, output: Output) ->
         }
         RunCommand::Run { run } => {
             let local = backend.local()?;
-            return output.show(&local.owner.designer.run(&run, None).await?, render_run);
+            return output.show(&local.library.workflows.run_detail(&Caller::owner(), &run, None).await?, render_run);
         }
         RunCommand::DeleteRun { run } => {
             let local = backend.local()?;

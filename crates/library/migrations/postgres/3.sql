@@ -47,3 +47,12 @@ CREATE TABLE lessons (
     vector BYTEA NOT NULL
 );
 CREATE INDEX lessons_by_audience ON lessons (audience, skill, route);
+
+-- A proposal may be for a new skill. Until that is accepted, it has `new_id` and no `skill`. `audience` is who made it.
+ALTER TABLE proposals ALTER COLUMN skill DROP NOT NULL;
+ALTER TABLE proposals ADD COLUMN new_id TEXT NOT NULL DEFAULT '';
+ALTER TABLE proposals ADD COLUMN audience TEXT NOT NULL DEFAULT '';
+ALTER TABLE proposals ADD COLUMN decided_by TEXT NOT NULL DEFAULT '';
+
+-- The key with which a teammate signed in. The owner's sessions have none.
+ALTER TABLE passes ADD COLUMN key_hash TEXT;

@@ -48,3 +48,28 @@ CREATE TABLE lessons (
     vector BLOB NOT NULL
 );
 CREATE INDEX lessons_by_audience ON lessons (audience, skill, route);
+
+-- A proposal may be for a new skill. Until that is accepted, it has `new_id` and no `skill`. `audience` is who made it.
+CREATE TABLE proposals_3 (
+    id TEXT PRIMARY KEY,
+    skill BIGINT REFERENCES skills (key),
+    profile TEXT NOT NULL,
+    status TEXT NOT NULL,
+    base TEXT NOT NULL,
+    revision TEXT NOT NULL REFERENCES revisions (id),
+    author TEXT NOT NULL,
+    message TEXT NOT NULL,
+    reply TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    new_id TEXT NOT NULL DEFAULT '',
+    audience TEXT NOT NULL DEFAULT '',
+    decided_by TEXT NOT NULL DEFAULT ''
+);
+INSERT INTO proposals_3 (id, skill, profile, status, base, revision, author, message, reply, at)
+SELECT id, skill, profile, status, base, revision, author, message, reply, at FROM proposals;
+DROP TABLE proposals;
+ALTER TABLE proposals_3 RENAME TO proposals;
+CREATE INDEX proposals_by_revision ON proposals (revision);
+
+-- The key with which a teammate signed in. The owner's sessions have none.
+ALTER TABLE passes ADD COLUMN key_hash TEXT;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use skilltree_model::{ContentHash, Error, Name, Result};
 
-use crate::core::store::{PassKind, Store, now};
-use crate::core::{Caller, Core, Credential};
+use crate::core::store::{PassHolder, PassKind, Store, now};
+use crate::core::{Caller, Channel, Core, Credential};
 use crate::secrets::{hash, random_hex};
 
 pub const SESSION_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -31,13 +31,24 @@ impl Authentication {
         if !self.store.take_pass(PassKind::Link, &hash(secret)).await? {
             return Err(Error::SignedOut);
         }
-        create_pass(&self.store, PassKind::Session, SESSION_LIFETIME).await
+        create_pass(&self.store, PassKind::Session, PassHolder::Owner, SESSION_LIFETIME).await
     }
 
-    /// The owner, if this is the secret of a session.
+    /// Trades a teammate's key for the secret of a session, which has the key's rights for as long as the key works.
+    pub async fn sign_in_with_key(&self, key: &str) -> Result<String> {
+        let hash = hash(key);
+        self.holder_of(hash.clone()).await?.ok_or(Error::KeyRefused)?;
+        create_pass(&self.store, PassKind::Session, PassHolder::Key(hash), SESSION_LIFETIME).await
+    }
+
+    /// The visitor, if this is the secret of a session.
     pub async fn resume_session(&self, secret: &str) -> Result<Option<Caller>> {
         self.store.last_change().await?;
-        Ok(self.store.has_pass(PassKind::Session, &hash(secret)).await?.then(Caller::owner_in_browser))
+        Ok(match self.store.session_holder(&hash(secret)).await? {
+            Some(PassHolder::Owner) => Some(Caller::owner_in_browser()),
+            Some(PassHolder::Key(key)) => self.holder_of(key).await?.map(|it| Caller { channel: Channel::Web, ..it }),
+            None => None,
+        })
     }
 
     pub async fn sign_out(&self, secret: &str) -> Result<()> {
@@ -53,6 +64,10 @@ impl Authentication {
             let caller = Caller { credential: Some(Credential::Token(hash)), ..Caller::bearer("token".to_owned()) };
             return self.renew(&caller).await.map(Some);
         }
+        self.holder_of(hash).await
+    }
+
+    async fn holder_of(&self, hash: ContentHash) -> Result<Option<Caller>> {
         let Some(key) = self.store.find_key(&hash).await?.filter(|key| !key.has_expired(now())) else {
             return Ok(None);
         };
@@ -63,7 +78,8 @@ impl Authentication {
             tracing::warn!(key = key.id, "cannot note the use of a key: {}", Error::from(error));
         }
         let audience = format!("key:{}", key.id);
-        let caller = Caller { credential: Some(Credential::Key { id: key.id, hash }), ..Caller::bearer(audience) };
+        let credential = Some(Credential::Key { id: key.id, hash, label: key.label });
+        let caller = Caller { credential, ..Caller::bearer(audience) };
         self.store.under_profile(&caller, &key.profile).await.map(Some)
     }
 
@@ -79,8 +95,13 @@ impl Authentication {
     }
 }
 
-pub(super) async fn create_pass(store: &Store, kind: PassKind, lifetime: SignedDuration) -> Result<String> {
+pub(super) async fn create_pass(
+    store: &Store,
+    kind: PassKind,
+    holder: PassHolder,
+    lifetime: SignedDuration,
+) -> Result<String> {
     let secret = random_hex::<24>()?;
-    store.add_pass(kind, &hash(&secret), now() + lifetime).await?;
+    store.add_pass(kind, &hash(&secret), holder, now() + lifetime).await?;
     Ok(secret)
 }

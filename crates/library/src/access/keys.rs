@@ -5,7 +5,7 @@ use skilltree_model::{Error, KeyInfo, KeyOptions, Name, NewKey, Result, limits, 
 
 use super::Access;
 use super::authentication::create_pass;
-use crate::core::store::{PassKind, change, now};
+use crate::core::store::{PassHolder, PassKind, change, now};
 use crate::secrets::{hash, new_token, random_hex};
 use crate::text::one_line;
 
@@ -46,7 +46,7 @@ impl Access {
 
     /// A secret that signs one browser in, once, within ten minutes.
     pub async fn create_sign_in(&self) -> Result<String> {
-        create_pass(&self.store, PassKind::Link, LINK_LIFETIME).await
+        create_pass(&self.store, PassKind::Link, PassHolder::Owner, LINK_LIFETIME).await
     }
 
     /// Ends every session, and voids every link that is not used yet.

@@ -131,7 +131,7 @@ impl Activity {
 
     /// Notes that a client is connected. Called when it starts, not for each tool call.
     pub async fn note_client(&self, caller: &Caller) -> Result<()> {
-        Ok(self.store.write_if_free(self.store.note_client(&caller.name, caller.channel)).await?)
+        Ok(self.store.write_if_free(self.store.note_client(&caller.actor(), caller.channel)).await?)
     }
 }
 

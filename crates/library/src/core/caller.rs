@@ -4,9 +4,13 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use skilltree_model::{ContentHash, Error, Name, Permission, Result, limits, shorten};
+use skilltree_model::{ContentHash, Error, Identity, Name, Permission, Result, limits, shorten};
 
 use super::visibility::Visibility;
+
+/// The name of an agent that gives none, and the one that `--server` gives.
+const UNNAMED: &str = "agent";
+const COMMAND_LINE: &str = "skilltree";
 
 /// Whoever asks for an operation. An adapter builds it from the proof that it was given.
 ///
@@ -20,6 +24,7 @@ pub struct Caller {
     pub(crate) credential: Option<Credential>,
     /// Agents with the same audience see each other's events.
     pub(crate) audience: String,
+    /// What its program calls itself.
     pub(crate) name: String,
     pub(crate) channel: Channel,
 }
@@ -32,6 +37,8 @@ pub(crate) enum Credential {
     Key {
         id: String,
         hash: ContentHash,
+        /// Whose key it is, in the owner's words. It may be empty.
+        label: String,
     },
 }
 
@@ -93,10 +100,11 @@ impl Caller {
         Ok(Self { visibility: there.visibility.with_grant(grant.clone()), audience, ..self.clone() })
     }
 
-    /// An agent in the owner's browser. It gets what any agent gets, not all that the page can show.
+    /// An agent in the visitor's browser. It gets what an agent of theirs gets, not all that the owner's page can show.
     #[must_use]
     pub fn agent_in_browser(&self) -> Self {
-        Self { name: "browser agent".into(), channel: Channel::WebMcp, ..Self::bearer(self.audience.clone()) }
+        let agent = if self.is_owner() { Self::bearer(self.audience.clone()) } else { self.clone() };
+        Self { name: "browser agent".into(), channel: Channel::WebMcp, ..agent }
     }
 
     /// The demo's token may also run the example workflows. A key keeps to its profile.
@@ -113,7 +121,7 @@ impl Caller {
             profile: None,
             credential: None,
             audience,
-            name: "agent".into(),
+            name: UNNAMED.into(),
             channel: Channel::Http,
         }
     }
@@ -129,7 +137,16 @@ impl Caller {
         self.permissions.contains(&permission)
     }
 
-    pub(crate) fn require(&self, permission: Permission) -> Result<()> {
+    pub fn identity(&self) -> Identity {
+        let label = match &self.credential {
+            Some(Credential::Key { label, .. }) if !label.is_empty() => Some(label.clone()),
+            _ => None,
+        };
+        let (profile, permissions) = (self.profile.clone(), self.permissions.clone());
+        Identity { label, profile, permissions, is_owner: self.is_owner() }
+    }
+
+    pub fn require(&self, permission: Permission) -> Result<()> {
         if self.may(permission) { Ok(()) } else { Err(Error::NotPermitted { permission }) }
     }
 
@@ -153,16 +170,28 @@ impl Caller {
         }
     }
 
-    /// How a revision names its author. An agent chooses its name, so the profile goes with it.
+    /// How the activity names it. The owner chose a key's label, so that comes before the name that an agent chose.
+    pub(crate) fn actor(&self) -> String {
+        let is_person = self.name == COMMAND_LINE || self.channel == Channel::Web;
+        match &self.credential {
+            Some(Credential::Key { id, label, .. }) if label.is_empty() && is_person => format!("key {id}"),
+            Some(Credential::Key { label, .. }) if label.is_empty() => self.name.clone(),
+            Some(Credential::Key { label, .. }) if is_person || self.name == UNNAMED => label.clone(),
+            Some(Credential::Key { label, .. }) => format!("{label} via {}", self.name),
+            _ => self.name.clone(),
+        }
+    }
+
+    /// How a revision names its author.
     pub(crate) fn signature(&self) -> String {
-        self.profile.as_ref().map_or_else(|| self.name.clone(), |profile| format!("{} ({profile})", self.name))
+        self.profile.as_ref().map_or_else(|| self.actor(), |profile| format!("{} ({profile})", self.actor()))
     }
 
     pub(crate) fn audience_under(&self, profile: &Name) -> String {
         format!("profile:{profile}:{}", self.audience)
     }
 
-    pub(crate) fn is_owner(&self) -> bool {
+    pub fn is_owner(&self) -> bool {
         self.visibility.is_all()
     }
 
@@ -193,6 +222,10 @@ impl Permit {
     /// For the work that a process does by itself, on the owner's behalf.
     pub fn for_background() -> Self {
         Self { caller: Caller { channel: Channel::Background, ..Caller::owner() }.into(), permission: None }
+    }
+
+    pub fn is_for(&self, permission: Permission) -> bool {
+        self.permission == Some(permission)
     }
 
     /// Fails unless the caller, with the rights that it has now, would still get this permit.

@@ -14,9 +14,9 @@ use skilltree_model::health::Finding;
 use skilltree_model::{Result, RevisionId};
 
 pub(crate) use self::marks::{Marks, PossibleSecrets};
-pub(crate) use self::new_skill::{makes_way, new_skill};
+pub(crate) use self::new_skill::{id_for_proposed_skill, makes_way, new_skill, unsaved_skill};
 use self::screen::without_those_of;
-pub(crate) use self::screen::{Screen, findings_since, screen_revision, stage};
+pub(crate) use self::screen::{Screen, findings_since, screen_new_skill, screen_revision, stage};
 pub(crate) use self::text::{OPENING_BYTES, Passages, is_text};
 use crate::core::Caller;
 use crate::core::store::{ChangeKind, HistoryNote, SkillKey, SkillRecord, Write};

@@ -23,13 +23,26 @@ pub(crate) async fn new_skill(
             write.put_skills(&[(example, ChangeKind::Record)]).await?;
         }
         // A refusal would confirm a skill that the caller may not see, and leave it no way forward.
-        Some(_) => id = free_id(write, wanted, caller.profile.as_ref().map_or("new", |name| name.as_str())).await?,
+        Some(_) => id = free_id(write, wanted, qualifier(caller)).await?,
         None => {}
     }
+    Ok(SkillRecord { name: wanted.clone(), ..unsaved_skill(write, &id, revision).await? })
+}
+
+/// The id under which a proposed skill can be accepted. An example gives its id up only then.
+pub(crate) async fn id_for_proposed_skill(write: &Write, wanted: &SkillId) -> Result<SkillId> {
+    match write.skill(wanted).await? {
+        Some(holder) if !holder.is_example() => free_id(write, wanted, qualifier(&write.caller)).await,
+        _ => Ok(wanted.clone()),
+    }
+}
+
+/// The record that a new skill starts from. Its key stays free only while a write is open.
+pub(crate) async fn unsaved_skill(reader: &Reader, id: &SkillId, revision: &RevisionId) -> Result<SkillRecord> {
     let Placement { category, branch } = Placement::unfiled();
     let summary = SkillSummary {
         is_workflow: false,
-        id,
+        id: id.clone(),
         title: String::new(),
         description: String::new(),
         version: None,
@@ -42,9 +55,9 @@ pub(crate) async fn new_skill(
         project: None,
     };
     Ok(SkillRecord {
-        key: write.next_skill_key().await?,
+        key: reader.next_skill_key().await?,
         summary,
-        name: wanted.clone(),
+        name: id.clone(),
         revision_number: 0,
         model_may_invoke: true,
         owner_set_scope: false,
@@ -54,6 +67,10 @@ pub(crate) async fn new_skill(
         origin: CREATED.to_owned(),
         updated_at: now(),
     })
+}
+
+fn qualifier(caller: &Caller) -> &str {
+    caller.profile.as_ref().map_or("new", |name| name.as_str())
 }
 
 async fn free_id(reader: &Reader, name: &SkillId, qualifier: &str) -> Result<SkillId> {

@@ -86,6 +86,13 @@ pub(crate) async fn screen_revision(
     screen_stored(reader, &screen, changed(reader.manifest(revision).await?, &current)).await
 }
 
+/// Screens the whole of a stored revision that is to become a skill.
+pub(crate) async fn screen_new_skill(reader: &Reader, name: &SkillId, revision: &RevisionId) -> Result<Vec<Finding>> {
+    let (screen, _) = screen_for(reader, name, None).await?;
+    screen.revision(revision)?;
+    screen_stored(reader, &screen, reader.manifest(revision).await?).await
+}
+
 /// Screens what a bundle changes in a skill, stores the new files, and opens the write that may point at them.
 ///
 /// Content that the skill has now is not read from the bundle, nor stored again.
@@ -111,7 +118,14 @@ pub(crate) async fn stage(
 }
 
 /// The serious findings of a stored revision that `base` does not have.
-pub(crate) async fn findings_since(reader: &Reader, base: &RevisionId, revision: &RevisionId) -> Result<Vec<Finding>> {
+pub(crate) async fn findings_since(
+    reader: &Reader,
+    base: Option<&RevisionId>,
+    revision: &RevisionId,
+) -> Result<Vec<Finding>> {
+    let Some(base) = base else {
+        return screen_stored(reader, &Screen::default(), reader.manifest(revision).await?).await;
+    };
     let files = changed(reader.manifest(revision).await?, &reader.manifest(base).await?);
     without_those_of(reader, base, screen_stored(reader, &Screen::default(), files).await?).await
 }

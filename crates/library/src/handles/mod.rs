@@ -22,12 +22,13 @@ use crate::core::store::{ExampleState, refuse_network_disk};
 use crate::core::{Caller, ChangeFeed, Core, Permit, Presence, Version};
 use crate::extension::Extension;
 use crate::file_lock::create_private_folder;
-use crate::health::HealthCache;
+use crate::health::{Checks, Health, HealthCache};
 use crate::import::Examples;
 use crate::installs::AgentSkillsCache;
 use crate::inventory::Sizes;
 use crate::loading::Loading;
 use crate::meaning::{Embedding, Meaning};
+use crate::proposals::Proposals;
 use crate::revisions::Revisions;
 use crate::routing::{JevSlot, LocalRouter, Routing};
 use crate::scripts::ScriptRunner;
@@ -48,6 +49,8 @@ pub struct Services {
     pub extension: Extension,
     pub routing: Routing,
     pub revisions: Revisions,
+    pub proposals: Proposals,
+    pub checks: Checks,
     pub workflows: Workflows,
     pub activity: Activity,
     pub scripts: ScriptRunner,
@@ -87,17 +90,19 @@ impl Library {
         if examples == ExampleState::NotAdded && config.mirrored.is_none() {
             Examples::new(core, background).seed_examples().await?;
         }
-        let skills = Skills::new(core);
+        let (skills, revisions) = (Skills::new(core), Revisions::new(core, shared.triggers(background)));
         Ok(Self(Arc::new(Services {
             authentication: Authentication::new(core),
             loading: Loading::new(core, skills.clone()),
             extension: Extension::new(core),
             routing: Routing::new(core, shared.router.clone(), shared.jev.clone()),
-            revisions: Revisions::new(core, shared.triggers(background)),
+            proposals: Proposals::new(core, revisions.clone(), shared.triggers(background)),
+            checks: Checks::new(shared.health(background, skills.clone())),
             workflows: Workflows::new(core, skills.clone()),
             activity: Activity::new(core, shared.meaning.clone()),
             scripts: ScriptRunner::new(core),
             is_closing: watch::Sender::default(),
+            revisions,
             skills,
             shared,
             presence,
@@ -184,6 +189,11 @@ impl Shared {
 
     fn embedding(&self, owner: &Permit) -> Embedding {
         Embedding::new(&self.core, owner, self.meaning.clone())
+    }
+
+    fn health(&self, owner: &Permit, skills: Skills) -> Health {
+        let Self { core, meaning, router, health, .. } = self;
+        Health::new(core, owner, meaning.clone(), router.clone(), health.clone(), skills, self.triggers(owner))
     }
 
     fn triggers(&self, owner: &Permit) -> Triggers {

@@ -78,18 +78,10 @@ pub struct Host {
 
 impl Owner {
     pub(crate) fn new(library: &Library, permit: Permit) -> Self {
-        let Shared { core, meaning, router, jev, health, sizes, .. } = &library.shared;
+        let Shared { core, meaning, router, jev, sizes, .. } = &library.shared;
         let Services { skills, loading, revisions, workflows, activity, .. } = &**library;
         let (embedding, triggers) = (library.shared.embedding(&permit), library.shared.triggers(&permit));
-        let health = Health::new(
-            core,
-            &permit,
-            meaning.clone(),
-            router.clone(),
-            health.clone(),
-            skills.clone(),
-            triggers.clone(),
-        );
+        let health = library.shared.health(&permit, skills.clone());
         let activity_log = ActivityLog::new(core, &permit, activity.clone());
         Self {
             access: Access::new(core, &permit),
@@ -116,14 +108,15 @@ impl Owner {
         let Self { library, permit, designer, review, triggers, tuning, .. } = self;
         let (core, files) = (library.core(), HostFiles::of(&library.core().config)?);
         let imports = Imports::new(core, permit, files, triggers.clone(), library.revisions.clone());
-        let (loading, workflows) = (library.loading.clone(), library.workflows.clone());
+        let services =
+            (library.loading.clone(), library.workflows.clone(), library.revisions.clone(), library.proposals.clone());
         let agent_skills = library.shared.agent_skills.clone();
         let (cache, router) = (library.shared.transcripts.clone(), library.shared.router.clone());
         Ok(Host {
             backups: Backups::new(core),
             exports: Exports::new(core),
-            folders: Folders::new(core, permit, files, library.revisions.clone(), review.clone(), designer.clone()),
-            installs: Installs::new(core, permit, loading, workflows, review.clone(), imports.clone(), agent_skills),
+            folders: Folders::new(core, permit, files, library.revisions.clone(), designer.clone()),
+            installs: Installs::new(core, permit, services, review.clone(), imports.clone(), agent_skills),
             transcripts: Transcripts::new(core, permit, files, cache, router, tuning.clone(), triggers.clone()),
             imports,
         })

@@ -1,6 +1,7 @@
 //! What is wrong with a library.
 
 mod check;
+mod checks;
 mod inspector;
 mod overlap;
 mod survey;
@@ -16,6 +17,7 @@ use skilltree_router::Pace;
 use tokio::sync::{Mutex, Notify, watch};
 
 pub(crate) use self::check::check_folder;
+pub use self::checks::Checks;
 pub use self::survey::Survey;
 use crate::core::store::Store;
 use crate::core::{Core, LiveCatalog, Permit, Visibility, Watcher};

@@ -147,7 +147,7 @@ impl Health {
         Ok(())
     }
 
-    async fn inspect_changed(
+    pub(super) async fn inspect_changed(
         &self,
         skills: &[Arc<SkillRecord>],
         known: &mut Inspections,

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use skilltree_model::{
-    Error, EventDetail, FileChanges, FileInfo, Filing, ImportProgress, ImportReport, Result, SkillId, SkillState,
-    SourceKind,
+    Error, EventDetail, FileChanges, FileInfo, ImportProgress, ImportReport, Result, SkillId, SkillState, SourceKind,
 };
 
 use super::plan::Plan;
@@ -12,7 +11,7 @@ use super::reading::Staged;
 use super::{ImportOptions, Imports};
 use crate::core::Index;
 use crate::core::store::sources::{SkillChoice, SourceRecord};
-use crate::core::store::{ExampleState, Reader, SkillRecord, Write, change};
+use crate::core::store::{ExampleState, Reader, Write, change};
 use crate::revisions::diff_stored;
 use crate::workflows::link_workflows;
 
@@ -45,15 +44,7 @@ impl Imports {
         plan.report.refused = options.strict && !plan.report.problems.is_empty();
         let changes_skills = plan.changes_skills();
         if changes_skills && !plan.report.refused && write.examples().await? == ExampleState::ShownUntilFirstImport {
-            let mut referenced = write.referenced_skills().await?;
-            referenced.extend(write.example_tasks().await?.iter().map(|example| example.skill));
-            referenced.extend(write.trigger_tests().await?.iter().map(|test| test.skill));
-            let is_untouched = |skill: &SkillRecord| {
-                let is_edited = skill.revision_number > 1
-                    || skill.summary.filing == Filing::Owner
-                    || !skill.routing_notes.is_empty();
-                !is_edited && !referenced.contains(&skill.key)
-            };
+            let is_untouched = super::examples::untouched_examples(&write).await?;
             plan.report.archived_examples = plan.set_state_of_examples(SkillState::Archived, is_untouched);
             write.set_examples(ExampleState::Settled).await?;
         }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use skilltree_bundle::{Bundle, Curation};
-use skilltree_model::{BundlePath, Result, SkillId, SkillState};
+use skilltree_model::{BundlePath, Filing, Result, SkillId, SkillState};
 
 use super::ImportOptions;
 use super::found::{Found, SourceRules};
 use super::plan::Plan;
-use crate::core::store::{EXAMPLES_SOURCE, ExampleState, Staging, Store, change};
+use crate::core::store::{EXAMPLES_SOURCE, ExampleState, SkillRecord, Staging, Store, Write, change};
 use crate::core::{Core, LiveCatalog, Permit};
 
 static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../examples/skills");
@@ -45,6 +45,20 @@ impl Examples {
         Ok(ids)
     }
 
+    /// Archives the examples that the owner has not touched, as the first import does.
+    pub async fn retire_examples(&self) -> Result<()> {
+        let write = self.store.write(&self.owner).await?;
+        if write.examples().await? == ExampleState::ShownUntilFirstImport {
+            let (catalog, lineages) = (self.catalog.current().await?, write.lineages().await?);
+            let mut plan = Plan::new(&catalog, &lineages, Vec::new(), &ImportOptions::default(), None);
+            plan.set_state_of_examples(SkillState::Archived, untouched_examples(&write).await?);
+            plan.apply(&write).await?;
+            write.set_examples(ExampleState::Settled).await?;
+            write.commit().await?;
+        }
+        Ok(())
+    }
+
     pub(crate) async fn seed_examples(&self) -> Result<()> {
         let found = self.stage_examples().await?;
         let write = self.store.write(&self.owner).await?;
@@ -75,6 +89,18 @@ impl Examples {
         staging.flush().await?;
         Ok(found)
     }
+}
+
+/// Tells the examples that the owner has neither changed nor referred to.
+pub(super) async fn untouched_examples(write: &Write) -> Result<impl Fn(&SkillRecord) -> bool + use<>> {
+    let mut referenced = write.referenced_skills().await?;
+    referenced.extend(write.example_tasks().await?.iter().map(|example| example.skill));
+    referenced.extend(write.trigger_tests().await?.iter().map(|test| test.skill));
+    Ok(move |skill: &SkillRecord| {
+        let is_edited =
+            skill.revision_number > 1 || skill.summary.filing == Filing::Owner || !skill.routing_notes.is_empty();
+        !is_edited && !referenced.contains(&skill.key)
+    })
 }
 
 fn collect_files(folder: &Dir<'_>, prefix: &str, files: &mut Vec<(BundlePath, Vec<u8>, bool)>) -> Result<()> {

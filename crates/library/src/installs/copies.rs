@@ -7,7 +7,7 @@ use skilltree_agents::{Installed, Ledger, Lock, Locked, Machine, Place};
 use skilltree_bundle::hash_bytes;
 use skilltree_bundle::package::Package;
 use skilltree_model::{
-    Adopted, CopyState, Error, MergeOutcome, Removal, Result, RevisionId, SkillId, SyncRequest, SyncedCopy,
+    Adopted, CopyState, Error, Intent, MergeOutcome, Removal, Result, RevisionId, SkillId, SyncRequest, SyncedCopy,
 };
 
 use super::Installs;
@@ -16,6 +16,8 @@ use super::sync::report;
 use crate::core::Visibility;
 use crate::revisions::Edit;
 use crate::threads::on_own_thread;
+
+const ADOPTED: &str = "Edited in an installed copy";
 
 impl Installs {
     /// Moves the copies that are locked at the skill's previous revision, or at one of these, to its current one.
@@ -44,7 +46,9 @@ impl Installs {
             let mut removals = installs.organizer.remove_skills(&ids, true).await?;
             let (named, mut copies) = (BTreeSet::from_iter(ids.iter().cloned()), Vec::new());
             for place in places_with_locks(&machine)? {
-                let unlock = |lock: &mut Lock| lock.skills.retain(|id, _| !named.contains(id));
+                let unlock = |lock: &mut Lock| {
+                    lock.skills.retain(|id, locked| !named.contains(id) || installs.team_named_by(locked).is_some())
+                };
                 copies.extend(installs.change_lock(&place, &named, dry_run, unlock).await?);
             }
             if !dry_run {
@@ -64,7 +68,10 @@ impl Installs {
         let from: Vec<RevisionId> = from.iter().cloned().chain(previous).collect();
         for place in places_with_locks(machine)? {
             let Some(lock) = Lock::read(&place)? else { continue };
-            let is_behind = lock.skills.get(id).is_some_and(|locked| from.contains(&locked.revision));
+            let is_behind = lock
+                .skills
+                .get(id)
+                .is_some_and(|locked| from.contains(&locked.revision) && self.team_named_by(locked).is_none());
             // A generated workflow relies on the very revision that it pins, and agents do not get a held one.
             if !is_behind
                 || !visibility_in(&place)?.allows(&skill)
@@ -95,9 +102,7 @@ impl Installs {
         }
         let mut lock = before.clone();
         change(&mut lock);
-        let mut plan = self.plan(place, &lock, ledger).await?;
-        plan.folders.retain(|folder| touched.contains(&folder.copy.id));
-        plan.unavailable.retain(|copy| touched.contains(&copy.id));
+        let plan = self.plan_for(place, &lock, ledger, touched).await?;
         match dry_run {
             true => Ok(report(place, false, plan).copies),
             false => Ok(self.carry_out(place, (lock != before).then_some(&lock), plan).await?.copies),
@@ -105,42 +110,52 @@ impl Installs {
     }
 
     async fn adopt_edited(&self, machine: &Machine, ids: &[SkillId]) -> Result<Vec<Adopted>> {
-        let mut adopted = Vec::new();
+        let mut edited = Vec::new();
         for place in places_with_locks(machine)? {
             for copy in self.check_sync(&place, &SyncRequest::default()).await?.copies {
                 let is_wanted = copy.state == CopyState::Edited && (ids.is_empty() || ids.contains(&copy.id));
-                if is_wanted && !self.store.find(&Visibility::All, &copy.id).await?.summary.is_workflow {
-                    adopted.push(self.adopt_copy(&place, copy).await?);
+                if is_wanted && self.store.skill(&copy.id).await?.is_none_or(|skill| !skill.summary.is_workflow) {
+                    edited.push((place.clone(), copy));
                 }
             }
         }
-        match ids.first().filter(|_| adopted.is_empty()) {
-            Some(id) => {
-                Err(Error::not_found(format!("edited copy of `{id}`"), "`skilltree sync --check` lists the copies"))
-            }
-            None => Ok(adopted),
+        if let Some(id) = ids.iter().find(|id| edited.iter().all(|(_, copy)| copy.id != **id)) {
+            let hint = "`skilltree sync --check` lists the copies; nothing was changed";
+            return Err(Error::not_found(format!("edited copy of `{id}`"), hint));
         }
+        let mut adopted = Vec::new();
+        for (place, copy) in edited {
+            adopted.push(self.adopt_copy(&place, copy).await?);
+        }
+        Ok(adopted)
     }
 
     async fn adopt_copy(&self, place: &Place, copy: SyncedCopy) -> Result<Adopted> {
         let SyncedCopy { id, agents, path, revision: locked, .. } = copy;
         let path = PathBuf::from(path.unwrap_or_default());
         let written = Ledger::read(&place.machine)?.copies.remove(&path).map_or(locked.clone(), |it| it.revision);
-        let current = self.store.find(&Visibility::All, &id).await?.summary.revision;
+        let server = Lock::read(place)?.and_then(|mut lock| lock.skills.remove(&id)?.server);
 
         // What Skilltree adapted when it wrote the copy is no part of the edit.
-        let as_locked = Locked::new(written.clone(), agents.iter().copied().collect());
-        let (installed, adapted) =
-            self.supply(&visibility_in(place)?, &id, &as_locked).await?.for_folder(place, &agents)?;
-        let before = match installed.adapted {
-            Some(files) => files,
-            None => self.store.manifest(&written).await?,
-        };
+        let as_locked = Locked { server, ..Locked::new(written.clone(), agents.iter().copied().collect()) };
+        let supply = self.supply(&visibility_in(place)?, &id, &as_locked).await?;
+        let (installed, adapted) = supply.for_folder(place, &agents)?;
+        let before = installed.adapted.unwrap_or(supply.installable.files);
         let package = Package::from_folder(&path)?;
         let mut edit = Edit { start: written.clone(), ..Edit::leading_to(&package, before)? };
+        if let Some(team) = supply.team {
+            let intent = Intent { id: Some(id.clone()), base: (&written).into(), message: ADOPTED.to_owned() };
+            let outcome = team.save_edit(package.changes_since(&edit.before, intent)?).await?;
+            // A proposed edit stays in the copy, since it may yet be rejected.
+            if matches!(outcome, MergeOutcome::Published(_)) {
+                accept_contents(&place.machine, &path, &package)?;
+            }
+            return Ok(Adopted { id, path: path.display().to_string(), outcome, copies: Vec::new() });
+        }
         edit.unsaved.extend(adapted.into_values().map(|text| (hash_bytes(text.as_bytes()), text.into_bytes())));
 
-        let outcome = self.review.publish_edit(&id, &edit, "Edited in an installed copy").await?;
+        let current = supply.installable.skill.revision;
+        let outcome = self.revisions.save_merged(&self.owner, &id, &edit, ADOPTED).await?;
         let mut copies = Vec::new();
         if matches!(outcome, MergeOutcome::Published(_)) {
             accept_contents(&place.machine, &path, &package)?;

@@ -87,9 +87,7 @@ impl Installs {
         generated.retain(|copy| !dropped.contains(copy));
         let lock = without(lock, &dropped);
         touched.extend(dropped.into_iter().map(|(id, _)| id));
-        let mut plan = self.plan(place, &lock, ledger).await?;
-        plan.folders.retain(|folder| touched.contains(&folder.copy.id));
-        plan.unavailable.retain(|copy| touched.contains(&copy.id));
+        let plan = self.plan_for(place, &lock, ledger, &touched).await?;
         let report = match dry_run {
             true => report(place, lock != before, plan),
             false => self.carry_out(place, (lock != before).then_some(&lock), plan).await?,

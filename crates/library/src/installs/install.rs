@@ -12,7 +12,6 @@ use skilltree_model::{
 use super::Installs;
 use super::choice::visibility_in;
 use super::sync::report;
-use crate::core::Visibility;
 use crate::threads::on_own_thread;
 
 impl Installs {
@@ -30,12 +29,16 @@ impl Installs {
     async fn make_available(&self, place: &Place, request: &InstallRequest, to: Availability) -> Result<InstallReport> {
         let (dry_run, visibility) = (request.dry_run, visibility_in(place)?);
         let before = Lock::read(place)?.unwrap_or_default();
+        if let Some(team) = self.teams.chosen.as_ref().filter(|_| to == Availability::Installed) {
+            self.ask(team, request.skills.clone()).await;
+        }
+        // Only a copy can be of a chosen revision, or of a team's skill.
+        let mut unpinned = Vec::new();
         for wanted in &request.skills {
-            match to {
-                Availability::Installed => drop(self.installable(&visibility, &wanted.id).await?),
-                Availability::OnDemand if before.skills.contains_key(&wanted.id) => {}
-                Availability::OnDemand => drop(self.store.find(&Visibility::All, &wanted.id).await?),
-            }
+            let is_known = before.skills.contains_key(&wanted.id) || self.store.skill(&wanted.id).await?.is_some();
+            let is_own = (to == Availability::OnDemand && is_known)
+                || self.find_wanted(&visibility, wanted).await?.server.is_none();
+            unpinned.extend((is_own && wanted.revision.is_none()).then(|| wanted.id.clone()));
         }
         let mut agents: BTreeSet<Agent> = request.agents.iter().copied().collect();
         if agents.is_empty() {
@@ -43,9 +46,6 @@ impl Installs {
             agents.extend(if agents.is_empty() || place.project.is_none() { place.usual_agents() } else { Vec::new() });
         }
         let agents: Vec<Agent> = agents.into_iter().collect();
-        // Only a copy can be of a chosen revision.
-        let unpinned: Vec<SkillId> =
-            request.skills.iter().filter(|it| it.revision.is_none()).map(|it| it.id.clone()).collect();
         let originals = self.move_originals(place, &unpinned, &agents, to, true).await?;
 
         let ledger = Ledger::open(&place.machine, dry_run)?;
@@ -71,9 +71,7 @@ impl Installs {
         let mut touched: BTreeSet<SkillId> = request.skills.iter().map(|wanted| wanted.id.clone()).collect();
         let locked = lock.skills.keys().chain(before.skills.keys());
         touched.extend(locked.filter(|id| lock.skills.get(*id) != before.skills.get(*id)).cloned());
-        let mut plan = self.plan(place, &lock, ledger).await?;
-        plan.folders.retain(|folder| touched.contains(&folder.copy.id));
-        plan.unavailable.retain(|copy| touched.contains(&copy.id));
+        let plan = self.plan_for(place, &lock, ledger, &touched).await?;
         if dry_run {
             return Ok(InstallReport { dry_run, originals, copies: report(place, false, plan).copies });
         }

@@ -1,4 +1,4 @@
-//! The git sources in a project's lock file, from which a fresh clone gets the revisions that its library lacks.
+//! The git sources and the server in a project's lock file, from which a fresh clone gets the revisions that its library lacks.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,12 @@ impl Installs {
         let mut lock = lock.clone();
         if place.project.is_some() {
             let before = Lock::read(place)?.unwrap_or_default();
+            // A library that has given out no key has no team, and its address is nobody's business.
+            let has_team = self.teams.own_address.is_some() && !self.store.keys().await?.is_empty();
             for (id, locked) in &mut lock.skills {
+                if has_team && locked.server.is_none() && self.is_served_to_keys(id, &locked.revision).await? {
+                    locked.server.clone_from(&self.teams.own_address);
+                }
                 let kept = before.skills.get(id).filter(|old| old.revision == locked.revision);
                 locked.source = match kept.and_then(|old| old.source.clone()) {
                     Some(source) => Some(source),
@@ -30,7 +35,8 @@ impl Installs {
     pub(super) async fn restore_locked(&self, place: &Place) -> Result<Option<Box<ImportReport>>> {
         let mut lacking: BTreeMap<LockedSource, Vec<RevisionId>> = BTreeMap::new();
         for locked in Lock::read(place)?.unwrap_or_default().skills.into_values() {
-            if let Some(source) = locked.source
+            if self.team_named_by(&locked).is_none()
+                && let Some(source) = locked.source
                 && self.store.skills_with_revision(&locked.revision).await?.is_empty()
             {
                 lacking.entry(source).or_default().push(locked.revision);
@@ -49,6 +55,11 @@ impl Installs {
             all.problems.extend(report.problems);
         }
         Ok(all)
+    }
+
+    /// A key gets no project's own skills.
+    async fn is_served_to_keys(&self, id: &SkillId, revision: &RevisionId) -> Result<bool> {
+        Ok(self.holder(&Visibility::GLOBAL, id, revision).await?.is_some_and(|skill| skill.summary.id == *id))
     }
 
     /// Nothing unless the revision is just what a git repository gave.

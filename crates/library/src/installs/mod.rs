@@ -8,11 +8,13 @@ mod generate;
 mod install;
 mod lists;
 mod locked_sources;
+mod marketplace;
 mod plan;
 mod setup;
 mod status;
 mod supply;
 mod sync;
+mod teams;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,13 +26,16 @@ use skilltree_router::jev::VARIABLES as JEV_VARIABLES;
 pub use self::availability::AgentSkills;
 pub(crate) use self::availability::AgentSkillsCache;
 pub use self::generate::GenerateRequest;
+pub use self::marketplace::ExportedMarketplace;
 pub use self::setup::undo_setup;
 use crate::core::store::Store;
 use crate::core::{Core, LiveCatalog, Permit};
 use crate::import::Imports;
 use crate::loading::Loading;
 use crate::organizer::Organizer;
-use crate::revisions::Review;
+use crate::proposals::Proposals;
+use crate::revisions::{Review, Revisions};
+use crate::team::Teams;
 use crate::workflows::Workflows;
 
 /// Sets up this machine's agents, and writes skills into their folders.
@@ -42,18 +47,21 @@ pub struct Installs {
     data_dir: PathBuf,
     loading: Loading,
     workflows: Workflows,
+    revisions: Revisions,
+    proposals: Proposals,
     review: Review,
     organizer: Organizer,
     imports: Imports,
     agent_skills: AgentSkillsCache,
+    teams: Teams,
+    asked: Arc<teams::Asked>,
 }
 
 impl Installs {
     pub(crate) fn new(
         core: &Core,
         owner: &Permit,
-        loading: Loading,
-        workflows: Workflows,
+        (loading, workflows, revisions, proposals): (Loading, Workflows, Revisions, Proposals),
         review: Review,
         imports: Imports,
         agent_skills: AgentSkillsCache,
@@ -65,10 +73,14 @@ impl Installs {
             data_dir: core.config.data_dir.clone(),
             loading,
             workflows,
+            revisions,
+            proposals,
             review,
             organizer: Organizer::new(core, owner),
             imports,
             agent_skills,
+            teams: core.config.teams.clone(),
+            asked: Arc::default(),
         }
     }
 
@@ -100,7 +112,8 @@ impl Installs {
     }
 
     fn launch(&self) -> Result<Launch> {
-        Ok(Launch::new(&self.data_dir)?.with_secrets(&JEV_VARIABLES))
+        let server = self.teams.chosen.as_ref().map(|team| team.address().to_owned());
+        Ok(Launch::new(&self.data_dir)?.with_secrets(&JEV_VARIABLES).with_server(server))
     }
 }
 

@@ -1,14 +1,16 @@
 //! Compares agents' folders with a lock file. Nothing here writes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use skilltree_agents::{FolderContents, Installed, Ledger, Lock, Place};
-use skilltree_model::{Agent, CopyState, Error, Result, RevisionId, SkillId, SyncedCopy};
+use skilltree_model::{Agent, CopyState, Error, FileInfo, Result, RevisionId, SkillId, SyncedCopy};
 
 use super::choice::visibility_in;
 use super::supply::ChangedFiles;
 use super::{Installs, sync_command};
+use crate::team::Team;
 use crate::threads::blocking;
 
 pub(super) struct Plan {
@@ -21,6 +23,9 @@ pub(super) struct Folder {
     pub path: PathBuf,
     /// None for a copy that the lock file no longer lists.
     pub wanted: Option<Installed>,
+    /// Those of the wanted revision, and the team that has them unless this library does.
+    pub files: Vec<FileInfo>,
+    pub team: Option<Arc<dyn Team>>,
     /// The files of the copy that are not as the revision has them.
     pub changed: ChangedFiles,
     pub contents: FolderContents,
@@ -29,12 +34,34 @@ pub(super) struct Folder {
 
 impl Folder {
     fn new(path: PathBuf, copy: SyncedCopy) -> Self {
-        Self { path, wanted: None, changed: ChangedFiles::new(), contents: FolderContents::Empty, copy }
+        let (wanted, files, team, changed) = Default::default();
+        Self { path, wanted, files, team, changed, contents: FolderContents::Empty, copy }
     }
 }
 
 impl Installs {
-    pub(super) async fn plan(&self, place: &Place, lock: &Lock, mut ledger: Ledger) -> Result<Plan> {
+    pub(super) async fn plan(&self, place: &Place, lock: &Lock, ledger: Ledger) -> Result<Plan> {
+        self.plan_some(place, lock, ledger, &|_| true).await
+    }
+
+    /// Other locked skills are left as they are, even if they are out of sync.
+    pub(super) async fn plan_for(
+        &self,
+        place: &Place,
+        lock: &Lock,
+        ledger: Ledger,
+        touched: &BTreeSet<SkillId>,
+    ) -> Result<Plan> {
+        self.plan_some(place, lock, ledger, &|id| touched.contains(id)).await
+    }
+
+    async fn plan_some(
+        &self,
+        place: &Place,
+        lock: &Lock,
+        mut ledger: Ledger,
+        is_touched: &(dyn Fn(&SkillId) -> bool + Sync),
+    ) -> Result<Plan> {
         let visibility = visibility_in(place)?;
         // A copy that is no longer wanted may lie in the folder of any agent.
         let known = place.machine.directory()?.into_iter().map(|it| it.agent);
@@ -45,38 +72,57 @@ impl Installs {
         }
         let mut targets: BTreeMap<PathBuf, Folder> = BTreeMap::new();
         let mut unavailable = Vec::new();
-        for (id, locked) in &lock.skills {
+        let touched: Vec<_> = lock.skills.iter().filter(|(id, _)| is_touched(id)).collect();
+        self.ask_ahead(&touched, true).await;
+        for (id, locked) in touched {
             let supply = match self.supply(&visibility, id, locked).await {
                 Ok(supply) => supply,
-                Err(error @ (Error::NotFound { .. } | Error::Invalid { .. })) => {
+                Err(
+                    error @ (Error::NotFound { .. }
+                    | Error::Invalid { .. }
+                    | Error::Unreachable { .. }
+                    | Error::KeyRefused),
+                ) => {
                     let (agents, advice) = (locked.agents.iter().copied().collect(), Some(error.with_hint()));
                     unavailable.push(SyncedCopy { agents, advice, ..row(id, &locked.revision) });
                     continue;
                 }
                 Err(error) => return Err(error),
             };
+            let name = &supply.installable.name;
             let mut readers: BTreeMap<PathBuf, Vec<Agent>> = BTreeMap::new();
             for &agent in &locked.agents {
                 let root = roots[&place.host_among(agent, &locked.agents)].clone()?;
-                readers.entry(root.join(supply.name.as_str())).or_default().push(agent);
+                readers.entry(root.join(name.as_str())).or_default().push(agent);
             }
             for (path, agents) in readers {
                 if let Some(there) = targets.get(&path) {
-                    let (other, name) = (&there.copy.id, &supply.name);
-                    let cause = format!("`{other}` and `{id}` are both named `{name}`, so they need the same folder");
-                    return Err(Error::invalid(cause, "sync only one of them, or rename one; nothing was changed"));
+                    return Err(same_folder(&there.copy.id, id, &path));
                 }
                 let (wanted, changed) = supply.for_folder(place, &agents)?;
                 let copy = SyncedCopy { newer: supply.newer(), agents, ..row(id, &locked.revision) };
-                targets.insert(path.clone(), Folder { wanted: Some(wanted), changed, ..Folder::new(path, copy) });
+                let (files, team) = (supply.installable.files.clone(), supply.team.clone());
+                targets.insert(
+                    path.clone(),
+                    Folder { wanted: Some(wanted), files, team, changed, ..Folder::new(path, copy) },
+                );
             }
         }
 
-        // A copy that the library cannot supply again stays while the lock file lists it.
+        // A copy that is not touched, or that nobody can supply again, stays while the lock file lists it.
+        let untouched = lock.skills.iter().filter(|(id, _)| !is_touched(id)).map(|(id, it)| (id, &it.revision));
         let (kept_ids, kept_revisions): (BTreeSet<_>, BTreeSet<_>) =
-            unavailable.iter().map(|copy| (&copy.id, &copy.revision)).unzip();
+            unavailable.iter().map(|copy| (&copy.id, &copy.revision)).chain(untouched).unzip();
         for (path, ours) in &ledger.copies {
-            let Some(id) = ours.skill.as_ref().filter(|id| !kept_ids.contains(id)) else { continue };
+            let Some(id) = &ours.skill else { continue };
+            if kept_ids.contains(id)
+                && let Some(newcomer) = targets.get(path)
+            {
+                return Err(same_folder(id, &newcomer.copy.id, path));
+            }
+            if kept_ids.contains(id) || !is_touched(id) {
+                continue;
+            }
             let readers = roots.iter().filter(|(_, root)| root.as_deref().ok() == path.parent());
             let mut agents: Vec<Agent> = readers.map(|(agent, _)| *agent).collect();
             agents.truncate(agents.iter().filter(|agent| agent.can_be_set_up()).count().max(1));
@@ -105,9 +151,9 @@ impl Installs {
         if !matches!(folder.contents, FolderContents::Edited(Some(_)) | FolderContents::Foreign) {
             return Ok(());
         }
-        let revisions = ledger.copies.get(&folder.path).into_iter().chain(&folder.wanted).map(|copy| &copy.revision);
+        let revisions = ledger.copies.get(&folder.path).into_iter().map(|copy| &copy.revision);
         let known = self.store.known_revisions(revisions.clone().collect()).await?;
-        let mut manifests = Vec::new();
+        let mut manifests = vec![folder.files.clone()];
         for revision in revisions.filter(|revision| known.contains(revision.as_str())) {
             manifests.push(self.store.manifest(revision).await?);
         }
@@ -153,6 +199,10 @@ impl Installs {
     ) -> Result<(String, Option<String>)> {
         let launch = self.launch()?;
         let id = ours.skill.as_ref().unwrap_or(&folder.copy.id);
+        if folder.team.is_some() {
+            let advice = "it was edited in place; delete the folder to drop the edit, or send it to the team with";
+            return Ok((advice.to_owned(), Some(launch.typed(&["adopt", id.as_str()]))));
+        }
         let skill = self.store.skill(id).await?.map(|skill| skill.summary);
         if let Some(workflow) = skill.as_ref().filter(|skill| skill.is_workflow) {
             let cost = if workflow.revision == ours.revision { "" } else { " in place of the library's newer one" };
@@ -180,6 +230,12 @@ impl Installs {
         let advice = "it was edited in place; delete the folder to drop the edit, or take it into the library with";
         Ok((advice.to_owned(), Some(launch.typed(&["adopt", id.as_str()]))))
     }
+}
+
+fn same_folder(first: &SkillId, second: &SkillId, folder: &Path) -> Error {
+    let name = folder.file_name().unwrap_or_default().display();
+    let cause = format!("`{first}` and `{second}` are both named `{name}`, so they need the same folder");
+    Error::invalid(cause, "sync only one of them, or rename one; nothing was changed")
 }
 
 fn row(id: &SkillId, revision: &RevisionId) -> SyncedCopy {

@@ -1,6 +1,6 @@
 //! How this machine's agents stand. Nothing here writes.
 
-use skilltree_agents::{Launch, Ledger, Machine, Place, Service, Shown, Switch};
+use skilltree_agents::{Launch, Ledger, Machine, Place, Service, Shown, Switch, connection};
 use skilltree_model::workflow::{RunQuery, RunStatus};
 use skilltree_model::{
     Agent, AgentOverview, AgentStatus, AgentWarning, Result, SetupState, Status, SyncRequest, SyncedPlace, Waiting,
@@ -32,6 +32,14 @@ impl Installs {
         })
     }
 
+    /// The agents that start this library together with a team's server.
+    pub fn agents_with_server(&self, machine: &Machine, server: &str) -> Vec<Agent> {
+        let Ok(launch) = self.launch().map(|launch| launch.with_server(Some(server.to_owned()))) else {
+            return Vec::new();
+        };
+        Agent::ALL.iter().copied().filter(|agent| connection(machine, &launch, *agent).server.is_some()).collect()
+    }
+
     /// It reads only the record of installs.
     pub fn has_set_up_an_agent(&self, machine: &Machine) -> bool {
         Ledger::read(machine).is_ok_and(|ledger| !ledger.agents_set_up().is_empty())
@@ -49,7 +57,7 @@ impl Installs {
         let waiting = Waiting {
             held: self.review.held().await?.into_iter().map(|skill| skill.id).collect(),
             conflicts: self.imports.conflicts().await?.into_iter().map(|conflict| conflict.id).collect(),
-            proposals: self.review.count_undecided_proposals().await?,
+            proposals: self.proposals.count_waiting(&self.owner).await?,
             runs: runs.runs.iter().filter(|run| matches!(run.status, RunStatus::Waiting | RunStatus::Failed)).count(),
             syncs: places.into_iter().map(|place| place.command).collect(),
         };
@@ -127,6 +135,7 @@ fn status_of(view: &AgentView, launch: &Launch, found: bool, can_undo: bool) -> 
         installed_skills: installed.map(|skill| skill.name.clone()).collect(),
         context: list.context(&shown, setup.is_connected()),
         warnings: warnings(view, launch, setup.is_connected()),
+        server: view.connection.server.clone(),
         setup,
         profile,
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use skilltree_agents::{FolderContents, Ledger, Lock, Place};
-use skilltree_model::{CopyState, Error, FileInfo, Result, SyncReport, SyncRequest};
+use skilltree_model::{CopyState, Error, FileInfo, Result, SkillRef, SyncReport, SyncRequest};
 
 use super::Installs;
 use super::plan::{Folder, Plan};
@@ -70,18 +70,19 @@ impl Installs {
     async fn apply_plan(&self, Plan { ledger, folders, .. }: &mut Plan) -> Result<()> {
         let parents: HashSet<_> = folders.iter().filter_map(|folder| folder.path.parent()).collect();
         parents.into_iter().for_each(skilltree_bundle::package::clear_leftovers);
-        for Folder { path, wanted, changed, contents, copy } in folders {
+        for Folder { path, wanted, files, team, changed, contents, copy } in folders {
             if !matches!(contents, FolderContents::Empty | FolderContents::Disposable(_)) {
                 continue;
             }
-            let read = async |file: &FileInfo, offset| match changed.get(&file.path) {
-                Some(text) => Ok(text.as_bytes().to_vec()),
-                None => Ok(self.store.read_piece(file, offset).await?),
+            let skill = SkillRef { id: copy.id.clone(), revision: Some(copy.revision.to_string()) };
+            let read = async |file: &FileInfo, offset| match (changed.get(&file.path), &*team) {
+                (Some(text), _) => Ok(text.as_bytes().to_vec()),
+                (None, Some(team)) => team.read(&skill, file, offset).await,
+                (None, None) => Ok(self.store.read_piece(file, offset).await?),
             };
             copy.state = match wanted {
                 Some(wanted) => {
-                    let files = self.store.manifest(&wanted.revision).await?;
-                    ledger.install(path, contents, wanted, &files, read).await?;
+                    ledger.install(path, contents, wanted, files, read).await?;
                     if *contents == FolderContents::Empty { CopyState::Installed } else { CopyState::Updated }
                 }
                 None => ledger.uninstall(path, contents).map(|()| CopyState::Removed)?,

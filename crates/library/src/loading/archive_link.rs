@@ -29,7 +29,7 @@ impl Loading {
     /// The path and query that fetch a skill which the caller was given. Nothing for a caller without a key.
     pub fn archive_link(&self, caller: &Caller, skill: &Skill) -> Option<String> {
         let (key, secret) = match caller.credential.as_ref()? {
-            Credential::Key { id, hash } => (id.as_str(), hash),
+            Credential::Key { id, hash, .. } => (id.as_str(), hash),
             Credential::Token(hash) => (TOKEN, hash),
         };
         let wanted = format!("{}@{:.REVISION_DIGITS$}", skill.summary.id, skill.summary.revision);

@@ -1,6 +1,7 @@
 //! Gives a loaded skill what a native one has: a folder, with everything that its instructions refer to.
 
 mod archive_link;
+mod installable;
 mod naming;
 mod siblings;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use skilltree_model::{BundlePath, ContentHash, FileInfo, KeptFile, Result, RevisionId};
+use skilltree_model::{BundlePath, ContentHash, FileInfo, KeptFile, Result, RevisionId, SkillId};
 
 use super::Purging;
 use crate::core::store::health::PurgeMark;
@@ -11,8 +11,13 @@ use crate::gate::{Marks, Passages, PossibleSecrets};
 
 impl Purging {
     /// The marks that purging a revision of this skill leaves.
-    pub(super) async fn marks_of(&self, skill: &SkillRecord, revision: &RevisionId) -> Result<Vec<PurgeMark>> {
-        let current = self.store.manifest(&skill.summary.revision).await?;
+    pub(super) async fn marks_of(
+        &self,
+        id: &SkillId,
+        skill: Option<&SkillRecord>,
+        revision: &RevisionId,
+    ) -> Result<Vec<PurgeMark>> {
+        let current = current_files(&self.store, skill).await?;
         let kept: HashSet<_> = current.iter().map(|file| &file.sha256).collect();
         let paths: HashSet<_> = current.iter().map(|file| &file.path).collect();
         let mut suspects = PossibleSecrets::default();
@@ -30,7 +35,7 @@ impl Purging {
         for file in &current {
             self.read_text(file, |text| suspects.rule_out(text)).await?;
         }
-        Ok(suspects.into_marks(revision, &skill.name))
+        Ok(suspects.into_marks(revision, skill.map_or(id, |skill| &skill.name)))
     }
 
     /// The stored files that have one of the marks. Each content is read once.
@@ -57,6 +62,11 @@ impl Purging {
         }
         Ok(())
     }
+}
+
+pub(super) async fn current_files(reader: &Reader, skill: Option<&SkillRecord>) -> Result<Vec<FileInfo>> {
+    let Some(skill) = skill else { return Ok(Vec::new()) };
+    Ok(reader.manifest(&skill.summary.revision).await?)
 }
 
 /// The wanted files of these revisions, by path, each with the revisions that have it.

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use skilltree_model::{ContentHash, Error, Purged, Result, RevisionId, SkillId, shorten};
 
-use self::copies::skills_with_files;
+use self::copies::{current_files, skills_with_files};
 use crate::backup::purge_backups;
-use crate::core::store::{ProposalFilter, Reader, SkillRecord, Store, StoredRevision, Write, change, single};
+use crate::core::store::{ProposalFilter, Reader, SkillRecord, Store, StoredRevision, Write, change, no_skill, single};
 use crate::core::{Core, Index, Permit, Visibility, Watcher};
 use crate::loading::Loading;
 use crate::meaning::Embedding;
@@ -47,16 +47,12 @@ impl Purging {
     ///
     /// Purging it again repeats the cleaning of those files, in case that was interrupted.
     pub async fn purge(&self, id: &SkillId, digits: &str) -> Result<Purged> {
-        let skill = self.store.find(&Visibility::All, id).await?;
-        let published = self.store.history(skill.key).await?.into_iter().map(|entry| entry.revision);
-        let proposals = self.store.proposals(ProposalFilter::Skill(skill.key)).await?;
-        let revisions: Vec<_> = published.chain(proposals.into_iter().map(|proposal| proposal.revision)).collect();
-        let revision = revisions[single(&skill, revisions.iter(), digits)?].clone();
+        let (skill, revision) = self.find(id, digits).await?;
         refuse_current(&self.store, &revision).await?;
 
         // Every file is read, so other writers are not made to wait for it.
         let marks = match self.store.is_stored(&revision).await? {
-            true => self.marks_of(&skill, &revision).await?,
+            true => self.marks_of(id, skill.as_ref(), &revision).await?,
             false => self.store.purge_marks().await?.into_iter().filter(|mark| mark.revision == revision).collect(),
         };
         let marked = self.files_with(&marks).await?;
@@ -69,9 +65,11 @@ impl Purging {
         let mut named = HashSet::new();
         if write.is_stored(&purged.revision).await? {
             refuse_current(&write, &purged.revision).await?;
-            named = erase(&write, &write.find(&Visibility::All, id).await?, &all, &marked, &mut purged).await?;
+            named = erase(&write, write.skill(id).await?.as_ref(), &all, &marked, &mut purged).await?;
             write.put_purge_marks(&marks).await?;
-            write.record(Some(skill.key), change("Purged", format!("@ {}", purged.revision.short()))).await?;
+            write
+                .record(skill.map(|skill| skill.key), change("Purged", format!("@ {}", purged.revision.short())))
+                .await?;
         }
         purged.kept = skills_with_files(&write, &lasting, |file| named.contains(file)).await?;
         purged.copies =
@@ -83,6 +81,20 @@ impl Purging {
         self.store.scrub().await?;
         purge_backups(&self.store, &self.data_dir, &purged.revision).await?;
         Ok(purged)
+    }
+
+    /// A skill that was only proposed has revisions, but no record.
+    async fn find(&self, id: &SkillId, digits: &str) -> Result<(Option<SkillRecord>, RevisionId)> {
+        let proposals = self.store.proposals(ProposalFilter::Skill(id)).await?;
+        let mut revisions: Vec<_> = proposals.into_iter().map(|stored| stored.proposal.revision).collect();
+        let Some(skill) = self.store.skill(id).await? else {
+            let matches: BTreeSet<_> = revisions.into_iter().filter(|it| it.starts_with(digits)).collect();
+            let [revision] = <[_; 1]>::try_from(Vec::from_iter(matches)).map_err(|_| no_skill(id))?;
+            return Ok((None, revision));
+        };
+        revisions.extend(self.store.history(skill.key).await?.into_iter().map(|entry| entry.revision));
+        let revision = revisions[single(&skill, revisions.iter(), digits)?].clone();
+        Ok((Some(skill), revision))
     }
 
     /// Stops refusing what was purged with a revision, and returns that revision. Nothing erased comes back.
@@ -115,7 +127,7 @@ async fn refuse_current(reader: &Reader, revision: &RevisionId) -> Result<()> {
 /// Returns the revision's files that had to stay, though the skill's current revision lacks them.
 async fn erase(
     write: &Write,
-    skill: &SkillRecord,
+    skill: Option<&SkillRecord>,
     all: &[StoredRevision],
     marked: &HashSet<ContentHash>,
     purged: &mut Purged,
@@ -139,7 +151,7 @@ async fn erase(
     }
     write.erase_files(&(&files_of(doomed) - &kept), &kept).await?;
 
-    let current: HashSet<_> = write.manifest(&skill.summary.revision).await?.into_iter().map(|it| it.sha256).collect();
+    let current: HashSet<_> = current_files(write, skill).await?.into_iter().map(|it| it.sha256).collect();
     let (stayed, erased): (Vec<_>, Vec<_>) = files.iter().partition(|file| kept.contains(&file.sha256));
     purged.erased = erased.into_iter().map(|file| file.path.clone()).collect();
     Ok(stayed.into_iter().map(|file| file.sha256.clone()).filter(|file| !current.contains(file)).collect())

@@ -16,7 +16,9 @@ use crate::activity::Cleared;
 use crate::backup::file::{BackupReader, Item};
 use crate::config::Config;
 use crate::core::store::backup::{Cell, Session, Withdrawals};
-use crate::core::store::{ChangeKind, HistoryNote, SkillKey, SkillRecord, Staging, Store, change, library_id, now};
+use crate::core::store::{
+    ChangeKind, HistoryNote, ProposalFilter, SkillKey, SkillRecord, Staging, Store, change, library_id, now,
+};
 use crate::core::{Caller, Visibility};
 use crate::handles::{Library, Owner};
 use crate::workflows::workflow_document;
@@ -123,6 +125,12 @@ impl ScratchLibrary<'_> {
             }
             carried.purged.push(format!("{id}@{}", revision.short()));
             holder = Some(id);
+        }
+        if holder.is_none() {
+            // It may be that of a new skill which was only proposed.
+            holder =
+                self.store.proposals(ProposalFilter::Revision(revision)).await?.pop().map(|it| it.proposal.skill_id);
+            carried.purged.extend(holder.iter().map(|id| format!("{id}@{}", revision.short())));
         }
         if let Some(id) = holder {
             self.owner.purging.purge(&id, revision.as_str()).await?;

@@ -10,7 +10,6 @@ use skilltree_model::{
 };
 
 use super::Revisions;
-use super::hold::Review;
 use super::typed::as_typed;
 use crate::core::Caller;
 use crate::core::store::Reader;
@@ -51,17 +50,15 @@ impl Revisions {
         let files = compare(&self.store, &old, &package.bundle.files, Some(&package)).await?;
         Ok(Diff { id: id.clone(), from: Some(current), to: package.bundle.revision, files })
     }
-}
 
-impl Review {
     /// What one entry of a skill's history changed. Its revision may be in other entries too, as after a restore.
-    pub async fn diff_entry(&self, id: &SkillId, number: i64) -> Result<Diff> {
-        let history = self.revisions.history(&self.owner, id).await?.entries;
+    pub async fn diff_entry(&self, caller: &Caller, id: &SkillId, number: i64) -> Result<Diff> {
+        let history = self.history(caller, id).await?.entries;
         let mut kept = history.into_iter().filter(|entry| entry.number <= number && !entry.purged);
         let Some(entry) = kept.next().filter(|entry| entry.number == number) else {
             return Err(Error::not_found(format!("entry #{number} of `{id}`"), "choose one from its history"));
         };
-        diff_stored(&self.revisions.store, id, kept.next().map(|before| before.revision), entry.revision).await
+        diff_stored(&self.store, id, kept.next().map(|before| before.revision), entry.revision).await
     }
 }
 

@@ -12,7 +12,7 @@ use super::Revisions;
 use crate::core::store::{ChangeKind, Store, change};
 use crate::core::{Core, LiveCatalog, Permit, Visibility};
 
-/// The owner's decisions on held skills, archived skills and proposals.
+/// The owner's decisions on held and archived skills.
 #[derive(Clone)]
 pub struct Review {
     pub(super) owner: Permit,

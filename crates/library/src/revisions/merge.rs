@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use diffy::{ConflictStyle, MergeOptions};
 use skilltree_bundle::package::Package;
 use skilltree_model::{
-    BundlePath, ContentHash, Draft, DraftFile, FileConflict, FileContent, FileInfo, Intent, LineConflict, Result,
-    RevisionId, SkillSummary, limits,
+    BundlePath, ContentHash, Draft, DraftFile, FileConflict, FileInfo, Intent, LineConflict, Result, RevisionId,
+    SkillSummary, limits,
 };
 
 use super::typed::{as_typed, restore_form};
@@ -57,17 +57,28 @@ impl Edit {
 
     /// What the edited files must become, to be an edit of `current`. Each overlap is marked in its file, and a file
     /// that cannot be merged by line stays as it was edited.
-    pub async fn catch_up(&self, reader: &Reader, current: &[FileInfo]) -> Result<Vec<(BundlePath, Option<Vec<u8>>)>> {
+    pub async fn catch_up(&self, reader: &Reader, current: &[FileInfo]) -> Result<Draft> {
         let (_, conflicts) = self.changes_to(reader, current).await?;
         let (start, before, unsaved) = (self.start.clone(), self.before.clone(), self.unsaved.clone());
         let theirs = Self { start, before, after: current.to_vec(), unsaved };
-        let (draft, _) = theirs.changes_to(reader, &self.after).await?;
-        let mut files: Vec<_> = draft.remove.into_iter().map(|path| (path, None)).collect();
-        for DraftFile { path, content, .. } in draft.files {
-            files.push((path.clone(), content.map(|content| content.into_bytes(&path)).transpose()?));
+        let (mut draft, _) = theirs.changes_to(reader, &self.after).await?;
+        draft.files.extend(
+            conflicts.into_iter().filter_map(|file| Some(DraftFile::with_bytes(file.path, file.marked?.as_bytes()))),
+        );
+        Ok(draft)
+    }
+
+    /// What the files of `current` must become, to hold the edit too. The rules for overlaps are those of `catch_up`.
+    pub async fn laid_over(&self, reader: &Reader, current: &[FileInfo]) -> Result<Draft> {
+        let (mut draft, conflicts) = self.changes_to(reader, current).await?;
+        for FileConflict { path, marked, .. } in conflicts {
+            match (marked, self.after.iter().find(|file| file.path == path)) {
+                (Some(marked), _) => draft.files.push(DraftFile::with_bytes(path, marked.as_bytes())),
+                (None, None) => draft.remove.push(path),
+                (None, edited) => draft.files.push(DraftFile::with_bytes(path, &self.bytes(reader, edited).await?)),
+            }
         }
-        files.extend(conflicts.into_iter().filter_map(|file| Some((file.path, Some(file.marked?.into_bytes())))));
-        Ok(files)
+        Ok(draft)
     }
 
     async fn changes_to(&self, reader: &Reader, current: &[FileInfo]) -> Result<(Draft, Vec<FileConflict>)> {
@@ -90,10 +101,7 @@ impl Edit {
             };
             let executable = after.map(|file| file.executable).filter(|it| Some(*it) != before.map(|it| it.executable));
             match bytes {
-                Ok(bytes) => {
-                    let content = Some(FileContent::Base64(FileContent::base64(&bytes)));
-                    draft.files.push(DraftFile { path, from: None, content, executable });
-                }
+                Ok(bytes) => draft.files.push(DraftFile { executable, ..DraftFile::with_bytes(path, &bytes) }),
                 Err(marked) => conflicts.push(conflict(path, marked)),
             }
         }

@@ -1,20 +1,21 @@
-//! Carrying the owner's draft over to a revision that was saved after it was begun.
+//! Carrying a draft over to a revision that was saved after it was begun.
 
 use skilltree_model::{Base, Draft, FileContent, Result, RevisionId, SkillId};
 
-use super::hold::Review;
+use super::Revisions;
 use super::typed::restore_form;
-use crate::core::Visibility;
+use crate::core::Caller;
 
-impl Review {
+impl Revisions {
     /// The same changes, with `newer` as their base. A file that the draft needs and `newer` lacks comes back.
-    pub async fn rebase_draft(&self, id: &SkillId, mut draft: Draft, newer: &RevisionId) -> Result<Draft> {
-        let skill = self.store.find(&Visibility::All, id).await?;
-        let files_at = async |digits: &str| -> Result<_> {
-            let (revision, _) = self.store.resolve_revision(&Visibility::All, &skill, Some(digits)).await?;
-            Ok(self.store.manifest(&revision).await?)
-        };
-        let newer_files = files_at(newer.as_str()).await?;
+    pub async fn rebase_draft(
+        &self,
+        caller: &Caller,
+        id: &SkillId,
+        mut draft: Draft,
+        newer: &RevisionId,
+    ) -> Result<Draft> {
+        let newer_files = self.files_at(caller, id, newer.as_str()).await?;
         let is_kept = |path: &_| newer_files.iter().any(|file| file.path == *path);
         draft.remove.retain(is_kept);
         let Base::Revision(base) = std::mem::replace(&mut draft.intent.base, newer.into()) else { return Ok(draft) };
@@ -22,7 +23,7 @@ impl Review {
             return Ok(draft);
         }
         // A purged base has no files to give back, and the draft is refused only if it needs one.
-        let base_files = files_at(&base).await.unwrap_or_default();
+        let base_files = self.files_at(caller, id, &base).await.unwrap_or_default();
         for file in &mut draft.files {
             let source = file.from.as_ref().unwrap_or(&file.path);
             let Some(old) = base_files.iter().find(|old| old.path == *source && !is_kept(source)) else { continue };

@@ -54,7 +54,8 @@ impl Revisions {
             None => None,
         };
         match &earlier {
-            Some(earlier) if !caller.is_owner() => {
+            // A reviewer has been shown what a proposal does to the skill's place and scope.
+            Some(earlier) if !caller.is_owner() && act != RevisionAction::AcceptProposal => {
                 if skill.refuse_declarations(earlier, &header) {
                     notes.push("the skill keeps its category and scope, which only the owner changes".to_owned());
                 }
@@ -85,11 +86,16 @@ impl Revisions {
             message => message,
         };
         notes.extend(admit(&write, old.as_ref(), &mut skill, screened, HistoryNote::edit(&author, &message)).await?);
-        if let Some(profile) = caller.profile.as_ref().filter(|_| is_new) {
+        let authors_profile = match act {
+            _ if !is_new => None,
+            RevisionAction::AcceptProposal => write.tie_proposal(skill.key, &revision).await?,
+            _ => caller.profile.clone(),
+        };
+        if let Some(profile) = &authors_profile {
             write.grant_skills(profile, &[skill.key]).await?;
         }
         let verb = match act {
-            _ if is_new => "Created",
+            RevisionAction::Publish if is_new => "Created",
             RevisionAction::Publish => "Published",
             RevisionAction::Restore => "Restored",
             RevisionAction::AcceptProposal => "Accepted a proposal for",
@@ -171,7 +177,7 @@ pub(super) fn permission_for(intent: &Intent) -> Permission {
 /// Takes what the frontmatter now declares differently, unless the owner has decided. Returns the subjects to name.
 ///
 /// A place or scope that came from a manifest thus outlasts an edit that says nothing about it.
-pub(super) fn follow_frontmatter(
+pub(crate) fn follow_frontmatter(
     skill: &mut SkillRecord,
     earlier: Option<&Header>,
     header: &Header,

@@ -22,7 +22,7 @@ pub(crate) use self::jev::JevSlot;
 pub(crate) use self::local::{LocalRouter, RIVAL_SHARE, RoutingTask, RoutingVersion};
 pub use self::provider_keys::Providers;
 pub use self::tuning::Tuning;
-use crate::core::store::{SkillKey, Store};
+use crate::core::store::{SkillKey, SkillRecord, Store};
 use crate::core::{Caller, Core};
 
 /// Enough to choose by; the whole description comes with the skill.
@@ -125,8 +125,13 @@ impl RoutingTask<'_> {
     }
 
     pub fn local_route(&self, ranking: &Ranking) -> Route {
+        self.local_route_with(ranking, None)
+    }
+
+    /// `unsaved` is a skill in the ranking that the catalog may lack.
+    pub fn local_route_with(&self, ranking: &Ranking, unsaved: Option<&SkillRecord>) -> Route {
         let candidate = |&(key, probability): &(u64, f64)| {
-            let skill = &self.skill(key)?.summary;
+            let skill = &self.skill(key).or(unsaved.filter(|skill| skill.key.0 as u64 == key))?.summary;
             Some(Candidate {
                 id: skill.id.clone(),
                 description: shorten(&skill.description, DESCRIPTION_CHARS),

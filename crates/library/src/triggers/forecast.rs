@@ -58,7 +58,7 @@ impl Triggers {
         let pool = routing.view.skills.len() - usize::from(routing.view.contains(key)) + usize::from(is_offered);
         let route = |examples: &[Example]| {
             let query = Query { vectors: Some(&trial.vectors), examples, ..Query::new(&task, &admits, pool) };
-            routing.local_route(&run_in_place(|| trial.words.rank(&query)))
+            routing.local_route_with(&run_in_place(|| trial.words.rank(&query)), Some(revised))
         };
         let taught = route(&trial.examples);
         let untaught = taught

@@ -45,6 +45,19 @@ impl Workflows {
         Ok(RunList { runs, has_more })
     }
 
+    /// A run with its steps and its latest `events`, or all of them.
+    pub async fn run_detail(&self, caller: &Caller, id: &RunId, events: Option<i64>) -> Result<RunDetail> {
+        let (record, run) = self.find_run(caller, id).await?;
+        let pinned = match workflow_at(&self.store, &record, Some(run.revision.as_str())).await {
+            Err(Error::NotFound { .. }) => None,
+            result => Some(result?),
+        };
+        let events = self.store.run_events(&run, events.unwrap_or(run.last_event)).await?;
+        let summary = RunSummary::new(run.id, record.summary.id.clone(), &run.state, run.updated_at);
+        let summary = self.with_inactive(summary, &record.summary, &run.state).await?;
+        Ok(RunDetail { summary, revision: run.revision, folder: run.folder, steps: run.state.steps, events, pinned })
+    }
+
     /// Adds what an agent would be refused for: the workflow, or an open step's skill, is archived or held.
     async fn with_inactive(&self, summary: RunSummary, workflow: &SkillSummary, run: &Run) -> Result<RunSummary> {
         let if_inactive = |SkillSummary { id, state, .. }: &SkillSummary, step| {
@@ -79,19 +92,6 @@ impl Workflows {
 }
 
 impl Designer {
-    /// A run with its steps and its latest `events`, or all of them.
-    pub async fn run(&self, id: &RunId, events: Option<i64>) -> Result<RunDetail> {
-        let (record, run) = self.workflows.find_run(&self.owner, id).await?;
-        let pinned = match workflow_at(&self.store, &record, Some(run.revision.as_str())).await {
-            Err(Error::NotFound { .. }) => None,
-            result => Some(result?),
-        };
-        let events = self.store.run_events(&run, events.unwrap_or(run.last_event)).await?;
-        let summary = RunSummary::new(run.id, record.summary.id.clone(), &run.state, run.updated_at);
-        let summary = self.workflows.with_inactive(summary, &record.summary, &run.state).await?;
-        Ok(RunDetail { summary, revision: run.revision, folder: run.folder, steps: run.state.steps, events, pinned })
-    }
-
     /// Deletes a run that is over, with all that was reported in it.
     pub async fn delete_run(&self, id: &RunId) -> Result<()> {
         let (_, run) = self.workflows.find_run(&self.owner, id).await?;

@@ -58,7 +58,7 @@ async fn answers(
         ("restore", told(library.revisions.restore(caller, &ledger, old.short(), stale()).await)),
         ("archive", told(library.revisions.archive(caller, &ledger, stale()).await)),
         ("propose", told(library.revisions.propose(caller, draft("ledger", Some(current), "x")).await)),
-        ("list proposals", told(library.revisions.proposals(caller).await)),
+        ("list proposals", told(library.proposals.proposals(caller).await)),
     ]
 }
 
@@ -177,7 +177,7 @@ async fn while_an_import_is_indexed_lists_and_rights_are_current_and_nobody_wait
     assert_eq!(listed(&it.library, &agent).await, ["copy-edit"]);
     let events = it.library.activity.activity(&agent, &Default::default()).await.unwrap().events;
     assert_eq!(events.iter().map(|event| event.skill_id.clone()).collect::<Vec<_>>(), [Some(id("copy-edit"))]);
-    assert_eq!(it.library.revisions.proposals(&agent).await.unwrap(), []);
+    assert_eq!(it.library.proposals.proposals(&agent).await.unwrap(), []);
 }
 
 #[tokio::test]

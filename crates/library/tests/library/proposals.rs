@@ -17,28 +17,29 @@ async fn accepting_one_proposal_makes_its_rival_stale() {
     assert!(it.library.revisions.propose(&first, draft("bonsai", Some(&base), "Prune.")).await.is_err());
     assert_eq!(it.show("bonsai").await.summary.revision, base);
     assert!(it.library.skills.show(&first, &format!("bonsai@{}", wire.revision).parse().unwrap()).await.is_err());
-    assert!(it.library.as_owner().review.review_proposal(&wire.id).await.unwrap().1.files[0].patch.contains("+Wire."));
+    assert!(
+        it.library.proposals.review_proposal(owner, &wire.id).await.unwrap().diff.files[0].patch.contains("+Wire.")
+    );
 
-    assert_eq!(it.library.as_owner().review.accept_proposal(&wire.id).await.unwrap().revision, wire.revision);
+    assert_eq!(it.library.proposals.accept_proposal(owner, &wire.id).await.unwrap().revision, wire.revision);
     assert_eq!(it.library.revisions.history(owner, &id("bonsai")).await.unwrap().entries[0].author, "owner (first)");
     assert!(
         it.library
-            .as_owner()
-            .review
-            .accept_proposal(&wire.id)
+            .proposals
+            .accept_proposal(owner, &wire.id)
             .await
             .unwrap_err()
             .to_string()
             .contains("accepted already")
     );
     let theirs =
-        async || <[_; 1]>::try_from(it.library.revisions.proposals(&second).await.unwrap()).unwrap()[0].clone();
+        async || <[_; 1]>::try_from(it.library.proposals.proposals(&second).await.unwrap()).unwrap()[0].clone();
     assert_eq!(theirs().await.status, ProposalStatus::Stale);
-    assert!(it.library.as_owner().review.accept_proposal(&water.id).await.unwrap_err().to_string().contains("stale"));
+    assert!(it.library.proposals.accept_proposal(owner, &water.id).await.unwrap_err().to_string().contains("stale"));
 
-    it.library.as_owner().review.reject_proposal(&water.id, "Too wet").await.unwrap();
+    it.library.proposals.reject_proposal(owner, &water.id, "Too wet").await.unwrap();
     assert_eq!((theirs().await.status, &*theirs().await.reply), (ProposalStatus::Rejected, "Too wet"));
-    assert_eq!(it.library.as_owner().review.count_undecided_proposals().await, Ok(0));
+    assert_eq!(it.library.proposals.count_waiting(owner).await, Ok(0));
 }
 
 #[tokio::test]
@@ -63,7 +64,7 @@ async fn the_effects_of_a_proposal_are_those_that_accepting_it_has() {
         let draft = Draft { files: vec![file("SKILL.md", text)], ..draft("compost", Some(&base), "") };
         let proposal = it.library.revisions.propose(&agent, draft).await.unwrap().proposal.id;
 
-        let effects = owner.review.proposal_effects(&proposal).await.unwrap();
+        let effects = it.library.proposals.review_proposal(&Caller::owner(), &proposal).await.unwrap().effects.unwrap();
         assert_eq!(
             effects.in_words(Placement::branch_id)[..4],
             [
@@ -79,7 +80,7 @@ async fn the_effects_of_a_proposal_are_those_that_accepting_it_has() {
         };
         assert_eq!((failing().await, &effects.broken_tests[0].taken_by), (Vec::new(), &Some(id("compost"))));
 
-        owner.review.accept_proposal(&proposal).await.unwrap();
+        it.library.proposals.accept_proposal(&Caller::owner(), &proposal).await.unwrap();
         owner.embedding.embed(&|_| {}).await.unwrap();
         assert_eq!(effects.broken_tests, failing().await);
         assert_eq!(it.show("compost").await.summary.placement(), effects.placement.unwrap()[1]);

@@ -94,9 +94,9 @@ async fn a_purge_names_the_revisions_and_proposals_that_still_hold_a_file() {
 
     let purged = it.library.as_owner().purging.purge(&id("deploy"), first.short()).await.unwrap();
     assert_eq!(purged.kept[0].holders, [format!("deploy@{}", proposed.revision.short())]);
-    assert_eq!(it.library.as_owner().review.review_proposal(&proposed.id).await.unwrap().1.files.len(), 2);
+    assert_eq!(it.library.proposals.review_proposal(&Caller::owner(), &proposed.id).await.unwrap().diff.files.len(), 2);
     it.library.as_owner().purging.purge(&id("deploy"), proposed.revision.short()).await.unwrap();
-    assert_eq!(it.library.revisions.proposals(owner).await.unwrap(), []);
+    assert_eq!(it.library.proposals.proposals(owner).await.unwrap(), []);
     assert_eq!(places_with_secret(&it).await, [""; 0]);
 }
 

@@ -187,7 +187,7 @@ async fn a_small_edit_reads_no_file_that_it_leaves_alone() {
     let edit = || draft("bonsai", Some(&first), "Wire.");
     assert_eq!(it.library.revisions.diff_draft(owner, &id("bonsai"), edit()).await.unwrap().files.len(), 1);
     let proposal = it.library.revisions.propose(&agent, edit()).await.unwrap().proposal;
-    let accepted = it.library.as_owner().review.accept_proposal(&proposal.id).await.unwrap().revision;
+    let accepted = it.library.proposals.accept_proposal(&Caller::owner(), &proposal.id).await.unwrap().revision;
     it.publish(draft("bonsai", Some(&accepted), "Water.")).await;
     it.library.revisions.restore(owner, &id("bonsai"), first.short(), None).await.unwrap();
     assert_eq!(it.show("bonsai").await.files[1], large);

@@ -49,16 +49,12 @@ impl Handler for RouteQuery {
 
     async fn reply(self, session: &Session) -> Result<ToolReply> {
         let Session { library, caller, .. } = session;
-        let (load, detail, mut route) = (self.load, self.detail, self.run(library, caller).await?);
+        let (load, detail, route) = (self.load, self.detail, self.run(library, caller).await?);
         let skill = match route.selected_skill.clone().filter(|_| load) {
             Some(id) => Some(library.skills.hand_off(caller, &id.into()).await?),
             None => None,
         };
-        if let Some(skill) = skill.as_ref().filter(|skill| !skill.summary.is_workflow) {
-            let place = if detail == Detail::Full { "in `skill`" } else { "below" };
-            route.message = format!("{} fits this task. Follow the instructions {place}.", skill.summary.id);
-        }
-        let mut answer = if detail == Detail::Full { json!(route) } else { brief_route(&route) };
+        let mut answer = route_reply(route, detail, skill.as_ref().is_some_and(|skill| !skill.summary.is_workflow));
         let Some(skill) = skill else { return Ok(ToolReply::of(&answer)) };
         let (skill, reply) = load_skill(session, skill, detail, Cursor(0), to_json(&answer).len()).await?;
         answer["skill"] = skill;
@@ -129,6 +125,15 @@ async fn load_skill(
         (json!(brief_skill(&loaded, cursor.0, next, BRIEF_BYTES.saturating_sub(taken / 2))), Some(text))
     };
     Ok((json, ToolReply { json: String::new(), text, layout: loaded.layout }))
+}
+
+/// A route as a model gets it. `has_instructions` says whether the reply goes on with those of its skill.
+pub fn route_reply(mut route: Route, detail: Detail, has_instructions: bool) -> Value {
+    if let Some(id) = route.selected_skill.as_ref().filter(|_| has_instructions) {
+        let place = if detail == Detail::Full { "in `skill`" } else { "below" };
+        route.message = format!("{id} fits this task. Follow the instructions {place}.");
+    }
+    if detail == Detail::Full { json!(route) } else { brief_route(&route) }
 }
 
 fn brief_route(route: &Route) -> Value {

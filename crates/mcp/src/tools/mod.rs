@@ -4,6 +4,7 @@ mod browsing;
 mod handler;
 mod loading;
 mod runs;
+mod team;
 mod writing;
 
 use std::pin::Pin;
@@ -15,6 +16,7 @@ use skilltree_model::operations::*;
 use skilltree_model::{ActivityQuery, Agent, AgentReport, Error, Permission, RecommendRequest, Result};
 
 pub use self::handler::Handler;
+pub use self::loading::route_reply;
 use crate::paging::to_json;
 use crate::replies::ToolReply;
 use crate::session::Session;
@@ -37,7 +39,8 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         entry::<RestoreSkill>(Adds, Permitted(&[Permission::Update])),
         entry::<ArchiveSkill>(Removes, Permitted(&[Permission::Archive])),
         entry::<ProposeSkillUpdate>(Adds, Permitted(&[Permission::Propose])),
-        entry::<ListSkillProposals>(Reads, Permitted(&[Permission::Propose])),
+        entry::<ListSkillProposals>(Reads, Permitted(&[Permission::Propose, Permission::Review])),
+        entry::<WithdrawProposal>(Removes, Permitted(&[Permission::Propose])),
         entry::<RunSkillScript>(Unknown, ScriptRunners),
         entry::<ListWorkflows>(Reads, WorkflowRunners),
         entry::<StartRun>(Adds, WorkflowRunners),
@@ -45,6 +48,18 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         entry::<ReportRunStep>(Adds, WorkflowRunners),
         entry::<UpdateRun>(Removes, WorkflowRunners),
         entry::<FindUnserved>(Reads, NoModel),
+        entry::<GetMembership>(Reads, NoModel),
+        entry::<SuggestSkills>(Reads, NoModel),
+        entry::<GetLayout>(Reads, NoModel),
+        entry::<GetTeamSkills>(Reads, NoModel),
+        entry::<CheckSkills>(Reads, NoModel),
+        entry::<CatchUpEdit>(Reads, NoModel),
+        entry::<ReviewProposal>(Reads, NoModel),
+        entry::<ReopenProposal>(Reads, NoModel),
+        entry::<SaveEdit>(Adds, NoModel),
+        // A review is a person's. A skill's text could talk a model into accepting anything.
+        entry::<AcceptProposal>(Adds, NoModel),
+        entry::<RejectProposal>(Removes, NoModel),
     ]
 });
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use skilltree_library::{Caller, Library};
 use skilltree_model::operations::*;
 use skilltree_model::{
-    BundlePath, Diff, Draft, DraftFile, Error, FileContent, History, Intent, Proposed, Published, Result,
+    BundlePath, Diff, Draft, DraftFile, Error, FileContent, History, Intent, Proposal, Proposed, Published, Result,
     SCRIPT_DEFAULT_SECONDS, ScriptCall, ScriptRun, SkillSummary,
 };
 
@@ -79,12 +79,18 @@ impl Handler for ArchiveSkill {
 
 impl Handler for ListSkillProposals {
     async fn run(self, library: &Library, caller: &Caller) -> Result<ProposalList> {
-        Ok(ProposalList { proposals: library.revisions.proposals(caller).await? })
+        Ok(ProposalList { proposals: library.proposals.proposals(caller).await? })
     }
 
     async fn reply(self, Session { library, caller, page_bytes, .. }: &Session) -> Result<ToolReply> {
         let (cursor, mut page) = (self.cursor, self.run(library, caller).await?);
         Ok(ToolReply::of(&Paged { next_cursor: page_of(&mut page.proposals, cursor, *page_bytes), page }))
+    }
+}
+
+impl Handler for WithdrawProposal {
+    async fn run(self, library: &Library, caller: &Caller) -> Result<Proposal> {
+        library.proposals.withdraw_proposal(caller, &self.id).await
     }
 }
 

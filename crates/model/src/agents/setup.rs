@@ -39,6 +39,8 @@ word_enum! {
         Server = "server",
         Skill = "skill",
         Hook = "hook",
+        /// The hook that updates a team's installed skills when the agent starts.
+        StartHook = "start-hook",
         Permission = "permission",
         /// The settings that keep skills out of the agent's own list.
         OnDemand = "on-demand",
@@ -51,6 +53,7 @@ impl SetupPart {
             Self::Server => "MCP server",
             Self::Skill => "bootstrap skill",
             Self::Hook => "prompt hook",
+            Self::StartHook => "start hook",
             Self::Permission => "permission to read",
             Self::OnDemand => "skills on demand",
         }

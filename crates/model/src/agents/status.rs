@@ -111,6 +111,9 @@ pub struct AgentStatus {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub can_undo: bool,
     pub profile: Option<Name>,
+    /// The team's server whose skills it gets too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
     pub skills: SkillCounts,
     /// The installed skills, by the names that the agent lists.
     pub installed_skills: Vec<String>,

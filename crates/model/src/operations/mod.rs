@@ -6,6 +6,7 @@
 mod reading;
 mod runs;
 mod schema;
+mod team;
 mod writing;
 
 use serde::Serialize;
@@ -14,11 +15,13 @@ use serde::de::DeserializeOwned;
 pub use self::reading::*;
 pub use self::runs::*;
 pub use self::schema::{Cursor, InputSchema};
+pub use self::team::*;
 pub use self::writing::*;
 use crate::workflow::Brief;
 use crate::{
-    ActivityPage, ActivityQuery, AgentReport, Diff, Event, History, Proposed, Published, RecommendRequest,
-    Recommendations, Route, ScriptRun, Skill, SkillPage, SkillRef, SkillSummary, TreeNode,
+    ActivityPage, ActivityQuery, AgentReport, Candidate, Diff, Draft, Event, History, Layout, Membership, MergeOutcome,
+    Proposal, ProposalReview, Proposed, Published, RecommendRequest, Recommendations, ReopenedProposal, Result, Route,
+    ScriptRun, Skill, SkillCheck, SkillPage, SkillRef, SkillSummary, TeamSkill, TreeNode,
 };
 
 pub trait Operation: Serialize + DeserializeOwned + schemars::JsonSchema + Send + 'static {
@@ -52,6 +55,7 @@ operations! {
     "archive_skill": ArchiveSkill => SkillSummary,
     "propose_skill_update": ProposeSkillUpdate => Proposed,
     "list_skill_proposals": ListSkillProposals => ProposalList,
+    "withdraw_proposal": WithdrawProposal => Proposal,
     "run_skill_script": RunSkillScript => ScriptRun,
     "list_workflows": ListWorkflows => WorkflowList,
     "start_run": StartRun => Brief,
@@ -59,4 +63,15 @@ operations! {
     "report_run_step": ReportRunStep => Brief,
     "update_run": UpdateRun => Brief,
     "find_unserved": FindUnserved => Vec<SkillRef>,
+    "get_membership": GetMembership => Membership,
+    "suggest_skills": SuggestSkills => Vec<Candidate>,
+    "get_layout": GetLayout => Layout,
+    "get_team_skills": GetTeamSkills => Vec<Result<TeamSkill>>,
+    "check_skills": CheckSkills => Vec<SkillCheck>,
+    "save_edit": SaveEdit => MergeOutcome,
+    "catch_up_edit": CatchUpEdit => Draft,
+    "review_proposal": ReviewProposal => ProposalReview,
+    "accept_proposal": AcceptProposal => Published,
+    "reject_proposal": RejectProposal => Proposal,
+    "reopen_proposal": ReopenProposal => ReopenedProposal,
 }

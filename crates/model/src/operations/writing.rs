@@ -26,14 +26,15 @@ pub struct PublishSkill {
     pub message: String,
 }
 
-/// Suggest a change to a skill. Send the files that are new or changed. Nothing changes until the owner accepts.
+/// Suggest a change to a skill, or a new skill. Send the files that are new or changed. Nothing changes until a
+/// reviewer accepts.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ProposeSkillUpdate {
     /// The skill's id
     #[schemars(extend("listedAsRequired" = true))]
     pub id: Option<SkillId>,
-    /// The `revision` that you loaded
+    /// The `revision` that you loaded, or `new` for a new skill
     #[schemars(extend("listedAsRequired" = true))]
     pub expected_revision: Base,
     pub files: Vec<SentFile>,
@@ -83,12 +84,19 @@ pub struct ArchiveSkill {
     pub expected_revision: Option<Base>,
 }
 
-/// Your profile's proposals: open, stale (the skill changed; propose again), accepted or rejected.
+/// Proposals, with their status. One that has `conflicts` cannot be merged: make the change again on the current revision.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListSkillProposals {
     /// The last `nextCursor`
     pub cursor: Cursor,
+}
+
+/// Take back a proposal of your own.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct WithdrawProposal {
+    /// The proposal's id
+    pub id: String,
 }
 
 #[derive(Serialize, Deserialize)]

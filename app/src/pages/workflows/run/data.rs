@@ -32,7 +32,8 @@ pub async fn run_page(id: String) -> PageResult<RunData> {
     use skilltree_model::workflow::{RunDetail, StoredWorkflow, arrange};
 
     let visit = crate::Visit::current()?;
-    let RunDetail { summary, steps, events, pinned, .. } = visit.owner()?.designer.run(&id.parse()?, Some(100)).await?;
+    let RunDetail { summary, steps, events, pinned, .. } =
+        visit.library.workflows.run_detail(&visit.caller, &id.parse()?, Some(100)).await?;
     let drawing = pinned.map(|StoredWorkflow { workflow, layout, .. }| {
         let points = arrange(&workflow, &layout);
         (workflow, points)

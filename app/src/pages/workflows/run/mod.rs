@@ -17,6 +17,7 @@ use super::runs_link;
 use crate::clock::ago;
 use crate::components::{Loaded, Post, Postable, hidden, keyed, load, when};
 use crate::live::Follow;
+use crate::visitor::Visitor;
 
 #[component]
 pub fn RunPage() -> impl IntoView {
@@ -85,7 +86,7 @@ fn panel(id: RunId, data: Memo<RunData>) -> AnyView {
         <aside class="panel" aria-label="What is next, and what happened">
             {keyed(open_steps, |(_, step)| format!("{} {} {}", step.id, step.status, step.attempt), prompt)}
             {when(move || !is_over(), cancelling)}
-            {when(is_over, deleting)}
+            {Visitor::get().is_owner().then(|| when(is_over, deleting))}
             <section>
                 <h2>"Events"</h2>
                 <ol class="run-events" aria-label="Events">{events}</ol>

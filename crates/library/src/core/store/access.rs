@@ -1,4 +1,4 @@
-//! Agents' keys and the owner's passes, by hash.
+//! Agents' keys and browsers' passes, by hash.
 
 use jiff::Timestamp;
 use skilltree_model::{ContentHash, KeyInfo};
@@ -13,6 +13,12 @@ use super::{Reader, Result, Store, now, timestamp};
 pub enum PassKind {
     Link,
     Session,
+}
+
+pub enum PassHolder {
+    Owner,
+    /// A teammate, by the hash of their key.
+    Key(ContentHash),
 }
 
 impl PassKind {
@@ -41,10 +47,16 @@ impl Reader {
         query.fetch_all(&self.pool).await?.iter().map(key).collect()
     }
 
-    pub async fn has_pass(&self, kind: PassKind, hash: &ContentHash) -> Result<bool> {
-        let query = sqlx::query("SELECT hash FROM passes WHERE hash = $1 AND kind = $2 AND expires_at > $3");
-        let query = query.bind(hash.as_str()).bind(kind.as_str()).bind(now().as_millisecond());
-        Ok(query.fetch_optional(&self.pool).await?.is_some())
+    pub async fn session_holder(&self, hash: &ContentHash) -> Result<Option<PassHolder>> {
+        let query = sqlx::query_scalar::<_, Option<String>>(
+            "SELECT key_hash FROM passes WHERE hash = $1 AND kind = $2 AND expires_at > $3",
+        );
+        let query = query.bind(hash.as_str()).bind(PassKind::Session.as_str()).bind(now().as_millisecond());
+        Ok(match query.fetch_optional(&self.pool).await? {
+            Some(Some(key)) => Some(PassHolder::Key(key.try_into()?)),
+            Some(None) => Some(PassHolder::Owner),
+            None => None,
+        })
     }
 }
 
@@ -55,15 +67,23 @@ impl Store {
         Ok(())
     }
 
-    pub async fn add_pass(&self, kind: PassKind, hash: &ContentHash, expires_at: Timestamp) -> Result<()> {
+    pub async fn add_pass(
+        &self,
+        kind: PassKind,
+        hash: &ContentHash,
+        holder: PassHolder,
+        expires_at: Timestamp,
+    ) -> Result<()> {
+        let key = if let PassHolder::Key(key) = holder { Some(key.to_string()) } else { None };
         sqlx::query("DELETE FROM passes WHERE expires_at <= $1")
             .bind(now().as_millisecond())
             .execute(&self.writer)
             .await?;
-        sqlx::query("INSERT INTO passes (hash, kind, expires_at) VALUES ($1, $2, $3)")
+        sqlx::query("INSERT INTO passes (hash, kind, expires_at, key_hash) VALUES ($1, $2, $3, $4)")
             .bind(hash.as_str())
             .bind(kind.as_str())
             .bind(expires_at.as_millisecond())
+            .bind(key)
             .execute(&self.writer)
             .await?;
         Ok(())

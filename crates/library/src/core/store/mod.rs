@@ -43,7 +43,7 @@ use jiff::Timestamp;
 use skilltree_model::StorageFault;
 use sqlx::{Any, Transaction};
 
-pub use self::access::PassKind;
+pub use self::access::{PassHolder, PassKind};
 pub use self::changes::{ChangeKind, Write};
 pub use self::connect::{SQLITE_FILE, SQLITE_LOG};
 pub use self::events::{EventFilter, StoredEvent, change};
@@ -56,7 +56,7 @@ pub use self::lessons::StoredLesson;
 pub use self::lookup::{no_skill, single};
 pub use self::network_disk::refuse_network_disk;
 use self::pool::Pool;
-pub use self::proposals::ProposalFilter;
+pub use self::proposals::{ProposalFilter, StoredProposal};
 pub use self::purge::StoredRevision;
 pub use self::revisions::SkillText;
 use self::rights::WorkflowSteps;

@@ -125,8 +125,9 @@ impl Reader {
     /// A skill's text as it would be at another revision, but for its name.
     pub async fn text_at(&self, key: SkillKey, revision: &RevisionId) -> Result<SkillText> {
         let query = sqlx::query(
-            "SELECT key, title, description, hints || '. ' || routing_notes AS hints, instructions, manifest, bytes
-             FROM skills JOIN revisions ON revisions.id = $2 LEFT JOIN chunks ON hash = instructions WHERE key = $1",
+            "SELECT CAST($1 AS BIGINT) AS key, COALESCE(title, '') AS title, description, instructions, manifest, bytes,
+                    hints || '. ' || COALESCE(routing_notes, '') AS hints
+             FROM revisions LEFT JOIN skills ON key = $1 LEFT JOIN chunks ON hash = instructions WHERE revisions.id = $2",
         );
         let row = query.bind(key.0).bind(revision.as_str()).fetch_one(&self.pool).await?;
         Ok(self.read_texts(vec![row]).await?.remove(0))

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use skilltree_library::Caller;
-use skilltree_model::Permission::{Archive, Create, Propose, Run, Scripts, Update};
+use skilltree_model::Permission::{Archive, Create, Propose, Review, Run, Scripts, Update};
 use skilltree_model::workflow::{Action, Decision, Report, RunQuery, StepOutcome, Tool};
 use skilltree_model::*;
 
-use super::Rule::{Anyone, Needs};
+use super::Rule::{Anyone, Needs, NeedsOr};
 use super::{Operation, Scene};
 use crate::support::id;
 use crate::writing::draft;
 
 /// These take no caller, since they prove who is calling.
-pub const WITHOUT_CALLER: &str = "authenticate sign_in resume_session sign_out follow_archive_link";
+pub const WITHOUT_CALLER: &str = "authenticate sign_in sign_in_with_key resume_session sign_out follow_archive_link";
 
 /// These cannot refuse, so they have tests of their own.
 pub const WITHOUT_REFUSAL: &str = "may_run_scripts archive_link";
@@ -71,7 +71,19 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Needs(Update): revisions.restore(skill, it.revision.short(), None);
         Needs(Archive): revisions.archive(skill, Some((&it.revision).into()));
         Needs(Propose): revisions.propose(edit());
-        Needs(Propose): revisions.proposals();
+        NeedsOr([Update, Propose]): revisions.save_edit(edit());
+        Anyone: revisions.catch_up(edit(), &it.revision);
+        Anyone: revisions.rebase_draft(skill, edit(), &it.revision);
+        Anyone: revisions.diff_entry(skill, 1);
+        NeedsOr([Propose, Review]): proposals.proposals();
+        NeedsOr([Propose, Review]): proposals.review_proposal(&it.proposal_for(skill));
+        Anyone: proposals.count_waiting();
+        Needs(Propose): proposals.reopen_proposal(&it.proposal_for(skill));
+        Needs(Propose): proposals.withdraw_proposal(&it.proposal_for(skill));
+        Needs(Review): proposals.accept_proposal(&it.proposal_for(skill));
+        Needs(Review): proposals.reject_proposal(&it.proposal_for(skill), "");
+        Anyone: checks.check_skills(None);
+        Anyone: checks.check_skills(Some(&wanted()));
 
         // Routing
         Anyone: routing.route(&RouteRequest { query: task.into(), ..Default::default() });
@@ -82,6 +94,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Anyone: activity.note_client();
         Anyone: loading.skill_written_as(&format!("plugin:{skill}"));
         Anyone: loading.file_written_as(&id("notes").into(), &format!("../{skill}/SKILL.md"));
+        Anyone: loading.team_skill(&wanted());
         Anyone: loading.layout(&given());
         Anyone: loading.write_folder(&given());
         Anyone: loading.instructions_for_archive(&given());
@@ -94,6 +107,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Anyone: workflows.workflow_package(flow);
         Needs(Run): workflows.start_run(flow, "", Some(Tool::Claude));
         Needs(Run): workflows.runs(&RunQuery::default());
+        Needs(Run): workflows.run_detail(run, None);
         Needs(Run): workflows.next_step(run, Tool::Claude, false);
         Needs(Run): workflows.report_step(run, &done());
         Needs(Run): workflows.step_report(run, "a");

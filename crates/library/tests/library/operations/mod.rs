@@ -26,7 +26,7 @@ use serde_json::json;
 use skilltree_library::{Caller, ImportOptions, Scripts};
 use skilltree_model::health::WhyRequest;
 use skilltree_model::workflow::{RunId, Save, Whereabouts, Workflow};
-use skilltree_model::{Error, Permission, Profile, Result, RevisionId, ScopeFilter, Skill};
+use skilltree_model::{Error, Permission, Profile, Proposal, Result, RevisionId, ScopeFilter, Skill, SkillId};
 
 use self::list::{WITHOUT_CALLER, WITHOUT_REFUSAL, operations};
 use crate::support::{AsOwner, Fixture, id};
@@ -36,6 +36,8 @@ use crate::writing::{draft, profile};
 enum Rule {
     Anyone,
     Needs(Permission),
+    /// The first, unless the caller has the second.
+    NeedsOr([Permission; 2]),
 }
 
 pub struct Operation<'a> {
@@ -51,6 +53,8 @@ pub struct Scene {
     revision: RevisionId,
     notes: Skill,
     run: RunId,
+    /// One for each hidden skill.
+    proposals: Vec<Proposal>,
 }
 
 impl Deref for Scene {
@@ -91,7 +95,18 @@ impl Scene {
             it.library.workflows.start_run(owner, &id(name), skill, None).await.unwrap();
         }
         let run = it.library.workflows.start_run(owner, &id("flow"), "", None).await.unwrap().run;
-        Self { notes: it.show("notes").await, fixture: it, revision, run }
+        let mut proposals = Vec::new();
+        for [skill, _] in [PERSONAL, OF_A_PROJECT] {
+            let base = it.show(skill).await.summary.revision;
+            proposals
+                .push(it.library.revisions.propose(owner, draft(skill, Some(&base), "More")).await.unwrap().proposal);
+        }
+        Self { notes: it.show("notes").await, fixture: it, revision, run, proposals }
+    }
+
+    /// The id of the skill's proposal. For any other skill, an id that no proposal has.
+    fn proposal_for(&self, skill: &SkillId) -> String {
+        self.proposals.iter().find(|it| it.skill_id == *skill).map_or("absent".to_owned(), |it| it.id.clone())
     }
 
     /// Every kind of agent, each with the skills that it lacks.
@@ -178,6 +193,7 @@ async fn each_caller_is_refused_exactly_what_it_may_not_do() {
             let expected = match rule {
                 Rule::Needs(Permission::Scripts) => (!it.library.scripts.may_run_scripts(caller)).then_some(rule),
                 Rule::Needs(permission) if !caller.may(permission) => Some(rule),
+                Rule::NeedsOr([first, second]) if !caller.may(first) && !caller.may(second) => Some(Rule::Needs(first)),
                 _ => None,
             };
             let before = last_change().await;
@@ -206,7 +222,10 @@ async fn no_operation_tells_an_agent_anything_of_a_skill_that_it_lacks() {
                 let (answer, otherwise) = (hidden.answer.await, absent.answer.await);
                 let is_discreet = match (&answer, otherwise) {
                     (Ok(answer), _) => !answer.to_lowercase().contains(name),
-                    (Err(error), Err(other)) => error.with_hint().replace(name, "absent") == other.with_hint(),
+                    (Err(error), Err(other)) => {
+                        error.with_hint().replace(name, "absent").replace(&it.proposal_for(&skill), "absent")
+                            == other.with_hint()
+                    }
                     (Err(_), Ok(_)) => false,
                 };
                 if !is_discreet {

@@ -86,7 +86,10 @@ async fn a_run_keeps_the_revisions_that_it_started_with_until_one_is_purged() {
     }
     assert!(library.as_owner().designer.delete_run(run).await.is_err());
     library.workflows.decide_run(agent, run, &decision(Action::Cancel)).await.unwrap();
-    assert_eq!(library.as_owner().designer.run(run, None).await.unwrap().summary.status, RunStatus::Cancelled);
+    assert_eq!(
+        library.workflows.run_detail(&Caller::owner(), run, None).await.unwrap().summary.status,
+        RunStatus::Cancelled
+    );
     library.as_owner().designer.delete_run(run).await.unwrap();
     assert_eq!(library.workflows.runs(owner, &RunQuery::default()).await.unwrap().runs, []);
 }
@@ -104,7 +107,7 @@ async fn of_calls_that_race_across_processes_one_takes_the_step_and_one_report_c
     for briefs in [taken, reported] {
         assert_eq!(briefs.into_iter().filter_map(|brief| brief.unwrap().step).count(), 1);
     }
-    let events = fixture.library.as_owner().designer.run(run, None).await.unwrap().events;
+    let events = fixture.library.workflows.run_detail(&Caller::owner(), run, None).await.unwrap().events;
     let kinds: Vec<_> = events.iter().map(|event| event.entry.kind.as_str()).collect();
     assert_eq!(kinds, ["started", "taken", "completed", "taken"]);
 }
@@ -138,13 +141,13 @@ async fn a_move_is_saved_with_its_events_or_not_at_all() {
     let run = &library.workflows.start_run(agent, &id("flow"), "", Some(Tool::Claude)).await.unwrap().run;
     let over = &library.workflows.start_run(owner, &id("flow"), "", None).await.unwrap().run;
     library.workflows.decide_run(owner, over, &decision(Action::Cancel)).await.unwrap();
-    let before = library.as_owner().designer.run(run, None).await.unwrap();
+    let before = library.workflows.run_detail(&Caller::owner(), run, None).await.unwrap();
 
     fixture.execute("ALTER TABLE events RENAME TO aside").await;
     assert!(library.workflows.report_step(agent, run, &done("draft")).await.is_err());
     assert!(library.workflows.start_run(agent, &id("flow"), "", None).await.is_err());
     assert!(library.as_owner().designer.delete_run(over).await.is_err());
-    assert_eq!(library.as_owner().designer.run(run, None).await.unwrap(), before);
+    assert_eq!(library.workflows.run_detail(&Caller::owner(), run, None).await.unwrap(), before);
     assert_eq!(library.workflows.runs(owner, &RunQuery::default()).await.unwrap().runs.len(), 2);
 }
 
@@ -185,7 +188,7 @@ async fn a_run_that_agents_are_refused_waits_for_the_owner() {
         let summary = listed(owner).await;
         assert_eq!(summary.status, RunStatus::Waiting);
         assert_eq!(summary.progress(), format!("0 of 2 steps done · draft: {name} is archived"));
-        assert_eq!(library.as_owner().designer.run(run, None).await.unwrap().summary, summary);
+        assert_eq!(library.workflows.run_detail(&Caller::owner(), run, None).await.unwrap().summary, summary);
         if name == "release-notes" {
             assert_eq!(listed(agent).await.inactive, []);
             assert_eq!(broken().await[0].1[0].message, "`release-notes` is archived");

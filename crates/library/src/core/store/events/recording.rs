@@ -168,8 +168,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl StoredEvent {
     /// It has no id until it is inserted.
     fn new(caller: &Caller, skill: Option<SkillKey>, detail: EventDetail) -> Self {
-        let (audience, actor, channel) =
-            (caller.audience.clone(), caller.name.clone(), caller.channel.as_str().to_owned());
+        let (audience, actor, channel) = (caller.audience.clone(), caller.actor(), caller.channel.as_str().to_owned());
         Self { id: 0, at: now(), audience, actor, channel, skill, detail }
     }
 
