@@ -40,17 +40,21 @@ const routing = (agent: Agent): Move => {
 };
 
 for (const agent of AGENTS) {
-  test(`${agent.name}: after two commands it hears of a team's skill, and reads its files`, PATIENCE, async (context) => {
-    const { lead, home } = await joined(context, agent);
-    const read: Move = (sent) => agent.read(`${field(sent, "folder")}/references/rings.md`);
+  test(
+    `${agent.name}: after two commands it hears of a team's skill, and reads its files`,
+    PATIENCE,
+    async (context) => {
+      const { lead, home } = await joined(context, agent);
+      const read: Move = (sent) => agent.read(`${field(sent, "folder")}/references/rings.md`);
 
-    const { first, last } = await ask(home, agent, TASK, [routing(agent), read], agent.hookFlags);
+      const { first, last } = await ask(home, agent, TASK, [routing(agent), read], agent.hookFlags);
 
-    assert.match(first, /Skilltree suggests `tree-rings` \(the team's: /);
-    assert.equal(field(last, "library"), "team");
-    assert.match(last, /One pale and one dark band/);
-    assert.match(await lead.skilltree("activity"), /Teammate via /);
-  });
+      assert.match(first, /Skilltree suggests `tree-rings` \(the team's: /);
+      assert.equal(field(last, "library"), "team");
+      assert.match(last, /One pale and one dark band/);
+      assert.match(await lead.skilltree("activity"), /Teammate via /);
+    },
+  );
 }
 
 test("claude-code: an installed skill is current at the next start, and works offline", PATIENCE, async (context) => {

@@ -23,9 +23,12 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use skilltree_mcp::{COMMAND_METHOD, COMMAND_RESULT_FIELD};
-use skilltree_model::operations::{GetSkillFile, Operation};
+use skilltree_model::operations::{
+    FindUnserved, GetMembership, GetSkillFile, GetTeamSkills, ListSkillProposals, Operation, RouteQuery,
+};
 use skilltree_model::{Error, FileContent, FileInfo, Result, SkillRef, shorten};
 use skilltree_router::http::{client_builder, exposes_secrets};
+use tokio::time::timeout;
 use url::Url;
 
 use crate::backend::FETCHED_BYTES;
@@ -34,6 +37,10 @@ use crate::backend::FETCHED_BYTES;
 const REPLY_BYTES: usize = 256 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);
+/// These are asked on the way to something else, which a server that hangs must not hold up for minutes.
+const QUICK: [&str; 5] =
+    [GetMembership::NAME, RouteQuery::NAME, GetTeamSkills::NAME, ListSkillProposals::NAME, FindUnserved::NAME];
+const QUICK_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// What the server sends back for one message: nothing for a notification, else notices and then the answer.
 type Messages<'a> = BoxStream<'a, Result<ServerJsonRpcMessage>>;
@@ -91,7 +98,9 @@ impl Connection {
         request: Request,
     ) -> Result<Request::Reply> {
         let params = json!({ "name": Request::NAME, "arguments": request });
-        let mut messages = self.send_own(CustomRequest::new(COMMAND_METHOD, Some(params)).into()).await?;
+        let patience = if QUICK.contains(&Request::NAME) { QUICK_TIMEOUT } else { Duration::MAX };
+        let sending = timeout(patience, self.send_own(CustomRequest::new(COMMAND_METHOD, Some(params)).into()));
+        let mut messages = sending.await.map_err(unreachable)??;
         match messages.next().await.transpose()?.and_then(JsonRpcMessage::into_result) {
             Some((Ok(ServerResult::CustomResult(result)), _)) => {
                 let text = result.0[COMMAND_RESULT_FIELD].as_str().unwrap_or_default();

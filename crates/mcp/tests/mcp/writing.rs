@@ -22,7 +22,7 @@ async fn a_write_tool_is_listed_only_while_the_profile_allows_it() {
         (&[Permission::Create], &["publish_skill"]),
         (&[Permission::Update], &["publish_skill", "restore_skill"]),
         (&[Permission::Archive], &["archive_skill"]),
-        (&[Permission::Propose], &["propose_skill_update", "list_skill_proposals"]),
+        (&[Permission::Propose], &["propose_skill_update", "list_skill_proposals", "withdraw_proposal"]),
         (&[], &[]),
     ];
     for (permissions, expected) in cases {
@@ -45,7 +45,7 @@ async fn a_write_tool_is_listed_only_while_the_profile_allows_it() {
 async fn an_agent_creates_updates_restores_proposes_and_archives() {
     let agent = Agent::connect_as(Some(profile(Permission::ALL))).await;
     let tools = agent.client.list_all_tools().await.unwrap();
-    insta::assert_json_snapshot!(tools[tools.len() - 5..]);
+    insta::assert_json_snapshot!(tools[tools.len() - 6..]);
     let files = json!([
         { "path": "SKILL.md", "content": "---\nname: bonsai\ndescription: Prune a bonsai\n---\nPrune.\n" },
         { "path": "shape.bin", "content": "AP8=", "encoding": "base64", "executable": true },

@@ -34,7 +34,7 @@ fn both_libraries_are_routed_together_and_each_result_says_whose_it_is() {
     assert_eq!(std::fs::read_to_string(format!("{folder}/references/hosts.md")).unwrap(), "Two hosts.\n");
     assert_eq!(verdict(&route("prune and wire my bonsai tree")), json!(["bonsai", "own", "bonsai"]));
     assert_eq!(
-        verdict(&route("triage this customer bug report and set its priority")),
+        verdict(&route("set the priority of this customer bug report")),
         json!(["team:triage", "team", "team:triage"])
     );
     assert_eq!(route("work out the yearly salary rises")["status"], "no_match");

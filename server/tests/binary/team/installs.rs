@@ -89,7 +89,7 @@ fn while_the_server_is_away_copies_stay_and_the_error_says_so() {
     assert_eq!(hook(&ana, &team, &json!({ "prompt": "deploy the shop service to staging" })), "");
     for command in [&["status"][..], &["sync"], &["install", "triage"], &["route", "deploy", "the", "shop"]] {
         let said = ana.run(command);
-        assert!(said.contains("not answering") || said.contains("cannot be reached"), "{command:?}: {said}");
+        assert!(said.contains("did not answer"), "{command:?}: {said}");
     }
     assert_eq!(ana.read(GLOBAL), DEPLOY);
 }
