@@ -33,12 +33,12 @@ test("a task that nothing fits says so, and a blank one is refused", async ({ pa
   expect(complaints.splice(0)).toEqual([expect.stringContaining("400")]);
 });
 
-test("the demo needs no sign-in, and shows Jev as unavailable beside the local result", async ({ page, skilltree }) => {
+test("the demo needs no sign-in, and routes without Jev even if a key is set", async ({ page, skilltree }) => {
   skilltree.env.TYPESAFE_API_KEY = "never-used";
   await page.goto((await skilltree.start("demo")).url);
   const panel = await route(page, "the nightly build went red after yesterday's merge");
   await expect(panel).toContainText("Matched by the local router");
-  await expect(panel).toContainText("Jev unavailable");
+  await expect(panel).not.toContainText("Jev");
 });
 
 test.describe("without scripts", () => {

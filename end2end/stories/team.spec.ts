@@ -68,5 +68,5 @@ test("the Access page gives the two commands", async ({ page, site }) => {
   await visit(page, `${site.url}/access`);
   await expect(page.getByText(`skilltree login ${site.url}`)).toContainText(`skilltree --server ${site.url} setup`);
   await page.getByRole("button", { name: "Create key" }).click();
-  await expect(page.locator(".new-key")).toContainText(`skilltree login ${site.url}`);
+  await expect(page.locator(".joining")).toContainText(`skilltree login ${site.url}`);
 });

@@ -19,7 +19,7 @@ pub fn build(workspace: &Path, out: &Path) -> Result<Vec<Asset>> {
     }
     let Some(toolchain) = WasmToolchain::find(workspace) else {
         println!("cargo::warning=no wasm toolchain, so the website is built without its interactive client");
-        println!("cargo::warning=to mend it: rustup target add {WASM_TARGET}");
+        println!("cargo::warning=to fix it: rustup target add {WASM_TARGET}");
         // A path that never exists makes every build look for a toolchain again.
         println!("cargo::rerun-if-changed={}", out.join("no-wasm-toolchain").display());
         return Ok(Vec::new());

@@ -84,7 +84,7 @@ impl Machine {
     }
 
     fn own_agents(&self) -> Result<OwnAgents> {
-        Ok(files::read_versioned(&self.own_agents_file(), VERSION, "mend it, or delete it")?.unwrap_or_default())
+        Ok(files::read_versioned(&self.own_agents_file(), VERSION, "fix it, or delete it")?.unwrap_or_default())
     }
 
     fn own_agents_file(&self) -> PathBuf {

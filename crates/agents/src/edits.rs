@@ -240,7 +240,7 @@ pub(crate) fn read_setting((file, path): &Setting) -> Result<Value> {
 }
 
 fn uneditable(file: &Path, reason: &str) -> Error {
-    Error::invalid(format!("cannot edit {}: {reason}", file.display()), "mend it and try again; nothing was changed")
+    Error::invalid(format!("cannot edit {}: {reason}", file.display()), "fix it and try again; nothing was changed")
 }
 
 #[cfg(test)]

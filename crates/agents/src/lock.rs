@@ -72,7 +72,7 @@ impl Lock {
                 return Err(Error::too_large(path.display().to_string(), "32 MiB"));
             }
         }
-        files::read_versioned(&path, VERSION, "mend it, or delete it and choose the skills again; nothing was changed")
+        files::read_versioned(&path, VERSION, "fix it, or delete it and choose the skills again; nothing was changed")
     }
 
     pub fn write(&self, place: &Place) -> Result<()> {

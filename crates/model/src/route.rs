@@ -140,6 +140,10 @@ pub struct Candidate {
     pub branch: String,
 }
 
+impl Candidate {
+    pub const DESCRIPTION_CHARS: usize = 400;
+}
+
 /// What became of asking Jev.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct JevReport {

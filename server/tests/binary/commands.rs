@@ -60,7 +60,7 @@ fn failure_exits_with_1_and_misuse_with_2() {
     --- stderr
     problem: [HOME]/empty: no skill found: looked for folders with a SKILL.md, and for .zip and .skill files
     error: nothing could be imported
-    hint: give a folder that has a SKILL.md somewhere below it, and mend what is listed
+    hint: give a folder that has a SKILL.md somewhere below it, and fix what is listed
     ");
     assert_snapshot!(home.run(&["show", "nothing"]), @r"
     exit 1

@@ -28,12 +28,12 @@ fn an_invalid_draft_is_kept_but_neither_generated_nor_run() {
     insta::assert_snapshot!(home.run(&["workflow", "validate", "ship-notes"]), @r"
     exit 1
     node review: the skill `proofread` is missing from the library
-      to mend it: import it, or use the id of one that is there
+      to fix it: import it, or use the id of one that is there
     edge draft → review: it is `auto`, but crosses tools, from claude to codex
-      to mend it: make it `manual`, or give both steps the same tool
+      to fix it: make it `manual`, or give both steps the same tool
     --- stderr
     error: `ship-notes` has 2 problems
-    hint: mend it in the designer, or in its file and import that again
+    hint: fix it in the designer, or in its file and import that again
     ");
     for command in [
         &["workflow", "generate", "ship-notes", "--project", "project"][..],

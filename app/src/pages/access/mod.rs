@@ -86,7 +86,7 @@ fn sections(data: Memo<AccessData>) -> AnyView {
             <ul class="entries">{bundles}</ul>
         </section>
         <NewKeyForm profiles=names />
-        <section><h2>"For a teammate"</h2> {how_to_join(data.read_untracked().joining.clone())}</section>
+        <section class="joining"><h2>"For a teammate"</h2> {how_to_join(data.read_untracked().joining.clone())}</section>
     }
     .into_any()
 }

@@ -136,7 +136,7 @@ fn buttons(status: &AgentStatus) -> AnyView {
     let set_up = match status.setup {
         SetupState::OverHttp | SetupState::Elsewhere => None,
         SetupState::SetUp { .. } if status.can_undo => Some(("Change", format!("Change the set-up of {name}"))),
-        SetupState::Broken { .. } => Some(("Mend", format!("Mend {name}"))),
+        SetupState::Broken { .. } => Some(("Fix", format!("Fix {name}"))),
         _ => Some(("Set up", format!("Set up {name}"))),
     };
     view! {

@@ -93,9 +93,9 @@ fn OverHttp(setup: Connection) -> impl IntoView {
             <div class="new-key" role="status">
                 <p><strong>{format!("Key {id}, for the profile {profile}, is shown only this once.")}</strong> " It is filled in below. Skilltree keeps only its hash."</p>
                 <Snippet text=key />
-                {(!is_demo).then(|| how_to_join(joining))}
                 <p><button class="link needs-script" on:click=move |_| fresh.0.set(None)>"I have copied it"</button></p>
             </div>
+            {(!is_demo).then(|| view! { <div class="joining">{how_to_join(joining)}</div> })}
         }
         .into_any()
     };

@@ -17,4 +17,4 @@ pub use loaded::LoadedFolders;
 pub use references::{Outward, outward_paths, uses_own_folder_as_root};
 pub use spec::spec_problems;
 pub use staging::clear_leftovers;
-pub use unpack::{Unpacked, remove, unpack};
+pub use unpack::{Unpacked, flush, remove, unpack, unpack_unflushed};

@@ -79,6 +79,32 @@ pub async fn unpack(
     }
 }
 
+/// Writes a revision to a new folder that nobody else uses yet. Only [`flush`] makes it survive a power cut.
+pub async fn unpack_unflushed(
+    revision: &RevisionId,
+    files: &[FileInfo],
+    target: &Path,
+    read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
+) -> Result<()> {
+    check_manifest(revision, files)?;
+    for file in files {
+        let written = write_file(&target.join(file.path.as_str()), file, &read).await;
+        let written = written.inspect_err(|_| drop(fs::remove_dir_all(target)))?;
+        if !cfg!(target_os = "linux") {
+            written.sync_all().map_err(|cause| Error::file(target, cause))?;
+        }
+    }
+    Ok(())
+}
+
+/// Linux flushes a whole file system far sooner than it does many files. Elsewhere each file was flushed already.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux has the call"))]
+pub fn flush(folder: &Path) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    File::open(folder).and_then(|it| Ok(rustix::fs::syncfs(it)?)).map_err(|cause| Error::file(folder, cause))?;
+    Ok(())
+}
+
 /// What was installed for a skill's scripts is still needed after an update. It can be installed again if this fails.
 fn carry_packages_over(old: &Path, new: &Path) {
     for package in Inventory::of_skill(old, &[]).into_iter().flatten().flat_map(|inventory| inventory.packages) {

@@ -40,7 +40,7 @@ fn render(Report { status, teams }: &Report) -> String {
     sections.extend(teams.iter().map(TeamStatus::render));
     sections.extend(
         render_waiting(&status.waiting)
-            .or_else(|| teams.iter().all(TeamStatus::is_quiet).then(|| "Nothing waits for you.".to_owned())),
+            .or_else(|| teams.iter().all(TeamStatus::is_quiet).then(|| "Nothing needs your attention.".to_owned())),
     );
     sections.join("\n\n")
 }

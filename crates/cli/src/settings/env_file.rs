@@ -10,7 +10,7 @@ use skilltree_model::{Error, Result};
 /// What is wrong with a line, and what to do. Neither quotes the line, which may hold a secret.
 type Complaint = (&'static str, &'static str);
 
-const NO_SETTING: Complaint = ("is not NAME=VALUE", "mend it, or begin it with `#` to make it a comment");
+const NO_SETTING: Complaint = ("is not NAME=VALUE", "fix it, or begin it with `#` to make it a comment");
 const BAD_QUOTES: Complaint =
     ("has a quote that does not end with its value", "put the whole value, on one line, in the other kind of quotes");
 const LOOKS_EXPANDED: Complaint = (

@@ -54,13 +54,13 @@ pub async fn import(
     let is_update = matches!(request, ImportRequest::Update(_));
     let failure = if report.refused {
         let cause = format!("nothing was imported, because of {}", count_of(report.problems.len(), "problem"));
-        Some(Error::invalid(cause, "mend what is listed, or import without `--strict`"))
+        Some(Error::invalid(cause, "fix what is listed, or import without `--strict`"))
     } else {
         let hint = match request {
             ImportRequest::Typed(sources) if sources.iter().all(|source| source.is_dir()) => {
-                "give a folder that has a SKILL.md somewhere below it, and mend what is listed"
+                "give a folder that has a SKILL.md somewhere below it, and fix what is listed"
             }
-            _ => "mend what is listed, and try again",
+            _ => "fix what is listed, and try again",
         };
         (report.skill_count() == 0 && !is_update).then(|| Error::invalid("nothing could be imported", hint))
     };

@@ -77,7 +77,7 @@ pub async fn run(backend: &impl Backend, command: WorkflowCommand, output: Outpu
             output.show(&result, |_| format!("{verb} {}@{}", saved.id, saved.revision.short()))?;
             saved.notes.iter().for_each(|note| output.remark(&format!("note: {note}")));
             if !problems.is_empty() {
-                output.remark(&format!("It is a draft until this is mended:\n{}", render_problems(&problems)));
+                output.remark(&format!("It is a draft until this is fixed:\n{}", render_problems(&problems)));
             }
             Ok(())
         }
@@ -95,7 +95,7 @@ pub async fn run(backend: &impl Backend, command: WorkflowCommand, output: Outpu
             }
             output.show(&verdict(&name, &problems), |_| render_problems(&problems))?;
             let cause = format!("`{name}` has {}", count_of(problems.len(), "problem"));
-            Err(Error::invalid(cause, "mend it in the designer, or in its file and import that again"))
+            Err(Error::invalid(cause, "fix it in the designer, or in its file and import that again"))
         }
         WorkflowCommand::Generate(arguments) => generate::run(backend.local()?, arguments, output).await,
         WorkflowCommand::Schema => Output { json: false }.show(&(), |()| WORKFLOW_SCHEMA.to_owned()),
@@ -118,6 +118,6 @@ fn verdict(name: &SkillId, problems: &[Problem]) -> Value {
 }
 
 fn render_problems(problems: &[Problem]) -> String {
-    let lines = problems.iter().map(|it| format!("{}: {}\n  to mend it: {}", it.place(), it.message, it.hint));
+    let lines = problems.iter().map(|it| format!("{}: {}\n  to fix it: {}", it.place(), it.message, it.hint));
     lines.collect::<Vec<_>>().join("\n")
 }

@@ -12,8 +12,8 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use skilltree_model::{
-    ActivityPage, ActivityQuery, ActivitySearch, AgentReport, Error, Event, EventDetail, EventType, Level, Result,
-    SkillId, limits, shorten,
+    ActivityPage, ActivityQuery, ActivitySearch, AgentReport, Candidate, Error, Event, EventDetail, EventType, Level,
+    Result, SkillId, limits, shorten,
 };
 
 pub use self::clearing::{Cleared, Clearing};
@@ -196,6 +196,10 @@ fn describe(event: StoredEvent, catalog: &Catalog) -> Event {
     // A route is stored before its event has an id.
     if let EventDetail::Route { route, .. } = &mut detail {
         route.id = id.to_string();
+        for candidate in route.candidates.iter_mut().filter(|it| it.description.is_empty()) {
+            let description = catalog.by_id(&candidate.id).map(|skill| skill.summary.description.as_str());
+            candidate.description = shorten(description.unwrap_or_default(), Candidate::DESCRIPTION_CHARS);
+        }
     }
     let skill_id = skill.and_then(|key| catalog.by_key(key)).map(|skill| skill.summary.id.clone());
     Event { id: id.to_string(), at, actor, channel, title: detail.title(skill_id.as_ref()), skill_id, detail }

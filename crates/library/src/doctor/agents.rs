@@ -45,7 +45,7 @@ fn diagnose_agent(status: &AgentStatus) -> Vec<Diagnosis> {
         SetupState::Unreadable { reason } => Some(Diagnosis::warning(
             CHECK,
             format!("{name}'s configuration cannot be read: {reason}"),
-            format!("mend that file, then run `{command}`"),
+            format!("fix that file, then run `{command}`"),
         )),
     };
     connection

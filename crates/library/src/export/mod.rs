@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use skilltree_bundle::package::{read_header, unpack};
+use skilltree_bundle::package::{flush, read_header, unpack_unflushed};
 use skilltree_bundle::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedState};
 use skilltree_model::{
     Error, FileInfo, ImportProgress, Problem, ProgressStage, Provenance, Result, RevisionId, SkillId, SkillState,
@@ -102,6 +102,7 @@ impl Exports {
             exported.problems.push(Problem { path: layout::RECOVERY.to_owned(), message: error.to_string() });
         }
 
+        flush(folder)?;
         // Last, so that an export which has it is complete.
         let manifest = format!(
             "{{\n  \"exportedBy\": \"Skilltree {}\",\n  \"skills\": {},\n  \"workflows\": {}\n}}\n",
@@ -130,10 +131,10 @@ impl Exports {
         let root = format!("{}/{}", if is_held { HELD } else { EXPORT_SKILLS }, summary.id);
         let revision = store.revision(&summary.revision).await?;
         let read = async |file: &FileInfo, offset| Ok(store.read_piece(file, offset).await?);
-        unpack(&summary.revision, &revision.files, &folder.join(&root), &[], read).await?;
+        unpack_unflushed(&summary.revision, &revision.files, &folder.join(&root), read).await?;
         for earlier in &pinned {
             let place = folder.join(layout::pinned(&summary.id, earlier));
-            unpack(earlier, &store.manifest(earlier).await?, &place, &[], read).await?;
+            unpack_unflushed(earlier, &store.manifest(earlier).await?, &place, read).await?;
         }
 
         let declared = read_header(revision.instructions.as_bytes(), summary.id.as_str()).ok().map(|read| read.1);

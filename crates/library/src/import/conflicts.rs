@@ -42,7 +42,7 @@ impl Imports {
         if keep == Side::Source && !write.is_stored(&offer.revision).await? {
             return Err(Error::invalid(
                 "the source's revision was purged",
-                "keep the edit, or mend the source and update",
+                "keep the edit, or fix the source and update",
             ));
         }
         if keep == Side::Source {

@@ -85,7 +85,9 @@ impl ModelSlot {
     }
 
     async fn load(&self, folder: PathBuf) -> Result<Arc<Model>, ModelError> {
-        let loaded = self.model.get_or_try_init(|| blocking(move || Model::load(&folder).map(Arc::new))).await;
+        // A folder that the user named is not ours to write in.
+        let load = if matches!(self.source, ModelSource::Cache(_)) { Model::load_shared } else { Model::load };
+        let loaded = self.model.get_or_try_init(|| blocking(move || load(&folder).map(Arc::new))).await;
         loaded.cloned().map_err(|failure| self.remember(failure))
     }
 

@@ -91,7 +91,7 @@ impl Proposals {
                 let (Proposal { id, skill_id, author, .. }, file) = (proposal, &files[0].path);
                 let cause =
                     format!("proposal {id} is stale: newer work on `{skill_id}` changed the same part of {file}");
-                Err(Error::invalid(cause, format!("it is back with {author}, who sees the conflict and can mend it")))
+                Err(Error::invalid(cause, format!("it is back with {author}, who sees the conflict and can fix it")))
             }
         }
     }

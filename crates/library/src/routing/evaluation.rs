@@ -75,5 +75,5 @@ async fn route_with_retries(routing_task: &RoutingTask<'_>, jev: &Jev, caller: &
 }
 
 fn jev_failure(reason: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("Jev is unavailable: {reason}"), "mend that, or leave `--jev` out to score the local router")
+    Error::invalid(format!("Jev is unavailable: {reason}"), "fix that, or leave `--jev` out to score the local router")
 }

@@ -68,7 +68,7 @@ impl JevSlot {
 
     /// Jev as of `change` or later. The client, with its cache and quotas, lasts until the settings change.
     pub(super) async fn client(&self, change: i64) -> Result<JevState> {
-        let Some(variables) = &self.variables else { return Ok(Err("it is off in the demo".to_owned())) };
+        let Some(variables) = &self.variables else { return Ok(Err(JevReport::NOT_SET_UP.to_owned())) };
         let mut current = self.current.lock().await;
         if let Some(current) = current.as_ref().filter(|current| current.change >= change) {
             return Ok(current.state.clone());

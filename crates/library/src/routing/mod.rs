@@ -26,7 +26,7 @@ use crate::core::store::{SkillKey, SkillRecord, Store};
 use crate::core::{Caller, Core};
 
 /// Enough to choose by; the whole description comes with the skill.
-const DESCRIPTION_CHARS: usize = 400;
+const DESCRIPTION_CHARS: usize = Candidate::DESCRIPTION_CHARS;
 /// The skills that share the local router's probability.
 const CONTENDERS: usize = 10;
 /// The most skills that Jev is told the local order of.
@@ -68,11 +68,10 @@ impl Routing {
             );
         }
         let selected = selected.map(|skill| skill.key);
-        let detail = EventDetail::Route {
-            query: routing_task.text.to_owned(),
-            scope: request.scope,
-            route: Box::new(route.clone()),
-        };
+        // The descriptions would be most of the event. Whoever reads it gets the skills' present ones.
+        let mut recorded = Box::new(route.clone());
+        recorded.candidates.iter_mut().for_each(|candidate| candidate.description.clear());
+        let detail = EventDetail::Route { query: routing_task.text.to_owned(), scope: request.scope, route: recorded };
         let event = match caller.is_on_page() {
             // A page shows the route by reading its event.
             true => self.store.record_now(caller, selected, detail).await?,

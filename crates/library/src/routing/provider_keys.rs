@@ -66,7 +66,7 @@ impl Providers {
 
     /// Asks Jev one made-up question, which holds nothing from the library. Returns the model that answered.
     pub async fn test_provider(&self) -> Result<String> {
-        let failed = |reason: String| Error::invalid(format!("the test failed: {reason}"), "mend that and test again");
+        let failed = |reason: String| Error::invalid(format!("the test failed: {reason}"), "fix that and test again");
         let change = self.store.last_change().await?;
         let jev = self.jev.client(change).await?.map_err(failed)?;
         // No cached answer may stand in for a new one.

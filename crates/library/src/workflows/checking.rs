@@ -77,7 +77,7 @@ pub(crate) async fn pin_workflow(
         };
         return Err(Error::invalid(
             format!("`{name}` is an invalid draft, with {}{detail}", count_of(problems.len(), "problem")),
-            format!("{who}`skilltree workflow validate {name}` says how to mend it"),
+            format!("{who}`skilltree workflow validate {name}` says how to fix it"),
         ));
     }
     let pin = |node: &Node| {

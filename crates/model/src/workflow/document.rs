@@ -127,7 +127,7 @@ impl Workflow {
         let text = text.trim_start_matches('\u{feff}');
         let unreadable = |cause: serde_json::Error| {
             let cause = format!("this is not a workflow's JSON: {}", shorten(&cause.to_string(), 400));
-            Error::invalid(cause, "mend it; `skilltree workflow schema` prints the format")
+            Error::invalid(cause, "fix it; `skilltree workflow schema` prints the format")
         };
         // A newer file may have fields that this build would refuse, and its version is the better explanation.
         check_version(serde_json::from_str::<Versioned>(text).map_err(unreadable)?.version)?;

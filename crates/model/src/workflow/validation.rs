@@ -57,7 +57,7 @@ pub struct Problem {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edge: Option<[String; 2]>,
     pub message: String,
-    /// How to mend it.
+    /// How to fix it.
     pub hint: String,
 }
 

@@ -6,10 +6,12 @@ mod error;
 mod files;
 mod onnx;
 mod passages;
+mod prepared;
 mod tokenizer;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rten::{ModelOptions, RunOptions, ThreadPool, ValueView, op_registry};
@@ -18,6 +20,7 @@ use thread_priority::{ThreadPriority, set_current_thread_priority};
 use crate::vectors::{ContentDigest, Embedded, Stage};
 use crate::{Document, Vector};
 pub use error::ModelError;
+use prepared::{Prepared, WEIGHTS_NAME};
 use tokenizer::Tokenizer;
 
 // Time grows with every token, and reading further did not improve the ranking.
@@ -26,6 +29,8 @@ const SUMMARY_TOKENS: usize = 96;
 const SECTION_TOKENS: usize = 48;
 /// What a filler counts for in a task. People ask in a chattier voice than skills are written in.
 const TASK_FILLER_WEIGHT: f32 = 0.4;
+/// Packed weights run faster, but each process needs 11 MB for its own. That is worth it only to a busy one.
+const TEXTS_BEFORE_PACKING: usize = 50;
 
 /// How a batch shares the processor. Either way it uses every core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +43,10 @@ pub enum Pace {
 
 /// One model serves any number of threads. Its methods block while they compute.
 pub struct Model {
+    prepared: Prepared,
     network: rten::Model,
+    packed_network: OnceLock<Option<rten::Model>>,
+    texts_embedded: AtomicUsize,
     tokenizer: Tokenizer,
     /// The runtime only runs in a pool. Each task borrows one with a single thread, so tasks never queue.
     idle_pools: Mutex<Vec<Arc<ThreadPool>>>,
@@ -50,28 +58,47 @@ impl Model {
 
     /// Loads `tokenizer.json` and `model_quantized.onnx`, which may be in `onnx/`, after checking their SHA-256.
     ///
-    /// The adapter is merged in memory, so the files stay as they were published.
+    /// It writes nothing, and its weights stay in memory until the process ends.
     pub fn load(folder: &Path) -> Result<Self, ModelError> {
-        let (tokenizer, network) = rayon::join(|| Self::load_tokenizer(folder), || Self::load_network(folder));
-        Ok(Self { tokenizer: tokenizer?, network: network?, idle_pools: Mutex::default() })
+        Self::new(Prepared::in_memory(folder)?)
     }
 
-    fn load_tokenizer(folder: &Path) -> Result<Tokenizer, ModelError> {
-        let (path, json) = files::TOKENIZER.read(folder)?;
-        Tokenizer::parse(&json).map_err(|cause| ModelError::file(&path, cause))
+    /// The same for a folder of our own, where the model is kept in a form that starts sooner and that processes share.
+    pub fn load_shared(folder: &Path) -> Result<Self, ModelError> {
+        Self::new(Prepared::shared(folder)?)
     }
 
-    fn load_network(folder: &Path) -> Result<rten::Model, ModelError> {
-        let (path, mut weights) = files::WEIGHTS.read(folder)?;
-        adapter::merge(&mut weights).ok_or_else(|| ModelError::run("the adapter does not fit it"))?;
+    fn new(prepared: Prepared) -> Result<Self, ModelError> {
+        let (tokenizer, network) =
+            rayon::join(|| Tokenizer::new(prepared.vocabulary), || Self::load_network(prepared, false));
+        Ok(Self {
+            prepared,
+            network: network?,
+            packed_network: OnceLock::new(),
+            texts_embedded: AtomicUsize::new(0),
+            tokenizer: tokenizer.ok_or_else(|| ModelError::run("its vocabulary cannot be read"))?,
+            idle_pools: Mutex::default(),
+        })
+    }
+
+    fn load_network(prepared: Prepared, is_packed: bool) -> Result<rten::Model, ModelError> {
         // Naming the operators keeps all the others out of the binary.
         #[rustfmt::skip]
         let operators = op_registry!(
             Add, Cast, Concat, DequantizeLinear, Div, DynamicQuantizeLinear, Erf, Gather, MatMul, MatMulInteger, Mul,
             Pow, ReduceMean, Reshape, Shape, Slice, Softmax, Sqrt, Sub, Transpose, Unsqueeze
         );
-        let network = ModelOptions::with_ops(operators).prepack_weights(true).load(weights);
-        network.map_err(|cause| ModelError::file(&path, cause))
+        let mut options = ModelOptions::with_ops(operators);
+        options.prepack_weights(is_packed).external_data_static(WEIGHTS_NAME, prepared.weights);
+        options.load_static_slice(prepared.graph).map_err(ModelError::run)
+    }
+
+    /// Either gives the same vectors. One thread does the packing, and the others do not wait for it.
+    fn network(&self) -> &rten::Model {
+        if self.texts_embedded.fetch_add(1, Ordering::Relaxed) == TEXTS_BEFORE_PACKING {
+            self.packed_network.get_or_init(|| Self::load_network(self.prepared, true).ok());
+        }
+        self.packed_network.get().and_then(Option::as_ref).unwrap_or(&self.network)
     }
 
     /// Embeds one stage of some skills, each given with the digest of its name, description and body.
@@ -121,16 +148,15 @@ impl Model {
 
     /// Texts are never run together: the model quantizes across its whole input, so they would affect each other.
     fn embed(&self, tokens: &[i32], filler_weight: f32, threads: &Arc<ThreadPool>) -> Result<Vector, ModelError> {
-        let (ones, zeros) = (vec![1; tokens.len()], vec![0; tokens.len()]);
-        let node = |name| self.network.node_id(name).map_err(ModelError::run);
+        let (network, ones, zeros) = (self.network(), vec![1; tokens.len()], vec![0; tokens.len()]);
+        let node = |name| network.node_id(name).map_err(ModelError::run);
         let mut inputs = Vec::new();
         for (name, values) in [("input_ids", tokens), ("attention_mask", &ones), ("token_type_ids", &zeros)] {
             inputs
                 .push((node(name)?, ValueView::from_shape([1, tokens.len()], values).map_err(ModelError::run)?.into()));
         }
         let options = RunOptions::default().with_thread_pool(Some(threads.clone()));
-        let [output] =
-            self.network.run_n(inputs, [node("last_hidden_state")?], Some(options)).map_err(ModelError::run)?;
+        let [output] = network.run_n(inputs, [node("last_hidden_state")?], Some(options)).map_err(ModelError::run)?;
         let (_, token_vectors) = output.into_shape_vec::<f32, 3>().map_err(ModelError::run)?;
         let weight = |&token| if self.tokenizer.is_filler(token) { filler_weight } else { 1.0 };
         Ok(Vector::mean(token_vectors.as_chunks().0.iter().copied().zip(tokens.iter().map(weight))))

@@ -34,16 +34,24 @@ struct Vocabulary {
 }
 
 impl Tokenizer {
-    pub fn parse(json: &[u8]) -> serde_json::Result<Self> {
+    /// The pieces of a `tokenizer.json` in a form that is quick to read: in their order, each after its id and a space.
+    pub fn vocabulary(json: &[u8]) -> serde_json::Result<String> {
+        let pieces = serde_json::from_slice::<TokenizerFile>(json)?.model.vocab;
+        Ok(pieces.iter().map(|(piece, id)| format!("{id} {piece}\n")).collect())
+    }
+
+    pub fn new(vocabulary: &str) -> Option<Self> {
         let mut tokenizer = Self { pieces: Dictionary::default(), ids: Vec::new(), fillers: HashSet::default() };
-        for (piece, id) in serde_json::from_slice::<TokenizerFile>(json)?.model.vocab {
-            if terms::is_stop_word(&piece) || !piece.ends_with(char::is_alphanumeric) {
+        for line in vocabulary.lines() {
+            let (id, piece) = line.split_once(' ')?;
+            let id = id.parse().ok()?;
+            if terms::is_stop_word(piece) || !piece.ends_with(char::is_alphanumeric) {
                 tokenizer.fillers.insert(id);
             }
-            tokenizer.pieces.push(&piece);
+            tokenizer.pieces.push(piece);
             tokenizer.ids.push(id);
         }
-        Ok(tokenizer)
+        Some(tokenizer)
     }
 
     /// At most `limit` tokens, counting the two that mark the start and the end.

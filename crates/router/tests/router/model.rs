@@ -69,3 +69,27 @@ fn loading_names_the_file_at_fault_and_accepts_the_published_layout() {
     fs::copy(MODEL_FOLDER.join("model_quantized.onnx"), weights).unwrap();
     assert_eq!(fault(), None);
 }
+
+#[test]
+fn the_shared_model_is_repaired_and_gives_the_same_vectors_before_and_after_packing() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["tokenizer.json", "model_quantized.onnx"] {
+        fs::copy(MODEL_FOLDER.join(name), folder.path().join(name)).unwrap();
+    }
+    drop(Model::load_shared(folder.path()).unwrap());
+    let files = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path());
+    let prepared = files.into_iter().find(|path| path.extension().is_some_and(|it| it == "bin")).unwrap();
+    let whole = fs::read(&prepared).unwrap();
+    let mut damaged = whole.clone();
+    damaged[whole.len() / 2] ^= 1;
+    fs::remove_file(&prepared).unwrap();
+    fs::write(&prepared, damaged).unwrap();
+
+    let model = Model::load_shared(folder.path()).unwrap();
+
+    assert!(fs::read(&prepared).unwrap() == whole);
+    let skills = [(digest(&documents()[0]), documents()[0])];
+    let embed = |model: &Model| format!("{:?}", model.embed_skills(Stage::Summary, &skills, Pace::Foreground).unwrap());
+    let expected = embed(&MODEL);
+    (0..60).for_each(|_| assert!(embed(&model) == expected));
+}

@@ -102,7 +102,7 @@ fn bar(desk: Desk, saving: Saving) -> AnyView {
             <a class="button" href=runs_link(&name)>"Runs"</a>
             <a class="button" href=move || is_ready().then(|| generate.clone()) role="link"
                 aria-disabled=move || (!is_ready()).then_some("true")
-                title=move || (!is_ready()).then_some("Mend the problems and save first")>"Generate"</a>
+                title=move || (!is_ready()).then_some("Fix the problems and save first")>"Generate"</a>
         })
     };
     let is_archived = move || saving.stored.read().as_ref().is_some_and(|stored| !stored.is_active);

@@ -85,7 +85,7 @@ impl Write {
         Ok(())
     }
 
-    /// Recorded routes quote their candidates' descriptions. This skill's quotes of `revision` become its current one.
+    /// Routes from before format 3 quote their candidates' descriptions. This skill's quotes of `revision` become its current one.
     pub async fn erase_quotes(&self, revision: &RevisionId, current: &SkillSummary) -> Result<()> {
         let query = sqlx::query_scalar::<_, String>("SELECT description FROM revisions WHERE id = $1");
         let erased = query.bind(revision.as_str()).fetch_one(&self.pool).await?;
