@@ -43,6 +43,12 @@ const NONE_BY_WORDS: NoneWeights =
 const NONE_WITH_MEANING: NoneWeights =
     NoneWeights { base: 19.15, per_log_stems: -4.05, per_shortness: -12.22, per_log_pool: 1.3, pool_padding: 8.0 };
 
+/// What a skill's odds are multiplied by, for a task of middling length, if its pool is only a part of the `whole`.
+pub fn odds_in_whole(uses_meaning: bool, part: usize, whole: usize) -> f64 {
+    let none_logit = |pool_size| Calibration::new(uses_meaning, EVEN_STEMS as usize, pool_size).none_logit();
+    f64::from(none_logit(part) - none_logit(whole)).exp()
+}
+
 pub struct Calibration {
     uses_meaning: bool,
     stems: f32,

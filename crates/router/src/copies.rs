@@ -1,5 +1,7 @@
 //! Near-copies of a skill share one probability, so that they are not each other's rivals.
 
+use std::cell::OnceCell;
+
 use crate::pairs::{Code, LeadingStems};
 use crate::pool::Scored;
 
@@ -53,18 +55,24 @@ struct Text<'a> {
     /// Sorted and distinct.
     description: Vec<Code>,
     body: &'a [Code],
+    /// The body's, sorted and distinct. Most skills are told apart without them.
+    word_pairs: OnceCell<Vec<u32>>,
 }
 
 impl<'a> Text<'a> {
     fn new(stems: &'a LeadingStems<'_>) -> Self {
         let [name, description, _, body] = stems.fields();
-        Self { name, description: distinct(description.iter().copied()), body }
+        Self { name, description: distinct(description.iter().copied()), body, word_pairs: OnceCell::new() }
+    }
+
+    fn word_pairs(&self) -> &[u32] {
+        let as_number = |&[[a, b], [c, d]]: &[Code; 2]| u32::from_le_bytes([a, b, c, d]);
+        self.word_pairs.get_or_init(|| distinct(self.body.array_windows().map(as_number)))
     }
 
     fn copies(&self, other: &Self) -> bool {
-        let word_pairs = |text: &Self| distinct(text.body.array_windows::<2>().copied());
         let has_same_body = || {
-            let [of_shorter, of_longer] = shared(&word_pairs(self), &word_pairs(other));
+            let [of_shorter, of_longer] = shared(self.word_pairs(), other.word_pairs());
             of_shorter >= SHARED && of_longer >= SHARED_OF_LONGER
         };
         !self.description.is_empty()
@@ -95,8 +103,13 @@ fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     items
 }
 
-/// The part of the shorter and of the longer that both have. All of nothing is shared.
+/// The part of the shorter and of the longer that both have. Both are sorted. All of nothing is shared.
 fn shared<T: Ord>(a: &[T], b: &[T]) -> [f32; 2] {
-    let count = a.iter().filter(|item| b.binary_search(item).is_ok()).count() as f32;
+    let (mut in_a, mut in_b, mut count) = (0, 0, 0.0);
+    while let Some(order) = a.get(in_a).zip(b.get(in_b)).map(|(x, y)| x.cmp(y)) {
+        count += f32::from(order.is_eq());
+        in_a += usize::from(order.is_le());
+        in_b += usize::from(order.is_ge());
+    }
     [a.len().min(b.len()), a.len().max(b.len())].map(|length| if length == 0 { 1.0 } else { count / length as f32 })
 }

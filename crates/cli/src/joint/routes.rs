@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use skilltree_model::{Candidate, Error, Result, Route, RouteStatus, SkillId};
-use skilltree_router::decide;
+use skilltree_model::{Candidate, Error, Membership, Provider, Result, Route, RouteStatus, SkillId};
+use skilltree_router::{Decision, decide, odds_in_whole};
 
 /// Before an id, it means the team's skill even if the user has one of that name.
 pub const TEAM_PREFIX: &str = "team:";
@@ -21,16 +21,31 @@ pub struct JointRoute {
 }
 
 impl JointRoute {
-    pub fn new(own: Route, team: Result<Route>) -> Self {
-        let alone = |route, from_team| Self { route, from_team, team_error: None };
+    /// Each route comes with its library's count of skills.
+    pub fn new(own: (Route, Membership), team: Result<(Route, Membership)>) -> Self {
         match team {
-            Err(error) => Self { team_error: Some(error), ..alone(own, BTreeSet::new()) },
-            Ok(team) if own.status == RouteStatus::NoMatch => {
-                let ids = team.candidates.iter().map(|it| it.id.clone()).collect();
-                alone(team, ids)
+            Ok(team) => {
+                let whole = own.1.skills + team.1.skills;
+                Self::of(as_part_of(own.0, own.1.skills, whole), as_part_of(team.0, team.1.skills, whole))
             }
-            Ok(team) if team.status == RouteStatus::NoMatch => alone(own, BTreeSet::new()),
-            Ok(team) => weigh(own, team),
+            Err(error) => Self { route: own.0, from_team: BTreeSet::new(), team_error: Some(error) },
+        }
+    }
+
+    fn of(own: Route, team: Route) -> Self {
+        // A library that cannot read the task has only a request to translate it, which any match outranks.
+        let says_nothing = |route: &Route, other: &Route| {
+            route.status == RouteStatus::NoMatch
+                || (route.selected_skill.is_none() && other.ask_in.is_some())
+                || (route.ask_in.is_some() && other.selected_skill.is_some())
+        };
+        if says_nothing(&own, &team) {
+            let from_team = team.candidates.iter().map(|it| it.id.clone()).collect();
+            Self { route: team, from_team, team_error: None }
+        } else if says_nothing(&team, &own) {
+            Self { route: own, from_team: BTreeSet::new(), team_error: None }
+        } else {
+            weigh(own, team)
         }
     }
 
@@ -55,6 +70,24 @@ impl JointRoute {
     }
 }
 
+/// A small library is surer of its best skill than it would be with the other's skills beside its own.
+fn as_part_of(mut route: Route, part: usize, whole: usize) -> Route {
+    if part == whole || route.provider == Provider::Jev || route.followed_example || route.ask_in.is_some() {
+        return route;
+    }
+    let factor = odds_in_whole(route.words_alone.is_none(), part, whole);
+    let total = route.none_fits + factor * (1.0 - route.none_fits);
+    route.candidates.iter_mut().for_each(|candidate| candidate.probability *= factor / total);
+    route.none_fits /= total;
+    decided_again(route)
+}
+
+fn decided_again(mut route: Route) -> Route {
+    let Decision { status, selected_skill, confidence, trace, message } = decide(&route.candidates, route.none_fits);
+    route.candidates.truncate(Route::CANDIDATES);
+    Route { status, selected_skill, confidence, trace, message, ..route }
+}
+
 /// Each library's probabilities are shares of its own whole, but their odds against "none fits" can be compared.
 fn weigh(own: Route, team: Route) -> JointRoute {
     let odds = |route: &Route, probability: f64| probability / route.none_fits.max(LEAST_DOUBT);
@@ -74,19 +107,8 @@ fn weigh(own: Route, team: Route) -> JointRoute {
     }
     candidates.iter_mut().for_each(|candidate| candidate.probability /= total);
     candidates.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-    let (decision, none_fits) = (decide(&candidates, 1.0 / total), 1.0 / total);
-    candidates.truncate(Route::CANDIDATES);
     let leader = if candidates.first().is_some_and(|best| from_team.contains(&best.id)) { team } else { own };
-    let route = Route {
-        status: decision.status,
-        selected_skill: decision.selected_skill,
-        confidence: decision.confidence,
-        trace: decision.trace,
-        message: decision.message,
-        candidates,
-        none_fits,
-        ..leader
-    };
+    let route = decided_again(Route { candidates, none_fits: 1.0 / total, ..leader });
     JointRoute { route, from_team, team_error: None }
 }
 
@@ -109,7 +131,7 @@ pub fn join_suggestions(own: Vec<Candidate>, team: Vec<Candidate>) -> (Vec<Candi
 
 #[cfg(test)]
 mod tests {
-    use skilltree_model::{JevReport, Provider};
+    use skilltree_model::JevReport;
 
     use super::*;
 
@@ -145,7 +167,7 @@ mod tests {
     }
 
     fn verdict(own: &[(&str, f64)], team: &[(&str, f64)]) -> String {
-        let joint = JointRoute::new(route(own), Ok(route(team)));
+        let joint = JointRoute::of(route(own), route(team));
         let selected = joint.route.selected_skill.as_ref();
         selected.map_or(joint.route.status.to_string(), |id| format!("{id} {}", joint.whose(id)))
     }
@@ -156,6 +178,23 @@ mod tests {
         assert_eq!(verdict(&[("mine", 0.99)], &[("theirs", 0.7)]), "mine own");
         assert_eq!(verdict(&[], &[("theirs", 0.7)]), "theirs team");
         assert_eq!(verdict(&[("mine", 0.7)], &[("theirs", 0.01)]), "mine own");
+    }
+
+    #[test]
+    fn a_small_library_beside_a_large_one_needs_more_evidence() {
+        let status = |probability| as_part_of(route(&[("mine", probability)]), 10, 500).status;
+        assert_eq!([status(0.8), status(0.999)], [RouteStatus::NoMatch, RouteStatus::Matched]);
+    }
+
+    #[test]
+    fn a_request_to_translate_the_task_is_passed_on() {
+        let unread = Route { status: RouteStatus::NeedsClarification, ask_in: Some("English".into()), ..route(&[]) };
+        for (own, team) in
+            [(unread.clone(), unread.clone()), (unread.clone(), route(&[])), (route(&[]), unread.clone())]
+        {
+            assert_eq!(JointRoute::of(own, team).route, unread);
+        }
+        assert!(JointRoute::of(unread, route(&[("theirs", 0.9)])).route.selected_skill.is_some());
     }
 
     #[test]

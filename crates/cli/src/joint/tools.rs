@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use futures_util::future::try_join;
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CallToolResult, ClientRequest, ContentBlock, JsonObject, ServerResult,
     object,
@@ -55,7 +56,10 @@ async fn route(sides: &Sides, arguments: JsonObject) -> Answer<CallToolResult> {
     let ((library, caller), team) = (sides.own.library_for(&sides.context).await?, sides.team_connection());
     let routed = async {
         let request = ROUTE_SCHEMA.read(arguments)?;
-        let (team, own) = tokio::join!(team.request(request.clone()), request.clone().run(&library, &caller));
+        let (team, own) = tokio::join!(
+            try_join(team.request(request.clone()), team.request(GetMembership {})),
+            try_join(request.clone().run(&library, &caller), GetMembership {}.run(&library, &caller)),
+        );
         Ok((request, JointRoute::new(own?, team)))
     };
     let (RouteQuery { load, detail, .. }, joint) = match routed.await {

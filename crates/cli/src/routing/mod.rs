@@ -7,9 +7,9 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::json;
-use skilltree_model::operations::RouteQuery;
+use skilltree_model::operations::{GetMembership, RouteQuery};
 use skilltree_model::{
-    RecommendRequest, Recommendations, Result, Route, RouteStatus, SkillId, count_of, grouped, percent,
+    Membership, RecommendRequest, Recommendations, Result, Route, RouteStatus, SkillId, count_of, grouped, percent,
 };
 
 use self::teach::TeachCommand;
@@ -94,9 +94,9 @@ async fn route(backend: &impl Backend, request: RouteQuery, output: Output) -> R
     let own = async {
         let own = backend.own().await?;
         own.owner.embedding.embed_if_quick().await?;
-        own.call(request.clone()).await
+        with_size(own, &request).await
     };
-    let (theirs, own) = tokio::join!(team.call(request.clone()), own);
+    let (theirs, own) = tokio::join!(with_size(team, &request), own);
     // Whoever names the server wants to know if it fails.
     let theirs = if backend.server().is_some() { Ok(theirs?) } else { theirs };
     let joint = JointRoute::new(own?, theirs);
@@ -107,6 +107,10 @@ async fn route(backend: &impl Backend, request: RouteQuery, output: Output) -> R
     }
     let whose = |id: &SkillId| if joint.from_team.contains(id) { " [team]" } else { " [yours]" };
     output.show(&result, |_| render_labelled(&joint.route, whose))
+}
+
+async fn with_size(library: &impl Backend, request: &RouteQuery) -> Result<(Route, Membership)> {
+    tokio::try_join!(library.call(request.clone()), library.call(GetMembership {}))
 }
 
 /// A server embeds new skills in the background. A command on this machine has to do it first.
