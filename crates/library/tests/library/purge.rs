@@ -46,6 +46,10 @@ async fn a_purge_leaves_no_trace_and_harms_no_revision_that_shares_chunks() {
         route(&it.library, owner, "deploy").await.candidates.iter().filter(|skill| skill.id == id("deploy")).count(),
         1
     );
+    // A route that 0.2.0 recorded quotes its candidates' descriptions.
+    let quoted = |description: &str| format!(r#""id":"deploy","description":"{description}""#);
+    let quoting = sqlx::query("UPDATE events SET detail = REPLACE(detail, $1, $2)").bind(quoted(""));
+    quoting.bind(quoted(&format!("Deploy with {SECRET}"))).execute(&mut it.connect().await).await.unwrap();
     let places = places_with_secret(&it).await;
     let in_database = if it.config.database_url.is_some() { &["chunks", "events", "revisions"][..] } else { &[] };
     assert!(in_database.iter().chain(&["words.index"]).all(|place| places.contains(&place.to_string())), "{places:?}");
