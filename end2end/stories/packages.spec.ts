@@ -89,14 +89,16 @@ test("a skill is edited, meets a conflict, is restored, granted, proposed to, an
   await expect(page.locator("ins")).toHaveText("+Wire the branches.");
   expect((await agent.call("get_skill", { id: "bonsai" })).revision).toBe(first);
   await page.getByRole("button", { name: "Accept" }).click();
-  await page.getByRole("link", { name: "1 proposal" }).click();
+  // The other one changes the same line, so it goes back to its author, and no longer waits for the owner.
+  await expect(page.getByRole("banner").getByRole("link", { name: /^\d+ proposal/ })).toBeHidden();
+  await fromMenu(page, "Proposals");
   expect((await agent.call("get_skill", { id: "bonsai" })).instructions).toBe(bonsai("Wire the branches."));
   await page.getByRole("link", { name: "Water daily" }).click();
   await expect(page.getByRole("main")).toContainText("This proposal is stale");
   await expect(page.getByRole("button", { name: "Accept" })).toBeHidden();
   await page.getByRole("button", { name: "Reject" }).click();
   await agree(page, "Reject");
-  await expect(page.getByText("rejected")).toBeVisible();
+  await expect(page.getByText("It was rejected by")).toBeVisible();
   await page.getByText("Did this revision leak a secret?").click();
   await page.getByRole("button", { name: /^Purge/ }).click();
   await expect(page.getByRole("listitem")).toHaveText([/^Wire the branches/]);
