@@ -1,7 +1,7 @@
 //! The nested build of the wasm client.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
@@ -29,8 +29,10 @@ pub fn build(workspace: &Path, out: &Path) -> Result<Vec<Asset>> {
     }
 
     let profile = if env::var("PROFILE")? == "release" { "wasm-release" } else { "wasm-dev" };
-    // The outer build holds the lock on its own folders. This one is shared by all of its feature sets.
-    let target = out.ancestors().find(|folder| folder.ends_with("build")).unwrap_or(out).with_file_name("wasm-client");
+    // The outer build holds the lock on its own folders. This one is shared by all of its feature sets and platforms.
+    let own = out.ancestors().find(|folder| folder.ends_with("build")).unwrap_or(out).with_file_name("wasm-client");
+    let platform = env::var_os("TARGET").context("Cargo names the target")?;
+    let target: PathBuf = own.iter().filter(|name| *name != platform).collect();
     let status = toolchain
         .cargo()
         .current_dir(workspace)

@@ -48,7 +48,13 @@ fn main() -> ExitCode {
 
 async fn run(cli: Cli) -> Result<()> {
     let output = Output { json: cli.json };
-    let settings = || Settings::load(cli.data_dir.clone());
+    let settings = || {
+        let settings = Settings::load(cli.data_dir.clone())?;
+        if let Err(error) = skilltree_library::upgrade_program_copy(&settings.library.data_dir) {
+            tracing::warn!("your agents still start an older Skilltree: {error}");
+        }
+        Result::<_>::Ok(settings)
+    };
     let for_serving = |scripts| {
         let settings = settings()?.with_scripts(scripts);
         tokio::spawn(skilltree_cli::run_daily_backups(settings.library.clone()));

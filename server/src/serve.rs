@@ -161,6 +161,10 @@ fn describe(settings: &Settings, origin: &str) -> Installation {
     let is_demo = settings.library.is_demo;
     // The demo tells its visitors nothing about the host.
     let launch = Launch::new(&settings.library.data_dir).ok().filter(|_| !is_demo);
+    // The website shows the command for agents, and people copy it from there.
+    if let Some(Err(error)) = launch.as_ref().map(Launch::provide_program) {
+        tracing::warn!("the command for agents on the Connect page will not work: {error}");
+    }
     Installation {
         origin: origin.to_owned(),
         public_origin: settings.public_origin.clone(),

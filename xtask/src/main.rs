@@ -1,5 +1,6 @@
 //! `cargo xtask`: sets a machine up, then runs, tests, lints or packs Skilltree.
 
+mod dist;
 mod fuzz;
 mod postgres;
 mod process;
@@ -33,7 +34,9 @@ Usage: cargo xtask COMMAND
   fixtures                      Make the current format's library and backup again, until that format is released
   check-public                  Look for secrets, private paths and unreviewed binary files, in all history too
   check-licences                Check every dependency's licence
-  dist                          Pack an optimized build, with notices and completions, in target/dist
+  check-platforms               Clippy for macOS and Windows
+  dist                          Build archives, npm packages, wheels and MCP bundles, in target/dist
+  check-packages                Install each of those packages from its file, and use it
 
 soak, bench, fixtures and dist take `--binary PATH`, in place of building one.";
 
@@ -60,7 +63,9 @@ fn main() -> Result<()> {
         ["fixtures", rest @ ..] => run(&mut tool_on_binary("release", &["fixtures"], "debug", rest)?),
         ["check-public"] => run(tool("release").arg("check-public")),
         ["check-licences"] => check_licences(),
-        ["dist", rest @ ..] => dist(rest),
+        ["check-platforms"] => dist::check_platforms(),
+        ["dist", rest @ ..] => dist::dist(rest),
+        ["check-packages"] => dist::check_packages(),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -142,14 +147,6 @@ fn check_licences() -> Result<()> {
     run(in_workspace(provide::cargo_plugin(provide::CARGO_DENY)?).args(arguments))
 }
 
-fn dist(arguments: &[&str]) -> Result<()> {
-    let cargo_about = provide::cargo_plugin(provide::CARGO_ABOUT)?;
-    // The notices cover the packages of every platform, and a build fetches only those of this one.
-    run(cargo().args(["fetch", "--locked"]))?;
-    let mut command = tool_on_binary("release", &["dist"], "release", arguments)?;
-    run(command.arg("--to").arg(target_folder(&workspace()).join("dist")).arg("--cargo-about").arg(cargo_about))
-}
-
 fn install() -> Result<()> {
     provide::wasm_toolchain()?;
     run(cargo().args(["install", "--locked", "--path", "server"]))
@@ -202,8 +199,9 @@ fn lint() -> Result<()> {
         .args(deny_warnings))?;
     run(&mut provide::Node::for_stories()?.script("lint"))?;
     run(&mut provide::Node::for_interop()?.script("lint"))?;
+    run(&mut in_workspace(provide::actionlint()?))?;
 
-    let python = provide::python_linters()?;
+    let python = provide::python_linters()?.join("python");
     for check in ["ruff check --no-cache", "ruff format --check --no-cache", "mypy --strict --cache-dir /dev/null"] {
         // Each with the settings in its own folder, if it has any.
         for folder in ["examples/skills/profile-csv/scripts", "tools/tuning"] {

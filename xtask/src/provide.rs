@@ -15,6 +15,8 @@ use crate::workspace;
 const CONDA_RUST: &str = "1.96.0";
 const LEAST_FIREFOX: u32 = 153;
 const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
+const PACKAGERS: [&str; 3] = ["cargo-zigbuild==0.24.1", "ziglang==0.15.2", "wheel==0.48.0"];
+const PYTHON_INSTALLERS: [&str; 2] = ["uv==0.14.0", "pipx==1.22.0"];
 
 pub const CARGO_ABOUT: Plugin = Plugin { name: "cargo-about", version: "0.9.3", features: "cli", is_on_conda: false };
 pub const CARGO_DENY: Plugin = Plugin { name: "cargo-deny", version: "0.19.0", features: "", is_on_conda: true };
@@ -170,6 +172,12 @@ impl Node {
         command
     }
 
+    /// A `PATH` that has Node, npm and the programs of the folder's packages.
+    pub fn path_with_packages(&self) -> Result<OsString> {
+        let packages = self.folder.join("node_modules/.bin");
+        Ok(std::env::join_paths([packages].into_iter().chain(std::env::split_paths(&self.path)))?)
+    }
+
     fn npm(&self) -> Command {
         let mut command = Command::new(&self.npm);
         command.current_dir(&self.folder).env("PATH", &self.path);
@@ -182,19 +190,63 @@ fn node_version(node: &Path) -> Option<u32> {
     str::from_utf8(&version).ok()?.strip_prefix('v')?.split('.').next()?.parse().ok()
 }
 
-/// A Python that has the linters for the examples' script.
+/// The folder of a Python that has the linters for our Python scripts.
 pub fn python_linters() -> Result<PathBuf> {
-    let environment = tools().join("python");
-    let (python, installed) = (environment.join("bin/python"), environment.join("installed"));
-    let wanted = PYTHON_LINTERS.join(" ");
+    python_environment("python", &PYTHON_LINTERS)
+}
+
+/// The folder of cargo-zigbuild, and of a Python that has Zig and `wheel`.
+pub fn packagers() -> Result<PathBuf> {
+    python_environment("packagers", &PACKAGERS)
+}
+
+/// The folder of uv and pipx.
+pub fn python_installers() -> Result<PathBuf> {
+    python_environment("installers", &PYTHON_INSTALLERS)
+}
+
+fn python_environment(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let environment = tools().join(name);
+    let (python, programs) = if cfg!(windows) { ("python", "Scripts") } else { ("python3", "bin") };
+    let (programs, installed) = (environment.join(programs), environment.join("installed"));
+    let wanted = packages.join(" ");
     if fs::read_to_string(&installed).ok().as_ref() != Some(&wanted) {
         eprintln!("xtask: installing {wanted} in {}", environment.display());
-        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&environment))
+        run(Command::new(python).args(["-m", "venv", "--clear"]).arg(&environment))
             .context("Python is missing; run `sudo apt-get install python3-venv` or `brew install python`")?;
-        run(Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(PYTHON_LINTERS))?;
+        run(Command::new(programs.join("python")).args(["-m", "pip", "install", "--quiet"]).args(packages))?;
         fs::write(installed, wanted)?;
     }
-    Ok(python)
+    Ok(programs)
+}
+
+pub fn rust_target(target: &str) -> Result<()> {
+    let folder = Command::new("rustc").args(["--print", "target-libdir", "--target", target]).output()?.stdout;
+    let present = Path::new(str::from_utf8(&folder)?.trim()).is_dir().then_some(());
+    present
+        .or_else(|| install(&format!("Rust's {target} target"), "rustup", &["target", "add", target]))
+        .with_context(|| format!("Rust cannot build for {target}; run `rustup target add {target}`"))
+}
+
+/// What runs the packages for ARM64 and for Windows on x86-64 Linux.
+pub fn emulators() -> Result<()> {
+    let wanted = [
+        ("qemu-user", "/usr/bin/qemu-aarch64"),
+        ("libc6-arm64-cross", "/usr/aarch64-linux-gnu/lib/libc.so.6"),
+        ("wine", "/usr/bin/wine"),
+    ];
+    wanted.into_iter().filter(|(_, file)| !Path::new(file).exists()).try_for_each(|(package, _)| {
+        apt(package).with_context(|| format!("{package} is missing; run `sudo apt-get install {package}`"))
+    })
+}
+
+/// The checker of GitHub's workflow files.
+pub fn actionlint() -> Result<PathBuf> {
+    let own = tools().join("actionlint");
+    let find = || which("actionlint").or_else(|_| which(own.join("bin/actionlint"))).ok();
+    find()
+        .or_else(|| conda(&own, &["actionlint"]).and_then(|()| find()))
+        .context("actionlint is missing; run `brew install actionlint`, or install micromamba, which gets it")
 }
 
 /// Our own copy, since the settings and options of these programs change between versions.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use skilltree_bundle::hash_bytes;
+use skilltree_bundle::package::Batch;
 use skilltree_model::{Agent, FileInfo, Result, SetupChange, SetupPart, SetupStep};
 
 use crate::copies::{FolderContents, Installed};
@@ -64,7 +65,9 @@ impl Ledger {
         };
         if self.is_locked() {
             self.record_new_folders(path);
-            self.install(path, &contents, &wanted, &files, async |_: &FileInfo, _| Ok(BOOTSTRAP.to_vec())).await?;
+            let (mut batch, read) = (Batch::of(1), async |_: &FileInfo, _| Ok(BOOTSTRAP.to_vec()));
+            let staged = wanted.stage(&mut batch, path, &contents, &files, read).await?;
+            self.install(&mut batch, staged, path, &wanted)?;
         }
         Ok(change)
     }

@@ -128,6 +128,9 @@ fn add_parts(
     choice: &ProfileChoice,
     hook: bool,
 ) -> Result<()> {
+    if edits.ledger.is_locked() {
+        launch.provide_program()?;
+    }
     let agent = edits.agent;
     let servers = server::setting(machine, agent);
     let launch = &launch.keeping_server(server::server_in(&edits.get(&servers)?[server::NAME]));

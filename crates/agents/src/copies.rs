@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use skilltree_bundle::package::{Occupant, differs_only_in_line_ends, executables, inspect, remove, unpack};
+use skilltree_bundle::package::{Batch, Occupant, Staged, differs_only_in_line_ends, executables, inspect, remove};
 use skilltree_bundle::revision_id;
 use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId, SkillId};
 
@@ -40,6 +40,20 @@ pub enum FolderContents {
 impl Installed {
     pub fn new(skill: Option<SkillId>, files: &[FileInfo], project: Option<PathBuf>) -> Self {
         Self { skill, revision: revision_id(files), project, executables: executables(files), adapted: None }
+    }
+
+    /// Writes the copy beside a folder that is empty or disposable. `read` gives a file's next bytes from an offset.
+    pub async fn stage(
+        &self,
+        batch: &mut Batch,
+        path: &Path,
+        contents: &FolderContents,
+        files: &[FileInfo],
+        read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
+    ) -> Result<Staged> {
+        let replaceable =
+            if let FolderContents::Disposable(there) = contents { std::slice::from_ref(there) } else { &[] };
+        batch.stage(&self.written(), self.adapted.as_deref().unwrap_or(files), path, replaceable, read).await
     }
 
     /// What the folder's files add up to.
@@ -128,18 +142,9 @@ impl Ledger {
         }
     }
 
-    /// Writes a folder that is empty or disposable. `read` gives the next bytes of a file from an offset.
-    pub async fn install(
-        &mut self,
-        path: &Path,
-        contents: &FolderContents,
-        wanted: &Installed,
-        files: &[FileInfo],
-        read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
-    ) -> Result<()> {
-        let replaceable =
-            if let FolderContents::Disposable(there) = contents { std::slice::from_ref(there) } else { &[] };
-        unpack(&wanted.written(), wanted.adapted.as_deref().unwrap_or(files), path, replaceable, read).await?;
+    /// Puts a copy that [`Installed::stage`] wrote in its place.
+    pub fn install(&mut self, batch: &mut Batch, staged: Staged, path: &Path, wanted: &Installed) -> Result<()> {
+        batch.commit(staged)?;
         self.copies.insert(path.to_owned(), wanted.clone());
         Ok(())
     }

@@ -1,13 +1,13 @@
 //! The command lines by which agents and people reach one library.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use skilltree_bundle::package::LoadedFolders;
 use skilltree_model::{Error, Name, Result};
 
-use crate::files::real_path;
 use crate::logins::Logins;
+use crate::program;
 
 /// Settings that are no secret. An agent that is started from a desktop would otherwise never see them.
 const PLAIN_VARIABLES: [&str; 5] =
@@ -41,7 +41,7 @@ pub struct Launch {
 impl Launch {
     /// This very program, on the library in `data_dir`.
     pub fn new(data_dir: &Path) -> Result<Self> {
-        let program = lasting_program().map_err(|cause| Error::file(Path::new("skilltree"), cause))?;
+        let program = program::lasting_path(data_dir)?;
         let text = |path: &Path| path.to_str().map(str::to_owned).ok_or_else(|| Error::file(path, "it is not UTF-8"));
         let settings = PLAIN_VARIABLES.into_iter().filter_map(|name| Some((name, plain_setting(name)?))).collect();
         Ok(Self {
@@ -95,27 +95,16 @@ impl Launch {
         [self.program.as_str(), mode, "--data-dir", &self.data_dir].into_iter().chain(options).map(Into::into).collect()
     }
 
+    /// Makes sure that the program which [`Self::for_agent`] names is there.
+    pub fn provide_program(&self) -> Result<()> {
+        program::provide(Path::new(&self.program), Path::new(&self.data_dir))
+    }
+
     pub(crate) fn loaded_folders(&self, profile: Option<&Name>) -> Vec<LoadedFolders> {
         let data_dir = Path::new(&self.data_dir);
         let teams = self.server.iter().map(|server| LoadedFolders::for_team(data_dir, server));
         [LoadedFolders::for_profile(data_dir, profile)].into_iter().chain(teams).collect()
     }
-}
-
-/// The path by which this program was started or can be found, since a link outlasts an upgrade and its target may not.
-fn lasting_program() -> std::io::Result<PathBuf> {
-    let running = std::env::current_exe()?;
-    // Linux marks the path of a program that was replaced while it ran.
-    let running = running.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or(running.clone(), Into::into);
-    let started_as = std::env::args_os().next().into_iter().flat_map(which::which);
-    let mut ways = started_as.chain(which::which_all("skilltree").into_iter().flatten()).flat_map(std::path::absolute);
-    // A path through `..` depends on the folder in which it was typed.
-    let is_link = |way: &PathBuf| {
-        *way != running
-            && real_path(way) == real_path(&running)
-            && !way.components().any(|it| it == Component::ParentDir)
-    };
-    Ok(ways.find(is_link).unwrap_or(running))
 }
 
 fn plain_setting(name: &str) -> Option<String> {

@@ -37,7 +37,7 @@ mod triggers;
 mod usage;
 mod workflows;
 
-pub use skilltree_agents::{Launch, Machine, Place, http_recipes, project_around, stdio_recipes};
+pub use skilltree_agents::{Launch, Machine, Place, http_recipes, project_around, stdio_recipes, upgrade_program_copy};
 pub use skilltree_bundle::package::spec_problems;
 pub use skilltree_bundle::{decode, frontmatter_json, split_frontmatter};
 pub use skilltree_model::READER_PROFILE;

@@ -15,6 +15,7 @@ mod marketplace;
 mod native;
 mod packages;
 mod processes;
+mod program;
 mod reference;
 mod remote;
 mod replicas;

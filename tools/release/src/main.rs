@@ -5,20 +5,27 @@ mod fixtures;
 mod notices;
 mod public;
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+#[derive(Parser)]
+enum Task {
+    CheckPublic,
+    Dist(dist::Arguments),
+    Fixtures {
+        #[arg(long)]
+        binary: PathBuf,
+    },
+}
 
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
-        ["check-public"] => public::check(),
-        ["dist", "--binary", binary, "--to", folder, "--cargo-about", about] => {
-            dist::pack(Path::new(binary), Path::new(folder), Path::new(about))
-        }
-        ["fixtures", "--binary", binary] => fixtures::make(&std::path::absolute(binary)?),
-        _ => bail!("there is no such task; `cargo xtask help` lists them"),
+    match Task::parse() {
+        Task::CheckPublic => public::check(),
+        Task::Dist(arguments) => dist::pack(arguments),
+        Task::Fixtures { binary } => fixtures::make(&std::path::absolute(binary)?),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod adapt;
 mod assemble;
+mod batch;
 mod changes;
 mod contents;
 mod loaded;
@@ -12,6 +13,7 @@ mod unpack;
 
 pub use adapt::{relink, with_required_fields};
 pub use assemble::{Package, PackageFile, read_header};
+pub use batch::{Batch, Staged};
 pub use contents::{Occupant, differs_only_in_line_ends, executables, inspect};
 pub use loaded::LoadedFolders;
 pub use references::{Outward, outward_paths, uses_own_folder_as_root};

@@ -2,13 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use skilltree_model::{BundlePath, Error, FileInfo, Result, RevisionId};
 
 use super::assemble::refuse_clutter;
-use super::contents::{Inventory, Occupant, executables, inspect};
+use super::batch::Batch;
+use super::contents::{Occupant, inspect};
 use super::staging::Staging;
 use crate::listing::Listing;
 use crate::member::Content;
@@ -31,52 +32,9 @@ pub async fn unpack(
     replaceable: &[RevisionId],
     read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
 ) -> Result<Unpacked> {
-    check_manifest(revision, files)?;
-    let unusable = |cause| Error::file(target, cause);
-    let real = real_path(target).map_err(unusable)?;
-    let obstacle = || match inspect(&real, &executables(files)).map_err(unusable)? {
-        Occupant::Nothing => Ok(None),
-        Occupant::Files { revision: there, .. } if there == *revision => Ok(Some(there)),
-        Occupant::Files { revision: there, has_clutter: false } if replaceable.contains(&there) => Ok(Some(there)),
-        _ => Err(Error::invalid(
-            left_alone(target),
-            "choose a new or empty folder; `--update` replaces an unedited copy of another revision",
-        )),
-    };
-    if obstacle()?.as_ref() == Some(revision) {
-        return Ok(Unpacked::AlreadyThere);
-    }
-
-    // Beside the target, since a rename is atomic only within one file system.
-    let parent = real.parent().unwrap_or(&real);
-    fs::create_dir_all(parent).map_err(unusable)?;
-    let staging = Staging::new(parent).map_err(unusable)?;
-    let (new, old) = (staging.incoming(), staging.outgoing());
-    for file in files {
-        write_file(&new.join(file.path.as_str()), file, &read).await?.sync_all().map_err(unusable)?;
-    }
-    // A folder that was private stays so.
-    if let Ok(existing) = fs::metadata(&real) {
-        fs::set_permissions(&new, existing.permissions()).map_err(unusable)?;
-    }
-    // A download takes long enough for someone to have edited the folder.
-    match obstacle()? {
-        Some(there) if there == *revision => return Ok(Unpacked::AlreadyThere),
-        Some(_) => fs::rename(&real, &old).map_err(unusable)?,
-        // Windows cannot rename onto an empty folder. This fails if it is no longer empty, and then so does the rename.
-        None => drop(fs::remove_dir(&real)),
-    }
-    match fs::rename(&new, &real) {
-        Ok(()) => {
-            carry_packages_over(&old, &real);
-            Ok(Unpacked::Written)
-        }
-        Err(_) if obstacle()?.as_ref() == Some(revision) => Ok(Unpacked::AlreadyThere),
-        Err(cause) => {
-            drop(fs::rename(&old, &real));
-            Err(unusable(cause))
-        }
-    }
+    let mut batch = Batch::of(1);
+    let staged = batch.stage(revision, files, target, replaceable, read).await?;
+    batch.commit(staged)
 }
 
 /// Writes a revision to a new folder that nobody else uses yet. Only [`flush`] makes it survive a power cut.
@@ -105,15 +63,6 @@ pub fn flush(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// What was installed for a skill's scripts is still needed after an update. It can be installed again if this fails.
-fn carry_packages_over(old: &Path, new: &Path) {
-    for package in Inventory::of_skill(old, &[]).into_iter().flatten().flat_map(|inventory| inventory.packages) {
-        if let Ok(inside) = package.strip_prefix(old) {
-            fs::rename(&package, new.join(inside)).ok();
-        }
-    }
-}
-
 /// Removes a folder in one step, if it holds exactly this revision and nothing else.
 pub fn remove(target: &Path, revision: &RevisionId, executables: &[BundlePath]) -> Result<()> {
     let unusable = |cause| Error::file(target, cause);
@@ -125,11 +74,11 @@ pub fn remove(target: &Path, revision: &RevisionId, executables: &[BundlePath]) 
     fs::rename(target, staging.outgoing()).and_then(|()| staging.close()).map_err(unusable)
 }
 
-fn left_alone(target: &Path) -> String {
+pub(super) fn left_alone(target: &Path) -> String {
     format!("{} holds other or edited files, and was left as it is", target.display())
 }
 
-fn check_manifest(revision: &RevisionId, files: &[FileInfo]) -> Result<()> {
+pub(super) fn check_manifest(revision: &RevisionId, files: &[FileInfo]) -> Result<()> {
     if revision_id(files) != *revision {
         return Err(damaged(&format!("the list of files does not add up to revision {}", revision.short())));
     }
@@ -193,11 +142,6 @@ fn create(path: &Path, executable: bool) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o777 } else { 0o666 });
     options.write(true).create_new(true).open(path)
-}
-
-/// A link to a folder stays a link, and the folder behind it is written.
-fn real_path(target: &Path) -> io::Result<PathBuf> {
-    if target.exists() { dunce::canonicalize(target) } else { std::path::absolute(target) }
 }
 
 fn damaged(fault: &str) -> Error {

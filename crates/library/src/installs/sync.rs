@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use skilltree_agents::{FolderContents, Ledger, Lock, Place};
+use skilltree_bundle::package::{Batch, Staged};
 use skilltree_model::{CopyState, Error, FileInfo, Result, SkillRef, SyncReport, SyncRequest};
 
 use super::Installs;
@@ -70,25 +71,42 @@ impl Installs {
     async fn apply_plan(&self, Plan { ledger, folders, .. }: &mut Plan) -> Result<()> {
         let parents: HashSet<_> = folders.iter().filter_map(|folder| folder.path.parent()).collect();
         parents.into_iter().for_each(skilltree_bundle::package::clear_leftovers);
-        for Folder { path, wanted, files, team, changed, contents, copy } in folders {
-            if !matches!(contents, FolderContents::Empty | FolderContents::Disposable(_)) {
-                continue;
-            }
-            let skill = SkillRef { id: copy.id.clone(), revision: Some(copy.revision.to_string()) };
-            let read = async |file: &FileInfo, offset| match (changed.get(&file.path), &*team) {
-                (Some(text), _) => Ok(text.as_bytes().to_vec()),
-                (None, Some(team)) => team.read(&skill, file, offset).await,
-                (None, None) => Ok(self.store.read_piece(file, offset).await?),
-            };
-            copy.state = match wanted {
-                Some(wanted) => {
-                    ledger.install(path, contents, wanted, files, read).await?;
-                    if *contents == FolderContents::Empty { CopyState::Installed } else { CopyState::Updated }
+        let is_due = |it: &&mut Folder| matches!(it.contents, FolderContents::Empty | FolderContents::Disposable(_));
+        let due: Vec<_> = folders.iter_mut().filter(is_due).collect();
+        let (mut batch, mut staged) = (Batch::of(due.len()), Vec::new());
+        let staging = async {
+            for folder in due {
+                match self.stage(&mut batch, folder).await? {
+                    Some(copy) => staged.push((copy, folder)),
+                    None => {
+                        ledger.uninstall(&folder.path, &folder.contents)?;
+                        folder.copy.state = CopyState::Removed;
+                    }
                 }
-                None => ledger.uninstall(path, contents).map(|()| CopyState::Removed)?,
-            };
+            }
+            Ok(())
+        };
+        // The skills before one that fails are still installed.
+        let outcome = staging.await;
+        for (staged, Folder { path, wanted, contents, copy, .. }) in staged {
+            ledger.install(&mut batch, staged, path, wanted.as_ref().expect("it was staged"))?;
+            copy.state = if *contents == FolderContents::Empty { CopyState::Installed } else { CopyState::Updated };
         }
-        Ok(())
+        outcome
+    }
+
+    /// None for a folder that is no longer wanted.
+    async fn stage(&self, batch: &mut Batch, folder: &Folder) -> Result<Option<Staged>> {
+        let Folder { path, wanted: Some(wanted), files, team, changed, contents, copy } = folder else {
+            return Ok(None);
+        };
+        let skill = SkillRef { id: copy.id.clone(), revision: Some(copy.revision.to_string()) };
+        let read = async |file: &FileInfo, offset| match (changed.get(&file.path), team) {
+            (Some(text), _) => Ok(text.as_bytes().to_vec()),
+            (None, Some(team)) => team.read(&skill, file, offset).await,
+            (None, None) => Ok(self.store.read_piece(file, offset).await?),
+        };
+        wanted.stage(batch, path, contents, files, read).await.map(Some)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Many clients and a stream of imports on one SQLite library.
+//! Many clients, a teammate and a stream of imports on one SQLite library.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, ScopedJoinHandle};
@@ -9,6 +9,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use skilltree_soak::{Mcp, Server, TOKEN, memory};
 
+use crate::team::Teammate;
 use crate::{Options, mebibytes, skills};
 
 const HTTP_CLIENTS: usize = 64;
@@ -26,18 +27,20 @@ pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
     skills::import(&home, SKILLS, rng)?;
     let (key, server) = (skills::writers_key(&home)?, home.serve()?);
     let cookie = server.sign_in(server.link()?)?;
-    let agents = (0..STDIO_CLIENTS).map(|_| home.stdio()).collect::<Result<Vec<_>>>()?;
+    let teammate = Teammate::join(options, &home, &server)?;
+    let agents = (0..STDIO_CLIENTS).map(|_| home.stdio()).chain([teammate.agent()]).collect::<Result<Vec<_>>>()?;
     let processes: Vec<u32> = agents.iter().map(|agent| agent.0.id()).collect();
     let clients = (0..HTTP_CLIENTS).map(|number| server.mcp(if number % 2 == 0 { TOKEN } else { &key }));
     let clients = clients.collect::<Result<Vec<_>>>()?;
 
     let crowd = Crowd::default();
     let (groups, samples) = thread::scope(|scope| {
-        let (crowd, home, server, cookie) = (&crowd, &home, &server, &cookie);
+        let (crowd, home, server, cookie, teammate) = (&crowd, &home, &server, &cookie, &teammate);
         let start = |mut step: Step<'static>, mut rng: Rng| scope.spawn(move || crowd.repeat(|| step(&mut rng)));
         let over_http: Vec<_> = clients.into_iter().map(|client| start(agent(client), rng.fork())).collect();
         let over_stdio: Vec<_> = agents.into_iter().map(|client| start(agent(client), rng.fork())).collect();
-        let [mut importing, mut browsing] = [rng.fork(), rng.fork()];
+        let [mut importing, mut browsing, mut working] = [rng.fork(), rng.fork(), rng.fork()];
+        let team = scope.spawn(move || crowd.repeat(|| teammate.work(home, &mut working)));
         let imports = scope.spawn(move || crowd.repeat(|| skills::import(home, SKILLS_PER_IMPORT, &mut importing)));
         let browser = scope.spawn(move || crowd.repeat(|| browse(server, cookie, &mut browsing)));
         let resident = |process: &u32| memory(*process).unwrap_or_default().resident;
@@ -47,7 +50,13 @@ pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
         };
         let samples: Vec<[u64; 2]> = (0..options.seconds.max(1) * 4).map(sample).collect();
         crowd.disperse();
-        let groups = [("HTTP", over_http), ("stdio", over_stdio), ("imports", vec![imports]), ("pages", vec![browser])];
+        let groups = [
+            ("HTTP", over_http),
+            ("stdio", over_stdio),
+            ("imports", vec![imports]),
+            ("pages", vec![browser]),
+            ("proposals", vec![team]),
+        ];
         (groups.map(|(name, threads)| (name, gather(threads))), samples)
     });
     for (name, times) in groups {
@@ -122,11 +131,12 @@ fn agent(mut client: impl Mcp + Send + 'static) -> Step<'static> {
 
 /// Like a person, it abandons one request and waits for the next.
 fn browse(server: &Server, cookie: &str, rng: &mut Rng) -> Result<()> {
-    let pages = ["/".to_owned(), "/activity".to_owned(), format!("/skills/{}", skills::id(rng.usize(..SKILLS)))];
-    let (page, headers) = (&pages[rng.usize(..pages.len())], [("cookie", cookie)]);
+    let skill = format!("/skills/{}", skills::id(rng.usize(..SKILLS)));
+    let pages = ["/", "/activity", "/skills", "/proposals", "/connect", &skill];
+    let (page, headers) = (pages[rng.usize(..pages.len())], [("cookie", cookie)]);
     let mut left = server.http()?;
     // That form makes a key, in a transaction.
-    let (method, path) = if rng.bool() { ("GET", page.as_str()) } else { ("POST", "/connect") };
+    let (method, path) = if rng.bool() { ("GET", page) } else { ("POST", "/connect") };
     left.send(left.head(method, path, &headers).as_bytes())?;
     thread::sleep(Duration::from_micros(rng.u64(..20_000)));
     drop(left);

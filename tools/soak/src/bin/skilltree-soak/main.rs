@@ -8,6 +8,7 @@ mod load;
 mod outage;
 mod requests;
 mod skills;
+mod team;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
