@@ -32,7 +32,11 @@ export async function doMainJob(installation: Installation): Promise<void> {
   home.write(`skills/${SKILL}/references/é light.md`, "North windows are dim.\n");
   home.skill("skills/file-taxes", "file-taxes");
 
-  await skilltree("import", "skills");
+  await skilltree("route", TASK);
+  // So many changes are saved in a new word index, which replaces the open one.
+  for (let number = 0; number < 20; number++) home.skill(`skills/filler-${number}`, `filler-${number}`);
+  const imported = await home.run(program, [...start, "import", "skills"]);
+  assert.ok(imported.status === 0 && !/warn/i.test(imported.output), imported.output);
   const route = JSON.parse(await skilltree("route", TASK, "--json"));
   assert.equal(route.wordsAlone, undefined, "the model was not used");
   assert.equal(route.candidates[0].id, SKILL);
@@ -43,7 +47,7 @@ export async function doMainJob(installation: Installation): Promise<void> {
   await skilltree("sync", "--project", "project", "--check");
 
   await skilltree("backup", "create", "library.backup");
-  await skilltree("backup", "restore", "library.backup", "--yes");
+  await skilltree("backup", "restore", "library.backup", "--replace");
 
   mkdirSync(join(userHome, ".claude"), { recursive: true });
   await skilltree("setup", "--yes");

@@ -13,6 +13,7 @@ mod stdio;
 use std::process::ExitCode;
 
 use skilltree_cli::{Cli, Command, Local, Output, Remote, Settings, Transport};
+use skilltree_library::Config;
 use skilltree_model::Result;
 use tokio::runtime::Builder;
 
@@ -95,7 +96,7 @@ async fn run(cli: Cli) -> Result<()> {
         Some(Command::Doctor) => skilltree_cli::doctor(settings(), http::assets::has_client(), output).await,
         Some(Command::Completions { shell }) => output.show(&Cli::completions(shell), String::clone),
         Some(Command::Library(command)) => {
-            let config = settings()?.library;
+            let config = Config { routes_at_once: command.is_route(), ..settings()?.library };
             let local = Local::open(&config).await?;
             let result = skilltree_cli::run(&local, command, output).await;
             local.close().await;

@@ -26,10 +26,8 @@ pub fn dist(arguments: &[&str]) -> Result<()> {
         [] => {
             // Linking for macOS takes Apple's SDK, which only a Mac may have.
             let targets = if cfg!(target_os = "macos") { &MACOS[..] } else { &[LINUX[0], LINUX[1], WINDOWS] };
-            for target in targets {
-                build(target)?;
-                packer.args(["--target", target]);
-            }
+            build(targets)?;
+            packer.args(targets.iter().flat_map(|target| ["--target", target]));
         }
         _ => bail!("dist takes only `--binary PATH`"),
     }
@@ -69,15 +67,19 @@ pub fn check_packages() -> Result<()> {
     run(command.env("PYTHON_INSTALLERS", installers))
 }
 
-fn build(target: &str) -> Result<()> {
+/// In one run of Cargo, so that the last crates of one target, which use a single core, leave no core idle.
+fn build(targets: &[&str]) -> Result<()> {
     provide::wasm_toolchain()?;
-    provide::rust_target(target)?;
-    let mut command = if MACOS.contains(&target) { cargo() } else { with_zig("zigbuild")? };
-    if MACOS.contains(&target) {
+    let mut command = if cfg!(target_os = "macos") { cargo() } else { with_zig("zigbuild")? };
+    if cfg!(target_os = "macos") {
         command.arg("build").env("MACOSX_DEPLOYMENT_TARGET", OLDEST_MACOS);
     }
-    let target = if LINUX.contains(&target) { format!("{target}.{OLDEST_GLIBC}") } else { target.to_owned() };
-    run(command.args(["--locked", "--release", "--package", "skilltree", "--target", &target]))
+    for target in targets {
+        provide::rust_target(target)?;
+        let glibc = if LINUX.contains(target) { format!(".{OLDEST_GLIBC}") } else { String::new() };
+        command.arg(format!("--target={target}{glibc}"));
+    }
+    run(command.args(["--locked", "--release", "--package", "skilltree"]))
 }
 
 fn with_zig(subcommand: &str) -> Result<Command> {

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use skilltree_model::{Agent, AgentFolders, Error, Result};
 
-use crate::files::{self, Readers};
+use crate::files::{self, Readers, below};
 use crate::machine::Machine;
 
 const TABLE: &str = include_str!("agents.tsv");
@@ -88,7 +88,7 @@ impl Machine {
     }
 
     fn own_agents_file(&self) -> PathBuf {
-        self.config().join("skilltree/agents.json")
+        below(&self.config(), "skilltree/agents.json")
     }
 
     /// None for a comment.

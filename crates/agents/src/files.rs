@@ -92,6 +92,11 @@ fn stage(real: &Path, text: &str, readers: Readers) -> io::Result<TempPath> {
     Ok(staged.into_temp_path())
 }
 
+/// Joins a path that is written with `/`, so that it is shown with this platform's separator.
+pub fn below(folder: &Path, path: &str) -> PathBuf {
+    path.split('/').fold(folder.to_owned(), |folder, name| folder.join(name))
+}
+
 /// Where a path leads, even if its end does not exist yet.
 pub fn real_path(path: &Path) -> PathBuf {
     let missing = match dunce::canonicalize(path) {

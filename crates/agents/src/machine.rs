@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use skilltree_model::{Agent, Error, Result};
 
+use crate::files::below;
+
 /// The variables that move an agent's folders, each with the folder below home that it stands for otherwise.
 const VARIABLES: [(&str, &str); 14] = [
     ("CLAUDE_CONFIG_DIR", ".claude"),
@@ -54,14 +56,14 @@ impl Machine {
 
     /// The global folders whose skills an agent lists. Claude Code's plugins are not among them.
     pub fn skill_folders(&self, agent: Agent) -> Vec<PathBuf> {
-        let shared = self.home.join(".agents/skills");
+        let shared = below(&self.home, ".agents/skills");
         match agent {
             Agent::ClaudeCode => vec![self.claude().join("skills"), self.claude().join("commands")],
             Agent::ClaudeDesktop | Agent::Other(_) => Vec::new(),
             Agent::Codex => vec![shared, self.codex().join("skills")],
-            Agent::Cursor => vec![self.home.join(".cursor/skills"), shared],
+            Agent::Cursor => vec![below(&self.home, ".cursor/skills"), shared],
             Agent::VsCode => vec![self.copilot().join("skills"), shared],
-            Agent::Gemini => vec![self.gemini_home().join(".agents/skills"), self.gemini().join("skills")],
+            Agent::Gemini => vec![below(&self.gemini_home(), ".agents/skills"), self.gemini().join("skills")],
         }
     }
 
@@ -71,8 +73,8 @@ impl Machine {
             Agent::ClaudeCode => self.claude_state(),
             Agent::ClaudeDesktop => self.claude_desktop().join("claude_desktop_config.json"),
             Agent::Codex => self.codex().join("config.toml"),
-            Agent::Cursor => self.home.join(".cursor/mcp.json"),
-            Agent::VsCode => self.applications().join("Code/User/mcp.json"),
+            Agent::Cursor => below(&self.home, ".cursor/mcp.json"),
+            Agent::VsCode => below(&self.applications(), "Code/User/mcp.json"),
             Agent::Gemini => self.gemini().join("settings.json"),
             Agent::Other(name) => unreachable!("{name} is refused before anything is set up"),
         }
@@ -119,13 +121,13 @@ impl Machine {
 
     /// Not among the settings, which people copy from machine to machine.
     pub(crate) fn ledger_file(&self) -> PathBuf {
-        self.home.join(".local/state/skilltree/installs.json")
+        below(&self.home, ".local/state/skilltree/installs.json")
     }
 
     /// Where desktop applications keep their settings.
     fn applications(&self) -> PathBuf {
         match std::env::consts::OS {
-            "macos" => self.home.join("Library/Application Support"),
+            "macos" => below(&self.home, "Library/Application Support"),
             "windows" => self.folder("APPDATA"),
             _ => self.config(),
         }
@@ -140,7 +142,7 @@ impl Machine {
             .flatten()
             .find(|it| it.file_name().to_string_lossy().starts_with("Claude_"))
         {
-            Some(package) => package.path().join("LocalCache/Roaming/Claude"),
+            Some(package) => below(&package.path(), "LocalCache/Roaming/Claude"),
             None => self.applications().join("Claude"),
         }
     }
@@ -153,12 +155,12 @@ impl Machine {
             "$CLAUDE_CODE_PLUGIN_CACHE_DIR" => self.claude_plugins(),
             root => self.folder(root.strip_prefix('$')?),
         };
-        Some(root.join(rest))
+        Some(below(&root, rest))
     }
 
     fn folder(&self, variable: &str) -> PathBuf {
         let usual = || VARIABLES.iter().find(|(name, _)| *name == variable).map_or("", |(_, usual)| usual);
-        self.moved.get(variable).cloned().unwrap_or_else(|| self.home.join(usual()))
+        self.moved.get(variable).cloned().unwrap_or_else(|| below(&self.home, usual()))
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use skilltree_model::{Agent, READING_TOOLS};
 
 use crate::edits::{Setting, read_setting};
+use crate::files::below;
 use crate::machine::Machine;
 use crate::server::NAME;
 
@@ -33,7 +34,7 @@ pub(crate) fn wanted(machine: &Machine, agent: Agent, loaded: &[&Path]) -> Vec<(
 }
 
 pub(crate) fn gemini_policy(machine: &Machine) -> Setting {
-    (machine.gemini().join("policies/skilltree.toml"), &["rule"])
+    (below(&machine.gemini(), "policies/skilltree.toml"), &["rule"])
 }
 
 /// Whether the agent may call the tools without a terminal, by our setting or by a wider one of the user's.

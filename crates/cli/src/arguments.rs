@@ -114,6 +114,12 @@ impl Command {
     }
 }
 
+impl LibraryCommand {
+    pub fn is_route(&self) -> bool {
+        matches!(self, Self::Routing(RoutingCommand::Route { .. }))
+    }
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Import your agents' skills, connect the agents, and put the skills on demand

@@ -18,6 +18,8 @@ pub struct Config {
     /// A bearer token that may read, route and report.
     pub token: Option<SecretString>,
     pub model: ModelSource,
+    /// The process is about to route, so the model is loaded while the library is still being opened.
+    pub routes_at_once: bool,
     /// The values that those of [`JEV_VARIABLES`](crate::JEV_VARIABLES) have. With none at all, as in the demo, Jev cannot be set up.
     pub jev: Option<HashMap<String, SecretString>>,
     /// Encrypts providers' keys, in place of a file in `data_dir`.

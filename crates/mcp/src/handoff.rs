@@ -4,7 +4,7 @@ use serde::Serialize;
 use skilltree_bundle::SharedFiles;
 use skilltree_bundle::package::uses_own_folder_as_root;
 use skilltree_model::operations::Cursor;
-use skilltree_model::{Layout, Result, Skill};
+use skilltree_model::{Layout, Result, Skill, SkillRef};
 
 use crate::paging::{fitting_text, page_of, to_json};
 use crate::session::{FileDelivery, Session, SiteOrigin};
@@ -45,6 +45,11 @@ pub struct LoadedSkill {
 }
 
 impl LoadedSkill {
+    /// Delivers a skill, and records that.
+    pub async fn hand_off(wanted: &SkillRef, session: &Session) -> Result<Self> {
+        session.library.skills.hand_off_to(&session.caller, wanted, |skill| Self::deliver(skill, session)).await
+    }
+
     /// The agent gets its instructions even if the folder cannot be written, as on a full disk.
     pub async fn deliver(skill: Skill, session: &Session) -> Self {
         let instructions = skill.instructions.clone();

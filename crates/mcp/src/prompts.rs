@@ -52,7 +52,7 @@ pub async fn get(session: &Session, name: &str, mut arguments: JsonObject) -> Re
     let (id, rest) = typed.trim().split_once(char::is_whitespace).unwrap_or((&typed, ""));
     let task = [rest, &task.unwrap_or_default()].join(" ").trim().to_owned();
     let wanted = session.library.loading.skill_written_as(&session.caller, id).await?;
-    let loaded = LoadedSkill::deliver(session.library.skills.hand_off(&session.caller, &wanted).await?, session).await;
+    let loaded = LoadedSkill::hand_off(&wanted, session).await?;
 
     let mut opening = format!("Follow the skill `{}`, below.", wanted.id);
     match &loaded.location.folder {

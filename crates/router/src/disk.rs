@@ -20,7 +20,20 @@ impl Replacement {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        fs::rename(&self.temporary, &self.destination)
+        match fs::rename(&self.temporary, &self.destination) {
+            Err(cause) if cfg!(windows) && cause.kind() == io::ErrorKind::PermissionDenied => {
+                self.commit_in_two_steps()
+            }
+            renamed => renamed,
+        }
+    }
+
+    /// Some of Windows's file systems let a file that is open be renamed and deleted, but not replaced.
+    fn commit_in_two_steps(&self) -> io::Result<()> {
+        // A deleted file keeps its name until its last reader closes it.
+        let aside = self.destination.with_added_extension(format!("{:x}.old", fastrand::u64(..)));
+        fs::rename(&self.destination, &aside)?;
+        fs::rename(&self.temporary, &self.destination).and(fs::remove_file(aside))
     }
 }
 

@@ -84,6 +84,11 @@ impl WordIndex {
         }
     }
 
+    /// How many skills it had when it was opened or saved.
+    pub fn saved(&self) -> usize {
+        self.saved.as_ref().map_or(0, |segment| segment.keys().len())
+    }
+
     /// How many skills changed since the index was opened or saved.
     pub fn unsaved(&self) -> usize {
         self.changed.len()

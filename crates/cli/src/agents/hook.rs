@@ -1,6 +1,7 @@
 //! The agents' prompt hook. What it prints joins the prompt, and the user waits for it, so it fails in silence.
 
 use std::io::{Read, stdin};
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -93,7 +94,7 @@ async fn suggest(config: &Config, team: Option<&Remote>, input: Input, arguments
         return None;
     }
     let own = async {
-        let library = Library::open(config).await.ok()?;
+        let library = Library::open(&Config { routes_at_once: true, ..config.clone() }).await.ok()?;
         let mut caller = Caller::stdio(&cwd.unwrap_or_else(|| ".".into())).ok()?;
         if let Some(profile) = &arguments.profile {
             caller = library.authentication.restrict(&caller, profile).await.ok()?;
@@ -104,6 +105,8 @@ async fn suggest(config: &Config, team: Option<&Remote>, input: Input, arguments
         async { timeout(TEAM_DEADLINE, team?.call(SuggestSkills { prompt: prompt.clone() })).await.ok()?.ok() };
     let (theirs, own) = tokio::join!(theirs, own);
     let (own, library, caller) = own?;
+    // The process is about to end, and freeing a large library would keep the prompt waiting.
+    let library = ManuallyDrop::new(library);
     let (mut skills, from_team) = join_suggestions(own, theirs.unwrap_or_default());
     let conversation = session_id.and_then(|id| Conversation::new(&config.data_dir, &id));
     conversation.iter().for_each(|conversation| conversation.keep_new(&mut skills));

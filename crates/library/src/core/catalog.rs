@@ -45,6 +45,8 @@ pub struct View {
     places: Vec<Option<u32>>,
     branches: OnceLock<BTreeMap<Placement, Vec<Arc<SkillRecord>>>>,
     language: OnceLock<Option<Language>>,
+    /// The places of the active skills, by their name and by that of the folder which they came from.
+    names: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl LiveCatalog {
@@ -108,7 +110,8 @@ impl Catalog {
             for (place, skill) in (0..).zip(&skills) {
                 places[skill.key.0 as usize] = Some(place);
             }
-            Arc::new(View { skills, places, branches: OnceLock::new(), language: OnceLock::new() })
+            let (branches, language, names) = Default::default();
+            Arc::new(View { skills, places, branches, language, names })
         });
         view.clone()
     }
@@ -188,6 +191,21 @@ impl View {
 
     pub fn get(&self, key: u64) -> Option<&Arc<SkillRecord>> {
         self.skills.get((*self.places.get(key as usize)?)? as usize)
+    }
+
+    /// The active skills that have this name, or that came from a folder of this name.
+    pub fn active_named(&self, name: &str) -> impl Iterator<Item = &SkillRecord> {
+        let names = self.names.get_or_init(|| {
+            let mut names: HashMap<_, Vec<_>> = HashMap::new();
+            for (place, skill) in self.skills.iter().enumerate().filter(|it| it.1.summary.state == SkillState::Active) {
+                let folder = skill.origin.rsplit(['/', '\\']).next().filter(|folder| *folder != skill.name.as_str());
+                for name in folder.into_iter().chain([skill.name.as_str()]) {
+                    names.entry(name.to_owned()).or_default().push(place);
+                }
+            }
+            names
+        });
+        names.get(name).into_iter().flatten().map(|&place| &*self.skills[place])
     }
 
     /// That of most descriptions, going by a sample.

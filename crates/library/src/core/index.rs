@@ -76,19 +76,28 @@ impl Index {
         if loaded.change < needed || loaded.words.is_damaged() {
             // If this request is cancelled half way, the next one starts from the saved file.
             let outdated = Some(std::mem::take(&mut *loaded)).filter(|loaded| !loaded.words.is_damaged());
-            *loaded = self.catch_up(catalog, outdated.unwrap_or_default()).await?;
+            *loaded = self.catch_up(outdated.unwrap_or_default()).await?;
         }
         answer(&loaded.downgrade()).ok_or_else(|| Error::file(&self.file, "it is damaged, and will be rebuilt"))
     }
 
+    /// Does what the first question would wait for. It needs no catalog, so that both can be loaded at once.
+    pub async fn load(&self) -> Result<()> {
+        let mut loaded = self.loaded.write().await;
+        if loaded.change == 0 {
+            *loaded = self.catch_up(Loaded::default()).await?;
+        }
+        Ok(())
+    }
+
     /// An index of the caller's own, in which a change can be tried.
-    pub async fn copy(&self, catalog: &Catalog) -> Result<WordIndex> {
-        Ok(self.catch_up(catalog, Loaded::default()).await?.words)
+    pub async fn copy(&self) -> Result<WordIndex> {
+        Ok(self.catch_up(Loaded::default()).await?.words)
     }
 
     /// Whether so many changes are worth saving the index for, rather than being applied by every process.
-    pub fn is_worth_saving(changed: usize, catalog: &Catalog) -> bool {
-        changed > (catalog.len() / 256).max(16)
+    pub fn is_worth_saving(changed: usize, skills: usize) -> bool {
+        changed > (skills / 256).max(16)
     }
 
     /// Waits until [`Self::ask`] answers for every skill, for results that are kept until the next change.
@@ -105,7 +114,7 @@ impl Index {
         if covered == 0
             || covered >= catalog.change
             || !FileLock::is_held(&self.import_lock_file)
-            || !Self::is_worth_saving(self.store.count_texts_changed_since(covered).await?, catalog)
+            || !Self::is_worth_saving(self.store.count_texts_changed_since(covered).await?, catalog.len())
         {
             return Ok(None);
         }
@@ -136,7 +145,7 @@ impl Index {
     /// Saves the index anew unless it is later than a purge. A save leaves out the words of earlier revisions.
     pub async fn save_after(&self, purge: i64) -> Result<()> {
         let lock = FileLock::acquire(self.lock_file.clone()).await?;
-        if self.open(self.store.last_change().await?).is_none_or(|saved| saved.change < purge) {
+        if self.open(self.store.last_change().await?).await.is_none_or(|saved| saved.change < purge) {
             self.saved_up_to_date(lock, &|_| {}).await?;
         }
         Ok(())
@@ -150,14 +159,14 @@ impl Index {
         Ok(())
     }
 
-    async fn catch_up(&self, catalog: &Catalog, mut loaded: Loaded) -> Result<Loaded> {
+    async fn catch_up(&self, mut loaded: Loaded) -> Result<Loaded> {
         let change = self.store.last_change().await?;
-        if let Some(saved) = self.open(change).filter(|saved| saved.change > loaded.change) {
+        if let Some(saved) = self.open(change).await.filter(|saved| saved.change > loaded.change) {
             loaded = saved;
         }
         let changed = self.store.texts_changed_since(loaded.change).await?;
         // The purge may have been made on another server, which cannot reach this file.
-        let must_save = Self::is_worth_saving(loaded.words.unsaved() + changed.len(), catalog)
+        let must_save = Self::is_worth_saving(loaded.words.unsaved() + changed.len(), loaded.words.saved())
             || self.store.last_purge_since(loaded.change).await?.is_some();
         if must_save && let Ok(Some(lock)) = FileLock::try_acquire(&self.lock_file) {
             return self.saved_up_to_date(lock, &|_| {}).await;
@@ -167,7 +176,7 @@ impl Index {
 
     async fn saved_up_to_date(&self, _lock: FileLock, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<Loaded> {
         let change = self.store.last_change().await?;
-        let saved = self.open(change).unwrap_or_default();
+        let saved = self.open(change).await.unwrap_or_default();
         let changed = self.store.texts_changed_since(saved.change).await?;
         let mut words = reindex(saved.words, &self.store, &changed, progress).await?;
         let is_tainted = self.store.last_purge_since(saved.change).await?.is_some();
@@ -189,8 +198,9 @@ impl Index {
     }
 
     /// The saved index, if it is sound and belongs to this library's past.
-    fn open(&self, last_change: i64) -> Option<Loaded> {
-        let (words, stamp) = WordIndex::open(&self.file)?;
+    async fn open(&self, last_change: i64) -> Option<Loaded> {
+        let file = self.file.clone();
+        let (words, stamp) = blocking(move || WordIndex::open(&file)).await?;
         let change = stamp.change as i64;
         (stamp.library == self.library && change <= last_change).then_some(Loaded { words, change })
     }

@@ -27,7 +27,7 @@ use crate::import::Examples;
 use crate::installs::AgentSkillsCache;
 use crate::inventory::Sizes;
 use crate::loading::Loading;
-use crate::meaning::{Embedding, Meaning};
+use crate::meaning::{Embedding, Meaning, ModelSlot};
 use crate::proposals::Proposals;
 use crate::revisions::Revisions;
 use crate::routing::{JevSlot, LocalRouter, Routing};
@@ -81,11 +81,12 @@ impl Library {
 
     /// SQLite is safe on a network disk only if no other process uses the library.
     pub(crate) async fn open_on_any_disk(config: &Config) -> Result<Self> {
+        let model = ModelSlot::new(config);
         create_private_folder(&config.data_dir).map_err(|cause| Error::file(&config.data_dir, cause))?;
         let presence = Presence::among_others(&config.data_dir).await?;
         let store = open_store(config).await?;
         let (id, examples) = store.identity().await?;
-        let shared = Shared::new(Core::new(id, config, store));
+        let shared = Shared::new(Core::new(id, config, store), model);
         let (core, background) = (&shared.core, &Permit::for_background());
         if examples == ExampleState::NotAdded && config.mirrored.is_none() {
             Examples::new(core, background).seed_examples().await?;
@@ -180,8 +181,8 @@ impl Deref for Library {
 }
 
 impl Shared {
-    fn new(core: Core) -> Self {
-        let meaning = Arc::new(Meaning::new(&core));
+    fn new(core: Core, model: Arc<ModelSlot>) -> Self {
+        let meaning = Arc::new(Meaning::new(&core, model));
         let (router, jev) = (LocalRouter::new(&core, meaning.clone()), Arc::new(JevSlot::new(&core)));
         let (health, trigger_results, sizes, agent_skills, transcripts) = Default::default();
         Self { core, meaning, router, jev, health, trigger_results, sizes, agent_skills, transcripts }

@@ -71,7 +71,7 @@ impl Imports {
         }
 
         // Taken before the commit, so that other processes can tell that the index is on its way.
-        let index_lock = match Index::is_worth_saving(plan.len(), &catalog) {
+        let index_lock = match Index::is_worth_saving(plan.len(), catalog.len()) {
             true => Some(self.index.lock().await?),
             false => None,
         };

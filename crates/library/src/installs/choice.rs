@@ -190,6 +190,9 @@ impl Installs {
         id: &SkillId,
         revision: &RevisionId,
     ) -> Result<Option<SkillRecord>> {
+        if let Some(skill) = self.store.look_for(visibility, id).await?.filter(|it| it.summary.revision == *revision) {
+            return Ok(Some(skill));
+        }
         let mut ids = self.store.skills_with_revision(revision).await?;
         ids.sort_by_key(|other| other != id);
         for id in &ids {

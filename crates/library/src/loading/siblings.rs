@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use skilltree_bundle::package::{Outward, outward_paths, relink};
 use skilltree_bundle::shared_path;
-use skilltree_model::{BundlePath, FileInfo, Result, RevisionId, Skill, SkillState};
+use skilltree_model::{BundlePath, FileInfo, Result, RevisionId, Skill};
 
 use super::Loading;
 use crate::core::Visibility;
@@ -101,23 +101,15 @@ impl Loading {
         if references.is_empty() {
             return Ok(Vec::new());
         }
-        let names: HashSet<&str> = references.iter().flat_map(|it| it.path.split('/').take(DEEPEST)).collect();
         let view = self.catalog.browsing(visibility).await?;
-        let mut named: HashMap<&str, Vec<&SkillRecord>> = HashMap::new();
-        for other in view.skills.iter().filter(|other| other.summary.state == SkillState::Active) {
-            let folder = other.origin.rsplit(['/', '\\']).next().unwrap_or_default();
-            for name in HashSet::from([folder, other.name.as_str()]).into_iter().filter(|name| names.contains(name)) {
-                named.entry(name).or_default().push(other);
-            }
-        }
         let (mut found, mut manifests) = (Vec::new(), HashMap::new());
         for reference in references.iter().take(MOST_REFERENCES) {
             let parts: Vec<&str> = reference.path.split('/').collect();
             let mut candidates: Vec<(bool, usize, &SkillRecord)> = Vec::new();
             for length in 1..=parts.len().min(DEEPEST) {
-                let namesakes = named.get(parts[length - 1]).into_iter().flatten();
+                let namesakes = view.active_named(parts[length - 1]);
                 candidates.extend(
-                    namesakes.map(|other| (lay_there(skill, reference.ups, &parts[..length], other), length, *other)),
+                    namesakes.map(|other| (lay_there(skill, reference.ups, &parts[..length], other), length, other)),
                 );
             }
             candidates.sort_by_key(|(lay_there, length, other)| (!lay_there, other.source != skill.source, *length));

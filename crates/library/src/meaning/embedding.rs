@@ -68,12 +68,13 @@ impl Embedding {
 
     /// Loads what the first route would otherwise wait for.
     pub(crate) async fn warm_up(&self) -> Result<()> {
-        let words = async {
-            let catalog = self.catalog.current().await?;
-            drop(self.meaning.embeddings(catalog.change).await?);
-            self.index.ask(&catalog, |_| ()).await
-        };
-        tokio::join!(self.meaning.model.if_downloaded(), words).1
+        let (_, catalog, files) = tokio::join!(
+            self.meaning.model.if_downloaded(),
+            self.catalog.current(),
+            self.meaning.load_with(&self.index)
+        );
+        files?;
+        self.index.ask(&*catalog?, |_| ()).await
     }
 
     /// Whether [`Self::embed`] has nothing to do, which can be told without loading the model.

@@ -14,18 +14,20 @@ use tokio::sync::{OnceCell, RwLock, RwLockMappedWriteGuard, RwLockReadGuard, RwL
 
 pub use self::embedding::Embedding;
 pub(crate) use self::embedding::task_vector;
-use self::model::ModelSlot;
+pub(crate) use self::model::ModelSlot;
 pub(crate) use self::trial::Trial;
-use crate::core::Core;
 use crate::core::store::{Store, StoredExample};
+use crate::core::{Core, Index};
+use crate::threads::blocking;
 
 pub(crate) struct Meaning {
     store: Arc<Store>,
     data_dir: PathBuf,
-    pub model: ModelSlot,
+    pub model: Arc<ModelSlot>,
     filer: OnceCell<Arc<Filer>>,
     /// Opened on first use, since most commands need none of it.
     embeddings: RwLock<Option<Embeddings>>,
+    first_load: OnceCell<()>,
 }
 
 pub struct Embeddings {
@@ -37,9 +39,16 @@ pub struct Embeddings {
 }
 
 impl Meaning {
-    pub fn new(core: &Core) -> Self {
-        let (store, data_dir, model) = (core.store.clone(), core.config.data_dir.clone(), core.config.model.clone());
-        Self { store, data_dir, model: ModelSlot::new(model), filer: OnceCell::new(), embeddings: RwLock::default() }
+    pub fn new(core: &Core, model: Arc<ModelSlot>) -> Self {
+        let (store, data_dir) = (core.store.clone(), core.config.data_dir.clone());
+        let (filer, embeddings, first_load) = Default::default();
+        Self { store, data_dir, model, filer, embeddings, first_load }
+    }
+
+    /// Loads the vectors and the word index side by side, once. A command's only route would wait for each in turn.
+    pub(crate) async fn load_with(&self, index: &Index) -> Result<()> {
+        let vectors = async { self.embeddings(self.store.last_change().await?).await.map(drop) };
+        self.first_load.get_or_try_init(async || tokio::try_join!(vectors, index.load()).map(drop)).await.copied()
     }
 
     /// The embeddings as of `change` or later, with whatever any process has embedded. Any number can read it at once.
@@ -55,14 +64,19 @@ impl Meaning {
     }
 
     async fn embeddings_mut(&self, change: i64) -> Result<RwLockMappedWriteGuard<'_, Embeddings>> {
-        let open = || self.open_embeddings();
-        let mut embeddings = RwLockWriteGuard::map(self.embeddings.write().await, |slot| slot.get_or_insert_with(open));
+        let mut slot = self.embeddings.write().await;
+        let opened = match slot.take() {
+            Some(opened) => opened,
+            None => self.open_embeddings().await,
+        };
+        let mut embeddings = RwLockWriteGuard::map(slot, |slot| slot.insert(opened));
         self.bring_up_to_date(&mut embeddings, change).await?;
         Ok(embeddings)
     }
 
-    fn open_embeddings(&self) -> Embeddings {
-        Embeddings { vectors: Vectors::open(&self.data_dir), examples: Vec::new(), change: 0 }
+    async fn open_embeddings(&self) -> Embeddings {
+        let folder = self.data_dir.clone();
+        Embeddings { vectors: blocking(move || Vectors::open(&folder)).await, examples: Vec::new(), change: 0 }
     }
 
     async fn bring_up_to_date(&self, embeddings: &mut Embeddings, change: i64) -> Result<()> {

@@ -8,7 +8,7 @@ use skilltree_model::{Error, ImportProgress, ProgressStage, Result};
 use skilltree_router::{Model, ModelError};
 use tokio::sync::OnceCell;
 
-use crate::config::ModelSource;
+use crate::config::{Config, ModelSource};
 use crate::threads::blocking;
 
 /// Checking a damaged model's hash for every route would be slow, and a hub that refused will refuse again.
@@ -21,8 +21,13 @@ pub struct ModelSlot {
 }
 
 impl ModelSlot {
-    pub fn new(source: ModelSource) -> Self {
-        Self { source, model: OnceCell::new(), failure: Mutex::default() }
+    pub fn new(config: &Config) -> Arc<Self> {
+        let slot = Arc::new(Self { source: config.model.clone(), model: OnceCell::new(), failure: Mutex::default() });
+        if config.routes_at_once {
+            let slot = slot.clone();
+            tokio::spawn(async move { drop(slot.if_downloaded().await) });
+        }
+        slot
     }
 
     pub fn is_off(&self) -> bool {

@@ -17,9 +17,9 @@ pub(crate) struct Trial {
 
 impl Embedding {
     pub(crate) async fn trial(&self, catalog: &Catalog, text: SkillText) -> Result<Trial> {
-        let mut words = self.index.copy(catalog).await?;
+        let mut words = self.index.copy().await?;
         words.upsert(&[document(&text)]);
-        let mut embeddings = self.meaning.open_embeddings();
+        let mut embeddings = self.meaning.open_embeddings().await;
         self.meaning.bring_up_to_date(&mut embeddings, catalog.change).await?;
         if let Ok(model) = self.meaning.model.if_downloaded().await {
             let key = text.key.0 as u64;

@@ -80,8 +80,9 @@ impl<'a> RoutingTask<'a> {
             (model, task)
         };
         // The database is asked first, and answers while the model runs.
-        let (catalog, (model, task)) = tokio::join!(biased; router.catalog.current(), embed);
-        let catalog = catalog?;
+        let (catalog, files, (model, task)) =
+            tokio::join!(biased; router.catalog.current(), router.meaning.load_with(&router.index), embed);
+        let catalog = files.and(catalog)?;
         let view = catalog.view(visibility, scope, Purpose::Routing);
         Ok(Self { router, visibility, text, catalog, view, scope, task, model })
     }

@@ -73,14 +73,24 @@ impl Skills {
 
     /// A skill to act on. The handoff is recorded.
     pub async fn hand_off(&self, caller: &Caller, wanted: &SkillRef) -> Result<Skill> {
+        self.hand_off_to(caller, wanted, std::future::ready).await
+    }
+
+    /// The same, but `deliver` works on the skill while the handoff is being recorded.
+    pub async fn hand_off_to<Delivery: Future>(
+        &self,
+        caller: &Caller,
+        wanted: &SkillRef,
+        deliver: impl FnOnce(Skill) -> Delivery,
+    ) -> Result<Delivery::Output> {
         let (key, skill) = self.whole_skill(&caller.visibility, wanted).await?;
         // The owner may read a withheld revision, but `fetch` would put it where agents find it.
         if caller.is_owner() {
             self.store.refuse_withheld(key, &wanted.id, &skill.summary.revision).await?;
         }
         let handoff = EventDetail::Handoff { revision: skill.summary.revision.clone() };
-        self.store.record(caller, Some(key), handoff).await?;
-        Ok(skill)
+        let (recorded, delivered) = tokio::join!(biased; self.store.record(caller, Some(key), handoff), deliver(skill));
+        recorded.map(|_| delivered).map_err(Into::into)
     }
 
     /// A file's entry in the manifest, and those of its bytes that lie in `range`.

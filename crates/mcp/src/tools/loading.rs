@@ -51,12 +51,12 @@ impl Handler for RouteQuery {
         let Session { library, caller, .. } = session;
         let (load, detail, route) = (self.load, self.detail, self.run(library, caller).await?);
         let skill = match route.selected_skill.clone().filter(|_| load) {
-            Some(id) => Some(library.skills.hand_off(caller, &id.into()).await?),
+            Some(id) => Some(LoadedSkill::hand_off(&id.into(), session).await?),
             None => None,
         };
-        let mut answer = route_reply(route, detail, skill.as_ref().is_some_and(|skill| !skill.summary.is_workflow));
+        let mut answer = route_reply(route, detail, skill.as_ref().is_some_and(|it| !it.skill.summary.is_workflow));
         let Some(skill) = skill else { return Ok(ToolReply::of(&answer)) };
-        let (skill, reply) = load_skill(session, skill, detail, Cursor(0), to_json(&answer).len()).await?;
+        let (skill, reply) = skill_reply(session, skill, detail, Cursor(0), to_json(&answer).len())?;
         answer["skill"] = skill;
         Ok(ToolReply { json: to_json(&answer), ..reply })
     }
@@ -72,8 +72,13 @@ impl Handler for GetSkill {
     }
 
     async fn reply(self, session: &Session) -> Result<ToolReply> {
-        let (detail, cursor, skill) = (self.detail, self.cursor, self.run(&session.library, &session.caller).await?);
-        let (skill, reply) = load_skill(session, skill, detail, cursor, 0).await?;
+        let Session { library, caller, .. } = session;
+        let wanted = skill_ref(library, caller, &self.id, self.revision).await?;
+        let loaded = match self.cursor {
+            Cursor(0) => LoadedSkill::hand_off(&wanted, session).await?,
+            _ => LoadedSkill::deliver(library.skills.show(caller, &wanted).await?, session).await,
+        };
+        let (skill, reply) = skill_reply(session, loaded, self.detail, self.cursor, 0)?;
         Ok(ToolReply { json: to_json(&skill), ..reply })
     }
 }
@@ -110,14 +115,14 @@ async fn skill_ref(library: &Library, caller: &Caller, id: &str, revision: Optio
 /// A skill's JSON, and the rest of its reply. `taken` bytes of the page are spent already.
 ///
 /// The cursor counts files in a full reply, and bytes of the instructions in a brief one.
-async fn load_skill(
+fn skill_reply(
     session: &Session,
-    skill: Skill,
+    loaded: LoadedSkill,
     detail: Detail,
     cursor: Cursor,
     taken: usize,
 ) -> Result<(Value, ToolReply)> {
-    let (loaded, room) = (LoadedSkill::deliver(skill, session).await, session.page_bytes.saturating_sub(taken));
+    let room = session.page_bytes.saturating_sub(taken);
     let (json, text) = if detail == Detail::Full {
         (json!(FullSkill::new(loaded.skill, loaded.location, cursor, room)), None)
     } else {

@@ -69,8 +69,11 @@ impl Model {
     }
 
     fn new(prepared: Prepared) -> Result<Self, ModelError> {
-        let (tokenizer, network) =
-            rayon::join(|| Tokenizer::new(prepared.vocabulary), || Self::load_network(prepared, false));
+        let (tokenizer, network) = std::thread::scope(|scope| {
+            let tokenizer = scope.spawn(|| Tokenizer::new(prepared.vocabulary));
+            let network = Self::load_network(prepared, false);
+            (tokenizer.join().ok().flatten(), network)
+        });
         Ok(Self {
             prepared,
             network: network?,
@@ -125,6 +128,10 @@ impl Model {
     }
 
     pub(crate) fn embed_task(&self, task: &str) -> Result<Vector, ModelError> {
+        // The first task is often a command's only one, and the user is waiting for it.
+        if self.texts_embedded.load(Ordering::Relaxed) == 0 {
+            return self.embed(&self.tokens(task), TASK_FILLER_WEIGHT, &Arc::new(ThreadPool::with_num_threads(2)));
+        }
         let idle_pools = || self.idle_pools.lock().unwrap_or_else(PoisonError::into_inner);
         let pool = idle_pools().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
         let vector = self.embed(&self.tokens(task), TASK_FILLER_WEIGHT, &pool);

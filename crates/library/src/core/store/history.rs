@@ -5,8 +5,8 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::changes::Write;
-use super::rows::Value;
-use super::skills::{SkillKey, SkillRecord};
+use super::rows::{self, Value};
+use super::skills::{COLUMNS, SKILLS, SkillKey, SkillRecord, record};
 use super::{Reader, Result, timestamp};
 
 /// Who made a change to a skill, and what they said of it.
@@ -30,7 +30,8 @@ impl<'a> HistoryNote<'a> {
 
 impl Reader {
     pub async fn skill(&self, id: &SkillId) -> Result<Option<SkillRecord>> {
-        Ok(self.skills_where("skills.id = $1", Some(Value::text(id))).await?.pop())
+        let sql = format!("SELECT {} FROM {SKILLS} WHERE skills.id = $1", self.packed(COLUMNS));
+        rows::bound(sql, [Value::text(id)]).fetch_optional(&self.pool).await?.as_ref().map(record).transpose()
     }
 
     /// The skills whose name asks for this id, whichever they hold.

@@ -49,6 +49,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
         Anyone: skills.tree(&TreeQuery::default());
         Anyone: skills.show(&wanted());
         Anyone: skills.hand_off(&wanted());
+        Anyone: skills.hand_off_to(&wanted(), std::future::ready);
         Anyone: skills.read_file(&wanted(), &path(), 0..200);
         Anyone: loading.read_file_or_near_miss(&wanted(), &"skill.txt".parse().unwrap(), 0..200);
         Anyone: skills.resolve_path(&wanted(), "SKILL.md");
