@@ -5,7 +5,7 @@ use std::path::Path;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use skilltree_bundle::package::{Package, PackageFile, Unpacked, spec_problems, unpack};
+use skilltree_bundle::package::{Batch, Package, PackageFile, Unpacked, spec_problems, unpack};
 use skilltree_bundle::revision_id;
 use skilltree_model::{FileInfo, Result, RevisionId};
 
@@ -48,6 +48,28 @@ fn fetching_twice_works_even_after_a_script_has_left_clutter() {
     assert_eq!(fetch(&package, &target, &[]), Ok(Unpacked::AlreadyThere));
     #[cfg(unix)]
     assert_eq!(Package::from_folder(&target).unwrap().bundle.revision, package.bundle.revision);
+}
+
+#[test]
+fn a_batch_changes_only_what_it_commits_and_keeps_an_edit_made_since_staging() {
+    let (folder, old, new) = (Folder::new(), package(&[("old.md", "old")]), package(&[("new.md", "new")]));
+    let [replaced, edited, abandoned] = ["replaced", "edited", "abandoned"].map(|name| folder.path("skills").join(name));
+    let mut batch = Batch::of(100);
+    let [first, second, _] = [&replaced, &edited, &abandoned].map(|target| {
+        fetch(&old, target, &[]).unwrap();
+        let (read, known) = (async |file: &FileInfo, _| new.bytes(file), [old.bundle.revision.clone()]);
+        finish(batch.stage(&new.bundle.revision, &new.bundle.files, target, &known, read)).unwrap()
+    });
+    assert!(replaced.join("old.md").exists());
+    fs::write(edited.join("old.md"), "mine").unwrap();
+
+    assert_eq!(batch.commit(first), Ok(Unpacked::Written));
+    assert!(batch.commit(second).unwrap_err().to_string().contains("was left as it is"));
+    drop(batch);
+    assert!(replaced.join("new.md").exists() && !replaced.join("old.md").exists());
+    assert_eq!(fs::read_to_string(edited.join("old.md")).unwrap(), "mine");
+    assert!(abandoned.join("old.md").exists());
+    assert_eq!(fs::read_dir(folder.path("skills")).unwrap().count(), 3);
 }
 
 #[test]
