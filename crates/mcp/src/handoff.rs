@@ -85,6 +85,10 @@ impl LoadedSkill {
 
     /// A stretch of the instructions with the variables for its folders filled in, as Claude Code would.
     pub fn fill_in_folders(&self, text: &str) -> String {
+        // A long skill comes here line by line, and few lines have a variable.
+        if !text.contains('$') && !text.contains('{') {
+            return text.to_owned();
+        }
         let values = [(&SKILL_VARIABLES[..], &self.location.folder), (&ROOT_VARIABLES, &self.root)];
         let pairs = values.into_iter().flat_map(|(names, value)| names.iter().zip(value.iter().cycle()));
         pairs.fold(

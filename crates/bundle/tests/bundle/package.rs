@@ -53,7 +53,8 @@ fn fetching_twice_works_even_after_a_script_has_left_clutter() {
 #[test]
 fn a_batch_changes_only_what_it_commits_and_keeps_an_edit_made_since_staging() {
     let (folder, old, new) = (Folder::new(), package(&[("old.md", "old")]), package(&[("new.md", "new")]));
-    let [replaced, edited, abandoned] = ["replaced", "edited", "abandoned"].map(|name| folder.path("skills").join(name));
+    let [replaced, edited, abandoned] =
+        ["replaced", "edited", "abandoned"].map(|name| folder.path("skills").join(name));
     let mut batch = Batch::of(100);
     let [first, second, _] = [&replaced, &edited, &abandoned].map(|target| {
         fetch(&old, target, &[]).unwrap();

@@ -187,11 +187,14 @@ fn brief_skill(loaded: &LoadedSkill, cursor: usize, next: Option<usize>, room: u
 
 /// Says which files the instructions name in another letter case, since most disks tell those apart.
 fn case_mismatches(instructions: &str, files: &[&str]) -> Vec<String> {
+    if files.is_empty() {
+        return Vec::new();
+    }
     let is_in_path = |c: char| c.is_alphanumeric() || "-_./".contains(c);
-    let words =
-        instructions.split(|c| !is_in_path(c)).map(|word| word.trim_start_matches("./").trim_matches(['.', '/']));
+    let with_dot = instructions.split_ascii_whitespace().filter(|word| word.contains('.'));
+    let words = with_dot.flat_map(|word| word.split(|c| !is_in_path(c)));
     let mut notes = Vec::new();
-    for word in words.filter(|word| !files.is_empty() && word.contains('.')) {
+    for word in words.map(|word| word.trim_start_matches("./").trim_matches(['.', '/'])).filter(|it| it.contains('.')) {
         let meant = files.iter().find(|file| file.eq_ignore_ascii_case(word)).filter(|_| !files.contains(&word));
         let note = meant.map(|file| format!("`{word}` is `{file}`."));
         notes.extend(note.filter(|note| !notes.contains(note) && notes.len() < MOST_CASE_MISMATCHES));
@@ -210,7 +213,7 @@ fn page_of_instructions(loaded: &LoadedSkill, cursor: usize, room: usize) -> Res
     let cost = |text: &str| text.bytes().map(|byte| usize::from(escaped_length(byte))).sum::<usize>();
     if rest.len() <= room
         && let whole = loaded.fill_in_folders(rest)
-        && cost(&whole) <= room
+        && fitting_text(&whole, room).len() == whole.len()
     {
         return Ok((whole, None));
     }

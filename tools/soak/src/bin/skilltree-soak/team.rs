@@ -33,7 +33,7 @@ impl Teammate {
         let Self { home, url } = self;
         let (id, description) = (format!("proposed-{}", rng.u64(..)), skills::prose(rng, 12));
         home.write("draft/SKILL.md", skills::instructions(&id, &description, &skills::prose(rng, 200)))?;
-        let proposal = home.json(&["--server", url, "propose", "draft", "--expect", "new"])?;
+        let proposal = home.json(&["--server", url, "propose", "draft", "--expect", "new", "-m", "Add it"])?;
         owner.json(&["proposal", "accept", &text(&proposal["id"])])?;
 
         home.json(&["install", &id, "--agent", "codex", "--yes"])?;
