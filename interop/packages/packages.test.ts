@@ -37,7 +37,11 @@ function emptyHome(context: TestContext): Home {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
   Object.assign(home.env, Object.fromEntries(inherited), { SKILL_TREE_MODEL: "", SKILL_TREE_DATA_DIR: "" });
   Object.assign(home.env, { npm_config_offline: "true", npm_config_cache: join(home.folder, "npm-cache") });
-  Object.assign(home.env, { UV_OFFLINE: "1", UV_PYTHON: python("python"), UV_CACHE_DIR: join(home.folder, "uv-cache") });
+  Object.assign(home.env, {
+    UV_OFFLINE: "1",
+    UV_PYTHON: python("python"),
+    UV_CACHE_DIR: join(home.folder, "uv-cache"),
+  });
   if (IS_WINDOWS) {
     Object.assign(home.env, { APPDATA: join(home.folder, "roaming"), LOCALAPPDATA: join(home.folder, "local") });
     home.env.PATH = [dirname(process.execPath), join(process.env.SystemRoot ?? "", "System32")].join(delimiter);
