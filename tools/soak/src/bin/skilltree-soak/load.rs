@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
-use skilltree_soak::{Mcp, Server, TOKEN, memory};
+use skilltree_soak::{Home, Mcp, Server, TOKEN, memory};
 
 use crate::team::Teammate;
 use crate::{Options, mebibytes, skills};
@@ -41,7 +41,7 @@ pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
         let over_stdio: Vec<_> = agents.into_iter().map(|client| start(agent(client), rng.fork())).collect();
         let [mut importing, mut browsing, mut working] = [rng.fork(), rng.fork(), rng.fork()];
         let team = scope.spawn(move || crowd.repeat(|| teammate.work(home, &mut working)));
-        let imports = scope.spawn(move || crowd.repeat(|| skills::import(home, SKILLS_PER_IMPORT, &mut importing)));
+        let imports = scope.spawn(move || crowd.repeat(|| import(home, &mut importing)));
         let browser = scope.spawn(move || crowd.repeat(|| browse(server, cookie, &mut browsing)));
         let resident = |process: &u32| memory(*process).unwrap_or_default().resident;
         let sample = |_| {
@@ -112,6 +112,12 @@ fn median(values: impl Iterator<Item = u64>) -> u64 {
     let mut values: Vec<u64> = values.collect();
     values.sort_unstable();
     values[values.len() / 2]
+}
+
+/// An import that overlaps a removal is refused, and asks to be run again.
+fn import(home: &Home, rng: &mut Rng) -> Result<()> {
+    let mut attempt = || skills::import(home, SKILLS_PER_IMPORT, rng).map(drop);
+    attempt().or_else(|error| if format!("{error:#}").contains("a removal ran") { attempt() } else { Err(error) })
 }
 
 /// Four in five of its calls write an event.
