@@ -115,6 +115,17 @@ impl Health {
     }
 
     pub(super) async fn refresh_survey(&self, pace: Pace, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
+        loop {
+            let change = self.store.last_change().await?;
+            match self.try_survey(pace, progress).await {
+                // A skill's files went while they were being read. What was read of the others is kept.
+                Err(_) if self.store.has_erased_since(change).await? => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn try_survey(&self, pace: Pace, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<()> {
         let memory = &self.memory;
         let mut inspections = memory.inspections.lock().await;
         let last = memory.survey.borrow().clone();

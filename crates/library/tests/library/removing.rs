@@ -40,6 +40,23 @@ async fn a_skill_goes_with_all_that_refers_to_it_and_every_process_knows() {
     assert_eq!(it.show("compost").await.files.len(), 1);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_removal_during_a_survey_does_not_fail_it() {
+    let it = Fixture::new().await;
+    it.publish(draft("bonsai", None, "Prune the juniper")).await;
+    it.publish(draft("compost", None, "Turn the heap")).await;
+    let (other, once) = (it.open().await.as_owner(), std::sync::Once::new());
+    let remove = || {
+        let removal = async { other.organizer.remove_skills(&[id("bonsai")], false).await.unwrap() };
+        tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(removal));
+    };
+
+    let survey = it.library.as_owner().health.whole_survey(&|_| once.call_once(remove)).await.unwrap();
+
+    let has = |name| survey.checks().any(|check| check.id == Some(id(name)));
+    assert!(has("compost") && !has("bonsai"));
+}
+
 #[tokio::test]
 async fn the_next_skill_inherits_nothing_from_a_removed_one() {
     let (it, me) = (Fixture::new().await, &Caller::owner());

@@ -51,6 +51,11 @@ impl Reader {
         Ok(query.bind(change).fetch_one(&self.pool).await?)
     }
 
+    /// Whether a purge or a removal after `change` may have erased files.
+    pub async fn has_erased_since(&self, change: i64) -> Result<bool> {
+        Ok(self.last_purge_since(change).await?.is_some() || !self.skills_removed_since(change).await?.is_empty())
+    }
+
     /// The skills that have lost a revision to a purge after `change`.
     pub async fn skills_purged_since(&self, change: i64) -> Result<Vec<SkillKey>> {
         let sql = "SELECT skill FROM changes WHERE change > $1 AND kind = 'purge' AND skill IS NOT NULL";
@@ -91,7 +96,7 @@ impl Store {
     /// A write that may point at files which were staged after `change`, unless a purge or a removal may have erased some.
     pub async fn write_after_staging(&self, permit: &Permit, change: i64) -> Result<Write> {
         let write = self.write(permit).await?;
-        if write.last_purge_since(change).await?.is_some() || !write.skills_removed_since(change).await?.is_empty() {
+        if write.has_erased_since(change).await? {
             let cause = "a purge or a removal ran while the files were being stored";
             return Err(Error::invalid(cause, "try again; nothing was changed").into());
         }
