@@ -133,6 +133,8 @@ test("the designer works by keyboard, and loses no edit made elsewhere", async (
   await expect(problems(page)).toContainText("unreachable");
   await page.keyboard.press("ControlOrMeta+z");
   await expect(edge).toHaveAccessibleName(/ask$/);
+  // The removed edge had the focus, and a timer gives it back to the canvas.
+  await expect(page.locator("[role=application]:focus-within")).toBeAttached();
   await page.keyboard.press("t");
   await expect(step(page, "fact-check-claim")).toHaveAttribute("transform", "translate(0 260)");
 
