@@ -2,7 +2,8 @@
 
 import { type ChildProcess, execFileSync, execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -107,7 +108,8 @@ export class Installation {
   async remove(): Promise<void> {
     await Promise.all(this.clients.map((client) => client.close()));
     await this.stop();
-    rmSync(this.home, { recursive: true, force: true });
+    // A daily backup is finished even after the server that started it has stopped.
+    await rm(this.home, { recursive: true, force: true, maxRetries: 10 });
   }
 
   private async connect(era: Era, transport: Parameters<Client["connect"]>[0]): Promise<Agent> {

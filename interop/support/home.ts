@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -86,6 +87,7 @@ export class Home {
 
   async remove(): Promise<void> {
     await this.killServers();
-    rmSync(this.folder, { recursive: true, force: true });
+    // A daily backup is finished even after the server that started it has stopped.
+    await rm(this.folder, { recursive: true, force: true, maxRetries: 10 });
   }
 }
