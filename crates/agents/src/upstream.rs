@@ -14,12 +14,20 @@ use crate::machine::Machine;
 const SHARED_FOLDER: &str = ".agents/skills";
 /// An installer writes all of a skill's files within this time of making its folder.
 const TIME_TO_INSTALL: Duration = Duration::from_secs(2);
+/// It writes its lock file within this time of writing a skill.
+const TIME_TO_RECORD: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Debug)]
 pub struct Upstream {
     pub source: Source,
     /// The skill's folder in a repository.
     pub path: Option<String>,
+}
+
+impl Upstream {
+    fn shares_repository(&self, other: &Self) -> bool {
+        matches!((&self.source, &other.source), (Source::Git(one), Source::Git(other)) if one.repository() == other.repository())
+    }
 }
 
 /// What the lock files say of the skills in one agent's folder.
@@ -30,7 +38,8 @@ pub struct Upstreams {
     /// The home or the project.
     root: PathBuf,
     is_agent_folder: bool,
-    by_name: Vec<(SkillId, Upstream)>,
+    /// With the time of installing, if the lock file has it.
+    by_name: Vec<(SkillId, Upstream, Option<SystemTime>)>,
     by_written_path: Vec<(PathBuf, Upstream)>,
 }
 
@@ -55,7 +64,9 @@ impl Upstreams {
         for path in locks {
             let lock = upstreams.parse(&path, |text| serde_json::from_str(text).map_err(|cause| cause.to_string()));
             let entries = lock.get("skills").and_then(Value::as_object).into_iter().flatten();
-            let named = entries.filter_map(|(name, entry)| SkillId::from_name(name).zip(of_entry(entry, &root)));
+            let named = entries.filter_map(|(name, entry)| {
+                Some((SkillId::from_name(name)?, of_entry(entry, &root)?, installed_at(entry)))
+            });
             upstreams.by_name.extend(named);
         }
         let lock = upstreams.parse(&apm_lock, yaml_json);
@@ -76,8 +87,13 @@ impl Upstreams {
         let shared = fs::read(self.root.join(SHARED_FOLDER).join(name).join("SKILL.md"));
         let id = SkillId::from_name(name.to_str()?).filter(|_| shared.ok().is_none_or(|it| it == instructions));
         let written = self.by_written_path.iter().find(|(path, _)| path.starts_with(skill)).map(|(_, it)| it);
-        let named = self.by_name.iter().find(|(name, _)| Some(name) == id.as_ref()).map(|(_, it)| it);
-        written.or(named).cloned().or_else(|| of_frontmatter(&instructions))
+        // `gh skill` records what it installs in a project here too, and a namesake's pin takes the place of this one's.
+        let named = self.by_name.iter().find(|(name, _, at)| Some(name) == id.as_ref() && !is_older(skill, *at));
+        match (written, named, of_frontmatter(&instructions)) {
+            (Some(written), ..) => Some(written.clone()),
+            (None, Some((_, named, _)), own) => own.filter(|own| own.shares_repository(named)).or(Some(named.clone())),
+            (None, None, own) => own,
+        }
     }
 
     /// Whether a file in a skill's folder was written after it was installed, or after Skilltree first read it.
@@ -103,6 +119,19 @@ impl Upstreams {
             Map::new()
         })
     }
+}
+
+/// A time in the future says nothing, since some clock is wrong.
+fn installed_at(entry: &Value) -> Option<SystemTime> {
+    let time: SystemTime = entry["installedAt"].as_str()?.parse::<jiff::Timestamp>().ok()?.try_into().ok()?;
+    (time <= SystemTime::now()).then_some(time)
+}
+
+/// Whether a skill was there, as it is, well before the installer ran. It is then not the one that was installed.
+fn is_older(skill: &Path, installed: Option<SystemTime>) -> bool {
+    let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    let changed = changed(skill).max(changed(&skill.join("SKILL.md")));
+    changed.zip(installed).is_some_and(|(changed, installed)| changed + TIME_TO_RECORD < installed)
 }
 
 /// An entry that `skills` or `gh skill` wrote.

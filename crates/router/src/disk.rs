@@ -33,7 +33,10 @@ impl Replacement {
         // A deleted file keeps its name until its last reader closes it.
         let aside = self.destination.with_added_extension(format!("{:x}.old", fastrand::u64(..)));
         fs::rename(&self.destination, &aside)?;
-        fs::rename(&self.temporary, &self.destination).and(fs::remove_file(aside))
+        match fs::rename(&self.temporary, &self.destination) {
+            Ok(()) => fs::remove_file(aside),
+            Err(cause) => fs::rename(aside, &self.destination).and(Err(cause)),
+        }
     }
 }
 
@@ -47,6 +50,19 @@ pub const CHECKSUM_BYTES: usize = 4;
 
 pub fn checksum(record: &[u8]) -> [u8; CHECKSUM_BYTES] {
     crc32fast::hash(record).to_le_bytes()
+}
+
+/// The checksum of a file's first bytes.
+pub fn file_checksum(file: &File, length: u64) -> io::Result<[u8; CHECKSUM_BYTES]> {
+    const BUFFER_BYTES: usize = 128 * 1024;
+    let mut hasher = crc32fast::Hasher::new();
+    let mut buffer = vec![0; BUFFER_BYTES];
+    for start in (0..length).step_by(BUFFER_BYTES) {
+        let chunk = &mut buffer[..(length - start).min(BUFFER_BYTES as u64) as usize];
+        read_exact_at(file, chunk, start)?;
+        hasher.update(chunk);
+    }
+    Ok(hasher.finalize().to_le_bytes())
 }
 
 /// A record without the checksum that it ends in, if the two agree.

@@ -130,7 +130,7 @@ impl GitAddress {
     }
 
     /// The repository alone, the same however its address was spelled.
-    pub(super) fn repository(&self) -> String {
+    pub fn repository(&self) -> String {
         without_credentials(&self.remote).trim_end_matches('/').trim_end_matches(".git").to_owned()
     }
 

@@ -56,3 +56,10 @@ ALTER TABLE proposals ADD COLUMN decided_by TEXT NOT NULL DEFAULT '';
 
 -- The key with which a teammate signed in. The owner's sessions have none.
 ALTER TABLE passes ADD COLUMN key_hash TEXT;
+
+-- Every skill's record as of `change`, in a form that a large library loads much sooner. It may be emptied at any time.
+CREATE TABLE saved_catalog (
+    layout BIGINT NOT NULL,
+    change BIGINT NOT NULL,
+    skills BYTEA NOT NULL
+);

@@ -9,6 +9,7 @@ use skilltree_model::{EventDetail, Result, count_of};
 use super::{ActivityLog, PAUSE, event_number};
 use crate::backup::replace_backups_holding;
 use crate::core::store::backup::Cell;
+use crate::core::store::events::detail::decode;
 use crate::core::store::workflows::StoredRun;
 use crate::core::store::{EventFilter, StoredEvent, change};
 use crate::text::storable;
@@ -62,7 +63,7 @@ impl ActivityLog {
         let has_text = move |table: &str, row: &[Cell]| match (table, row) {
             ("events", [Cell::Integer(Some(id)), .., Cell::Text(Some(detail))]) => {
                 chosen.as_ref().is_none_or(|chosen| chosen.contains(id))
-                    && serde_json::from_str(detail).is_ok_and(|mut detail: EventDetail| detail.clear_task_text())
+                    && decode(detail).map_or(true, |mut detail| detail.clear_task_text())
             }
             _ => false,
         };

@@ -1,13 +1,13 @@
 //! Every skill's record in memory, kept current from the table of changes, and the views that callers get of it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use skilltree_model::{Placement, Result, ScopeFilter, SkillId, SkillState, taxonomy};
-use skilltree_router::Language;
+use skilltree_router::{ContentDigest, Language};
 use tokio::sync::RwLock;
 
-use super::store::{SkillKey, SkillRecord, Store, no_skill};
+use super::store::{CatalogEntry, SkillKey, SkillRecord, Store, no_skill};
 use super::visibility::Visibility;
 
 /// Keeps this process's catalog current.
@@ -23,7 +23,10 @@ pub struct Catalog {
     pub change: i64,
     /// By key, since keys are small and dense.
     records: Vec<Option<Arc<SkillRecord>>>,
-    keys: BTreeMap<SkillId, SkillKey>,
+    /// Likewise. Only active skills have one.
+    digests: Vec<Option<ContentDigest>>,
+    /// In order of id.
+    sorted: Vec<Arc<SkillRecord>>,
     subjects: HashMap<String, String>,
     views: std::sync::RwLock<HashMap<(Visibility, ScopeFilter, Purpose), Arc<View>>>,
 }
@@ -66,10 +69,12 @@ impl LiveCatalog {
         drop(known);
         let mut catalog = self.latest.write().await;
         if change > catalog.change {
-            let records = self.store.skills_changed_since(catalog.change).await?;
+            let saved = if catalog.change == 0 { self.store.saved_catalog().await? } else { None };
+            let (since, mut entries) = saved.unwrap_or((catalog.change, Vec::new()));
+            entries.extend(self.store.entries_changed_since(since).await?);
             let removed = self.store.skills_removed_since(catalog.change).await?;
             let subjects = self.store.subjects().await?;
-            Arc::make_mut(&mut catalog).apply(change, records, &removed, subjects);
+            Arc::make_mut(&mut catalog).apply(change, entries, &removed, subjects);
         }
         Ok(catalog.clone())
     }
@@ -118,19 +123,24 @@ impl Catalog {
 
     /// Every skill, unfiltered, in order of id.
     pub fn all(&self) -> impl Iterator<Item = &Arc<SkillRecord>> {
-        self.keys.values().filter_map(|key| self.records[key.0 as usize].as_ref())
+        self.sorted.iter()
     }
 
     pub fn by_id(&self, id: &SkillId) -> Option<&SkillRecord> {
-        self.by_key(*self.keys.get(id)?)
+        Some(&self.sorted[self.sorted.binary_search_by(|skill| skill.summary.id.cmp(id)).ok()?])
     }
 
     pub fn by_key(&self, key: SkillKey) -> Option<&SkillRecord> {
         self.records.get(key.0 as usize)?.as_deref()
     }
 
+    /// Every key that a skill has had, with the digest of that skill's content while it is active.
+    pub fn digests(&self) -> impl Iterator<Item = (SkillKey, Option<ContentDigest>)> {
+        (0..).map(SkillKey).zip(self.digests.iter().copied())
+    }
+
     pub fn len(&self) -> usize {
-        self.keys.len()
+        self.sorted.len()
     }
 
     /// The lowest key that no skill has had.
@@ -143,28 +153,35 @@ impl Catalog {
         self.subjects.get(id).cloned().unwrap_or_else(|| taxonomy::default_name(id))
     }
 
+    /// Of several entries for one skill, the last counts.
     fn apply(
         &mut self,
         change: i64,
-        mut records: Vec<SkillRecord>,
+        entries: Vec<CatalogEntry>,
         removed: &[SkillKey],
         subjects: Vec<(String, String)>,
     ) {
-        // All old ids go first, since one skill may have taken another's.
-        for slot in records.iter().map(|record| record.key).chain(removed.iter().copied()).map(|key| key.0 as usize) {
-            self.records.resize(self.records.len().max(slot + 1), None);
-            if let Some(old) = self.records[slot].take() {
-                self.keys.remove(&old.summary.id);
-            }
+        let keys = entries.iter().map(|entry| entry.skill.key).chain(removed.iter().copied());
+        let mut is_changed = vec![false; self.records.len()];
+        for slot in keys.map(|key| key.0 as usize) {
+            is_changed.resize(is_changed.len().max(slot + 1), false);
+            is_changed[slot] = true;
         }
-        // A skill may have been removed between the two queries.
-        let removed: HashSet<_> = removed.iter().collect();
-        records.retain(|record| !removed.contains(&record.key));
-        for record in records {
-            let slot = record.key.0 as usize;
-            self.keys.insert(record.summary.id.clone(), record.key);
-            self.records[slot] = Some(Arc::new(record));
+        self.records.resize(is_changed.len(), None);
+        self.digests.resize(is_changed.len(), None);
+        for CatalogEntry { skill, digest } in entries {
+            let slot = skill.key.0 as usize;
+            self.digests[slot] = (skill.summary.state == SkillState::Active).then_some(digest);
+            self.records[slot] = Some(Arc::new(skill));
         }
+        // These come last, since a skill may have been removed between the two queries.
+        for slot in removed.iter().map(|key| key.0 as usize) {
+            (self.records[slot], self.digests[slot]) = (None, None);
+        }
+        self.sorted.retain(|skill| !is_changed[skill.key.0 as usize]);
+        let changed = self.records.iter().zip(is_changed).filter(|(_, is_changed)| *is_changed);
+        self.sorted.extend(changed.filter_map(|(skill, _)| skill.clone()));
+        self.sorted.sort_by(|a, b| a.summary.id.cmp(&b.summary.id));
         self.change = change;
         self.subjects = subjects.into_iter().collect();
         self.views = Default::default();
@@ -173,11 +190,12 @@ impl Catalog {
 
 impl Clone for Catalog {
     fn clone(&self) -> Self {
-        let Self { change, records, keys, subjects, views: _ } = self;
+        let Self { change, records, digests, sorted, subjects, views: _ } = self;
         Self {
             change: *change,
             records: records.clone(),
-            keys: keys.clone(),
+            digests: digests.clone(),
+            sorted: sorted.clone(),
             subjects: subjects.clone(),
             views: Default::default(),
         }

@@ -130,11 +130,8 @@ impl Exports {
         let is_held = summary.state == SkillState::Held;
         let root = format!("{}/{}", if is_held { HELD } else { EXPORT_SKILLS }, summary.id);
         let revision = store.revision(&summary.revision).await?;
-        let at_hand = skilltree_bundle::hash_bytes(revision.instructions.as_bytes());
-        let read = async |file: &FileInfo, offset| match file.sha256 == at_hand {
-            true => Ok(revision.instructions.clone().into_bytes()),
-            false => Ok(store.read_piece(file, offset).await?),
-        };
+        let read =
+            async |file: &FileInfo, offset| Ok(store.read_piece_given(&revision.instructions, file, offset).await?);
         unpack_unflushed(&summary.revision, &revision.files, &folder.join(&root), read).await?;
         for earlier in &pinned {
             let place = folder.join(layout::pinned(&summary.id, earlier));

@@ -89,6 +89,7 @@ impl Imports {
         write.commit().await?;
         if let Some(lock) = index_lock {
             self.index.save(lock, progress).await?;
+            self.store.save_catalog_if_due().await;
         }
         self.publish_merges(&mut report).await?;
         report.failed_triggers = self.triggers.tests_broken_by(report.changed().collect()).await;

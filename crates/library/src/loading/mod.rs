@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use skilltree_bundle::SharedFiles;
 use skilltree_bundle::package::LoadedFolders;
-use skilltree_bundle::{SharedFiles, hash_bytes};
 use skilltree_model::{
     BundlePath, ContentHash, Error, FileInfo, Layout, PlacedSkill, Result, Skill, SkillId, SkillRef,
 };
@@ -87,13 +87,12 @@ impl Loading {
             return Err(Error::invalid("only an agent on this machine gets a folder", "use the skill's `archive`"));
         }
         let (layout, folders) = (self.layout(caller, skill).await?, self.loaded_folders(caller));
-        let (instructions, known) = (skill.instructions.clone(), hash_bytes(skill.instructions.as_bytes()));
+        let instructions = skill.instructions.clone();
         // The writer blocks on files, and its future cannot move between a server's threads.
         let (store, runtime) = (self.store.clone(), tokio::runtime::Handle::current());
         blocking(move || {
-            let read = async |_: &PlacedSkill, file: &FileInfo, offset| match file.sha256 == known {
-                true => Ok(instructions.clone().into_bytes()),
-                false => Ok(store.read_piece(file, offset).await?),
+            let read = async |_: &PlacedSkill, file: &FileInfo, offset| {
+                Ok(store.read_piece_given(&instructions, file, offset).await?)
             };
             runtime.block_on(folders.lay_out(&layout, read)).map(|top| (layout, top))
         })

@@ -74,7 +74,9 @@ impl Embedding {
             self.meaning.load_with(&self.index)
         );
         files?;
-        self.index.ask(&*catalog?, |_| ()).await
+        self.index.ask(&*catalog?, |_| ()).await?;
+        self.store.save_catalog_if_due().await;
+        Ok(())
     }
 
     /// Whether [`Self::embed`] has nothing to do, which can be told without loading the model.

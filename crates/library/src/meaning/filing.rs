@@ -51,7 +51,9 @@ impl Job<'_> {
             (skill, ChangeKind::Record)
         };
         write.put_skills(&filed.into_iter().map(place).collect::<Vec<_>>()).await?;
-        Ok(write.commit().await?)
+        write.commit().await?;
+        store.save_catalog_if_due().await;
+        Ok(())
     }
 
     async fn filer(&self) -> Result<Arc<Filer>> {

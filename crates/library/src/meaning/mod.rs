@@ -17,11 +17,12 @@ pub(crate) use self::embedding::task_vector;
 pub(crate) use self::model::ModelSlot;
 pub(crate) use self::trial::Trial;
 use crate::core::store::{Store, StoredExample};
-use crate::core::{Core, Index};
+use crate::core::{Core, Index, LiveCatalog};
 use crate::threads::blocking;
 
 pub(crate) struct Meaning {
     store: Arc<Store>,
+    catalog: LiveCatalog,
     data_dir: PathBuf,
     pub model: Arc<ModelSlot>,
     filer: OnceCell<Arc<Filer>>,
@@ -42,7 +43,7 @@ impl Meaning {
     pub fn new(core: &Core, model: Arc<ModelSlot>) -> Self {
         let (store, data_dir) = (core.store.clone(), core.config.data_dir.clone());
         let (filer, embeddings, first_load) = Default::default();
-        Self { store, data_dir, model, filer, embeddings, first_load }
+        Self { store, catalog: core.catalog.clone(), data_dir, model, filer, embeddings, first_load }
     }
 
     /// Loads the vectors and the word index side by side, once. A command's only route would wait for each in turn.
@@ -82,7 +83,7 @@ impl Meaning {
     async fn bring_up_to_date(&self, embeddings: &mut Embeddings, change: i64) -> Result<()> {
         if embeddings.change < change {
             if !self.model.is_off() {
-                for (key, digest) in self.store.digests_changed_since(embeddings.change).await? {
+                for (key, digest) in self.catalog.current().await?.digests() {
                     match digest {
                         Some(digest) => embeddings.vectors.bind(key.0 as u64, digest),
                         None => embeddings.vectors.unbind(key.0 as u64),

@@ -68,10 +68,8 @@ impl Routing {
             );
         }
         let selected = selected.map(|skill| skill.key);
-        // The descriptions would be most of the event. Whoever reads it gets the skills' present ones.
-        let mut recorded = Box::new(route.clone());
-        recorded.candidates.iter_mut().for_each(|candidate| candidate.description.clear());
-        let detail = EventDetail::Route { query: routing_task.text.to_owned(), scope: request.scope, route: recorded };
+        let (query, recorded) = (routing_task.text.to_owned(), Box::new(route.clone()));
+        let detail = EventDetail::Route { query, scope: request.scope, route: recorded };
         let event = match caller.is_on_page() {
             // A page shows the route by reading its event.
             true => self.store.record_now(caller, selected, detail).await?,

@@ -55,6 +55,17 @@ async fn a_route_a_handoff_and_a_report_are_recorded_and_looking_is_not() {
 }
 
 #[tokio::test]
+async fn a_route_is_stored_in_under_a_kilobyte() {
+    let it = Fixture::new().await;
+    assert_eq!(route(&it.library, &Caller::owner(), "review the plan for a test").await.candidates.len(), 5);
+
+    let stored = sqlx::query_scalar::<_, String>("SELECT detail FROM events WHERE type = 'route'");
+    let stored = stored.fetch_one(&mut it.connect().await).await.unwrap();
+
+    assert!(stored.len() < 900, "{stored}");
+}
+
+#[tokio::test]
 async fn an_agent_sees_only_the_events_of_its_own_folder() {
     let it = Fixture::new().await;
     let (here, there) = (it.agent_in("here"), it.agent_in("there"));

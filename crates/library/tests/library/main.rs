@@ -7,6 +7,7 @@ mod accuracy;
 mod activity;
 mod agents;
 mod backup;
+mod catalog;
 mod clearing;
 mod database;
 mod examples;

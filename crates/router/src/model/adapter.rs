@@ -3,13 +3,11 @@
 //! The sum is quantized as the matrix was, so a task costs what it did. `tools/tuning` makes the adapter. With a new
 //! one, raise [`crate::Vector::ENCODER`] and fit the router's weights again.
 
-use std::collections::HashMap;
-
 use rayon::prelude::*;
 use rten_simd::{Isa, SimdOp};
-use serde::Deserialize;
+use safetensors::SafeTensors;
 
-use super::onnx;
+use super::onnx::Weights;
 
 static ADAPTER: &[u8] = include_bytes!("adapter.safetensors");
 const RANK: usize = 24;
@@ -18,27 +16,19 @@ const LARGEST_VALUE: f32 = 64.0;
 /// So many columns are worked on together. Every matrix has a multiple of it.
 const STRIP: usize = 64;
 
-#[derive(Deserialize)]
-struct Tensor {
-    data_offsets: [usize; 2],
-}
-
-/// Changes the model's bytes in place. None if they are not the model that the adapter was made for.
-pub fn merge(model: &mut [u8]) -> Option<()> {
-    let (length, rest) = ADAPTER.split_first_chunk()?;
-    let (header, data) = rest.split_at_checked(u64::from_le_bytes(*length) as usize)?;
-    let tensors: HashMap<&str, Tensor> = serde_json::from_slice(header).ok()?;
+/// None if the weights are not those that the adapter was made for.
+pub fn merge(Weights { floats, bytes }: &mut Weights) -> Option<()> {
+    let adapter = SafeTensors::deserialize(ADAPTER).ok()?;
     let tensor = |module: &str, side: char| {
-        let [start, end] = tensors.get(&*format!("{module}.{side}"))?.data_offsets;
-        Some(data.get(start..end)?.as_chunks().0.iter().map(|half| widen(u16::from_le_bytes(*half))).collect())
+        let halves = adapter.tensor(&format!("{module}.{side}")).ok()?.data().as_chunks().0;
+        Some(halves.iter().map(|half| widen(u16::from_le_bytes(*half))).collect())
     };
-
-    let matrices = onnx::matrices(model).filter(|matrices| 2 * matrices.len() == tensors.len())?;
-    let places: Vec<_> = matrices.iter().flat_map(|it| [it.values.clone(), it.scales.clone()]).collect();
-    let mut parts = model.get_disjoint_mut(<[_; 72]>::try_from(places).ok()?).ok()?;
-    parts.as_chunks_mut().0.par_iter_mut().zip(&matrices).try_for_each(|([values, scales], matrix)| {
-        let (a, b) = (tensor(&matrix.module, 'a')?, tensor(&matrix.module, 'b')?);
-        Sum { values, scales: scales.as_chunks_mut().0, a, b }.dispatch();
+    // Both maps are in order of name, so a matrix and its scales come up together.
+    let scales = floats.iter_mut().filter(|(name, _)| name.ends_with(".weight_scale"));
+    let matrices: Vec<_> = bytes.iter_mut().zip(scales).filter(|((name, _), _)| name.starts_with("encoder.")).collect();
+    matrices.into_par_iter().try_for_each(|((_, values), (name, scales))| {
+        let module = name.strip_suffix(".weight_scale")?;
+        Sum { values, scales, a: tensor(module, 'a')?, b: tensor(module, 'b')? }.dispatch();
         Some(())
     })
 }
@@ -46,7 +36,7 @@ pub fn merge(model: &mut [u8]) -> Option<()> {
 /// `values × scales + a · b`, written over `values` and `scales`.
 struct Sum<'a> {
     values: &'a mut [u8],
-    scales: &'a mut [[u8; 4]],
+    scales: &'a mut [f32],
     a: Vec<f32>,
     b: Vec<f32>,
 }
@@ -62,7 +52,7 @@ impl SimdOp for Sum<'_> {
         let (values, b) = (self.values.as_chunks_mut::<STRIP>().0, self.b.as_chunks::<STRIP>().0);
         let mut sums = vec![[0.0_f32; STRIP]; rows];
         for (strip, scales) in self.scales.as_chunks_mut::<STRIP>().0.iter_mut().enumerate() {
-            let (old_scales, mut largest) = (scales.map(f32::from_le_bytes), [f32::MIN_POSITIVE; STRIP]);
+            let (old_scales, mut largest) = (*scales, [f32::MIN_POSITIVE; STRIP]);
             let b: [[f32; STRIP]; RANK] = std::array::from_fn(|rank| b[rank * strips + strip]);
             for (row, a) in self.a.as_chunks::<RANK>().0.iter().enumerate() {
                 let (mut sum, old) = ([0.0; STRIP], &values[row * strips + strip]);
@@ -86,7 +76,7 @@ impl SimdOp for Sum<'_> {
                     new[at] = nearest_byte(sum[at] * steps[at]);
                 }
             }
-            *scales = largest.map(|largest| (largest / LARGEST_VALUE).to_le_bytes());
+            *scales = largest.map(|largest| largest / LARGEST_VALUE);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The embedding model, which turns text into a [`Vector`] of its meaning.
 
 mod adapter;
+mod dense;
 mod download;
 mod error;
 mod files;
+mod network;
 mod onnx;
 mod passages;
 mod prepared;
@@ -11,16 +13,17 @@ mod tokenizer;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
-use rten::{ModelOptions, RunOptions, ThreadPool, ValueView, op_registry};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use crate::vectors::{ContentDigest, Embedded, Stage};
 use crate::{Document, Vector};
 pub use error::ModelError;
-use prepared::{Prepared, WEIGHTS_NAME};
+use network::Network;
+use prepared::Prepared;
 use tokenizer::Tokenizer;
 
 // Time grows with every token, and reading further did not improve the ranking.
@@ -43,13 +46,11 @@ pub enum Pace {
 
 /// One model serves any number of threads. Its methods block while they compute.
 pub struct Model {
-    prepared: Prepared,
-    network: rten::Model,
-    packed_network: OnceLock<Option<rten::Model>>,
+    network: Network,
     texts_embedded: AtomicUsize,
     tokenizer: Tokenizer,
-    /// The runtime only runs in a pool. Each task borrows one with a single thread, so tasks never queue.
-    idle_pools: Mutex<Vec<Arc<ThreadPool>>>,
+    /// Outside a pool, multiplications would use the global one. Each task borrows a single thread, so none queues.
+    idle_pools: Mutex<Vec<ThreadPool>>,
 }
 
 impl Model {
@@ -60,48 +61,18 @@ impl Model {
     ///
     /// It writes nothing, and its weights stay in memory until the process ends.
     pub fn load(folder: &Path) -> Result<Self, ModelError> {
-        Self::new(Prepared::in_memory(folder)?)
+        Self::new(&Prepared::in_memory(folder)?)
     }
 
     /// The same for a folder of our own, where the model is kept in a form that starts sooner and that processes share.
     pub fn load_shared(folder: &Path) -> Result<Self, ModelError> {
-        Self::new(Prepared::shared(folder)?)
+        Self::new(&Prepared::shared(folder)?)
     }
 
-    fn new(prepared: Prepared) -> Result<Self, ModelError> {
-        let (tokenizer, network) = std::thread::scope(|scope| {
-            let tokenizer = scope.spawn(|| Tokenizer::new(prepared.vocabulary));
-            let network = Self::load_network(prepared, false);
-            (tokenizer.join().ok().flatten(), network)
-        });
-        Ok(Self {
-            prepared,
-            network: network?,
-            packed_network: OnceLock::new(),
-            texts_embedded: AtomicUsize::new(0),
-            tokenizer: tokenizer.ok_or_else(|| ModelError::run("its vocabulary cannot be read"))?,
-            idle_pools: Mutex::default(),
-        })
-    }
-
-    fn load_network(prepared: Prepared, is_packed: bool) -> Result<rten::Model, ModelError> {
-        // Naming the operators keeps all the others out of the binary.
-        #[rustfmt::skip]
-        let operators = op_registry!(
-            Add, Cast, Concat, DequantizeLinear, Div, DynamicQuantizeLinear, Erf, Gather, MatMul, MatMulInteger, Mul,
-            Pow, ReduceMean, Reshape, Shape, Slice, Softmax, Sqrt, Sub, Transpose, Unsqueeze
-        );
-        let mut options = ModelOptions::with_ops(operators);
-        options.prepack_weights(is_packed).external_data_static(WEIGHTS_NAME, prepared.weights);
-        options.load_static_slice(prepared.graph).map_err(ModelError::run)
-    }
-
-    /// Either gives the same vectors. One thread does the packing, and the others do not wait for it.
-    fn network(&self) -> &rten::Model {
-        if self.texts_embedded.fetch_add(1, Ordering::Relaxed) == TEXTS_BEFORE_PACKING {
-            self.packed_network.get_or_init(|| Self::load_network(self.prepared, true).ok());
-        }
-        self.packed_network.get().and_then(Option::as_ref).unwrap_or(&self.network)
+    fn new(prepared: &Prepared) -> Result<Self, ModelError> {
+        let parts = Network::new(prepared).zip(Tokenizer::from_prepared(prepared));
+        let (network, tokenizer) = parts.ok_or_else(|| ModelError::run("its prepared form lacks a part"))?;
+        Ok(Self { network, texts_embedded: AtomicUsize::new(0), tokenizer, idle_pools: Mutex::default() })
     }
 
     /// Embeds one stage of some skills, each given with the digest of its name, description and body.
@@ -111,15 +82,14 @@ impl Model {
         skills: &[(ContentDigest, Document<'_>)],
         pace: Pace,
     ) -> Result<Vec<Embedded>, ModelError> {
-        let threads = all_cores(pace);
         let embed = |(digest, skill): &(ContentDigest, Document<'_>)| {
             let (texts, limit) = match stage {
                 Stage::Summary => (vec![passages::summary(skill)], SUMMARY_TOKENS),
                 Stage::Sections => (passages::sections(skill), SECTION_TOKENS),
             };
-            Ok(Embedded { digest: *digest, stage, vectors: self.embed_all(&texts, limit, &threads)? })
+            Ok(Embedded { digest: *digest, stage, vectors: self.embed_all(&texts, limit)? })
         };
-        threads.run(|| skills.par_iter().map(embed).collect())
+        all_cores(pace)?.install(|| skills.par_iter().map(embed).collect())
     }
 
     /// The ids of the tokens that the model reads of a task.
@@ -128,54 +98,48 @@ impl Model {
     }
 
     pub(crate) fn embed_task(&self, task: &str) -> Result<Vector, ModelError> {
+        let embed = || self.embed(&self.tokens(task), TASK_FILLER_WEIGHT);
         // The first task is often a command's only one, and the user is waiting for it.
         if self.texts_embedded.load(Ordering::Relaxed) == 0 {
-            return self.embed(&self.tokens(task), TASK_FILLER_WEIGHT, &Arc::new(ThreadPool::with_num_threads(2)));
+            return threads(2)?.install(embed);
         }
         let idle_pools = || self.idle_pools.lock().unwrap_or_else(PoisonError::into_inner);
-        let pool = idle_pools().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
-        let vector = self.embed(&self.tokens(task), TASK_FILLER_WEIGHT, &pool);
+        let idle = idle_pools().pop();
+        let pool = idle.map_or_else(|| threads(1), Ok)?;
+        let vector = pool.install(embed);
         idle_pools().push(pool);
         vector
     }
 
     pub(crate) fn embed_phrases(&self, phrases: &[&str], pace: Pace) -> Result<Vec<Vector>, ModelError> {
-        self.embed_all(phrases, TASK_TOKENS, &all_cores(pace))
+        all_cores(pace)?.install(|| self.embed_all(phrases, TASK_TOKENS))
     }
 
-    fn embed_all(
-        &self,
-        texts: &[impl AsRef<str> + Sync],
-        limit: usize,
-        threads: &Arc<ThreadPool>,
-    ) -> Result<Vec<Vector>, ModelError> {
-        let tokens = texts.par_iter().map(|text| self.tokenizer.encode(text.as_ref(), limit));
-        threads.run(|| tokens.map(|tokens| self.embed(&tokens, 1.0, threads)).collect())
+    fn embed_all(&self, texts: &[impl AsRef<str> + Sync], limit: usize) -> Result<Vec<Vector>, ModelError> {
+        texts.par_iter().map(|text| self.embed(&self.tokenizer.encode(text.as_ref(), limit), 1.0)).collect()
     }
 
     /// Texts are never run together: the model quantizes across its whole input, so they would affect each other.
-    fn embed(&self, tokens: &[i32], filler_weight: f32, threads: &Arc<ThreadPool>) -> Result<Vector, ModelError> {
-        let (network, ones, zeros) = (self.network(), vec![1; tokens.len()], vec![0; tokens.len()]);
-        let node = |name| network.node_id(name).map_err(ModelError::run);
-        let mut inputs = Vec::new();
-        for (name, values) in [("input_ids", tokens), ("attention_mask", &ones), ("token_type_ids", &zeros)] {
-            inputs
-                .push((node(name)?, ValueView::from_shape([1, tokens.len()], values).map_err(ModelError::run)?.into()));
+    fn embed(&self, tokens: &[i32], filler_weight: f32) -> Result<Vector, ModelError> {
+        if self.texts_embedded.fetch_add(1, Ordering::Relaxed) == TEXTS_BEFORE_PACKING {
+            self.network.pack();
         }
-        let options = RunOptions::default().with_thread_pool(Some(threads.clone()));
-        let [output] = network.run_n(inputs, [node("last_hidden_state")?], Some(options)).map_err(ModelError::run)?;
-        let (_, token_vectors) = output.into_shape_vec::<f32, 3>().map_err(ModelError::run)?;
+        let token_vectors = self.network.run(tokens).map_err(ModelError::run)?;
         let weight = |&token| if self.tokenizer.is_filler(token) { filler_weight } else { 1.0 };
-        Ok(Vector::mean(token_vectors.as_chunks().0.iter().copied().zip(tokens.iter().map(weight))))
+        Ok(Vector::mean(token_vectors.into_iter().zip(tokens.iter().map(weight))))
     }
 }
 
 /// Threads of the batch's own, because a thread cannot raise its priority again.
-fn all_cores(pace: Pace) -> Arc<ThreadPool> {
-    let threads = ThreadPool::with_num_threads(std::thread::available_parallelism().map_or(1, usize::from));
+fn all_cores(pace: Pace) -> Result<ThreadPool, ModelError> {
+    let pool = threads(std::thread::available_parallelism().map_or(1, usize::from))?;
     if pace == Pace::Background {
         // Where the system refuses, the work is still done.
-        threads.run(|| rayon::broadcast(|_| set_current_thread_priority(ThreadPriority::Min).ok()));
+        pool.broadcast(|_| set_current_thread_priority(ThreadPriority::Min).ok());
     }
-    Arc::new(threads)
+    Ok(pool)
+}
+
+fn threads(count: usize) -> Result<ThreadPool, ModelError> {
+    ThreadPoolBuilder::new().num_threads(count).build().map_err(ModelError::run)
 }

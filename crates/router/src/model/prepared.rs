@@ -1,30 +1,26 @@
 //! The model as it is run: with the adapter merged, in one file that every process maps and so shares.
 //!
-//! The file has the weights, the graph and the vocabulary, then the lengths of the first two, and a checksum.
+//! The file has the weights and the vocabulary in the safetensors format, and then a checksum.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
+use bytemuck::{Pod, cast_slice, try_cast_slice};
 use memmap2::Mmap;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
 
 use super::tokenizer::Tokenizer;
 use super::{ModelError, adapter, files, onnx};
 use crate::Vector;
-use crate::disk::{Replacement, checked, checksum};
+use crate::disk::{CHECKSUM_BYTES, Replacement, checksum, file_checksum};
 
-/// What the graph calls its weights.
-pub const WEIGHTS_NAME: &str = "weights.data";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
-/// It lasts as long as the process, since the runtime borrows the weights only on those terms.
-#[derive(Clone, Copy)]
-pub struct Prepared {
-    pub weights: &'static [u8],
-    pub graph: &'static [u8],
-    pub vocabulary: &'static str,
-}
+/// Its bytes last as long as the process.
+pub struct Prepared(SafeTensors<'static>);
 
 impl Prepared {
     /// From the published files, after checking their SHA-256. Nothing is written.
@@ -42,25 +38,23 @@ impl Prepared {
         save(folder, &bytes).ok().and_then(|()| Self::mapped(folder)).map_or_else(|| Self::from_bytes(bytes), Ok)
     }
 
+    pub fn tensor<T: Pod>(&self, name: &str) -> Option<&'static [T]> {
+        try_cast_slice(self.0.tensor(name).ok()?.data()).ok()
+    }
+
     fn mapped(folder: &Path) -> Option<Self> {
         let file = File::open(path_in(folder)).ok()?;
         // SAFETY: the file is never changed once it has its name. It is only replaced, by renaming another over it.
         #[expect(unsafe_code, reason = "processes share memory only through a mapping")]
         let mapping = unsafe { Mmap::map(&file) }.ok()?;
-        Self::from_bytes(mapping).ok()
+        let (content, expected) = mapping.split_last_chunk()?;
+        // Reading the file instead of the mapping keeps the vectors of unused words out of this process's memory.
+        (file_checksum(&file, content.len() as u64).ok()? == *expected).then(|| Self::from_bytes(mapping).ok())?
     }
 
     fn from_bytes(bytes: impl Deref<Target = [u8]> + 'static) -> Result<Self, ModelError> {
-        let parts = || {
-            let length = checked(&bytes)?.len();
-            let bytes: &'static [u8] = Box::leak(Box::new(bytes));
-            let (rest, graph_length) = bytes[..length].split_last_chunk()?;
-            let (rest, weights_length) = rest.split_last_chunk()?;
-            let (weights, rest) = rest.split_at_checked(u32::from_le_bytes(*weights_length) as usize)?;
-            let (graph, vocabulary) = rest.split_at_checked(u32::from_le_bytes(*graph_length) as usize)?;
-            Some(Self { weights, graph, vocabulary: str::from_utf8(vocabulary).ok()? })
-        };
-        parts().ok_or_else(|| ModelError::run("its prepared form is damaged"))
+        let bytes: &'static [u8] = Box::leak(Box::new(bytes));
+        SafeTensors::deserialize(&bytes[..bytes.len() - CHECKSUM_BYTES]).map(Self).map_err(ModelError::run)
     }
 }
 
@@ -70,12 +64,18 @@ fn path_in(folder: &Path) -> PathBuf {
 
 fn prepare(folder: &Path) -> Result<Vec<u8>, ModelError> {
     let (path, json) = files::TOKENIZER.read(folder)?;
-    let vocabulary = Tokenizer::vocabulary(&json).map_err(|cause| ModelError::file(&path, cause))?;
-    let (_, mut model) = files::WEIGHTS.read(folder)?;
-    let parts = adapter::merge(&mut model).and_then(|()| onnx::split(&model, WEIGHTS_NAME));
-    let (graph, mut bytes) = parts.ok_or_else(|| ModelError::run("the adapter does not fit it"))?;
-    let lengths = [bytes.len(), graph.len()].map(|length| (length as u32).to_le_bytes());
-    bytes.extend([&graph, vocabulary.as_bytes(), lengths.as_flattened()].concat());
+    let tokenizer = Tokenizer::from_json(&json).map_err(|cause| ModelError::file(&path, cause))?;
+    let weights = onnx::weights(&files::WEIGHTS.read(folder)?.1);
+    let merged = weights.and_then(|mut weights| adapter::merge(&mut weights).map(|()| weights));
+    let weights = merged.ok_or_else(|| ModelError::run("the adapter does not fit it"))?;
+
+    let floats = weights.floats.iter().map(|(name, floats)| (name.as_str(), Dtype::F32, cast_slice(floats)));
+    let bytes = weights.bytes.iter().map(|(name, bytes)| (name.as_str(), Dtype::U8, bytes.as_slice()));
+    let tensors = floats.chain(bytes).chain(tokenizer.tensors()).map(|(name, kind, bytes)| {
+        TensorView::new(kind, vec![bytes.len() * 8 / kind.bitsize()], bytes).map(|tensor| (name, tensor))
+    });
+    let tensors = tensors.collect::<Result<Vec<_>, _>>();
+    let mut bytes = tensors.and_then(|tensors| safetensors::serialize(tensors, None)).map_err(ModelError::run)?;
     bytes.extend(checksum(&bytes));
     Ok(bytes)
 }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use bytemuck::cast_slice;
+use safetensors::Dtype;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
+use super::prepared::Prepared;
 use crate::segment::Dictionary;
 use crate::terms;
 
@@ -20,7 +22,8 @@ pub struct Tokenizer {
     pieces: Dictionary,
     /// By position in `pieces`.
     ids: Vec<u16>,
-    fillers: HashSet<u16>,
+    /// In ascending order.
+    fillers: Vec<u16>,
 }
 
 #[derive(Deserialize)]
@@ -34,24 +37,37 @@ struct Vocabulary {
 }
 
 impl Tokenizer {
-    /// The pieces of a `tokenizer.json` in a form that is quick to read: in their order, each after its id and a space.
-    pub fn vocabulary(json: &[u8]) -> serde_json::Result<String> {
-        let pieces = serde_json::from_slice::<TokenizerFile>(json)?.model.vocab;
-        Ok(pieces.iter().map(|(piece, id)| format!("{id} {piece}\n")).collect())
-    }
-
-    pub fn new(vocabulary: &str) -> Option<Self> {
-        let mut tokenizer = Self { pieces: Dictionary::default(), ids: Vec::new(), fillers: HashSet::default() };
-        for line in vocabulary.lines() {
-            let (id, piece) = line.split_once(' ')?;
-            let id = id.parse().ok()?;
-            if terms::is_stop_word(piece) || !piece.ends_with(char::is_alphanumeric) {
-                tokenizer.fillers.insert(id);
+    /// From a `tokenizer.json`.
+    pub fn from_json(json: &[u8]) -> serde_json::Result<Self> {
+        let mut tokenizer = Self { pieces: Dictionary::default(), ids: Vec::new(), fillers: Vec::new() };
+        for (piece, id) in serde_json::from_slice::<TokenizerFile>(json)?.model.vocab {
+            if terms::is_stop_word(&piece) || !piece.ends_with(char::is_alphanumeric) {
+                tokenizer.fillers.push(id);
             }
-            tokenizer.pieces.push(piece);
+            tokenizer.pieces.push(&piece);
             tokenizer.ids.push(id);
         }
-        Some(tokenizer)
+        tokenizer.fillers.sort_unstable();
+        Ok(tokenizer)
+    }
+
+    /// What [`Self::from_prepared`] reads, which is many times quicker than the JSON.
+    pub fn tensors(&self) -> [(&'static str, Dtype, &[u8]); 4] {
+        [
+            ("pieces.text", Dtype::U8, self.pieces.text.as_bytes()),
+            ("pieces.ends", Dtype::U32, cast_slice(&self.pieces.ends)),
+            ("pieces.ids", Dtype::U16, cast_slice(&self.ids)),
+            ("pieces.fillers", Dtype::U16, cast_slice(&self.fillers)),
+        ]
+    }
+
+    pub fn from_prepared(prepared: &Prepared) -> Option<Self> {
+        let text = str::from_utf8(prepared.tensor("pieces.text")?).ok()?.to_owned();
+        Some(Self {
+            pieces: Dictionary { text, ends: prepared.tensor("pieces.ends")?.to_vec() },
+            ids: prepared.tensor("pieces.ids")?.to_vec(),
+            fillers: prepared.tensor("pieces.fillers")?.to_vec(),
+        })
     }
 
     /// At most `limit` tokens, counting the two that mark the start and the end.
@@ -80,7 +96,7 @@ impl Tokenizer {
 
     /// Whether a token is a stop word, a punctuation mark or a marker.
     pub fn is_filler(&self, token: i32) -> bool {
-        self.fillers.contains(&(token as u16))
+        self.fillers.binary_search(&(token as u16)).is_ok()
     }
 
     fn end_word(&self, word: &mut String, tokens: &mut Vec<i32>) {

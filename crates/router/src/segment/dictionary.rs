@@ -2,8 +2,8 @@
 
 #[derive(Default)]
 pub struct Dictionary {
-    pub(super) text: String,
-    pub(super) ends: Vec<u32>,
+    pub(crate) text: String,
+    pub(crate) ends: Vec<u32>,
 }
 
 impl Dictionary {

@@ -10,7 +10,7 @@ use super::merge::merge;
 use super::records::{RecordWriter, Records};
 use super::{Dictionary, Directory, Segment};
 use crate::Stamp;
-use crate::disk::{Replacement, read_exact_at};
+use crate::disk::{Replacement, file_checksum, read_exact_at};
 
 /// Raise the number when the layout, the terms or their impacts change.
 const FORMAT: &[u8] = b"skilltree words 4";
@@ -25,7 +25,7 @@ pub fn open(path: &Path) -> Option<(Segment, Stamp)> {
     read_exact_at(&file, &mut footer, footer_start).ok()?;
     let mut footer = Decoder(&footer);
     let (records_length, expected) = (u64::from_le_bytes(footer.array()?), footer.array()?);
-    if footer.0 != FORMAT || checksum(&file, footer_start + 8).ok()? != expected {
+    if footer.0 != FORMAT || file_checksum(&file, footer_start + 8).ok()? != expected {
         return None;
     }
     let mut encoded = vec![0; usize::try_from(footer_start.checked_sub(records_length)?).ok()?];
@@ -49,22 +49,11 @@ fn write(segments: &[&Segment], file: File, stamp: &Stamp) -> io::Result<Segment
     output.write_all(&directory.record_ends.last().unwrap_or(&0).to_le_bytes())?;
     output.flush()?;
     // Reading to the end also leaves the cursor there on Windows, where reads move it.
-    output.write_all(&checksum(&file, file.metadata()?.len())?)?;
+    output.write_all(&file_checksum(&file, file.metadata()?.len())?)?;
     output.write_all(FORMAT)?;
     output.flush()?;
     drop(output);
     Ok(Segment::new(directory, Records::File(file)))
-}
-
-fn checksum(file: &File, length: u64) -> io::Result<[u8; 4]> {
-    let mut hasher = crc32fast::Hasher::new();
-    let mut buffer = vec![0; BUFFER_BYTES];
-    for start in (0..length).step_by(BUFFER_BYTES) {
-        let chunk = &mut buffer[..(length - start).min(BUFFER_BYTES as u64) as usize];
-        read_exact_at(file, chunk, start)?;
-        hasher.update(chunk);
-    }
-    Ok(hasher.finalize().to_le_bytes())
 }
 
 fn encode(directory: &Directory, stamp: &Stamp, output: &mut impl Write) -> io::Result<()> {

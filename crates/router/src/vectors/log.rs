@@ -94,7 +94,9 @@ impl Log {
     }
 
     /// Writes over a torn tail, and replaces a file that is missing or of another format.
-    pub fn append(&self, contents: impl Iterator<Item = Vec<u8>>) -> io::Result<()> {
+    pub fn append(&mut self, contents: impl Iterator<Item = Vec<u8>>) -> io::Result<()> {
+        // The file may end up with the length that it had, within one tick of the file system's clock.
+        self.seen = None;
         let mut file = match self.open(true) {
             Ok((file, _)) => file,
             Err(cause) if is_unusable(&cause) => return self.replace(contents),

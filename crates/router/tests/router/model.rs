@@ -24,6 +24,23 @@ fn tokens_are_those_of_the_reference_tokenizer() {
     }
 }
 
+/// The expected values are from ONNX Runtime, on the published graph with the adapter merged in.
+#[test]
+fn similarities_are_those_of_the_reference_runtime() {
+    let vector = |text: &str| Task::new(text, Some(&MODEL)).vector().unwrap().clone();
+    for (text, expected) in [
+        ("prepare dough overnight", 0.533),
+        ("bread fresh cook", 0.949),
+        ("plan weekly family dinners", 0.273),
+        ("rotate database password", 0.035),
+        (&"cook warm rolls ".repeat(30), 0.197),
+    ] {
+        let similarity = vector("cook fresh bread").similarity(&vector(text));
+        // Rounding to eight bits magnifies the last digit's differences between processors.
+        assert!((similarity - expected).abs() < 0.02, "{text}: {similarity}");
+    }
+}
+
 #[test]
 fn a_vector_survives_being_stored() {
     let task = Task::new("plan a trip", Some(&MODEL));

@@ -53,6 +53,28 @@ fn a_skill_that_another_tool_installed_is_updated_from_its_repository() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn what_gh_installed_in_a_project_neither_unpins_nor_claims_a_namesake() {
+    let mut lock: serde_json::Value = skills_lock().parse().unwrap();
+    lock["skills"]["roses"]["installedAt"] = jiff::Timestamp::now().to_string().into();
+    let home = garden();
+    home.write(".agents/.skill-lock.json", lock.to_string());
+    let (folder, file) = (".claude/skills/roses", ".claude/skills/roses/SKILL.md");
+    let upstream = || home.json(&["scan"])["skills"][0]["upstream"].clone();
+
+    let metadata = "metadata:\n    github-pinned: v1\n    github-repo: https://github.com/acme/garden";
+    home.write(file, format!("---\nname: roses\ndescription: Prune roses.\n{metadata}\n---\nFirst.\n"));
+    assert!(upstream().as_str().unwrap().ends_with("acme/garden.git#v1"), "{}", upstream());
+
+    home.write(file, skill_text("roses", "My own."));
+    for path in [file, folder] {
+        let yesterday = std::time::SystemTime::now() - std::time::Duration::from_secs(86_400);
+        std::fs::File::open(home.path(path)).unwrap().set_modified(yesterday).unwrap();
+    }
+    assert_eq!(upstream(), json!(null));
+}
+
 #[test]
 fn an_edited_copy_and_a_namesake_of_the_users_own_are_not_replaced() {
     let home = installed_by(".agents/.skill-lock.json", &skills_lock());

@@ -3,6 +3,7 @@
 mod access;
 pub mod agents;
 pub mod backup;
+mod catalog;
 mod changes;
 mod connect;
 pub mod events;
@@ -44,6 +45,7 @@ use skilltree_model::StorageFault;
 use sqlx::{Any, Transaction};
 
 pub use self::access::{PassHolder, PassKind};
+pub use self::catalog::CatalogEntry;
 pub use self::changes::{ChangeKind, Write};
 pub use self::connect::{SQLITE_FILE, SQLITE_LOG};
 pub use self::events::{EventFilter, StoredEvent, change};

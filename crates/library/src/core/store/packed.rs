@@ -12,27 +12,30 @@ use super::{Dialect, Reader, Result};
 const KEYS_PER_PACK: i64 = 64;
 
 /// Tables that have one row for each skill, under the column `key`, and what to read of them.
-pub struct PerSkill {
-    pub columns: &'static str,
+pub struct PerSkill<'a> {
+    pub columns: &'a str,
     pub tables: &'static str,
 }
 
 impl Reader {
     /// An expression that gives `columns` as the text of one JSON array.
     pub(super) fn packed(&self, columns: &str) -> String {
-        format!("CAST({}({columns}) AS TEXT)", self.json_functions().0)
+        format!("CAST({} AS TEXT)", self.json_array(columns))
+    }
+
+    pub(super) fn json_array(&self, columns: &str) -> String {
+        format!("{}({columns})", self.json_functions().0)
     }
 
     /// An aggregate that gives all rows as the text of one JSON array of arrays. In PostgreSQL, that of no rows is null.
     pub(super) fn all_packed(&self, columns: &str) -> String {
-        let (array, aggregate) = self.json_functions();
-        format!("CAST({aggregate}({array}({columns})) AS TEXT)")
+        format!("CAST({}({}) AS TEXT)", self.json_functions().1, self.json_array(columns))
     }
 
     /// The rows of the skills that changed after `change`, and of some neighbours; all rows after change 0.
     pub(super) async fn rows_changed_since<Packed: DeserializeOwned>(
         &self,
-        PerSkill { columns, tables }: PerSkill,
+        PerSkill { columns, tables }: PerSkill<'_>,
         change: i64,
         mut take: impl FnMut(Packed) -> Result<()>,
     ) -> Result<()> {

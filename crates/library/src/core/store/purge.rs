@@ -7,6 +7,7 @@ use skilltree_model::{ContentHash, Error, EventDetail, FileInfo, RevisionId, Ski
 use sqlx::AssertSqlSafe;
 
 use super::changes::{ChangeKind, Write};
+use super::events::detail::decode;
 use super::revisions::LIVE;
 use super::skills::SkillKey;
 use super::{Reader, Result, Store};
@@ -44,7 +45,7 @@ impl Reader {
 impl Store {
     /// Rewrites the database's files, where deleted rows would otherwise linger.
     pub async fn scrub(&self) -> Result<()> {
-        if self.rewrite_files("chunks, revisions, skills, events, inspections, proposals").await? {
+        if self.rewrite_files("chunks, revisions, skills, events, inspections, proposals, saved_catalog").await? {
             return Ok(());
         }
         let cause =
@@ -61,6 +62,7 @@ impl Write {
         for sql in ["DELETE FROM proposals WHERE revision = $1", "DELETE FROM revisions WHERE id = $1"] {
             sqlx::query(sql).bind(id).execute(&self.pool).await?;
         }
+        self.drop_saved_catalog().await?;
         let skills = skills.into_iter().map(|key| Some(SkillKey(key))).chain([None]);
         self.note(skills.map(|skill| (ChangeKind::Purge, skill)).collect()).await
     }
@@ -98,7 +100,7 @@ impl Write {
                 .fetch_all(&self.pool)
                 .await?;
         for (event, detail) in routes {
-            let mut detail: EventDetail = serde_json::from_str(&detail)?;
+            let mut detail = decode(&detail)?;
             let EventDetail::Route { route, .. } = &mut detail else { continue };
             let is_erased =
                 |quote: &str| quote == erased || quote.strip_suffix('…').is_some_and(|start| erased.starts_with(start));

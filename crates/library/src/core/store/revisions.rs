@@ -142,7 +142,7 @@ impl Reader {
             texts.push(SkillText {
                 instructions,
                 key: SkillKey(row.try_get("key")?),
-                digest: super::routing::digest(row.try_get("title")?, row.try_get("instructions")?),
+                digest: super::catalog::digest(row.try_get("title")?, row.try_get("instructions")?),
                 name: row.try_get("title")?,
                 description: row.try_get("description")?,
                 hints: format!("{triggers}. {}", row.try_get::<String, _>("hints")?),

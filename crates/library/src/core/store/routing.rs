@@ -1,14 +1,12 @@
 //! What routing keeps beside the skills: example tasks and Jev's provider.
 
 use jiff::Timestamp;
-use skilltree_model::SkillState;
-use skilltree_router::{ContentDigest, Task};
+use skilltree_router::Task;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::changes::{ChangeKind, Write};
-use super::packed::PerSkill;
-use super::skills::{SKILLS, SkillKey};
+use super::skills::SkillKey;
 use super::{Reader, Result, timestamp};
 
 pub struct StoredExample {
@@ -27,26 +25,7 @@ pub struct SavedProvider {
     pub sealed_key: Vec<u8>,
 }
 
-/// Stands for all that is embedded of a skill: its title, and its `SKILL.md` by hash.
-pub(super) fn digest(title: &str, instructions: &str) -> ContentDigest {
-    use sha2::Digest;
-    sha2::Sha256::new().chain_update(instructions).chain_update(title).finalize().into()
-}
-
 impl Reader {
-    /// At least the skills that changed after `change`, each with its content's digest while it is active.
-    pub async fn digests_changed_since(&self, change: i64) -> Result<Vec<(SkillKey, Option<ContentDigest>)>> {
-        let mut digests = Vec::new();
-        let take = |(key, state, title, instructions): (i64, SkillState, String, String)| {
-            digests.push((SkillKey(key), (state == SkillState::Active).then(|| digest(&title, &instructions))));
-            Ok(())
-        };
-        self.rows_changed_since(PerSkill { columns: "key, state, title, instructions", tables: SKILLS }, change, take)
-            .await?;
-        digests.extend(self.skills_removed_since(change).await?.into_iter().map(|key| (key, None)));
-        Ok(digests)
-    }
-
     /// Oldest first.
     pub async fn example_tasks(&self) -> Result<Vec<StoredExample>> {
         let query =

@@ -1,14 +1,13 @@
 //! Skills: what lives beside their files.
 
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use skilltree_model::{Filing, RevisionId, Scope, SkillId, SkillState, SkillSummary};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::changes::{ChangeKind, Write};
 use super::examples::EXAMPLES_SOURCE;
-use super::packed::PerSkill;
 use super::rows::{self, Value};
 use super::{Reader, Result, timestamp};
 use crate::core::refused::RefusedPlacements;
@@ -56,13 +55,13 @@ pub(super) const COLUMNS: &str =
     scope, owner_set_scope, project, source, origin, updated_at, description, version, model_may_invoke, routing_notes,
     is_workflow, refused";
 
-/// [`COLUMNS`], in their order.
-#[derive(Deserialize)]
-struct Packed {
+/// [`COLUMNS`], in their order. The saved catalog has these too, so a change here needs a new layout there.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Packed {
     key: i64,
     id: SkillId,
     name: SkillId,
-    title: String,
+    pub title: String,
     revision: RevisionId,
     revision_number: i64,
     state: SkillState,
@@ -84,14 +83,6 @@ struct Packed {
 }
 
 impl Reader {
-    /// The skills that changed after `change`, and perhaps others; all of them after change 0.
-    pub async fn skills_changed_since(&self, change: i64) -> Result<Vec<SkillRecord>> {
-        let mut records = Vec::new();
-        let take = |row: Packed| row.unpack().map(|record| records.push(record));
-        self.rows_changed_since(PerSkill { columns: COLUMNS, tables: SKILLS }, change, take).await?;
-        Ok(records)
-    }
-
     /// The skills for which `condition` holds, given `value` as `$1`, in order of key.
     pub(super) async fn skills_where(&self, condition: &str, value: Option<Value>) -> Result<Vec<SkillRecord>> {
         let sql = format!("SELECT {} FROM {SKILLS} WHERE {condition} ORDER BY key", self.packed(COLUMNS));
@@ -149,7 +140,7 @@ pub(super) fn record(row: &AnyRow) -> Result<SkillRecord> {
 }
 
 impl Packed {
-    fn unpack(self) -> Result<SkillRecord> {
+    pub(super) fn unpack(self) -> Result<SkillRecord> {
         let Self { id, title, revision, state, category, branch, filing, scope, project, description, version, .. } =
             self;
         let is_workflow = self.is_workflow != 0;

@@ -8,8 +8,8 @@ use sqlx::{ConnectOptions, Connection};
 use crate::core::store::migrate::apply_steps;
 use crate::core::store::{Dialect, Result};
 
-/// Sign-ins and work in progress, which must not come back with a restore.
-const TRANSIENT: &[&str] = &["import_jobs", "passes"];
+/// Sign-ins and work in progress, which must not come back with a restore, and what is only a copy of other tables.
+const TRANSIENT: &[&str] = &["import_jobs", "passes", "saved_catalog"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Table {

@@ -1,9 +1,10 @@
 //! Expiring events and clearing their text, a short transaction at a time.
 
 use jiff::{SignedDuration, Timestamp};
-use skilltree_model::{Error, EventDetail, Retention};
+use skilltree_model::{Error, Retention};
 use sqlx::Row;
 
+use super::detail::{decode, encode};
 use crate::core::store::changes::Write;
 use crate::core::store::rows::{self, Value};
 use crate::core::store::{Reader, Result, Store, now};
@@ -37,9 +38,9 @@ impl Store {
         rows::bound(sql, ids.iter().copied().map(Value::integer)).execute(&mut *transaction).await?;
         let mut cleared = Vec::new();
         for event in &events {
-            let mut detail: EventDetail = serde_json::from_str(event.try_get("detail")?)?;
+            let mut detail = decode(event.try_get("detail")?)?;
             if detail.clear_task_text() {
-                cleared.push((event.try_get::<i64, _>("id")?, serde_json::to_string(&detail)?));
+                cleared.push((event.try_get::<i64, _>("id")?, encode(&detail)?));
             }
         }
         for chunk in cleared.chunks(CLEARED_PER_STATEMENT) {

@@ -1,5 +1,6 @@
 //! The record of activity.
 
+pub mod detail;
 mod figures;
 mod forgetting;
 mod losses;
@@ -125,7 +126,7 @@ fn stored_event(row: &AnyRow) -> Result<StoredEvent> {
         actor: row.try_get("actor")?,
         channel: row.try_get("channel")?,
         skill: row.try_get::<Option<i64>, _>("skill")?.map(SkillKey),
-        detail: serde_json::from_str(row.try_get("detail")?)?,
+        detail: detail::decode(row.try_get("detail")?)?,
     })
 }
 

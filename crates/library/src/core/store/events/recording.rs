@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::losses::{Losses, Unsaved};
-use super::{StoredEvent, change};
+use super::{StoredEvent, change, detail};
 use crate::core::caller::Caller;
 use crate::core::store::changes::Write;
 use crate::core::store::pool::Pool;
@@ -180,7 +180,7 @@ impl StoredEvent {
             Value::text(&self.actor),
             Value::text(&self.channel),
             Value::Integer(self.skill.map(|key| key.0)),
-            Value::Text(Some(serde_json::to_string(&self.detail)?)),
+            Value::Text(Some(detail::encode(&self.detail)?)),
         ])
     }
 }

@@ -101,6 +101,17 @@ impl<'store> Staging<'store> {
 }
 
 impl Reader {
+    /// As [`Self::read_piece`], but without a query if the file is these instructions, which were read already.
+    pub async fn read_piece_given(&self, instructions: &str, file: &FileInfo, offset: u64) -> Result<Vec<u8>> {
+        match offset == 0
+            && file.bytes == instructions.len() as u64
+            && file.sha256 == hash_bytes(instructions.as_bytes())
+        {
+            true => Ok(instructions.as_bytes().to_vec()),
+            false => self.read_piece(file, offset).await,
+        }
+    }
+
     /// The next bytes of a file that is being written to a folder.
     pub async fn read_piece(&self, file: &FileInfo, offset: u64) -> Result<Vec<u8>> {
         self.read_file(file, offset..offset + PIECE_BYTES).await

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use futures_util::TryStreamExt;
 use skilltree_model::EventDetail;
 
+use crate::core::store::events::detail::decode;
 use crate::core::store::skills::SkillKey;
 use crate::core::store::{Reader, Result};
 
@@ -37,7 +38,7 @@ impl Reader {
     ) -> Result<()> {
         let mut rows = sqlx::query_as::<_, (Option<i64>, String)>(sql).bind(limit as i64).fetch(&self.pool);
         while let Some((skill, detail)) = rows.try_next().await? {
-            visit(skill.map(SkillKey), serde_json::from_str(&detail)?);
+            visit(skill.map(SkillKey), decode(&detail)?);
         }
         Ok(())
     }
