@@ -1,7 +1,7 @@
 //! Ranks skills for a task and says how sure it is. It never knows the database or who is asking.
 //!
 //! A [`WordIndex`] ranks skills for a [`Task`] by their words and, given the [`Vectors`] that a [`Model`] made, by
-//! their meaning. [`decide`] turns a ranking into a walk down the tree, and a [`Filer`] finds a skill its place there.
+//! their meaning. [`decide`] turns a ranking into a walk down the tree, and [`file_by_meaning`] places a skill there.
 
 mod bm25;
 mod comparison;
@@ -42,7 +42,7 @@ pub use confidence::odds_in_whole;
 pub use copies::Precedence;
 pub use decision::{Decision, decide, round};
 pub use examples::Example;
-pub use filing::{Filer, file_by_words};
+pub use filing::{embed_topics, file_by_meaning, file_by_words};
 pub use index::{Document, Stamp, WordIndex};
 pub use language::Language;
 pub use model::{Model, ModelError, Pace};

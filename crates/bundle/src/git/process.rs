@@ -12,6 +12,8 @@ use super::scratch::Scratch;
 
 const SETTINGS: &[&str] = &[
     "core.fsmonitor=false",
+    // The scratch repository need not survive a power cut.
+    "core.fsync=none",
     // Only a pack that is kept whole reports its progress.
     "fetch.unpackLimit=1",
     "gc.auto=0",

@@ -1,15 +1,11 @@
 //! The tree files itself. A skill is placed once, by its own content, and stays there as the library grows.
 
-use std::sync::Arc;
-
 use skilltree_model::{Filing, ImportProgress, ProgressStage, Result, SkillState, taxonomy};
-use skilltree_router::{Filer, Stage};
+use skilltree_router::{Stage, file_by_meaning};
 
 use super::embedding::{Embedding, Job};
-use super::model::model_error;
 use crate::core::document;
 use crate::core::store::{ChangeKind, SkillKey, SkillRecord};
-use crate::threads::blocking;
 
 /// Routes wait while a batch is placed.
 const SKILLS_PER_BATCH: usize = 128;
@@ -27,14 +23,13 @@ impl Job<'_> {
                 done: number * SKILLS_PER_BATCH,
                 total: waiting.len(),
             });
-            let filer = self.filer().await?;
             let texts = store.texts(&batch.iter().map(|skill| skill.key).collect::<Vec<SkillKey>>()).await?;
             let embeddings = meaning.embeddings(catalog.change).await?;
             for text in texts.iter().filter(|text| embeddings.vectors.has(text.key.0 as u64, Stage::Summary)) {
                 let Some(skill) = catalog.by_key(text.key) else { continue };
                 // A skill that declares a category but no branch is placed within that category.
                 let within = (skill.summary.branch == taxonomy::GENERAL).then_some(skill.summary.category.as_str());
-                filed.push((skill, filer.file(&document(text), &embeddings.vectors, within)));
+                filed.push((skill, file_by_meaning(&document(text), &embeddings.vectors, within)));
             }
         }
         if filed.is_empty() {
@@ -54,13 +49,6 @@ impl Job<'_> {
         write.commit().await?;
         store.save_catalog_if_due().await;
         Ok(())
-    }
-
-    async fn filer(&self) -> Result<Arc<Filer>> {
-        let (model, pace) = (self.model.clone(), self.pace);
-        let filer =
-            self.embedding.meaning.filer.get_or_try_init(|| blocking(move || Filer::new(&model, pace).map(Arc::new)));
-        filer.await.cloned().map_err(model_error)
     }
 }
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use skilltree_model::Result;
-use skilltree_router::{Example, Filer, Task, Vectors};
+use skilltree_router::{Example, Task, Vectors};
 use tokio::sync::{OnceCell, RwLock, RwLockMappedWriteGuard, RwLockReadGuard, RwLockWriteGuard};
 
 pub use self::embedding::Embedding;
@@ -25,7 +25,6 @@ pub(crate) struct Meaning {
     catalog: LiveCatalog,
     data_dir: PathBuf,
     pub model: Arc<ModelSlot>,
-    filer: OnceCell<Arc<Filer>>,
     /// Opened on first use, since most commands need none of it.
     embeddings: RwLock<Option<Embeddings>>,
     first_load: OnceCell<()>,
@@ -42,8 +41,8 @@ pub struct Embeddings {
 impl Meaning {
     pub fn new(core: &Core, model: Arc<ModelSlot>) -> Self {
         let (store, data_dir) = (core.store.clone(), core.config.data_dir.clone());
-        let (filer, embeddings, first_load) = Default::default();
-        Self { store, catalog: core.catalog.clone(), data_dir, model, filer, embeddings, first_load }
+        let (embeddings, first_load) = Default::default();
+        Self { store, catalog: core.catalog.clone(), data_dir, model, embeddings, first_load }
     }
 
     /// Loads the vectors and the word index side by side, once. A command's only route would wait for each in turn.

@@ -3,10 +3,12 @@
 mod keywords;
 mod topics;
 
+use std::sync::LazyLock;
+
 use skilltree_model::Placement;
 
 use crate::language::{self, Language};
-use crate::{Document, Model, ModelError, Pace, Vector, Vectors};
+use crate::{Document, Model, ModelError, Vector, Vectors};
 use topics::{TOPICS, Topic};
 
 /// Keywords alone decide when a topic scores this much, and leads by this much.
@@ -27,11 +29,18 @@ pub fn file_by_words(skill: &Document<'_>, within: Option<&str>) -> Option<Place
     }
 }
 
-/// Places skills by their meaning and their keywords.
-pub struct Filer {
-    /// In the order of the topics.
-    topics: Vec<TopicVectors>,
-}
+/// What [`embed_topics`] gives. Embedding them takes most of a second, which every import would otherwise spend.
+static PROTOTYPES: &[u8] = include_bytes!("topics.vectors");
+/// In the order of the topics.
+static TOPIC_VECTORS: LazyLock<Vec<TopicVectors>> = LazyLock::new(|| {
+    let mut vectors = PROTOTYPES.chunks(Vector::BYTES).filter_map(Vector::from_bytes);
+    let topic = |topic: &Topic| {
+        let prototypes: Vec<Vector> = vectors.by_ref().take(topic.prototypes.len()).collect();
+        let bonus = if topic.category == EVERYDAY_CATEGORY { EVERYDAY_BONUS } else { 0.0 };
+        TopicVectors { centre: Vector::centre(&prototypes), prototypes, bonus }
+    };
+    TOPICS.iter().map(topic).collect()
+});
 
 struct TopicVectors {
     prototypes: Vec<Vector>,
@@ -39,32 +48,24 @@ struct TopicVectors {
     bonus: f32,
 }
 
-impl Filer {
-    /// Embeds the branches' prototypes, which takes a moment: make one when there is a skill to file, and keep it.
-    pub fn new(model: &Model, pace: Pace) -> Result<Self, ModelError> {
-        let phrases: Vec<&str> = TOPICS.iter().flat_map(|topic| &topic.prototypes).map(String::as_str).collect();
-        let mut vectors = model.embed_phrases(&phrases, pace)?.into_iter();
-        let topic = |topic: &Topic| {
-            let prototypes: Vec<Vector> = vectors.by_ref().take(topic.prototypes.len()).collect();
-            let bonus = if topic.category == EVERYDAY_CATEGORY { EVERYDAY_BONUS } else { 0.0 };
-            TopicVectors { centre: Vector::centre(&prototypes), prototypes, bonus }
-        };
-        Ok(Self { topics: TOPICS.iter().map(topic).collect() })
-    }
+/// The vectors of every topic's prototypes, each as bytes. A test compares them with those that are compiled in.
+pub fn embed_topics(model: &Model) -> Result<Vec<Vec<u8>>, ModelError> {
+    let phrases: Vec<&str> = TOPICS.iter().flat_map(|topic| &topic.prototypes).map(String::as_str).collect();
+    Ok(model.embed_phrases(&phrases)?.iter().map(|vector| vector.to_bytes().into()).collect())
+}
 
-    /// The best place for a skill whose summary is embedded. `within` restricts it to a built-in category.
-    ///
-    /// A skill in a language that the model cannot read is placed by its keywords, or not at all.
-    pub fn file(&self, skill: &Document<'_>, vectors: &Vectors, within: Option<&str>) -> Option<Placement> {
-        let summary = vectors.summary(skill.key)?;
-        if !language::is_readable(Language::of(&[skill.name, skill.description].join(" "))) {
-            return file_by_words(skill, within);
-        }
-        let scores = self.topics.iter().zip(keywords::scores(skill)).map(|(topic, keywords)| {
-            topic.similarity(summary) + topic.bonus + KEYWORD_WEIGHT * keywords / (keywords + KEYWORD_SATURATION)
-        });
-        ranked(scores, within).first().map(|(topic, _)| topic.placement())
+/// The best place for a skill whose summary is embedded. `within` restricts it to a built-in category.
+///
+/// A skill in a language that the model cannot read is placed by its keywords, or not at all.
+pub fn file_by_meaning(skill: &Document<'_>, vectors: &Vectors, within: Option<&str>) -> Option<Placement> {
+    let summary = vectors.summary(skill.key)?;
+    if !language::is_readable(Language::of(&[skill.name, skill.description].join(" "))) {
+        return file_by_words(skill, within);
     }
+    let scores = TOPIC_VECTORS.iter().zip(keywords::scores(skill)).map(|(topic, keywords)| {
+        topic.similarity(summary) + topic.bonus + KEYWORD_WEIGHT * keywords / (keywords + KEYWORD_SATURATION)
+    });
+    ranked(scores, within).first().map(|(topic, _)| topic.placement())
 }
 
 impl TopicVectors {

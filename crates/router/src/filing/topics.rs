@@ -2,6 +2,7 @@
 //!
 //! `topics.txt` has three lines for each, and then an empty one: the branch's id; typical skills, in a phrase each,
 //! between bars; and keywords of up to three words, between commas. A `~` marks a keyword that is only a hint.
+//! After a change, make `topics.vectors` again, as `tools/tuning/README.md` says.
 
 use std::sync::LazyLock;
 

@@ -111,8 +111,8 @@ impl Model {
         vector
     }
 
-    pub(crate) fn embed_phrases(&self, phrases: &[&str], pace: Pace) -> Result<Vec<Vector>, ModelError> {
-        all_cores(pace)?.install(|| self.embed_all(phrases, TASK_TOKENS))
+    pub(crate) fn embed_phrases(&self, phrases: &[&str]) -> Result<Vec<Vector>, ModelError> {
+        all_cores(Pace::Foreground)?.install(|| self.embed_all(phrases, TASK_TOKENS))
     }
 
     fn embed_all(&self, texts: &[impl AsRef<str> + Sync], limit: usize) -> Result<Vec<Vector>, ModelError> {

@@ -1,5 +1,5 @@
 use skilltree_model::Placement;
-use skilltree_router::{Filer, Pace, file_by_words};
+use skilltree_router::{Task, embed_topics, file_by_meaning, file_by_words};
 
 use crate::embedding::{LIBRARY, Library, MODEL};
 use crate::{SKILLS, document, documents};
@@ -27,7 +27,6 @@ fn keywords_file_only_what_is_clear() {
 
 #[test]
 fn meaning_files_whatever_the_model_has_read() {
-    let filer = Filer::new(&MODEL, Pace::Foreground).unwrap();
     for (key, within, expected) in [
         (1, None, "life/food"),
         (2, None, "life/money"),
@@ -35,12 +34,29 @@ fn meaning_files_whatever_the_model_has_read() {
         (4, None, "life/career"),
         (5, None, "unfiled/unfiled"),
     ] {
-        assert_eq!(branch(filer.file(&documents()[key], &LIBRARY.vectors, within)), expected);
+        assert_eq!(branch(file_by_meaning(&documents()[key], &LIBRARY.vectors, within)), expected);
     }
 
     let skill = document(0, ["loaf", "Knead sourdough and bake it until the crust is golden.", ""]);
     let mut library = Library::new(&[skill]);
-    assert_eq!((file_by_words(&skill, None), filer.file(&skill, &library.vectors, None)), (None, None));
+    assert_eq!((file_by_words(&skill, None), file_by_meaning(&skill, &library.vectors, None)), (None, None));
     library.embed_the_rest();
-    assert_eq!(branch(filer.file(&skill, &library.vectors, None)), "life/food");
+    assert_eq!(branch(file_by_meaning(&skill, &library.vectors, None)), "life/food");
+}
+
+#[test]
+fn the_compiled_vectors_are_those_of_the_topics() {
+    let (file, fresh) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/src/filing/topics.vectors"), embed_topics(&MODEL).unwrap());
+    if std::env::var_os("UPDATE_TOPICS").is_some() {
+        std::fs::write(file, fresh.concat()).unwrap();
+    }
+    let saved = std::fs::read(file).unwrap();
+    assert_eq!(saved.len(), fresh.concat().len(), "see tools/tuning/README.md");
+    let encoder = Task::new("", None).stored_vector();
+    let vector = |bytes: &[u8]| Task::with_stored_vector("", &[&encoder, bytes].concat()).vector().unwrap().clone();
+    for (number, (saved, fresh)) in saved.chunks(fresh[0].len()).zip(&fresh).enumerate() {
+        // Processors differ in the last digits, and rounding to eight bits magnifies that.
+        assert!(vector(saved).similarity(&vector(fresh)) > 0.98, "prototype {number}: see tools/tuning/README.md");
+    }
 }

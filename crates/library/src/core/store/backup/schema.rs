@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use skilltree_model::Error;
 use sqlx::any::AnyConnectOptions;
 use sqlx::{ConnectOptions, Connection};
+use tokio::sync::OnceCell;
 
-use crate::core::store::migrate::apply_steps;
+use crate::core::store::migrate::{FORMAT, apply_steps};
 use crate::core::store::{Dialect, Result};
 
 /// Sign-ins and work in progress, which must not come back with a restore, and what is only a copy of other tables.
@@ -45,6 +46,14 @@ pub enum Cell {
 /// They are read from an empty database in memory. So none can be forgotten, both databases give the same answer, and
 /// other programs' tables in a shared PostgreSQL are never touched.
 pub async fn tables(format: i64) -> Result<Vec<Table>> {
+    static CURRENT: OnceCell<Vec<Table>> = OnceCell::const_new();
+    match format {
+        FORMAT => CURRENT.get_or_try_init(|| migrated_tables(format)).await.cloned(),
+        _ => migrated_tables(format).await,
+    }
+}
+
+async fn migrated_tables(format: i64) -> Result<Vec<Table>> {
     let mut connection = "sqlite::memory:".parse::<AnyConnectOptions>()?.disable_statement_logging().connect().await?;
     apply_steps(&mut connection, Dialect::Sqlite, 0, format).await?;
     let columns: Vec<(String, String, String)> = sqlx::query_as(
