@@ -2,6 +2,7 @@
 
 use std::io::{Read, stdin};
 use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -51,11 +52,19 @@ struct Input {
     session_id: Option<String>,
 }
 
-/// Opens the library on a thread of its own, so that no bad setting, lock, stall or panic holds the prompt up.
+/// No bad setting, lock, stall or panic holds the prompt up: at the deadline, another thread ends the process.
 pub fn answer_prompt_hook(data_dir: Option<PathBuf>, server: Option<String>, arguments: HookArguments) {
-    // The thread sends how much longer it needs.
+    // The work sends how much longer it needs.
     let (extend, extensions) = mpsc::channel();
-    drop(std::thread::Builder::new().spawn(move || {
+    let deadline = std::thread::Builder::new().spawn(move || {
+        let mut patience = DEADLINE;
+        while let Ok(longer) = extensions.recv_timeout(patience) {
+            patience = longer;
+        }
+        std::process::exit(0)
+    });
+    // The work stays on the main thread, since glibc gives any other its memory a page at a time.
+    let answer = || {
         let config = Settings::load(data_dir).ok()?.library;
         // Opening a library that is gone would create one.
         config.data_dir.is_dir().then_some(())?;
@@ -63,19 +72,20 @@ pub fn answer_prompt_hook(data_dir: Option<PathBuf>, server: Option<String>, arg
         upgrade_program_copy(&config.data_dir).ok();
         let team = server.and_then(|address| Remote::new(&address, &config).ok());
         let input: Input = serde_json::from_reader(stdin().lock().take(INPUT_BYTES)).ok()?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
+        // Dropping it would wait for work that nobody needs any more.
+        let runtime = ManuallyDrop::new(tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?);
         runtime.block_on(async {
             match input.hook_event_name.as_deref() {
                 Some("SessionStart") => update_installed(&team?, &extend).await,
                 _ => suggest(&config, team.as_ref(), input, &arguments).await,
-            };
-            extend.send(Duration::ZERO).ok()
+            }
         })
-    }));
-    let mut patience = DEADLINE;
-    while let Ok(longer) = extensions.recv_timeout(patience) {
-        patience = longer;
+    };
+    if deadline.is_ok() {
+        catch_unwind(AssertUnwindSafe(answer)).ok();
     }
+    // Only the deadline may make the other thread end the process.
+    std::mem::forget(extend);
 }
 
 /// Brings the team's installed skills up to date, and has Claude Code read them again.

@@ -162,25 +162,21 @@ impl Catalog {
         subjects: Vec<(String, String)>,
     ) {
         let keys = entries.iter().map(|entry| entry.skill.key).chain(removed.iter().copied());
-        let mut is_changed = vec![false; self.records.len()];
-        for slot in keys.map(|key| key.0 as usize) {
-            is_changed.resize(is_changed.len().max(slot + 1), false);
-            is_changed[slot] = true;
-        }
-        self.records.resize(is_changed.len(), None);
-        self.digests.resize(is_changed.len(), None);
+        let slots = keys.map(|key| key.0 as usize + 1).fold(self.records.len(), usize::max);
+        self.records.resize(slots, None);
+        self.digests.resize(slots, None);
         for CatalogEntry { skill, digest } in entries {
-            let slot = skill.key.0 as usize;
+            let (slot, skill) = (skill.key.0 as usize, Arc::new(skill));
             self.digests[slot] = (skill.summary.state == SkillState::Active).then_some(digest);
-            self.records[slot] = Some(Arc::new(skill));
+            self.records[slot] = Some(skill.clone());
+            self.sorted.push(skill);
         }
         // These come last, since a skill may have been removed between the two queries.
         for slot in removed.iter().map(|key| key.0 as usize) {
             (self.records[slot], self.digests[slot]) = (None, None);
         }
-        self.sorted.retain(|skill| !is_changed[skill.key.0 as usize]);
-        let changed = self.records.iter().zip(is_changed).filter(|(_, is_changed)| *is_changed);
-        self.sorted.extend(changed.filter_map(|(skill, _)| skill.clone()));
+        self.sorted
+            .retain(|skill| self.records[skill.key.0 as usize].as_ref().is_some_and(|it| Arc::ptr_eq(it, skill)));
         self.sorted.sort_by(|a, b| a.summary.id.cmp(&b.summary.id));
         self.change = change;
         self.subjects = subjects.into_iter().collect();

@@ -95,6 +95,8 @@ impl Store {
             Ok(())
         })
         .await?;
+        // Each process sorts them so, which is quick if they are in order already.
+        skills.sort_unstable_by(|a, b| a.0.id.cmp(&b.0.id));
         let mut turn = None;
         self.write_if_free(self.turn_to_save(change).map_ok(|it| turn = it)).await?;
         let Some(mut transaction) = turn else { return Ok(()) };

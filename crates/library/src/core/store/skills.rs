@@ -59,7 +59,7 @@ pub(super) const COLUMNS: &str =
 #[derive(Serialize, Deserialize)]
 pub(super) struct Packed {
     key: i64,
-    id: SkillId,
+    pub id: SkillId,
     name: SkillId,
     pub title: String,
     revision: RevisionId,
