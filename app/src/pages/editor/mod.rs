@@ -125,7 +125,7 @@ fn ConflictView(
                 <p>"Your text is still above. Below, red is what only that revision has and green is yours. Copy in what you want to keep; Save compares again."</p>
             </div>
             {overlapping_lines(overlaps)}
-            <h3>"All that saving yours would change"</h3>
+            <h2>"All that saving yours would change"</h2>
             <ChangesView changes />
             <p class="actions">
                 <button class="button primary" disabled=save.pending() on:click=overwrite>{format!("Save mine over {short}")}</button>

@@ -14,7 +14,9 @@ async fn correct_route(route: String, skill: String) -> PageResult<Done> {
     let (example, request) = visit.owner()?.tuning.correct_route(&route, &skill.trim().parse()?).await?;
     let changes = visit.owner()?.tuning.routes_changed_by(&example.skill_id, &example.task).await?;
     let done = super::data::route_task(request.query, request.scope).await?;
-    Ok(Done { message: skilltree_model::ChangedRoute::summary(&changes), ..done })
+    let others = skilltree_model::ChangedRoute::summary(&changes);
+    let message = others.map(|others| format!("That task is now an example for {}. {others}", example.skill_id));
+    Ok(Done { message, ..done })
 }
 
 pub fn correction(route: &Route) -> AnyView {
