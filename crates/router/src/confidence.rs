@@ -1,7 +1,7 @@
 //! Turns what speaks for each skill into calibrated probabilities: a softmax over the best skills and "none fits".
 //!
 //! The weights were fitted by maximum likelihood, on short and long tasks and on pools of 1 to 1,763 skills. They hold
-//! only for these scores and this encoder: fit them again when either changes.
+//! only for these scores and this encoder: when either changes, fit them again with `tools/tuning/fit.py`.
 
 /// Few of the fitted tasks were longer, so length beyond this earns no more confidence.
 const MOST_STEMS: usize = 150;
@@ -9,7 +9,7 @@ const MOST_STEMS: usize = 150;
 const EVEN_STEMS: f32 = 10.0;
 
 /// What speaks for a skill, or what each of those things weighs.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize)]
 pub struct Evidence {
     pub words: f32,
     pub pairs: f32,
@@ -22,8 +22,8 @@ pub struct Evidence {
 }
 
 /// A short task seldom hits a skill's own words, and a long one says too much for one vector.
-const SHORT: Evidence = Evidence { words: 1.82, pairs: 1.87, name: 0.0, summary: 15.53, closest: 8.8, centre: 6.74 };
-const LONG: Evidence = Evidence { words: 19.64, pairs: 7.99, name: 1.87, summary: 0.9, closest: 4.38, centre: 4.9 };
+const SHORT: Evidence = Evidence { words: 3.91, pairs: 3.82, name: 0.0, summary: 13.3, closest: 8.31, centre: 8.28 };
+const LONG: Evidence = Evidence { words: 17.3, pairs: 6.59, name: 2.45, summary: 4.5, closest: 3.66, centre: 1.6 };
 /// How much further apart the shortest task's logits are set. With the fitted weights alone, short tasks were right
 /// more often than the router said.
 const SHARPENING: f32 = 0.4;
@@ -41,7 +41,7 @@ struct NoneWeights {
 const NONE_BY_WORDS: NoneWeights =
     NoneWeights { base: 2.0, per_log_stems: 1.43, per_shortness: 0.0, per_log_pool: 0.9, pool_padding: 2.0 };
 const NONE_WITH_MEANING: NoneWeights =
-    NoneWeights { base: 19.15, per_log_stems: -4.05, per_shortness: -12.22, per_log_pool: 1.3, pool_padding: 8.0 };
+    NoneWeights { base: 14.4, per_log_stems: -2.94, per_shortness: -7.89, per_log_pool: 1.24, pool_padding: 8.0 };
 
 /// What a skill's odds are multiplied by, for a task of middling length, if its pool is only a part of the `whole`.
 pub fn odds_in_whole(uses_meaning: bool, part: usize, whole: usize) -> f64 {

@@ -7,6 +7,8 @@ use crate::pool::Scored;
 
 /// A task that puts two skills further apart than this, in logits, has told them apart.
 const GREATEST_GAP: f32 = 4.0;
+/// Between skills from one template, a smaller gap comes from how their names sound, and not from the task.
+const CHANCE_GAP: f32 = 2.0;
 /// Of the shorter description's stems, and of the shorter body's word pairs, a copy has this part.
 const SHARED: f32 = 0.7;
 /// The same for the longer body.
@@ -27,9 +29,12 @@ pub struct Precedence {
 
 /// Leaves the chosen one of each set of copies, with the best score among them. The skills come best first.
 ///
+/// Skills from one template are no copies, but they tie if the task's stems do not tell them apart.
+///
 /// Also returns each copy that was set aside, with the key that stands for it.
 pub fn merge<P: Ord>(
     shortlist: Vec<(Scored, LeadingStems<'_>)>,
+    task: &[Code],
     precedence: impl Fn(u64) -> P,
 ) -> (Vec<Scored>, Vec<(u64, u64)>) {
     let mut sets: Vec<(Text<'_>, Vec<Scored>)> = Vec::new();
@@ -37,7 +42,12 @@ pub fn merge<P: Ord>(
         let text = Text::new(stems);
         match sets.iter_mut().find(|(first, set)| set[0].score - skill.score <= GREATEST_GAP && first.copies(&text)) {
             Some((_, set)) => set.push(*skill),
-            None => sets.push((text, vec![*skill])),
+            None => {
+                let ties = |first: &Text<'_>| !first.is_told_from(&text, task) && first.shares_text(&text);
+                let twin = sets.iter().find(|(first, set)| set[0].score - skill.score <= CHANCE_GAP && ties(first));
+                let score = twin.map_or(skill.score, |(_, set)| set[0].score);
+                sets.push((text, vec![Scored { score, ..*skill }]));
+            }
         }
     }
     let (mut skills, mut set_aside) = (Vec::new(), Vec::new());
@@ -47,6 +57,7 @@ pub fn merge<P: Ord>(
         skills.push(Scored { score, ..set[0] });
         set_aside.extend(set[1..].iter().map(|copy| (copy.key, set[0].key)));
     }
+    skills.sort_by(|a, b| b.score.total_cmp(&a.score));
     (skills, set_aside)
 }
 
@@ -71,14 +82,21 @@ impl<'a> Text<'a> {
     }
 
     fn copies(&self, other: &Self) -> bool {
+        self.shares_text(other) && self.has_same_subject(other)
+    }
+
+    /// Whether the task has a stem that is in the name or description of only one of the two.
+    fn is_told_from(&self, other: &Self, task: &[Code]) -> bool {
+        let has = |text: &Self, stem| text.name.contains(stem) || text.description.binary_search(stem).is_ok();
+        task.iter().any(|stem| has(self, stem) != has(other, stem))
+    }
+
+    fn shares_text(&self, other: &Self) -> bool {
         let has_same_body = || {
             let [of_shorter, of_longer] = shared(self.word_pairs(), other.word_pairs());
             of_shorter >= SHARED && of_longer >= SHARED_OF_LONGER
         };
-        !self.description.is_empty()
-            && shared(&self.description, &other.description)[0] >= SHARED
-            && self.has_same_subject(other)
-            && has_same_body()
+        !self.description.is_empty() && shared(&self.description, &other.description)[0] >= SHARED && has_same_body()
     }
 
     /// Skills from one template, such as one for each payment provider, differ in little but the word in their names.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::pool::Pool;
 use crate::segment::{self, Segment};
-use crate::{Hits, Query, Ranking, Selection, Task, rank, recommend, search};
+use crate::{Evidence, Hits, Query, Ranking, Selection, Task, rank, recommend, search};
 
 /// Fewer skills than this are not worth a thread; more would make its working memory large.
 const SKILLS_PER_THREAD: (usize, usize) = (16, 256);
@@ -109,6 +109,11 @@ impl WordIndex {
     /// Ranks the admitted skills for a task.
     pub fn rank(&self, query: &Query<'_>) -> Ranking {
         rank::rank(&mut self.pool(query.admits), query)
+    }
+
+    /// What the ranking's weights are fitted on: the number of the task's stems, and the evidence for each likely skill.
+    pub fn evidence(&self, query: &Query<'_>) -> (usize, Vec<(u64, Evidence)>) {
+        rank::evidence(&mut self.pool(query.admits), query)
     }
 
     /// Chooses several skills for one task, best first, and none if nothing fits.

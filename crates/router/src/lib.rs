@@ -38,7 +38,7 @@ mod word_scores;
 mod words;
 
 pub use comparison::group_tasks;
-pub use confidence::odds_in_whole;
+pub use confidence::{Evidence, odds_in_whole};
 pub use copies::Precedence;
 pub use decision::{Decision, decide, round};
 pub use examples::Example;

@@ -13,6 +13,8 @@ const SHORTLIST: usize = 30;
 const CONTENDERS: usize = 10;
 /// Added when the task is a skill's whole name or description: more logits than any other evidence could earn.
 const VERBATIM_BONUS: f32 = 60.0;
+/// Taken off if a skill rules out all of the task. It goes by the square of the share, since one word may be chance.
+const RULED_OUT_PENALTY: f32 = 12.0;
 
 /// A task, and what to rank for it.
 #[derive(Clone, Copy)]
@@ -100,12 +102,12 @@ pub fn compute_logits(pool: &mut Pool<'_>, query: &Query<'_>) -> Logits {
     let word_scorer = WordScorer::read(pool, query.task, query.pool);
     let meaning = MeaningScorer::compare(pool, query, word_scorer.stems());
     let calibration = Calibration::new(meaning.is_some(), word_scorer.stems(), query.pool);
-    let (shortlist, others) = score(pool, query, &word_scorer, meaning.as_ref(), &calibration);
+    let (shortlist, others) = score(pool, query, &word_scorer, meaning.as_ref(), &calibration, |_, _| {});
     let floor = shortlist.get(SHORTLIST - 1).map_or(0.0, |(last, _)| last.score);
 
     let pulls = Pulls::new(query);
     let (mut skills, copies) = match query.precedence {
-        Some(precedence) => copies::merge(shortlist, |key| {
+        Some(precedence) => copies::merge(shortlist, word_scorer.codes(), |key| {
             let own = precedence(key);
             let is_taught = own.is_taught || query.examples.iter().any(|example| example.key == key);
             (pulls.is_for(key), Precedence { is_taught, ..own })
@@ -119,6 +121,15 @@ pub fn compute_logits(pool: &mut Pool<'_>, query: &Query<'_>) -> Logits {
     logits
 }
 
+/// The number of the task's stems, and what speaks for each skill on the shortlist.
+pub fn evidence(pool: &mut Pool<'_>, query: &Query<'_>) -> (usize, Vec<(u64, Evidence)>) {
+    let word_scorer = WordScorer::read(pool, query.task, query.pool);
+    let meaning = MeaningScorer::compare(pool, query, word_scorer.stems());
+    let (calibration, mut all) = (Calibration::new(meaning.is_some(), word_scorer.stems(), query.pool), Vec::new());
+    score(pool, query, &word_scorer, meaning.as_ref(), &calibration, |key, evidence| all.push((key, evidence)));
+    (word_scorer.stems(), all)
+}
+
 /// The shortlist with its logits, best first; and as many more skills as the query wants, with no score.
 fn score<'a>(
     pool: &mut Pool<'a>,
@@ -126,6 +137,7 @@ fn score<'a>(
     word_scorer: &WordScorer,
     meaning: Option<&MeaningScorer<'_>>,
     calibration: &Calibration,
+    mut observe: impl FnMut(u64, Evidence),
 ) -> (Vec<(Scored, LeadingStems<'a>)>, Vec<Scored>) {
     let words = word_scorer.scores(pool, meaning.is_some());
     let mut rough_scores = words.clone();
@@ -139,11 +151,15 @@ fn score<'a>(
 
     let mut skills = pool.best(&rough_scores, SHORTLIST.max(query.limit));
     let others = skills.split_off(SHORTLIST.min(skills.len()));
+    let ruled_out = word_scorer.ruled_out(pool);
     let stems: Vec<LeadingStems<'a>> = skills.iter().map(|skill| pool.leading_stems(skill.slot)).collect();
     for ((skill, stems), pairs) in skills.iter_mut().zip(&stems).zip(word_scorer.pair_scores(&stems)) {
         let words = words[skill.slot];
         let evidence = meaning.map_or(Evidence { words, ..Evidence::default() }, |it| it.evidence(skill, words));
-        skill.score = calibration.skill_logit(&Evidence { pairs, name: word_scorer.share_of_name(stems), ..evidence });
+        let evidence = Evidence { pairs, name: word_scorer.share_of_name(stems), ..evidence };
+        let penalty = ruled_out.get(&skill.slot).map_or(0.0, |share| RULED_OUT_PENALTY * share * share);
+        skill.score = (calibration.skill_logit(&evidence) - penalty).max(0.0);
+        observe(skill.key, evidence);
         if named.iter().any(|found| found.slot() == skill.slot) {
             skill.score += VERBATIM_BONUS;
         }

@@ -27,7 +27,7 @@ const MOST_PARTS: usize = 4;
 /// A lone word after "and" is the end of a list, not a step.
 const LEAST_STEMS_IN_PART: usize = 2;
 /// From where two tasks start to be alike to where they are close paraphrases: in meaning, and in shared stems.
-const ALIKE_IN_MEANING: Range<f32> = 0.54..0.72;
+const ALIKE_IN_MEANING: Range<f32> = 0.54..0.7;
 const ALIKE_IN_WORDS: Range<f32> = 0.3..0.6;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -18,6 +18,8 @@ pub enum Kind {
     SummaryWord = b'w',
     /// A whole word of the name, in which a search also looks for parts.
     NameWord = b'n',
+    /// A stem that the description has only where it says what the skill is not for.
+    RuledOut = b'x',
     /// A digest of the entire name or description.
     Verbatim = b'v',
 }

@@ -85,6 +85,23 @@ impl WordScorer {
         scores
     }
 
+    /// For each skill that has any, the share of the task that is among the things which it says it is not for.
+    pub fn ruled_out(&self, pool: &mut Pool<'_>) -> HashMap<Slot, f32> {
+        let total_weight: f32 = self.terms.iter().map(|term| term.weight(self.pool_size)).sum();
+        let mut shares = HashMap::default();
+        for term in &self.terms {
+            for found in pool.matches(&Kind::RuledOut.term(&term.stem)) {
+                *shares.entry(found.slot()).or_default() += term.trust * term.weight(self.pool_size) / total_weight;
+            }
+        }
+        shares
+    }
+
+    /// Every stem of the task, in order.
+    pub fn codes(&self) -> &[pairs::Code] {
+        &self.codes
+    }
+
     /// The score for word pairs of each skill on a shortlist.
     pub fn pair_scores(&self, shortlist: &[LeadingStems<'_>]) -> Vec<f32> {
         pairs::scores(&self.codes, shortlist, self.pool_size)

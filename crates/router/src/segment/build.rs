@@ -65,6 +65,15 @@ impl Builder {
                 }
             });
         }
+        // Only a description with a disclaimer has become shorter.
+        if description.len() < document.description.len() {
+            for_each_word(document.description, |word, _| {
+                let stem = self.stems_of(word).pop().map(|stem| stem.id);
+                if stem.is_some_and(|stem| fields[..3].iter().flatten().all(|kept| kept.id != stem)) {
+                    self.count_term(Kind::RuledOut.term(&terms::stem(word)), 1.0);
+                }
+            });
+        }
         let [name_weight, description_weight, ..] = weights;
         for_each_word(name, |word, _| self.count_term(Kind::NameWord.term(word), name_weight));
         for (text, weight) in [(name, name_weight), (document.description, description_weight)] {

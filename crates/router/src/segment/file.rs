@@ -13,7 +13,7 @@ use crate::Stamp;
 use crate::disk::{Replacement, file_checksum, read_exact_at};
 
 /// Raise the number when the layout, the terms or their impacts change.
-const FORMAT: &[u8] = b"skilltree words 4";
+const FORMAT: &[u8] = b"skilltree words 5";
 const FOOTER_BYTES: usize = 8 + 4 + FORMAT.len();
 const BUFFER_BYTES: usize = 128 * 1024;
 

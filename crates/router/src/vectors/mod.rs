@@ -61,6 +61,8 @@ pub struct Vectors {
 struct Contents {
     positions: HashMap<ContentDigest, usize>,
     records: Vec<[Option<u32>; 2]>,
+    /// How many there were after the last tidying.
+    tidy_length: usize,
 }
 
 impl Vectors {
@@ -112,6 +114,9 @@ impl Vectors {
     pub fn bind(&mut self, key: u64, digest: ContentDigest) {
         self.bound.resize(self.bound.len().max(key as usize + 1), None);
         self.bound[key as usize] = Some(self.contents.position(digest) as u32);
+        if self.contents.records.len() > 2 * self.contents.tidy_length.max(self.bound.len()) + TOLERATED_STALE {
+            self.contents.tidy(&mut self.bound);
+        }
     }
 
     /// Ranks a skill by both stages of another text, which are not saved.
@@ -201,6 +206,22 @@ impl Contents {
             self.records.len() - 1
         })
     }
+
+    /// Forgets the digests that are neither stored nor bound, or every edit would leave one behind for good.
+    fn tidy(&mut self, bound: &mut [Option<u32>]) {
+        let old = std::mem::take(self);
+        let mut moved: HashMap<u32, u32> = bound.iter().flatten().map(|position| (*position, 0)).collect();
+        for (digest, position) in old.positions {
+            let (records, new_position) = (old.records[position], moved.get_mut(&(position as u32)));
+            if records != [None; 2] || new_position.is_some() {
+                let kept = self.position(digest);
+                self.records[kept] = records;
+                new_position.into_iter().for_each(|position| *position = kept as u32);
+            }
+        }
+        bound.iter_mut().flatten().for_each(|position| *position = moved[position]);
+        self.tidy_length = self.records.len();
+    }
 }
 
 fn encode(embedded: &Embedded) -> Vec<u8> {
@@ -212,4 +233,27 @@ fn decode(record: &[u8]) -> Option<(ContentDigest, impl Iterator<Item = Vector>)
     let (digest, rest) = record.split_first_chunk()?;
     let (&count, vectors) = rest.split_first()?;
     Some((*digest, vectors.chunks(Vector::BYTES).take(count.into()).filter_map(Vector::from_bytes)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_edits_leave_no_trace_and_lose_no_vector() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut vectors = Vectors::open(folder.path());
+        let stored = |byte| Embedded { digest: [byte; 32], stage: Stage::Summary, vectors: vec![Vector::NOWHERE] };
+        vectors.append(&[stored(1), stored(2)]).unwrap();
+        vectors.bind(0, [1; 32]);
+
+        for edit in 0..5_000_u16 {
+            vectors.bind(1, std::array::from_fn(|at| if at < 2 { edit.to_le_bytes()[at] } else { 9 }));
+        }
+
+        assert!(vectors.contents.records.len() < 2 * TOLERATED_STALE);
+        assert_eq!(vectors.lacking(Stage::Summary), [1]);
+        vectors.bind(1, [2; 32]);
+        assert!(vectors.has(0, Stage::Summary) && vectors.has(1, Stage::Summary));
+    }
 }

@@ -13,7 +13,7 @@ pub struct Vector {
 
 impl Vector {
     /// Raised with every change to the model or its adapter. Vectors of two encoders must never be compared.
-    pub(crate) const ENCODER: u8 = 2;
+    pub(crate) const ENCODER: u8 = 3;
     pub(crate) const DIMENSIONS: usize = DIMENSIONS;
     pub(crate) const BYTES: usize = DIMENSIONS + size_of::<f32>();
     pub(super) const NOWHERE: Self = Self { values: [0; DIMENSIONS], scale: 0.0 };

@@ -30,10 +30,10 @@ fn similarities_are_those_of_the_reference_runtime() {
     let vector = |text: &str| Task::new(text, Some(&MODEL)).vector().unwrap().clone();
     for (text, expected) in [
         ("prepare dough overnight", 0.533),
-        ("bread fresh cook", 0.949),
-        ("plan weekly family dinners", 0.273),
-        ("rotate database password", 0.035),
-        (&"cook warm rolls ".repeat(30), 0.197),
+        ("bread fresh cook", 0.95),
+        ("plan weekly family dinners", 0.234),
+        ("rotate database password", 0.027),
+        (&"cook warm rolls ".repeat(30), 0.225),
     ] {
         let similarity = vector("cook fresh bread").similarity(&vector(text));
         // Rounding to eight bits magnifies the last digit's differences between processors.
