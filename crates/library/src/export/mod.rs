@@ -22,6 +22,7 @@ use skilltree_model::{
 use self::layout::HELD;
 pub(crate) use self::recovery::{Recovery, SkillOrigin, own_recovery};
 use self::workflows::Pins;
+use crate::core::store::sources::Lineage;
 use crate::core::store::{SkillRecord, Store};
 use crate::core::{Catalog, Core, LiveCatalog};
 use crate::file_lock::create_private_folder;
@@ -63,7 +64,7 @@ impl Exports {
             ..Exported::default()
         };
         let (mut skills, mut workflows) = (Vec::new(), Vec::new());
-        let (mut pins, mut tied) = (Pins::new(), Vec::new());
+        let (mut pins, mut tied, mut lineages) = (Pins::new(), Vec::new(), self.store.lineages().await?);
         // Workflows come first, since they say which earlier revisions of the skills to keep.
         let (flows, plain): (Vec<_>, Vec<_>) = catalog.all().partition(|skill| skill.summary.is_workflow);
         for (done, skill) in flows.into_iter().chain(plain).enumerate() {
@@ -79,7 +80,13 @@ impl Exports {
                     &mut exported.workflows
                 }),
                 false => self
-                    .export_skill(skill, &catalog, folder, pins.remove(&skill.key).unwrap_or_default())
+                    .export_skill(
+                        skill,
+                        lineages.remove(&skill.key),
+                        &catalog,
+                        folder,
+                        pins.remove(&skill.key).unwrap_or_default(),
+                    )
                     .await
                     .map(|entry| {
                         skills.push(entry.to_string());
@@ -122,6 +129,7 @@ impl Exports {
     async fn export_skill(
         &self,
         skill: &SkillRecord,
+        lineage: Option<Lineage>,
         catalog: &Catalog,
         folder: &Path,
         pinned: BTreeSet<RevisionId>,
@@ -139,7 +147,6 @@ impl Exports {
         }
 
         let declared = read_header(revision.instructions.as_bytes(), summary.id.as_str()).ok().map(|read| read.1);
-        let lineage = store.lineage(skill.key).await?;
         let Provenance { path_aliases, dependencies, recorded, .. } =
             lineage.map(|lineage| lineage.provenance).unwrap_or_default();
         let entry_file = revision

@@ -10,7 +10,7 @@ use skilltree_model::{
 use super::Installs;
 use super::teams::locked_at;
 use crate::core::store::SkillRecord;
-use crate::core::{Purpose, Visibility};
+use crate::core::{Catalog, Purpose, Visibility};
 
 impl Installs {
     pub(super) async fn choose(&self, place: &Place, request: &SyncRequest, mut lock: Lock) -> Result<Lock> {
@@ -201,6 +201,20 @@ impl Installs {
             }
         }
         Ok(None)
+    }
+
+    /// The same, without a query if the skill is still at that revision. It is for going through many skills.
+    pub(super) async fn holder_in(
+        &self,
+        catalog: &Catalog,
+        visibility: &Visibility,
+        id: &SkillId,
+        revision: &RevisionId,
+    ) -> Result<Option<SkillRecord>> {
+        match catalog.by_id(id).filter(|skill| visibility.allows(skill) && skill.summary.revision == *revision) {
+            Some(skill) => Ok(Some(skill.clone())),
+            None => self.holder(visibility, id, revision).await,
+        }
     }
 
     /// The skill, or why agents do not get it in this place.

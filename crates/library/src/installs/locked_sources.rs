@@ -7,6 +7,8 @@ use skilltree_model::{ImportReport, Result, RevisionId, SkillId, SourceKind};
 
 use super::Installs;
 use crate::core::Visibility;
+use crate::core::store::SkillRecord;
+use crate::core::store::sources::Lineage;
 use crate::import::{ImportOptions, ImportRequest};
 
 impl Installs {
@@ -17,6 +19,7 @@ impl Installs {
             let before = Lock::read(place)?.unwrap_or_default();
             // A library that has given out no key has no team, and its address is nobody's business.
             let has_team = self.teams.own_address.is_some() && !self.store.keys().await?.is_empty();
+            let (catalog, lineages) = (self.catalog.current().await?, self.store.lineages_with_commit().await?);
             for (id, locked) in &mut lock.skills {
                 if has_team && locked.server.is_none() && self.is_served_to_keys(id, &locked.revision).await? {
                     locked.server.clone_from(&self.teams.own_address);
@@ -24,7 +27,10 @@ impl Installs {
                 let kept = before.skills.get(id).filter(|old| old.revision == locked.revision);
                 locked.source = match kept.and_then(|old| old.source.clone()) {
                     Some(source) => Some(source),
-                    None => self.git_source(id, &locked.revision).await?,
+                    None => {
+                        let skill = self.holder_in(&catalog, &Visibility::All, id, &locked.revision).await?;
+                        skill.and_then(|skill| git_source(&skill, lineages.get(&skill.key)?, &locked.revision))
+                    }
                 };
             }
         }
@@ -61,15 +67,13 @@ impl Installs {
     async fn is_served_to_keys(&self, id: &SkillId, revision: &RevisionId) -> Result<bool> {
         Ok(self.holder(&Visibility::GLOBAL, id, revision).await?.is_some_and(|skill| skill.summary.id == *id))
     }
+}
 
-    /// Nothing unless the revision is just what a git repository gave.
-    async fn git_source(&self, id: &SkillId, revision: &RevisionId) -> Result<Option<LockedSource>> {
-        let Some(skill) = self.holder(&Visibility::All, id, revision).await? else { return Ok(None) };
-        let Some(lineage) = self.store.lineage(skill.key).await? else { return Ok(None) };
-        // The commit is that of the source's latest offer.
-        let is_as_given = lineage.pending.as_ref().unwrap_or(&lineage.imported).revision == *revision;
-        let git = lineage.provenance.upstream.unwrap_or(skill.source);
-        let is_git = skilltree_bundle::Source::recall(SourceKind::Git, &git, None).is_ok();
-        Ok(lineage.provenance.commit.filter(|_| is_as_given && is_git).map(|commit| LockedSource { git, commit }))
-    }
+/// Nothing unless the revision is just what a git repository gave.
+fn git_source(skill: &SkillRecord, lineage: &Lineage, revision: &RevisionId) -> Option<LockedSource> {
+    // The commit is that of the source's latest offer.
+    let is_as_given = lineage.pending.as_ref().unwrap_or(&lineage.imported).revision == *revision;
+    let git = lineage.provenance.upstream.as_ref().unwrap_or(&skill.source).clone();
+    let is_git = skilltree_bundle::Source::recall(SourceKind::Git, &git, None).is_ok();
+    lineage.provenance.commit.clone().filter(|_| is_as_given && is_git).map(|commit| LockedSource { git, commit })
 }

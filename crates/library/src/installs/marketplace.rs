@@ -75,7 +75,8 @@ impl Installs {
                 if ids.contains(id) {
                     continue;
                 }
-                let supply = self.supply(&visibility, id, &Locked::new(revision.clone(), AGENTS.into())).await?;
+                let supply =
+                    self.supply(&catalog, &visibility, id, &Locked::new(revision.clone(), AGENTS.into())).await?;
                 if !names.insert(supply.installable.name.clone()) {
                     let message =
                         format!("another skill in the plugin {plugin} is named {} too", supply.installable.name);

@@ -74,8 +74,9 @@ impl Installs {
         let mut unavailable = Vec::new();
         let touched: Vec<_> = lock.skills.iter().filter(|(id, _)| is_touched(id)).collect();
         self.ask_ahead(&touched, true).await;
+        let catalog = self.catalog.current().await?;
         for (id, locked) in touched {
-            let supply = match self.supply(&visibility, id, locked).await {
+            let supply = match self.supply(&catalog, &visibility, id, locked).await {
                 Ok(supply) => supply,
                 Err(
                     error @ (Error::NotFound { .. }

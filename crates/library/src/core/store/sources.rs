@@ -109,6 +109,12 @@ impl Reader {
         self.lineages_from("(SELECT skill AS key, detail FROM lineages WHERE has_pending = 1) AS chosen").await
     }
 
+    /// At least those that name a git commit.
+    pub async fn lineages_with_commit(&self) -> Result<HashMap<SkillKey, Lineage>> {
+        self.lineages_from(r#"(SELECT skill AS key, detail FROM lineages WHERE detail LIKE '%"commit":"%') AS chosen"#)
+            .await
+    }
+
     async fn lineages_from(&self, tables: &'static str) -> Result<HashMap<SkillKey, Lineage>> {
         let mut lineages = HashMap::new();
         let take = |(skill, detail): (i64, String)| {

@@ -124,8 +124,9 @@ impl Reader {
             return Ok(Vec::new());
         }
         let first = start / CHUNK_BYTES;
-        let query = if file.bytes <= CHUNK_BYTES {
-            sqlx::query_scalar("SELECT bytes FROM chunks WHERE hash = $1").bind(file.sha256.as_str())
+        let chunks: Vec<Vec<u8>> = if file.bytes <= CHUNK_BYTES {
+            let query = sqlx::query_scalar("SELECT bytes FROM chunks WHERE hash = $1").bind(file.sha256.as_str());
+            Vec::from_iter(query.fetch_optional(&self.pool).await?)
         } else {
             sqlx::query_scalar(
                 "SELECT bytes FROM file_parts JOIN chunks ON hash = chunk
@@ -134,8 +135,9 @@ impl Reader {
             .bind(file.sha256.as_str())
             .bind(first as i64)
             .bind(((end - 1) / CHUNK_BYTES) as i64)
+            .fetch_all(&self.pool)
+            .await?
         };
-        let chunks: Vec<Vec<u8>> = query.fetch_all(&self.pool).await?;
         let skipped = first * CHUNK_BYTES;
         let bytes = chunks.concat();
         let wanted = bytes.get((start - skipped) as usize..(end - skipped) as usize);
