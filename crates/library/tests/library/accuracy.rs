@@ -46,7 +46,7 @@ async fn the_router_and_the_hook_are_as_accurate_as_they_were() {
     assert_eq!([tasks.tasks, no_fit.tasks, small.tasks], [72, 16, 24]);
     assert!(tasks.first >= 60 && tasks.among_five >= 70);
     assert!(tasks.matched >= 49 && tasks.matched_wrongly <= 3);
-    assert!(tasks.hook_named_it >= 59);
+    assert!(tasks.hook_named_it >= 62);
     assert!(no_fit.matched <= 1 && no_fit.hook_spoke <= 2);
     assert!(small.hook_spoke <= 2);
 }
