@@ -10,7 +10,7 @@ use std::time::Duration;
 use clap::Args;
 use serde::Deserialize;
 use serde_json::json;
-use skilltree_library::{Caller, Config, Library, Machine, upgrade_program_copy};
+use skilltree_library::{Caller, Config, Library, Machine};
 use skilltree_mcp::path_for_agent;
 use skilltree_model::operations::{GetLayout, GetMembership, SuggestSkills};
 use skilltree_model::{Agent, Candidate, FileInfo, Layout, Name, SkillId, first_sentence, shorten};
@@ -68,8 +68,6 @@ pub fn answer_prompt_hook(data_dir: Option<PathBuf>, server: Option<String>, arg
         let config = Settings::load(data_dir).ok()?.library;
         // Opening a library that is gone would create one.
         config.data_dir.is_dir().then_some(())?;
-        // Opening it may also migrate it, beyond what an older copy of the program can read.
-        upgrade_program_copy(&config.data_dir).ok();
         let team = server.and_then(|address| Remote::new(&address, &config).ok());
         let input: Input = serde_json::from_reader(stdin().lock().take(INPUT_BYTES)).ok()?;
         // Dropping it would wait for work that nobody needs any more.
