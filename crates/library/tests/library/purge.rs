@@ -31,6 +31,16 @@ async fn places_with_secret(it: &Fixture) -> Vec<String> {
     places
 }
 
+/// Records a route as 0.2.0 did, with its candidates' descriptions, and returns what is stored.
+async fn route_with_quotes(it: &Fixture, task: &str) -> String {
+    let route = Box::new(route(&it.library, &Caller::owner(), task).await);
+    let detail = EventDetail::Route { query: task.to_owned(), scope: Default::default(), route };
+    let detail = serde_json::to_string(&detail).unwrap();
+    let update = sqlx::query("UPDATE events SET detail = $1 WHERE type = 'route'").bind(&detail);
+    update.execute(&mut it.connect().await).await.unwrap();
+    detail
+}
+
 #[tokio::test]
 async fn a_purge_leaves_no_trace_and_harms_no_revision_that_shares_chunks() {
     let (it, owner) = (Fixture::new().await, &Caller::owner());
@@ -42,14 +52,7 @@ async fn a_purge_leaves_no_trace_and_harms_no_revision_that_shares_chunks() {
         file("same.md", "In every revision"),
     ];
     let leaked = it.publish(Draft { files: leak, ..Draft::default() }).await.revision;
-    assert_eq!(
-        route(&it.library, owner, "deploy").await.candidates.iter().filter(|skill| skill.id == id("deploy")).count(),
-        1
-    );
-    // A route that 0.2.0 recorded quotes its candidates' descriptions.
-    let quoted = |description: &str| format!(r#""id":"deploy","description":"{description}""#);
-    let quoting = sqlx::query("UPDATE events SET detail = REPLACE(detail, $1, $2)").bind(quoted(""));
-    quoting.bind(quoted(&format!("Deploy with {SECRET}"))).execute(&mut it.connect().await).await.unwrap();
+    assert!(route_with_quotes(&it, "deploy").await.contains(SECRET));
     let places = places_with_secret(&it).await;
     let in_database = if it.config.database_url.is_some() { &["chunks", "events", "revisions"][..] } else { &[] };
     assert!(in_database.iter().chain(&["words.index"]).all(|place| places.contains(&place.to_string())), "{places:?}");
@@ -165,7 +168,7 @@ async fn a_purge_rewrites_no_other_skills_quote() {
     it.skill("in/deploy", "Deploy the app", "");
     it.skill("in/other", &format!("Deploy the app with {SECRET}"), "");
     it.import("in").await;
-    route(&it.library, owner, "deploy the app").await;
+    route_with_quotes(&it, "deploy the app").await;
     let leaked = it.show("other").await.summary.revision;
     it.publish(draft("other", Some(&leaked), "Ship it.")).await;
     it.library.as_owner().purging.purge(&id("other"), leaked.short()).await.unwrap();
