@@ -38,9 +38,15 @@ pub struct Upstreams {
     /// The home or the project.
     root: PathBuf,
     is_agent_folder: bool,
-    /// With the time of installing, if the lock file has it.
-    by_name: Vec<(SkillId, Upstream, Option<SystemTime>)>,
+    by_name: Vec<(SkillId, Upstream, Recorded)>,
     by_written_path: Vec<(PathBuf, Upstream)>,
+}
+
+/// When an installer first and last wrote a skill, as far as its lock file says.
+#[derive(Debug)]
+struct Recorded {
+    first: Option<SystemTime>,
+    last: Option<SystemTime>,
 }
 
 impl Upstreams {
@@ -65,7 +71,7 @@ impl Upstreams {
             let lock = upstreams.parse(&path, |text| serde_json::from_str(text).map_err(|cause| cause.to_string()));
             let entries = lock.get("skills").and_then(Value::as_object).into_iter().flatten();
             let named = entries.filter_map(|(name, entry)| {
-                Some((SkillId::from_name(name)?, of_entry(entry, &root)?, installed_at(entry)))
+                Some((SkillId::from_name(name)?, of_entry(entry, &root)?, Recorded::in_entry(entry)))
             });
             upstreams.by_name.extend(named);
         }
@@ -84,11 +90,13 @@ impl Upstreams {
         let name = skill.file_name().filter(|_| self.is_agent_folder)?;
         let instructions = fs::read(skill.join("SKILL.md")).ok()?;
         // A lock file has only the name, which a skill of the user's own in another agent's folder may have too.
-        let shared = fs::read(self.root.join(SHARED_FOLDER).join(name).join("SKILL.md"));
-        let id = SkillId::from_name(name.to_str()?).filter(|_| shared.ok().is_none_or(|it| it == instructions));
+        let shared = fs::read(self.root.join(SHARED_FOLDER).join(name).join("SKILL.md")).ok();
+        let id = SkillId::from_name(name.to_str()?).filter(|_| shared.as_ref().is_none_or(|it| *it == instructions));
         let written = self.by_written_path.iter().find(|(path, _)| path.starts_with(skill)).map(|(_, it)| it);
         // `gh skill` records what it installs in a project here too, and a namesake's pin takes the place of this one's.
-        let named = self.by_name.iter().find(|(name, _, at)| Some(name) == id.as_ref() && !is_older(skill, *at));
+        // A home that was copied to a new machine has new folders too, but also what `skills` put in the shared one.
+        let fits = |recorded: &Recorded| !recorded.is_after(skill) && (shared.is_some() || !recorded.is_before(skill));
+        let named = self.by_name.iter().find(|(name, _, recorded)| Some(name) == id.as_ref() && fits(recorded));
         match (written, named, of_frontmatter(&instructions)) {
             (Some(written), ..) => Some(written.clone()),
             (None, Some((_, named, _)), own) => own.filter(|own| own.shares_repository(named)).or(Some(named.clone())),
@@ -121,17 +129,28 @@ impl Upstreams {
     }
 }
 
-/// A time in the future says nothing, since some clock is wrong.
-fn installed_at(entry: &Value) -> Option<SystemTime> {
-    let time: SystemTime = entry["installedAt"].as_str()?.parse::<jiff::Timestamp>().ok()?.try_into().ok()?;
-    (time <= SystemTime::now()).then_some(time)
-}
+impl Recorded {
+    fn in_entry(entry: &Value) -> Self {
+        let time = |name: &str| {
+            let time: SystemTime = entry[name].as_str()?.parse::<jiff::Timestamp>().ok()?.try_into().ok()?;
+            // A time in the future says nothing, since some clock is wrong.
+            (time <= SystemTime::now()).then_some(time)
+        };
+        Self { first: time("installedAt"), last: time("installedAt").max(time("updatedAt")) }
+    }
 
-/// Whether a skill was there, as it is, well before the installer ran. It is then not the one that was installed.
-fn is_older(skill: &Path, installed: Option<SystemTime>) -> bool {
-    let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
-    let changed = changed(skill).max(changed(&skill.join("SKILL.md")));
-    changed.zip(installed).is_some_and(|(changed, installed)| changed + TIME_TO_RECORD < installed)
+    /// Whether a skill was there, as it is, well before the installer ran. It is then not the one that was installed.
+    fn is_after(&self, skill: &Path) -> bool {
+        let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+        let changed = changed(skill).max(changed(&skill.join("SKILL.md")));
+        changed.zip(self.first).is_some_and(|(changed, first)| changed + TIME_TO_RECORD < first)
+    }
+
+    /// Whether a skill's folder was made well after the installer last ran.
+    fn is_before(&self, skill: &Path) -> bool {
+        let made = skill.metadata().and_then(|folder| folder.created().or_else(|_| folder.modified())).ok();
+        made.zip(self.last).is_some_and(|(made, last)| last + TIME_TO_RECORD < made)
+    }
 }
 
 /// An entry that `skills` or `gh skill` wrote.

@@ -76,6 +76,20 @@ fn what_gh_installed_in_a_project_neither_unpins_nor_claims_a_namesake() {
 }
 
 #[test]
+fn a_skill_that_was_made_after_the_installer_ran_has_an_upstream_only_in_a_copied_home() {
+    let mut lock: serde_json::Value = skills_lock().parse().unwrap();
+    lock["skills"]["roses"]["installedAt"] = "2025-01-01T00:00:00Z".into();
+    let home = garden();
+    home.write(".agents/.skill-lock.json", lock.to_string());
+    home.write(".claude/skills/roses/SKILL.md", skill_text("roses", "First."));
+    let has_upstream = || home.json(&["scan"])["skills"][0]["upstream"].is_string();
+    assert!(!has_upstream());
+
+    home.write(INSTALLED, skill_text("roses", "First."));
+    assert!(has_upstream());
+}
+
+#[test]
 fn an_edited_copy_and_a_namesake_of_the_users_own_are_not_replaced() {
     let home = installed_by(".agents/.skill-lock.json", &skills_lock());
     home.write(".claude/skills/roses/SKILL.md", skill_text("roses", "My own."));
