@@ -99,9 +99,7 @@ pub fn rank(pool: &mut Pool<'_>, query: &Query<'_>) -> Ranking {
 }
 
 pub fn compute_logits(pool: &mut Pool<'_>, query: &Query<'_>) -> Logits {
-    let word_scorer = WordScorer::read(pool, query.task, query.pool);
-    let meaning = MeaningScorer::compare(pool, query, word_scorer.stems());
-    let calibration = Calibration::new(meaning.is_some(), word_scorer.stems(), query.pool);
+    let (word_scorer, meaning, calibration) = scorers(pool, query);
     let (shortlist, others) = score(pool, query, &word_scorer, meaning.as_ref(), &calibration, |_, _| {});
     let floor = shortlist.get(SHORTLIST - 1).map_or(0.0, |(last, _)| last.score);
 
@@ -123,11 +121,16 @@ pub fn compute_logits(pool: &mut Pool<'_>, query: &Query<'_>) -> Logits {
 
 /// The number of the task's stems, and what speaks for each skill on the shortlist.
 pub fn evidence(pool: &mut Pool<'_>, query: &Query<'_>) -> (usize, Vec<(u64, Evidence)>) {
-    let word_scorer = WordScorer::read(pool, query.task, query.pool);
-    let meaning = MeaningScorer::compare(pool, query, word_scorer.stems());
-    let (calibration, mut all) = (Calibration::new(meaning.is_some(), word_scorer.stems(), query.pool), Vec::new());
+    let ((word_scorer, meaning, calibration), mut all) = (scorers(pool, query), Vec::new());
     score(pool, query, &word_scorer, meaning.as_ref(), &calibration, |key, evidence| all.push((key, evidence)));
     (word_scorer.stems(), all)
+}
+
+fn scorers<'a>(pool: &mut Pool<'_>, query: &Query<'a>) -> (WordScorer, Option<MeaningScorer<'a>>, Calibration) {
+    let word_scorer = WordScorer::read(pool, query.task, query.pool);
+    let meaning = MeaningScorer::compare(pool, query, word_scorer.stems());
+    let calibration = Calibration::new(meaning.is_some(), word_scorer.stems(), query.pool);
+    (word_scorer, meaning, calibration)
 }
 
 /// The shortlist with its logits, best first; and as many more skills as the query wants, with no score.

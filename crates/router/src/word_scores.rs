@@ -74,7 +74,7 @@ impl WordScorer {
     /// Every skill's score for single words, by slot.
     pub fn scores(&self, pool: &Pool<'_>, is_beside_meaning: bool) -> Vec<f32> {
         let saturation = if is_beside_meaning { SATURATION_BESIDE_MEANING } else { bm25::WORD_SATURATION };
-        let total_weight: f32 = self.terms.iter().map(|term| term.weight(self.pool_size)).sum();
+        let total_weight = self.total_weight();
         let mut scores = vec![0.0; pool.slots()];
         for term in &self.terms {
             let share = term.trust * term.weight(self.pool_size) / total_weight;
@@ -87,7 +87,7 @@ impl WordScorer {
 
     /// For each skill that has any, the share of the task that is among the things which it says it is not for.
     pub fn ruled_out(&self, pool: &mut Pool<'_>) -> HashMap<Slot, f32> {
-        let total_weight: f32 = self.terms.iter().map(|term| term.weight(self.pool_size)).sum();
+        let total_weight = self.total_weight();
         let mut shares = HashMap::default();
         for term in &self.terms {
             for found in pool.matches(&Kind::RuledOut.term(&term.stem)) {
@@ -95,6 +95,10 @@ impl WordScorer {
             }
         }
         shares
+    }
+
+    fn total_weight(&self) -> f32 {
+        self.terms.iter().map(|term| term.weight(self.pool_size)).sum()
     }
 
     /// Every stem of the task, in order.

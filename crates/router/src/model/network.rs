@@ -20,6 +20,11 @@ const HEAD_WIDTH: usize = WIDTH / HEADS;
 const TABLE_ZERO: f32 = 128.0;
 const NORM_EPSILON: f32 = 1e-12;
 
+thread_local! {
+    // As for the dense layers, but in floats.
+    static GEMM: GemmExecutor = GemmExecutor::default();
+}
+
 pub struct Network {
     words: Table,
     positions: Table,
@@ -99,14 +104,14 @@ impl Network {
         let mut hidden: Vec<[f32; WIDTH]> = tokens.iter().enumerate().map(input).collect();
         self.norm.apply(&mut hidden);
 
-        let (gemm, mut scratch) = (GemmExecutor::default(), Scratch::default());
+        let mut scratch = Scratch::default();
         let [mut queries, mut keys, mut values, mut attended, mut wide, mut change] = Default::default();
         for layer in &self.layers {
             let input = scratch.quantize(hidden.as_flattened(), tokens.len())?;
             layer.query.apply(&input, &mut scratch, &mut queries)?;
             layer.key.apply(&input, &mut scratch, &mut keys)?;
             layer.value.apply(&input, &mut scratch, &mut values)?;
-            attend(&gemm, [&queries, &keys, &values], &mut attended)?;
+            GEMM.with(|gemm| attend(gemm, [&queries, &keys, &values], &mut attended))?;
             layer.attention_output.apply(&scratch.quantize(&attended, tokens.len())?, &mut scratch, &mut change)?;
             layer.attention_norm.apply_to_sum(&mut hidden, &change);
 
