@@ -19,8 +19,13 @@ pub async fn add_example_task(id: SkillId, task: String) -> PageResult<Done> {
     let visit = crate::Visit::current()?;
     visit.owner()?.tuning.add_example_task(&id, &task).await?;
     let changes = visit.owner()?.tuning.routes_changed_by(&id, &task).await?;
-    let others = skilltree_model::ChangedRoute::summary(&changes).map(|it| format!(" {it}")).unwrap_or_default();
-    Ok(Done::saying(format!("That task is now an example for {id}.{others}")))
+    Ok(Done::saying(example_added(&id, &changes)))
+}
+
+#[cfg(feature = "ssr")]
+pub fn example_added(id: &SkillId, changes: &[skilltree_model::ChangedRoute]) -> String {
+    let others = skilltree_model::ChangedRoute::summary(changes).map(|it| format!(" {it}")).unwrap_or_default();
+    format!("That task is now an example for {id}.{others}")
 }
 
 #[component]

@@ -14,8 +14,7 @@ async fn correct_route(route: String, skill: String) -> PageResult<Done> {
     let (example, request) = visit.owner()?.tuning.correct_route(&route, &skill.trim().parse()?).await?;
     let changes = visit.owner()?.tuning.routes_changed_by(&example.skill_id, &example.task).await?;
     let done = super::data::route_task(request.query, request.scope).await?;
-    let others = skilltree_model::ChangedRoute::summary(&changes);
-    let message = others.map(|others| format!("That task is now an example for {}. {others}", example.skill_id));
+    let message = (!changes.is_empty()).then(|| crate::pages::teaching::example_added(&example.skill_id, &changes));
     Ok(Done { message, ..done })
 }
 
