@@ -167,6 +167,8 @@ impl Embedding {
 impl Job<'_> {
     /// False if it stopped early, for a process in a hurry or for new skills, whose summaries come first.
     async fn run(&self) -> Result<bool> {
+        // Steady edits can keep every run from reaching its end.
+        self.compact_if_due().await?;
         self.embed_example_tasks().await?;
         if !self.embed_stage(Stage::Summary).await? {
             return Ok(false);
@@ -175,11 +177,15 @@ impl Job<'_> {
         if !self.embed_stage(Stage::Sections).await? {
             return Ok(false);
         }
+        self.compact_if_due().await.map(|()| true)
+    }
+
+    async fn compact_if_due(&self) -> Result<()> {
         let mut embeddings = self.embedding.meaning.embeddings_mut(self.embedding.store.last_change().await?).await?;
         if embeddings.vectors.is_worth_compacting() {
             embeddings.vectors.compact().map_err(|cause| self.unwritable(cause))?;
         }
-        Ok(true)
+        Ok(())
     }
 
     async fn embed_stage(&self, stage: Stage) -> Result<bool> {

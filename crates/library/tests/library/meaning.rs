@@ -73,6 +73,24 @@ async fn embedding_goes_on_from_a_torn_file() {
 }
 
 #[tokio::test]
+async fn stale_vectors_go_before_a_run_that_may_never_reach_its_end() {
+    let it = with_skills().await;
+    embed(&it).await;
+    let file = it.config.data_dir.join("summaries.vectors");
+    let sound = std::fs::read(&file).unwrap();
+    let records = &sound[b"skilltree vectors 3".len() + 9..];
+    std::fs::write(&file, [sound.clone(), records.repeat(100)].concat()).unwrap();
+    it.skill("in/pruning", "Prune roses", "");
+    it.import("in").await;
+
+    let lengths = Mutex::new(Vec::new());
+    let note_length = |_| lengths.lock().unwrap().push(file.metadata().unwrap().len());
+    it.open().await.as_owner().embedding.embed(&note_length).await.unwrap();
+
+    assert_eq!(lengths.into_inner().unwrap()[0], sound.len() as u64);
+}
+
+#[tokio::test]
 async fn a_running_server_finishes_what_an_import_left() {
     let it = with_skills().await;
     let server = it.open().await;
