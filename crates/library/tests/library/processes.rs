@@ -244,3 +244,12 @@ async fn purged_words_leave_the_index_of_a_server_with_a_data_folder_of_its_own(
         assert!(!has_word());
     }
 }
+
+#[tokio::test]
+async fn sqlite_is_built_to_compile_each_statement_once() {
+    let home = Home::on_sqlite();
+    home.open().await.close().await;
+    let mut connection = home.connect().await;
+    let query = sqlx::query_scalar::<_, i64>("SELECT sqlite_compileoption_used('ENABLE_QPSG')");
+    assert_eq!(query.fetch_one(&mut connection).await.unwrap(), 1);
+}
