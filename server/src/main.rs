@@ -1,6 +1,7 @@
 //! The one binary: the website and MCP over HTTP, MCP on stdio, and the command line.
 
 mod address;
+mod allocator;
 mod background;
 mod connections;
 mod folder;
@@ -10,6 +11,7 @@ mod logging;
 mod serve;
 mod stdio;
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use skilltree_cli::{Cli, Command, Local, Output, Remote, Settings, Transport};
@@ -33,6 +35,11 @@ fn main() -> ExitCode {
         Some(Command::Folder(folder)) => folder.transport != Transport::Stdio,
         Some(_) => false,
     };
+    if serves_many {
+        allocator::limit_arenas(std::thread::available_parallelism().map_or(1, usize::from));
+    } else if matches!(cli.command, None | Some(Command::Folder(_))) {
+        allocator::limit_arenas(1);
+    }
     let mut builder = if serves_many { Builder::new_multi_thread() } else { Builder::new_current_thread() };
     let runtime = builder.enable_all().thread_stack_size(STACK_BYTES).build().expect("the system can start a thread");
     let result = runtime.block_on(run(cli));
@@ -97,8 +104,9 @@ async fn run(cli: Cli) -> Result<()> {
         Some(Command::Completions { shell }) => output.show(&Cli::completions(shell), String::clone),
         Some(Command::Library(command)) => {
             let config = Config { routes_at_once: command.is_route(), ..settings()?.library };
-            let local = Local::open(&config).await?;
-            let result = skilltree_cli::run(&local, command, output).await;
+            // The process is about to end, and freeing a large library would only keep the user waiting.
+            let local = ManuallyDrop::new(Local::open(&config).await?);
+            let result = skilltree_cli::run(&*local, command, output).await;
             local.close().await;
             skilltree_cli::daily_backup_on_exit(&config).await;
             result

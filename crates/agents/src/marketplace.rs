@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use skilltree_bundle::package::{executables, remove, unpack};
+use skilltree_bundle::package::{Batch, Staged, clear_leftovers, executables, remove};
 use skilltree_bundle::{hash_bytes, revision_id};
 use skilltree_model::{BundlePath, ContentHash, Error, FileInfo, Name, Problem, Result, RevisionId, SkillId};
 
@@ -43,21 +43,25 @@ pub struct Marketplace {
     root: PathBuf,
     before: Record,
     after: Record,
+    batch: Batch,
+    staged: Vec<(Staged, Name, SkillId, Written)>,
     problems: Vec<Problem>,
 }
 
 impl Marketplace {
-    pub fn open(root: &Path) -> Result<Self> {
+    /// `skills` is about how many will be put.
+    pub fn open(root: &Path, skills: usize) -> Result<Self> {
         let before: Record =
             files::read_versioned(&root.join(RECORD), VERSION, "export to a new folder")?.unwrap_or_default();
         if before.catalog.is_none() && root.join(CATALOG).exists() {
             let cause = format!("{} is a marketplace that Skilltree did not write", root.display());
             return Err(Error::invalid(cause, "choose another folder; nothing was changed"));
         }
-        Ok(Self { root: root.to_owned(), before, after: Record::default(), problems: Vec::new() })
+        let (after, staged, problems) = Default::default();
+        Ok(Self { root: root.to_owned(), before, after, batch: Batch::of(skills), staged, problems })
     }
 
-    /// Writes one skill into a plugin, unless someone else wrote or edited its folder.
+    /// Prepares one skill of a plugin, unless someone else wrote or edited its folder.
     pub async fn put(
         &mut self,
         plugin: &Name,
@@ -65,23 +69,28 @@ impl Marketplace {
         files: &[FileInfo],
         read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
     ) -> Result<()> {
-        let earlier = self.before.plugins.get(plugin).and_then(|plugin| plugin.skills.get(name)).cloned();
-        let (path, revision) = (skill_path(plugin, name), revision_id(files));
-        let replaceable = Vec::from_iter(earlier.iter().map(|it| it.revision.clone()));
-        let written = match unpack(&revision, files, &self.inside(&path)?, &replaceable, read).await {
-            Ok(_) => Some(Written { revision, executables: executables(files) }),
-            Err(Error::Invalid { .. }) => {
-                self.note_foreign(path);
-                earlier
+        if !self.after.plugins.contains_key(plugin) {
+            clear_leftovers(&self.inside(&skills_path(plugin))?);
+            self.after.plugins.insert(plugin.clone(), Plugin::default());
+        }
+        let (folder, revision) = (self.inside(&skill_path(plugin, name))?, revision_id(files));
+        let replaceable = Vec::from_iter(self.earlier(plugin, name).map(|it| it.revision));
+        match self.batch.stage(&revision, files, &folder, &replaceable, read).await {
+            Ok(staged) => {
+                let written = Written { revision, executables: executables(files) };
+                self.staged.push((staged, plugin.clone(), name.clone(), written));
+                Ok(())
             }
-            Err(error) => return Err(error),
-        };
-        self.after.plugins.entry(plugin.clone()).or_default().skills.extend(written.map(|it| (name.clone(), it)));
-        Ok(())
+            Err(error) => self.record(plugin, name, Err(error)),
+        }
     }
 
-    /// Removes what is no longer in it, and writes the manifests. Returns what was left as it is.
+    /// Puts the skills in their places, removes the others, and writes the manifests. Returns what was left as it is.
     pub fn finish(mut self, name: &str, descriptions: &BTreeMap<Name, String>) -> Result<Vec<Problem>> {
+        for (staged, plugin, skill, written) in std::mem::take(&mut self.staged) {
+            let outcome = self.batch.commit(staged).map(|_| written);
+            self.record(&plugin, &skill, outcome)?;
+        }
         let mut entries = Vec::new();
         for (plugin, before) in self.before.plugins.clone() {
             self.remove_dropped(&plugin, &before)?;
@@ -103,6 +112,24 @@ impl Marketplace {
         self.after.catalog = self.replace(CATALOG, self.before.catalog.clone(), Some(&catalog))?;
         files::write_versioned(&self.inside(RECORD)?, VERSION, &self.after, Readers::Everyone)?;
         Ok(self.problems)
+    }
+
+    fn earlier(&self, plugin: &Name, name: &SkillId) -> Option<Written> {
+        self.before.plugins.get(plugin)?.skills.get(name).cloned()
+    }
+
+    /// A folder that is not ours to replace keeps its earlier record.
+    fn record(&mut self, plugin: &Name, name: &SkillId, outcome: Result<Written>) -> Result<()> {
+        let written = match outcome {
+            Ok(written) => Some(written),
+            Err(Error::Invalid { .. }) => {
+                self.note_foreign(skill_path(plugin, name));
+                self.earlier(plugin, name)
+            }
+            Err(error) => return Err(error),
+        };
+        self.after.plugins.entry(plugin.clone()).or_default().skills.extend(written.map(|it| (name.clone(), it)));
+        Ok(())
     }
 
     fn remove_dropped(&mut self, plugin: &Name, before: &Plugin) -> Result<()> {
@@ -165,8 +192,12 @@ impl Marketplace {
     }
 }
 
+fn skills_path(plugin: &Name) -> String {
+    format!("plugins/{plugin}/skills")
+}
+
 fn skill_path(plugin: &Name, name: &SkillId) -> String {
-    format!("plugins/{plugin}/skills/{name}")
+    format!("{}/{name}", skills_path(plugin))
 }
 
 fn manifest_path(plugin: &Name) -> String {

@@ -79,7 +79,7 @@ impl Local {
         Ok(Self { host: owner.host()?, owner, library, config: config.clone() })
     }
 
-    pub async fn close(self) {
+    pub async fn close(&self) {
         self.library.close().await;
     }
 }

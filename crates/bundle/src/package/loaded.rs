@@ -44,6 +44,16 @@ struct Loaded {
 /// The files of a top folder, each with the skill and the entry that it comes from.
 type Placed<'a> = BTreeMap<BundlePath, (&'a PlacedSkill, &'a FileInfo)>;
 
+/// What a top folder must hold for one layout.
+struct Wanted<'a> {
+    placed: Placed<'a>,
+    mark: String,
+    /// The placed files and the mark.
+    files: Vec<FileInfo>,
+    /// The first folder to try. It is named after those files.
+    path: PathBuf,
+}
+
 impl LoadedFolders {
     pub fn for_profile(data_dir: &Path, profile: Option<&Name>) -> Self {
         Self::named(data_dir, &profile.map_or("all".to_owned(), |profile| format!("profile-{profile}")))
@@ -82,26 +92,25 @@ impl LoadedFolders {
         builder.recursive(true).create(self.0.join(INSIDE)).map_err(|cause| Error::file(&self.0, cause))
     }
 
-    /// The top folder that holds exactly this layout. `read` gives the next bytes of a skill's file from an offset.
+    /// The top folder that holds exactly this layout, if there is one already.
+    pub fn find(&self, layout: &Layout) -> Result<Option<PathBuf>> {
+        let wanted = Wanted::new(self, layout)?;
+        Ok(wanted.reused(wanted.taken()))
+    }
+
+    /// The same, but it is written if there is none. `read` gives the next bytes of a skill's file from an offset.
     pub async fn lay_out(
         &self,
         layout: &Layout,
         read: impl AsyncFn(&PlacedSkill, &FileInfo, u64) -> Result<Vec<u8>>,
     ) -> Result<PathBuf> {
-        let placed = place(layout)?;
-        let mark: String = layout.skills().map(|skill| format!("{}\n", skill.pinned())).collect();
-        let mut files: Vec<FileInfo> =
-            placed.iter().map(|(path, (_, file))| FileInfo { path: path.clone(), ..(*file).clone() }).collect();
-        let (bytes, sha256) = (mark.len() as u64, hash_bytes(mark.as_bytes()));
-        files.push(FileInfo { path: MARK.parse()?, bytes, sha256, executable: false });
-
-        let (parent, name) = (self.0.join(INSIDE), format!("{:.NAME_DIGITS$}", revision_id(&files)));
-        let numbered = |number| parent.join(if number == 1 { name.clone() } else { format!("{name}-{number}") });
-        let taken = (1_usize..).take_while(|number| numbered(*number).symlink_metadata().is_ok()).count();
-        if taken > 0 && reuse(&numbered(taken), &files) {
-            return Ok(numbered(taken));
+        let wanted = Wanted::new(self, layout)?;
+        let taken = wanted.taken();
+        if let Some(top) = wanted.reused(taken) {
+            return Ok(top);
         }
-        let top = self.claim(taken + 1, numbered)?;
+        let top = self.claim(taken + 1, |number| wanted.numbered(number))?;
+        let Wanted { placed, mark, .. } = wanted;
         // The mark comes first, so that a purge finds the folder. Nothing is flushed, since each load checks the files.
         let mut written = fs::write(top.join(MARK), mark).map_err(|cause| Error::file(&top, cause));
         for (path, (skill, file)) in &placed {
@@ -173,6 +182,37 @@ impl LoadedFolders {
     /// The root stays, since agents' settings name it.
     pub fn erase_all(&self) -> Result<()> {
         remove(&self.0.join(INSIDE)).map_err(|cause| Error::file(&self.0, cause))
+    }
+}
+
+impl<'a> Wanted<'a> {
+    fn new(folders: &LoadedFolders, layout: &'a Layout) -> Result<Self> {
+        let placed = place(layout)?;
+        let mark: String = layout.skills().map(|skill| format!("{}\n", skill.pinned())).collect();
+        let mut files: Vec<FileInfo> =
+            placed.iter().map(|(path, (_, file))| FileInfo { path: path.clone(), ..(*file).clone() }).collect();
+        let (bytes, sha256) = (mark.len() as u64, hash_bytes(mark.as_bytes()));
+        files.push(FileInfo { path: MARK.parse()?, bytes, sha256, executable: false });
+        let path = folders.0.join(INSIDE).join(format!("{:.NAME_DIGITS$}", revision_id(&files)));
+        Ok(Self { placed, mark, files, path })
+    }
+
+    fn numbered(&self, number: usize) -> PathBuf {
+        let mut path = self.path.clone();
+        if number > 1 {
+            path.as_mut_os_string().push(format!("-{number}"));
+        }
+        path
+    }
+
+    /// How many folders have been made for this layout.
+    fn taken(&self) -> usize {
+        (1_usize..).take_while(|number| self.numbered(*number).symlink_metadata().is_ok()).count()
+    }
+
+    /// The last of those, unless someone has changed it.
+    fn reused(&self, taken: usize) -> Option<PathBuf> {
+        Some(self.numbered(taken)).filter(|top| taken > 0 && reuse(top, &self.files))
     }
 }
 

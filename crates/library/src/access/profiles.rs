@@ -25,7 +25,7 @@ impl Access {
     /// How many skills a key of this profile gets at present.
     pub async fn count_granted(&self, name: &Name) -> Result<usize> {
         let agent = self.store.visibility_under(&Visibility::GLOBAL, name).await?;
-        Ok(self.catalog.browsing(&agent).await?.skills.len())
+        Ok(self.catalog.browsing(&agent).await?.len())
     }
 
     /// The skills that a key would get if the profile were saved like this, in order of id.

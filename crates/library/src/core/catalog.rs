@@ -1,13 +1,14 @@
 //! Every skill's record in memory, kept current from the table of changes, and the views that callers get of it.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Arc, PoisonError};
 
-use skilltree_model::{Placement, Result, ScopeFilter, SkillId, SkillState, taxonomy};
-use skilltree_router::{ContentDigest, Language};
+use skilltree_model::{Result, ScopeFilter, SkillId, SkillState, taxonomy};
+use skilltree_router::ContentDigest;
 use tokio::sync::RwLock;
 
 use super::store::{CatalogEntry, SkillKey, SkillRecord, Store, no_skill};
+use super::view::View;
 use super::visibility::Visibility;
 
 /// Keeps this process's catalog current.
@@ -22,11 +23,9 @@ pub struct LiveCatalog {
 pub struct Catalog {
     pub change: i64,
     /// By key, since keys are small and dense.
-    records: Vec<Option<Arc<SkillRecord>>>,
-    /// Likewise. Only active skills have one.
-    digests: Vec<Option<ContentDigest>>,
+    entries: Vec<Option<Arc<CatalogEntry>>>,
     /// In order of id.
-    sorted: Vec<Arc<SkillRecord>>,
+    sorted: Vec<Arc<CatalogEntry>>,
     subjects: HashMap<String, String>,
     views: std::sync::RwLock<HashMap<(Visibility, ScopeFilter, Purpose), Arc<View>>>,
 }
@@ -38,18 +37,6 @@ pub enum Purpose {
     Listing,
     /// Leaves out skills that are not active, or that only a person may start.
     Routing,
-}
-
-/// The skills that one kind of caller is offered in one scope.
-pub struct View {
-    /// In order of id.
-    pub skills: Vec<Arc<SkillRecord>>,
-    /// Each skill's place in `skills`, by key.
-    places: Vec<Option<u32>>,
-    branches: OnceLock<BTreeMap<Placement, Vec<Arc<SkillRecord>>>>,
-    language: OnceLock<Option<Language>>,
-    /// The places of the active skills, by their name and by that of the folder which they came from.
-    names: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl LiveCatalog {
@@ -70,13 +57,19 @@ impl LiveCatalog {
         let mut catalog = self.latest.write().await;
         if change > catalog.change {
             let saved = if catalog.change == 0 { self.store.saved_catalog().await? } else { None };
-            let (since, mut entries) = saved.unwrap_or((catalog.change, Vec::new()));
-            entries.extend(self.store.entries_changed_since(since).await?);
+            let (since, saved) = saved.unwrap_or((catalog.change, Vec::new()));
+            let changed = self.store.entries_changed_since(since).await?;
             let removed = self.store.skills_removed_since(catalog.change).await?;
             let subjects = self.store.subjects().await?;
-            Arc::make_mut(&mut catalog).apply(change, entries, &removed, subjects);
+            Arc::make_mut(&mut catalog).apply(change, saved, changed, &removed, subjects);
         }
         Ok(catalog.clone())
+    }
+
+    /// The catalog without a query, if it has every change that this process has seen.
+    pub fn if_at_hand(&self) -> Option<Arc<Catalog>> {
+        let known = self.latest.try_read().ok()?;
+        (known.change >= self.store.last_seen_change().max(1)).then(|| known.clone())
     }
 
     /// Every skill that is visible and not archived.
@@ -98,7 +91,7 @@ impl Catalog {
         }
         let mut views = self.views.write().unwrap_or_else(PoisonError::into_inner);
         let view = views.entry(key).or_insert_with(|| {
-            let is_offered = |skill: &&Arc<SkillRecord>| {
+            let is_offered = |skill: &SkillRecord| {
                 let suits = match purpose {
                     Purpose::Browsing => skill.summary.state != SkillState::Archived,
                     Purpose::Listing => skill.summary.state != SkillState::Archived && !skill.summary.is_workflow,
@@ -106,37 +99,39 @@ impl Catalog {
                 };
                 suits && scope.admits(skill.summary.scope) && visibility.allows(skill)
             };
-            let as_shown = |skill: &Arc<SkillRecord>| match visibility.hides_place_of(skill) {
-                true => Arc::new(SkillRecord { summary: visibility.summary_of(skill), ..SkillRecord::clone(skill) }),
-                false => skill.clone(),
+            let has_all_ordinary = scope == ScopeFilter::All && !visibility.has_grant();
+            let as_offered = |entry: &Arc<CatalogEntry>| {
+                if has_all_ordinary && entry.is_ordinary {
+                    return Some(entry.clone());
+                }
+                let skill = Some(entry.record()).filter(|skill| is_offered(skill))?;
+                if !visibility.hides_place_of(skill) {
+                    return Some(entry.clone());
+                }
+                let shown = SkillRecord { summary: visibility.summary_of(skill), ..SkillRecord::clone(skill) };
+                Some(Arc::new(CatalogEntry::new(shown, entry.digest)))
             };
-            let skills: Vec<_> = self.all().filter(is_offered).map(as_shown).collect();
-            let mut places = vec![None; self.records.len()];
-            for (place, skill) in (0..).zip(&skills) {
-                places[skill.key.0 as usize] = Some(place);
-            }
-            let (branches, language, names) = Default::default();
-            Arc::new(View { skills, places, branches, language, names })
+            Arc::new(View::new(self.sorted.iter().filter_map(as_offered).collect(), self.entries.len()))
         });
         view.clone()
     }
 
     /// Every skill, unfiltered, in order of id.
     pub fn all(&self) -> impl Iterator<Item = &Arc<SkillRecord>> {
-        self.sorted.iter()
+        self.sorted.iter().map(|entry| entry.record())
     }
 
     pub fn by_id(&self, id: &SkillId) -> Option<&SkillRecord> {
-        Some(&self.sorted[self.sorted.binary_search_by(|skill| skill.summary.id.cmp(id)).ok()?])
+        Some(self.sorted[self.sorted.binary_search_by(|entry| id_of(entry).cmp(id)).ok()?].record())
     }
 
     pub fn by_key(&self, key: SkillKey) -> Option<&SkillRecord> {
-        self.records.get(key.0 as usize)?.as_deref()
+        Some(self.entries.get(key.0 as usize)?.as_ref()?.record())
     }
 
     /// Every key that a skill has had, with the digest of that skill's content while it is active.
     pub fn digests(&self) -> impl Iterator<Item = (SkillKey, Option<ContentDigest>)> {
-        (0..).map(SkillKey).zip(self.digests.iter().copied())
+        (0..).map(SkillKey).zip(self.entries.iter().map(|entry| entry.as_ref()?.digest))
     }
 
     pub fn len(&self) -> usize {
@@ -145,7 +140,7 @@ impl Catalog {
 
     /// The lowest key that no skill has had.
     pub fn next_key(&self) -> SkillKey {
-        SkillKey(self.records.len() as i64)
+        SkillKey(self.entries.len() as i64)
     }
 
     /// The name of a category (`id`) or branch (`category/id`).
@@ -153,31 +148,30 @@ impl Catalog {
         self.subjects.get(id).cloned().unwrap_or_else(|| taxonomy::default_name(id))
     }
 
-    /// Of several entries for one skill, the last counts.
+    /// `saved` is in order of id, and empty unless this catalog is. Few of its records are decoded here.
     fn apply(
         &mut self,
         change: i64,
-        entries: Vec<CatalogEntry>,
+        saved: Vec<Arc<CatalogEntry>>,
+        changed: Vec<CatalogEntry>,
         removed: &[SkillKey],
         subjects: Vec<(String, String)>,
     ) {
-        let keys = entries.iter().map(|entry| entry.skill.key).chain(removed.iter().copied());
-        let slots = keys.map(|key| key.0 as usize + 1).fold(self.records.len(), usize::max);
-        self.records.resize(slots, None);
-        self.digests.resize(slots, None);
-        for CatalogEntry { skill, digest } in entries {
-            let (slot, skill) = (skill.key.0 as usize, Arc::new(skill));
-            self.digests[slot] = (skill.summary.state == SkillState::Active).then_some(digest);
-            self.records[slot] = Some(skill.clone());
-            self.sorted.push(skill);
+        let mut changed: Vec<_> = changed.into_iter().map(Arc::new).collect();
+        let keys = saved.iter().chain(&changed).map(|entry| entry.key).chain(removed.iter().copied());
+        self.entries.resize(keys.map(|key| key.0 as usize + 1).fold(self.entries.len(), usize::max), None);
+        for entry in saved.iter().chain(&changed) {
+            self.entries[entry.key.0 as usize] = Some(entry.clone());
         }
         // These come last, since a skill may have been removed between the two queries.
-        for slot in removed.iter().map(|key| key.0 as usize) {
-            (self.records[slot], self.digests[slot]) = (None, None);
+        for key in removed {
+            self.entries[key.0 as usize] = None;
         }
-        self.sorted
-            .retain(|skill| self.records[skill.key.0 as usize].as_ref().is_some_and(|it| Arc::ptr_eq(it, skill)));
-        self.sorted.sort_by(|a, b| a.summary.id.cmp(&b.summary.id));
+        self.sorted.extend(saved);
+        for list in [&mut self.sorted, &mut changed] {
+            list.retain(|entry| self.entries[entry.key.0 as usize].as_ref().is_some_and(|it| Arc::ptr_eq(it, entry)));
+        }
+        self.sorted = merge_by_id(&self.sorted, changed);
         self.change = change;
         self.subjects = subjects.into_iter().collect();
         self.views = Default::default();
@@ -186,56 +180,25 @@ impl Catalog {
 
 impl Clone for Catalog {
     fn clone(&self) -> Self {
-        let Self { change, records, digests, sorted, subjects, views: _ } = self;
-        Self {
-            change: *change,
-            records: records.clone(),
-            digests: digests.clone(),
-            sorted: sorted.clone(),
-            subjects: subjects.clone(),
-            views: Default::default(),
-        }
+        let Self { change, entries, sorted, subjects, views: _ } = self;
+        let (entries, sorted, subjects) = (entries.clone(), sorted.clone(), subjects.clone());
+        Self { change: *change, entries, sorted, subjects, views: Default::default() }
     }
 }
 
-impl View {
-    pub fn contains(&self, key: u64) -> bool {
-        self.get(key).is_some()
-    }
+fn id_of(entry: &CatalogEntry) -> &SkillId {
+    &entry.record().summary.id
+}
 
-    pub fn get(&self, key: u64) -> Option<&Arc<SkillRecord>> {
-        self.skills.get((*self.places.get(key as usize)?)? as usize)
+/// It searches for each new entry's place, since comparing every entry would decode every record.
+fn merge_by_id(mut sorted: &[Arc<CatalogEntry>], mut new: Vec<Arc<CatalogEntry>>) -> Vec<Arc<CatalogEntry>> {
+    let mut merged = Vec::with_capacity(sorted.len() + new.len());
+    new.sort_by(|a, b| id_of(a).cmp(id_of(b)));
+    for entry in new {
+        let (before, after) = sorted.split_at(sorted.partition_point(|other| id_of(other) < id_of(&entry)));
+        merged.extend(before.iter().cloned().chain([entry]));
+        sorted = after;
     }
-
-    /// The active skills that have this name, or that came from a folder of this name.
-    pub fn active_named(&self, name: &str) -> impl Iterator<Item = &SkillRecord> {
-        let names = self.names.get_or_init(|| {
-            let mut names: HashMap<_, Vec<_>> = HashMap::new();
-            for (place, skill) in self.skills.iter().enumerate().filter(|it| it.1.summary.state == SkillState::Active) {
-                let folder = skill.origin.rsplit(['/', '\\']).next().filter(|folder| *folder != skill.name.as_str());
-                for name in folder.into_iter().chain([skill.name.as_str()]) {
-                    names.entry(name.to_owned()).or_default().push(place);
-                }
-            }
-            names
-        });
-        names.get(name).into_iter().flatten().map(|&place| &*self.skills[place])
-    }
-
-    /// That of most descriptions, going by a sample.
-    pub fn language(&self) -> Option<Language> {
-        const SAMPLE: usize = 32;
-        let sample = self.skills.iter().step_by(self.skills.len().div_ceil(SAMPLE).max(1));
-        *self.language.get_or_init(|| Language::of_most(sample.map(|skill| skill.summary.description.as_str())))
-    }
-
-    pub fn branches(&self) -> &BTreeMap<Placement, Vec<Arc<SkillRecord>>> {
-        self.branches.get_or_init(|| {
-            let mut branches: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for skill in &self.skills {
-                branches.entry(skill.summary.placement()).or_default().push(skill.clone());
-            }
-            branches
-        })
-    }
+    merged.extend_from_slice(sorted);
+    merged
 }

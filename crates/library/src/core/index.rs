@@ -145,7 +145,7 @@ impl Index {
     /// Saves the index anew unless it is later than a purge. A save leaves out the words of earlier revisions.
     pub async fn save_after(&self, purge: i64) -> Result<()> {
         let lock = FileLock::acquire(self.lock_file.clone()).await?;
-        if self.open(self.store.last_change().await?).await.is_none_or(|saved| saved.change < purge) {
+        if self.open().await?.0.is_none_or(|saved| saved.change < purge) {
             self.saved_up_to_date(lock, &|_| {}).await?;
         }
         Ok(())
@@ -160,8 +160,8 @@ impl Index {
     }
 
     async fn catch_up(&self, mut loaded: Loaded) -> Result<Loaded> {
-        let change = self.store.last_change().await?;
-        if let Some(saved) = self.open(change).await.filter(|saved| saved.change > loaded.change) {
+        let (saved, change) = self.open().await?;
+        if let Some(saved) = saved.filter(|saved| saved.change > loaded.change) {
             loaded = saved;
         }
         let changed = self.store.texts_changed_since(loaded.change).await?;
@@ -175,8 +175,8 @@ impl Index {
     }
 
     async fn saved_up_to_date(&self, _lock: FileLock, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<Loaded> {
-        let change = self.store.last_change().await?;
-        let saved = self.open(change).await.unwrap_or_default();
+        let (saved, change) = self.open().await?;
+        let saved = saved.unwrap_or_default();
         let changed = self.store.texts_changed_since(saved.change).await?;
         let mut words = reindex(saved.words, &self.store, &changed, progress).await?;
         let is_tainted = self.store.last_purge_since(saved.change).await?.is_some();
@@ -197,12 +197,13 @@ impl Index {
         Ok(Loaded { words, change })
     }
 
-    /// The saved index, if it is sound and belongs to this library's past.
-    async fn open(&self, last_change: i64) -> Option<Loaded> {
+    /// The saved index, if it is sound and belongs to this library's past, and the library's last change.
+    async fn open(&self) -> Result<(Option<Loaded>, i64)> {
         let file = self.file.clone();
-        let (words, stamp) = blocking(move || WordIndex::open(&file)).await?;
-        let change = stamp.change as i64;
-        (stamp.library == self.library && change <= last_change).then_some(Loaded { words, change })
+        let opened = blocking(move || WordIndex::open(&file)).await;
+        let last_change = self.store.last_change().await?;
+        let saved = opened.filter(|(_, stamp)| stamp.library == self.library && stamp.change as i64 <= last_change);
+        Ok((saved.map(|(words, stamp)| Loaded { words, change: stamp.change as i64 }), last_change))
     }
 }
 

@@ -47,6 +47,10 @@ impl Visibility {
         *self == Self::All
     }
 
+    pub fn has_grant(&self) -> bool {
+        matches!(self, Self::Agent { grant: Some(_), .. })
+    }
+
     /// That of an agent in the same folder.
     pub fn with_grant(&self, grant: Option<Arc<Grant>>) -> Self {
         match self.clone() {

@@ -40,7 +40,7 @@ impl Extension {
     /// The fit skills that follow an id. A page may be empty and still have a next.
     pub async fn native_skills(&self, caller: &Caller, after: Option<&SkillId>) -> Result<NativePage> {
         let view = self.catalog.browsing(&caller.visibility).await?;
-        let mut rest = &view.skills[view.skills.partition_point(|skill| Some(&skill.summary.id) <= after)..];
+        let mut rest = &view.skills()[view.skills().partition_point(|skill| Some(&skill.summary.id) <= after)..];
         let (mut page, mut files) = (NativePage::default(), 0);
         for record in rest.iter().take(PAGE_SKILLS) {
             if let Some(skill) = self.if_fit(record).await? {
@@ -80,8 +80,8 @@ impl Extension {
     pub async fn resource_skills(&self, caller: &Caller) -> Result<Vec<NativeSkill>> {
         let view = self.catalog.browsing(&caller.visibility).await?;
         let mut offered = Vec::new();
-        if view.skills.len() <= MENU_SKILLS {
-            for record in &view.skills {
+        if view.len() <= MENU_SKILLS {
+            for record in view.skills() {
                 offered.extend(self.if_fit(record).await?.as_deref().cloned());
             }
         }
@@ -92,10 +92,10 @@ impl Extension {
     pub async fn prompt_skills(&self, caller: &Caller) -> Result<Vec<SkillSummary>> {
         let view = self.catalog.browsing(&caller.visibility).await?;
         let mut offered = Vec::new();
-        if view.skills.len() > MENU_SKILLS {
+        if view.len() > MENU_SKILLS {
             return Ok(offered);
         }
-        for SkillRecord { summary, .. } in view.skills.iter().map(|skill| &**skill) {
+        for SkillRecord { summary, .. } in view.skills().iter().map(|skill| &**skill) {
             let fields = frontmatter_json(&self.store.revision(&summary.revision).await?.instructions);
             if !fields.is_ok_and(|fields| fields.get("user-invocable").is_some_and(|value| *value == false)) {
                 offered.push(summary.clone());

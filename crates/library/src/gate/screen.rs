@@ -12,7 +12,7 @@ use super::marks::Marks;
 use super::text::{Passage, Passages};
 use crate::core::Permit;
 use crate::core::store::health::PurgeMark;
-use crate::core::store::{Reader, SkillRecord, Staging, Store, Write};
+use crate::core::store::{Reader, Reliance, SkillRecord, Staging, Store, Write};
 use crate::threads::blocking;
 
 /// Without marks, it refuses nothing.
@@ -102,7 +102,8 @@ pub(crate) async fn stage(
     bundle: &Bundle,
     skill: Option<&SkillRecord>,
 ) -> Result<(Write, Vec<Finding>)> {
-    let before = store.last_change().await?;
+    let (revisions, skills) = ([bundle.revision.clone()].into(), skill.iter().map(|skill| skill.key).collect());
+    let reliance = Reliance { since: store.last_change().await?, revisions, skills };
     let (screen, current) = screen_for(store, &bundle.id, skill).await?;
     let stored: HashSet<_> = current.iter().map(|file| &file.sha256).collect();
     let (moved, new): (Vec<_>, Vec<_>) =
@@ -114,7 +115,7 @@ pub(crate) async fn stage(
     let mut staging = Staging::new(store);
     staging.add_files(bundle, &new).await?.map_err(|cause| Error::file(Path::new(&bundle.origin), cause))?;
     staging.flush().await?;
-    Ok((store.write_after_staging(permit, before).await?, [in_new, in_moved].concat()))
+    Ok((store.write_after_staging(permit, &reliance).await?, [in_new, in_moved].concat()))
 }
 
 /// The serious findings of a stored revision that `base` does not have.

@@ -20,7 +20,7 @@ impl Checks {
         let Self(health) = self;
         let Some(wanted) = wanted else {
             let view = health.catalog.browsing(&caller.visibility).await?;
-            let skills: Vec<_> = view.skills.iter().filter(|skill| !skill.summary.is_workflow).cloned().collect();
+            let skills: Vec<_> = view.skills().iter().filter(|skill| !skill.summary.is_workflow).cloned().collect();
             let mut known = Default::default();
             health.inspect_changed(&skills, &mut known, Pace::Foreground, &|_, _| {}).await?;
             return Ok(skills.iter().filter_map(|skill| Some(known.get(&skill.key)?.check.clone())).collect());

@@ -138,7 +138,7 @@ impl Health {
             memory.survey.send_modify(|survey| survey.progress = Some(ImportProgress { stage, done, total }));
         };
         let view = self.catalog.browsing(&Visibility::All).await?;
-        let records: Vec<_> = view.skills.iter().filter(|skill| !skill.summary.is_workflow).cloned().collect();
+        let records: Vec<_> = view.skills().iter().filter(|skill| !skill.summary.is_workflow).cloned().collect();
         self.inspect_changed(&records, &mut inspections, pace, &|done, total| {
             report(ProgressStage::Reading, done, total)
         })

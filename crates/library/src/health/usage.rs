@@ -47,7 +47,8 @@ impl Health {
             reads_transcripts: native.reads_transcripts(),
             context: ContextCost { listing_bytes: 0, skilltree_bytes, agents: Vec::new() },
         };
-        for skill in view.skills.iter().filter(|it| it.summary.state == SkillState::Active && !it.summary.is_workflow) {
+        for skill in view.skills().iter().filter(|it| it.summary.state == SkillState::Active && !it.summary.is_workflow)
+        {
             let id = || skill.summary.id.clone();
             usage.active_skills += 1;
             if skill.model_may_invoke {

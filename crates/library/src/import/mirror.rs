@@ -58,7 +58,7 @@ impl Imports {
     pub async fn mirror(&self) -> Result<Mirrored> {
         let problems = self.refresh_mirror().await?.problems;
         let view = self.catalog.browsing(&Visibility::All).await?;
-        let skills = view.skills.iter().map(|skill| MirroredSkill {
+        let skills = view.skills().iter().map(|skill| MirroredSkill {
             name: skill.summary.title.clone(),
             slug: skill.summary.id.clone(),
             tool: tool_name(&skill.summary.id),

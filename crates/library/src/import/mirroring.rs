@@ -60,7 +60,6 @@ impl Imports {
     /// Returns the problems, sorted.
     async fn import_mirror(&self, folder: SourceToRead) -> Result<Vec<Problem>> {
         let options = ImportOptions::default();
-        self.store.keep_staged().await?;
         let mut staged = SourceReader::new(self, &options, None, &|_| {}).await?.stage(vec![folder]).await?;
         // A mirror has no owner to approve anything. So what an export holds is left out, and findings are only told.
         let held = staged.found.extract_if(.., |copy| copy.offer.exported_as == Some(SkillState::Held));

@@ -168,13 +168,13 @@ impl Imports {
         };
         if !options.dry_run {
             self.store.sweep_staged().await?;
-            self.store.keep_staged().await?;
         }
         let before = self.store.last_change().await?;
         let mut reader = SourceReader::new(self, options, project.clone(), progress).await?;
         reader.is_watching = is_watching;
         let staged = reader.stage(wanted).await?;
-        let write = self.store.write_after_staging(&self.owner, before).await?;
+        let write = self.store.write_after_staging(&self.owner, &reader.reliance(&staged, before)).await?;
+        drop(reader);
         self.commit_import(write, staged, options, project, progress).await
     }
 }

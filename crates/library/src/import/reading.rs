@@ -16,7 +16,7 @@ use super::found::{Found, SourceRules};
 use super::{ImportOptions, Imports};
 use crate::core::store::health::PurgeMark;
 use crate::core::store::sources::SourceRecord;
-use crate::core::store::{SkillKey, SkillRecord, Staging, now};
+use crate::core::store::{Reliance, SkillKey, SkillRecord, Staging, now};
 use crate::core::{Catalog, Channel};
 use crate::export::{Recovery, layout, own_recovery};
 use crate::gate::Screened;
@@ -113,7 +113,7 @@ impl<'a> SourceReader<'a> {
         })
     }
 
-    pub(super) async fn stage(self, wanted: Vec<SourceToRead>) -> Result<Staged> {
+    pub(super) async fn stage(&self, wanted: Vec<SourceToRead>) -> Result<Staged> {
         let mut staged = Staged::default();
         for SourceToRead { shown, source, reason } in wanted {
             match self.discover(source, &reason).await {
@@ -129,6 +129,14 @@ impl<'a> SourceReader<'a> {
             }
         }
         self.check_names(&staged).map(|()| staged)
+    }
+
+    /// What the write must still find, given the last change before this reader was made.
+    pub(super) fn reliance(&self, staged: &Staged, since: i64) -> Reliance {
+        let revisions = staged.found.iter().flat_map(|found| found.pinned.iter().chain([&found.offer.revision]));
+        let followed = staged.found.iter().filter_map(|found| self.by_origin.get(&found.origin));
+        let skills = followed.map(|skill| skill.key).chain(staged.broken_saves.iter().map(|(skill, _)| *skill));
+        Reliance { since, revisions: revisions.cloned().collect(), skills: skills.collect() }
     }
 
     /// A remembered folder may be one that `sync` has written to since. Those copies are not new skills.
@@ -323,7 +331,7 @@ impl<'a> SourceReader<'a> {
             |bundle: &&Bundle| self.unchanged(bundle).is_none() && (!self.options.dry_run || self.is_compared(bundle));
         let bundles = readings.iter().filter_map(|(reading, _)| reading.bundle.as_ref());
         let revisions = bundles.filter(is_news).map(|bundle| &bundle.revision).collect();
-        let known = self.imports.store.known_revisions(revisions).await?;
+        let known = self.imports.store.live_revisions(revisions).await?;
         for (reading, _) in &mut readings {
             if let Some(bundle) = reading.bundle.as_ref().filter(is_news)
                 && !known.contains(bundle.revision.as_str())

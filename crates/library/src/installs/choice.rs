@@ -10,7 +10,7 @@ use skilltree_model::{
 use super::Installs;
 use super::teams::locked_at;
 use crate::core::store::SkillRecord;
-use crate::core::{Catalog, Purpose, Visibility};
+use crate::core::{Purpose, Visibility};
 
 impl Installs {
     pub(super) async fn choose(&self, place: &Place, request: &SyncRequest, mut lock: Lock) -> Result<Lock> {
@@ -95,7 +95,7 @@ impl Installs {
         let Some(team) = &self.teams.chosen else {
             let agent = self.store.visibility_under(visibility, profile).await?;
             let view = self.catalog.current().await?.view(&agent, ScopeFilter::All, Purpose::Browsing);
-            let skills = view.skills.iter().map(|skill| &skill.summary).filter(|skill| !skill.is_workflow);
+            let skills = view.skills().iter().map(|skill| &skill.summary).filter(|skill| !skill.is_workflow);
             return Ok(skills.map(|skill| (skill.id.clone(), entry(skill.revision.clone()))).collect());
         };
         let (own, ids) = team.grant().await?;
@@ -190,7 +190,11 @@ impl Installs {
         id: &SkillId,
         revision: &RevisionId,
     ) -> Result<Option<SkillRecord>> {
-        if let Some(skill) = self.store.look_for(visibility, id).await?.filter(|it| it.summary.revision == *revision) {
+        let named = match self.catalog.if_at_hand() {
+            Some(catalog) => catalog.find(visibility, id).ok().cloned(),
+            None => self.store.look_for(visibility, id).await?,
+        };
+        if let Some(skill) = named.filter(|it| it.summary.revision == *revision) {
             return Ok(Some(skill));
         }
         let mut ids = self.store.skills_with_revision(revision).await?;
@@ -201,20 +205,6 @@ impl Installs {
             }
         }
         Ok(None)
-    }
-
-    /// The same, without a query if the skill is still at that revision. It is for going through many skills.
-    pub(super) async fn holder_in(
-        &self,
-        catalog: &Catalog,
-        visibility: &Visibility,
-        id: &SkillId,
-        revision: &RevisionId,
-    ) -> Result<Option<SkillRecord>> {
-        match catalog.by_id(id).filter(|skill| visibility.allows(skill) && skill.summary.revision == *revision) {
-            Some(skill) => Ok(Some(skill.clone())),
-            None => self.holder(visibility, id, revision).await,
-        }
     }
 
     /// The skill, or why agents do not get it in this place.

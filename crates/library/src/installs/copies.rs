@@ -138,7 +138,7 @@ impl Installs {
 
         // What Skilltree adapted when it wrote the copy is no part of the edit.
         let as_locked = Locked { server, ..Locked::new(written.clone(), agents.iter().copied().collect()) };
-        let supply = self.supply(&*self.catalog.current().await?, &visibility_in(place)?, &id, &as_locked).await?;
+        let supply = self.supply(&visibility_in(place)?, &id, &as_locked).await?;
         let (installed, adapted) = supply.for_folder(place, &agents)?;
         let before = installed.adapted.unwrap_or(supply.installable.files);
         let package = Package::from_folder(&path)?;

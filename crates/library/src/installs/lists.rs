@@ -95,7 +95,7 @@ impl AgentView {
     pub fn counts(&self, shown: &[Shown], is_connected: bool) -> SkillCounts {
         let whole = self.keys.iter().zip(shown).filter(|(_, shown)| **shown == Shown::Whole);
         let installed: HashSet<SkillKey> = whole.clone().filter_map(|(key, _)| *key).collect();
-        let served = self.served.iter().filter(|_| is_connected).flat_map(|view| &view.skills);
+        let served = self.served.iter().filter(|_| is_connected).flat_map(|view| view.skills());
         let is_archived = |it: &&Arc<SkillRecord>| it.summary.state == SkillState::Archived && !it.is_example();
         SkillCounts {
             installed: whole.count(),

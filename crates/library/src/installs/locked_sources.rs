@@ -19,7 +19,7 @@ impl Installs {
             let before = Lock::read(place)?.unwrap_or_default();
             // A library that has given out no key has no team, and its address is nobody's business.
             let has_team = self.teams.own_address.is_some() && !self.store.keys().await?.is_empty();
-            let (catalog, lineages) = (self.catalog.current().await?, self.store.lineages_with_commit().await?);
+            let lineages = self.store.lineages_with_commit().await?;
             for (id, locked) in &mut lock.skills {
                 if has_team && locked.server.is_none() && self.is_served_to_keys(id, &locked.revision).await? {
                     locked.server.clone_from(&self.teams.own_address);
@@ -28,7 +28,7 @@ impl Installs {
                 locked.source = match kept.and_then(|old| old.source.clone()) {
                     Some(source) => Some(source),
                     None => {
-                        let skill = self.holder_in(&catalog, &Visibility::All, id, &locked.revision).await?;
+                        let skill = self.holder(&Visibility::All, id, &locked.revision).await?;
                         skill.and_then(|skill| git_source(&skill, lineages.get(&skill.key)?, &locked.revision))
                     }
                 };

@@ -67,7 +67,7 @@ impl Installs {
             }
         }
 
-        let mut marketplace = Marketplace::open(folder)?;
+        let mut marketplace = Marketplace::open(folder, plugins.values().map(Vec::len).sum())?;
         for (plugin, mut skills) in plugins {
             let (mut ids, mut names) = (BTreeSet::new(), BTreeSet::new());
             while let Some(skill) = skills.pop() {
@@ -75,8 +75,7 @@ impl Installs {
                 if ids.contains(id) {
                     continue;
                 }
-                let supply =
-                    self.supply(&catalog, &visibility, id, &Locked::new(revision.clone(), AGENTS.into())).await?;
+                let supply = self.supply(&visibility, id, &Locked::new(revision.clone(), AGENTS.into())).await?;
                 if !names.insert(supply.installable.name.clone()) {
                     let message =
                         format!("another skill in the plugin {plugin} is named {} too", supply.installable.name);
@@ -86,7 +85,7 @@ impl Installs {
                 let (files, changed) = supply.adapted_for(&AGENTS)?;
                 let read = async |file: &FileInfo, offset| match changed.get(&file.path) {
                     Some(text) => Ok(text.as_bytes()[offset as usize..].to_vec()),
-                    None => Ok(self.store.read_piece(file, offset).await?),
+                    None => Ok(self.store.read_piece_given(&supply.installable.instructions, file, offset).await?),
                 };
                 marketplace.put(&plugin, &supply.installable.name, &files, read).await?;
                 ids.insert(id.clone());

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use futures_util::stream::{self, StreamExt};
 use skilltree_agents::{FolderContents, Installed, Ledger, Lock, Place};
 use skilltree_model::{Agent, CopyState, Error, FileInfo, Result, RevisionId, SkillId, SyncedCopy};
 
@@ -12,6 +13,11 @@ use super::supply::ChangedFiles;
 use super::{Installs, sync_command};
 use crate::team::Team;
 use crate::threads::blocking;
+
+/// The database reads the next skills while one is being looked at.
+const SKILLS_READ_AT_ONCE: usize = 4;
+/// So much of the skills' instructions is kept for writing them. The rest is read a second time.
+const KEPT_BYTES: usize = 32 << 20;
 
 pub(super) struct Plan {
     pub ledger: Ledger,
@@ -28,14 +34,16 @@ pub(super) struct Folder {
     pub team: Option<Arc<dyn Team>>,
     /// The files of the copy that are not as the revision has them.
     pub changed: ChangedFiles,
+    /// Those of the wanted revision, or empty if they were not kept.
+    pub instructions: String,
     pub contents: FolderContents,
     pub copy: SyncedCopy,
 }
 
 impl Folder {
     fn new(path: PathBuf, copy: SyncedCopy) -> Self {
-        let (wanted, files, team, changed) = Default::default();
-        Self { path, wanted, files, team, changed, contents: FolderContents::Empty, copy }
+        let (wanted, files, team, changed, instructions) = Default::default();
+        Self { path, wanted, files, team, changed, instructions, contents: FolderContents::Empty, copy }
     }
 }
 
@@ -74,9 +82,13 @@ impl Installs {
         let mut unavailable = Vec::new();
         let touched: Vec<_> = lock.skills.iter().filter(|(id, _)| is_touched(id)).collect();
         self.ask_ahead(&touched, true).await;
-        let catalog = self.catalog.current().await?;
-        for (id, locked) in touched {
-            let supply = match self.supply(&catalog, &visibility, id, locked).await {
+        // With the catalog at hand, finding each skill takes no query.
+        self.catalog.current().await?;
+        let reads: Vec<_> = touched.iter().map(|(id, locked)| Box::pin(self.supply(&visibility, id, locked))).collect();
+        let mut supplies = stream::iter(reads).buffered(SKILLS_READ_AT_ONCE).zip(stream::iter(&touched));
+        let mut kept_bytes = 0;
+        while let Some((supply, &(id, locked))) = supplies.next().await {
+            let supply = match supply {
                 Ok(supply) => supply,
                 Err(
                     error @ (Error::NotFound { .. }
@@ -103,9 +115,12 @@ impl Installs {
                 let (wanted, changed) = supply.for_folder(place, &agents)?;
                 let copy = SyncedCopy { newer: supply.newer(), agents, ..row(id, &locked.revision) };
                 let (files, team) = (supply.installable.files.clone(), supply.team.clone());
+                kept_bytes += supply.installable.instructions.len();
+                let instructions = if kept_bytes <= KEPT_BYTES { &supply.installable.instructions } else { "" };
+                let instructions = instructions.to_owned();
                 targets.insert(
                     path.clone(),
-                    Folder { wanted: Some(wanted), files, team, changed, ..Folder::new(path, copy) },
+                    Folder { wanted: Some(wanted), files, team, changed, instructions, ..Folder::new(path, copy) },
                 );
             }
         }

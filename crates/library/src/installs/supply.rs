@@ -10,7 +10,7 @@ use skilltree_model::{Agent, BundlePath, Error, FileInfo, Installable, Result, R
 
 use super::Installs;
 use super::teams::locked_at;
-use crate::core::{Catalog, Visibility};
+use crate::core::Visibility;
 use crate::team::Team;
 
 /// The new text of each file that is adapted.
@@ -25,18 +25,12 @@ pub(super) struct Supply {
 }
 
 impl Installs {
-    pub(super) async fn supply(
-        &self,
-        catalog: &Catalog,
-        visibility: &Visibility,
-        id: &SkillId,
-        locked: &Locked,
-    ) -> Result<Supply> {
+    pub(super) async fn supply(&self, visibility: &Visibility, id: &SkillId, locked: &Locked) -> Result<Supply> {
         if let Some(team) = self.team_for(id, locked).await? {
             let installable = self.team_skill(&team, &locked_at(id, locked)).await?.installable.clone();
             return Ok(Supply { installable, team: Some(team) });
         }
-        let Some(skill) = self.holder_in(catalog, visibility, id, &locked.revision).await? else {
+        let Some(skill) = self.holder(visibility, id, &locked.revision).await? else {
             if let Some(server) = locked.server.as_ref().filter(|it| self.teams.own_address.as_ref() != Some(it)) {
                 let server = shell_words::quote(server);
                 return Err(Error::invalid(

@@ -97,14 +97,14 @@ impl Installs {
 
     /// None for a folder that is no longer wanted.
     async fn stage(&self, batch: &mut Batch, folder: &Folder) -> Result<Option<Staged>> {
-        let Folder { path, wanted: Some(wanted), files, team, changed, contents, copy } = folder else {
+        let Folder { path, wanted: Some(wanted), files, team, changed, instructions, contents, copy } = folder else {
             return Ok(None);
         };
         let skill = SkillRef { id: copy.id.clone(), revision: Some(copy.revision.to_string()) };
         let read = async |file: &FileInfo, offset| match (changed.get(&file.path), team) {
             (Some(text), _) => Ok(text.as_bytes().to_vec()),
             (None, Some(team)) => team.read(&skill, file, offset).await,
-            (None, None) => Ok(self.store.read_piece(file, offset).await?),
+            (None, None) => Ok(self.store.read_piece_given(instructions, file, offset).await?),
         };
         wanted.stage(batch, path, contents, files, read).await.map(Some)
     }

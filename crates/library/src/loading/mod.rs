@@ -27,6 +27,9 @@ const SKILLS_FOLDER: &str = "skills";
 /// Collections link nearly every skill to the next, so only the nearest come along. `get_skill` has the others.
 const MOST_SIBLINGS: usize = 24;
 const SIBLING_BYTES: u64 = 64 << 20;
+/// A folder up to this size is checked in less time than it takes to wake another thread for it.
+const SMALL_FILES: usize = 32;
+const SMALL_BYTES: u64 = 256 << 10;
 const CLEARING_INTERVAL: Duration = Duration::from_secs(3600);
 
 /// Gives an agent a skill together with its folder, siblings and shared files.
@@ -56,7 +59,7 @@ impl Loading {
 
     /// Where a skill that the caller was given belongs, with the siblings that it refers to and the caller may have.
     pub async fn layout(&self, caller: &Caller, skill: &Skill) -> Result<Layout> {
-        let (summary, record) = (&skill.summary, self.store.find(&caller.visibility, &skill.summary.id).await?);
+        let (summary, record) = (&skill.summary, self.record_of(caller, skill).await?);
         self.store.resolve_revision(&caller.visibility, &record, Some(summary.revision.as_str())).await?;
         let nearest = self.siblings_of(&caller.visibility, &record, &summary.revision, Some(skill)).await?;
         let parent = match SharedFiles::of(&skill.files) {
@@ -81,12 +84,27 @@ impl Loading {
         Ok(layout)
     }
 
+    /// The skill was read a moment ago, so the catalog usually saves a query.
+    async fn record_of(&self, caller: &Caller, skill: &Skill) -> Result<SkillRecord> {
+        let (visibility, id) = (&caller.visibility, &skill.summary.id);
+        let is_that = |record: &SkillRecord| record.summary.revision == skill.summary.revision;
+        match self.catalog.if_at_hand().and_then(|catalog| catalog.find(visibility, id).ok().cloned()).filter(is_that) {
+            Some(record) => Ok(record),
+            None => self.store.find(visibility, id).await,
+        }
+    }
+
     /// Writes a skill's layout on this machine for an agent that runs here, and returns it with its top folder.
     pub async fn write_folder(&self, caller: &Caller, skill: &Skill) -> Result<(Layout, PathBuf)> {
         if !caller.is_on_stdio() {
             return Err(Error::invalid("only an agent on this machine gets a folder", "use the skill's `archive`"));
         }
         let (layout, folders) = (self.layout(caller, skill).await?, self.loaded_folders(caller));
+        let files = || layout.skills().flat_map(|skill| &skill.files);
+        let is_small = files().count() <= SMALL_FILES && files().map(|file| file.bytes).sum::<u64>() <= SMALL_BYTES;
+        if is_small && let Some(top) = folders.find(&layout)? {
+            return Ok((layout, top));
+        }
         let instructions = skill.instructions.clone();
         // The writer blocks on files, and its future cannot move between a server's threads.
         let (store, runtime) = (self.store.clone(), tokio::runtime::Handle::current());

@@ -86,7 +86,7 @@ impl Loading {
 
     /// A skill's instructions for an agent that unpacks its archive, in which the shared files lie inside the skill.
     pub async fn instructions_for_archive(&self, caller: &Caller, skill: &Skill) -> Result<String> {
-        let record = self.store.find(&caller.visibility, &skill.summary.id).await?;
+        let record = self.record_of(caller, skill).await?;
         self.relinked(&caller.visibility, &record, &skill.files, &BundlePath::instructions(), &skill.instructions).await
     }
 
@@ -99,7 +99,7 @@ impl Loading {
     ) -> Result<Option<SkillRecord>> {
         let (view, name) = (self.catalog.browsing(visibility).await?, SkillId::from_name(name));
         let mut unattributed = None;
-        for skill in view.skills.iter().filter(|skill| Some(&skill.name) == name.as_ref()) {
+        for skill in view.skills().iter().filter(|skill| Some(&skill.name) == name.as_ref()) {
             match self.plugin_of(skill).await? {
                 Some(own) if slug(&own) == slug(plugin) => return Ok(Some(SkillRecord::clone(skill))),
                 Some(_) => {}

@@ -47,8 +47,12 @@ impl Meaning {
 
     /// Loads the vectors and the word index side by side, once. A command's only route would wait for each in turn.
     pub(crate) async fn load_with(&self, index: &Index) -> Result<()> {
-        let vectors = async { self.embeddings(self.store.last_change().await?).await.map(drop) };
+        let vectors = async { self.embeddings(0).await.map(drop) };
         self.first_load.get_or_try_init(async || tokio::try_join!(vectors, index.load()).map(drop)).await.copied()
+    }
+
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.first_load.initialized()
     }
 
     /// The embeddings as of `change` or later, with whatever any process has embedded. Any number can read it at once.

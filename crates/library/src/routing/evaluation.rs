@@ -57,7 +57,7 @@ impl Tuning {
             candidates: route.candidates.into_iter().map(|candidate| candidate.id).collect(),
         };
         let attempts: Vec<Attempt> = tasks.iter().zip(routes).map(attempt).collect();
-        Ok(Evaluation::new(method, view.skills.len(), &attempts, unscored.into_iter().map(|task| task.query).collect()))
+        Ok(Evaluation::new(method, view.len(), &attempts, unscored.into_iter().map(|task| task.query).collect()))
     }
 }
 

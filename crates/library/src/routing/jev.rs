@@ -104,7 +104,7 @@ impl RoutingTask<'_> {
         }
         let mut records: Vec<&SkillRecord> = keys.into_iter().filter_map(|key| self.skill(key)).collect();
         let ranked: HashSet<_> = records.iter().map(|skill| skill.key).collect();
-        records.extend(self.view.skills.iter().map(|skill| &**skill).filter(|skill| !ranked.contains(&skill.key)));
+        records.extend(self.view.skills().iter().map(|skill| &**skill).filter(|skill| !ranked.contains(&skill.key)));
         let name = |id: &str| self.catalog.subject_name(id);
         let names = self.view.branches().keys().map(|place| {
             ((place.category.as_str(), place.branch.as_str()), (name(&place.category), name(&place.branch_id())))

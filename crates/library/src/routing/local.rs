@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use skilltree_model::{Result, ScopeFilter, SkillState};
 use skilltree_router::{Example, Language, Model, Precedence, Query, Ranking, Selection, Stage, Task, WordIndex};
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
 
 use super::CONTENDERS;
 use super::named::names_asked_for;
@@ -23,6 +25,8 @@ pub(crate) struct LocalRouter {
     catalog: LiveCatalog,
     index: Arc<Index>,
     meaning: Arc<Meaning>,
+    /// One for each of the runtime's threads. More tasks at once would be no faster, and each would need a thread.
+    turns_to_embed: Arc<Semaphore>,
 }
 
 /// What a route depends on. Embedding moves it without any change to the library.
@@ -35,7 +39,18 @@ pub(crate) struct RoutingVersion {
 
 impl LocalRouter {
     pub fn new(core: &Core, meaning: Arc<Meaning>) -> Self {
-        Self { catalog: core.catalog.clone(), index: core.index.clone(), meaning }
+        let turns_to_embed = Arc::new(Semaphore::new(Handle::current().metrics().num_workers()));
+        Self { catalog: core.catalog.clone(), index: core.index.clone(), meaning, turns_to_embed }
+    }
+
+    async fn embed(&self, text: &str, model: &Arc<Model>) -> Task {
+        let _turn = self.turns_to_embed.acquire().await;
+        if self.meaning.is_loaded() {
+            return run_in_place(|| Task::new(text, Some(model)));
+        }
+        // This thread has the library to load meanwhile.
+        let (text, model) = (text.to_owned(), model.clone());
+        blocking(move || Task::new(&text, Some(&model))).await
     }
 
     /// The version for which routes hold from now on. It looks at the vectors only if `earlier` may be out of date.
@@ -74,7 +89,7 @@ impl<'a> RoutingTask<'a> {
         let embed = async {
             let model = router.meaning.model.if_downloaded().await;
             let task = match &model {
-                Ok(model) => run_in_place(|| Task::new(text, Some(model))),
+                Ok(model) => router.embed(text, model).await,
                 Err(_) => Task::new(text, None),
             };
             (model, task)
@@ -184,7 +199,7 @@ impl<'a> RoutingTask<'a> {
         let embeddings = router.meaning.embeddings(self.catalog.change).await?;
         let ask = |index: &WordIndex| {
             let admits = |key| self.view.contains(key);
-            let query = Query::new(&self.task, &admits, self.view.skills.len());
+            let query = Query::new(&self.task, &admits, self.view.len());
             let (vectors, examples) = (Some(&embeddings.vectors), &embeddings.examples);
             question(index, &Query { vectors, examples, precedence: Some(&|key| self.precedence(key)), limit, ..query })
         };

@@ -61,7 +61,7 @@ async fn ranked(routing_task: &RoutingTask<'_>, reason: String, limit: usize) ->
     let chosen = routing_task.recommend(limit).await?;
     let skills: Vec<_> =
         chosen.skills.iter().filter_map(|it| Some(entry(&routing_task.skill(it.key)?.summary, None))).collect();
-    let total = routing_task.view.skills.len();
+    let total = routing_task.view.len();
     let how = match chosen.used_meaning {
         true => "words and meaning".to_owned(),
         false => format!("words alone ({})", routing_task.why_words_alone()),

@@ -26,7 +26,7 @@ impl Tuning {
             asker = self.store.visibility_under(&asker, profile).await?;
         }
         let routing_task = RoutingTask::new(&self.router, &asker, &request.task, request.scope).await?;
-        let pool = routing_task.view.skills.len();
+        let pool = routing_task.view.len();
         let ranking = routing_task.rank(pool.max(1)).await?;
         let jev = JevReport::skipped("only the local router is explained");
         let route = Route { jev, ..routing_task.local_route(&ranking) };

@@ -49,7 +49,7 @@ impl Skills {
         let (skills, total): (Vec<&SkillRecord>, usize) = match query.words.as_deref().map(str::trim) {
             None | Some("") => {
                 let skills: Vec<_> =
-                    view.skills.iter().map(|skill| &**skill).filter(|skill| in_category(skill)).collect();
+                    view.skills().iter().map(|skill| &**skill).filter(|skill| in_category(skill)).collect();
                 let total = skills.len();
                 (skills, total)
             }
@@ -141,8 +141,8 @@ impl Skills {
     /// The first ids that begin with `start`.
     pub async fn complete_id(&self, caller: &Caller, start: &str, most: usize) -> Result<Vec<SkillId>> {
         let view = self.catalog.browsing(&caller.visibility).await?;
-        let first = view.skills.partition_point(|skill| skill.summary.id.as_str() < start);
-        let ids = view.skills[first..].iter().map(|skill| &skill.summary.id);
+        let first = view.skills().partition_point(|skill| skill.summary.id.as_str() < start);
+        let ids = view.skills()[first..].iter().map(|skill| &skill.summary.id);
         Ok(ids.take_while(|id| id.as_str().starts_with(start)).take(most).cloned().collect())
     }
 }

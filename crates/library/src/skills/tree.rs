@@ -25,7 +25,7 @@ impl Skills {
             None if caller.is_owner() => outline(&catalog, view.branches(), &self.store.kept_subjects().await?),
             None => outline(&catalog, view.branches(), &[]),
             Some(words) => {
-                for skill in self.having_words(&catalog, &view, words, view.skills.len()).await?.0 {
+                for skill in self.having_words(&catalog, &view, words, view.len()).await?.0 {
                     found.entry(skill.summary.placement()).or_default().push(skill);
                 }
                 outline(&catalog, &found, &[])
@@ -46,12 +46,12 @@ impl Skills {
     pub async fn leaves(&self, caller: &Caller, query: &SkillQuery) -> Result<SkillPage> {
         let catalog = self.catalog.current().await?;
         let view = catalog.view(&caller.visibility, query.scope, Purpose::Browsing);
-        let end = query.offset.saturating_add(query.limit.unwrap_or(usize::MAX)).min(view.skills.len());
+        let end = query.offset.saturating_add(query.limit.unwrap_or(usize::MAX)).min(view.len());
         let page = |skills: &[Arc<SkillRecord>]| {
             skills.iter().take(end).skip(query.offset).map(|skill| skill.summary.clone()).collect()
         };
         Ok(match keywords(&query.words) {
-            None => SkillPage { skills: page(&view.skills), total: view.skills.len() },
+            None => SkillPage { skills: page(view.skills()), total: view.len() },
             Some(words) => {
                 let (best, total) = self.having_words(&catalog, &view, words, end).await?;
                 SkillPage { skills: page(&best), total }

@@ -76,8 +76,8 @@ impl Watch {
 
 fn compare(before: &View, after: &View, changes: &mut Changes) {
     let mut gone: HashMap<&SkillId, &SkillSummary> =
-        before.skills.iter().map(|skill| (&skill.summary.id, &skill.summary)).collect();
-    for new in after.skills.iter().map(|skill| &skill.summary) {
+        before.skills().iter().map(|skill| (&skill.summary.id, &skill.summary)).collect();
+    for new in after.skills().iter().map(|skill| &skill.summary) {
         let old = gone.remove(&new.id);
         changes.catalog |= old != Some(new);
         if old.is_none_or(|old| old.revision != new.revision) {

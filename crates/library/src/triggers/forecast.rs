@@ -55,7 +55,7 @@ impl Triggers {
         let key = revised.key.0 as u64;
         let is_offered = revised.model_may_invoke && scope.admits(revised.summary.scope) && agent.allows(revised);
         let admits = |other| if other == key { is_offered } else { routing.view.contains(other) };
-        let pool = routing.view.skills.len() - usize::from(routing.view.contains(key)) + usize::from(is_offered);
+        let pool = routing.view.len() - usize::from(routing.view.contains(key)) + usize::from(is_offered);
         let route = |examples: &[Example]| {
             let query = Query { vectors: Some(&trial.vectors), examples, ..Query::new(&task, &admits, pool) };
             routing.local_route_with(&run_in_place(|| trial.words.rank(&query)), Some(revised))

@@ -1,9 +1,9 @@
 //! Removing skills for good.
 
 use serde_json::json;
-use skilltree_library::Caller;
+use skilltree_library::{Caller, ImportOptions};
 use skilltree_model::workflow::{Save, Workflow};
-use skilltree_model::{ActivityQuery, Permission, SkillQuery};
+use skilltree_model::{ActivityQuery, ImportProgress, ImportReport, Permission, ProgressStage, Result, SkillQuery};
 
 use crate::support::{AsOwner, Fixture, id, listed, route};
 use crate::writing::{draft, profile};
@@ -73,4 +73,63 @@ async fn the_next_skill_inherits_nothing_from_a_removed_one() {
     assert_eq!(it.library.skills.list(me, &SkillQuery::default()).await.unwrap().skills[0].id, id("divorce"));
     let query = ActivityQuery { skill: Some(id("divorce")), ..ActivityQuery::default() };
     assert_eq!(it.library.activity.activity(me, &query).await.unwrap().events, []);
+}
+
+/// Imports a folder, while another process removes a skill between the reading and the commit.
+async fn import_beside_removal(it: &Fixture, folder: &str, removed: &str) -> Result<ImportReport> {
+    let remove = async || {
+        let other = it.open().await;
+        other.as_owner().organizer.remove_skills(&[id(removed)], false).await.unwrap();
+        other.close().await;
+    };
+    let progress = |progress: ImportProgress| {
+        if progress.stage == ProgressStage::Reading {
+            let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+            std::thread::scope(|scope| drop(scope.spawn(|| runtime().block_on(remove()))));
+        }
+    };
+    it.library.as_host().imports.import(&[it.path(folder)], &ImportOptions::default(), &progress).await
+}
+
+#[tokio::test]
+async fn an_import_is_refused_only_for_a_removal_that_touches_it() {
+    let it = Fixture::new().await;
+    for name in ["bonsai", "compost", "roses"] {
+        it.skill(&format!("in/{name}"), &format!("About {name}"), "");
+    }
+    it.import("in").await;
+
+    it.skill("new/mulch", "Spread mulch", "");
+    it.write("new/mulch/large.bin", (0..3_u32 << 18).flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+    it.write("new/mulch/empty.txt", "");
+    assert_eq!(import_beside_removal(&it, "new", "bonsai").await.unwrap().added, [id("mulch")]);
+
+    // The import finds this revision stored already, and then the removal erases it.
+    it.skill("copy/compost", "About compost", "");
+    let erased = import_beside_removal(&it, "copy", "compost").await.unwrap_err();
+    // This one would bring the removed skill back.
+    it.skill("in/roses", "Prune roses", "");
+    let followed = import_beside_removal(&it, "in", "roses").await.unwrap_err();
+
+    assert!([erased, followed].iter().all(|error| error.to_string().contains("a removal ran")));
+    assert_eq!(it.ids().await, ["mulch"]);
+}
+
+#[tokio::test]
+async fn an_import_is_refused_if_a_removal_erases_a_file_that_it_has_stored() {
+    let it = Fixture::new().await;
+    // So large that it is stored at once, before the revision that lists it.
+    let large: Vec<u8> = (0..3_u32 << 18).flat_map(u32::to_le_bytes).collect();
+    for folder in ["in/bonsai", "new/mulch"] {
+        it.skill(folder, folder, "");
+        it.write(&format!("{folder}/large.bin"), &large);
+    }
+    it.import("in").await;
+
+    let error = import_beside_removal(&it, "new", "bonsai").await.unwrap_err();
+
+    assert!(error.to_string().contains("a removal ran"), "{error}");
+    assert_eq!(it.import("new").await.added, [id("mulch")]);
+    let (mulch, path) = (id("mulch").into(), "large.bin".parse().unwrap());
+    assert!(it.library.skills.read_file(&Caller::owner(), &mulch, &path, 0..u64::MAX).await.unwrap().1 == large);
 }

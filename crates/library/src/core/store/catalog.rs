@@ -1,23 +1,26 @@
 //! Reading every skill's record, which each process does before its first route.
 //!
 //! Joining the tables takes most of a short command's time in a large library. Such a library therefore keeps a saved
-//! copy of the result, to which a process adds the few later changes.
+//! copy of the result, to which a process adds the few later changes. A route looks at few of its records, so each is
+//! decoded only when it is first needed.
+
+use std::sync::{Arc, LazyLock};
 
 use futures_util::{TryFutureExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use skilltree_model::Error;
+use skilltree_model::{Error, SkillState};
 use skilltree_router::ContentDigest;
 use sqlx::{Any, Row, Transaction};
 
 use super::changes::Write;
 use super::packed::PerSkill;
 use super::rows::{self, Value};
-use super::skills::{COLUMNS, Packed, SKILLS, SkillRecord};
+use super::skills::{COLUMNS, Packed, SKILLS, SkillKey, SkillRecord};
 use super::{Reader, Result, Store};
 
-/// Raise it when [`Saved`] changes. A copy in another layout is ignored, and replaced.
-const LAYOUT: i64 = 1;
+/// Raise it when [`Saved`] or [`Packed`] changes. A copy in another layout is ignored, and replaced.
+const LAYOUT: i64 = 2;
 const SKILLS_PER_ROW: usize = 64;
 /// A smaller library is read quickly enough without a copy.
 const LEAST_SKILLS: i64 = 500;
@@ -25,12 +28,46 @@ const LEAST_SKILLS: i64 = 500;
 const TOLERATED_CHANGES: i64 = 16;
 
 pub struct CatalogEntry {
-    pub skill: SkillRecord,
-    pub digest: ContentDigest,
+    pub key: SkillKey,
+    /// Only an active skill has one.
+    pub digest: Option<ContentDigest>,
+    /// Whether it is active, no workflow, in no project, and open to a model. Only a grant or a scope hides such a one.
+    pub is_ordinary: bool,
+    record: LazyLock<Arc<SkillRecord>, Box<dyn FnOnce() -> Arc<SkillRecord> + Send>>,
 }
 
+/// A row of the copy is its number, a list of these, and a checksum.
 #[derive(Serialize, Deserialize)]
-struct Saved(Packed, ContentDigest);
+struct Saved<'a> {
+    key: i64,
+    digest: Option<&'a [u8]>,
+    is_ordinary: bool,
+    packed: &'a [u8],
+}
+
+impl CatalogEntry {
+    pub fn new(skill: SkillRecord, digest: Option<ContentDigest>) -> Self {
+        let (key, summary) = (skill.key, &skill.summary);
+        let is_active = summary.state == SkillState::Active;
+        let is_ordinary = is_active && !summary.is_workflow && summary.project.is_none() && skill.model_may_invoke;
+        let (digest, skill) = (digest.filter(|_| is_active), Arc::new(skill));
+        Self { key, digest, is_ordinary, record: LazyLock::new(Box::new(|| skill)) }
+    }
+
+    pub fn record(&self) -> &Arc<SkillRecord> {
+        &self.record
+    }
+
+    fn from_saved(Saved { key, digest, is_ordinary, packed }: Saved<'_>) -> Self {
+        let packed = Box::<[u8]>::from(packed);
+        let decode = move || {
+            let skill = postcard::from_bytes::<Packed>(&packed).ok().and_then(|packed| packed.unpack().ok());
+            Arc::new(skill.expect("it was unpacked before it was saved, and its checksum is right"))
+        };
+        let digest = digest.and_then(|digest| digest.try_into().ok());
+        Self { key: SkillKey(key), digest, is_ordinary, record: LazyLock::new(Box::new(decode)) }
+    }
+}
 
 /// Stands for all that is embedded of a skill: its title, and its `SKILL.md` by hash.
 pub(super) fn digest(title: &str, instructions: &str) -> ContentDigest {
@@ -41,29 +78,34 @@ impl Reader {
     /// The skills that changed after `change`, and perhaps others; all of them after change 0.
     pub async fn entries_changed_since(&self, change: i64) -> Result<Vec<CatalogEntry>> {
         let mut entries = Vec::new();
-        self.visit_changed(change, |saved| saved.unpack().map(|entry| entries.push(entry))).await?;
+        let take = |skill: Packed, digest| skill.unpack().map(|it| entries.push(CatalogEntry::new(it, Some(digest))));
+        self.visit_changed(change, take).await?;
         Ok(entries)
     }
 
-    /// The saved copy and the last change that it covers, unless there is none that can be read.
-    pub async fn saved_catalog(&self) -> Result<Option<(i64, Vec<CatalogEntry>)>> {
+    /// The saved copy, in order of id, and the last change that it covers, unless there is none that can be read.
+    pub async fn saved_catalog(&self) -> Result<Option<(i64, Vec<Arc<CatalogEntry>>)>> {
         let sql = "SELECT change, skills FROM saved_catalog WHERE layout = $1";
-        let (mut rows, mut change, mut entries) = (sqlx::query(sql).bind(LAYOUT).fetch(&self.pool), None, Vec::new());
+        let (mut rows, mut change, mut parts) = (sqlx::query(sql).bind(LAYOUT).fetch(&self.pool), None, Vec::new());
         while let Some(row) = rows.try_next().await? {
             change = Some(row.try_get(0)?);
-            let Ok(skills) = postcard::from_bytes::<Vec<Saved>>(row.try_get(1)?) else { return Ok(None) };
-            for saved in skills {
-                entries.push(saved.unpack()?);
-            }
+            let Some(skills) = decode_row(row.try_get(1)?) else { return Ok(None) };
+            parts.push(skills);
         }
-        Ok(change.map(|change| (change, entries)))
+        // A database may return rows in any order, and sorting them there would copy them all.
+        parts.sort_unstable_by_key(|(number, _)| *number);
+        Ok(change.map(|change| (change, parts.into_iter().flat_map(|(_, skills)| skills).collect())))
     }
 
-    async fn visit_changed(&self, change: i64, mut visit: impl FnMut(Saved) -> Result<()>) -> Result<()> {
+    async fn visit_changed(
+        &self,
+        change: i64,
+        mut visit: impl FnMut(Packed, ContentDigest) -> Result<()>,
+    ) -> Result<()> {
         let columns = &format!("{}, instructions", self.json_array(COLUMNS));
         let take = |(skill, instructions): (Packed, String)| {
             let digest = digest(&skill.title, &instructions);
-            visit(Saved(skill, digest))
+            visit(skill, digest)
         };
         self.rows_changed_since(PerSkill { columns, tables: SKILLS }, change, take).await
     }
@@ -90,20 +132,19 @@ impl Store {
             return Ok(());
         }
         let (change, mut skills) = (self.last_change().await?, Vec::new());
-        self.visit_changed(0, |saved| {
-            skills.push(saved);
+        self.visit_changed(0, |skill, digest| {
+            let packed = postcard::to_stdvec(&skill).map_err(Error::database)?;
+            skills.push((CatalogEntry::new(skill.unpack()?, Some(digest)), packed));
             Ok(())
         })
         .await?;
-        // Each process sorts them so, which is quick if they are in order already.
-        skills.sort_unstable_by(|a, b| a.0.id.cmp(&b.0.id));
+        skills.sort_unstable_by(|(a, _), (b, _)| a.record().summary.id.cmp(&b.record().summary.id));
         let mut turn = None;
         self.write_if_free(self.turn_to_save(change).map_ok(|it| turn = it)).await?;
         let Some(mut transaction) = turn else { return Ok(()) };
         sqlx::query("DELETE FROM saved_catalog").execute(&mut *transaction).await?;
-        for skills in skills.chunks(SKILLS_PER_ROW) {
-            let bytes = postcard::to_stdvec(skills).map_err(Error::database)?;
-            let row = [Value::integer(LAYOUT), Value::integer(change), Value::Bytes(bytes)];
+        for (number, skills) in skills.chunks(SKILLS_PER_ROW).enumerate() {
+            let row = [Value::integer(LAYOUT), Value::integer(change), Value::Bytes(encode_row(number, skills)?)];
             rows::insert(&mut transaction, "saved_catalog (layout, change, skills)", "", vec![row]).await?;
         }
         Ok(transaction.commit().await?)
@@ -123,14 +164,26 @@ impl Store {
 }
 
 impl Write {
-    /// For a write that erases text, which the copy may quote.
     pub(super) async fn drop_saved_catalog(&self) -> Result<()> {
         Ok(sqlx::query("DELETE FROM saved_catalog").execute(&self.pool).await.map(drop)?)
     }
 }
 
-impl Saved {
-    fn unpack(self) -> Result<CatalogEntry> {
-        Ok(CatalogEntry { skill: self.0.unpack()?, digest: self.1 })
-    }
+fn encode_row(number: usize, skills: &[(CatalogEntry, Vec<u8>)]) -> Result<Vec<u8>> {
+    let skills = skills.iter().map(|(CatalogEntry { key, digest, is_ordinary, .. }, packed)| Saved {
+        key: key.0,
+        digest: digest.as_ref().map(ContentDigest::as_slice),
+        is_ordinary: *is_ordinary,
+        packed,
+    });
+    let mut row = postcard::to_stdvec(&(number, skills.collect::<Vec<_>>())).map_err(Error::database)?;
+    row.extend(crc32fast::hash(&row).to_le_bytes());
+    Ok(row)
+}
+
+fn decode_row(row: &[u8]) -> Option<(usize, Vec<Arc<CatalogEntry>>)> {
+    let (content, _) =
+        row.split_last_chunk().filter(|(content, sum)| crc32fast::hash(content).to_le_bytes() == **sum)?;
+    let (number, skills): (usize, Vec<Saved<'_>>) = postcard::from_bytes(content).ok()?;
+    Some((number, skills.into_iter().map(|saved| Arc::new(CatalogEntry::from_saved(saved))).collect()))
 }

@@ -3,7 +3,6 @@
 use std::ops::Deref;
 use std::time::Duration;
 
-use skilltree_model::Error;
 use tokio::sync::Notify;
 
 use super::rows::{self, Value};
@@ -93,16 +92,6 @@ impl Store {
         Ok(Write { reader, caller, change: last + 1 })
     }
 
-    /// A write that may point at files which were staged after `change`, unless a purge or a removal may have erased some.
-    pub async fn write_after_staging(&self, permit: &Permit, change: i64) -> Result<Write> {
-        let write = self.write(permit).await?;
-        if write.has_erased_since(change).await? {
-            let cause = "a purge or a removal ran while the files were being stored";
-            return Err(Error::invalid(cause, "try again; nothing was changed").into());
-        }
-        Ok(write)
-    }
-
     pub fn commits(&self) -> &Commits {
         &self.pool.link.commits
     }
@@ -130,6 +119,7 @@ impl Write {
     pub async fn commit(self) -> Result<()> {
         let link = self.pool.link.clone();
         self.reader.pool.commit().await?;
+        self.reader.identity.note_change(self.change);
         link.commits.of_changes.notify_one();
         // A file that was deleted meanwhile takes the write, and nobody would ever read it.
         Ok(link.check_file()?)
@@ -145,6 +135,10 @@ impl Write {
     }
 
     pub(super) async fn note(&self, changes: Vec<(ChangeKind, Option<SkillKey>)>) -> Result<()> {
+        // These erase text, which the saved catalog may quote.
+        if changes.iter().any(|(kind, _)| matches!(kind, ChangeKind::Purge | ChangeKind::Removal)) {
+            self.drop_saved_catalog().await?;
+        }
         let row = |(kind, skill): (ChangeKind, Option<SkillKey>)| {
             [Value::integer(self.change), Value::text(kind.as_str()), Value::Integer(skill.map(|key| key.0))]
         };

@@ -23,6 +23,12 @@ pub struct Identity {
     latest_change: AtomicI64,
 }
 
+impl Identity {
+    pub(super) fn note_change(&self, change: i64) {
+        self.latest_change.fetch_max(change, Ordering::AcqRel);
+    }
+}
+
 /// A library's id. A migration adds a dot and its format to the stored one, and a restore replaces all of it.
 pub fn library_id(stored: &str) -> &str {
     stored.split_once('.').map_or(stored, |(id, _)| id)
@@ -46,6 +52,11 @@ impl Reader {
         self.checked_change(READ, &self.pool).await
     }
 
+    /// The last change that this process has read or made. Each request of an agent begins by reading it.
+    pub fn last_seen_change(&self) -> i64 {
+        self.identity.latest_change.load(Ordering::Acquire)
+    }
+
     pub(super) fn is_identified(&self) -> bool {
         self.identity.id.get().is_some()
     }
@@ -53,7 +64,7 @@ impl Reader {
     /// Runs [`READ`] or [`BUMP`], and returns the last change that was committed.
     pub(super) async fn checked_change(&self, sql: &'static str, executor: impl AnyExecutor<'_>) -> Result<i64> {
         // Read first, since another request may see a later change while this query runs.
-        let seen = self.identity.latest_change.load(Ordering::Acquire);
+        let seen = self.last_seen_change();
         let (id, change, format): (String, i64, i64) = sqlx::query_as(sql).fetch_one(executor).await?;
         let how = if format > FORMAT {
             "upgraded by a newer Skilltree"
@@ -62,7 +73,7 @@ impl Reader {
         } else if change < seen || format < FORMAT {
             "set back to an earlier state"
         } else {
-            self.identity.latest_change.fetch_max(change, Ordering::AcqRel);
+            self.identity.note_change(change);
             return Ok(change);
         };
         Err(self.pool.link.supersede(how).into())

@@ -50,7 +50,7 @@ pub use self::changes::{ChangeKind, Write};
 pub use self::connect::{SQLITE_FILE, SQLITE_LOG};
 pub use self::events::{EventFilter, StoredEvent, change};
 pub use self::examples::{EXAMPLES_SOURCE, ExampleState};
-pub use self::files::Staging;
+pub use self::files::{Reliance, Staging};
 pub use self::history::HistoryNote;
 use self::identity::Identity;
 pub use self::identity::library_id;

@@ -62,7 +62,6 @@ impl Write {
         for sql in ["DELETE FROM proposals WHERE revision = $1", "DELETE FROM revisions WHERE id = $1"] {
             sqlx::query(sql).bind(id).execute(&self.pool).await?;
         }
-        self.drop_saved_catalog().await?;
         let skills = skills.into_iter().map(|key| Some(SkillKey(key))).chain([None]);
         self.note(skills.map(|skill| (ChangeKind::Purge, skill)).collect()).await
     }

@@ -63,7 +63,6 @@ impl Write {
         let [unused, kept]: [HashSet<&ContentHash>; 2] =
             [&unused, &kept].map(|revisions| revisions.iter().flat_map(|it| &it.files).map(|it| &it.sha256).collect());
         self.erase_files(&(&unused - &kept), &kept).await?;
-        self.drop_saved_catalog().await?;
 
         let origins = origins.into_iter().map(|origin| [Value::text(origin)]).collect();
         self.insert("removed_origins (origin)", "ON CONFLICT DO NOTHING", origins).await?;

@@ -50,10 +50,19 @@ pub struct SkillText {
 impl Reader {
     /// Those of the revisions that are stored already.
     pub async fn known_revisions(&self, ids: Vec<&RevisionId>) -> Result<HashSet<String>> {
+        self.revisions_among(ids, "SELECT id FROM revisions WHERE id").await
+    }
+
+    /// Those that are in use, and so are whole. One that was only staged may have lost files to a removal or a purge.
+    pub async fn live_revisions(&self, ids: Vec<&RevisionId>) -> Result<HashSet<String>> {
+        self.revisions_among(ids, &format!("SELECT revision AS id FROM {LIVE} WHERE revision")).await
+    }
+
+    async fn revisions_among(&self, ids: Vec<&RevisionId>, select: &str) -> Result<HashSet<String>> {
         if ids.is_empty() {
             return Ok(HashSet::new());
         }
-        let sql = format!("SELECT id FROM revisions WHERE id IN {}", rows::placeholders(0, ids.len()));
+        let sql = format!("{select} IN {}", rows::placeholders(0, ids.len()));
         let query = rows::bound(sql, ids.into_iter().map(Value::text));
         query.fetch_all(&self.pool).await?.iter().map(|row| Ok(row.try_get("id")?)).collect()
     }

@@ -1,5 +1,6 @@
 //! Files, stored once per content in chunks.
 
+mod reliance;
 mod sweep;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use std::ops::Range;
 use skilltree_bundle::{Bundle, Hasher, hash_bytes};
 use skilltree_model::{ContentHash, Error, FileInfo};
 
+pub use self::reliance::Reliance;
 use super::rows::{self, Value};
 use super::{Reader, Result, Store};
 
@@ -92,7 +94,7 @@ impl<'store> Staging<'store> {
 
         const KEEP: &str = "ON CONFLICT DO NOTHING";
         let mut transaction = store.begin(&store.writer).await?;
-        sweep::note_use(&mut transaction, true).await?;
+        sweep::note_use(&mut transaction).await?;
         rows::insert(&mut transaction, "chunks (hash, bytes)", KEEP, chunks).await?;
         rows::insert(&mut transaction, "file_parts (file, part, chunk)", KEEP, parts).await?;
         rows::insert(&mut transaction, super::revisions::TARGET, KEEP, revisions).await?;

@@ -16,10 +16,9 @@ const QUIET: SignedDuration = SignedDuration::from_hours(1);
 const ROWS_PER_TRANSACTION: usize = 32;
 
 /// Puts the next sweep off, and stops one that is under way.
-pub(super) async fn note_use(connection: &mut AnyConnection, staged_files: bool) -> Result<()> {
-    sqlx::query("UPDATE staging SET used_at = $1, needs_sweep = needs_sweep | $2")
+pub(super) async fn note_use(connection: &mut AnyConnection) -> Result<()> {
+    sqlx::query("UPDATE staging SET used_at = $1, needs_sweep = 1")
         .bind(now().as_millisecond())
-        .bind(i64::from(staged_files))
         .execute(connection)
         .await?;
     Ok(())
@@ -37,11 +36,6 @@ impl Reader {
 }
 
 impl Store {
-    /// Keeps staged revisions for an import that may find them stored already, and so not stage them again.
-    pub async fn keep_staged(&self) -> Result<()> {
-        note_use(&mut *self.writer.acquire().await?, false).await
-    }
-
     /// Does nothing unless files were staged since the last sweep, and none lately.
     pub async fn sweep_staged(&self) -> Result<()> {
         let due = sqlx::query_scalar("SELECT used_at FROM staging WHERE needs_sweep = 1 AND used_at < $1");
