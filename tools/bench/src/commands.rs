@@ -1,5 +1,7 @@
 //! The command line, each command with its start.
 
+use std::process::Command;
+
 use anyhow::{Result, ensure};
 use skilltree_soak::Ran;
 
@@ -69,17 +71,36 @@ pub fn everyday(trial: &Trial<'_>, figures: &mut Figures) -> Result<()> {
 /// The commands whose job is the whole library.
 pub fn whole_library(trial: &Trial<'_>, figures: &mut Figures) -> Result<()> {
     std::fs::create_dir(trial.home.path("project"))?;
+    figures.note(trial.size(), COMMANDS, "`cp -r` of the skills and one flush, for comparison", copy_and_flush(trial)?);
     for (measure, command) in [
         ("`list`", "list"),
         ("`check`", "check"),
         ("`doctor`", "doctor"),
         ("`export`", "export exported"),
+        ("`export --marketplace`", "export --marketplace marketplace"),
+        ("The same marketplace again", "export --marketplace marketplace"),
         ("`backup create`", "backup create backup"),
         ("`backup restore`", "backup restore backup --data-dir restored"),
         ("`sync`", "sync --project project --agent claude-code --profile reader"),
         ("`sync --check`", "sync --project project --check"),
     ] {
+        flush()?;
         once(trial, figures, trial.size(), measure, &command.split(' ').collect::<Vec<_>>())?;
     }
+    Ok(())
+}
+
+fn copy_and_flush(trial: &Trial<'_>) -> Result<f64> {
+    flush()?;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"cp -r "$0" "$1" && sync -f "$1""#]).arg(trial.skills()).arg(trial.home.path("copied"));
+    let ran = skilltree_soak::run(&mut shell)?;
+    ensure!(ran.status.success(), "the copy failed: {}", ran.stderr);
+    Ok(milliseconds(ran.elapsed))
+}
+
+/// Keeps one command from waiting for what an earlier one wrote.
+fn flush() -> Result<()> {
+    ensure!(Command::new("sync").status()?.success(), "the disk could not be flushed");
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod corpus;
+mod costs;
 mod events;
 mod figures;
 mod peers;
@@ -99,6 +100,7 @@ fn measure(trial: &Trial<'_>, peers: &[Peer], figures: &mut Figures) -> Result<(
         servers::stdio(trial, figures)?;
         peers.iter().try_for_each(|peer| peer.measure(trial, figures))?;
     }
+    costs::measure(trial, figures)?;
     servers::edit_until_routed(trial, figures)?;
     workflows::measure(trial, figures)?;
     commands::everyday(trial, figures)?;

@@ -20,8 +20,12 @@ impl Session {
         Ok(session)
     }
 
+    pub fn process(&self) -> &Process {
+        &self.0.0
+    }
+
     pub fn peak_mebibytes(&self) -> f64 {
-        mebibytes(self.0.0.memory().peak)
+        mebibytes(self.process().memory().peak)
     }
 }
 

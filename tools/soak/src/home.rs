@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{Http, HttpMcp, Process, Ran, StdioMcp};
@@ -73,6 +73,13 @@ impl Home {
     pub fn start(&self, arguments: &[&str]) -> Result<Process> {
         let log = File::options().create(true).append(true).open(self.path("log"))?;
         Process::start(self.command(arguments).stderr(log))
+    }
+
+    /// What the prompt hook adds to a prompt.
+    pub fn prompt_hook(&self, arguments: &[&str], prompt: &str) -> Result<String> {
+        let mut hook = self.start(&[&["prompt-hook"], arguments].concat())?;
+        hook.send(json!({ "prompt": prompt }).to_string().as_bytes())?;
+        hook.finish()
     }
 
     pub fn log(&self) -> String {

@@ -21,11 +21,12 @@ pub struct Memory {
 /// None where there is no `/proc`, and once the process has ended.
 pub fn memory(process: u32) -> Option<Memory> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let bytes = |name: &str| {
-        let value = status.lines().find_map(|line| line.strip_prefix(name))?;
-        Some(value.split_whitespace().next()?.parse::<u64>().ok()? << 10)
-    };
-    Some(Memory { resident: bytes("VmRSS:")?, peak: bytes("VmHWM:")? })
+    Some(Memory { resident: bytes_in(&status, "VmRSS:")?, peak: bytes_in(&status, "VmHWM:")? })
+}
+
+fn bytes_in(table: &str, name: &str) -> Option<u64> {
+    let value = table.lines().find_map(|line| line.strip_prefix(name))?;
+    Some(value.split_whitespace().next()?.parse::<u64>().ok()? << 10)
 }
 
 /// A command that has ended.
@@ -104,6 +105,12 @@ impl Process {
         memory(self.id()).unwrap_or_default()
     }
 
+    /// In bytes, with each shared page divided among the processes that use it.
+    pub fn proportional_memory(&self) -> Result<u64> {
+        let table = std::fs::read_to_string(format!("/proc/{}/smaps_rollup", self.id()))?;
+        bytes_in(&table, "Pss:").context("the system does not count proportional memory")
+    }
+
     pub fn send(&mut self, bytes: &[u8]) -> Result<()> {
         Ok(self.child.stdin.as_mut().context("no pipe")?.write_all(bytes)?)
     }
@@ -112,6 +119,14 @@ impl Process {
         let mut line = String::new();
         ensure!(self.stdout.read_line(&mut line)? > 0, "the process ended");
         serde_json::from_str(&line).with_context(|| format!("not JSON: {line:.200}"))
+    }
+
+    /// Ends its input, and gives all that it prints until it has succeeded.
+    pub fn finish(mut self) -> Result<String> {
+        drop(self.child.stdin.take());
+        let (printed, status) = (text_of(&mut self.stdout), self.child.wait()?);
+        ensure!(status.success(), "it ended with {status}");
+        Ok(printed)
     }
 
     /// Asks it to stop, as a service manager would.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
-use skilltree_soak::{Home, Mcp, Server, TOKEN, memory};
+use skilltree_soak::{Mcp, Server, TOKEN, memory};
 
 use crate::team::Teammate;
 use crate::{Options, mebibytes, skills};
@@ -16,8 +16,8 @@ const HTTP_CLIENTS: usize = 64;
 const STDIO_CLIENTS: usize = 8;
 const SKILLS: usize = 1000;
 const SKILLS_PER_IMPORT: usize = 200;
-/// What the allocator and SQLite's caches may still add after the first third.
-const SLACK_BYTES: u64 = 16 << 20;
+/// What the allocator and SQLite's caches may still add in the last third.
+const SLACK_BYTES: u64 = 8 << 20;
 
 pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
     let mut home = options.home()?;
@@ -41,7 +41,7 @@ pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
         let over_stdio: Vec<_> = agents.into_iter().map(|client| start(agent(client), rng.fork())).collect();
         let [mut importing, mut browsing, mut working] = [rng.fork(), rng.fork(), rng.fork()];
         let team = scope.spawn(move || crowd.repeat(|| teammate.work(home, &mut working)));
-        let imports = scope.spawn(move || crowd.repeat(|| import(home, &mut importing)));
+        let imports = scope.spawn(move || crowd.repeat(|| skills::import(home, SKILLS_PER_IMPORT, &mut importing)));
         let browser = scope.spawn(move || crowd.repeat(|| browse(server, cookie, &mut browsing)));
         let resident = |process: &u32| memory(*process).unwrap_or_default().resident;
         let sample = |_| {
@@ -69,7 +69,7 @@ pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
         let thirds: Vec<u64> = thirds.collect();
         let shown: Vec<_> = thirds.iter().map(|bytes| mebibytes(*bytes)).collect();
         println!("  memory of {name}, by thirds: {}", shown.join(", "));
-        ensure!(thirds[thirds.len() - 1] <= thirds[1] + thirds[1] / 10 + SLACK_BYTES, "the memory of {name} grows");
+        ensure!(thirds[thirds.len() - 1] <= thirds[1] + SLACK_BYTES, "the memory of {name} grows");
     }
     Ok(())
 }
@@ -112,12 +112,6 @@ fn median(values: impl Iterator<Item = u64>) -> u64 {
     let mut values: Vec<u64> = values.collect();
     values.sort_unstable();
     values[values.len() / 2]
-}
-
-/// An import that overlaps a removal is refused, and asks to be run again.
-fn import(home: &Home, rng: &mut Rng) -> Result<()> {
-    let mut attempt = || skills::import(home, SKILLS_PER_IMPORT, rng).map(drop);
-    attempt().or_else(|error| if format!("{error:#}").contains("a removal ran") { attempt() } else { Err(error) })
 }
 
 /// Four in five of its calls write an event.

@@ -2,7 +2,6 @@
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use serde_json::json;
 use skilltree_soak::{Home, Server, StdioMcp};
 
 use crate::Options;
@@ -38,9 +37,7 @@ impl Teammate {
 
         home.json(&["install", &id, "--agent", "codex", "--yes"])?;
         ensure!(home.path(&format!(".agents/skills/{id}/SKILL.md")).is_file(), "{id} was not installed");
-        let mut hook = home.start(&["prompt-hook", "--server", url])?;
-        hook.send(json!({ "prompt": description }).to_string().as_bytes())?;
-        ensure!(hook.wait()?.success(), "the prompt hook failed");
+        home.prompt_hook(&["--server", url], &description)?;
         home.json(&["uninstall", &id, "--agent", "codex", "--yes"])?;
         owner.json(&["remove", &id, "--yes"]).map(drop)
     }
