@@ -114,9 +114,13 @@ impl Backlog {
         Self { waiting: Mutex::default(), turn: tokio::sync::Mutex::default(), writing_since: Mutex::default(), losses }
     }
 
-    /// Gives the events that still wait a last chance. False if that was not enough.
+    /// Gives the events that still wait a last chance. False if that was not enough, and they count as lost.
     pub async fn finish(&self) -> bool {
-        timeout(WAIT_AT_EXIT, self.turn.lock()).await.is_ok()
+        let is_finished = timeout(WAIT_AT_EXIT, self.turn.lock()).await.is_ok();
+        if !is_finished {
+            locked(&self.waiting).clear();
+        }
+        is_finished
     }
 
     /// Once one request has waited in vain, the next ones do not wait.
