@@ -37,6 +37,14 @@ pub struct Stamp {
     pub change: u64,
 }
 
+/// When a saved index's records are checked for damage. Its directory is always checked as it is opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Checking {
+    AtOnce,
+    /// As a query reads each, which spares reading the whole file. Ask [`WordIndex::is_damaged`] after every query.
+    WhenRead,
+}
+
 /// Finds skills by their words.
 ///
 /// A query answers exactly as a new index of only the admitted skills would, whatever was saved, edited or refused.
@@ -50,8 +58,8 @@ pub struct WordIndex {
 
 impl WordIndex {
     /// Opens a saved index, unless it is missing, damaged or of another format.
-    pub fn open(path: &Path) -> Option<(Self, Stamp)> {
-        let (saved, stamp) = segment::open(path)?;
+    pub fn open(path: &Path, checking: Checking) -> Option<(Self, Stamp)> {
+        let (saved, stamp) = segment::open(path, checking)?;
         Some((Self { saved: Some(saved), ..Self::default() }, stamp))
     }
 

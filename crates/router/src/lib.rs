@@ -43,7 +43,7 @@ pub use copies::Precedence;
 pub use decision::{Decision, decide, round};
 pub use examples::Example;
 pub use filing::{embed_topics, file_by_meaning, file_by_words};
-pub use index::{Document, Stamp, WordIndex};
+pub use index::{Checking, Document, Stamp, WordIndex};
 pub use language::Language;
 pub use model::{Model, ModelError, Pace};
 pub use overlap::{Likeness, Pair, Sketch, overlaps};

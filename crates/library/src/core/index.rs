@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use skilltree_model::{Error, ImportProgress, ProgressStage, Result};
-use skilltree_router::{Document, Stamp, WordIndex};
+use skilltree_router::{Checking, Document, Stamp, WordIndex};
 use tokio::sync::RwLock;
 
 use super::catalog::Catalog;
@@ -66,33 +66,42 @@ impl Index {
         let needed = self.change_before_import(catalog).await?.unwrap_or(catalog.change);
         let answer = |loaded: &Loaded| {
             let answer = (loaded.change >= needed).then(|| question(&loaded.words));
-            // A file that was damaged after it was opened shows only when it is read.
+            // Damage to the file shows only when that part is read.
             answer.filter(|_| !loaded.words.is_damaged())
         };
         if let Some(answer) = answer(&*self.loaded.read().await) {
             return Ok(answer);
         }
-        let mut loaded = self.loaded.write().await;
-        if loaded.change < needed || loaded.words.is_damaged() {
-            // If this request is cancelled half way, the next one starts from the saved file.
-            let outdated = Some(std::mem::take(&mut *loaded)).filter(|loaded| !loaded.words.is_damaged());
-            *loaded = self.catch_up(outdated.unwrap_or_default()).await?;
+        // The second round is for damage that the first one finds.
+        for _ in 0..2 {
+            let mut loaded = self.loaded.write().await;
+            if loaded.change < needed || loaded.words.is_damaged() {
+                // If this request is cancelled half way, the next one starts from the saved file.
+                let outdated = std::mem::take(&mut *loaded);
+                *loaded = match outdated.words.is_damaged() {
+                    true => self.catch_up(Loaded::default(), Checking::AtOnce).await?,
+                    false => self.catch_up(outdated, Checking::WhenRead).await?,
+                };
+            }
+            if let Some(answer) = answer(&loaded.downgrade()) {
+                return Ok(answer);
+            }
         }
-        answer(&loaded.downgrade()).ok_or_else(|| Error::file(&self.file, "it is damaged, and will be rebuilt"))
+        Err(Error::file(&self.file, "it is damaged, and will be rebuilt"))
     }
 
     /// Does what the first question would wait for. It needs no catalog, so that both can be loaded at once.
     pub async fn load(&self) -> Result<()> {
         let mut loaded = self.loaded.write().await;
         if loaded.change == 0 {
-            *loaded = self.catch_up(Loaded::default()).await?;
+            *loaded = self.catch_up(Loaded::default(), Checking::WhenRead).await?;
         }
         Ok(())
     }
 
     /// An index of the caller's own, in which a change can be tried.
     pub async fn copy(&self) -> Result<WordIndex> {
-        Ok(self.catch_up(Loaded::default()).await?.words)
+        Ok(self.catch_up(Loaded::default(), Checking::AtOnce).await?.words)
     }
 
     /// Whether so many changes are worth saving the index for, rather than being applied by every process.
@@ -145,7 +154,7 @@ impl Index {
     /// Saves the index anew unless it is later than a purge. A save leaves out the words of earlier revisions.
     pub async fn save_after(&self, purge: i64) -> Result<()> {
         let lock = FileLock::acquire(self.lock_file.clone()).await?;
-        if self.open().await?.0.is_none_or(|saved| saved.change < purge) {
+        if self.open(Checking::AtOnce).await?.0.is_none_or(|saved| saved.change < purge) {
             self.saved_up_to_date(lock, &|_| {}).await?;
         }
         Ok(())
@@ -159,8 +168,8 @@ impl Index {
         Ok(())
     }
 
-    async fn catch_up(&self, mut loaded: Loaded) -> Result<Loaded> {
-        let (saved, change) = self.open().await?;
+    async fn catch_up(&self, mut loaded: Loaded, checking: Checking) -> Result<Loaded> {
+        let (saved, change) = self.open(checking).await?;
         if let Some(saved) = saved.filter(|saved| saved.change > loaded.change) {
             loaded = saved;
         }
@@ -175,7 +184,7 @@ impl Index {
     }
 
     async fn saved_up_to_date(&self, _lock: FileLock, progress: &(dyn Fn(ImportProgress) + Sync)) -> Result<Loaded> {
-        let (saved, change) = self.open().await?;
+        let (saved, change) = self.open(Checking::AtOnce).await?;
         let saved = saved.unwrap_or_default();
         let changed = self.store.texts_changed_since(saved.change).await?;
         let mut words = reindex(saved.words, &self.store, &changed, progress).await?;
@@ -198,9 +207,9 @@ impl Index {
     }
 
     /// The saved index, if it is sound and belongs to this library's past, and the library's last change.
-    async fn open(&self) -> Result<(Option<Loaded>, i64)> {
+    async fn open(&self, checking: Checking) -> Result<(Option<Loaded>, i64)> {
         let file = self.file.clone();
-        let opened = blocking(move || WordIndex::open(&file)).await;
+        let opened = blocking(move || WordIndex::open(&file, checking)).await;
         let last_change = self.store.last_change().await?;
         let saved = opened.filter(|(_, stamp)| stamp.library == self.library && stamp.change as i64 <= last_change);
         Ok((saved.map(|(words, stamp)| Loaded { words, change: stamp.change as i64 }), last_change))

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use skilltree_model::{Error, Result, count_of};
-use skilltree_router::WordIndex;
+use skilltree_router::{Checking, WordIndex};
 
 use super::{Diagnosis, Doctor, Verdict};
 use crate::backup::{BackupReason, daily_failure, kept_backups, verify_backup};
@@ -24,7 +24,7 @@ pub enum IndexFile {
 impl IndexFile {
     pub fn inspect(config: &Config) -> Self {
         let file = Index::file_in(&config.data_dir);
-        match WordIndex::open(&file) {
+        match WordIndex::open(&file, Checking::AtOnce) {
             Some(_) => Self::Sound,
             None if file.exists() => Self::Damaged,
             None => Self::Missing,

@@ -89,6 +89,8 @@ async fn a_missing_damaged_or_foreign_index_is_rebuilt() {
     let replacements = [
         None,
         Some(sound[..sound.len() / 2].to_vec()),
+        // Its directory is whole, so this shows only when a record is read.
+        Some([&vec![0; sound.len() / 8], &sound[sound.len() / 8..]].concat()),
         std::fs::read(foreign.config.data_dir.join("words.index")).ok(),
     ];
     for replacement in replacements {

@@ -1,6 +1,7 @@
 //! The saved index: one segment's records, then its directory and stamp, then a footer.
 //!
-//! The footer is the records' length, a checksum of everything before the checksum, and [`FORMAT`].
+//! The footer is the records' length, a checksum of all from the directory to there, a checksum of everything before
+//! that second one, and [`FORMAT`].
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -9,28 +10,29 @@ use std::path::Path;
 use super::merge::merge;
 use super::records::{RecordWriter, Records};
 use super::{Dictionary, Directory, Segment};
-use crate::Stamp;
-use crate::disk::{Replacement, file_checksum, read_exact_at};
+use crate::disk::{CHECKSUM_BYTES, Replacement, checked, checksum, file_checksum, read_exact_at};
+use crate::{Checking, Stamp};
 
 /// Raise the number when the layout, the terms or their impacts change.
-const FORMAT: &[u8] = b"skilltree words 5";
-const FOOTER_BYTES: usize = 8 + 4 + FORMAT.len();
+const FORMAT: &[u8] = b"skilltree words 6";
+const FOOTER_BYTES: usize = 8 + 2 * CHECKSUM_BYTES + FORMAT.len();
 const BUFFER_BYTES: usize = 128 * 1024;
 
-/// Checks the whole file, because this is the moment at which the caller can still rebuild it.
-pub fn open(path: &Path) -> Option<(Segment, Stamp)> {
+pub fn open(path: &Path, checking: Checking) -> Option<(Segment, Stamp)> {
     let file = File::open(path).ok()?;
     let footer_start = file.metadata().ok()?.len().checked_sub(FOOTER_BYTES as u64)?;
     let mut footer = [0; FOOTER_BYTES];
     read_exact_at(&file, &mut footer, footer_start).ok()?;
     let mut footer = Decoder(&footer);
-    let (records_length, expected) = (u64::from_le_bytes(footer.array()?), footer.array()?);
-    if footer.0 != FORMAT || file_checksum(&file, footer_start + 8).ok()? != expected {
+    let (records_length, _, of_all) =
+        (u64::from_le_bytes(footer.array()?), footer.array::<CHECKSUM_BYTES>()?, footer.array()?);
+    let directory_end = footer_start + (8 + CHECKSUM_BYTES) as u64;
+    if footer.0 != FORMAT || (checking == Checking::AtOnce && file_checksum(&file, directory_end).ok()? != of_all) {
         return None;
     }
-    let mut encoded = vec![0; usize::try_from(footer_start.checked_sub(records_length)?).ok()?];
+    let mut encoded = vec![0; usize::try_from(directory_end.checked_sub(records_length)?).ok()?];
     read_exact_at(&file, &mut encoded, records_length).ok()?;
-    let (directory, stamp) = decode(&encoded, records_length)?;
+    let (directory, stamp) = decode(checked(&encoded)?, records_length)?;
     Some((Segment::new(directory, Records::File(file)), stamp))
 }
 
@@ -45,8 +47,11 @@ pub fn save(segments: &[&Segment], path: &Path, stamp: &Stamp) -> io::Result<Seg
 /// Does not sync: a file torn by a power cut fails its checksum and is rebuilt.
 fn write(segments: &[&Segment], file: File, stamp: &Stamp) -> io::Result<Segment> {
     let RecordWriter { mut output, directory } = merge(segments, BufWriter::with_capacity(BUFFER_BYTES, &file))?;
-    encode(&directory, stamp, &mut output)?;
-    output.write_all(&directory.record_ends.last().unwrap_or(&0).to_le_bytes())?;
+    let mut encoded = Vec::new();
+    encode(&directory, stamp, &mut encoded)?;
+    encoded.extend(directory.record_ends.last().unwrap_or(&0).to_le_bytes());
+    output.write_all(&encoded)?;
+    output.write_all(&checksum(&encoded))?;
     output.flush()?;
     // Reading to the end also leaves the cursor there on Windows, where reads move it.
     output.write_all(&file_checksum(&file, file.metadata()?.len())?)?;

@@ -6,7 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use skilltree_router::{Document, WordIndex};
+use skilltree_router::{Checking, Document, WordIndex};
 
 use crate::{everyone, index_of, rank_by_words, stamp};
 
@@ -72,7 +72,7 @@ proptest! {
                 Step::Save => index.save(&path, &stamp(1)).unwrap(),
                 Step::Reopen => {
                     index.save(&path, &stamp(1)).unwrap();
-                    index = WordIndex::open(&path).unwrap().0;
+                    index = WordIndex::open(&path, Checking::AtOnce).unwrap().0;
                 }
             }
         }

@@ -1,6 +1,6 @@
 use std::fs;
 
-use skilltree_router::WordIndex;
+use skilltree_router::{Checking, WordIndex};
 
 use crate::{SKILLS, document, everyone, index_of, library, stamp};
 
@@ -24,12 +24,12 @@ fn a_reader_keeps_its_file_when_another_saves() {
     let path = folder.path().join("words");
     let mut writer = library();
     writer.save(&path, &stamp(1)).unwrap();
-    let (reader, _) = WordIndex::open(&path).unwrap();
+    let (reader, _) = WordIndex::open(&path, Checking::AtOnce).unwrap();
     writer.remove(2);
     writer.save(&path, &stamp(2)).unwrap();
 
     assert_eq!(reader.search("budget", &everyone, 10).keys, [2, 1]);
-    let (newer, newer_stamp) = WordIndex::open(&path).unwrap();
+    let (newer, newer_stamp) = WordIndex::open(&path, Checking::AtOnce).unwrap();
     assert_eq!((newer.search("budget", &everyone, 10).keys, newer_stamp), (vec![1], stamp(2)));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
@@ -46,7 +46,7 @@ fn a_failed_save_loses_nothing() {
 fn a_missing_cut_or_altered_file_does_not_open() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("words");
-    assert!(WordIndex::open(&path).is_none());
+    assert!(WordIndex::open(&path, Checking::AtOnce).is_none());
     index_of(&[document(0, ["plan", "meals", "weekly"])]).save(&path, &stamp(1)).unwrap();
     let sound = fs::read(&path).unwrap();
     for at in 0..sound.len() {
@@ -54,9 +54,27 @@ fn a_missing_cut_or_altered_file_does_not_open() {
         altered[at] ^= 1;
         for damaged in [&altered, &sound[..at]] {
             fs::write(&path, damaged).unwrap();
-            assert!(WordIndex::open(&path).is_none(), "byte {at}");
+            assert!(WordIndex::open(&path, Checking::AtOnce).is_none(), "byte {at}");
         }
     }
+}
+
+#[test]
+fn a_file_that_is_checked_when_read_never_answers_wrongly_in_silence() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("words");
+    index_of(&[document(0, ["plan", "meals", "weekly"])]).save(&path, &stamp(1)).unwrap();
+    let (sound, mut noticed_late) = (fs::read(&path).unwrap(), 0);
+    for at in 0..sound.len() {
+        let mut altered = sound.clone();
+        altered[at] ^= 1;
+        fs::write(&path, altered).unwrap();
+        let Some((index, read_stamp)) = WordIndex::open(&path, Checking::WhenRead) else { continue };
+        let found = index.search("plan meals weekly", &everyone, 10).keys;
+        assert!(read_stamp == stamp(1) && (index.is_damaged() || found == [0]), "byte {at}");
+        noticed_late += usize::from(index.is_damaged());
+    }
+    assert!(noticed_late > 0);
 }
 
 #[test]
