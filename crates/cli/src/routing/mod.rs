@@ -7,9 +7,11 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::json;
+use skilltree_library::Caller;
 use skilltree_model::operations::{GetMembership, RouteQuery};
 use skilltree_model::{
-    Membership, RecommendRequest, Recommendations, Result, Route, RouteStatus, SkillId, count_of, grouped, percent,
+    Membership, RecommendRequest, Recommendations, Result, Route, RouteRequest, RouteStatus, SkillId, count_of,
+    grouped, percent,
 };
 
 use self::teach::TeachCommand;
@@ -62,7 +64,6 @@ pub enum RoutingCommand {
 pub async fn run(backend: &impl Backend, command: RoutingCommand, output: Output) -> Result<()> {
     match command {
         RoutingCommand::Route { task, filter } => {
-            prepare(backend).await?;
             let request = RouteQuery { query: task.join(" "), scope: filter.scope, ..Default::default() };
             route(backend, request, output).await
         }
@@ -90,7 +91,7 @@ pub async fn run(backend: &impl Backend, command: RoutingCommand, output: Output
 async fn route(backend: &impl Backend, request: RouteQuery, output: Output) -> Result<()> {
     let mut teams = Remote::logins(backend.config())?;
     teams.retain(|team| backend.server().is_none_or(|server| team.server() == Some(server)));
-    let [team] = teams.as_slice() else { return output.show(&backend.call(request).await?, render_route) };
+    let [team] = teams.as_slice() else { return output.show(&route_alone(backend, request).await?, render_route) };
     let own = async {
         let own = backend.own().await?;
         own.owner.embedding.embed_if_quick().await?;
@@ -107,6 +108,12 @@ async fn route(backend: &impl Backend, request: RouteQuery, output: Output) -> R
     }
     let whose = |id: &SkillId| if joint.from_team.contains(id) { " [team]" } else { " [yours]" };
     output.show(&result, |_| render_labelled(&joint.route, whose))
+}
+
+async fn route_alone(backend: &impl Backend, request: RouteQuery) -> Result<Route> {
+    let Ok(local) = backend.local() else { return backend.call(request).await };
+    let request = RouteRequest { query: request.query, scope: request.scope };
+    local.library.routing.route_after(&Caller::owner(), &request, prepare(backend)).await
 }
 
 async fn with_size(library: &impl Backend, request: &RouteQuery) -> Result<(Route, Membership)> {

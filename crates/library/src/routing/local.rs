@@ -85,6 +85,17 @@ impl<'a> RoutingTask<'a> {
         task: &'a str,
         scope: ScopeFilter,
     ) -> Result<Self> {
+        Self::after(std::future::ready(Ok(())), router, visibility, task, scope).await
+    }
+
+    /// With the library as `preparation` leaves it. The task is embedded meanwhile.
+    pub async fn after(
+        preparation: impl Future<Output = Result<()>>,
+        router: &'a LocalRouter,
+        visibility: &'a Visibility,
+        task: &'a str,
+        scope: ScopeFilter,
+    ) -> Result<Self> {
         let text = checked_task(task)?;
         let embed = async {
             let model = router.meaning.model.if_downloaded().await;
@@ -94,9 +105,13 @@ impl<'a> RoutingTask<'a> {
             };
             (model, task)
         };
+        let catalog = async {
+            preparation.await?;
+            router.catalog.current().await
+        };
         // The database is asked first, and answers while the model runs.
         let (catalog, files, (model, task)) =
-            tokio::join!(biased; router.catalog.current(), router.meaning.load_with(&router.index), embed);
+            tokio::join!(biased; catalog, router.meaning.load_with(&router.index), embed);
         let catalog = files.and(catalog)?;
         let view = catalog.view(visibility, scope, Purpose::Routing);
         Ok(Self { router, visibility, text, catalog, view, scope, task, model })

@@ -49,8 +49,19 @@ impl Routing {
     ///
     /// The route has no id if it could not be recorded at once.
     pub async fn route(&self, caller: &Caller, request: &RouteRequest) -> Result<Route> {
-        let started = Instant::now();
-        let routing_task = RoutingTask::new(&self.router, &caller.visibility, &request.query, request.scope).await?;
+        self.route_after(caller, request, std::future::ready(Ok(()))).await
+    }
+
+    /// The same, once `preparation` is done. The model reads the task meanwhile.
+    pub async fn route_after(
+        &self,
+        caller: &Caller,
+        request: &RouteRequest,
+        preparation: impl Future<Output = Result<()>>,
+    ) -> Result<Route> {
+        let (started, visibility) = (Instant::now(), &caller.visibility);
+        let routing_task =
+            RoutingTask::after(preparation, &self.router, visibility, &request.query, request.scope).await?;
         let mut route = match self.jev.client(routing_task.catalog.change).await? {
             Ok(jev) => routing_task.route_with(&jev, caller).await?.0,
             Err(reason) => {

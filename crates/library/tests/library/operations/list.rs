@@ -88,6 +88,7 @@ pub fn operations<'a>(it: &'a Scene, caller: &'a Caller, skill: &'a SkillId, flo
 
         // Routing
         Anyone: routing.route(&RouteRequest { query: task.into(), ..Default::default() });
+        Anyone: routing.route_after(&RouteRequest { query: task.into(), ..Default::default() }, async { Ok(()) });
         Anyone: routing.recommend(&RecommendRequest { task: task.into(), ..Default::default() });
         Anyone: routing.suggestions(&format!("{task} with ${skill}"));
 
