@@ -46,8 +46,8 @@ impl Config {
 pub enum ModelSource {
     #[default]
     Off,
-    /// A folder that holds the model. Nothing is downloaded.
-    Folder(PathBuf),
+    /// A folder that holds the model. Nothing is downloaded, and only the cache is written to.
+    Folder { folder: PathBuf, cache: PathBuf },
     /// A folder that all libraries share, into which the model is downloaded once.
     Cache(PathBuf),
 }

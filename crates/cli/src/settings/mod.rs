@@ -79,10 +79,11 @@ impl Settings {
 }
 
 fn model_source(get: &dyn Fn(&str) -> Option<String>, data_dir: &Path) -> ModelSource {
+    let cache = cache_dir(get).unwrap_or_else(|| data_dir.join("cache"));
     match get("SKILL_TREE_MODEL") {
         Some(off) if off.eq_ignore_ascii_case("off") => ModelSource::Off,
-        Some(folder) => ModelSource::Folder(folder.into()),
-        None => ModelSource::Cache(cache_dir(get).unwrap_or_else(|| data_dir.join("cache"))),
+        Some(folder) => ModelSource::Folder { folder: folder.into(), cache },
+        None => ModelSource::Cache(cache),
     }
 }
 

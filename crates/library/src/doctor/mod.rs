@@ -82,7 +82,7 @@ async fn diagnose_model(source: &ModelSource) -> Diagnosis {
     const DOWNLOAD: &str = "run `skilltree serve` or an import, which downloads it";
     let folder = match source {
         ModelSource::Off => return Diagnosis::ok(CHECK, "switched off, so routing uses words alone"),
-        ModelSource::Folder(folder) => Some(folder.clone()),
+        ModelSource::Folder { folder, .. } => Some(folder.clone()),
         ModelSource::Cache(cache) => Model::cached(cache),
     };
     let Some(folder) = folder else {

@@ -1,6 +1,6 @@
 //! Getting the embedding model: once from the network, then once from the disk in each process.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -39,15 +39,15 @@ impl ModelSlot {
         if let Some(model) = self.model.get() {
             return Ok(model.clone());
         }
-        let folder = match &self.source {
+        let (folder, cache) = match &self.source {
             ModelSource::Off => return Err("the embedding model is switched off"),
-            ModelSource::Folder(folder) => Some(folder.clone()),
-            ModelSource::Cache(cache) => Model::cached(cache),
+            ModelSource::Folder { folder, cache } => (Some(folder.clone()), cache),
+            ModelSource::Cache(cache) => (Model::cached(cache), cache),
         };
         let failure = match (self.recent_failure(), folder) {
             (None, None) => return Err("the embedding model is not downloaded yet"),
             (Some(ModelError::Download { .. } | ModelError::Offline) | None, Some(folder)) => {
-                match self.load(folder).await {
+                match self.load(folder, cache).await {
                     Ok(model) => return Ok(model),
                     Err(failure) => failure,
                 }
@@ -66,7 +66,7 @@ impl ModelSlot {
         let obtained = match (self.if_downloaded().await, &self.source) {
             (Ok(model), _) => return Ok(model),
             (Err(reason), ModelSource::Off) => return Err(Error::invalid(reason, "unset SKILL_TREE_MODEL")),
-            (Err(_), ModelSource::Folder(folder)) => self.load(folder.clone()).await,
+            (Err(_), ModelSource::Folder { folder, cache }) => self.load(folder.clone(), cache).await,
             (Err(_), ModelSource::Cache(cache)) => {
                 let megabytes = |bytes: u64| (bytes / 1_000_000) as usize;
                 let total = megabytes(Model::DOWNLOAD_BYTES);
@@ -81,7 +81,7 @@ impl ModelSlot {
                     progress(ImportProgress { stage: ProgressStage::DownloadingModel, done: megabytes(bytes), total })
                 };
                 match Model::download(cache, &report).await {
-                    Ok(folder) => self.load(folder).await,
+                    Ok(folder) => self.load(folder, cache).await,
                     Err(failure) => Err(self.remember(failure)),
                 }
             }
@@ -89,10 +89,10 @@ impl ModelSlot {
         obtained.map_err(model_error)
     }
 
-    async fn load(&self, folder: PathBuf) -> Result<Arc<Model>, ModelError> {
-        // A folder that the user named is not ours to write in.
-        let load = if matches!(self.source, ModelSource::Cache(_)) { Model::load_shared } else { Model::load };
-        let loaded = self.model.get_or_try_init(|| blocking(move || load(&folder).map(Arc::new))).await;
+    async fn load(&self, folder: PathBuf, cache: &Path) -> Result<Arc<Model>, ModelError> {
+        let cache = cache.to_owned();
+        let load = move || Model::load_shared(&folder, &cache).map(Arc::new);
+        let loaded = self.model.get_or_try_init(|| blocking(load)).await;
         loaded.cloned().map_err(|failure| self.remember(failure))
     }
 

@@ -112,7 +112,7 @@ async fn a_model_that_is_off_or_missing_is_named_as_the_reason() {
     let sources = [
         (ModelSource::Off, "switched off"),
         (ModelSource::Cache(home.path("empty")), "not downloaded"),
-        (ModelSource::Folder(home.path("empty")), "missing"),
+        (ModelSource::Folder { folder: home.path("empty"), cache: home.path("empty") }, "missing"),
     ];
     for (source, reason) in sources {
         home.config.model = source;

@@ -16,7 +16,7 @@ use crate::http::{self, root_cause};
 const HUB: &str = "https://huggingface.co";
 /// The commit that has the files whose hashes we know.
 const COMMIT: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
-const FOLDER: &str = "all-MiniLM-L6-v2";
+pub(super) const FOLDER: &str = "all-MiniLM-L6-v2";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// Bounds a silence, not the whole download, so that a slow line still finishes.
 const READ_TIMEOUT: Duration = Duration::from_secs(60);

@@ -64,9 +64,9 @@ impl Model {
         Self::new(&Prepared::in_memory(folder)?)
     }
 
-    /// The same for a folder of our own, where the model is kept in a form that starts sooner and that processes share.
-    pub fn load_shared(folder: &Path) -> Result<Self, ModelError> {
-        Self::new(&Prepared::shared(folder)?)
+    /// The same, but the model is kept in the cache, in a form that starts sooner and that processes share.
+    pub fn load_shared(folder: &Path, cache_dir: &Path) -> Result<Self, ModelError> {
+        Self::new(&Prepared::shared(folder, &cache_dir.join(download::FOLDER))?)
     }
 
     fn new(prepared: &Prepared) -> Result<Self, ModelError> {

@@ -2,7 +2,7 @@
 //!
 //! The file has the weights and the vocabulary in the safetensors format, and then a checksum.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -28,14 +28,17 @@ impl Prepared {
         Self::from_bytes(prepare(folder)?)
     }
 
-    /// From the prepared file in `folder`, which is made anew if it is missing or damaged.
-    pub fn shared(folder: &Path) -> Result<Self, ModelError> {
-        if let Some(prepared) = Self::mapped(folder) {
+    /// From the prepared file in `cache`, which is made anew from the files in `folder` if it is missing or damaged.
+    pub fn shared(folder: &Path, cache: &Path) -> Result<Self, ModelError> {
+        // The user should hear if a folder that they named has lost its model, or was given another.
+        if (folder == cache || is_older(folder, cache))
+            && let Some(prepared) = Self::mapped(cache)
+        {
             return Ok(prepared);
         }
         let bytes = prepare(folder)?;
         // The disk may be full, or another process may be writing the file.
-        save(folder, &bytes).ok().and_then(|()| Self::mapped(folder)).map_or_else(|| Self::from_bytes(bytes), Ok)
+        save(cache, &bytes).ok().and_then(|()| Self::mapped(cache)).map_or_else(|| Self::from_bytes(bytes), Ok)
     }
 
     pub fn tensor<T: Pod>(&self, name: &str) -> Option<&'static [T]> {
@@ -62,6 +65,15 @@ fn path_in(folder: &Path) -> PathBuf {
     folder.join(format!("prepared-{FORMAT}-{}.bin", Vector::ENCODER))
 }
 
+/// Whether `folder` has the model's files, and they were last written before the prepared file in `cache`.
+fn is_older(folder: &Path, cache: &Path) -> bool {
+    let Ok(prepared) = path_in(cache).metadata().and_then(|it| it.modified()) else { return false };
+    files::FILES.iter().all(|file| {
+        let found = file.find(folder).and_then(|path| path.metadata().ok());
+        found.is_some_and(|it| it.len() == file.bytes && it.modified().is_ok_and(|written| written < prepared))
+    })
+}
+
 fn prepare(folder: &Path) -> Result<Vec<u8>, ModelError> {
     let (path, json) = files::TOKENIZER.read(folder)?;
     let tokenizer = Tokenizer::from_json(&json).map_err(|cause| ModelError::file(&path, cause))?;
@@ -81,6 +93,7 @@ fn prepare(folder: &Path) -> Result<Vec<u8>, ModelError> {
 }
 
 fn save(folder: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
     let lock = File::options().write(true).create(true).truncate(false).open(folder.join("prepared.lock"))?;
     lock.try_lock()?;
     let (replacement, mut file) = Replacement::begin(&path_in(folder))?;

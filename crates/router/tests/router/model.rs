@@ -1,6 +1,8 @@
-use std::fs;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use skilltree_router::{Model, ModelError, Pace, Stage, Task};
+use tempfile::TempDir;
 
 use crate::documents;
 use crate::embedding::{LIBRARY, Library, MODEL, MODEL_FOLDER, digest};
@@ -87,22 +89,50 @@ fn loading_names_the_file_at_fault_and_accepts_the_published_layout() {
     assert_eq!(fault(), None);
 }
 
+/// A folder with the model's published files.
+fn copy_of_model() -> io::Result<TempDir> {
+    let folder = tempfile::tempdir()?;
+    for name in ["tokenizer.json", "model_quantized.onnx"] {
+        fs::copy(MODEL_FOLDER.join(name), folder.path().join(name))?;
+    }
+    Ok(folder)
+}
+
+fn prepared_file(cache: &Path) -> PathBuf {
+    let files = fs::read_dir(cache.join("all-MiniLM-L6-v2")).expect("the cache has the model's folder");
+    let is_prepared = |path: &PathBuf| path.extension().is_some_and(|it| it == "bin");
+    files.flatten().map(|entry| entry.path()).find(is_prepared).expect("the model is prepared")
+}
+
+#[test]
+fn a_model_in_the_users_folder_is_prepared_once_and_its_later_damage_is_noticed() {
+    let (folder, cache) = (copy_of_model().unwrap(), tempfile::tempdir().unwrap());
+    let fault = || Model::load_shared(folder.path(), cache.path()).err();
+    let prepared_at = || prepared_file(cache.path()).metadata().unwrap().modified().unwrap();
+    assert_eq!(fault(), None);
+    let first = prepared_at();
+    assert_eq!((fault(), prepared_at()), (None, first));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+
+    let path = folder.path().join("tokenizer.json");
+    fs::write(&path, vec![b' '; fs::read(&path).unwrap().len()]).unwrap();
+    assert_eq!(fault(), Some(ModelError::Damaged { path: path.clone() }));
+    fs::remove_file(&path).unwrap();
+    assert_eq!(fault(), Some(ModelError::Missing { path }));
+}
+
 #[test]
 fn the_shared_model_is_repaired_and_gives_the_same_vectors_before_and_after_packing() {
-    let folder = tempfile::tempdir().unwrap();
-    for name in ["tokenizer.json", "model_quantized.onnx"] {
-        fs::copy(MODEL_FOLDER.join(name), folder.path().join(name)).unwrap();
-    }
-    drop(Model::load_shared(folder.path()).unwrap());
-    let files = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path());
-    let prepared = files.into_iter().find(|path| path.extension().is_some_and(|it| it == "bin")).unwrap();
+    let (folder, cache) = (copy_of_model().unwrap(), tempfile::tempdir().unwrap());
+    drop(Model::load_shared(folder.path(), cache.path()).unwrap());
+    let prepared = prepared_file(cache.path());
     let whole = fs::read(&prepared).unwrap();
     let mut damaged = whole.clone();
     damaged[whole.len() / 2] ^= 1;
     fs::remove_file(&prepared).unwrap();
     fs::write(&prepared, damaged).unwrap();
 
-    let model = Model::load_shared(folder.path()).unwrap();
+    let model = Model::load_shared(folder.path(), cache.path()).unwrap();
 
     assert!(fs::read(&prepared).unwrap() == whole);
     let skills = [(digest(&documents()[0]), documents()[0])];
