@@ -1,7 +1,7 @@
 //! The hashes that identify files and revisions.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
@@ -13,10 +13,10 @@ pub fn hash_bytes(bytes: &[u8]) -> ContentHash {
 }
 
 pub(crate) fn hash_file(path: &Path) -> io::Result<ContentHash> {
-    let (mut file, mut hasher, mut chunk) = (File::open(path)?, Hasher::default(), Vec::new());
-    while file.by_ref().take(1 << 20).read_to_end(&mut chunk)? > 0 {
-        hasher.update(&chunk);
-        chunk.clear();
+    let (mut file, mut hasher) = (BufReader::with_capacity(64 << 10, File::open(path)?), Hasher::default());
+    while !file.fill_buf()?.is_empty() {
+        hasher.update(file.buffer());
+        file.consume(file.buffer().len());
     }
     Ok(hasher.finish())
 }

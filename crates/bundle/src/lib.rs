@@ -51,6 +51,7 @@ pub use hash::{Hasher, hash_bytes, revision_id};
 pub use header::{CODEX_SETTINGS, Header, forbids_implicit_use, trigger_phrases};
 pub use links::file_links;
 pub use manifest::{EXPORT_MANIFEST, EXPORT_SKILLS, ExportedWorkflow, exported_workflows};
+pub use member::read_up_to;
 pub use network::{Download, Network, fetch_each, may_lead_to};
 pub use paths::expand_home;
 pub use reading::{Location, Reading, glance_at_all, read_all};

@@ -48,9 +48,7 @@ impl Content {
     }
 
     pub(crate) fn read_up_to(&self, limit: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.open()?.take(limit).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_up_to(self.open()?, limit)
     }
 
     /// When the file that holds the bytes was last written.
@@ -62,6 +60,14 @@ impl Content {
         };
         file.metadata().and_then(|metadata| metadata.modified()).ok()
     }
+}
+
+/// All of a reader's bytes, or the first `limit`.
+pub fn read_up_to(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    // An empty buffer would grow from 32 bytes, with a system call for each doubling.
+    let mut bytes = Vec::with_capacity(limit.min(32 << 10) as usize);
+    reader.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Where in an archive a member's bytes are.

@@ -1,13 +1,12 @@
 //! Finds skills as each agent does. Only its folders and settings are read.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde_json::Value;
 use skilltree_bundle::package::read_header;
-use skilltree_bundle::{decode, hash_bytes};
+use skilltree_bundle::{decode, hash_bytes, read_up_to};
 use skilltree_model::{Agent, limits};
 use walkdir::WalkDir;
 
@@ -120,8 +119,7 @@ fn describe(
     settings: &SkillSettings,
     uses: &Value,
 ) -> Option<ListedSkill> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(&found.path).ok()?.take(limits::SKILL_MD_BYTES).read_to_end(&mut bytes).ok()?;
+    let bytes = read_up_to(std::fs::File::open(&found.path).ok()?, limits::SKILL_MD_BYTES).ok()?;
     let (text, (id, header)) = (decode(&bytes).ok()?, read_header(&bytes, found.names.last()?).ok()?);
     let (fields, folder) = (Frontmatter::of(&text), found.path.parent()?);
     let (file, origin) = (real_path(&found.path), real_path(if found.is_command { &found.path } else { folder }));

@@ -58,7 +58,7 @@ impl Package {
     }
 
     pub fn bytes(&self, file: &FileInfo) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(file.bytes as usize);
         let read = self.bundle.open(file).and_then(|mut reader| reader.read_to_end(&mut bytes));
         read.map_err(|cause| Error::file(Path::new(file.path.as_str()), cause))?;
         Ok(bytes)

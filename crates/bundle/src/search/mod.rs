@@ -10,7 +10,7 @@ mod plugin_cache;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use skilltree_model::{Error, Result, SkillId, limits};
@@ -22,6 +22,7 @@ use crate::discovery::Discovery;
 use crate::folder::{Child, SkillFolder, children};
 use crate::hash::hash_file;
 use crate::header::parse_header;
+use crate::member::read_up_to;
 use crate::paths::{is_archive, is_instructions, name_of};
 
 /// Finds the skills in a folder, one `SKILL.md`, or a `.zip` or `.skill` file.
@@ -65,8 +66,7 @@ pub(crate) fn discover_upload(name: &str, path: &Path) -> Result<Discovery> {
 fn search_beside(instructions: &Path, found: &mut Discovery) -> io::Result<()> {
     let folder = dunce::canonicalize(std::path::absolute(instructions)?.with_file_name(""))?;
     let mut children = children(&folder)?;
-    let mut text = Vec::new();
-    File::open(instructions)?.take(limits::SKILL_MD_BYTES).read_to_end(&mut text)?;
+    let text = read_up_to(File::open(instructions)?, limits::SKILL_MD_BYTES)?;
     let folder_id = SkillId::from_name(&name_of(&folder));
     // Without a folder to fall back on, an id that equals the folder's can only come from the skill's own name.
     let owns_folder = parse_header(&text, "").is_ok_and(|skill| Some(skill.id) == folder_id);

@@ -1,10 +1,9 @@
 //! Reads an arriving revision, a file at a time, for purged secrets and serious findings.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::Path;
 
-use skilltree_bundle::Bundle;
+use skilltree_bundle::{Bundle, read_up_to};
 use skilltree_model::health::Finding;
 use skilltree_model::{Error, FileInfo, Result, RevisionId, SkillId};
 
@@ -36,8 +35,7 @@ impl Screen {
             let unreadable = |cause| Error::file(&Path::new(&bundle.origin).join(file.path.as_str()), cause);
             let (mut reader, mut passages) = (bundle.open(file).map_err(unreadable)?, Passages::of(file));
             while let Some(range) = passages.wanted() {
-                let mut piece = Vec::new();
-                reader.by_ref().take(range.end - range.start).read_to_end(&mut piece).map_err(unreadable)?;
+                let piece = read_up_to(&mut reader, range.end - range.start).map_err(unreadable)?;
                 findings.extend(self.passage(file, passages.take(piece))?);
             }
             self.whole_file(file)?;

@@ -59,7 +59,7 @@ impl Inspector {
         let mut inspector =
             Self::new(&bundle.id, None, &bundle.header.description, &bundle.instructions(), &bundle.files);
         for file in bundle.files.iter().filter(|file| !file.path.is_instructions()) {
-            let mut bytes = Vec::new();
+            let mut bytes = Vec::with_capacity(file.bytes.min(OPENING_BYTES) as usize);
             let read = bundle.open(file).and_then(|mut reader| {
                 reader.by_ref().take(OPENING_BYTES).read_to_end(&mut bytes)?;
                 if is_text(&file.path, &bytes) { reader.read_to_end(&mut bytes) } else { Ok(0) }
