@@ -89,7 +89,12 @@ impl Skills {
             self.store.refuse_withheld(key, &wanted.id, &skill.summary.revision).await?;
         }
         let handoff = EventDetail::Handoff { revision: skill.summary.revision.clone() };
-        let (recorded, delivered) = tokio::join!(biased; self.store.record(caller, Some(key), handoff), deliver(skill));
+        let delivery = async {
+            // It may never wait, and would then be over before the task that writes the event has begun.
+            tokio::task::yield_now().await;
+            deliver(skill).await
+        };
+        let (recorded, delivered) = tokio::join!(biased; self.store.record(caller, Some(key), handoff), delivery);
         recorded.map(|_| delivered).map_err(Into::into)
     }
 
