@@ -133,7 +133,8 @@ impl<'a> SourceReader<'a> {
 
     /// What the write must still find, given the last change before this reader was made.
     pub(super) fn reliance(&self, staged: &Staged, since: i64) -> Reliance {
-        let revisions = staged.found.iter().flat_map(|found| found.pinned.iter().chain([&found.offer.revision]));
+        let stored = staged.found.iter().filter(|found| self.is_worth_staging(&found.origin, &found.offer.name));
+        let revisions = stored.flat_map(|found| found.pinned.iter().chain([&found.offer.revision]));
         let followed = staged.found.iter().filter_map(|found| self.by_origin.get(&found.origin));
         let skills = followed.map(|skill| skill.key).chain(staged.broken_saves.iter().map(|(skill, _)| *skill));
         Reliance { since, revisions: revisions.cloned().collect(), skills: skills.collect() }
@@ -328,7 +329,7 @@ impl<'a> SourceReader<'a> {
         mut readings: Vec<(Reading, Location)>,
     ) -> Result<Vec<(Reading, Location)>> {
         let is_news =
-            |bundle: &&Bundle| self.unchanged(bundle).is_none() && (!self.options.dry_run || self.is_compared(bundle));
+            |bundle: &&Bundle| self.unchanged(bundle).is_none() && self.is_worth_staging(&bundle.origin, &bundle.id);
         let bundles = readings.iter().filter_map(|(reading, _)| reading.bundle.as_ref());
         let revisions = bundles.filter(is_news).map(|bundle| &bundle.revision).collect();
         let known = self.imports.store.live_revisions(revisions).await?;
@@ -370,9 +371,9 @@ impl<'a> SourceReader<'a> {
     }
 
     /// A dry run stages only what it has to read again, for a diff or a merge. The next sweep deletes that.
-    fn is_compared(&self, bundle: &Bundle) -> bool {
-        let skill = self.followed(bundle).or_else(|| self.catalog.by_id(&bundle.id));
-        skill.is_some_and(|skill| self.options.most_diffs > 0 || skill.revision_number > 1)
+    fn is_worth_staging(&self, origin: &str, id: &SkillId) -> bool {
+        let skill = || self.by_origin.get(origin).map(|skill| &**skill).or_else(|| self.catalog.by_id(id));
+        !self.options.dry_run || skill().is_some_and(|skill| self.options.most_diffs > 0 || skill.revision_number > 1)
     }
 
     /// The skill that came from this bundle's place.

@@ -77,6 +77,15 @@ async fn the_next_skill_inherits_nothing_from_a_removed_one() {
 
 /// Imports a folder, while another process removes a skill between the reading and the commit.
 async fn import_beside_removal(it: &Fixture, folder: &str, removed: &str) -> Result<ImportReport> {
+    import_beside_removal_with(it, folder, removed, ImportOptions::default()).await
+}
+
+async fn import_beside_removal_with(
+    it: &Fixture,
+    folder: &str,
+    removed: &str,
+    options: ImportOptions,
+) -> Result<ImportReport> {
     let remove = async || {
         let other = it.open().await;
         other.as_owner().organizer.remove_skills(&[id(removed)], false).await.unwrap();
@@ -88,7 +97,7 @@ async fn import_beside_removal(it: &Fixture, folder: &str, removed: &str) -> Res
             std::thread::scope(|scope| drop(scope.spawn(|| runtime().block_on(remove()))));
         }
     };
-    it.library.as_host().imports.import(&[it.path(folder)], &ImportOptions::default(), &progress).await
+    it.library.as_host().imports.import(&[it.path(folder)], &options, &progress).await
 }
 
 #[tokio::test]
@@ -113,6 +122,18 @@ async fn an_import_is_refused_only_for_a_removal_that_touches_it() {
 
     assert!([erased, followed].iter().all(|error| error.to_string().contains("a removal ran")));
     assert_eq!(it.ids().await, ["mulch"]);
+}
+
+#[tokio::test]
+async fn a_dry_run_is_not_refused_for_the_removal_of_another_skill() {
+    let it = Fixture::new().await;
+    it.skill("in/bonsai", "Prune a bonsai", "");
+    it.import("in").await;
+    it.skill("new/mulch", "Spread mulch", "");
+
+    let options = ImportOptions { dry_run: true, ..ImportOptions::default() };
+
+    assert_eq!(import_beside_removal_with(&it, "new", "bonsai", options).await.unwrap().added, [id("mulch")]);
 }
 
 #[tokio::test]
