@@ -176,16 +176,22 @@ async fn an_import_and_a_route_go_on_while_another_process_holds_the_data_folder
     assert_eq!(best(&other, "prune a bonsai").await.as_deref(), Some("bonsai"));
 }
 
-#[tokio::test]
-async fn an_agent_is_served_while_another_process_writes_and_its_events_follow() {
-    let it = Fixture::new().await;
-    let key = it.library.reader_key().await.key;
+/// Another process's write, which keeps events waiting until it ends.
+async fn begin_write(it: &Fixture) -> sqlx::AnyConnection {
     let mut writer = it.connect().await;
     let lock = match it.config.database_url {
         Some(_) => "BEGIN; LOCK events, keys, library IN EXCLUSIVE MODE",
         None => "BEGIN IMMEDIATE",
     };
     sqlx::raw_sql(lock).execute(&mut writer).await.unwrap();
+    writer
+}
+
+#[tokio::test]
+async fn an_agent_is_served_while_another_process_writes_and_its_events_follow() {
+    let it = Fixture::new().await;
+    let key = it.library.reader_key().await.key;
+    let mut writer = begin_write(&it).await;
     let agent = it.library.authentication.authenticate(&key).await.unwrap().unwrap();
     let routed = route(&it.library, &agent, "plan a trip to Lisbon").await;
     assert_eq!((routed.selected_skill, routed.id), (Some(id("plan-trip")), String::new()));
@@ -195,6 +201,20 @@ async fn an_agent_is_served_while_another_process_writes_and_its_events_follow()
     sqlx::raw_sql("ROLLBACK").execute(&mut writer).await.unwrap();
     it.library.close().await;
     assert_eq!(it.open().await.activity.activity(&agent, &ActivityQuery::default()).await.unwrap().events.len(), 2);
+}
+
+#[tokio::test]
+async fn an_event_that_still_waits_when_the_library_closes_counts_as_lost() {
+    let it = Fixture::new().await;
+    let _writer = begin_write(&it).await;
+    // The first is being written, and the second waits behind it.
+    for _ in 0..2 {
+        it.library.skills.hand_off(&Caller::owner(), &id("plan-trip").into()).await.unwrap();
+    }
+
+    it.library.close().await;
+
+    assert_eq!(it.config.data_dir.join("unrecorded-events").metadata().unwrap().len(), 1);
 }
 
 #[tokio::test]
