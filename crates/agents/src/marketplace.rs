@@ -2,7 +2,7 @@
 //!
 //! It is often a Git repository with other files in it, so a record says what Skilltree wrote.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -44,6 +44,8 @@ pub struct Marketplace {
     before: Record,
     after: Record,
     batch: Batch,
+    /// The plugins whose folders have been cleared of what an interrupted export left.
+    cleared: BTreeSet<Name>,
     staged: Vec<(Staged, Name, SkillId, Written)>,
     problems: Vec<Problem>,
 }
@@ -57,8 +59,8 @@ impl Marketplace {
             let cause = format!("{} is a marketplace that Skilltree did not write", root.display());
             return Err(Error::invalid(cause, "choose another folder; nothing was changed"));
         }
-        let (after, staged, problems) = Default::default();
-        Ok(Self { root: root.to_owned(), before, after, batch: Batch::of(skills), staged, problems })
+        let (after, cleared, staged, problems) = Default::default();
+        Ok(Self { root: root.to_owned(), before, after, batch: Batch::of(skills), cleared, staged, problems })
     }
 
     /// Prepares one skill of a plugin, unless someone else wrote or edited its folder.
@@ -69,9 +71,8 @@ impl Marketplace {
         files: &[FileInfo],
         read: impl AsyncFn(&FileInfo, u64) -> Result<Vec<u8>>,
     ) -> Result<()> {
-        if !self.after.plugins.contains_key(plugin) {
+        if self.cleared.insert(plugin.clone()) {
             clear_leftovers(&self.inside(&skills_path(plugin))?);
-            self.after.plugins.insert(plugin.clone(), Plugin::default());
         }
         let (folder, revision) = (self.inside(&skill_path(plugin, name))?, revision_id(files));
         let replaceable = Vec::from_iter(self.earlier(plugin, name).map(|it| it.revision));

@@ -41,6 +41,7 @@ pub use comparison::group_tasks;
 pub use confidence::{Evidence, odds_in_whole};
 pub use copies::Precedence;
 pub use decision::{Decision, decide, round};
+pub use disk::{checked, checksum};
 pub use examples::Example;
 pub use filing::{embed_topics, file_by_meaning, file_by_words};
 pub use index::{Checking, Document, Stamp, WordIndex};

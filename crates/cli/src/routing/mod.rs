@@ -10,8 +10,7 @@ use serde_json::json;
 use skilltree_library::Caller;
 use skilltree_model::operations::{GetMembership, RouteQuery};
 use skilltree_model::{
-    Membership, RecommendRequest, Recommendations, Result, Route, RouteRequest, RouteStatus, SkillId, count_of,
-    grouped, percent,
+    Membership, RecommendRequest, Recommendations, Result, Route, RouteStatus, SkillId, count_of, grouped, percent,
 };
 
 use self::teach::TeachCommand;
@@ -112,8 +111,7 @@ async fn route(backend: &impl Backend, request: RouteQuery, output: Output) -> R
 
 async fn route_alone(backend: &impl Backend, request: RouteQuery) -> Result<Route> {
     let Ok(local) = backend.local() else { return backend.call(request).await };
-    let request = RouteRequest { query: request.query, scope: request.scope };
-    local.library.routing.route_after(&Caller::owner(), &request, prepare(backend)).await
+    local.library.routing.route_after(&Caller::owner(), &request.into(), prepare(backend)).await
 }
 
 async fn with_size(library: &impl Backend, request: &RouteQuery) -> Result<(Route, Membership)> {

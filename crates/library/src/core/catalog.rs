@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
 
-use skilltree_model::{Result, ScopeFilter, SkillId, SkillState, taxonomy};
+use skilltree_model::{Result, RevisionId, ScopeFilter, SkillId, SkillState, taxonomy};
 use skilltree_router::ContentDigest;
 use tokio::sync::RwLock;
 
@@ -66,10 +66,20 @@ impl LiveCatalog {
         Ok(catalog.clone())
     }
 
-    /// The catalog without a query, if it has every change that this process has seen.
-    pub fn if_at_hand(&self) -> Option<Arc<Catalog>> {
-        let known = self.latest.try_read().ok()?;
-        (known.change >= self.store.last_seen_change().max(1)).then(|| known.clone())
+    /// The skill as it is now. It takes no query if the catalog is loaded and has it at the `expected` revision.
+    pub async fn look_for(
+        &self,
+        visibility: &Visibility,
+        id: &SkillId,
+        expected: &RevisionId,
+    ) -> Result<Option<SkillRecord>> {
+        if let Ok(known) = self.latest.try_read()
+            && known.change >= self.store.last_seen_change()
+            && let Some(skill) = known.by_id(id).filter(|it| it.summary.revision == *expected && visibility.allows(it))
+        {
+            return Ok(Some(skill.clone()));
+        }
+        self.store.look_for(visibility, id).await
     }
 
     /// Every skill that is visible and not archived.

@@ -190,10 +190,7 @@ impl Installs {
         id: &SkillId,
         revision: &RevisionId,
     ) -> Result<Option<SkillRecord>> {
-        let named = match self.catalog.if_at_hand() {
-            Some(catalog) => catalog.find(visibility, id).ok().cloned(),
-            None => self.store.look_for(visibility, id).await?,
-        };
+        let named = self.catalog.look_for(visibility, id, revision).await?;
         if let Some(skill) = named.filter(|it| it.summary.revision == *revision) {
             return Ok(Some(skill));
         }

@@ -17,7 +17,7 @@ use skilltree_model::{
 
 pub use self::archive_link::ArchiveLink;
 use self::siblings::Sibling;
-use crate::core::store::{SkillRecord, Store};
+use crate::core::store::{SkillRecord, Store, no_skill};
 use crate::core::{Caller, Core, LiveCatalog, Permit, Watcher};
 use crate::skills::Skills;
 use crate::threads::blocking;
@@ -84,14 +84,9 @@ impl Loading {
         Ok(layout)
     }
 
-    /// The skill was read a moment ago, so the catalog usually saves a query.
     async fn record_of(&self, caller: &Caller, skill: &Skill) -> Result<SkillRecord> {
-        let (visibility, id) = (&caller.visibility, &skill.summary.id);
-        let is_that = |record: &SkillRecord| record.summary.revision == skill.summary.revision;
-        match self.catalog.if_at_hand().and_then(|catalog| catalog.find(visibility, id).ok().cloned()).filter(is_that) {
-            Some(record) => Ok(record),
-            None => self.store.find(visibility, id).await,
-        }
+        let (id, revision) = (&skill.summary.id, &skill.summary.revision);
+        self.catalog.look_for(&caller.visibility, id, revision).await?.ok_or_else(|| no_skill(id))
     }
 
     /// Writes a skill's layout on this machine for an agent that runs here, and returns it with its top folder.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use skilltree_library::{Caller, Library};
 use skilltree_model::operations::{Cursor, FilePage, FindUnserved, GetSkill, GetSkillFile, RouteQuery};
-use skilltree_model::{Candidate, Detail, Error, Result, Route, RouteRequest, RouteStatus, Skill, SkillRef, shorten};
+use skilltree_model::{Candidate, Detail, Error, Result, Route, RouteStatus, Skill, SkillRef, shorten};
 
 use super::handler::Handler;
 use crate::handoff::{FileLocation, FullSkill, LoadedSkill};
@@ -44,7 +44,7 @@ struct BriefSkill<'a> {
 
 impl Handler for RouteQuery {
     async fn run(self, library: &Library, caller: &Caller) -> Result<Route> {
-        library.routing.route(caller, &RouteRequest { query: self.query, scope: self.scope }).await
+        library.routing.route(caller, &self.into()).await
     }
 
     async fn reply(self, session: &Session) -> Result<ToolReply> {

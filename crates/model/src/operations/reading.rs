@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::schema::Cursor;
-use crate::{Detail, FileInfo, ScopeFilter, SkillId, SkillRef};
+use crate::{Detail, FileInfo, RouteRequest, ScopeFilter, SkillId, SkillRef};
 
 /// Find the skill for a task. `status` is matched, needs_clarification (choose among `candidates`) or no_match.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -18,6 +18,12 @@ pub struct RouteQuery {
     pub load: bool,
     #[serde(default)]
     pub detail: Detail,
+}
+
+impl From<RouteQuery> for RouteRequest {
+    fn from(RouteQuery { query, scope, .. }: RouteQuery) -> Self {
+        Self { query, scope }
+    }
 }
 
 /// Load a skill by its id, and follow its instructions. Its files and scripts are in `folder`.

@@ -10,7 +10,7 @@ use futures_util::{TryFutureExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use skilltree_model::{Error, SkillState};
-use skilltree_router::ContentDigest;
+use skilltree_router::{ContentDigest, checked, checksum};
 use sqlx::{Any, Row, Transaction};
 
 use super::changes::Write;
@@ -177,13 +177,11 @@ fn encode_row(number: usize, skills: &[(CatalogEntry, Vec<u8>)]) -> Result<Vec<u
         packed,
     });
     let mut row = postcard::to_stdvec(&(number, skills.collect::<Vec<_>>())).map_err(Error::database)?;
-    row.extend(crc32fast::hash(&row).to_le_bytes());
+    row.extend(checksum(&row));
     Ok(row)
 }
 
 fn decode_row(row: &[u8]) -> Option<(usize, Vec<Arc<CatalogEntry>>)> {
-    let (content, _) =
-        row.split_last_chunk().filter(|(content, sum)| crc32fast::hash(content).to_le_bytes() == **sum)?;
-    let (number, skills): (usize, Vec<Saved<'_>>) = postcard::from_bytes(content).ok()?;
+    let (number, skills): (usize, Vec<Saved<'_>>) = postcard::from_bytes(checked(row)?).ok()?;
     Some((number, skills.into_iter().map(|saved| Arc::new(CatalogEntry::from_saved(saved))).collect()))
 }
