@@ -14,14 +14,15 @@ const SAMPLING: Duration = Duration::from_millis(2);
 /// In bytes.
 #[derive(Clone, Copy, Default)]
 pub struct Memory {
-    pub resident: u64,
+    /// Resident and not part of any file. The system takes mapped files away as it likes, which would hide growth.
+    pub own: u64,
     pub peak: u64,
 }
 
 /// None where there is no `/proc`, and once the process has ended.
 pub fn memory(process: u32) -> Option<Memory> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    Some(Memory { resident: bytes_in(&status, "VmRSS:")?, peak: bytes_in(&status, "VmHWM:")? })
+    Some(Memory { own: bytes_in(&status, "RssAnon:")?, peak: bytes_in(&status, "VmHWM:")? })
 }
 
 fn bytes_in(table: &str, name: &str) -> Option<u64> {

@@ -43,10 +43,10 @@ pub fn run(options: &Options, rng: &mut Rng) -> Result<()> {
         let team = scope.spawn(move || crowd.repeat(|| teammate.work(home, &mut working)));
         let imports = scope.spawn(move || crowd.repeat(|| skills::import(home, SKILLS_PER_IMPORT, &mut importing)));
         let browser = scope.spawn(move || crowd.repeat(|| browse(server, cookie, &mut browsing)));
-        let resident = |process: &u32| memory(*process).unwrap_or_default().resident;
+        let own = |process: &u32| memory(*process).unwrap_or_default().own;
         let sample = |_| {
             thread::sleep(Duration::from_millis(250));
-            [server.process.memory().resident, processes.iter().map(resident).max().unwrap_or(0)]
+            [server.process.memory().own, processes.iter().map(own).max().unwrap_or(0)]
         };
         let samples: Vec<[u64; 2]> = (0..options.seconds.max(1) * 4).map(sample).collect();
         crowd.disperse();
