@@ -2,10 +2,12 @@
 //!
 //! The file has the weights and the vocabulary in the safetensors format, and then a checksum.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use bytemuck::{Pod, cast_slice, try_cast_slice};
 use memmap2::Mmap;
@@ -18,6 +20,9 @@ use crate::Vector;
 use crate::disk::{CHECKSUM_BYTES, Replacement, checksum, file_checksum};
 
 const FORMAT: u32 = 2;
+/// Preparing takes a fraction of this, so a process that holds the lock for longer has probably been suspended.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
+const PAUSE: Duration = Duration::from_millis(10);
 
 /// Its bytes last as long as the process.
 pub struct Prepared(SafeTensors<'static>);
@@ -31,13 +36,17 @@ impl Prepared {
     /// From the prepared file in `cache`, which is made anew from the files in `folder` if it is missing or damaged.
     pub fn shared(folder: &Path, cache: &Path) -> Result<Self, ModelError> {
         // The user should hear if a folder that they named has lost its model, or was given another.
-        if (folder == cache || is_older(folder, cache))
-            && let Some(prepared) = Self::mapped(cache)
-        {
+        let existing = || (folder == cache || is_older(folder, cache)).then(|| Self::mapped(cache))?;
+        if let Some(prepared) = existing() {
+            return Ok(prepared);
+        }
+        // Agents often start together. One that did not wait for the file would keep a copy of its own until it ends.
+        let Ok(_turn) = wait_for_turn(cache) else { return Self::in_memory(folder) };
+        if let Some(prepared) = existing() {
             return Ok(prepared);
         }
         let bytes = prepare(folder)?;
-        // The disk may be full, or another process may be writing the file.
+        // The disk may be full.
         save(cache, &bytes).ok().and_then(|()| Self::mapped(cache)).map_or_else(|| Self::from_bytes(bytes), Ok)
     }
 
@@ -92,11 +101,22 @@ fn prepare(folder: &Path) -> Result<Vec<u8>, ModelError> {
     Ok(bytes)
 }
 
-fn save(folder: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let lock = File::options().write(true).create(true).truncate(false).open(folder.join("prepared.lock"))?;
-    lock.try_lock()?;
-    let (replacement, mut file) = Replacement::begin(&path_in(folder))?;
+/// The lock for preparing the model, which is held until the file is dropped.
+fn wait_for_turn(cache: &Path) -> io::Result<File> {
+    fs::create_dir_all(cache)?;
+    let lock = File::options().write(true).create(true).truncate(false).open(cache.join("prepared.lock"))?;
+    let deadline = Instant::now() + LONGEST_WAIT;
+    loop {
+        match lock.try_lock() {
+            Ok(()) => return Ok(lock),
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => thread::sleep(PAUSE),
+            Err(cause) => return Err(cause.into()),
+        }
+    }
+}
+
+fn save(cache: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (replacement, mut file) = Replacement::begin(&path_in(cache))?;
     file.write_all(bytes)?;
     replacement.commit()
 }

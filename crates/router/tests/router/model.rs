@@ -121,6 +121,37 @@ fn a_model_in_the_users_folder_is_prepared_once_and_its_later_damage_is_noticed(
     assert_eq!(fault(), Some(ModelError::Missing { path }));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn those_who_start_together_all_map_one_prepared_file() {
+    let cache = tempfile::tempdir().unwrap();
+    // The first use of the folder may download it.
+    let folder: &Path = &MODEL_FOLDER;
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| Model::load_shared(folder, cache.path()).unwrap());
+        }
+    });
+
+    let prepared = prepared_file(cache.path()).canonicalize().unwrap();
+    let mappings = fs::read_to_string("/proc/self/maps").unwrap();
+    assert_eq!(mappings.lines().filter(|line| line.ends_with(prepared.to_str().unwrap())).count(), 4);
+}
+
+#[test]
+fn a_process_that_is_stuck_while_it_prepares_the_model_stops_no_other() {
+    let cache = tempfile::tempdir().unwrap();
+    let kept = cache.path().join("all-MiniLM-L6-v2");
+    fs::create_dir(&kept).unwrap();
+    let lock = fs::File::create(kept.join("prepared.lock")).unwrap();
+    lock.lock().unwrap();
+
+    let model = Model::load_shared(&MODEL_FOLDER, cache.path()).unwrap();
+
+    assert_eq!(Task::new("plan a trip", Some(&model)), Task::new("plan a trip", Some(&MODEL)));
+    assert_eq!(fs::read_dir(kept).unwrap().count(), 1);
+}
+
 #[test]
 fn the_shared_model_is_repaired_and_gives_the_same_vectors_before_and_after_packing() {
     let (folder, cache) = (copy_of_model().unwrap(), tempfile::tempdir().unwrap());
