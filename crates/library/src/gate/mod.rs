@@ -81,7 +81,7 @@ impl<'a> Gate<'a> {
             // An edit does not end a hold, but a revision that agents have had stays theirs.
             Some(old) => {
                 (is_suspect || self.is_withheld(old, &old.summary.revision))
-                    && self.write.history(old.key).await?.iter().all(|entry| entry.revision != *revision)
+                    && self.write.last_entry_with(old.key, revision).await?.is_none()
             }
         };
         Ok(Verdict { is_held, findings })

@@ -148,7 +148,7 @@ impl Installs {
         for SkillRecord { key, summary, .. } in self.store.workflows().await? {
             let Some(Locked { revision, .. }) = lock.skills.get(&summary.id) else { continue };
             // A lock file may name any revision, even another skill's or a purged one.
-            if self.store.history(key).await?.iter().any(|entry| entry.revision == *revision && !entry.purged) {
+            if self.store.last_entry_with(key, revision).await?.is_some_and(|entry| !entry.purged) {
                 workflows.insert(summary.id, workflow_document(&self.store, revision).await?);
             }
         }

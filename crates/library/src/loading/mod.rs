@@ -18,7 +18,7 @@ use skilltree_model::{
 pub use self::archive_link::ArchiveLink;
 use self::siblings::Sibling;
 use crate::core::store::{SkillRecord, Store, no_skill};
-use crate::core::{Caller, Core, LiveCatalog, Permit, Watcher};
+use crate::core::{Caller, Catalog, Core, LiveCatalog, Permit, Watcher};
 use crate::skills::Skills;
 use crate::threads::blocking;
 
@@ -132,9 +132,9 @@ impl Loading {
 
     /// Those of these revisions that the caller can no longer load, whatever the reason.
     pub async fn unserved(&self, caller: &Caller, skills: Vec<SkillRef>) -> Result<Vec<SkillRef>> {
-        let mut unserved = Vec::new();
+        let (catalog, mut unserved) = (self.catalog.current().await?, Vec::new());
         for skill in skills {
-            if !self.is_still_served(caller, &skill).await? {
+            if !self.is_still_served(caller, &catalog, &skill).await? {
                 unserved.push(skill);
             }
         }
@@ -144,17 +144,20 @@ impl Loading {
     /// Other folders stay, since agents may be working in them.
     pub(crate) async fn erase_purged_folders(&self, owner: &Permit) -> Result<()> {
         for folders in LoadedFolders::of_library(&self.data_dir) {
-            folders.erase(&self.unserved(owner, folders.skills()).await?)?;
+            self.erase_unserved(owner, &folders).await?;
         }
         Ok(())
     }
 
     async fn erase_unserved(&self, caller: &Caller, folders: &LoadedFolders) -> Result<()> {
-        folders.erase(&self.unserved(&self.store.renew(caller).await?, folders.skills()).await?)
+        let (listed, folders) = (folders.clone(), folders.clone());
+        let skills = blocking(move || listed.skills()).await;
+        let unserved = self.unserved(&self.store.renew(caller).await?, skills).await?;
+        blocking(move || folders.erase(&unserved)).await
     }
 
-    async fn is_still_served(&self, caller: &Caller, wanted: &SkillRef) -> Result<bool> {
-        let Some(mut record) = self.store.skill(&wanted.id).await? else { return Ok(false) };
+    async fn is_still_served(&self, caller: &Caller, catalog: &Catalog, wanted: &SkillRef) -> Result<bool> {
+        let Some(mut record) = catalog.by_id(&wanted.id).cloned() else { return Ok(false) };
         // This machine's agents share their folders among all projects.
         record.summary.project.take_if(|_| caller.is_on_stdio());
         match self.store.resolve_revision(&caller.visibility, &record, wanted.revision.as_deref()).await {

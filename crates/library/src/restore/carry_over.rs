@@ -182,7 +182,7 @@ impl ScratchLibrary<'_> {
 
     /// Returns the skill, if agents would otherwise have had it.
     async fn withhold_again(&self, key: SkillKey, revision: &RevisionId) -> Result<Option<SkillId>> {
-        if self.store.history(key).await?.iter().all(|entry| entry.revision != *revision) {
+        if self.store.last_entry_with(key, revision).await?.is_none() {
             return Ok(None);
         }
         let write = self.store.write(&self.owner.permit).await?;

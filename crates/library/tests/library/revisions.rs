@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use skilltree_library::Caller;
-use skilltree_model::{Draft, DraftFile, Error, FileChange, FileContent, Filing, Intent, Permission, Scope};
+use skilltree_model::{Draft, DraftFile, Error, FileChange, FileContent, Filing, Intent, Permission, Scope, SkillRef};
 
 use crate::support::{AsOwner, Fixture, id, listed, route};
 use crate::writing::{draft, file, instructions, profile};
@@ -232,4 +232,20 @@ async fn history_diff_and_publish_read_no_other_skill() {
     library.revisions.publish(owner, draft("bonsai", Some(&first), "Wire.")).await.unwrap();
     assert_eq!(library.revisions.history(owner, &id("bonsai")).await.unwrap().entries.len(), 2);
     assert_eq!(library.revisions.diff(owner, &id("bonsai"), None, None).await.unwrap().files.len(), 1);
+}
+
+#[tokio::test]
+async fn a_whole_revision_is_found_in_its_own_skill_without_reading_the_rest_of_the_history() {
+    let (it, owner) = (Fixture::new().await, &Caller::owner());
+    let first = it.publish(draft("bonsai", None, "Prune.")).await.revision;
+    let second = it.publish(draft("bonsai", Some(&first), "Wire.")).await.revision;
+    it.publish(draft("bonsai", Some(&second), "Water.")).await;
+    it.publish(draft("compost", None, "Turn.")).await;
+    // Reading the whole history would now fail, so success shows that the cost cannot grow with it.
+    it.execute("UPDATE history SET at = 9000000000000000000 WHERE number = 2").await;
+    assert!(it.library.revisions.history(owner, &id("bonsai")).await.is_err());
+
+    assert_eq!(it.show(&format!("bonsai@{first}")).await.instructions, instructions("bonsai", "Prune."));
+    let [own, foreign] = ["bonsai", "compost"].map(|skill| format!("{skill}@{first}").parse::<SkillRef>().unwrap());
+    assert_eq!(it.library.loading.unserved(owner, vec![own, foreign.clone()]).await.unwrap(), [foreign]);
 }

@@ -1,6 +1,6 @@
 //! One skill and its history, read without the catalog, so that the cost does not grow with the library.
 
-use skilltree_model::{HistoryEntry, SkillId};
+use skilltree_model::{HistoryEntry, RevisionId, SkillId};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
@@ -8,6 +8,8 @@ use super::changes::Write;
 use super::rows::{self, Value};
 use super::skills::{COLUMNS, SKILLS, SkillKey, SkillRecord, record};
 use super::{Reader, Result, timestamp};
+
+const SELECT_ENTRIES: &str = "SELECT number, revision, author, message, at, purged FROM history";
 
 /// Who made a change to a skill, and what they said of it.
 #[derive(Clone, Copy)]
@@ -58,9 +60,16 @@ impl Reader {
 
     /// Newest first.
     pub async fn history(&self, skill: SkillKey) -> Result<Vec<HistoryEntry>> {
-        let sql =
-            "SELECT number, revision, author, message, at, purged FROM history WHERE skill = $1 ORDER BY number DESC";
-        sqlx::query(sql).bind(skill.0).fetch_all(&self.pool).await?.iter().map(history_entry).collect()
+        let sql = format!("{SELECT_ENTRIES} WHERE skill = $1 ORDER BY number DESC");
+        rows::bound(sql, [Value::integer(skill.0)]).fetch_all(&self.pool).await?.iter().map(history_entry).collect()
+    }
+
+    /// The newest entry of the skill's history that has this revision. Its cost does not grow with the history.
+    pub async fn last_entry_with(&self, skill: SkillKey, revision: &RevisionId) -> Result<Option<HistoryEntry>> {
+        // No index serves an expression, so the search uses that of the revision.
+        let sql = format!("{SELECT_ENTRIES} WHERE revision = $1 AND skill + 0 = $2 ORDER BY number DESC LIMIT 1");
+        let query = rows::bound(sql, [Value::text(revision), Value::integer(skill.0)]);
+        query.fetch_optional(&self.pool).await?.as_ref().map(history_entry).transpose()
     }
 
     /// Whether an import wrote the skill's latest history entry, and not an edit in Skilltree.

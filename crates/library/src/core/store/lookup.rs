@@ -55,7 +55,10 @@ impl Reader {
         let Some(digits) = digits.filter(|digits| *digits != current.as_str()) else {
             return Ok((current.clone(), skill.updated_at));
         };
-        let history = self.history(skill.key).await?;
+        let history = match digits.parse() {
+            Ok(whole) => Vec::from_iter(self.last_entry_with(skill.key, &whole).await?),
+            Err(_) => self.history(skill.key).await?,
+        };
         let entry = &history[single(skill, history.iter().map(|entry| &entry.revision), digits)?];
         if entry.purged {
             let what = format!("revision {} of `{id}` any more: the owner purged it", entry.revision.short());
