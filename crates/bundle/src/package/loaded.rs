@@ -34,12 +34,7 @@ const IN_USE_FOR: Duration = Duration::from_secs(3600);
 pub struct LoadedFolders(PathBuf);
 
 /// One top folder.
-struct Loaded {
-    path: PathBuf,
-    /// None if its mark is gone or damaged.
-    skills: Option<Vec<SkillRef>>,
-    used: SystemTime,
-}
+struct Top(PathBuf);
 
 /// The files of a top folder, each with the skill and the entry that it comes from.
 type Placed<'a> = BTreeMap<BundlePath, (&'a PlacedSkill, &'a FileInfo)>;
@@ -135,29 +130,17 @@ impl LoadedFolders {
         }
     }
 
-    /// Last used first.
-    fn list(&self) -> Vec<Loaded> {
-        let entries = fs::read_dir(self.0.join(INSIDE)).into_iter().flatten().flatten();
-        let tops = entries.map(|entry| {
-            let (path, mark) = (entry.path(), entry.path().join(MARK));
-            let skills =
-                fs::read_to_string(&mark).ok().and_then(|mark| mark.lines().map(|it| it.parse().ok()).collect());
-            let used = fs::metadata(mark).or_else(|_| entry.metadata()).and_then(|metadata| metadata.modified());
-            Loaded {
-                path,
-                skills: skills.filter(|skills: &Vec<_>| !skills.is_empty()),
-                used: used.unwrap_or(SystemTime::UNIX_EPOCH),
-            }
-        });
-        let mut tops: Vec<Loaded> = tops.collect();
-        tops.sort_by_key(|top| std::cmp::Reverse(top.used));
-        tops
+    /// The top folders, one at a time, since busy agents can load thousands before the first is old.
+    fn tops(&self) -> impl Iterator<Item = Top> {
+        fs::read_dir(self.0.join(INSIDE)).into_iter().flatten().flatten().map(|entry| Top(entry.path()))
     }
 
     /// Erases the folders that no agent has loaded lately. One that resists is tried again next time.
     pub fn clear_old(&self) {
-        for (place, top) in self.list().iter().enumerate() {
-            if top.used.elapsed().is_ok_and(|unused| unused > if place < MOST_KEPT { UNUSED_FOR } else { IN_USE_FOR }) {
+        let mut tops: Vec<(SystemTime, Top)> = self.tops().map(|top| (top.last_used(), top)).collect();
+        tops.sort_by_key(|(used, _)| std::cmp::Reverse(*used));
+        for (place, (used, top)) in tops.iter().enumerate() {
+            if used.elapsed().is_ok_and(|unused| unused > if place < MOST_KEPT { UNUSED_FOR } else { IN_USE_FOR }) {
                 top.erase().ok();
             }
         }
@@ -165,18 +148,20 @@ impl LoadedFolders {
 
     /// The skills that the folders hold, each revision once.
     pub fn skills(&self) -> Vec<SkillRef> {
-        let all = self.list().into_iter().flat_map(|top| top.skills).flatten();
-        all.map(|skill| (skill.to_string(), skill)).collect::<BTreeMap<_, _>>().into_values().collect()
+        let mut skills: Vec<SkillRef> = self.tops().filter_map(|top| top.skills()).flatten().collect();
+        skills.sort_unstable_by(|a, b| (&a.id, &a.revision).cmp(&(&b.id, &b.revision)));
+        skills.dedup();
+        skills
     }
 
     /// Erases each folder that holds one of these revisions, or may hold one since its mark is gone.
     pub fn erase(&self, unserved: &[SkillRef]) -> Result<()> {
-        // One that is being written has no mark for an instant, but is empty then.
-        let goes = |top: &&Loaded| match &top.skills {
+        let goes = |top: &Top| match top.skills() {
             Some(skills) => skills.iter().any(|skill| unserved.contains(skill)),
-            None => fs::read_dir(&top.path).into_iter().flatten().flatten().any(|entry| entry.file_name() != MARK),
+            // One that is being written gets its mark before its files, and may have got both since the first look.
+            None => top.has_files() && top.skills().is_none(),
         };
-        self.list().iter().filter(goes).try_for_each(Loaded::erase)
+        self.tops().filter(goes).try_for_each(|top| top.erase())
     }
 
     /// The root stays, since agents' settings name it.
@@ -216,9 +201,24 @@ impl<'a> Wanted<'a> {
     }
 }
 
-impl Loaded {
+impl Top {
+    /// None if its mark is gone or damaged.
+    fn skills(&self) -> Option<Vec<SkillRef>> {
+        let mark = fs::read_to_string(self.0.join(MARK)).ok().filter(|mark| !mark.is_empty())?;
+        mark.lines().map(|line| line.parse().ok()).collect()
+    }
+
+    fn has_files(&self) -> bool {
+        fs::read_dir(&self.0).into_iter().flatten().flatten().any(|entry| entry.file_name() != MARK)
+    }
+
+    fn last_used(&self) -> SystemTime {
+        let metadata = self.0.join(MARK).metadata().or_else(|_| self.0.symlink_metadata());
+        metadata.and_then(|metadata| metadata.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
+    }
+
     fn erase(&self) -> Result<()> {
-        remove(&self.path).map_err(|cause| Error::file(&self.path, cause))
+        remove(&self.0).map_err(|cause| Error::file(&self.0, cause))
     }
 }
 
