@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use leptos::ev::{self, AnimationEvent};
+use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, FocusOptions, HtmlElement};
@@ -11,10 +13,28 @@ pub fn after_render(then: impl FnOnce() + 'static) {
     let _ = set_timeout(then, Duration::ZERO);
 }
 
+/// Runs when an element's animation is over, or at once if it has none. A timer could end before a slow frame is drawn.
+pub fn after_animation(element: NodeRef<Div>, then: impl Fn() + Copy + 'static) {
+    element.on_load(move |element| {
+        let style = window().get_computed_style(&element).ok().flatten();
+        let name = style.and_then(|style| style.get_property_value("animation-name").ok());
+        if element.offset_parent().is_none() || name.is_none_or(|name| name == "none") {
+            return then();
+        }
+        let finish = move |event: AnimationEvent| {
+            if element.is_same_node(Some(&event_target(&event))) {
+                then();
+            }
+        };
+        on_window(ev::animationend, finish.clone());
+        on_window(ev::animationcancel, finish);
+    });
+}
+
 /// Handles an event of the window for as long as the component is shown.
 pub fn on_window<E>(event: E, handle: impl Fn(E::EventType) + Clone + 'static)
 where
-    E: leptos::ev::EventDescriptor + Copy + 'static,
+    E: ev::EventDescriptor + Copy + 'static,
     E::EventType: JsCast,
 {
     Effect::new(move || {

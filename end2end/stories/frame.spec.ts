@@ -71,3 +71,22 @@ test("the tree moves only for those who do not ask for less motion", async ({ pa
   await play();
   expect(await played()).toEqual([]);
 });
+
+test("a closed column stays until it has folded, however slowly that goes", async ({ page, context, site: _ }) => {
+  await page.evaluate(() => addEventListener("animationend", ({ animationName }) => performance.mark(animationName)));
+  await (await context.newCDPSession(page)).send("Animation.setPlaybackRate", { playbackRate: 0.1 });
+
+  await node(page, "Life").click();
+
+  await expect.poll(() => page.evaluate(() => performance.getEntriesByName("fold").length)).toBe(1);
+  await expect(page.locator(".folding")).toHaveCount(0);
+});
+
+test("a closed column goes at once on a phone, where nothing folds", async ({ page, site: _ }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+
+  await node(page, "Life").click();
+
+  await expect(node(page, "Travel")).toBeVisible();
+  await expect(page.locator(".folding")).toHaveCount(0);
+});

@@ -2,9 +2,8 @@
 //!
 //! The content security policy allows no inline style, so an empty picture of the right height pushes each column down.
 
-use std::time::Duration;
-
 use leptos::ev::{self, PointerEvent};
+use leptos::html::Div;
 use leptos::prelude::*;
 use skilltree_model::{NodeType, TreeNode};
 
@@ -15,12 +14,9 @@ use super::keyboard::Keyboard;
 use super::layout::{self, Card, Column, Edge, LastRow, ROOT_TOP, Row, Tone};
 use super::pager::pager;
 use crate::components::{keyed, optional};
-use crate::dom::{after_render, on_window};
+use crate::dom::{after_animation, after_render, on_window};
 use crate::links::TreeAddress;
 use crate::visitor::Visitor;
-
-/// How long a column takes to fold, as in `style/32-map.css`.
-const FOLDING: Duration = Duration::from_millis(160);
 
 pub fn map(data: Memo<TreeData>) -> AnyView {
     let (root, canvas) = (Memo::new(move |_| data.with(layout::arrange)), Canvas::new());
@@ -104,19 +100,22 @@ fn row(row: Memo<Row>, drag: Drag) -> AnyView {
     let fold = move |now: &Option<Column>, before: Option<&Option<Column>>, _| {
         if let (None, Some(Some(before))) = (now, before) {
             folding.set(Some(before.clone()));
-            let _ = set_timeout(move || _ = folding.try_set(None), FOLDING);
         }
     };
     Effect::watch(move || column.get(), fold, false);
     let id = group_id(&face.read_untracked());
-    let open = optional(move || column.get(), move |column| fan(column, Some(id.clone()), drag));
-    let closing =
-        optional(move || folding.get().filter(|_| column.read().is_none()), move |column| fan(column, None, drag));
+    let open = optional(move || column.get(), move |column| fan(column, Some(id.clone()), NodeRef::new(), drag));
+    let picture = move |column| {
+        let element = NodeRef::new();
+        after_animation(element, move || _ = folding.try_set(None));
+        fan(column, None, element, drag)
+    };
+    let closing = optional(move || folding.get().filter(|_| column.read().is_none()), picture);
     view! { <li role="none">{card(face, drag)} {open} {closing}</li> }.into_any()
 }
 
 /// Without an `id`, it is only the picture of a column that is folding.
-fn fan(column: Memo<Column>, id: Option<String>, drag: Drag) -> AnyView {
+fn fan(column: Memo<Column>, id: Option<String>, element: NodeRef<Div>, drag: Drag) -> AnyView {
     let (is_folding, bottom) = (id.is_none(), move || column.read().bottom);
     let edge = |edge: Memo<Edge>| {
         view! { <path class=move || edge.read().tone.class() d=move || edge.get().curve /> }.into_any()
@@ -135,7 +134,7 @@ fn fan(column: Memo<Column>, id: Option<String>, drag: Drag) -> AnyView {
     let edges = keyed(move || column.read().edges.clone(), |edge| edge.to.clone(), edge);
     let rows = keyed(move || column.read().rows.clone(), |row| group_id(&row.card), move |it| row(it, drag));
     view! {
-        <div class="fan" class:folding=is_folding inert=is_folding aria-hidden=is_folding.then_some("true")>
+        <div class="fan" node_ref=element class:folding=is_folding inert=is_folding aria-hidden=is_folding.then_some("true")>
             <svg class="edges" height=bottom viewBox=move || format!("0 0 100 {}", bottom()) preserveAspectRatio="none" aria-hidden="true">
                 {edges}
             </svg>
