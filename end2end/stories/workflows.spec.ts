@@ -103,6 +103,21 @@ test("a workflow is drawn, validated and generated", async ({ page, site, skillt
   });
 });
 
+test("the designer loses no key when keys come faster than its timers", async ({ page, site, skilltree }) => {
+  skilltree.run("workflow", "import", example("ship-notes"));
+  await open(page, `${site.url}/workflows/ship-notes`);
+  // A busy browser hands over waiting keys before it runs timers.
+  await page.evaluate(() => Object.assign(window, { setTimeout: () => 0 }));
+  const edges = page.getByRole("group", { name: /^Edge from/ });
+  await edges.first().focus();
+
+  await page.keyboard.press("Delete");
+  await expect(edges).toHaveCount(0);
+  await page.keyboard.type("afact");
+
+  await expect(page.getByRole("searchbox", { name: "Search the library" })).toHaveValue("fact");
+});
+
 test("the designer works by keyboard, and loses no edit made elsewhere", async ({
   page,
   site,
@@ -133,8 +148,6 @@ test("the designer works by keyboard, and loses no edit made elsewhere", async (
   await expect(problems(page)).toContainText("unreachable");
   await page.keyboard.press("ControlOrMeta+z");
   await expect(edge).toHaveAccessibleName(/ask$/);
-  // The removed edge had the focus, and a timer gives it back to the canvas.
-  await expect(page.locator("[role=application]:focus-within")).toBeAttached();
   await page.keyboard.press("t");
   await expect(step(page, "fact-check-claim")).toHaveAttribute("transform", "translate(0 260)");
 

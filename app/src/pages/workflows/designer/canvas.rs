@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use skilltree_model::workflow::{Graph, Point, Spot};
 use web_sys::Element;
 
-use super::desk::{Desk, focus_soon, spot_of};
+use super::desk::{Desk, focus, spot_of};
 use super::palette::dropped_step;
 use super::scene::{Dragged, scene};
 use crate::pages::workflows::drawing::{HALF_HEIGHT, curve};
@@ -185,7 +185,7 @@ impl Canvas {
                 self.source.set_value(Some(from));
                 desk.notice.set("Connecting. Tab to the next step and press Enter, or press Escape.".to_owned());
             }
-            ("Enter" | " ", ..) => focus_soon(".flow-fields :is(input, select, button):enabled".to_owned()),
+            ("Enter" | " ", ..) => _ = focus(".flow-fields :is(input, select, button):enabled"),
             ("Delete" | "Backspace", ..) => desk.remove_selected(),
             ("Escape", ..) => {
                 self.abandon();
@@ -193,7 +193,7 @@ impl Canvas {
                 desk.notice.set(String::new());
                 desk.go_to(Spot::Workflow);
             }
-            ("a", ..) => focus_soon(".flow-palette input".to_owned()),
+            ("a", ..) => _ = focus(".flow-palette input"),
             ("+" | "=", ..) => desk.viewport.zoom(ZOOM_STEP, None),
             ("-", ..) => desk.viewport.zoom(1.0 / ZOOM_STEP, None),
             ("f", ..) => desk.fit(),

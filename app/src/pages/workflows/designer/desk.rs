@@ -7,6 +7,7 @@ use skilltree_model::workflow::{Draft, Point, Problem, ProblemKind, References, 
 
 use super::viewport::Viewport;
 use crate::components::sentence;
+use crate::dom::after_render;
 
 const UNDO_DEPTH: usize = 200;
 
@@ -134,13 +135,16 @@ impl Desk {
         self.last_field.set_value(None);
     }
 
-    /// Selects a spot, and gives it the keyboard once it is drawn.
+    /// Selects a spot and gives it the keyboard. That waits only for a new one, since the next key can overtake a timer.
     pub fn go_to(self, spot: Spot) {
         self.selected.set(spot);
-        focus_soon(match spot {
+        let selector = match spot {
             Spot::Workflow => ".flow-canvas".to_owned(),
             spot => format!("[data-spot={}]", spot_name(spot)),
-        });
+        };
+        if !focus(&selector) {
+            after_render(move || _ = focus(&selector));
+        }
     }
 }
 
@@ -163,14 +167,10 @@ fn problem_with_name(workflow: &Workflow, references: &References) -> Option<Pro
     Some(Problem { kind: ProblemKind::Incomplete, spot: Spot::Workflow, node: None, edge: None, message, hint })
 }
 
-pub fn focus_soon(selector: String) {
-    // A task later, the view has caught up with the signals.
-    let focus = move || {
-        if let Ok(Some(element)) = document().query_selector(&selector) {
-            let _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
-        }
-    };
-    let _ = set_timeout(focus, std::time::Duration::ZERO);
+/// Whether there is such an element.
+pub fn focus(selector: &str) -> bool {
+    let element = document().query_selector(selector).ok().flatten();
+    element.is_some_and(|element| element.unchecked_into::<web_sys::HtmlElement>().focus().is_ok())
 }
 
 pub fn spot_name(spot: Spot) -> String {
