@@ -285,3 +285,16 @@ test("the demo has three workflows, and a person releases a run there", async ({
   await expect(page.getByText(`Continue Skilltree run ${run}`)).toBeVisible();
   expect(await agent.call("get_run_step", { run, tool: "codex" })).toMatchObject({ step: { id: "review" } });
 });
+
+test("a step that is clicked gets the keys", async ({ page, site, skilltree }) => {
+  skilltree.run("workflow", "import", example("ship-notes"));
+  await open(page, `${site.url}/workflows/ship-notes`);
+  const review = page.getByRole("group", { name: /^Step review/ });
+
+  await review.click();
+  await expect(review).toBeFocused();
+  await page.keyboard.press("Delete");
+
+  await expect(review).toBeHidden();
+  await expect(page.getByRole("application")).toBeFocused();
+});
