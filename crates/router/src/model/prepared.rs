@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use bytemuck::{Pod, cast_slice, try_cast_slice};
 use memmap2::Mmap;
@@ -36,7 +36,7 @@ impl Prepared {
     /// From the prepared file in `cache`, which is made anew from the files in `folder` if it is missing or damaged.
     pub fn shared(folder: &Path, cache: &Path) -> Result<Self, ModelError> {
         // The user should hear if a folder that they named has lost its model, or was given another.
-        let existing = || (folder == cache || is_older(folder, cache)).then(|| Self::mapped(cache))?;
+        let existing = || (folder == cache || is_unchanged(folder, cache)).then(|| Self::mapped(cache))?;
         if let Some(prepared) = existing() {
             return Ok(prepared);
         }
@@ -74,12 +74,14 @@ fn path_in(folder: &Path) -> PathBuf {
     folder.join(format!("prepared-{FORMAT}-{}.bin", Vector::ENCODER))
 }
 
-/// Whether `folder` has the model's files, and they were last written before the prepared file in `cache`.
-fn is_older(folder: &Path, cache: &Path) -> bool {
+/// Whether `folder` has the model's files, and they were not written since the prepared file in `cache` was.
+fn is_unchanged(folder: &Path, cache: &Path) -> bool {
     let Ok(prepared) = path_in(cache).metadata().and_then(|it| it.modified()) else { return false };
+    // A date in the future came with the file, from another machine's clock.
+    let since = prepared..=SystemTime::now();
     files::FILES.iter().all(|file| {
         let found = file.find(folder).and_then(|path| path.metadata().ok());
-        found.is_some_and(|it| it.len() == file.bytes && it.modified().is_ok_and(|written| written < prepared))
+        found.is_some_and(|it| it.len() == file.bytes && it.modified().is_ok_and(|written| !since.contains(&written)))
     })
 }
 

@@ -1,4 +1,5 @@
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use skilltree_router::{Model, ModelError, Pace, Stage, Task};
@@ -119,6 +120,19 @@ fn a_model_in_the_users_folder_is_prepared_once_and_its_later_damage_is_noticed(
     assert_eq!(fault(), Some(ModelError::Damaged { path: path.clone() }));
     fs::remove_file(&path).unwrap();
     assert_eq!(fault(), Some(ModelError::Missing { path }));
+}
+
+#[test]
+fn a_model_whose_files_are_dated_in_the_future_is_prepared_once_too() {
+    let (folder, cache) = (copy_of_model().unwrap(), tempfile::tempdir().unwrap());
+    let tomorrow = SystemTime::now() + Duration::from_secs(24 * 60 * 60);
+    fs::File::options().write(true).open(folder.path().join("tokenizer.json")).unwrap().set_modified(tomorrow).unwrap();
+    let load = || {
+        Model::load_shared(folder.path(), cache.path()).unwrap();
+        prepared_file(cache.path()).metadata().unwrap().modified().unwrap()
+    };
+
+    assert_eq!(load(), load());
 }
 
 #[cfg(target_os = "linux")]
