@@ -135,7 +135,7 @@ impl Desk {
         self.last_field.set_value(None);
     }
 
-    /// Selects a spot and gives it the keyboard. That waits only for a new one, since the next key can overtake a timer.
+    /// Selects a spot and gives it the keyboard at once, or the next key could be lost. A new spot must be drawn first.
     pub fn go_to(self, spot: Spot) {
         self.selected.set(spot);
         let selector = match spot {
@@ -167,7 +167,7 @@ fn problem_with_name(workflow: &Workflow, references: &References) -> Option<Pro
     Some(Problem { kind: ProblemKind::Incomplete, spot: Spot::Workflow, node: None, edge: None, message, hint })
 }
 
-/// Whether there is such an element.
+/// Gives the keyboard to the first element that matches, and returns whether there was one.
 pub fn focus(selector: &str) -> bool {
     let element = document().query_selector(selector).ok().flatten();
     element.is_some_and(|element| element.unchecked_into::<web_sys::HtmlElement>().focus().is_ok())
